@@ -1,0 +1,33 @@
+cmake_minimum_required(VERSION 3.25)
+project(weft VERSION 0.1.0 DESCRIPTION "InfiniBand subnet manager and performance manager" LANGUAGES CXX)
+
+option(WEFT_TESTS "Build the tests and benchmarks" ON)
+option(WEFT_WERROR "Treat warnings as errors" OFF)
+set(WEFT_SANITIZE "" CACHE STRING "Sanitizers to build with, as -fsanitize takes them")
+
+include(GNUInstallDirs)
+include(cmake/toolchain.cmake)
+include(cmake/modules.cmake)
+
+# A module may use only the rows above its own.
+weft_module_rows(
+  "base"
+  "wire"
+  "mad fabric config"
+  "lids routing partition"
+  "history store"
+  "sm pm"
+  "admin"
+  "manager"
+  "sim")
+
+foreach(folder IN ITEMS daemon tools)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+    add_subdirectory(${folder})
+  endif()
+endforeach()
+
+if(WEFT_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,50 @@
+// What the admin API needs from the manager that it serves. For the event loop's thread.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "base/problem.hpp"
+#include "base/result.hpp"
+#include "base/task.hpp"
+#include "fabric/snapshot.hpp"
+#include "sm/status.hpp"
+
+namespace weft::admin {
+
+struct PartitionSummary {
+    std::string name;
+    PKey pkey;
+    std::size_t full_members = 0;  // end ports on the fabric now
+    std::size_t limited_members = 0;
+};
+
+struct ManagerStatus {
+    sm::Status subnet;
+    std::vector<Problem> problems;  // of every part, the subnet manager's among them
+    std::vector<PartitionSummary> partitions;
+    WallTime started;
+
+    // It has taken a role, and no problem is an error.
+    bool is_healthy() const;
+};
+
+struct ReloadReport {
+    std::size_t ports_changed = 0;           // end ports whose keys changed
+    std::vector<std::string> needs_restart;  // settings that were edited but cannot change while running
+    std::vector<std::string> notes;          // whatever else the administrator should know
+};
+
+class Control {
+public:
+    virtual ~Control() = default;
+
+    virtual ManagerStatus status() const = 0;
+    virtual std::shared_ptr<const fabric::Snapshot> snapshot() const = 0;  // never null
+    // Reads the files again. It ends when the hardware has the change, or with the reason for refusing it.
+    virtual Task<Result<ReloadReport>> reload(std::string requested_by) = 0;
+};
+
+}  // namespace weft::admin

@@ -1,0 +1,65 @@
+// weft.yaml as plain structs. Every setting has a default, so the daemon needs no file.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "base/clock.hpp"
+#include "base/log.hpp"
+
+namespace weft::config {
+
+struct PortSettings {
+    std::string device;   // empty: the first InfiniBand device with a port that is up
+    unsigned number = 0;  // 0: that device's first such port
+
+    bool operator==(const PortSettings&) const = default;
+};
+
+struct SmSettings {
+    unsigned priority = 0;
+    std::uint64_t subnet_prefix = 0xfe80'0000'0000'0000;
+    Duration poll_interval = 5s;
+    unsigned smp_window = 16;
+    unsigned smp_window_per_switch = 2;
+    Duration smp_timeout = 200ms;
+    unsigned smp_retries = 3;
+
+    bool operator==(const SmSettings&) const = default;
+};
+
+struct CounterSettings {
+    bool enabled = true;
+    Duration interval = 10s;
+    unsigned images = 10;
+    unsigned frozen_images = 5;
+    Duration freeze_lease = 60s;
+
+    bool operator==(const CounterSettings&) const = default;
+};
+
+// Root and the daemon's own user may always read and change.
+struct AdminSettings {
+    std::string read_group = "weft";
+    std::string change_group;
+
+    bool operator==(const AdminSettings&) const = default;
+};
+
+struct LogSettings {
+    LogLevel level = LogLevel::info;
+
+    bool operator==(const LogSettings&) const = default;
+};
+
+struct Settings {
+    PortSettings port;
+    SmSettings sm;
+    CounterSettings counters;
+    AdminSettings admin;
+    LogSettings log;
+
+    bool operator==(const Settings&) const = default;
+};
+
+}  // namespace weft::config

@@ -1,0 +1,170 @@
+#include "mad/client.hpp"
+
+#include "base/waiting.hpp"
+
+namespace weft::mad {
+
+// One try at a request: it waits for room, is sent, and ends with an answer or without one.
+class Client::Attempt {
+public:
+    Attempt(Client& client, const Request& request) : client_(client), request_(request) {}
+    Attempt(const Attempt&) = delete;
+    Attempt& operator=(const Attempt&) = delete;
+
+    ~Attempt() {
+        if (stage_ == Stage::waiting) client_.gate_of(request_.gate).waiting.erase(place_);
+        if (stage_ == Stage::sent || stage_ == Stage::late) land();
+        // The task was cancelled, and others may be about to be: send nothing from inside a destructor.
+        if (stage_ != Stage::ended) {
+            client_.refill_ = client_.loop_.after(0s, [&client = client_] { client.send_what_fits(); });
+        }
+    }
+
+    static bool await_ready() { return false; }
+
+    void await_suspend(std::coroutine_handle<> task) {
+        task_ = task;
+        std::list<Attempt*>& waiting = client_.gate_of(request_.gate).waiting;
+        place_ = waiting.insert(waiting.end(), this);
+        stage_ = Stage::waiting;
+        client_.offer_turn(request_.gate);
+        client_.send_what_fits();
+    }
+
+    std::optional<wire::Mad> await_resume() { return response_; }
+
+    void send() {
+        stage_ = Stage::sent;
+        client_.window_.enter();
+        client_.gate_of(request_.gate).window.enter();
+        const bool is_set = request_.packet.mad.header().method == wire::Method::set;
+        ++(is_set ? client_.statistics_.sets : client_.statistics_.gets);
+
+        const Duration timeout = request_.timeout.value_or(client_.limits_.timeout);
+        // A send that fails, as on a port that is down, is left to time out like any other loss.
+        transaction_ =
+            client_.dispatcher_
+                .ask(request_.packet, timeout, [this](const wire::Mad* response) { end(response); })
+                .value_or(TransactionId{});
+        timer_ = client_.loop_.after(timeout / 4, [this, timeout] { become_late(timeout - timeout / 4); });
+    }
+
+private:
+    enum class Stage : std::uint8_t { unused, waiting, sent, late, ended };
+
+    // By now the MAD is in no buffer on the way, so silent nodes need not hold up the rest of the fabric.
+    void become_late(Duration time_left) {
+        stage_ = Stage::late;
+        client_.window_.leave();
+        timer_ = client_.loop_.after(time_left, [this] { end(nullptr); });
+        client_.send_what_fits();
+    }
+
+    void land() {
+        client_.dispatcher_.abandon(transaction_);
+        if (stage_ == Stage::sent) client_.window_.leave();
+        client_.gate_of(request_.gate).window.leave();
+        client_.offer_turn(request_.gate);
+    }
+
+    void end(const wire::Mad* response) {
+        if (response != nullptr) {
+            response_ = *response;
+            client_.window_.on_answer();
+            client_.gate_of(request_.gate).window.on_answer();
+        } else {
+            ++client_.statistics_.lost;
+        }
+        land();
+        stage_ = Stage::ended;
+        timer_ = {};
+        client_.send_what_fits();
+        task_.resume();
+    }
+
+    Client& client_;
+    const Request& request_;
+    Stage stage_ = Stage::unused;
+    std::coroutine_handle<> task_;
+    std::list<Attempt*>::iterator place_;
+    TransactionId transaction_;
+    Timer timer_;
+    std::optional<wire::Mad> response_;
+};
+
+Client::Client(EventLoop& loop, Dispatcher& dispatcher, ClientLimits limits)
+    : loop_(loop), dispatcher_(dispatcher), limits_(limits), window_(limits.window) {}
+
+Task<Result<wire::Mad>> Client::exchange(Request request) {
+    const unsigned attempts = 1 + request.retries.value_or(limits_.retries);
+    bool was_lost = false;
+    for (unsigned tried = 1; tried <= attempts; ++tried) {
+        Attempt attempt{*this, request};
+        const std::optional<wire::Mad> response = co_await attempt;
+        if (!response) {
+            was_lost = true;
+            continue;
+        }
+        // Only now is it known that the node is alive and the fabric dropped a packet. A dead node says
+        // nothing about how much the fabric can take.
+        if (std::exchange(was_lost, false)) note_loss(request.gate);
+        if (response->header().status != wire::Status::busy || tried == attempts) co_return *response;
+        co_await sleep_for(loop_, limits_.timeout / 4);
+    }
+    ++statistics_.failed;
+    co_return fail(ErrorCode::timeout, "no answer");
+}
+
+void Client::set_limits(ClientLimits limits) {
+    limits_ = limits;
+    window_.set_widest(limits.window);
+    for (auto& [node, gate] : gates_) gate.window.set_widest(limits.window_per_gate);
+}
+
+Client::Gate& Client::gate_of(Guid node) {
+    const auto found = gates_.find(node);
+    if (found != gates_.end()) return found->second;
+    return gates_.emplace(node, Gate{Window{limits_.window_per_gate}}).first->second;
+}
+
+void Client::offer_turn(Guid node) {
+    Gate& gate = gate_of(node);
+    if (gate.has_turn_coming) return;
+    if (gate.waiting.empty()) {
+        if (gate.window.is_at_rest()) gates_.erase(node);
+    } else if (gate.window.has_room()) {
+        gate.has_turn_coming = true;
+        turns_.push_back(node);
+    }
+}
+
+void Client::send_what_fits() {
+    while (window_.has_room() && !turns_.empty()) {
+        const Guid node = turns_.front();
+        turns_.pop_front();
+        Gate& gate = gate_of(node);
+        gate.has_turn_coming = false;
+        if (!gate.waiting.empty() && gate.window.has_room()) {
+            Attempt* next = gate.waiting.front();
+            gate.waiting.pop_front();
+            next->send();
+        }
+        offer_turn(node);
+    }
+}
+
+void Client::note_loss(Guid node) {
+    window_.on_loss();
+    gate_of(node).window.on_loss();
+}
+
+Result<> check_status(const wire::Mad& response) {
+    const wire::Status status = response.header().status;
+    if (status == wire::Status::ok) return {};
+    const bool unsupported = status == wire::Status::unsupported_attribute ||
+                             status == wire::Status::unsupported_method ||
+                             status == wire::Status::bad_version;
+    return fail(unsupported ? ErrorCode::unsupported : ErrorCode::refused, "{}", to_string(status));
+}
+
+}  // namespace weft::mad

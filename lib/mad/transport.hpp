@@ -1,0 +1,61 @@
+// The seam to the fabric: one local port, real (libibumad) or simulated.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "base/clock.hpp"
+#include "base/ids.hpp"
+#include "base/result.hpp"
+#include "wire/mad.hpp"
+
+namespace weft::mad {
+
+constexpr std::uint32_t general_services_qkey = 0x8001'0000;
+
+// The far end of a MAD: where it goes, or where it came from. Answer a request at the address it came with.
+struct Address {
+    Lid lid;
+    std::uint32_t queue_pair = 0;  // 0 for subnet management, 1 for every other class
+    std::uint32_t qkey = 0;
+    std::uint16_t pkey_index = 0;  // in the local port's table
+    std::uint8_t service_level = 0;
+    std::uint8_t path_bits = 0;
+
+    static constexpr Address directed() { return {.lid = permissive_lid}; }
+    static constexpr Address general_services(Lid lid, std::uint16_t pkey_index) {
+        return {.lid = lid, .queue_pair = 1, .qkey = general_services_qkey, .pkey_index = pkey_index};
+    }
+};
+
+struct Packet {
+    Address peer;
+    wire::Mad mad;
+};
+
+// Called on the event loop, and never from inside Transport::send.
+class Receiver {
+public:
+    virtual ~Receiver() = default;
+    virtual void on_packet(const Packet& packet) = 0;
+    // The transport knows that no answer will come to this request. It need not always know.
+    virtual void on_unanswered(const wire::Header& request) = 0;
+};
+
+class Transport {
+public:
+    virtual ~Transport() = default;
+
+    // Until there is a receiver, and after it is set to null, packets are dropped.
+    virtual void deliver_to(Receiver* receiver) = 0;
+
+    // `answer_within` is how long to listen for a response; zero for a MAD that expects none. The transport
+    // never retries. Only the low 32 bits of a request's transaction id come back.
+    virtual Result<> send(const Packet& packet, Duration answer_within) = 0;
+
+    // Marks the port as a subnet manager's for as long as the transport lives. Traps and SMInfo requests
+    // arrive only after this. It fails if another manager holds the port.
+    virtual Result<> claim_subnet_manager() = 0;
+};
+
+}  // namespace weft::mad

@@ -1,0 +1,35 @@
+// One whole manager: the subnet manager, the counters and the admin API over one transport and one loop.
+// The daemon gives it real adapters; a test gives it virtual time and a simulated fabric.
+#pragma once
+
+#include <filesystem>
+#include <memory>
+
+#include "admin/api.hpp"
+#include "admin/control.hpp"
+#include "base/event_loop.hpp"
+#include "base/log.hpp"
+#include "config/settings.hpp"
+#include "config/sources.hpp"
+#include "mad/transport.hpp"
+
+namespace weft::manager {
+
+struct Options {
+    config::Sources sources;    // read again on every reload
+    config::Settings settings;  // as first read from them
+    std::filesystem::path state_folder;
+    bool observe = false;
+};
+
+// Destroying a manager stops it where it is and leaves the fabric alone, just as a crash would.
+class Manager : public admin::Control {
+public:
+    // It fails, with a sentence that says what to do, if the state folder or the port is unusable or taken.
+    static Result<std::unique_ptr<Manager>> start(EventLoop& loop, mad::Transport& transport, Log log,
+                                                  Options options);
+
+    virtual admin::Api& api() = 0;
+};
+
+}  // namespace weft::manager

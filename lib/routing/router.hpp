@@ -1,0 +1,25 @@
+// Unicast routing: a pure function from a fabric to its switches' tables.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "base/problem.hpp"
+#include "fabric/fabric.hpp"
+#include "fabric/forwarding.hpp"
+
+namespace weft::routing {
+
+// The tables that are in force, and the fabric that they were made for.
+struct Routes {
+    std::shared_ptr<const fabric::Fabric> fabric;
+    std::shared_ptr<const fabric::ForwardingTables> tables;
+    std::vector<Problem> problems;
+};
+
+// Every LID is reachable from every switch, with no credit loop on one virtual lane. Every cable of the
+// fabric is used, whatever its ports' states, since routes are written before ports turn Active. End ports
+// without a LID are left out. `previous` is null the first time.
+Routes route(std::shared_ptr<const fabric::Fabric> fabric, const Routes* previous);
+
+}  // namespace weft::routing

@@ -1,0 +1,54 @@
+// How the subnet manager is doing.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/clock.hpp"
+#include "base/ids.hpp"
+#include "base/problem.hpp"
+#include "mad/client.hpp"
+#include "wire/subnet.hpp"
+
+namespace weft::sm {
+
+enum class Role : std::uint8_t { discovering, master, standby, observing };
+
+constexpr std::string_view to_string(Role role) {
+    switch (role) {
+        case Role::discovering: return "discovering";
+        case Role::master: return "master";
+        case Role::standby: return "standby";
+        case Role::observing: break;
+    }
+    return "observing";
+}
+
+struct OtherManager {
+    Guid guid;  // of its port
+    std::uint8_t priority = 0;
+    wire::SmState state{};
+};
+
+// One turn of the loop that found something to look at.
+struct PassReport {
+    std::string cause;
+    WallTime ended;
+    Duration took{};
+    std::uint64_t gets = 0;
+    std::uint64_t sets = 0;
+};
+
+struct Status {
+    Role role = Role::discovering;  // master only once the first pass as master has ended
+    std::vector<OtherManager> others;
+    std::vector<Problem> problems;
+    std::uint64_t passes = 0;
+    std::optional<PassReport> last_pass;
+    mad::ClientStatistics smps;
+};
+
+}  // namespace weft::sm

@@ -1,0 +1,3 @@
+find_library(OPENSM_LIBRARY opensm REQUIRED)
+find_library(OSMCOMP_LIBRARY osmcomp REQUIRED)
+weft_module(USES base PRIVATE ${OPENSM_LIBRARY} ${OSMCOMP_LIBRARY})

@@ -1,0 +1,86 @@
+// For this module's sources only. A struct's layout is written once, and serves both directions:
+//
+//     void layout(auto& field, SmInfo& info) { field(0, 64, info.guid); ... }   // bit offset, bit width
+//     template struct Codec<SmInfo>;
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+#include "wire/mad.hpp"
+
+namespace weft::wire {
+
+// Fields wider than 56 bits start on a byte boundary, so each fits a 64-bit window.
+class BitField {
+public:
+    constexpr BitField(std::size_t offset, std::size_t width)
+        : first_(offset / 8),
+          end_((offset + width + 7) / 8),
+          shift_(end_ * 8 - offset - width),
+          mask_(~std::uint64_t{0} >> (64 - width)) {}
+
+    std::uint64_t read(ConstBytes bytes) const { return window(bytes) >> shift_ & mask_; }
+
+    void write(Bytes bytes, std::uint64_t value) const {
+        std::uint64_t bits = (window(bytes) & ~(mask_ << shift_)) | (value & mask_) << shift_;
+        for (std::size_t at = end_; at-- > first_; bits >>= 8) bytes[at] = static_cast<std::uint8_t>(bits);
+    }
+
+private:
+    std::uint64_t window(ConstBytes bytes) const {
+        std::uint64_t bits = 0;
+        for (std::size_t at = first_; at < end_; ++at) bits = bits << 8 | bytes[at];
+        return bits;
+    }
+
+    std::size_t first_;
+    std::size_t end_;
+    std::size_t shift_;
+    std::uint64_t mask_;
+};
+
+struct FieldReader {
+    ConstBytes bytes;
+
+    template <class Value>
+    void operator()(std::size_t offset, std::size_t width, Value& value) const {
+        value = static_cast<Value>(BitField{offset, width}.read(bytes));
+    }
+};
+
+struct FieldWriter {
+    Bytes bytes;
+
+    template <class Value>
+    void operator()(std::size_t offset, std::size_t width, Value value) const {
+        if constexpr (requires { value.value(); }) {
+            BitField{offset, width}.write(bytes, value.value());
+        } else {
+            BitField{offset, width}.write(bytes, static_cast<std::uint64_t>(value));
+        }
+    }
+};
+
+// Entries of one width, back to back.
+template <class Entry, std::size_t Count>
+void array_layout(auto& field, std::size_t offset, std::size_t width, std::array<Entry, Count>& entries) {
+    for (std::size_t index = 0; index < Count; ++index) field(offset + index * width, width, entries[index]);
+}
+
+template <class Struct>
+Struct Codec<Struct>::decode(ConstBytes bytes) {
+    Struct value{};
+    const FieldReader reader{bytes};
+    layout(reader, value);
+    return value;
+}
+
+template <class Struct>
+void Codec<Struct>::encode(Struct value, Bytes bytes) {
+    const FieldWriter writer{bytes};
+    layout(writer, value);
+}
+
+}  // namespace weft::wire

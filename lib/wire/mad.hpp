@@ -1,0 +1,122 @@
+// Management datagrams and their attributes as plain structs. Byte order ends in this module.
+//
+// Decoding cannot fail: any bytes give some value, and an enum may hold a code that has no name. Whoever
+// uses a field checks it.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <span>
+#include <string>
+
+namespace weft::wire {
+
+using Bytes = std::span<std::uint8_t>;
+using ConstBytes = std::span<const std::uint8_t>;
+
+constexpr std::size_t mad_size = 256;
+constexpr std::size_t mad_header_size = 24;
+
+enum class MadClass : std::uint8_t {
+    subnet = 0x01,
+    subnet_administration = 0x03,
+    performance = 0x04,
+    congestion_control = 0x21,
+    subnet_directed = 0x81,
+};
+
+enum class Method : std::uint8_t {
+    get = 0x01,
+    set = 0x02,
+    trap = 0x05,
+    trap_repress = 0x07,
+    get_response = 0x81,
+};
+
+// Ids are unique only within a class.
+enum class AttributeId : std::uint16_t {
+    class_port_info = 0x01,
+    notice = 0x02,
+
+    node_description = 0x10,
+    node_info = 0x11,
+    switch_info = 0x12,
+    guid_info = 0x14,
+    port_info = 0x15,
+    pkey_table = 0x16,
+    sl_to_vl_table = 0x17,
+    vl_arbitration_table = 0x18,
+    linear_forwarding_table = 0x19,
+    multicast_forwarding_table = 0x1b,
+    sm_info = 0x20,
+    mellanox_port_info = 0xff90,
+
+    port_counters = 0x12,
+    port_counters_extended = 0x1d,
+};
+
+enum class Status : std::uint16_t {
+    ok = 0x00,
+    busy = 0x01,
+    redirect = 0x02,
+    bad_version = 0x04,
+    unsupported_method = 0x08,
+    unsupported_attribute = 0x0c,
+    invalid_field = 0x1c,
+};
+
+struct Header {
+    std::uint8_t base_version = 1;
+    MadClass mad_class{};
+    std::uint8_t class_version = 1;
+    Method method{};
+    bool returning = false;  // directed routes: the direction bit, which shares a word with the status
+    Status status = Status::ok;
+    std::uint8_t hop_pointer = 0;  // directed routes
+    std::uint8_t hop_count = 0;    // directed routes
+    std::uint64_t transaction = 0;
+    AttributeId attribute{};
+    std::uint32_t modifier = 0;
+
+    bool is_response() const { return (static_cast<unsigned>(method) & 0x80U) != 0; }
+    bool is_smp() const { return mad_class == MadClass::subnet || mad_class == MadClass::subnet_directed; }
+};
+
+// Defined once for each struct, by its layout. The bytes must be at least as long as the struct's layout.
+template <class Struct>
+struct Codec {
+    static Struct decode(ConstBytes bytes);
+    static void encode(Struct value, Bytes bytes);
+};
+
+extern template struct Codec<Header>;
+
+// Where an attribute starts in its MAD. An attribute's struct also has a static member `id`.
+template <class Attribute>
+constexpr std::size_t payload_offset = 64;
+
+struct Mad {
+    std::array<std::uint8_t, mad_size> bytes{};
+
+    Header header() const { return Codec<Header>::decode(bytes); }
+    void set_header(const Header& header) { Codec<Header>::encode(header, bytes); }
+
+    template <class Attribute>
+    Attribute payload() const {
+        return Codec<Attribute>::decode(ConstBytes{bytes}.subspan(payload_offset<Attribute>));
+    }
+    template <class Attribute>
+    void set_payload(const Attribute& attribute) {
+        Codec<Attribute>::encode(attribute, Bytes{bytes}.subspan(payload_offset<Attribute>));
+    }
+
+    bool operator==(const Mad&) const = default;
+};
+
+// The request turned round, payload and all. Directed routes keep their paths and hop pointer, which is what
+// both the kernel and ibsim expect.
+Mad response_to(const Mad& request, Status status = Status::ok);
+
+std::string to_string(Status status);
+
+}  // namespace weft::wire

@@ -1,0 +1,29 @@
+#include "support/scratch.hpp"
+
+#include <cerrno>
+#include <cstdlib>
+#include <fstream>
+
+namespace weft::test {
+
+ScratchFolder::ScratchFolder() {
+    std::string pattern = std::filesystem::temp_directory_path() / "weft-test-XXXXXX";
+    if (::mkdtemp(pattern.data()) == nullptr)
+        throw std::system_error{errno, std::generic_category(), pattern};
+    path_ = pattern;
+}
+
+ScratchFolder::~ScratchFolder() {
+    std::error_code ignored;
+    std::filesystem::remove_all(path_, ignored);
+}
+
+std::filesystem::path ScratchFolder::write(const std::filesystem::path& name,
+                                           std::string_view content) const {
+    std::filesystem::path file = path_ / name;
+    std::filesystem::create_directories(file.parent_path());
+    std::ofstream{file, std::ios::binary} << content;
+    return file;
+}
+
+}  // namespace weft::test

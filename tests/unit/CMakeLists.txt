@@ -1,0 +1,6 @@
+# Each folder tests the module of its name. Tests run in the top folder of the source tree.
+file(GLOB folders LIST_DIRECTORIES true RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS *)
+list(REMOVE_ITEM folders CMakeLists.txt)
+foreach(module IN LISTS folders)
+  weft_test(unit ${module} weft::${module} weft_test_support)
+endforeach()
