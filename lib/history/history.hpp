@@ -1,0 +1,80 @@
+// The newest images, and the holds that keep older ones. For the event loop's thread; the images that it
+// hands out are for any.
+#pragma once
+
+#include <cstddef>
+#include <deque>
+#include <map>
+#include <optional>
+#include <vector>
+
+#include "base/clock.hpp"
+#include "base/result.hpp"
+#include "history/image.hpp"
+#include "history/selector.hpp"
+
+namespace weft::history {
+
+// Leases run on the steady clock, so that setting the time of day ends none.
+struct Now {
+    TimePoint steady;
+    WallTime wall;
+};
+
+struct Limits {
+    std::size_t images = 1;         // in the ring
+    std::size_t frozen_images = 0;  // besides those
+    Duration lease{};
+};
+
+// One hold on an image. Several holds may share an image, and each has a lease of its own.
+struct Freeze {
+    FreezeId id;
+    ImagePtr image;
+    Duration lease{};
+    TimePoint lease_ends;
+};
+
+class History {
+public:
+    static constexpr std::size_t most_holds = 256;
+
+    History() = default;  // the collector sets the limits
+    explicit History(Limits limits) : limits_(limits) {}
+
+    // A smaller ring drops its oldest images at once. Holds that exist are kept, and so are their leases.
+    void set_limits(Limits limits);
+    void add(ImagePtr image, Now now);
+
+    const std::deque<ImagePtr>& images() const { return ring_; }  // oldest first
+    std::vector<Freeze> freezes(Now now) const;                   // oldest first
+
+    // Fails with `unavailable` before the first image, `expired` for an id that once worked, or `not_found`.
+    // Using a freeze id renews its lease.
+    Result<ImagePtr> select(const Selector& selector, Now now);
+
+    Result<Freeze> freeze(const Selector& selector, Now now);
+    Result<Freeze> renew(FreezeId id, Now now);
+    Result<Freeze> release(FreezeId id, Now now);  // returns the hold that ended
+    // A new hold, with a new id, in place of the old one. On failure the old one stays.
+    Result<Freeze> move(FreezeId id, const Selector& target, Now now);
+
+private:
+    Result<ImagePtr> find(BeforeLive position, Now now) const;
+    Result<ImagePtr> find(ImageId id, Now now) const;
+    Result<ImagePtr> find(FreezeId id, Now now);
+    Result<ImagePtr> find(WallTime time, Now now) const;
+    std::vector<ImagePtr> newest_first() const;
+
+    Result<Freeze*> find_hold(FreezeId id, Now now);
+    Result<Freeze> hold(ImagePtr image, std::optional<FreezeId> replaced, Now now);
+    void end_lapsed_holds(Now now);
+
+    Limits limits_;
+    std::deque<ImagePtr> ring_;
+    std::map<FreezeId, Freeze> holds_;
+    std::deque<FreezeId> lapsed_;  // the latest, to tell their owners what happened
+    FreezeId last_freeze_;
+};
+
+}  // namespace weft::history

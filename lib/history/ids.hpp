@@ -1,0 +1,33 @@
+// The names of images and of holds on them. Clients treat both as opaque.
+//
+// Each is the microsecond at which it was made, so a restart never gives an old name to something new.
+#pragma once
+
+#include <algorithm>
+#include <chrono>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "base/clock.hpp"
+#include "base/ids.hpp"
+
+namespace weft::history {
+
+using ImageId = Id<struct ImageIdTag, std::uint64_t>;
+using FreezeId = Id<struct FreezeIdTag, std::uint64_t>;
+
+// Greater than `last`, even if the clock was set back.
+template <class AnyId>
+constexpr AnyId next_id(AnyId last, WallTime now) {
+    const auto microseconds = std::chrono::floor<std::chrono::microseconds>(now.time_since_epoch()).count();
+    return std::max(AnyId{last.value() + 1}, AnyId{std::max<std::int64_t>(microseconds, 0)});
+}
+
+std::string to_string(ImageId id);   // img-62f4a1c09e3b0
+std::string to_string(FreezeId id);  // frz-62f4a1c09e3b0
+
+Result<ImageId> parse_image_id(std::string_view text);
+Result<FreezeId> parse_freeze_id(std::string_view text);
+
+}  // namespace weft::history

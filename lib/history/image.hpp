@@ -1,0 +1,64 @@
+// An image: the fabric and every port's counters over one span of time. It is shared as a pointer to const,
+// so any thread may read it and a freeze frame is just that pointer.
+//
+// Images merge by simple rules, which is why they are laid out so: deltas and their periods add up, flags
+// combine, and the totals are the last image's.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string_view>
+#include <vector>
+
+#include "base/clock.hpp"
+#include "fabric/fabric.hpp"
+#include "history/column.hpp"
+#include "history/counter.hpp"
+#include "history/ids.hpp"
+
+namespace weft::history {
+
+enum class ReadingStatus : std::uint8_t {
+    not_polled,   // the port is not active, or has no counters
+    ok,           //
+    no_response,  // stale: the totals are the last known, and the next reading's deltas cover the gap
+};
+
+std::string_view to_string(ReadingStatus status);  // permanent, as spelt above
+
+// How one port's numbers came about.
+struct Reading {
+    WallTime time;         // of the totals, so older than the image if they are stale
+    Duration period{};     // that the deltas cover, on the steady clock; zero if there are none
+    CounterSet supported;  // empty if the port was never read
+    CounterSet saturated;  // stuck at the top, so these are lower bounds
+    ReadingStatus status = ReadingStatus::not_polled;
+    bool is_first = false;          // there was nothing to subtract from
+    bool unexpected_clear = false;  // by someone else or a reboot; what was counted just before it is lost
+    bool clear_failed = false;      // our own clear was not confirmed
+
+    bool has_totals() const { return !supported.empty(); }
+    bool has_deltas() const { return period > Duration::zero(); }
+};
+
+// Those that apply, of "stale", "first_reading", "saturated", "unexpected_clear" and "clear_failed".
+std::vector<std::string_view> flag_names(const Reading& reading);
+
+struct Image {
+    ImageId id;
+    // The deltas describe the time after `start` up to `end`, when the sweep finished. Images that follow one
+    // another leave no gap. Both are whole milliseconds.
+    WallTime start;
+    WallTime end;
+    Duration interval{};  // as configured at the time
+    Duration sweep_duration{};
+
+    std::shared_ptr<const fabric::Fabric> fabric;  // indexes everything below
+    fabric::PerPort<Reading> readings;
+    PerCounter<Column> totals;  // start at the first reading's value and never fall
+    PerCounter<Column> deltas;
+};
+
+using ImagePtr = std::shared_ptr<const Image>;
+
+}  // namespace weft::history
