@@ -1,0 +1,57 @@
+# shellcheck shell=bash disable=SC2034  # The lists are for ./dev, which sources this file.
+# The Debian 12 packages that ./dev needs, and how it gets them.
+
+build_packages=(
+    g++ cmake ninja-build pkgconf ccache mold
+    libcli11-dev libcurl4-openssl-dev libexpected-dev libfmt-dev libibmad-dev libibumad-dev libmicrohttpd-dev
+    libopensm-dev libspdlog-dev libsqlite3-dev libsystemd-dev libyaml-cpp-dev libzstd-dev nlohmann-json3-dev
+    libbenchmark-dev libgmock-dev libgtest-dev
+)
+# Not opensm: see provide_opensm. libwrap0 is what it needs beyond the libraries above.
+interop_packages=(curl ibsim-utils infiniband-diags libumad2sim0 libwrap0)
+lint_packages=(clang-format-19 clang-tidy-19 jq shellcheck)
+
+as_root() {
+    if ((EUID == 0)); then
+        "$@"
+    elif command -v sudo >/dev/null; then
+        sudo "$@"
+    else
+        echo "dev: there is no sudo here; run this as root, then try again: $*" >&2
+        return 1
+    fi
+}
+
+# install_missing PACKAGE...
+install_missing() {
+    if ! command -v dpkg-query >/dev/null; then
+        echo "dev: this is not Debian, so install the counterparts of these yourself: $*" >&2
+        return
+    fi
+    local package missing=()
+    for package in "$@"; do
+        [[ $(dpkg-query --show --showformat='${db:Status-Abbrev}' "$package" 2>/dev/null) == *[ih]i* ]] ||
+            missing+=("$package")
+    done
+    ((${#missing[@]} > 0)) || return 0
+    echo "dev: installing ${missing[*]}" >&2
+    # One unreachable source need not stop us: the installation says whether the lists were good enough.
+    as_root apt-get update -qq || true
+    as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "${missing[@]}"
+}
+
+# provide_opensm FOLDER
+# Installing Debian's opensm starts a subnet manager on every InfiniBand port. So the package is only unpacked,
+# into FOLDER, where the tests look for it. An OpenSM that the machine already has is used as it is.
+provide_opensm() {
+    local folder=$1
+    if PATH=$folder/usr/sbin:$PATH:/usr/sbin command -v opensm >/dev/null; then return; fi
+    echo "dev: unpacking opensm into $folder" >&2
+    mkdir -p "$folder"
+    (
+        cd "$folder" || exit
+        apt-get download -qq opensm || { as_root apt-get update -qq && apt-get download -qq opensm; }
+        dpkg-deb --extract opensm_*.deb .
+        rm opensm_*.deb
+    )
+}
