@@ -1,0 +1,84 @@
+// SQLite with owners and Results. Every call blocks, and a database belongs to one thread at a time.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <initializer_list>
+#include <memory>
+#include <optional>
+#include <string_view>
+#include <utility>
+#include <variant>
+
+#include "base/result.hpp"
+
+struct sqlite3;
+struct sqlite3_stmt;
+
+namespace weft::store {
+
+using Parameter = std::variant<std::int64_t, std::string_view>;
+
+// Must not outlive its database.
+class Statement {
+public:
+    // Starts over with these parameters, and runs to the end.
+    Result<> run(std::initializer_list<Parameter> parameters);
+    // False once there are no more rows.
+    Result<bool> next_row();
+
+    // Columns of the current row. SQLite lets a column hold any type, so each may be absent.
+    std::optional<std::int64_t> integer(int column) const;
+    std::optional<std::string_view> text(int column) const;  // valid until the next row
+
+private:
+    friend class Database;
+    struct Finalizer {
+        void operator()(sqlite3_stmt* handle) const;
+    };
+
+    explicit Statement(sqlite3_stmt* handle) : handle_(handle) {}
+
+    std::unique_ptr<sqlite3_stmt, Finalizer> handle_;
+};
+
+class Database {
+public:
+    // Creates the file if there is none.
+    static Result<Database> open(const std::filesystem::path& file);
+
+    Result<> execute(std::string_view statements);
+    Result<Statement> prepare(std::string_view statement);
+    Result<std::int64_t> query_integer(std::string_view statement);  // the first column of the first row
+    // Reads the whole file, and fails if its structure is damaged.
+    Result<> check_integrity();
+
+    std::string_view file_name() const;
+
+private:
+    struct Closer {
+        void operator()(sqlite3* handle) const;
+    };
+
+    explicit Database(sqlite3* handle) : handle_(handle) {}
+
+    std::unique_ptr<sqlite3, Closer> handle_;
+};
+
+// Rolls back unless it was committed.
+class Transaction {
+public:
+    static Result<Transaction> begin(Database& database);
+    Transaction(Transaction&& other) noexcept : database_(std::exchange(other.database_, nullptr)) {}
+    Transaction& operator=(Transaction&&) = delete;
+    ~Transaction();
+
+    Result<> commit();
+
+private:
+    explicit Transaction(Database& database) : database_(&database) {}
+
+    Database* database_;  // null once there is nothing to roll back
+};
+
+}  // namespace weft::store

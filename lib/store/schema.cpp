@@ -1,0 +1,44 @@
+#include "store/schema.hpp"
+
+namespace weft::store {
+namespace {
+
+Result<std::size_t> migrations_done(Database& database, const Schema& schema) {
+    const std::int64_t application_id = WEFT_TRY(database.query_integer("PRAGMA application_id"));
+    const std::int64_t version = WEFT_TRY(database.query_integer("PRAGMA user_version"));
+    const std::int64_t objects = WEFT_TRY(database.query_integer("SELECT count(*) FROM sqlite_schema"));
+    if (application_id == 0 && version == 0 && objects == 0) return 0;
+    if (application_id != schema.application_id || version < 0) {
+        return fail(ErrorCode::invalid_argument, "{} is another program's database; move it away",
+                    database.file_name());
+    }
+    if (version > std::ssize(schema.migrations)) {
+        return fail(ErrorCode::unsupported,
+                    "{} is from a newer Weft (format {}, and this one knows {}); upgrade Weft, or move the "
+                    "file away to start afresh",
+                    database.file_name(), version, schema.migrations.size());
+    }
+    return static_cast<std::size_t>(version);
+}
+
+Result<> migrate(Database& database, const Schema& schema, std::size_t done) {
+    Transaction transaction = WEFT_TRY(Transaction::begin(database));
+    for (const std::string_view migration : schema.migrations.subspan(done)) {
+        WEFT_TRY(database.execute(migration));
+    }
+    WEFT_TRY(database.execute(fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}",
+                                          schema.application_id, schema.migrations.size())));
+    return transaction.commit();
+}
+
+}  // namespace
+
+Result<Database> open_with_schema(const std::filesystem::path& file, const Schema& schema) {
+    Database database = WEFT_TRY(Database::open(file));
+    const std::size_t done = WEFT_TRY(migrations_done(database, schema));
+    WEFT_TRY(database.execute("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL"));
+    if (done < schema.migrations.size()) WEFT_TRY(migrate(database, schema, done));
+    return database;
+}
+
+}  // namespace weft::store

@@ -1,0 +1,22 @@
+// Versioned database files. A file says what it is (application_id) and how many migrations it has had
+// (user_version), so an older file is brought up to date and a newer or foreign one is left untouched.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <span>
+#include <string_view>
+
+#include "store/database.hpp"
+
+namespace weft::store {
+
+struct Schema {
+    std::int32_t application_id = 0;
+    std::span<const std::string_view> migrations;  // SQL, oldest first; a released one never changes
+};
+
+// All missing migrations are applied, or none. Commits on the result are on the disk when they return.
+Result<Database> open_with_schema(const std::filesystem::path& file, const Schema& schema);
+
+}  // namespace weft::store

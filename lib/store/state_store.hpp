@@ -1,0 +1,35 @@
+// What Weft remembers across restarts: state.db in the state folder, which one instance holds at a time.
+// Every call blocks on the disk, so once the manager runs they are all made from one Worker.
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "base/file.hpp"
+#include "base/result.hpp"
+#include "fabric/lid_lease.hpp"
+#include "store/database.hpp"
+
+namespace weft::store {
+
+class StateStore {
+public:
+    // Creates the folder and the database where they are missing. An error says what to do about it.
+    static Result<std::unique_ptr<StateStore>> open(const std::filesystem::path& folder);
+
+    // The oldest saved first. No two share a port or a LID.
+    Result<std::vector<fabric::LidLease>> load_lid_leases();
+    // All or none, and durable on return. A lease replaces any other of the same port or the same LID.
+    Result<> save_lid_leases(std::span<const fabric::LidLease> changed);
+
+private:
+    StateStore(FileDescriptor lock, Database database)
+        : lock_(std::move(lock)), database_(std::move(database)) {}
+
+    FileDescriptor lock_;  // first, so that it is released after the database has closed
+    Database database_;
+};
+
+}  // namespace weft::store
