@@ -1,0 +1,129 @@
+#include "config/setting_table.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "base/spelling.hpp"
+#include "base/text.hpp"
+#include "base/units.hpp"
+#include "config/values.hpp"
+
+namespace weft::config {
+namespace {
+
+// How one kind of value is read and written.
+template <class T>
+struct Syntax {
+    std::string accepted;
+    std::function<Result<T>(std::string_view)> parse;
+    std::function<std::string(const T&)> show = [](const T& value) { return fmt::to_string(value); };
+};
+
+Syntax<bool> true_or_false() {
+    return {"true or false", parse_switch};
+}
+
+Syntax<unsigned> number(unsigned least, unsigned most) {
+    return {fmt::format("{} to {}", least, most),
+            [=](std::string_view text) { return parse_number(text, least, most); }};
+}
+
+Syntax<Duration> duration(Duration least, Duration most) {
+    const std::string range = fmt::format("{} to {}", format_duration(least), format_duration(most));
+    const auto parse = [=](std::string_view text) -> Result<Duration> {
+        const Duration value = WEFT_TRY(parse_duration(text));
+        if (value >= least && value <= most) return value;
+        return fail(ErrorCode::invalid_argument, "{} is not a duration from {}", in_quotes(text), range);
+    };
+    return {range, parse, format_duration};
+}
+
+Syntax<std::string> name_or_empty() {
+    return {"a name, or empty", [](std::string_view text) -> Result<std::string> {
+                constexpr std::size_t longest = 255;
+                if (text.size() <= longest && printable(text) == text) return std::string{text};
+                return fail(ErrorCode::invalid_argument, "{} is not a name of up to {} printable characters",
+                            in_quotes(text), longest);
+            }};
+}
+
+Syntax<std::uint64_t> prefix() {
+    return {"64 bits, in hexadecimal or as in IPv6", parse_subnet_prefix,
+            [](std::uint64_t value) { return fmt::format("{:#018x}", value); }};
+}
+
+// The words are in the order of the enumerators.
+template <class Enum>
+Syntax<Enum> one_of(const std::vector<std::string_view>& words) {
+    const auto parse = [=](std::string_view text) -> Result<Enum> {
+        const auto found = std::ranges::find(words, to_lower(text));
+        if (found != words.end()) return static_cast<Enum>(found - words.begin());
+        return fail(ErrorCode::invalid_argument, "unknown value {}; {}", in_quotes(text),
+                    suggest(text, words));
+    };
+    return {fmt::to_string(fmt::join(words, ", ")), parse,
+            [=](Enum value) { return std::string{words.at(static_cast<std::size_t>(value))}; }};
+}
+
+template <class Section, class T>
+SettingValue at(Section Settings::* section, T Section::* member, const Syntax<T>& syntax) {
+    const auto assign = [=](Settings& settings, std::string_view text) -> Result<> {
+        settings.*section.*member = WEFT_TRY(syntax.parse(text));
+        return {};
+    };
+    return {syntax.accepted, assign,
+            [=](const Settings& settings) { return syntax.show(settings.*section.*member); }};
+}
+
+}  // namespace
+
+const std::vector<Setting>& setting_table() {
+    using enum TakesEffect;
+    static const std::vector<Setting> table{
+        {"port.device", at(&Settings::port, &PortSettings::device, name_or_empty()),
+         "The local device, such as mlx5_0. Empty: the first with an InfiniBand port that is up.",
+         on_restart},
+        {"port.number", at(&Settings::port, &PortSettings::number, number(0, 254)),
+         "The port of that device. 0: the first that is up.", on_restart},
+
+        {"sm.priority", at(&Settings::sm, &SmSettings::priority, number(0, 15)),
+         "The priority that Weft shows to other subnet managers in SMInfo."},
+        {"sm.subnet_prefix", at(&Settings::sm, &SmSettings::subnet_prefix, prefix()),
+         "The upper half of every port's GID."},
+        {"sm.poll_interval", at(&Settings::sm, &SmSettings::poll_interval, duration(100ms, 24h)),
+         "How often switches are asked for changes that no trap reported."},
+        {"sm.smp_window", at(&Settings::sm, &SmSettings::smp_window, number(1, 1024)),
+         "The most SMPs in flight at once. The window shrinks on loss and grows back."},
+        {"sm.smp_window_per_switch", at(&Settings::sm, &SmSettings::smp_window_per_switch, number(1, 64)),
+         "The most SMPs in flight to one switch and the hosts on it."},
+        {"sm.smp_timeout", at(&Settings::sm, &SmSettings::smp_timeout, duration(1ms, 1min)),
+         "How long to wait for the answer to an SMP."},
+        {"sm.smp_retries", at(&Settings::sm, &SmSettings::smp_retries, number(0, 100)),
+         "How many more times an unanswered SMP is sent."},
+
+        {"counters.enabled", at(&Settings::counters, &CounterSettings::enabled, true_or_false()),
+         "Whether port counters are collected."},
+        {"counters.interval", at(&Settings::counters, &CounterSettings::interval, duration(100ms, 24h)),
+         "The time from one image of the counters to the next."},
+        {"counters.images", at(&Settings::counters, &CounterSettings::images, number(2, 100'000)),
+         "How many of the latest images stay in memory."},
+        {"counters.frozen_images",
+         at(&Settings::counters, &CounterSettings::frozen_images, number(0, 10'000)),
+         "How many images may be frozen at once."},
+        {"counters.freeze_lease",
+         at(&Settings::counters, &CounterSettings::freeze_lease, duration(100ms, 30 * 24h)),
+         "How long a freeze lasts unless it is renewed."},
+
+        {"admin.read_group", at(&Settings::admin, &AdminSettings::read_group, name_or_empty()),
+         "The group that may read through the socket, besides root and the daemon's user.", on_restart},
+        {"admin.change_group", at(&Settings::admin, &AdminSettings::change_group, name_or_empty()),
+         "The group that may also make changes, besides root and the daemon's user.", on_restart},
+
+        {"log.level",
+         at(&Settings::log, &LogSettings::level, one_of<LogLevel>({"debug", "info", "warning", "error"})),
+         "The least severe messages that are logged."},
+    };
+    return table;
+}
+
+}  // namespace weft::config

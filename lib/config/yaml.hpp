@@ -1,0 +1,76 @@
+// The YAML under both files: a small, bounded tree in which every value knows its place. Scalars stay text,
+// so YAML's guesses at types (octal, sexagesimal, "no") never change what was written.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <vector>
+
+#include "base/result.hpp"
+
+namespace weft::config::yaml {
+
+constexpr std::size_t most_bytes = 8 << 20;
+constexpr std::size_t most_depth = 16;
+constexpr std::size_t most_values = 1'000'000;  // an alias counts as all that it stands for
+
+struct Place {
+    std::string_view file;
+    int line = 1;
+    int column = 1;
+
+    // "FILE:LINE:COLUMN: cause"
+    Failure refuse(const Error& cause) const;
+    template <class... Args>
+    Failure refuse(fmt::format_string<Args...> format, Args&&... args) const {
+        return refuse(Error{ErrorCode::invalid_argument, fmt::format(format, std::forward<Args>(args)...)});
+    }
+};
+
+enum class Kind : std::uint8_t { nothing, scalar, list, map };
+
+struct Node;
+using NodePtr = std::shared_ptr<const Node>;  // an alias shares its anchor's node
+
+struct Field {
+    std::string name;
+    Place place;  // of the name
+    NodePtr value;
+
+    // The value, which must be a scalar, through a function from text to a Result. Errors gain their place.
+    template <class Parse>
+    std::invoke_result_t<Parse, std::string_view> read(Parse parse) const;
+    // Fails unless the name is among these, and then suggests the nearest.
+    Result<> expect_among(std::span<const std::string_view> names) const;
+
+private:
+    Result<std::string_view> text() const;
+};
+
+struct Node {
+    Kind kind = Kind::nothing;
+    Place place;
+    std::string text;            // of a scalar
+    std::vector<NodePtr> items;  // of a list
+    std::vector<Field> fields;   // of a map: no name twice, and "<<" already merged
+
+    const Field* find(std::string_view name) const;
+};
+
+// The one document in the text; Kind::nothing if there is none. The tree refers to `file_name`.
+Result<NodePtr> parse(std::string_view text, std::string_view file_name);
+
+template <class Parse>
+std::invoke_result_t<Parse, std::string_view> Field::read(Parse parse) const {
+    const std::string_view written = WEFT_TRY(text());
+    auto result = parse(written);
+    if (!result) return value->place.refuse("{}: {}", name, result.error().message);
+    return result;
+}
+
+}  // namespace weft::config::yaml
