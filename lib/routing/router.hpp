@@ -1,4 +1,4 @@
-// Unicast routing: a pure function from a fabric to its switches' tables.
+// Unicast routing: a pure function from a fabric to its switches' tables. docs/routing.md tells how it works.
 #pragma once
 
 #include <memory>
@@ -10,16 +10,22 @@
 
 namespace weft::routing {
 
+struct Basis;
+
 // The tables that are in force, and the fabric that they were made for.
 struct Routes {
     std::shared_ptr<const fabric::Fabric> fabric;
     std::shared_ptr<const fabric::ForwardingTables> tables;
     std::vector<Problem> problems;
+    std::shared_ptr<const Basis> basis;  // the router's own notes, without which it starts afresh
 };
 
 // Every LID is reachable from every switch, with no credit loop on one virtual lane. Every cable of the
 // fabric is used, whatever its ports' states, since routes are written before ports turn Active. End ports
 // without a LID are left out. `previous` is null the first time.
+//
+// After a loss, only the routes that must move do. The LID of a host that left stays routed as far as its
+// switch, so that a reboot changes one table. A new cable between switches brings a fresh plan.
 Routes route(std::shared_ptr<const fabric::Fabric> fabric, const Routes* previous);
 
 }  // namespace weft::routing
