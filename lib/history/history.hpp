@@ -64,7 +64,8 @@ private:
     Result<ImagePtr> find(ImageId id, Now now) const;
     Result<ImagePtr> find(FreezeId id, Now now);
     Result<ImagePtr> find(WallTime time, Now now) const;
-    std::vector<ImagePtr> newest_first() const;
+    std::vector<ImagePtr> ring_then_frozen() const;  // the ring newest first
+    void drop_oldest();
 
     Result<Freeze*> find_hold(FreezeId id, Now now);
     Result<Freeze> hold(ImagePtr image, std::optional<FreezeId> replaced, Now now);
