@@ -1,0 +1,23 @@
+// Seeded randomness. The standard fixes its engines but not its distributions, so those are not used: a seed
+// must replay on any library.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <random>
+
+namespace weft::sim {
+
+class Chance {
+public:
+    explicit Chance(std::uint64_t seed) : engine_(seed) {}
+
+    std::size_t below(std::size_t limit) { return engine_() % limit; }
+    double fraction() { return static_cast<double>(engine_() >> 11) * 0x1p-53; }
+    bool happens(double probability) { return probability > 0 && fraction() < probability; }
+
+private:
+    std::mt19937_64 engine_;
+};
+
+}  // namespace weft::sim

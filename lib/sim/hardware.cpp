@@ -1,0 +1,187 @@
+#include "sim/hardware.hpp"
+
+#include <stdexcept>
+
+#include "base/text.hpp"
+#include "sim/factory_settings.hpp"
+
+namespace weft::sim {
+
+using wire::PhysicalState;
+using wire::PortState;
+
+Hardware::Hardware(Topology topology) {
+    nodes_.reserve(topology.nodes.size());
+    for (const NodeIndex index : topology.nodes.indices()) {
+        Node& node = nodes_.emplace_back(Node{std::move(topology.nodes[index]), PortIndex{ports_.size()}});
+        for (unsigned number = 0; number <= node.port_count(); ++number) {
+            ports_.push_back({.node = index, .number = PortNumber{number}});
+        }
+        power_on(node);
+        for (const PortIndex port : node.all_ports()) {
+            if (!is_end_port(port)) continue;
+            const PortSpec& preset = node.ports[ports_[port].number.value()];
+            ports_[port].info.lid = preset.lid;
+            ports_[port].info.lmc = preset.lmc;
+        }
+    }
+    for (const NodeIndex index : nodes_.indices()) names_.emplace(nodes_[index].id, index);
+    for (const NodeIndex index : nodes_.indices()) names_.emplace(nodes_[index].description, index);
+    for (const NodeIndex index : nodes_.indices()) names_.emplace(nodes_[index].host_name(), index);
+    for (const auto& [one, other, rate] : topology.cables) {
+        plug(nodes_[one.node].port(one.port), nodes_[other.node].port(other.port), rate);
+    }
+}
+
+Node& Hardware::edit(NodeIndex index) {
+    if (observer_ != nullptr) observer_->before_change();
+    return nodes_[index];
+}
+
+Port& Hardware::edit(PortIndex index) {
+    if (observer_ != nullptr) observer_->before_change();
+    return ports_[index];
+}
+
+NodeIndex Hardware::node_named(std::string_view name) const {
+    const auto found = names_.find(name);
+    if (found == names_.end())
+        throw std::invalid_argument{fmt::format("no node is named {}", in_quotes(name))};
+    return found->second;
+}
+
+PortIndex Hardware::port_named(const PortName& name) const {
+    const Node& node = nodes_[node_named(name.node)];
+    const unsigned number = name.port.value_or(node.is_switch() ? 0 : 1);
+    if (!node.has_port(number)) {
+        throw std::invalid_argument{fmt::format("{} has no port {}", in_quotes(name.node), number)};
+    }
+    return node.port(PortNumber{number});
+}
+
+std::string Hardware::name_of(PortIndex index) const {
+    return fmt::format("{}:{}", printable(node_of(index).description), ports_[index].number);
+}
+
+PortIndex Hardware::default_port() const {
+    const Node& first = nodes_.at(0);
+    for (const PortIndex port : first.all_ports()) {
+        if (ports_[port].peer) return end_port_of(port);
+    }
+    return *first.all_ports().begin();
+}
+
+PortIndex Hardware::end_port_of(PortIndex index) const {
+    const Node& node = node_of(index);
+    return node.is_switch() ? node.port0 : index;
+}
+
+void Hardware::plug(PortIndex one, PortIndex other, wire::LinkRate rate) {
+    for (const PortIndex end : {one, other}) {
+        if (one == other || ports_[end].peer || ports_[end].number == PortNumber{0}) {
+            throw std::invalid_argument{name_of(end) + " cannot take a cable"};
+        }
+    }
+    edit(one).peer = other;
+    edit(other).peer = one;
+    ports_[one].rate = ports_[other].rate = rate;
+    raise_link(one);
+}
+
+void Hardware::unplug(PortIndex index) {
+    if (!ports_[index].peer) throw std::invalid_argument{name_of(index) + " has no cable"};
+    drop_link(index);
+    edit(*ports_[index].peer).peer.reset();
+    edit(index).peer.reset();
+}
+
+void Hardware::restart_link(PortIndex index) {
+    drop_link(index);
+    raise_link(index);
+}
+
+void Hardware::set_disabled(PortIndex index, bool disabled) {
+    drop_link(index);
+    edit(index).info.physical_state = disabled ? PhysicalState::disabled : PhysicalState::polling;
+    raise_link(index);
+}
+
+void Hardware::reboot(NodeIndex index) {
+    Node& node = edit(index);
+    for (const PortIndex port : node.all_ports()) drop_link(port);
+    power_on(node);
+    for (const PortIndex port : node.all_ports()) raise_link(port);
+}
+
+void Hardware::rename(NodeIndex index, std::string description) {
+    Node& node = nodes_[index];
+    node.description = std::move(description);
+    names_.emplace(node.description, index);
+    names_.emplace(node.host_name(), index);
+    for (const PortIndex port : node.all_ports()) {
+        if (is_end_port(port)) notify(port, wire::TrapNumber::local_change);
+    }
+}
+
+void Hardware::set_is_sm(PortIndex index, bool is_sm) {
+    constexpr auto bit = static_cast<std::uint32_t>(wire::Capability::is_sm);
+    std::uint32_t& mask = ports_[index].info.capabilities.mask;
+    mask = is_sm ? mask | bit : mask & ~bit;
+    notify(index, wire::TrapNumber::local_change);
+}
+
+void Hardware::power_on(Node& node) {
+    node.switch_info = factory_switch_info(node);
+    node.forwarding.clear();
+    node.lane_tables.clear();
+    for (const PortIndex index : node.all_ports()) {
+        Port& port = ports_[index];
+        // The bit belongs to whoever is attached, and a reboot does not detach them.
+        const auto is_sm = port.info.capabilities.mask & static_cast<std::uint32_t>(wire::Capability::is_sm);
+        port.info = factory_port_info(node, port.number);
+        port.info.capabilities.mask |= is_sm;
+        port.pkeys.assign(is_end_port(index) ? node.model.pkey_capacity : node.model.enforcement_capacity,
+                          {});
+        if (!port.pkeys.empty()) port.pkeys[0] = default_partition.as_full();
+    }
+}
+
+void Hardware::raise_link(PortIndex index) {
+    const auto can_train = [&](PortIndex end) {
+        return ports_[end].info.physical_state == PhysicalState::polling;
+    };
+    const std::optional<PortIndex> peer = ports_[index].peer;
+    if (!peer || !can_train(index) || !can_train(*peer)) return;
+    for (const PortIndex end : {index, *peer}) {
+        Port& port = edit(end);
+        port.info.state = PortState::init;
+        port.info.physical_state = PhysicalState::link_up;
+        show_trained_rate(port.info, port.rate);
+        note_state_change(end);
+    }
+}
+
+void Hardware::drop_link(PortIndex index) {
+    const std::optional<PortIndex> peer = ports_[index].peer;
+    if (!peer || !ports_[index].is_up()) return;
+    for (const PortIndex end : {index, *peer}) {
+        Port& port = edit(end);
+        port.info.state = PortState::down;
+        port.info.physical_state = PhysicalState::polling;
+        if (observer_ != nullptr) observer_->on_link_down(end);
+        note_state_change(end);
+    }
+}
+
+void Hardware::note_state_change(PortIndex index) {
+    Node& node = nodes_[ports_[index].node];
+    if (!node.is_switch()) return;
+    node.switch_info.port_state_changed = true;
+    notify(node.port0, wire::TrapNumber::link_state_changed);
+}
+
+void Hardware::notify(PortIndex end_port, wire::TrapNumber number) {
+    if (observer_ != nullptr) observer_->on_notice(end_port, number);
+}
+
+}  // namespace weft::sim

@@ -1,0 +1,45 @@
+// The MAD layer of the hosts' kernels: it gives programs their transports, and matches responses to requests.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+
+#include "sim/courier.hpp"
+
+namespace weft::sim {
+
+// Selects MADs to count. An empty field selects all. The class `subnet` takes in directed routes too.
+struct MadFilter {
+    std::optional<wire::MadClass> mad_class;
+    std::optional<wire::Method> method;
+    std::optional<wire::AttributeId> attribute;
+};
+
+class Kernel {
+public:
+    Kernel(EventLoop& loop, Hardware& hardware, Courier& courier)
+        : loop_(loop), hardware_(hardware), courier_(courier) {}
+
+    std::unique_ptr<mad::Transport> attach(PortIndex end_port);
+
+    // Hands a MAD to the program that it is for. False if there is none.
+    bool deliver(const Delivery& delivery);
+
+    std::uint64_t sent(const MadFilter& filter) const;
+    void reset_counts() { sent_.clear(); }
+
+private:
+    class Attachment;
+
+    Attachment* server_for(const Delivery& delivery) const;
+
+    EventLoop& loop_;
+    Hardware& hardware_;
+    Courier& courier_;
+    std::map<std::uint32_t, Attachment*> attachments_;  // by the top half of their transaction ids
+    std::uint32_t last_attachment_ = 0;
+    std::map<std::tuple<wire::MadClass, wire::Method, wire::AttributeId>, std::uint64_t> sent_;
+};
+
+}  // namespace weft::sim

@@ -1,0 +1,138 @@
+#include "sim/network.hpp"
+
+#include <stdexcept>
+
+#include "sim/subnet_agent.hpp"
+
+namespace weft::sim {
+
+Network::Network(EventLoop& loop, Topology topology, std::uint64_t seed)
+    : loop_(loop),
+      hardware_(std::move(topology)),
+      courier_(loop, hardware_, seed, [this](Delivery& delivery) { on_delivery(delivery); }),
+      traps_(loop, hardware_, courier_),
+      kernel_(loop, hardware_, courier_) {
+    hardware_.report_to(*this);
+}
+
+std::unique_ptr<mad::Transport> Network::attach() {
+    return kernel_.attach(hardware_.default_port());
+}
+
+std::unique_ptr<mad::Transport> Network::attach(std::string node, std::optional<unsigned> port) {
+    return kernel_.attach(hardware_.end_port_of(hardware_.port_named({std::move(node), port})));
+}
+
+void Network::unplug(const PortName& end) {
+    const PortIndex port = hardware_.port_named(end);
+    const std::optional<PortIndex> peer = hardware_[port].peer;
+    hardware_.unplug(port);
+    unplugged_[port] = *peer;
+    unplugged_[*peer] = port;
+}
+
+void Network::plug(const PortName& end) {
+    const PortIndex port = hardware_.port_named(end);
+    const auto cable = unplugged_.find(port);
+    if (cable == unplugged_.end())
+        throw std::invalid_argument{hardware_.name_of(port) + " was never unplugged"};
+    hardware_.plug(port, cable->second, hardware_[port].rate);
+}
+
+void Network::connect(const PortName& one, const PortName& other, wire::LinkRate rate) {
+    hardware_.plug(hardware_.port_named(one), hardware_.port_named(other), rate);
+}
+
+void Network::move_cable(const PortName& from, const PortName& to) {
+    const PortIndex port = hardware_.port_named(from);
+    const std::optional<PortIndex> peer = hardware_[port].peer;
+    hardware_.unplug(port);
+    hardware_.plug(*peer, hardware_.port_named(to), hardware_[port].rate);
+}
+
+void Network::reboot(std::string_view node) {
+    hardware_.reboot(hardware_.node_named(node));
+}
+
+void Network::silence(std::string_view node, bool silent) {
+    hardware_.edit(hardware_.node_named(node)).silent = silent;
+}
+
+void Network::rename(std::string_view node, std::string description) {
+    hardware_.rename(hardware_.node_named(node), std::move(description));
+}
+
+const wire::PortInfo& Network::port_info(const PortName& port) const {
+    return hardware_[hardware_.port_named(port)].info;
+}
+
+Lid Network::lid(const PortName& port) const {
+    return hardware_[hardware_.end_port_of(hardware_.port_named(port))].info.lid;
+}
+
+Guid Network::guid(const PortName& port) const {
+    const PortIndex end_port = hardware_.end_port_of(hardware_.port_named(port));
+    return hardware_.node_of(end_port).ports[hardware_[end_port].number.value()].guid;
+}
+
+const std::vector<PKey>& Network::pkey_table(const PortName& port) const {
+    return hardware_[hardware_.port_named(port)].pkeys;
+}
+
+const wire::SwitchInfo& Network::switch_info(std::string_view node) const {
+    return hardware_[hardware_.node_named(node)].switch_info;
+}
+
+const std::vector<PortNumber>& Network::forwarding_table(std::string_view node) const {
+    return hardware_[hardware_.node_named(node)].forwarding;
+}
+
+void Network::before_change() {}
+
+void Network::on_link_down(PortIndex /*port*/) {}
+
+void Network::on_notice(PortIndex end_port, wire::TrapNumber number) {
+    traps_.raise(end_port, number);
+}
+
+// As in the kernel, the device sees a MAD first, then the programs, and a request for nobody gets an error.
+void Network::on_delivery(Delivery& delivery) {
+    const wire::Header& header = delivery.header;
+    const bool is_question = header.method == wire::Method::get || header.method == wire::Method::set;
+    if (header.is_smp() && is_question && overflows_vl15(delivery.arrival)) return;
+    if (header.mad_class == wire::MadClass::subnet && header.method == wire::Method::trap_repress) {
+        traps_.repress(hardware_.end_port_of(delivery.arrival), delivery.packet.mad);
+    }
+    const bool has_agent = header.is_smp() && header.attribute != wire::AttributeId::sm_info;
+    if (is_question && has_agent) {
+        respond(delivery, run_agent(delivery));
+    } else if (!kernel_.deliver(delivery) && is_question) {
+        respond(delivery, wire::Status::unsupported_attribute);
+    }
+}
+
+// An SMP loads the switch that it is for, or the one that relays it to a host.
+bool Network::overflows_vl15(PortIndex arrival) {
+    const bool at_switch = hardware_.node_of(arrival).is_switch();
+    const PortIndex loaded = at_switch ? arrival : hardware_[arrival].peer.value_or(arrival);
+    const std::optional<unsigned> buffers = hardware_.node_of(loaded).model.vl15_buffers;
+    if (!buffers) return false;
+    SmpBacklog& backlog = backlogs_[hardware_[loaded].node];
+    if (loop_.now() >= backlog.clears_at) backlog = {.clears_at = loop_.now() + mad_latency};
+    return ++backlog.count > *buffers;
+}
+
+wire::Status Network::run_agent(Delivery& delivery) {
+    wire::Header header = delivery.header;
+    if (header.base_version != 1 || header.class_version != 1) return wire::Status::bad_version;
+    header.status = run_subnet_agent(hardware_, delivery.arrival, header, delivery.packet.mad);
+    if (header.method == wire::Method::set && after_set_) after_set_({delivery.arrival, header});
+    return header.status;
+}
+
+void Network::respond(const Delivery& request, wire::Status status) {
+    courier_.post(hardware_.end_port_of(request.arrival),
+                  {request.packet.peer, wire::response_to(request.packet.mad, status)});
+}
+
+}  // namespace weft::sim

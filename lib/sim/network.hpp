@@ -1,0 +1,90 @@
+// A simulated fabric that speaks real MADs, on the event loop's thread and in its time. The same topology,
+// seed and calls give the same run.
+//
+// Nodes and ports are named as in sim/topology.hpp. The network must outlive its transports.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <span>
+
+#include "sim/courier.hpp"
+#include "sim/hardware.hpp"
+#include "sim/kernel.hpp"
+#include "sim/traps.hpp"
+
+namespace weft::sim {
+
+struct AppliedSet {
+    PortIndex arrival;    // the port by which it entered the node
+    wire::Header header;  // with the status of the answer
+};
+
+class Network final : private HardwareObserver {
+public:
+    Network(EventLoop& loop, Topology topology, std::uint64_t seed = 1);
+    Network(const Network&) = delete;
+    Network& operator=(const Network&) = delete;
+    ~Network() override = default;
+
+    // A program's way in, at a host's port or a switch's port 0; by default at the first node, as in ibsim.
+    // Destroying the transport is a crash of that program.
+    std::unique_ptr<mad::Transport> attach();
+    std::unique_ptr<mad::Transport> attach(std::string node, std::optional<unsigned> port = {});
+
+    // Faults and edits. Either end names a cable.
+    void unplug(const PortName& end);
+    void plug(const PortName& end);  // the cable that was last unplugged from there
+    void connect(const PortName& one, const PortName& other, wire::LinkRate rate = default_rate);
+    void move_cable(const PortName& from, const PortName& to);  // the other end stays
+    void reboot(std::string_view node);                         // it forgets all that was written
+    // Its links stay up and a switch still forwards by LID, but it sends, answers and relays no MAD.
+    void silence(std::string_view node, bool silent = true);
+    void rename(std::string_view node, std::string description);  // the old name stays usable here
+    void set_loss(Loss loss) { courier_.set_loss(loss); }
+
+    // Inspection.
+    const Hardware& hardware() const { return hardware_; }
+    const wire::PortInfo& port_info(const PortName& port) const;
+    Lid lid(const PortName& port) const;    // of the port, or of its switch
+    Guid guid(const PortName& port) const;  // likewise
+    const std::vector<PKey>& pkey_table(const PortName& port) const;
+    const wire::SwitchInfo& switch_info(std::string_view node) const;
+    const std::vector<PortNumber>& forwarding_table(std::string_view node) const;  // as far as it was written
+    std::size_t unrepressed_traps() const { return traps_.unrepressed(); }
+
+    // What transports have sent since the last reset, whether or not it arrived.
+    std::uint64_t mads_sent(const MadFilter& filter = {}) const { return kernel_.sent(filter); }
+    std::uint64_t sets_sent() const { return mads_sent({wire::MadClass::subnet, wire::Method::set}); }
+    void reset_mad_counts() { kernel_.reset_counts(); }
+
+    // Called after each Set that a subnet management agent has handled, before its answer leaves.
+    void after_each_set(std::function<void(const AppliedSet&)> hook) { after_set_ = std::move(hook); }
+
+private:
+    // The SMPs that a switch has taken in and not yet passed on.
+    struct SmpBacklog {
+        TimePoint clears_at;
+        unsigned count = 0;
+    };
+
+    void before_change() override;
+    void on_link_down(PortIndex port) override;
+    void on_notice(PortIndex end_port, wire::TrapNumber number) override;
+
+    void on_delivery(Delivery& delivery);
+    bool overflows_vl15(PortIndex arrival);
+    wire::Status run_agent(Delivery& delivery);
+    void respond(const Delivery& request, wire::Status status);
+
+    EventLoop& loop_;
+    Hardware hardware_;
+    Courier courier_;
+    Traps traps_;
+    Kernel kernel_;
+    std::map<PortIndex, PortIndex> unplugged_;
+    std::map<NodeIndex, SmpBacklog> backlogs_;
+    std::function<void(const AppliedSet&)> after_set_;
+};
+
+}  // namespace weft::sim

@@ -1,0 +1,38 @@
+// Where a packet ends up, by the tables and states that the devices hold now.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "sim/hardware.hpp"
+#include "wire/performance.hpp"
+#include "wire/smp.hpp"
+
+namespace weft::sim {
+
+// Each of these returns the port by which the packet enters the last node.
+
+// Fills in the return path on the way. Directed routes need links that are up, not Active.
+std::optional<PortIndex> follow_initial_path(const Hardware& hardware, PortIndex source,
+                                             wire::SmpEnvelope& envelope, unsigned hops);
+std::optional<PortIndex> follow_return_path(const Hardware& hardware, PortIndex source,
+                                            const wire::SmpEnvelope& envelope, unsigned hops);
+
+struct Journey {
+    struct Drop {
+        PortIndex port;
+        wire::PortCounter counter;
+    };
+
+    std::vector<PortIndex> exits;      // the ports that it left by, as far as it got
+    std::optional<PortIndex> arrival;  // if it got there
+    std::optional<Drop> drop;          // if not, and a port counts that
+};
+
+// From an end port, over Active links. An SMP has no key, and passes every partition check.
+Journey follow_tables(const Hardware& hardware, PortIndex source, Lid destination, std::optional<PKey> key);
+
+// The entry of the port's table that accepts a packet with this key: the same base, and one of them full.
+std::optional<std::uint16_t> accepting_index(const Port& port, PKey key);
+
+}  // namespace weft::sim

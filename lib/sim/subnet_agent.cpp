@@ -1,0 +1,192 @@
+#include "sim/subnet_agent.hpp"
+
+#include <algorithm>
+
+#include "sim/port_rules.hpp"
+
+namespace weft::sim {
+namespace {
+
+using wire::Status;
+
+class SubnetRequest {
+public:
+    SubnetRequest(Hardware& hardware, PortIndex arrival, const wire::Header& header, wire::Mad& mad)
+        : hardware_(hardware),
+          arrival_(arrival),
+          node_(hardware.node_of(arrival)),
+          header_(header),
+          mad_(mad) {}
+
+    Status run() {
+        using enum wire::AttributeId;
+        switch (header_.attribute) {
+            case node_description: return read_only(wire::NodeDescription::of(node_.description));
+            case node_info: return read_only(own_node_info());
+            case switch_info: return on_switch_info();
+            case port_info: return on_port_info();
+            case mellanox_port_info: return on_mellanox_port_info();
+            case pkey_table: return on_pkey_table();
+            case linear_forwarding_table: return on_forwarding_table();
+            case sl_to_vl_table: return on_sl_to_vl_table();
+            case vl_arbitration_table: return on_arbitration_table();
+            default: return Status::unsupported_attribute;
+        }
+    }
+
+private:
+    bool is_set() const { return header_.method == wire::Method::set; }
+    Node& edit_node() { return hardware_.edit(hardware_[arrival_].node); }
+    wire::Bytes payload() { return wire::Bytes{mad_.bytes}.subspan(wire::payload_offset<LaneTable>, 64); }
+
+    template <class Attribute>
+    Status answer(const Attribute& attribute, bool valid = true) {
+        std::ranges::fill(payload(), 0);
+        mad_.set_payload(attribute);
+        return valid ? Status::ok : Status::invalid_field;
+    }
+
+    template <class Attribute>
+    Status read_only(const Attribute& attribute) {
+        return is_set() ? Status::unsupported_attribute : answer(attribute);
+    }
+
+    // To a host, 0 means the port that the request came in by, and that is the only one it may set.
+    std::optional<PortIndex> port_numbered(std::uint32_t number) const {
+        if (!node_.is_switch() && number == 0) return arrival_;
+        if (!node_.has_port(number)) return std::nullopt;
+        const PortIndex port = node_.port(PortNumber{number});
+        if (is_set() && !node_.is_switch() && port != arrival_) return std::nullopt;
+        return port;
+    }
+
+    // For the tables whose modifier names a port only on a switch.
+    std::optional<PortIndex> table_port(std::uint32_t number) const {
+        return port_numbered(node_.is_switch() ? number : 0);
+    }
+
+    wire::NodeInfo own_node_info() const {
+        return {.type = node_.type,
+                .port_count = static_cast<std::uint8_t>(node_.port_count()),
+                .system_guid = node_.system_guid,
+                .node_guid = node_.guid,
+                .port_guid = node_.ports[hardware_[hardware_.end_port_of(arrival_)].number.value()].guid,
+                .pkey_capacity = node_.model.pkey_capacity,
+                .device_id = node_.model.device_id,
+                .arrival_port = hardware_[arrival_].number,
+                .vendor_id = node_.model.vendor_id};
+    }
+
+    Status on_switch_info() {
+        if (!node_.is_switch()) return Status::unsupported_attribute;
+        if (!is_set()) return answer(node_.switch_info);
+        const auto wanted = mad_.payload<wire::SwitchInfo>();
+        wire::SwitchInfo& info = edit_node().switch_info;
+        const bool top_fits = wanted.linear_top.value() < info.linear_capacity;
+        if (top_fits) info.linear_top = wanted.linear_top;
+        if (wanted.port_state_changed) info.port_state_changed = false;
+        info.default_port = wanted.default_port;
+        info.default_multicast_primary_port = wanted.default_multicast_primary_port;
+        info.default_multicast_other_port = wanted.default_multicast_other_port;
+        info.packet_life = wanted.packet_life;
+        return answer(info, top_fits);
+    }
+
+    Status on_port_info() {
+        constexpr std::uint32_t flag = wire::PortInfo::knows_extended_speeds;
+        const ExtendedSpeeds speeds = node_.model.extended_speeds;
+        const bool flagged = (header_.modifier & flag) != 0;
+        const auto port = port_numbered(speeds == ExtendedSpeeds::unsupported ? header_.modifier
+                                                                              : header_.modifier & ~flag);
+        if (!port) return Status::invalid_field;
+
+        const bool valid = !is_set() || set_port_info(hardware_, *port, mad_.payload<wire::PortInfo>());
+        wire::PortInfo info = hardware_[*port].info;
+        info.arrival_port = hardware_[arrival_].number;
+        if (speeds != ExtendedSpeeds::shown && !flagged) {
+            info.extended_speed_active = info.extended_speeds_supported = info.extended_speeds_enabled = 0;
+            info.extended2_speed_active = info.extended2_speeds_supported = info.extended2_speeds_enabled = 0;
+        }
+        return answer(info, valid);
+    }
+
+    Status on_mellanox_port_info() {
+        if (node_.model.vendor_id != wire::MellanoxPortInfo::vendor) return Status::unsupported_attribute;
+        const auto port = port_numbered(header_.modifier);
+        if (!port) return Status::invalid_field;
+        const bool fdr10 = hardware_[*port].rate.speed == wire::Speed::fdr10;
+        return answer(wire::MellanoxPortInfo{fdr10, fdr10, fdr10 && hardware_[*port].is_up()});
+    }
+
+    Status on_pkey_table() {
+        const auto port = table_port(header_.modifier >> 16);
+        const std::size_t first = (header_.modifier & 0xffffU) * wire::PKeyBlock::size;
+        if (!port || first >= hardware_[*port].pkeys.size()) return Status::invalid_field;
+
+        const std::size_t count = std::min(wire::PKeyBlock::size, hardware_[*port].pkeys.size() - first);
+        if (is_set()) {
+            const auto wanted = mad_.payload<wire::PKeyBlock>();
+            std::copy_n(wanted.entries.data(), count, &hardware_.edit(*port).pkeys[first]);
+        }
+        wire::PKeyBlock block;
+        std::copy_n(&hardware_[*port].pkeys[first], count, block.entries.data());
+        return answer(block);
+    }
+
+    Status on_forwarding_table() {
+        constexpr std::size_t size = wire::ForwardingBlock::size;
+        if (!node_.is_switch()) return Status::unsupported_attribute;
+        const std::size_t first = header_.modifier * size;
+        if (first >= node_.switch_info.linear_capacity) return Status::invalid_field;
+
+        if (is_set()) {
+            std::vector<PortNumber>& table = edit_node().forwarding;
+            if (table.size() <= first) table.resize(first + size, wire::no_route);
+            std::ranges::copy(mad_.payload<wire::ForwardingBlock>().entries, &table[first]);
+            return Status::ok;
+        }
+        wire::ForwardingBlock block;
+        block.entries.fill(wire::no_route);
+        if (first < node_.forwarding.size())
+            std::copy_n(&node_.forwarding[first], size, block.entries.data());
+        return answer(block);
+    }
+
+    Status on_sl_to_vl_table() {
+        const auto output = table_port(header_.modifier & 0xffU);
+        const std::uint32_t input = node_.is_switch() ? header_.modifier >> 8 : 0;
+        if (!output || input > node_.port_count()) return Status::invalid_field;
+        return on_lane_table(*output, input, 8);
+    }
+
+    // Blocks 1 and 3 start the low and the high table, and neither is long enough to need a second.
+    Status on_arbitration_table() {
+        const auto port = table_port(header_.modifier & 0xffffU);
+        const std::uint32_t block = header_.modifier >> 16;
+        if (!port || (block != 1 && block != 3)) return Status::invalid_field;
+        return on_lane_table(*port, block, std::size_t{2} * hardware_[*port].info.low_arbitration_capacity);
+    }
+
+    Status on_lane_table(PortIndex port, std::uint32_t part, std::size_t length) {
+        const LaneTableKey key{header_.attribute, hardware_[port].number, static_cast<std::uint8_t>(part)};
+        if (is_set()) std::ranges::copy(payload().first(length), edit_node().lane_tables[key].begin());
+        const auto found = node_.lane_tables.find(key);
+        std::ranges::copy(found == node_.lane_tables.end() ? LaneTable{} : found->second, payload().begin());
+        return Status::ok;
+    }
+
+    Hardware& hardware_;
+    PortIndex arrival_;
+    const Node& node_;
+    const wire::Header& header_;
+    wire::Mad& mad_;
+};
+
+}  // namespace
+
+wire::Status run_subnet_agent(Hardware& hardware, PortIndex arrival, const wire::Header& header,
+                              wire::Mad& mad) {
+    return SubnetRequest{hardware, arrival, header, mad}.run();
+}
+
+}  // namespace weft::sim
