@@ -61,6 +61,10 @@ public:
     }
 
 private:
+    // Senders that see the same loads make the same choice. That suits a new LID, but would double the load
+    // of one cable when they are all driven off another.
+    enum class Habit : std::uint8_t { merge, scatter };
+
     // Counts the load of the earlier exits that can stay, and returns whether they all can.
     bool keep(const Destination& destination) {
         const std::size_t kept = recall(destination.lid);
@@ -71,15 +75,22 @@ private:
     }
 
     void complete(const Destination& destination) {
-        const std::size_t kept = recall(destination.lid);
-        if (kept > 0 && destination.is_host()) carry(-1);
-        const auto trunk =
-            kept == 0 && destination.is_host() ? find_trunk(destination) : std::vector<ChannelIndex>{};
-        const auto discount = static_cast<Load>(destinations_.host_count() / 4);
-        for (const ChannelIndex channel : trunk) loads_[channel] -= discount * prices_[channel];
-        choose_cheapest();
-        for (const ChannelIndex channel : trunk) loads_[channel] += discount * prices_[channel];
-        if (destination.is_host()) carry(+1);
+        const bool is_new = recall(destination.lid) == 0;
+        if (!destination.is_host()) {
+            choose_cheapest(Habit::merge);
+        } else if (is_new) {
+            const std::vector<ChannelIndex> trunk = find_trunk(destination);
+            // Enough to outweigh the small differences near the senders, but not one more host's traffic.
+            const auto discount = static_cast<Load>(destinations_.host_count() / 4);
+            for (const ChannelIndex channel : trunk) loads_[channel] -= discount * prices_[channel];
+            choose_cheapest(Habit::merge);
+            for (const ChannelIndex channel : trunk) loads_[channel] += discount * prices_[channel];
+            carry(+1);
+        } else {
+            carry(-1);
+            choose_cheapest(Habit::scatter);
+            carry(+1);
+        }
         write(destination);
     }
 
@@ -100,7 +111,7 @@ private:
     }
 
     // Gives each switch that has no exit yet the one with the least load on the whole way home.
-    void choose_cheapest() {
+    void choose_cheapest(Habit habit) {
         PerSwitch<Load> costs(graph_.size());
         for (const SwitchIndex at : ways_.senders()) {
             Load least = std::numeric_limits<Load>::max();
@@ -109,6 +120,9 @@ private:
                 const Load cost = loads_[way.channel] + costs[way.next];
                 best = cost < least ? &way : best;
                 least = std::min(least, cost);
+            }
+            if (habit == Habit::scatter && tree_[at] == nullptr) {
+                costs[best->next] += destinations_.hosts()[at] * prices_[best->channel];
             }
             tree_[at] = best;
             costs[at] = least;

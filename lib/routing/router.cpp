@@ -43,21 +43,21 @@ bool has_new_cable(const SwitchGraph& graph, const fabric::Fabric& before) {
     });
 }
 
-Draft draft_afresh(const SwitchGraph& graph) {
-    const Destinations destinations{graph, {}};
+Draft draft_afresh(const SwitchGraph& graph, const Destinations& destinations) {
     const Heights heights = choose_heights(graph, destinations.hosts());
     return {{heights, destinations.all(), destinations.host_count()},
             balance(graph, heights, destinations, PerSwitch<const fabric::ForwardingTable*>(graph.size()))};
 }
 
-// Declines where keeping routes would keep a poor balance: a new cable would stay idle, and a plan that was
+// Not where keeping routes would keep a poor balance: a new cable would stay idle, and a plan that was
 // made while most hosts were off did not know where traffic would come from.
-std::optional<Draft> draft_repair(const SwitchGraph& graph, const Routes& previous) {
-    if (!previous.basis || has_new_cable(graph, *previous.fabric)) return std::nullopt;
-    const Basis& basis = *previous.basis;
-    const Destinations destinations{graph, basis.destinations};
-    if (destinations.host_count() > 2 * basis.hosts_when_fresh) return std::nullopt;
+bool can_repair(const SwitchGraph& graph, const Destinations& destinations, const Routes& previous) {
+    return !has_new_cable(graph, *previous.fabric) &&
+           destinations.host_count() <= 2 * previous.basis->hosts_when_fresh;
+}
 
+Draft draft_repair(const SwitchGraph& graph, const Destinations& destinations, const Routes& previous) {
+    const Basis& basis = *previous.basis;
     Heights earlier_heights(graph.size());
     PerSwitch<const fabric::ForwardingTable*> earlier_tables(graph.size());
     for (const SwitchIndex then : basis.heights.indices()) {
@@ -68,8 +68,15 @@ std::optional<Draft> draft_repair(const SwitchGraph& graph, const Routes& previo
         }
     }
     const Heights heights = mend_heights(graph, earlier_heights);
-    return Draft{{heights, destinations.all(), basis.hosts_when_fresh},
-                 balance(graph, heights, destinations, earlier_tables)};
+    return {{heights, destinations.all(), basis.hosts_when_fresh},
+            balance(graph, heights, destinations, earlier_tables)};
+}
+
+Draft make_draft(const SwitchGraph& graph, const Routes* previous) {
+    if (previous == nullptr || !previous->basis) return draft_afresh(graph, Destinations{graph, {}});
+    const Destinations destinations{graph, previous->basis->destinations};
+    return can_repair(graph, destinations, *previous) ? draft_repair(graph, destinations, *previous)
+                                                      : draft_afresh(graph, destinations);
 }
 
 std::vector<Problem> cut_to_capacity(const SwitchGraph& graph, PerSwitch<fabric::ForwardingTable>& tables) {
@@ -107,12 +114,10 @@ std::shared_ptr<const fabric::ForwardingTables> share_unchanged(const SwitchGrap
 
 Routes route(std::shared_ptr<const fabric::Fabric> fabric, const Routes* previous) {
     const SwitchGraph graph{*fabric};
-    std::optional<Draft> draft = previous != nullptr ? draft_repair(graph, *previous) : std::nullopt;
-    if (!draft) draft = draft_afresh(graph);
-
-    Routes routes{.fabric = std::move(fabric), .problems = cut_to_capacity(graph, draft->tables)};
-    routes.tables = share_unchanged(graph, std::move(draft->tables), previous);
-    routes.basis = std::make_shared<const Basis>(std::move(draft->basis));
+    Draft draft = make_draft(graph, previous);
+    Routes routes{.fabric = std::move(fabric), .problems = cut_to_capacity(graph, draft.tables)};
+    routes.tables = share_unchanged(graph, std::move(draft.tables), previous);
+    routes.basis = std::make_shared<const Basis>(std::move(draft.basis));
     std::ranges::move(problems_of(check(*routes.fabric, *routes.tables), *routes.fabric),
                       std::back_inserter(routes.problems));
     return routes;
