@@ -1,0 +1,138 @@
+#include "admin/api.hpp"
+
+#include <algorithm>
+
+#include "admin/binding.hpp"
+#include "admin/routes/families.hpp"
+#include "base/text.hpp"
+#include "base/waiting.hpp"
+
+namespace weft::admin {
+namespace {
+
+// A reply in place of a value, for the refusals that HTTP has a status of its own for.
+template <class T>
+using OrRefusal = tl::expected<T, Response>;
+
+tl::unexpected<Response> refuse(unsigned status, const Failure& failure, NamedValues headers = {}) {
+    Response response = error_response(failure.value());
+    response.status = status;
+    response.headers = std::move(headers);
+    return tl::unexpected{std::move(response)};
+}
+
+OrRefusal<void> check_limits(const Request& request) {
+    constexpr ErrorCode code = ErrorCode::limit_exceeded;
+    if (request.body.size() > limits::body_bytes) {
+        return refuse(413, fail(code, "the body is longer than {} bytes", limits::body_bytes));
+    }
+    if (request.query.size() > limits::query_parameters) {
+        return refuse(414, fail(code, "the query has more than {} parameters", limits::query_parameters));
+    }
+    std::size_t target_bytes = request.path.size();
+    for (const auto& [name, value] : request.query) target_bytes += name.size() + value.size();
+    if (target_bytes > limits::target_bytes) {
+        return refuse(414, fail(code, "the path and query are longer than {} bytes", limits::target_bytes));
+    }
+    return {};
+}
+
+OrRefusal<const Route*> find_route(const Routes& routes, const Request& request) {
+    // The HTTP server leaves the body out of its answer to HEAD.
+    const std::string_view method = request.method == "HEAD" ? "GET" : std::string_view{request.method};
+    std::vector<std::string_view> allowed;
+    for (const Route& route : routes) {
+        if (!match_path(route.pattern, request.path)) continue;
+        if (route.method == method) return &route;
+        allowed.push_back(route.method);
+    }
+    const std::string path = in_quotes(request.path);
+    if (allowed.empty()) {
+        return refuse(404, fail(ErrorCode::not_found, "there is no route {}; GET /v1/ lists them", path));
+    }
+    return refuse(405,
+                  fail(ErrorCode::unsupported, "{} takes {}, not {}", path, fmt::join(allowed, " or "),
+                       in_quotes(method)),
+                  {{"Allow", fmt::to_string(fmt::join(allowed, ", "))}});
+}
+
+Result<> check_access(const Caller& caller, Access needed) {
+    if (caller.access >= needed) return {};
+    const bool to_change = needed == Access::change;
+    return fail(ErrorCode::permission_denied,
+                "{} may not {} this fabric; run as root, or join the group that the setting admin.{} names",
+                printable(caller.name), to_change ? "change" : "read",
+                to_change ? "change_group" : "read_group");
+}
+
+// Builds large replies on a thread of its own, one at a time.
+class ReplyBuilder {
+public:
+    explicit ReplyBuilder(EventLoop& loop) : worker_(loop.make_worker("admin")) {}
+
+    Task<Result<Response>> build(OffLoop job) {
+        std::erase_if(waiting_, [](const auto& entry) { return entry.expired(); });
+        if (waiting_.size() >= limits::waiting_replies) {
+            co_return fail(ErrorCode::limit_exceeded, "{} replies are being built already; try again shortly",
+                           waiting_.size());
+        }
+        // Only this task owns the job, so the worker spends nothing on a client that has gone away.
+        const auto owned = std::make_shared<OffLoop>(std::move(job));
+        auto step = [wanted = waiting_.emplace_back(owned)]() -> Result<Response> {
+            const std::shared_ptr<OffLoop> work = wanted.lock();
+            return work ? (*work)() : Response{};
+        };
+        co_return co_await compute_on(*worker_, std::move(step));
+    }
+
+private:
+    std::vector<std::weak_ptr<OffLoop>> waiting_;
+    std::unique_ptr<Worker> worker_;
+};
+
+}  // namespace
+
+struct Api::Parts {
+    EventLoop& loop;
+    Control& control;
+    history::History& history;
+    Routes routes = all_routes();
+    ReplyBuilder builder{loop};
+
+    Task<Result<Response>> answer(const Route& route, const Request& request);
+};
+
+Task<Result<Response>> Api::Parts::answer(const Route& route, const Request& request) {
+    if (const Result<> access = check_access(request.caller, route.access); !access) {
+        co_return fail(access.error());
+    }
+    Result<Arguments> arguments = bind_arguments(route, request);
+    if (!arguments) co_return fail(arguments.error());
+
+    const Call call{loop, control, history, routes, request.caller, *std::move(arguments)};
+    Result<Reply> reply = route.handler(call);
+    if (!reply) co_return fail(reply.error());
+    if (auto* job = std::get_if<OffLoop>(&*reply)) co_return co_await builder.build(std::move(*job));
+    if (auto* task = std::get_if<Task<Result<Response>>>(&*reply)) {
+        Task<Result<Response>> rest = std::move(*task);
+        co_return co_await rest;
+    }
+    co_return std::get<Response>(*std::move(reply));
+}
+
+Api::Api(EventLoop& loop, Control& control, history::History& history)
+    : parts_(std::make_unique<Parts>(loop, control, history)) {}
+
+Api::~Api() = default;
+
+Task<Response> Api::handle(Request request) {
+    if (const OrRefusal<void> within = check_limits(request); !within) co_return within.error();
+    const OrRefusal<const Route*> route = find_route(parts_->routes, request);
+    if (!route) co_return route.error();
+
+    Result<Response> response = co_await parts_->answer(**route, request);
+    if (!response) co_return error_response(response.error());
+    co_return *std::move(response);
+}
+
+}  // namespace weft::admin

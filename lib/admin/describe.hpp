@@ -1,0 +1,20 @@
+// Things that appear in many replies, so that each has the same fields everywhere.
+#pragma once
+
+#include <functional>
+
+#include "admin/json.hpp"
+#include "fabric/fabric.hpp"
+
+namespace weft::admin {
+
+// Enough to find the port in the machine room, and to name it in the next request.
+Json describe_port(const fabric::Fabric& fabric, fabric::PortIndex index);
+
+using DescribeEnd = std::function<Json(const fabric::Fabric&, fabric::PortIndex)>;
+
+// The link at this port: "from" it, "to" its peer (null if that is unknown), its state and its rate.
+Json describe_link(const fabric::Fabric& fabric, fabric::PortIndex from,
+                   const DescribeEnd& describe_end = describe_port);
+
+}  // namespace weft::admin

@@ -1,0 +1,37 @@
+#include "admin/images.hpp"
+
+namespace weft::admin {
+
+Parameter image_parameter(bool required) {
+    return {.name = "image", .summary = "live, -N, an image or freeze id, or a time", .required = required};
+}
+
+history::Now now_of(const Call& call) {
+    return {.steady = call.loop.now(), .wall = call.loop.wall_now()};
+}
+
+Result<history::Selector> image_selector(const Call& call) {
+    return history::parse_selector(call.arguments.text("image").value_or("live"), call.loop.wall_now());
+}
+
+Result<history::ImagePtr> selected_image(const Call& call) {
+    return call.history.select(WEFT_TRY(image_selector(call)), now_of(call));
+}
+
+Json describe_image(const history::Image& image) {
+    return Json::object({
+        {"image", history::to_string(image.id)},
+        {"image_start", image.start},
+        {"image_end", image.end},
+        {"image_seconds", to_seconds(image.end - image.start)},
+    });
+}
+
+std::vector<std::string_view> focus_measure_names() {
+    std::vector<std::string_view> names;
+    names.reserve(focus_measures.size());
+    for (const history::Measure measure : focus_measures) names.push_back(to_string(measure));
+    return names;
+}
+
+}  // namespace weft::admin

@@ -1,0 +1,28 @@
+// Every family of routes. A new family is one source in this folder and one line here.
+#pragma once
+
+#include <algorithm>
+#include <iterator>
+
+#include "admin/route.hpp"
+
+#define WEFT_ROUTE_FAMILIES(FAMILY) \
+    FAMILY(index_routes)            \
+    FAMILY(manager_routes)          \
+    FAMILY(topology_routes)         \
+    FAMILY(counter_routes)          \
+    FAMILY(freeze_routes)
+
+namespace weft::admin {
+
+#define WEFT_DECLARE_ROUTES(family) Routes family();
+WEFT_ROUTE_FAMILIES(WEFT_DECLARE_ROUTES)
+
+inline Routes all_routes() {
+    Routes routes;
+#define WEFT_ADD_ROUTES(family) std::ranges::move(family(), std::back_inserter(routes));
+    WEFT_ROUTE_FAMILIES(WEFT_ADD_ROUTES)
+    return routes;
+}
+
+}  // namespace weft::admin

@@ -1,0 +1,136 @@
+// The manager itself: how it is doing, and reading its files again.
+#include <algorithm>
+
+#include "admin/describe.hpp"
+#include "admin/images.hpp"
+#include "admin/routes/families.hpp"
+
+namespace weft::admin {
+namespace {
+
+Json describe_problems(const std::vector<Problem>& problems, Problem::Severity severity) {
+    Json list = Json::array();
+    for (const Problem& problem : problems) {
+        if (problem.severity != severity) continue;
+        list.push(Json::object({{"code", problem.code}, {"message", problem.message}}));
+    }
+    return list;
+}
+
+std::string_view name_of(wire::SmState state) {
+    switch (state) {
+        case wire::SmState::not_active: return "not_active";
+        case wire::SmState::discovering: return "discovering";
+        case wire::SmState::standby: return "standby";
+        case wire::SmState::master: return "master";
+    }
+    return "unknown";
+}
+
+Json describe_other_manager(const fabric::Fabric& fabric, const sm::OtherManager& other) {
+    const std::optional<fabric::PortIndex> port = fabric.find_end_port(other.guid);
+    return Json::object({
+        {"guid", other.guid},
+        {"port", port ? describe_port(fabric, *port) : Json()},
+        {"state", name_of(other.state)},
+        {"priority", other.priority},
+    });
+}
+
+Json describe_partition(const PartitionSummary& partition) {
+    return Json::object({
+        {"name", partition.name},
+        {"pkey", partition.pkey},
+        {"full_members", partition.full_members},
+        {"limited_members", partition.limited_members},
+    });
+}
+
+Json describe_pass(const sm::PassReport& pass) {
+    return Json::object({
+        {"cause", pass.cause},
+        {"ended", pass.ended},
+        {"took_seconds", to_seconds(pass.took)},
+        {"gets", pass.gets},
+        {"sets", pass.sets},
+    });
+}
+
+Json describe_smps(const mad::ClientStatistics& smps) {
+    return Json::object(
+        {{"gets", smps.gets}, {"sets", smps.sets}, {"lost", smps.lost}, {"failed", smps.failed}});
+}
+
+Json describe_history(const history::History& history) {
+    const auto& images = history.images();
+    return Json::object({
+        {"images", images.size()},
+        {"oldest", images.empty() ? Json() : describe_image(*images.front())},
+        {"live", images.empty() ? Json() : describe_image(*images.back())},
+    });
+}
+
+Result<Reply> get_status(const Call& call) {
+    const ManagerStatus status = call.control.status();
+    const std::shared_ptr<const fabric::Snapshot> snapshot = call.control.snapshot();
+    const fabric::Fabric& fabric = *snapshot->fabric;
+    const auto describe_other = [&](const auto& other) { return describe_other_manager(fabric, other); };
+
+    return json_response(Json::object({
+        {"state", to_string(status.subnet.role)},
+        {"healthy", status.is_healthy()},
+        {"problems", describe_problems(status.problems, Problem::Severity::error)},
+        {"warnings", describe_problems(status.problems, Problem::Severity::warning)},
+        {"hosts", fabric.host_port_count()},
+        {"switches", fabric.switches().size()},
+        {"routers", std::ranges::count(fabric.nodes(), wire::NodeType::router, &fabric::Node::type)},
+        {"links", fabric.link_count()},
+        {"partitions", Json::array(status.partitions, describe_partition)},
+        {"port", fabric.manager_port() ? describe_port(fabric, *fabric.manager_port()) : Json()},
+        {"other_managers", Json::array(status.subnet.others, describe_other)},
+        {"passes", status.subnet.passes},
+        {"last_pass", status.subnet.last_pass ? describe_pass(*status.subnet.last_pass) : Json()},
+        {"smps", describe_smps(status.subnet.smps)},
+        {"history", describe_history(call.history)},
+        {"version", WEFT_VERSION},
+        {"started", status.started},
+        {"now", call.loop.wall_now()},
+    }));
+}
+
+// A broken or missing file is no fault of the request, and must not look like a bad body or a wrong path.
+Error as_reload_error(Error error) {
+    if (error.code != ErrorCode::timeout && error.code != ErrorCode::unavailable) {
+        error.code = ErrorCode::refused;
+    }
+    return error;
+}
+
+Task<Result<Response>> reload_files(const Call& call) {
+    const Result<ReloadReport> report = co_await call.control.reload(call.caller.name);
+    if (!report) co_return fail(as_reload_error(report.error()));
+    Json body = Json::object();
+    body.add("ports_changed", report->ports_changed);
+    body.add("needs_restart", Json::array(report->needs_restart));
+    body.add("notes", Json::array(report->notes));
+    co_return json_response(std::move(body));
+}
+
+}  // namespace
+
+Routes manager_routes() {
+    return {
+        {.method = "GET",
+         .pattern = "/v1/status",
+         .access = Access::read,
+         .summary = "Say how the manager and the fabric are doing",
+         .handler = get_status},
+        {.method = "POST",
+         .pattern = "/v1/reload",
+         .access = Access::change,
+         .summary = "Read the settings and the policy again, and wait until the hardware has the change",
+         .handler = [](const Call& call) -> Result<Reply> { return reload_files(call); }},
+    };
+}
+
+}  // namespace weft::admin

@@ -1,0 +1,144 @@
+// Nodes and links, as the subnet manager last saw them.
+#include <algorithm>
+#include <cstring>
+
+#include "admin/describe.hpp"
+#include "admin/routes/families.hpp"
+#include "fabric/names.hpp"
+
+namespace weft::admin {
+namespace {
+
+using fabric::Fabric;
+using fabric::NodeIndex;
+using fabric::PortIndex;
+
+// Switches first, then by name as people count: leaf2 before leaf10. Equal names stay in the order of GUIDs.
+std::vector<NodeIndex> in_reading_order(const Fabric& fabric) {
+    std::vector<NodeIndex> order;
+    fabric::PerNode<std::string> labels;
+    for (const NodeIndex index : fabric.nodes().indices()) {
+        order.push_back(index);
+        labels.push_back(node_label(fabric[index]));
+    }
+    std::ranges::stable_sort(order, [&](NodeIndex one, NodeIndex other) {
+        if (fabric[one].is_switch() != fabric[other].is_switch()) return fabric[one].is_switch();
+        return strverscmp(labels[one].c_str(), labels[other].c_str()) < 0;
+    });
+    return order;
+}
+
+Json describe_end_port(const fabric::Snapshot& snapshot, PortIndex index) {
+    const fabric::Port& port = (*snapshot.fabric)[index];
+    Json keys = Json::array();
+    for (const PKey key : (*snapshot.keys)[index].entries()) {
+        if (key.is_valid()) keys.push(key);
+    }
+    return Json::object({
+        {"number", port.number},
+        {"guid", port.guid},
+        {"lid", port.lid},
+        {"state", to_string(port.state)},
+        {"pkeys", keys},
+    });
+}
+
+Json describe_node(const fabric::Snapshot& snapshot, NodeIndex index) {
+    const Fabric& fabric = *snapshot.fabric;
+    const fabric::Node& node = fabric[index];
+    Json end_ports = Json::array();
+    std::size_t ports_up = 0;
+    for (const PortIndex port : fabric.ports_of(index)) {
+        if (fabric[port].is_end_port()) end_ports.push(describe_end_port(snapshot, port));
+        if (fabric[port].is_up() && fabric[port].number != PortNumber{0}) ++ports_up;
+    }
+    return Json::object({
+        {"name", node_label(node)},
+        {"description", node.description},
+        {"type", to_string(node.type)},
+        {"guid", node.guid},
+        {"system_guid", node.system_guid},
+        {"vendor_id", fmt::format("{:#08x}", node.vendor_id)},
+        {"device_id", fmt::format("{:#06x}", node.device_id)},
+        {"port_count", node.port_count},
+        {"ports_up", ports_up},
+        {"end_ports", end_ports},
+    });
+}
+
+Result<Reply> list_nodes(const Call& call) {
+    return OffLoop{[snapshot = call.control.snapshot(), type = call.arguments.text("type")] {
+        const Fabric& fabric = *snapshot->fabric;
+        Json nodes = Json::array();
+        for (const NodeIndex index : in_reading_order(fabric)) {
+            if (!type || to_string(fabric[index].type) == *type) nodes.push(describe_node(*snapshot, index));
+        }
+        return json_response(Json::object({{"nodes", nodes}}));
+    }};
+}
+
+bool has_link(const fabric::Port& port) {
+    return port.peer || (port.is_up() && port.number != PortNumber{0});
+}
+
+// Each link once, by the end that is read first.
+std::vector<PortIndex> every_link(const Fabric& fabric) {
+    std::vector<PortIndex> links;
+    fabric::PerPort<bool> is_listed(fabric.ports().size());
+    for (const NodeIndex node : in_reading_order(fabric)) {
+        for (const PortIndex index : fabric.ports_of(node)) {
+            if (!has_link(fabric[index]) || is_listed[index]) continue;
+            links.push_back(index);
+            if (const auto peer = fabric[index].peer) is_listed[*peer] = true;
+        }
+    }
+    return links;
+}
+
+// A switch's port 0 has no link of its own, so it stands for the whole switch.
+Result<std::vector<PortIndex>> links_at(const Fabric& fabric, std::string_view name) {
+    const PortIndex named = WEFT_TRY(resolve_port(fabric, name));
+    const bool is_whole_switch = fabric[named].number == PortNumber{0};
+    std::vector<PortIndex> links;
+    for (const PortIndex index : fabric.ports_of(fabric[named].node)) {
+        if (has_link(fabric[index]) && (is_whole_switch || index == named)) links.push_back(index);
+    }
+    return links;
+}
+
+Result<Response> links_response(const Fabric& fabric, const std::optional<std::string>& port) {
+    const std::vector<PortIndex> links = WEFT_TRY(port ? links_at(fabric, *port) : every_link(fabric));
+    const auto describe = [&](PortIndex from) { return describe_link(fabric, from); };
+    return json_response(Json::object({{"links", Json::array(links, describe)}}));
+}
+
+Result<Reply> list_links(const Call& call) {
+    return OffLoop{[fabric = call.control.snapshot()->fabric, port = call.arguments.text("port")] {
+        return links_response(*fabric, port);
+    }};
+}
+
+}  // namespace
+
+Routes topology_routes() {
+    const Parameter type{
+        .name = "type", .summary = "only nodes of this type", .choices = {"host", "switch", "router"}};
+    const Parameter port{.name = "port",
+                         .summary = "only the link of this port, or the links of this switch"};
+    return {
+        {.method = "GET",
+         .pattern = "/v1/nodes",
+         .access = Access::read,
+         .summary = "List the switches, hosts and routers",
+         .parameters = {type},
+         .handler = list_nodes},
+        {.method = "GET",
+         .pattern = "/v1/links",
+         .access = Access::read,
+         .summary = "List the links that are up",
+         .parameters = {port},
+         .handler = list_links},
+    };
+}
+
+}  // namespace weft::admin
