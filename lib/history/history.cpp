@@ -124,7 +124,7 @@ Result<Freeze*> History::find_hold(FreezeId id, Now now) {
 
 // The limits apply to what would be held afterwards, so a hold can move although the table is full.
 Result<Freeze> History::hold(ImagePtr image, std::optional<FreezeId> replaced, Now now) {
-    if (!replaced && holds_.size() >= most_holds) {
+    if (!replaced && holds_.size() >= std::max(most_holds, limits_.frozen_images)) {
         return fail(ErrorCode::limit_exceeded, "there are {} freezes, which is the limit; release one first",
                     holds_.size());
     }

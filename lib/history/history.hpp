@@ -37,7 +37,7 @@ struct Freeze {
 
 class History {
 public:
-    static constexpr std::size_t most_holds = 256;
+    static constexpr std::size_t most_holds = 256;  // or as many as there may be frozen images
 
     History() = default;  // the collector sets the limits
     explicit History(Limits limits) : limits_(limits) {}
