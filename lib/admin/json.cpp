@@ -2,12 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
-#include <ctime>
 
-#include <fmt/chrono.h>
 #include <nlohmann/json.hpp>
 
 #include "base/text.hpp"
+#include "base/wall_time.hpp"
 
 namespace weft::admin {
 namespace {
@@ -34,11 +33,7 @@ Json::Json(double number) : text_(std::isfinite(number) ? fmt::to_string(number)
 
 Json::Json(std::string_view text) : text_(as_json_string(text)) {}
 
-Json::Json(WallTime time) {
-    const auto second = std::chrono::floor<std::chrono::seconds>(time);
-    text_ = fmt::format("\"{:%FT%T}.{:03}Z\"", fmt::gmtime(second.time_since_epoch().count()),
-                        (time - second) / 1ms);
-}
+Json::Json(WallTime time) : Json(format_utc_time(time)) {}
 
 Json Json::object(std::initializer_list<Field> fields) {
     Json json;
@@ -147,11 +142,8 @@ std::string_view JsonValue::text() const {
 }
 
 std::optional<WallTime> JsonValue::time() const {
-    std::tm parts{};
-    if (strptime(std::string{text()}.c_str(), "%Y-%m-%dT%H:%M:%S", &parts) == nullptr) return std::nullopt;
-    const std::chrono::seconds since_epoch{timegm(&parts)};
-    if (abs(since_epoch) > std::chrono::floor<std::chrono::seconds>(Duration::max())) return std::nullopt;
-    return WallTime{since_epoch};
+    const Result<WallTime> parsed = parse_wall_time(text(), WallTime{});
+    return parsed ? std::optional{*parsed} : std::nullopt;
 }
 
 std::span<const JsonValue> JsonValue::items() const {

@@ -82,7 +82,7 @@ public:
     std::uint64_t count() const { return is<std::uint64_t>() ? std::get<std::uint64_t>(value_) : 0; }
     double number() const { return is<double>() ? std::get<double>(value_) : static_cast<double>(count()); }
     std::string_view text() const;
-    std::optional<WallTime> time() const;  // to the second
+    std::optional<WallTime> time() const;
     std::span<const JsonValue> items() const;
     std::span<const Fields::value_type> fields() const;
     const JsonValue& operator[](std::string_view name) const;
