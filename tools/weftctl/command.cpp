@@ -1,0 +1,85 @@
+#include "weftctl/command.hpp"
+
+#include "admin/binding.hpp"
+#include "base/text.hpp"
+
+namespace weft::ctl {
+namespace {
+
+using admin::Json;
+
+constexpr std::size_t most_reply_depth = 64;
+
+Result<admin::Request> request_for(const CallRoute& route, const Invocation& invocation) {
+    admin::Request request{.method = std::string{route.method}, .path = std::string{route.pattern}};
+    Json body = Json::object();
+    for (const auto& [name, value] : invocation.arguments) {
+        const std::string text = std::visit([](const auto& held) { return fmt::to_string(held); }, value);
+        switch (admin::place_of(name, route.method, route.pattern)) {
+            case admin::Place::query: request.query.emplace_back(name, text); break;
+            case admin::Place::body:
+                body.add(name, std::visit([](const auto& held) { return Json(held); }, value));
+                break;
+            case admin::Place::path:
+                // Either would turn the path into that of another route.
+                if (text.empty() || text.find('/') != std::string::npos) {
+                    return fail(ErrorCode::invalid_argument, "{} is not a valid {}", in_quotes(text), name);
+                }
+                request.path.replace(request.path.find('{' + name + '}'), name.size() + 2, text);
+        }
+    }
+    if (route.method == "POST") request.body = std::move(body).text();
+    return request;
+}
+
+Outcome failure_to_send(const Error& error, bool json) {
+    if (error.code == ErrorCode::permission_denied) {
+        return failure(ExitStatus::refused, to_string(error.code), error.message, json);
+    }
+    return failure(ExitStatus::no_daemon, "no_daemon", error.message, json);
+}
+
+}  // namespace
+
+Outcome CallRoute::operator()(const Invocation& invocation, const Send& send) const {
+    const bool json = invocation.json;
+    const Result<admin::Request> request = request_for(*this, invocation);
+    if (!request) return failure(ExitStatus::usage, "usage", request.error().message, json);
+    const Result<admin::Response> response = send(invocation.socket, *request, patience);
+    if (!response) return failure_to_send(response.error(), json);
+
+    const Result<JsonValue> reply = JsonValue::parse(response->body, most_reply_depth);
+    if (reply && !(*reply)["error"].is_null()) {
+        const JsonValue& error = (*reply)["error"];
+        return failure(ExitStatus::refused, error["code"].text(), error["message"].text(), json);
+    }
+    if (!reply || reply->fields().empty() || response->status / 100 != 2) {
+        return failure(ExitStatus::no_daemon, "no_daemon",
+                       fmt::format("what answers on {} is not Weft's API (HTTP status {}); check --socket",
+                                   invocation.socket, response->status),
+                       json);
+    }
+    const bool is_good = verdict.empty() || (*reply)[verdict].is_true();
+    return {.status = is_good ? ExitStatus::done : ExitStatus::refused,
+            .out = json ? fmt::format("{}\n", trim(response->body)) : show(*reply)};
+}
+
+Outcome failure(ExitStatus status, std::string_view code, std::string_view message, bool json) {
+    if (json) return {.status = status, .out = admin::describe_error(code, message).text() + '\n'};
+
+    // A refused file may have several causes, one a line.
+    std::string lines;
+    for (const std::string_view line : split(trim(message), '\n')) {
+        lines += fmt::format("weftctl: {}\n", printable(line));
+    }
+    return {.status = status, .err = lines};
+}
+
+Argument image_argument(bool required) {
+    return {.name = "--image",
+            .help = "live, -N (N images before live), an image or\nfreeze id, or a time such as 02:30",
+            .value_name = "IMAGE",
+            .required = required};
+}
+
+}  // namespace weft::ctl

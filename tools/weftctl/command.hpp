@@ -1,0 +1,75 @@
+// What a command declares. Parsing, help, the request, --json, errors and the exit status all follow from it.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "admin/json.hpp"
+#include "admin/route.hpp"
+#include "weftctl/client.hpp"
+
+namespace weft::ctl {
+
+using admin::JsonValue;
+
+enum class ExitStatus : std::uint8_t { done = 0, refused = 1, usage = 2, no_daemon = 3 };
+
+// What the program prints, and how it ends.
+struct Outcome {
+    ExitStatus status = ExitStatus::done;
+    std::string out;
+    std::string err;
+};
+
+struct Argument {
+    using Type = admin::Parameter::Type;
+
+    std::string_view name;  // "--image", or "PORT" for one known by its position
+    std::string_view help;
+    std::string_view value_name;  // "IMAGE", for the help of an option
+    Type type = Type::text;
+    bool required = false;
+    std::vector<std::string_view> choices;
+};
+
+struct Invocation {
+    std::string socket;
+    bool json = false;
+    // Those given, by the API's name for them: "image" for --image, "dry_run" for --dry-run, "port" for PORT.
+    std::vector<std::pair<std::string, admin::Arguments::Value>> arguments;
+};
+
+using Action = std::function<Outcome(const Invocation&, const Send&)>;
+
+struct Command {
+    std::string_view name;  // "status", or "freeze create" after "freeze"
+    std::string_view summary;
+    std::string_view details;  // the end of its help
+    std::vector<Argument> arguments;
+    Action action;  // none if it only gathers other commands
+};
+
+using Commands = std::vector<Command>;
+
+// The action of most commands: send the arguments to one route, and show the reply.
+struct CallRoute {
+    std::string_view method;
+    std::string_view pattern;
+    std::string (*show)(const JsonValue& reply) = nullptr;
+    std::string_view verdict;  // a field of the reply that must be true for exit status 0
+    Duration patience = 30s;
+
+    Outcome operator()(const Invocation& invocation, const Send& send) const;
+};
+
+// A sentence on standard error, or with --json the API's form of an error on standard output.
+Outcome failure(ExitStatus status, std::string_view code, std::string_view message, bool json);
+
+// --image, as every command takes it.
+Argument image_argument(bool required = false);
+
+}  // namespace weft::ctl

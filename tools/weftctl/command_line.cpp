@@ -1,0 +1,186 @@
+#include "weftctl/command_line.hpp"
+
+#include <algorithm>
+#include <map>
+#include <memory>
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+
+#include "base/spelling.hpp"
+#include "base/text.hpp"
+
+namespace weft::ctl {
+namespace {
+
+constexpr std::string_view default_socket = "/run/weft/admin.sock";
+
+// Help without the parser's notes on types and checks: each argument's own words say more.
+class PlainHelp : public CLI::Formatter {
+public:
+    PlainHelp() {
+        column_width(22);
+        label("SUBCOMMAND", "COMMAND");
+        label("Positionals", "Arguments");
+    }
+
+    std::string make_option_opts(const CLI::Option* option) const override {
+        return option->get_option_text().empty() ? "" : ' ' + option->get_option_text();
+    }
+};
+
+std::string parameter_name(const Argument& argument) {
+    std::string name = to_lower(argument.name.substr(argument.name.find_first_not_of('-')));
+    std::ranges::replace(name, '-', '_');
+    return name;
+}
+
+Result<admin::Arguments::Value> value_of(const Argument& argument, const CLI::Option& option) {
+    if (argument.type == Argument::Type::flag) return true;
+    const std::string& text = option.results().back();
+    if (argument.type == Argument::Type::count) {
+        if (const auto count = parse_digits(text, 10)) return *count;
+        return fail(ErrorCode::invalid_argument, "{} takes a whole number, not {}", argument.name,
+                    in_quotes(text));
+    }
+    if (argument.choices.empty() || std::ranges::count(argument.choices, text) > 0) return text;
+    return fail(ErrorCode::invalid_argument, "{} takes one of {}, not {}", argument.name,
+                fmt::join(argument.choices, ", "), in_quotes(text));
+}
+
+void declare_argument(CLI::App& app, const Argument& argument) {
+    const std::string name{argument.name};
+    std::string help{argument.help};
+    if (!argument.choices.empty()) help += fmt::format(": {}", fmt::join(argument.choices, ", "));
+    if (argument.required && name.starts_with('-')) help += "; required";
+
+    CLI::Option* option = argument.type == Argument::Type::flag ? app.add_flag(name)->disable_flag_override()
+                                                                : app.add_option(name);
+    option->description(help)->required(argument.required)->option_text(std::string{argument.value_name});
+}
+
+class Parser {
+public:
+    explicit Parser(const Commands& commands) {
+        root_.formatter(std::make_shared<PlainHelp>());
+        root_.require_subcommand(0, 1)->fallthrough()->group("Commands");
+        root_.set_help_flag("-h,--help", "Show this help");
+        root_.set_version_flag("--version", "weftctl " WEFT_VERSION, "Show the version");
+        root_.add_option("--socket")
+            ->description(fmt::format("The daemon's socket; otherwise $WEFT_SOCKET,\nor {}", default_socket))
+            ->option_text("PATH")
+            ->envname("WEFT_SOCKET")
+            ->take_last();
+        root_.add_flag("--json")
+            ->description("Print one JSON value, also for an error")
+            ->disable_flag_override();
+        for (const Command& command : commands) declare(command);
+        root_.footer(
+            "weftctl COMMAND --help says more. Exit status: 0 done or healthy, 1 refused or\n"
+            "unhealthy, 2 usage, 3 no daemon.");
+    }
+
+    // Throws what CLI11 throws, requests for help among it.
+    void parse(const std::vector<std::string>& words) {
+        root_.parse(std::vector(words.rbegin(), words.rend()));
+    }
+
+    // Of the deepest command that the words named.
+    std::string help() const { return chosen().help(parent_words()); }
+    std::string words() const { return std::string{trim(parent_words() + ' ' + chosen().get_name())}; }
+
+    Outcome run(bool json, const Send& send) const {
+        const auto found = commands_.find(&chosen());
+        if (found == commands_.end() || !found->second->action) {
+            if (!json) return {.status = ExitStatus::usage, .err = help()};
+            return usage_error("a command is needed", json);
+        }
+        const CLI::Option& socket = *root_.get_option("--socket");
+        Invocation invocation{
+            .socket = socket.empty() ? std::string{default_socket} : socket.results().back(), .json = json};
+        for (const Argument& argument : found->second->arguments) {
+            const CLI::Option& option = *chosen().get_option(std::string{argument.name});
+            if (option.empty()) continue;
+            Result<admin::Arguments::Value> value = value_of(argument, option);
+            if (!value) return usage_error(value.error().message, json);
+            invocation.arguments.emplace_back(parameter_name(argument), *std::move(value));
+        }
+        return found->second->action(invocation, send);
+    }
+
+    // The parser's own words for these two say little.
+    std::string explain(const CLI::ParseError& error) const {
+        const std::string_view what = error.what();
+        if (what.ends_with(" missing"))
+            return fmt::format("{} needs a value", what.substr(0, what.find(':')));
+
+        std::vector<std::string_view> names;
+        for (const CLI::App* command : chosen().get_subcommands({})) names.emplace_back(command->get_name());
+        const std::vector<std::string> unknown = root_.remaining(/*recurse=*/true);
+        if (names.empty() || unknown.empty() || unknown.front().starts_with('-')) return std::string{what};
+        return fmt::format("there is no command {}; {}", in_quotes(unknown.front()),
+                           suggest(unknown.front(), names));
+    }
+
+    Outcome usage_error(std::string_view cause, bool json) const {
+        return failure(ExitStatus::usage, "usage",
+                       fmt::format("{} (see {} --help)", printable(cause), words()), json);
+    }
+
+private:
+    void declare(const Command& command) {
+        const std::vector<std::string_view> names = split(command.name, ' ');
+        CLI::App* parent = &root_;
+        for (const std::string_view name : std::span{names}.first(names.size() - 1)) {
+            parent = parent->get_subcommand(std::string{name});
+        }
+        CLI::App* app = parent->add_subcommand(std::string{names.back()}, std::string{command.summary});
+        app->footer(fmt::format("{}{}Every command also takes --socket PATH and --json.", command.details,
+                                command.details.empty() ? "" : "\n\n"));
+        for (const Argument& argument : command.arguments) declare_argument(*app, argument);
+        commands_.emplace(app, &command);
+    }
+
+    const CLI::App& chosen() const {
+        const CLI::App* app = &root_;
+        while (!app->get_subcommands().empty()) app = app->get_subcommands().front();
+        return *app;
+    }
+
+    std::string parent_words() const {
+        std::string words;
+        for (const CLI::App* app = chosen().get_parent(); app != nullptr; app = app->get_parent()) {
+            words.insert(0, app->get_name() + ' ');
+        }
+        return std::string{trim(words)};
+    }
+
+    CLI::App root_{"Look at and control the InfiniBand fabric that weftd manages.", "weftctl"};
+    std::map<const CLI::App*, const Command*> commands_;
+};
+
+Outcome plain_answer(std::string_view field, std::string_view text, bool json) {
+    if (json) return {.out = admin::Json::object({{field, trim(text)}}).text() + '\n'};
+    return {.out = fmt::format("{}\n", trim(text))};
+}
+
+}  // namespace
+
+Outcome run_command_line(const Commands& commands, const std::vector<std::string>& words, const Send& send) {
+    // Looked for here, so that it holds even if the parser gives up before it gets there.
+    const bool json = std::count(words.begin(), std::ranges::find(words, "--"), "--json") > 0;
+    Parser parser{commands};
+    try {
+        parser.parse(words);
+    } catch (const CLI::CallForHelp&) {
+        return plain_answer("help", parser.help(), json);
+    } catch (const CLI::CallForVersion& version) {
+        return plain_answer("version", json ? WEFT_VERSION : version.what(), json);
+    } catch (const CLI::ParseError& error) {
+        return parser.usage_error(parser.explain(error), json);
+    }
+    return parser.run(json, send);
+}
+
+}  // namespace weft::ctl

@@ -1,0 +1,73 @@
+// weftctl counters.
+#include <array>
+
+#include "weftctl/commands/families.hpp"
+#include "weftctl/format.hpp"
+#include "weftctl/table.hpp"
+
+namespace weft::ctl {
+namespace {
+
+std::string explain_flag(const JsonValue& flag) {
+    constexpr std::array<std::pair<std::string_view, std::string_view>, 5> meanings{{
+        {"stale", "the port was not read this time; these are its last known totals"},
+        {"first_reading", "this is the port's first reading, so it has no deltas or rates"},
+        {"saturated", "a counter marked >= is stuck at its top, so the true count is higher"},
+        {"unexpected_clear", "the counters were cleared by someone else, or by a reboot"},
+        {"clear_failed", "the port did not confirm that its narrow counters were cleared"},
+    }};
+    for (const auto& [name, meaning] : meanings) {
+        if (name == flag.text()) return std::string{meaning};
+    }
+    return as_text(flag);
+}
+
+std::string counter_facts(const JsonValue& reply) {
+    Table facts = Table::of_facts();
+    facts.add({"Port", as_port(reply["port"])});
+    if (!reply["peer"].is_null()) {
+        facts.add({"Link", fmt::format("{} to {}", as_text(reply["rate"]), as_port(reply["peer"]))});
+    }
+    facts.add({"Image", as_image(reply)});
+    if (!reply["xmit_utilization_percent"].is_null()) {
+        facts.add(
+            {"Load", fmt::format("{} sending, {} receiving", as_percent(reply["xmit_utilization_percent"]),
+                                 as_percent(reply["rcv_utilization_percent"]))});
+    }
+    for (const JsonValue& flag : reply["flags"].items()) facts.add({"Note", explain_flag(flag)});
+    return facts.text();
+}
+
+std::string show_counters(const JsonValue& reply) {
+    Table table{
+        {{"COUNTER"}, {reply["delta"].is_true() ? "DELTA" : "TOTAL", Align::right}, {"RATE", Align::right}}};
+    for (const auto& [name, count] : reply["counters"].fields()) {
+        const JsonValue& rate = reply["per_second"][name];
+        const bool is_saturated = std::ranges::count(reply["saturated"].items(), name, &JsonValue::text) > 0;
+        const std::string rate_text =
+            name.ends_with("_bytes") || rate.is_null() ? as_bit_rate(rate) : as_number(rate) + "/s";
+        table.add({name, (is_saturated ? ">= " : "") + as_count(count), rate_text});
+    }
+    return counter_facts(reply) + '\n' + table.text();
+}
+
+}  // namespace
+
+Commands counter_commands() {
+    return {
+        {.name = "counters",
+         .summary = "Show one port's traffic and errors",
+         .details = "A dash stands for a counter that the device lacks, or a rate that is not known.\n\n"
+                    "Examples:\n  weftctl counters gpu001\n  weftctl counters leaf01:7 --delta --image -1",
+         .arguments = {{.name = "PORT",
+                        .help = "A LID, a GUID or a node's name, then :N for\na switch's port",
+                        .required = true},
+                       image_argument(),
+                       {.name = "--delta",
+                        .help = "What was counted within the image, not totals",
+                        .type = Argument::Type::flag}},
+         .action = CallRoute{.method = "GET", .pattern = "/v1/counters", .show = show_counters}},
+    };
+}
+
+}  // namespace weft::ctl

@@ -1,0 +1,29 @@
+// Every family of commands, in the order of the help. A new family is one source in this folder and one line
+// here.
+#pragma once
+
+#include <algorithm>
+#include <iterator>
+
+#include "weftctl/command.hpp"
+
+#define WEFT_COMMAND_FAMILIES(FAMILY) \
+    FAMILY(manager_commands)          \
+    FAMILY(topology_commands)         \
+    FAMILY(focus_commands)            \
+    FAMILY(counter_commands)          \
+    FAMILY(freeze_commands)
+
+namespace weft::ctl {
+
+#define WEFT_DECLARE_COMMANDS(family) Commands family();
+WEFT_COMMAND_FAMILIES(WEFT_DECLARE_COMMANDS)
+
+inline Commands all_commands() {
+    Commands commands;
+#define WEFT_ADD_COMMANDS(family) std::ranges::move(family(), std::back_inserter(commands));
+    WEFT_COMMAND_FAMILIES(WEFT_ADD_COMMANDS)
+    return commands;
+}
+
+}  // namespace weft::ctl

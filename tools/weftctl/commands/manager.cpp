@@ -1,0 +1,109 @@
+// weftctl status and reload.
+#include "weftctl/commands/families.hpp"
+#include "weftctl/format.hpp"
+#include "weftctl/table.hpp"
+
+namespace weft::ctl {
+namespace {
+
+std::string state_line(const JsonValue& status) {
+    if (status["healthy"].is_true()) return as_text(status["state"]) + ", healthy";
+    return as_text(status["state"]) +
+           (status["problems"].items().empty() ? ", not ready yet" : ", NOT HEALTHY");
+}
+
+std::string fabric_line(const JsonValue& status) {
+    const std::string routers =
+        status["routers"].count() == 0 ? "" : as_counted(status["routers"], "router") + ", ";
+    return fmt::format("{}, {}, {}{}", as_counted(status["hosts"], "host port"),
+                       as_counted(status["switches"], "switch", "switches"), routers,
+                       as_counted(status["links"], "link"));
+}
+
+std::string history_line(const JsonValue& history, const JsonValue& now) {
+    if (history["live"].is_null()) return "no images";
+    return fmt::format("{} over {}, the newest {} ago", as_counted(history["images"], "image"),
+                       as_span_between(history["oldest"]["image_start"], history["live"]["image_end"]),
+                       as_span_between(history["live"]["image_end"], now));
+}
+
+std::string status_facts(const JsonValue& status) {
+    Table facts = Table::of_facts();
+    facts.add({"State", state_line(status)});
+    facts.add({"Fabric", fabric_line(status)});
+    facts.add({"Manager", fmt::format("weftd {}{}, up {}", as_text(status["version"]),
+                                      status["port"].is_null() ? "" : " on " + as_port(status["port"]),
+                                      as_span_between(status["started"], status["now"]))});
+    for (const JsonValue& other : status["other_managers"].items()) {
+        facts.add({"Other manager",
+                   fmt::format("{} on {}, priority {}", as_text(other["state"]),
+                               other["port"].is_null() ? as_text(other["guid"]) : as_port(other["port"]),
+                               other["priority"].count())});
+    }
+    if (const JsonValue& pass = status["last_pass"]; !pass.is_null()) {
+        facts.add({"Last pass",
+                   fmt::format("{} ago ({}): {} and {} in {}", as_span_between(pass["ended"], status["now"]),
+                               as_text(pass["cause"]), as_counted(pass["gets"], "read"),
+                               as_counted(pass["sets"], "write"), as_span(pass["took_seconds"]))});
+    }
+    facts.add({"Counters", history_line(status["history"], status["now"])});
+    return facts.text();
+}
+
+// A cloud has hundreds of partitions, and the status should fit on a screen.
+std::string partition_table(std::span<const JsonValue> partitions) {
+    if (partitions.empty()) return "";
+    const std::size_t shown = std::min<std::size_t>(partitions.size(), 10);
+    Table table{{{"PARTITION"}, {"PKEY"}, {"FULL", Align::right}, {"LIMITED", Align::right}}};
+    for (const JsonValue& partition : partitions.first(shown)) {
+        table.add({as_text(partition["name"]), as_text(partition["pkey"]),
+                   as_count(partition["full_members"]), as_count(partition["limited_members"])});
+    }
+    const std::size_t rest = partitions.size() - shown;
+    return '\n' + table.text() + (rest == 0 ? "" : fmt::format("and {} more; --json lists them all\n", rest));
+}
+
+std::string problem_list(std::string_view heading, std::span<const JsonValue> problems) {
+    if (problems.empty()) return "";
+    std::string text = fmt::format("\n{}\n", heading);
+    for (const JsonValue& problem : problems) text += fmt::format("  - {}\n", as_text(problem["message"]));
+    return text;
+}
+
+std::string show_status(const JsonValue& status) {
+    return status_facts(status) + partition_table(status["partitions"].items()) +
+           problem_list("Problems", status["problems"].items()) +
+           problem_list("Warnings", status["warnings"].items());
+}
+
+std::string show_reload(const JsonValue& report) {
+    std::string text =
+        report["ports_changed"].count() == 0
+            ? "Reloaded. No port's keys changed.\n"
+            : fmt::format("Reloaded. The keys of {} changed.\n", as_counted(report["ports_changed"], "port"));
+    for (const JsonValue& setting : report["needs_restart"].items()) {
+        text += fmt::format("The new {} takes effect when weftd is restarted.\n", as_text(setting));
+    }
+    for (const JsonValue& note : report["notes"].items()) text += fmt::format("Note: {}\n", as_text(note));
+    return text;
+}
+
+}  // namespace
+
+Commands manager_commands() {
+    return {
+        {.name = "status",
+         .summary = "Say whether the fabric is healthy, and if not, why",
+         .details = "The exit status is 0 only if it is healthy. Warnings do not count against that.",
+         .action =
+             CallRoute{.method = "GET", .pattern = "/v1/status", .show = show_status, .verdict = "healthy"}},
+        {.name = "reload",
+         .summary = "Apply the edited settings and partitions",
+         .details = "It returns when the hardware has the change. A file with any error is refused\n"
+                    "whole, and the running policy stays.",
+         .action =
+             CallRoute{.method = "POST", .pattern = "/v1/reload", .show = show_reload, .patience = 10min}},
+    };
+}
+
+}  // namespace weft::ctl

@@ -1,0 +1,39 @@
+// A table with a link in each row. Both ends come first, each with its LID, since names need not be unique.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "weftctl/format.hpp"
+#include "weftctl/table.hpp"
+
+namespace weft::ctl {
+
+class LinkTable {
+public:
+    LinkTable(std::string_view from_heading, std::string_view to_heading, std::vector<Column> more)
+        : table_(after({{from_heading}, {"LID", Align::right}, {to_heading}, {"LID", Align::right}},
+                       std::move(more))) {}
+
+    void add(const JsonValue& link, std::vector<std::string> more) {
+        const JsonValue& from = link["from"];
+        const JsonValue& to = link["to"];
+        table_.add(after({as_text(from["name"]), as_lid(from["lid"]),
+                          to.is_null() ? "(unknown)" : as_text(to["name"]), as_lid(to["lid"])},
+                         std::move(more)));
+    }
+
+    std::string text() const { return table_.text(); }
+
+private:
+    template <class T>
+    static std::vector<T> after(std::initializer_list<T> first, std::vector<T> rest) {
+        rest.insert(rest.begin(), first);
+        return rest;
+    }
+
+    Table table_;
+};
+
+}  // namespace weft::ctl

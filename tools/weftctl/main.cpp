@@ -1,0 +1,27 @@
+// weftctl: the client of weftd's admin API.
+#include <cstdio>
+#include <string>
+#include <vector>
+
+#include "weftctl/command_line.hpp"
+#include "weftctl/commands/families.hpp"
+
+namespace {
+
+bool write_all(std::FILE* stream, const std::string& text) {
+    return std::fwrite(text.data(), 1, text.size(), stream) == text.size() && std::fflush(stream) == 0;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+    using namespace weft::ctl;
+    const std::vector<std::string> words(argv + 1, argv + argc);
+    const Outcome outcome = run_command_line(all_commands(), words, send_over_socket);
+    write_all(stderr, outcome.err);
+    if (!write_all(stdout, outcome.out)) {
+        std::perror("weftctl: cannot write the output");
+        return static_cast<int>(ExitStatus::refused);
+    }
+    return static_cast<int>(outcome.status);
+}
