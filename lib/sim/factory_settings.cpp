@@ -61,6 +61,19 @@ wire::PortInfo factory_port_info(const NodeSpec& node, PortNumber number) {
     return info;
 }
 
+wire::ClassPortInfo factory_class_port_info(const NodeSpec& node) {
+    using enum wire::PerformanceCapability;
+    wire::ClassPortInfo info{.response_time = 16};
+    if (node.model.counters == CounterGeneration::extended_data) {
+        info.capabilities = mask_of(extended_data_counters, xmit_wait);
+    } else if (node.model.counters == CounterGeneration::extended_errors) {
+        info.capabilities = mask_of(extended_counters, xmit_wait, qp1_dropped);
+        info.capabilities2 = mask_of(wire::PerformanceCapability2::extended_error_counters);
+    }
+    if (node.is_switch()) info.capabilities |= mask_of(all_port_select);
+    return info;
+}
+
 void show_trained_rate(wire::PortInfo& info, wire::LinkRate rate) {
     constexpr std::uint8_t one_lane = 1;
     wire::show_active_rate(info, rate);

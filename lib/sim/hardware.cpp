@@ -71,6 +71,15 @@ PortIndex Hardware::default_port() const {
     return *first.all_ports().begin();
 }
 
+std::vector<PortIndex> Hardware::host_ports() const {
+    std::vector<PortIndex> found;
+    for (const Node& node : nodes_) {
+        if (node.type != wire::NodeType::host) continue;
+        for (const PortIndex port : node.all_ports()) found.push_back(port);
+    }
+    return found;
+}
+
 PortIndex Hardware::end_port_of(PortIndex index) const {
     const Node& node = node_of(index);
     return node.is_switch() ? node.port0 : index;

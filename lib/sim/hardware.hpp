@@ -80,6 +80,7 @@ public:
     PortIndex port_named(const PortName& name) const;
     std::string name_of(PortIndex index) const;  // "leaf01:3"
     PortIndex default_port() const;              // the first node's port 0, or its first with a cable
+    std::vector<PortIndex> host_ports() const;
 
     // The port that has the LID and the agents: a switch's port 0, or else the port itself.
     PortIndex end_port_of(PortIndex index) const;

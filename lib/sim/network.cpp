@@ -2,6 +2,7 @@
 
 #include <stdexcept>
 
+#include "sim/performance_agent.hpp"
 #include "sim/subnet_agent.hpp"
 
 namespace weft::sim {
@@ -11,7 +12,8 @@ Network::Network(EventLoop& loop, Topology topology, std::uint64_t seed)
       hardware_(std::move(topology)),
       courier_(loop, hardware_, seed, [this](Delivery& delivery) { on_delivery(delivery); }),
       traps_(loop, hardware_, courier_),
-      kernel_(loop, hardware_, courier_) {
+      kernel_(loop, hardware_, courier_),
+      traffic_(loop, hardware_, seed) {
     hardware_.report_to(*this);
 }
 
@@ -51,7 +53,9 @@ void Network::move_cable(const PortName& from, const PortName& to) {
 }
 
 void Network::reboot(std::string_view node) {
-    hardware_.reboot(hardware_.node_named(node));
+    const NodeIndex index = hardware_.node_named(node);
+    hardware_.reboot(index);
+    for (const PortIndex port : hardware_[index].all_ports()) traffic_.counters().reset(port);
 }
 
 void Network::silence(std::string_view node, bool silent) {
@@ -60,6 +64,10 @@ void Network::silence(std::string_view node, bool silent) {
 
 void Network::rename(std::string_view node, std::string description) {
     hardware_.rename(hardware_.node_named(node), std::move(description));
+}
+
+void Network::set_counter(const PortName& port, wire::PortCounter counter, std::uint64_t value) {
+    traffic_.counters().set(hardware_.port_named(port), counter, value);
 }
 
 const wire::PortInfo& Network::port_info(const PortName& port) const {
@@ -87,9 +95,17 @@ const std::vector<PortNumber>& Network::forwarding_table(std::string_view node) 
     return hardware_[hardware_.node_named(node)].forwarding;
 }
 
-void Network::before_change() {}
+std::uint64_t Network::counter(const PortName& port, wire::PortCounter counter, Bank bank) {
+    return traffic_.counters().read(hardware_.port_named(port), bank, counter);
+}
 
-void Network::on_link_down(PortIndex /*port*/) {}
+void Network::before_change() {
+    traffic_.before_change();
+}
+
+void Network::on_link_down(PortIndex port) {
+    traffic_.count_event(port, wire::PortCounter::link_downs);
+}
 
 void Network::on_notice(PortIndex end_port, wire::TrapNumber number) {
     traps_.raise(end_port, number);
@@ -103,7 +119,8 @@ void Network::on_delivery(Delivery& delivery) {
     if (header.mad_class == wire::MadClass::subnet && header.method == wire::Method::trap_repress) {
         traps_.repress(hardware_.end_port_of(delivery.arrival), delivery.packet.mad);
     }
-    const bool has_agent = header.is_smp() && header.attribute != wire::AttributeId::sm_info;
+    const bool has_agent = header.is_smp() ? header.attribute != wire::AttributeId::sm_info
+                                           : header.mad_class == wire::MadClass::performance;
     if (is_question && has_agent) {
         respond(delivery, run_agent(delivery));
     } else if (!kernel_.deliver(delivery) && is_question) {
@@ -119,12 +136,17 @@ bool Network::overflows_vl15(PortIndex arrival) {
     if (!buffers) return false;
     SmpBacklog& backlog = backlogs_[hardware_[loaded].node];
     if (loop_.now() >= backlog.clears_at) backlog = {.clears_at = loop_.now() + mad_latency};
-    return ++backlog.count > *buffers;
+    if (++backlog.count <= *buffers) return false;
+    traffic_.count_event(loaded, wire::PortCounter::vl15_dropped);
+    return true;
 }
 
 wire::Status Network::run_agent(Delivery& delivery) {
     wire::Header header = delivery.header;
     if (header.base_version != 1 || header.class_version != 1) return wire::Status::bad_version;
+    if (!header.is_smp()) {
+        return run_performance_agent(hardware_, traffic_.counters(), delivery.arrival, delivery.packet.mad);
+    }
     header.status = run_subnet_agent(hardware_, delivery.arrival, header, delivery.packet.mad);
     if (header.method == wire::Method::set && after_set_) after_set_({delivery.arrival, header});
     return header.status;

@@ -6,11 +6,11 @@
 
 #include <functional>
 #include <memory>
-#include <span>
 
 #include "sim/courier.hpp"
 #include "sim/hardware.hpp"
 #include "sim/kernel.hpp"
+#include "sim/traffic.hpp"
 #include "sim/traps.hpp"
 
 namespace weft::sim {
@@ -42,6 +42,10 @@ public:
     void silence(std::string_view node, bool silent = true);
     void rename(std::string_view node, std::string description);  // the old name stays usable here
     void set_loss(Loss loss) { courier_.set_loss(loss); }
+    void set_counter(const PortName& port, wire::PortCounter counter, std::uint64_t value);
+
+    // Flows, background traffic, a hot spot and bad cables. MADs do not move the data counters.
+    Traffic& traffic() { return traffic_; }
 
     // Inspection.
     const Hardware& hardware() const { return hardware_; }
@@ -51,6 +55,8 @@ public:
     const std::vector<PKey>& pkey_table(const PortName& port) const;
     const wire::SwitchInfo& switch_info(std::string_view node) const;
     const std::vector<PortNumber>& forwarding_table(std::string_view node) const;  // as far as it was written
+    // By default the truth since the node booted, whatever was cleared or has saturated.
+    std::uint64_t counter(const PortName& port, wire::PortCounter counter, Bank bank = Bank::never_cleared);
     std::size_t unrepressed_traps() const { return traps_.unrepressed(); }
 
     // What transports have sent since the last reset, whether or not it arrived.
@@ -82,6 +88,7 @@ private:
     Courier courier_;
     Traps traps_;
     Kernel kernel_;
+    Traffic traffic_;
     std::map<PortIndex, PortIndex> unplugged_;
     std::map<NodeIndex, SmpBacklog> backlogs_;
     std::function<void(const AppliedSet&)> after_set_;

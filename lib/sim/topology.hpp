@@ -52,6 +52,7 @@ struct Model {
     std::optional<wire::DataLanes> boot_lanes;
     ExtendedSpeeds extended_speeds = ExtendedSpeeds::shown;
     CounterGeneration counters = CounterGeneration::extended_errors;
+    bool clears_both_widths = false;  // a Set of either counter attribute clears the other's too
 
     // Switches only.
     std::uint16_t enforcement_capacity = 32;  // P_Keys of each external port; 0 if it cannot enforce
@@ -116,6 +117,10 @@ struct Topology {
     std::optional<NodeIndex> find(std::string_view name) const;
     NodeSpec& node(std::string_view name);
 };
+
+// The format of ibnetdiscover, or ibsim's short form of it with ibsim's default GUIDs.
+Result<Topology> read_topology(const std::filesystem::path& path);
+Result<Topology> parse_topology(std::string_view text, std::string_view file_name);
 
 // The generators put "gpu001 mlx5_0" first, then the other hosts in order, then the switches. Hosts take a
 // switch's lowest ports. Each switch has two free ports at the top.

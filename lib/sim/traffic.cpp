@@ -1,0 +1,132 @@
+#include "sim/traffic.hpp"
+
+#include <algorithm>
+
+namespace weft::sim {
+namespace {
+
+// A state of the fabric that lasts less than this is not traced, which keeps a sweep's many Sets cheap.
+constexpr Duration shortest_traced_state = 10ms;
+constexpr double hot_spot_intake = 0.9;        // of the victim's link
+constexpr std::uint32_t wait_tick_bytes = 32;  // on each lane
+
+}  // namespace
+
+FlowId Traffic::add_flow(const Flow& flow) {
+    const auto end_port = [&](const PortName& name) {
+        return hardware_.end_port_of(hardware_.port_named(name));
+    };
+    const FixedFlow fixed{end_port(flow.source), end_port(flow.destination), flow};
+    before_new_traffic();
+    return flows_.emplace(FlowId{++last_flow_}, fixed).first->first;
+}
+
+void Traffic::remove_flow(FlowId flow) {
+    before_new_traffic();
+    flows_.erase(flow);
+}
+
+void Traffic::set_background(double load) {
+    before_new_traffic();
+    background_load_ = load;
+}
+
+void Traffic::set_hot_spot(const std::optional<PortName>& victim) {
+    before_new_traffic();
+    hot_spot_.reset();
+    if (victim) hot_spot_ = hardware_.end_port_of(hardware_.port_named(*victim));
+}
+
+void Traffic::set_cable_errors(const PortName& port, CableErrors errors) {
+    before_new_traffic();
+    cable_errors_[hardware_.port_named(port)] = errors;
+}
+
+Counters& Traffic::counters() {
+    if (changed_at_) trace();
+    return counters_;
+}
+
+void Traffic::before_change() {
+    if (!has_started_) return;
+    if (changed_at_ && loop_.now() - *changed_at_ >= shortest_traced_state) trace();
+    changed_at_ = loop_.now();
+}
+
+void Traffic::before_new_traffic() {
+    has_started_ = true;
+    before_change();
+}
+
+void Traffic::trace() {
+    counters_.stop_rates(*changed_at_);
+    changed_at_.reset();
+    Indexed<PortIndex, LinkLoad> loads(hardware_.ports().size());
+    share_links(trace_streams(), loads);
+    for (const PortIndex exit : loads.indices()) {
+        if (loads[exit].offered > 0) count_load(exit, loads[exit]);
+    }
+    for (const auto& [port, errors] : cable_errors_) {
+        if (!hardware_[port].is_up()) continue;
+        counters_.add_rate(port, {wire::PortCounter::symbol_errors, errors.symbol_errors_per_second});
+        counters_.add_rate(port, {wire::PortCounter::rcv_errors, errors.rcv_errors_per_second});
+    }
+}
+
+std::vector<Stream> Traffic::trace_streams() {
+    std::vector<Stream> streams;
+    if (background_load_ > 0) streams = background_streams(hardware_, background_load_, seed_);
+    if (hot_spot_) std::ranges::move(streams_toward(hardware_, *hot_spot_), std::back_inserter(streams));
+    for (const auto& [id, fixed] : flows_) {
+        streams.push_back({send_as_member(hardware_, fixed.source, fixed.destination, fixed.flow.partition),
+                           fixed.flow.rate.bytes_per_second()});
+        if (const auto drop = streams.back().journey.drop) counters_.add_rate(drop->port, {drop->counter, 1});
+    }
+    std::erase_if(streams, [](const Stream& stream) { return !stream.journey.arrival; });
+    return streams;
+}
+
+std::uint64_t Traffic::intake_of(PortIndex exit) const {
+    const std::uint64_t capacity = hardware_[exit].rate.data().bytes_per_second();
+    return hardware_[exit].peer == hot_spot_ ? share_of(capacity, hot_spot_intake) : capacity;
+}
+
+// A stream slows down as much as the most overbooked link on its way demands.
+void Traffic::share_links(const std::vector<Stream>& streams, Indexed<PortIndex, LinkLoad>& loads) const {
+    for (const Stream& stream : streams) {
+        for (const PortIndex exit : stream.journey.exits) loads[exit].offered += stream.bytes_per_second;
+    }
+    for (const Stream& stream : streams) {
+        const std::vector<PortIndex>& exits = stream.journey.exits;
+        double share = 1;
+        std::size_t bottleneck = 0;
+        for (std::size_t hop = 0; hop < exits.size(); ++hop) {
+            const double room =
+                static_cast<double>(intake_of(exits[hop])) / static_cast<double>(loads[exits[hop]].offered);
+            if (room < 1 && room <= share) std::tie(share, bottleneck) = std::pair{room, hop};
+        }
+        const std::uint64_t carried = share_of(stream.bytes_per_second, share);
+        for (std::size_t hop = 0; hop < exits.size(); ++hop) {
+            loads[exits[hop]].carried += carried;
+            if (hop <= bottleneck) loads[exits[hop]].held_back += stream.bytes_per_second - carried;
+        }
+    }
+}
+
+void Traffic::count_load(PortIndex exit, const LinkLoad& load) {
+    using enum wire::PortCounter;
+    const Port& port = hardware_[exit];
+    counters_.add_rate(exit, {xmit_words, load.carried, 4});
+    counters_.add_rate(exit, {xmit_packets, load.carried, packet_bytes});
+    counters_.add_rate(exit, {unicast_xmit_packets, load.carried, packet_bytes});
+    counters_.add_rate(*port.peer, {rcv_words, load.carried, 4});
+    counters_.add_rate(*port.peer, {rcv_packets, load.carried, packet_bytes});
+    counters_.add_rate(*port.peer, {unicast_rcv_packets, load.carried, packet_bytes});
+
+    // A port waits only while it is not sending.
+    const std::uint64_t capacity = port.rate.data().bytes_per_second();
+    const std::uint64_t idle = capacity - std::min(capacity, load.carried);
+    counters_.add_rate(exit, {xmit_wait, std::min(load.held_back, idle), wait_tick_bytes * port.rate.lanes});
+}
+
+}  // namespace weft::sim

@@ -1,0 +1,85 @@
+// Data traffic. It follows the tables that were written and turns into rates on the counters; no packet is
+// simulated. Routes are traced again only when the fabric has changed and someone looks.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <vector>
+
+#include "base/units.hpp"
+#include "sim/counters.hpp"
+#include "sim/streams.hpp"
+
+namespace weft::sim {
+
+using FlowId = Id<struct FlowIdTag, std::uint32_t>;
+
+constexpr std::uint32_t packet_bytes = 2048;
+
+struct Flow {
+    PortName source;
+    PortName destination;
+    BitRate rate;
+    PKey partition = default_partition;  // the source sends as the kind of member that it is
+    std::uint8_t service_level = 0;
+};
+
+// Counted at the port that receives, while its link is up.
+struct CableErrors {
+    std::uint64_t symbol_errors_per_second = 20;
+    std::uint64_t rcv_errors_per_second = 2;
+};
+
+class Traffic {
+public:
+    Traffic(const EventLoop& loop, const Hardware& hardware, std::uint64_t seed)
+        : loop_(loop), hardware_(hardware), seed_(seed), counters_(loop, hardware.ports().size()) {}
+
+    // A flow that cannot get through moves no data. It tries once a second, and the port that drops the
+    // packet counts that.
+    FlowId add_flow(const Flow& flow);
+    void remove_flow(FlowId flow);
+    // Each host sends to a few others with which it shares a partition, at about this share of its link.
+    void set_background(double load);
+    // Several such hosts send all they can to this port, which cannot quite keep up with its own link.
+    void set_hot_spot(const std::optional<PortName>& victim);
+    void set_cable_errors(const PortName& port, CableErrors errors);
+
+    Counters& counters();  // with the rates of the fabric as it is now
+    void count_event(PortIndex port, wire::PortCounter counter) { counters_.add(port, counter, 1); }
+    void before_change();
+
+private:
+    struct FixedFlow {
+        PortIndex source;
+        PortIndex destination;
+        Flow flow;
+    };
+
+    struct LinkLoad {  // in bytes a second
+        std::uint64_t offered = 0;
+        std::uint64_t carried = 0;
+        std::uint64_t held_back = 0;  // by a bottleneck here or further on
+    };
+
+    void before_new_traffic();
+    void trace();
+    std::vector<Stream> trace_streams();
+    std::uint64_t intake_of(PortIndex exit) const;
+    void share_links(const std::vector<Stream>& streams, Indexed<PortIndex, LinkLoad>& loads) const;
+    void count_load(PortIndex exit, const LinkLoad& load);
+
+    const EventLoop& loop_;
+    const Hardware& hardware_;
+    std::uint64_t seed_;
+    Counters counters_;
+    std::map<FlowId, FixedFlow> flows_;
+    std::uint32_t last_flow_ = 0;
+    double background_load_ = 0;
+    std::optional<PortIndex> hot_spot_;
+    std::map<PortIndex, CableErrors> cable_errors_;
+    bool has_started_ = false;
+    std::optional<TimePoint> changed_at_;  // if the rates are out of date
+};
+
+}  // namespace weft::sim
