@@ -1,11 +1,14 @@
 #include "sim/factory_settings.hpp"
 
+#include <concepts>
+#include <type_traits>
+
 namespace weft::sim {
 namespace {
 
-template <class... Bits>
-constexpr unsigned mask_of(Bits... bits) {
-    return (static_cast<unsigned>(bits) | ...);
+template <class Bit, class Mask = std::underlying_type_t<Bit>>
+constexpr Mask mask_of(Bit first, std::same_as<Bit> auto... others) {
+    return static_cast<Mask>((static_cast<Mask>(first) | ... | static_cast<Mask>(others)));
 }
 
 wire::Capabilities factory_capabilities(const NodeSpec& node) {
