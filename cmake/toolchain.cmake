@@ -15,6 +15,10 @@ set(CMAKE_CXX_FLAGS_RELEASE "-O2 -g1")
 # Designated initialisers leave out fields that have defaults, on purpose.
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Wnon-virtual-dtor
                     -Wno-missing-field-initializers)
+if(CMAKE_UNITY_BUILD)
+  # It takes the sources that a unity file includes for headers.
+  add_compile_options(-Wno-subobject-linkage)
+endif()
 if(WEFT_WERROR)
   add_compile_options(-Werror)
 endif()
