@@ -22,6 +22,7 @@ public:
     ~FileDescriptor();
 
     int get() const { return number_; }
+    int release() { return std::exchange(number_, -1); }  // to whoever will close it
     explicit operator bool() const { return number_ >= 0; }
 
 private:

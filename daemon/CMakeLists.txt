@@ -1,0 +1,28 @@
+if(NOT TARGET weft::manager)
+  return()
+endif()
+
+find_package(CLI11 REQUIRED)
+find_package(spdlog REQUIRED)
+pkg_check_modules(IBUMAD REQUIRED IMPORTED_TARGET libibumad)
+pkg_check_modules(MICROHTTPD REQUIRED IMPORTED_TARGET libmicrohttpd)
+pkg_check_modules(SYSTEMD REQUIRED IMPORTED_TARGET libsystemd)
+
+# All but main is a library, so that tests can reach it.
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+add_library(weft_daemon STATIC ${sources})
+add_library(weft::daemon ALIAS weft_daemon)
+target_include_directories(weft_daemon PUBLIC ${PROJECT_SOURCE_DIR})
+target_compile_definitions(weft_daemon PRIVATE WEFT_VERSION="${PROJECT_VERSION}")
+target_link_libraries(weft_daemon
+  PUBLIC weft::manager weft::sim Threads::Threads
+  PRIVATE CLI11::CLI11 spdlog::spdlog PkgConfig::IBUMAD PkgConfig::MICROHTTPD PkgConfig::SYSTEMD)
+
+add_executable(weftd main.cpp)
+target_link_libraries(weftd PRIVATE weft::daemon)
+
+configure_file(${PROJECT_SOURCE_DIR}/systemd/weft.service.in weft.service @ONLY)
+install(TARGETS weftd DESTINATION ${CMAKE_INSTALL_SBINDIR})
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/weft.service DESTINATION lib/systemd/system)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs/ DESTINATION ${CMAKE_INSTALL_DOCDIR})

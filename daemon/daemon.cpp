@@ -1,0 +1,99 @@
+#include "daemon/daemon.hpp"
+
+#include <unistd.h>
+
+#include "base/text.hpp"
+#include "config/policy_file.hpp"
+#include "config/settings_file.hpp"
+#include "daemon/http_server.hpp"
+#include "daemon/listening_socket.hpp"
+#include "daemon/logging.hpp"
+#include "daemon/service.hpp"
+#include "daemon/signals.hpp"
+#include "daemon/umad_transport.hpp"
+#include "manager/manager.hpp"
+#include "sim/demo.hpp"
+
+namespace weft::daemon {
+namespace {
+
+// The way to the fabric.
+struct Attachment {
+    std::unique_ptr<sim::Network> simulation;  // null on a real port
+    std::unique_ptr<mad::Transport> transport;
+    std::string description;
+};
+
+Result<Attachment> attach_to_port(SystemLoop& loop, const Log& log, const config::PortSettings& wanted,
+                                  bool observe) {
+    const LocalPort local = WEFT_TRY(choose_port(list_local_ports(), wanted));
+    std::unique_ptr<UmadPort> port = WEFT_TRY(UmadPort::open(local));
+    if (!observe) WEFT_TRY(port->check_unclaimed());
+    return Attachment{.transport = std::make_unique<UmadTransport>(loop, std::move(port), log),
+                      .description = local.name()};
+}
+
+Result<Attachment> attach_to_simulation(SystemLoop& loop, const std::optional<std::filesystem::path>& file) {
+    sim::Topology topology = file ? WEFT_TRY(sim::read_topology(*file)) : sim::demo_topology();
+    Attachment attachment{.simulation = std::make_unique<sim::Network>(loop, std::move(topology)),
+                          .description = "a simulated fabric"};
+    sim::start_demo_traffic(*attachment.simulation);
+    attachment.transport = attachment.simulation->attach();
+    return attachment;
+}
+
+// Everything that can refuse to start has had its say by now.
+Result<> serve(SystemLoop& loop, const Log& log, manager::Manager& manager, const ListeningSocket& socket,
+               const config::AdminSettings& settings) {
+    Gatekeeper gatekeeper{settings, ::geteuid(), log};
+    const auto identify = [&](const Credentials& credentials) { return gatekeeper.identify(credentials); };
+    const auto handle = [&](admin::Request request) { return manager.api().handle(std::move(request)); };
+    const auto server = WEFT_TRY(HttpServer::start(loop, socket.descriptor(), identify, handle));
+
+    Service service{loop, manager, notify_supervisor};
+    const auto signals = WEFT_TRY(
+        SignalWatch::start(loop, {.reload = [&] { service.reload(); }, .stop = [&] { loop.stop(); }}));
+    WEFT_TRY(loop.run());
+    log.info("stopping; the fabric is left as it is");
+    return {};
+}
+
+}  // namespace
+
+Result<> run(const Invocation& invocation) {
+    hold_signals();
+    const config::Settings settings = WEFT_TRY(config::load_settings(invocation.sources));
+    const Log log = open_log();
+    log.set_level(settings.log.level);
+
+    const auto loop = WEFT_TRY(SystemLoop::create());
+    const Attachment fabric =
+        WEFT_TRY(invocation.simulate ? attach_to_simulation(*loop, invocation.topology)
+                                     : attach_to_port(*loop, log, settings.port, invocation.observe));
+    const auto socket = WEFT_TRY(ListeningSocket::open(invocation.socket));
+    const manager::Options options{.sources = invocation.sources,
+                                   .settings = settings,
+                                   .state_folder = invocation.state_folder,
+                                   .observe = invocation.observe};
+    const auto manager = WEFT_TRY(manager::Manager::start(*loop, *fabric.transport, log, options));
+    log.info("Weft {} runs on {}, with its admin socket at {}", WEFT_VERSION, fabric.description,
+             invocation.socket.native());
+    return serve(*loop, log, *manager, *socket, settings.admin);
+}
+
+Result<> check_files(const Invocation& invocation, std::ostream& out) {
+    const config::Sources& sources = invocation.sources;
+    WEFT_TRY(config::load_settings(sources));
+    std::string settings = "There is no settings file, so the defaults apply.";
+    if (const auto file = sources.find_settings_file()) settings = file->native() + " is valid.";
+
+    std::string policy = "There is no policy file.";
+    if (const auto file = sources.find_policy_file()) {
+        const std::size_t partitions = WEFT_TRY(config::load_policy(*file)).partitions.size();
+        policy = fmt::format("{} is valid, with {}.", file->native(), counted(partitions, "partition"));
+    }
+    out << printable(settings) << '\n' << printable(policy) << '\n';
+    return {};
+}
+
+}  // namespace weft::daemon

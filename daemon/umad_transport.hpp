@@ -1,0 +1,51 @@
+// The transport over a real port. A thread waits in libibumad and hands what comes to the loop in batches.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+#include "base/log.hpp"
+#include "daemon/bell.hpp"
+#include "daemon/umad_port.hpp"
+#include "mad/transport.hpp"
+
+namespace weft::daemon {
+
+// If the port fails for good, as when its device is removed, this stops the loop with the reason.
+class UmadTransport final : public mad::Transport {
+public:
+    UmadTransport(SystemLoop& loop, std::unique_ptr<UmadPort> port, Log log);
+    ~UmadTransport() override;
+
+    void deliver_to(mad::Receiver* receiver) override { receiver_ = receiver; }
+    Result<> send(const mad::Packet& packet, Duration answer_within) override {
+        return port_->send(packet, answer_within);
+    }
+    Result<> claim_subnet_manager() override { return port_->claim(); }
+
+private:
+    void receive_until(const std::stop_token& stop);
+    void let_answers_land();
+    void enqueue(const Arrival& arrival);
+    void deliver_batch();
+    void report_shedding(std::size_t shed);
+
+    SystemLoop& loop_;
+    std::unique_ptr<UmadPort> port_;
+    Log log_;
+    mad::Receiver* receiver_ = nullptr;
+    std::vector<Arrival> batch_;
+    std::size_t shed_unreported_ = 0;
+    TimePoint next_shedding_report_;
+
+    std::mutex queue_mutex_;
+    std::vector<Arrival> queue_;
+    std::size_t shed_ = 0;
+    Bell queue_filled_;
+    std::jthread thread_;
+};
+
+}  // namespace weft::daemon
