@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <limits>
 #include <optional>
+#include <ranges>
+#include <utility>
 
 #include "routing/ways.hpp"
 
@@ -38,24 +40,26 @@ public:
           prices_(prices_by_rate(graph)),
           ways_(graph, heights),
           loads_(graph.channels().size()),
+          open_(graph.size()),
           tree_(graph.size()),
           tables_(graph.size(), fabric::ForwardingTable(destinations.table_size(), wire::no_route)) {}
 
     PerSwitch<fabric::ForwardingTable> run() && {
         // What stays is counted first, so that what moves finds the room that is really there.
         const bool any_earlier = std::ranges::any_of(earlier_, [](auto* table) { return table != nullptr; });
-        PerSwitch<std::vector<Destination>> open(graph_.size());
         for (const SwitchIndex home : graph_.switches()) {
             if (any_earlier) ways_.lead_to(home);
             for (const Destination& destination : destinations_.at(home)) {
-                if (!any_earlier || !keep(destination)) open[home].push_back(destination);
+                if (!any_earlier || !keep(destination)) open_[home].push_back(destination);
             }
         }
-        for (const SwitchIndex home : graph_.switches()) {
-            if (open[home].empty()) continue;
-            ways_.lead_to(home);
-            if (destinations_.hosts()[home] > 0) estimate_flows();
-            for (const Destination& destination : open[home]) complete(destination);
+        // Neighbours in turn fill the cables that they share evenly, whatever the order of their GUIDs.
+        for (const SwitchIndex first : graph_.switches()) {
+            for (std::optional home{first}; home && !open_[*home].empty(); home = nearest_open()) {
+                ways_.lead_to(*home);
+                if (destinations_.hosts()[*home] > 0) estimate_flows();
+                for (const Destination& destination : std::exchange(open_[*home], {})) complete(destination);
+            }
         }
         return std::move(tables_);
     }
@@ -64,6 +68,13 @@ private:
     // Senders that see the same loads make the same choice. That suits a new LID, but would double the load
     // of one cable when they are all driven off another.
     enum class Habit : std::uint8_t { merge, scatter };
+
+    std::optional<SwitchIndex> nearest_open() const {
+        for (const SwitchIndex at : ways_.senders()) {
+            if (destinations_.hosts()[at] > 0 && !open_[at].empty()) return at;
+        }
+        return std::nullopt;
+    }
 
     // Counts the load of the earlier exits that can stay, and returns whether they all can.
     bool keep(const Destination& destination) {
@@ -132,24 +143,22 @@ private:
     // Adds the tree's traffic, one flow from every host, to the loads, or takes it off.
     void carry(Load sign) {
         PerSwitch<std::uint32_t> flows = destinations_.hosts();
-        const std::span<const SwitchIndex> senders = ways_.senders();
-        for (auto at = senders.rbegin(); at != senders.rend(); ++at) {
-            const Way* way = tree_[*at];
+        for (const SwitchIndex at : std::views::reverse(ways_.senders())) {
+            const Way* way = tree_[at];
             if (way == nullptr) continue;
-            loads_[way->channel] += sign * flows[*at] * prices_[way->channel];
-            flows[way->next] += flows[*at];
+            loads_[way->channel] += sign * flows[at] * prices_[way->channel];
+            flows[way->next] += flows[at];
         }
     }
 
     // What each exit of each switch would carry home if all were used evenly.
     void estimate_flows() {
         even_flows_.assign(graph_.size(), 0);
-        const std::span<const SwitchIndex> senders = ways_.senders();
-        for (auto at = senders.rbegin(); at != senders.rend(); ++at) {
-            const std::span<const Way> ways = ways_.from(*at);
+        for (const SwitchIndex at : std::views::reverse(ways_.senders())) {
+            const std::span<const Way> ways = ways_.from(at);
             const double share =
-                (even_flows_[*at] + destinations_.hosts()[*at]) / static_cast<double>(ways.size());
-            even_flows_[*at] = share;
+                (even_flows_[at] + destinations_.hosts()[at]) / static_cast<double>(ways.size());
+            even_flows_[at] = share;
             for (const Way& way : ways) even_flows_[way.next] += share;
         }
     }
@@ -197,6 +206,7 @@ private:
     PerChannel<Load> prices_;
     Ways ways_;
     PerChannel<Load> loads_;
+    PerSwitch<std::vector<Destination>> open_;  // by home: those that still lack exits
     PerSwitch<double> even_flows_;
     PerSwitch<const Way*> tree_;  // each switch's exit for the LID at hand
     PerSwitch<fabric::ForwardingTable> tables_;

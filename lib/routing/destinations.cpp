@@ -1,6 +1,7 @@
 #include "routing/destinations.hpp"
 
 #include <algorithm>
+#include <tuple>
 
 namespace weft::routing {
 namespace {
@@ -33,8 +34,9 @@ Destinations::Destinations(const SwitchGraph& graph, std::span<const Destination
         if (const auto home = graph.find(destination.last_port.node)) add(*home, destination);
     }
     for (std::vector<Destination>& group : by_home_) {
-        std::ranges::stable_sort(
-            group, {}, [](const Destination& each) { return std::pair{each.path_bits, each.last_port}; });
+        std::ranges::sort(group, {}, [](const Destination& each) {
+            return std::tuple{each.path_bits, each.last_port, each.lid};
+        });
     }
 }
 

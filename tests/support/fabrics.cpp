@@ -73,7 +73,8 @@ Cabling::Cable Cabling::connect(std::string_view one, std::string_view other) {
         fabric::Node& node = add_or_find(name);
         return fabric::PortId{node.guid, PortNumber{++node.port_count}};
     };
-    return cables_.emplace_back(Cable{next_port(one), next_port(other)});
+    const fabric::PortId first = next_port(one);
+    return cables_.emplace_back(first, next_port(other));
 }
 
 void Cabling::add_hosts(std::string_view switch_name, unsigned count) {

@@ -43,8 +43,7 @@ TEST(Router, CopesWithOddCabling) {
              "A-B A-B A-B A-x B-y",
              "A-B B-C C-D D-E E-A",
              "A-B A-dual A-dual B-dual B-router",
-             "Leaf1-Spine1 Leaf1-Spine2 Leaf2-Spine1 Leaf2-Spine2 Leaf1-x Leaf2-y Spine1-sharp1 "
-             "Spine2-sharp2",
+             "L1-S1 L1-S2 L2-S1 L2-S2 L1-x L2-y S1-aggregator1 S2-aggregator2",
          }) {
         EXPECT_TRUE(is_routed_soundly(Cabling{literal})) << literal;
     }
