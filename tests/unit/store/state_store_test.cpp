@@ -1,0 +1,115 @@
+#include "store/state_store.hpp"
+
+#include <fstream>
+
+#include <unistd.h>
+
+#include "support/matchers.hpp"
+#include "support/scratch.hpp"
+
+namespace weft::store {
+namespace {
+
+using Leases = std::vector<fabric::LidLease>;
+
+fabric::LidLease lease(std::uint64_t port, unsigned lid) {
+    return {Guid{port}, Lid{lid}};
+}
+
+// Every step opens the folder anew, as a restarted daemon would.
+class StateFolder : public testing::Test {
+protected:
+    auto open() const { return StateStore::open(folder); }
+    Result<> save(const Leases& leases) const { return open().value()->save_lid_leases(leases); }
+    Leases load() const { return open().value()->load_lid_leases().value(); }
+    void edit_by_hand(std::string_view statements) const {
+        ASSERT_THAT(Database::open(file).value().execute(statements), test::Succeeds());
+    }
+
+    test::ScratchFolder scratch;
+    std::filesystem::path folder = scratch.path() / "lib/weft";
+    std::filesystem::path file = folder / "state.db";
+};
+
+TEST_F(StateFolder, StartsEmptyAndKeepsLeasesInTheOrderSaved) {
+    EXPECT_EQ(load(), Leases{});
+    const Leases leases{lease(0xffff'0000'0000'0001, 0xbfff), lease(2, 1), lease(1, 7)};
+    ASSERT_THAT(save(leases), test::Succeeds());
+    EXPECT_EQ(load(), leases);
+}
+
+TEST_F(StateFolder, ALeaseReplacesThoseOfItsPortAndOfItsLid) {
+    ASSERT_THAT(save({lease(1, 1), lease(2, 2), lease(3, 3), lease(4, 4)}), test::Succeeds());
+    ASSERT_THAT(save({lease(1, 2), lease(3, 3)}), test::Succeeds());
+    EXPECT_EQ(load(), (Leases{lease(4, 4), lease(1, 2), lease(3, 3)}));
+}
+
+TEST_F(StateFolder, AFailedSaveChangesNothingAndTheNextOneWorks) {
+    ASSERT_THAT(save({lease(1, 1)}), test::Succeeds());
+    edit_by_hand(
+        "CREATE TRIGGER jam BEFORE INSERT ON lid_leases WHEN new.lid = 13 BEGIN SELECT raise(FAIL, "
+        "'jammed'); END");
+
+    const auto store = open().value();
+    EXPECT_THAT(store->save_lid_leases(Leases{lease(1, 2), lease(2, 13)}),
+                test::FailsWith(ErrorCode::io_error, "jammed"));
+    EXPECT_THAT(store->save_lid_leases(Leases{lease(3, 3)}), test::Succeeds());
+    EXPECT_EQ(store->load_lid_leases(), (Leases{lease(1, 1), lease(3, 3)}));
+}
+
+TEST_F(StateFolder, InvalidRowsAreIgnored) {
+    ASSERT_THAT(save({lease(1, 1), lease(2, 0), lease(3, 0xc000), lease(0, 4)}), test::Succeeds());
+    edit_by_hand(R"(INSERT INTO lid_leases (port_guid, lid) VALUES
+        ('nonsense', 5), ('0x1', 6), ('0x0000000000000007', 65543), ('0x0000000000000008', 'eight'))");
+    EXPECT_EQ(load(), Leases{lease(1, 1)});
+}
+
+TEST_F(StateFolder, ASecondInstanceIsRefusedUntilTheFirstHasGone) {
+    auto first = open().value();
+    EXPECT_THAT(open(), test::FailsWith(ErrorCode::conflict, "another weftd is using"));
+    first.reset();
+    EXPECT_THAT(open(), test::Succeeds());
+}
+
+TEST_F(StateFolder, WithoutPermissionTheErrorSaysWhatToDo) {
+    std::filesystem::permissions(scratch.path(), std::filesystem::perms{0500});
+    // Permissions do not bind root, so under root the test steps down for the one call.
+    constexpr uid_t nobody = 65534;
+    const uid_t user = ::geteuid();
+    ASSERT_EQ(::seteuid(user == 0 ? nobody : user), 0);
+    const auto opened = open();
+    ASSERT_EQ(::seteuid(user), 0);
+    EXPECT_THAT(opened, test::FailsWith(ErrorCode::permission_denied, "--state-dir"));
+}
+
+TEST_F(StateFolder, AFileInPlaceOfTheFolderIsRefused) {
+    scratch.write("lib/weft", "");
+    EXPECT_THAT(open(), test::FailsWith(ErrorCode::io_error, "make it a folder"));
+}
+
+TEST_F(StateFolder, AFileFromANewerWeftIsLeftAlone) {
+    ASSERT_THAT(open(), test::Succeeds());
+    edit_by_hand("PRAGMA user_version = 1000");
+    EXPECT_THAT(open(), test::FailsWith(ErrorCode::unsupported, "upgrade Weft"));
+    EXPECT_EQ(Database::open(file).value().query_integer("PRAGMA user_version"), 1000);
+}
+
+TEST_F(StateFolder, AnotherProgramsDatabaseIsRefused) {
+    std::filesystem::create_directories(folder);
+    edit_by_hand("CREATE TABLE recipes (name)");
+    EXPECT_THAT(open(), test::FailsWith(ErrorCode::invalid_argument, "another program's"));
+}
+
+TEST_F(StateFolder, ADamagedFileIsFoundAtOnce) {
+    const auto is_damaged = test::FailsWith(ErrorCode::io_error, "state.db is damaged; restore it");
+    ASSERT_THAT(save({lease(1, 1)}), test::Succeeds());
+    std::fstream{file, std::ios::in | std::ios::out}.seekp(-4096, std::ios::end) << std::string(64, 'x');
+    EXPECT_THAT(open(), is_damaged);
+    std::filesystem::resize_file(file, 5000);
+    EXPECT_THAT(open(), is_damaged);
+    scratch.write("lib/weft/state.db", "not a database at all");
+    EXPECT_THAT(open(), is_damaged);
+}
+
+}  // namespace
+}  // namespace weft::store
