@@ -2,6 +2,7 @@
 
 #include <array>
 #include <map>
+#include <ranges>
 
 #include "base/file.hpp"
 #include "base/spelling.hpp"
@@ -53,6 +54,18 @@ Result<std::optional<Ipoib>> read_ipoib(const yaml::Field& field) {
     return ipoib;
 }
 
+// Lists may hold lists, so that one can be put together from aliases.
+std::vector<const yaml::Node*> flattened(const yaml::Node& value) {
+    std::vector<const yaml::Node*> items;
+    for (std::vector pending{&value}; !pending.empty();) {
+        const yaml::Node* next = pending.back();
+        pending.pop_back();
+        if (next->kind != yaml::Kind::list) items.push_back(next);
+        for (const yaml::NodePtr& inner : next->items | std::views::reverse) pending.push_back(inner.get());
+    }
+    return items;
+}
+
 // Reads partitions one by one, and keeps what the rules between them need.
 class PartitionReader {
 public:
@@ -81,9 +94,7 @@ public:
 private:
     Result<> read_members(const yaml::Field* field, Membership membership, std::vector<Member>& members) {
         if (!field || field->value->kind == yaml::Kind::nothing) return {};
-        const bool is_list = field->value->kind == yaml::Kind::list;
-        for (const yaml::NodePtr& item :
-             is_list ? std::span{field->value->items} : std::span{&field->value, 1}) {
+        for (const yaml::Node* item : flattened(*field->value)) {
             for (Selector& ports : WEFT_TRY(read_selectors(*item))) {
                 members.push_back({.ports = std::move(ports), .membership = membership});
             }

@@ -45,6 +45,21 @@ Result<> screen(std::string_view text, Place place) {
     return {};
 }
 
+// YAML forbids a tab as indentation, but yaml-cpp reads on, and may put the line under the wrong parent.
+Result<> refuse_indenting_tabs(std::string_view text, Place place) {
+    for (std::size_t start = 0; start < text.size(); ++place.line) {
+        const std::string_view line = text.substr(start, text.find('\n', start) - start);
+        const std::size_t first_word = line.find_first_not_of(" \t\r");
+        const std::size_t tab = line.find('\t');
+        if (first_word != std::string_view::npos && line[first_word] != '#' && tab < first_word) {
+            place.column = static_cast<int>(tab) + 1;
+            return place.refuse("a tab in the indentation; YAML takes only spaces there");
+        }
+        start += line.size() + 1;
+    }
+    return {};
+}
+
 // "<<: *other" or "<<: [*one, *other]" lends a map the fields that it lacks.
 Result<std::vector<Field>> lent_fields(const Field& merge) {
     std::vector<Field> fields;
@@ -206,7 +221,7 @@ std::string explain(const std::string& message) {
         return "the file ends inside quotes; a closing quote is missing above";
     if (message == said::END_OF_MAP || message == said::END_OF_SEQ || message == said::MAP_VALUE ||
         message == said::BLOCK_ENTRY || message == said::UNKNOWN_TOKEN) {
-        return "not valid YAML; check the indentation (spaces, not tabs) and the colons here and just above";
+        return "not valid YAML; check the indentation and the colons here and just above";
     }
     return "not valid YAML: " + printable(message);
 }
@@ -220,6 +235,7 @@ Result<NodePtr> parse(std::string_view text, std::string_view file_name) {
             {ErrorCode::limit_exceeded, fmt::format("larger than the limit of {} KiB", most_bytes / 1024)});
     }
     WEFT_TRY(screen(text, start));
+    WEFT_TRY(refuse_indenting_tabs(text, start));
 
     // yaml-cpp overlooks an unclosed quote if the text ends in blank space.
     std::istringstream stream{std::string{text.substr(0, text.find_last_not_of(" \t\r\n") + 1)}};
