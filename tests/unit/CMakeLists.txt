@@ -4,3 +4,7 @@ list(REMOVE_ITEM folders CMakeLists.txt)
 foreach(module IN LISTS folders)
   weft_test(unit ${module} weft::${module} weft_test_support)
 endforeach()
+
+# libibmad's field tables are the second opinion on the codecs.
+pkg_check_modules(IBMAD REQUIRED IMPORTED_TARGET libibmad)
+target_link_libraries(wire_test PRIVATE PkgConfig::IBMAD)
