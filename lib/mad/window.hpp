@@ -27,7 +27,11 @@ public:
         answers_in_a_row_ = 0;
     }
 
-    void set_widest(unsigned widest) { size_ = widest_ = widest; }
+    // A window that a loss has narrowed must still earn its way back.
+    void set_widest(unsigned widest) {
+        size_ = size_ == widest_ ? widest : std::min(size_, widest);
+        widest_ = widest;
+    }
 
 private:
     static constexpr unsigned rounds_to_widen = 8;
