@@ -29,7 +29,8 @@ Candidates end_ports_named(const Fabric& fabric, std::string_view text) {
     Candidates in_short;
     for (const NodeIndex index : fabric.nodes().indices()) {
         const std::string& name = fabric[index].name();
-        if (name == text) add_end_ports(fabric, index, whole);
+        // A switch's label counts as whole too, or a host that took it as its name would be preferred.
+        if (name == text || node_label(fabric[index]) == text) add_end_ports(fabric, index, whole);
         if (to_lower(name) == wanted || to_lower(short_name(name)) == wanted) {
             add_end_ports(fabric, index, in_short);
         }
@@ -92,6 +93,9 @@ Result<PortIndex> resolve_port(const Fabric& fabric, std::string_view text) {
 
     const Candidates candidates = end_ports_called(fabric, owner);
     if (candidates.empty()) {
+        // The colon may be part of a name.
+        const Candidates named = number ? end_ports_named(fabric, text) : Candidates{};
+        if (named.size() == 1) return named.front();
         return fail(ErrorCode::not_found, "no port has the LID, GUID or name {}", in_quotes(owner));
     }
     const NodeIndex node = fabric[candidates.front()].node;
