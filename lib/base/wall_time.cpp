@@ -83,11 +83,16 @@ std::time_t whole_seconds_of(WallTime time) {
     return std::chrono::floor<std::chrono::seconds>(time).time_since_epoch().count();
 }
 
+std::tm utc_fields_of(WallTime time) {
+    const std::time_t seconds = whole_seconds_of(time);
+    std::tm fields{};
+    return gmtime_r(&seconds, &fields) != nullptr ? fields : std::tm{};
+}
+
 std::tm local_fields_of(WallTime time) {
     const std::time_t seconds = whole_seconds_of(time);
     std::tm fields{};
-    localtime_r(&seconds, &fields);
-    return fields;
+    return localtime_r(&seconds, &fields) != nullptr ? fields : std::tm{};
 }
 
 Duration local_offset_at(WallTime time) {
@@ -149,10 +154,7 @@ Result<WallTime> parse_wall_time(std::string_view text, WallTime now) {
 }
 
 std::string format_utc_time(WallTime time) {
-    const std::time_t seconds = whole_seconds_of(time);
-    std::tm fields{};
-    gmtime_r(&seconds, &fields);
-    return fmt::format("{}.{:03}Z", format_calendar_fields(fields, 'T'),
+    return fmt::format("{}.{:03}Z", format_calendar_fields(utc_fields_of(time), 'T'),
                        (time - std::chrono::floor<std::chrono::seconds>(time)) / 1ms);
 }
 

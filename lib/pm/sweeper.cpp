@@ -64,9 +64,13 @@ std::vector<Agent*> Sweeper::polling_order() {
     std::vector<Agent*> silent;
     for (auto& [id, agent] : agents_) (agent.is_silent() ? silent : order).push_back(&agent);
     // The longest conversations start first, or one switch would be left talking alone at the end.
-    std::ranges::stable_partition(order, [](const Agent* agent) { return agent->ports().size() > 1; });
+    std::ranges::sort(order, {}, [](const Agent* agent) {
+        return std::pair{-std::ssize(agent->ports()), agent->ports().front()};
+    });
 
-    std::ranges::stable_sort(silent, {}, &Agent::last_tried);
+    std::ranges::sort(silent, {}, [](const Agent* agent) {
+        return std::pair{agent->last_tried(), agent->ports().front()};
+    });
     const std::size_t rounds = std::max<std::size_t>(interval_ / 4 / limits_for(interval_).timeout, 1);
     silent.resize(std::min(silent.size(), rounds * agents_at_once));
     order.insert(order.end(), silent.begin(), silent.end());

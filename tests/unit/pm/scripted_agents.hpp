@@ -1,4 +1,4 @@
-// A transport with nothing behind it but performance agents, whose counters and faults a test sets by hand.
+// A transport with nothing behind it but performance agents, whose counters and faults a test sets.
 #pragma once
 
 #include <algorithm>
