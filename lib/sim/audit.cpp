@@ -55,9 +55,10 @@ private:
 
     void explore() {
         for (const PortIndex port : hardware_.ports().indices()) {
-            if (hardware_[port].info.capabilities.has(wire::Capability::is_sm)) reach(port);
+            if (hardware_[port].has_manager()) reach(port);
         }
-        if (ports_.empty() && !hardware_.nodes().empty()) reach(hardware_.default_port());
+        has_manager_ = !ports_.empty();
+        if (!has_manager_ && !hardware_.nodes().empty()) reach(hardware_.default_port());
         std::size_t next = 0;
         while (next < ports_.size()) {
             const Port& port = hardware_[ports_[next++]];
@@ -94,7 +95,12 @@ private:
 
     void check_sm_lid(PortIndex port) {
         const Lid sm_lid = hardware_[port].info.sm_lid;
-        if (!owners_.contains(sm_lid)) report("{} has SM LID {}, which no port holds", name(port), sm_lid);
+        const auto owner = owners_.find(sm_lid);
+        if (owner == owners_.end()) {
+            report("{} has SM LID {}, which no port holds", name(port), sm_lid);
+        } else if (has_manager_ && !hardware_[owner->second].has_manager()) {
+            report("{} has SM LID {}, where no manager runs", name(port), sm_lid);
+        }
     }
 
     // The port by which a switch sends a LID on, if it has a working one.
@@ -171,6 +177,7 @@ private:
     }
 
     const Hardware& hardware_;
+    bool has_manager_ = false;
     Indexed<PortIndex, bool> reached_;
     Indexed<PortIndex, std::bitset<most_ports + 1>> waits_for_;  // exits of the switch at the link's far end
     Indexed<NodeIndex, Verdict> verdicts_;                       // for the LID in hand

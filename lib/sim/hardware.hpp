@@ -27,6 +27,7 @@ struct Port {
 
     bool is_up() const { return info.state != wire::PortState::down; }
     bool is_active() const { return info.state == wire::PortState::active; }
+    bool has_manager() const { return info.capabilities.has(wire::Capability::is_sm); }
     bool answers_to(Lid lid) const {
         return is_unicast(info.lid) && lid.value() >> info.lmc == info.lid.value() >> info.lmc;
     }

@@ -38,7 +38,7 @@ public:
 
     Result<> claim_subnet_manager() override {
         if (is_manager_) return {};
-        if (kernel_.hardware_[port_].info.capabilities.has(wire::Capability::is_sm)) {
+        if (kernel_.hardware_[port_].has_manager()) {
             return fail(ErrorCode::conflict,
                         "another subnet manager holds {}; stop it or choose another port",
                         kernel_.hardware_.name_of(port_));

@@ -25,6 +25,12 @@ TEST_F(Audit, FindsAPortWithoutALidOrAManager) {
     EXPECT_THAT(audit(network), Contains("b:1 has SM LID 0, which no port holds"));
 }
 
+TEST_F(Audit, FindsAPortThatPointsAtSomethingOtherThanAManager) {
+    ASSERT_THAT(program.transport->claim_subnet_manager(), test::Succeeds());
+    change_port({1, 2}, 1, [](auto& info) { info.sm_lid = Lid{3}; });
+    EXPECT_THAT(audit(network), ElementsAre("b:1 has SM LID 3, where no manager runs"));
+}
+
 TEST_F(Audit, FindsLidRangesThatOverlap) {
     change_port({1, 2}, 1, [](auto& info) { info.lmc = 1; });
     EXPECT_THAT(audit(network), ElementsAre("s:0 and b:1 share LID 3"));
