@@ -17,6 +17,7 @@ weft_module_rows(
   "lids routing partition"
   "history store"
   "sm pm"
+  "tenancy"
   "admin"
   "manager"
   "sim")

@@ -3,7 +3,9 @@
 
 #include <compare>
 #include <cstdint>
+#include <span>
 #include <string>
+#include <vector>
 
 namespace weft {
 
@@ -19,5 +21,8 @@ struct Problem {
 
     auto operator<=>(const Problem&) const = default;
 };
+
+// Adds one problem for all the cases, if there are any: its message, a colon, and the first few of them.
+void report(std::vector<Problem>& problems, Problem kind, std::span<const std::string> cases);
 
 }  // namespace weft

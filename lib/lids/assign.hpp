@@ -1,0 +1,27 @@
+// LID assignment: a pure function of the fabric and of the LIDs that were given out before.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "base/problem.hpp"
+#include "fabric/fabric.hpp"
+#include "fabric/lid_lease.hpp"
+
+namespace weft::lids {
+
+struct Assignment {
+    fabric::PerPort<Lid> lids;  // 0 for a port that is not an end port, or for which none is left
+    std::vector<fabric::LidLease> new_leases;  // each replaces any other of its port or its LID
+    std::vector<Problem> problems;
+};
+
+// A port keeps the valid LID that it has. Of two that have the same, the one that is Active keeps it, then
+// the one that it was given to, then the lower GUID. A port without one gets its old one back, or else the
+// lowest that was never given out. The LIDs of absent ports are taken last, the oldest lease first.
+Assignment assign_lids(const fabric::Fabric& fabric, std::span<const fabric::LidLease> oldest_first);
+
+// The leases after an assignment, again oldest first.
+void renew(std::vector<fabric::LidLease>& leases, std::span<const fabric::LidLease> new_leases);
+
+}  // namespace weft::lids

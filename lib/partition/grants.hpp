@@ -1,0 +1,42 @@
+// Which keys a policy grants to each port of a fabric.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "config/policy.hpp"
+#include "fabric/fabric.hpp"
+
+namespace weft::partition {
+
+// The port GUIDs that each host name stands for. A name that is not here grants nothing.
+using HostDirectory = std::map<std::string, std::vector<Guid>>;
+
+struct Intent {
+    config::Policy policy;
+    HostDirectory hosts;
+
+    bool operator==(const Intent&) const = default;
+};
+
+struct Grant {
+    std::vector<PKey> keys;           // by base, the full key before the limited one
+    std::vector<PKey> index0_claims;  // more than one is a conflict
+
+    bool operator==(const Grant&) const = default;
+};
+
+struct Grants {
+    fabric::PerPort<Grant> ports;  // empty except for end ports
+    Grant stranger;                // for a node that cannot be identified: what `all` gets
+};
+
+// A policy that leaves out the default partition makes everyone a limited member of it. The manager's own
+// port is always a full member of it.
+Grants resolve(const Intent& intent, const fabric::Fabric& fabric);
+
+// For a fabric that has never had tenants: everyone is a full member of the default partition.
+config::Policy open_policy();
+
+}  // namespace weft::partition

@@ -1,0 +1,49 @@
+#include "sm/agenda.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace weft::sm {
+
+Hints& Agenda::by(TimePoint deadline, std::string_view cause) {
+    due_ = std::min(due_, deadline);
+    if (hints_.cause.empty()) hints_.cause = cause;
+    return hints_;
+}
+
+Hints& Agenda::soon(TimePoint now, std::string_view cause) {
+    if (due_ == TimePoint::max()) {
+        wait_ = now - last_pass_ended_ < longest_wait ? std::min(2 * wait_, longest_wait) : shortest_wait;
+    }
+    return by(now + wait_, cause);
+}
+
+Hints& Agenda::at_once(TimePoint now, std::string_view cause) {
+    return by(now, cause);
+}
+
+void Agenda::after_pass(TimePoint now, bool work_is_left) {
+    last_pass_ended_ = now;
+    if (!work_is_left) {
+        retry_due_ = TimePoint::max();
+        retry_wait_ = first_retry;
+    } else if (retry_due_ == TimePoint::max()) {
+        retry_due_ = now + retry_wait_;
+        retry_wait_ = std::min(2 * retry_wait_, longest_retry);
+    }
+}
+
+TimePoint Agenda::next_pass() const {
+    return std::min(due_, retry_due_);
+}
+
+Hints Agenda::take(TimePoint now) {
+    if (retry_due_ <= now) {
+        by(now, "work left from the last pass").retry = true;
+        retry_due_ = TimePoint::max();
+    }
+    due_ = TimePoint::max();
+    return std::exchange(hints_, {});
+}
+
+}  // namespace weft::sm

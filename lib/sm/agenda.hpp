@@ -1,0 +1,52 @@
+// Reasons for another pass. Events are only hints: they are collected here, never acted on where they arrive,
+// and any number of them make one pass.
+#pragma once
+
+#include <optional>
+#include <set>
+#include <string>
+
+#include "base/clock.hpp"
+#include "fabric/fabric.hpp"
+
+namespace weft::sm {
+
+struct Hints {
+    std::string cause;  // the first of them, for the log
+    std::set<fabric::PortId> links_changed;
+    std::set<fabric::PortId> ports_changed;
+    bool poll_first = false;  // something changed, but it is not known where
+    bool retry = false;
+    bool start_afresh = false;
+};
+
+class Agenda {
+public:
+    // For events from the fabric. The pass waits a moment for others like it, and longer each time that
+    // passes follow closely, so that a flapping link can neither flood the loop nor starve it.
+    Hints& soon(TimePoint now, std::string_view cause);
+    Hints& at_once(TimePoint now, std::string_view cause);
+
+    // After a pass that left work undone, another follows at growing intervals.
+    void after_pass(TimePoint now, bool work_is_left);
+
+    TimePoint next_pass() const;
+    Hints take(TimePoint now);
+
+private:
+    Hints& by(TimePoint deadline, std::string_view cause);
+
+    static constexpr Duration shortest_wait = 2ms;
+    static constexpr Duration longest_wait = 500ms;
+    static constexpr Duration first_retry = 100ms;
+    static constexpr Duration longest_retry = 20s;
+
+    Hints hints_;
+    TimePoint due_ = TimePoint::max();
+    TimePoint retry_due_ = TimePoint::max();
+    TimePoint last_pass_ended_;
+    Duration wait_ = shortest_wait;
+    Duration retry_wait_ = first_retry;
+};
+
+}  // namespace weft::sm

@@ -1,0 +1,108 @@
+// What the manager knows of one device: only what the device itself said, and what is in doubt.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "fabric/fabric.hpp"
+#include "fabric/forwarding.hpp"
+#include "fabric/pkey_table.hpp"
+#include "sm/port_settings.hpp"
+#include "wire/smp.hpp"
+
+namespace weft::sm {
+
+using fabric::PortId;
+
+// Counts the turns of the loop, to tell what was read just now from what was read some time ago.
+using PassNumber = Id<struct PassTag, std::uint64_t>;
+
+// So many rounds of requests, each with all its retries, go unanswered before a node counts as silent.
+constexpr std::uint8_t misses_until_silent = 2;
+
+// A table as its device confirmed it. A block is unknown until it is read, and again after a failed Set.
+template <class Block>
+using ConfirmedBlocks = std::vector<std::optional<Block>>;
+
+enum class Probe : std::uint8_t {
+    not_needed,
+    from_either_end,
+    from_this_end,  // the GUID at this end may have a twin, so what other ports saw proves nothing
+};
+
+// Why a link that is up leads nowhere.
+enum class DeadEnd : std::uint8_t { none, silent, duplicate, nonsense, out_of_range };
+
+struct FarEnd {
+    std::optional<PortId> peer;
+    Probe probe = Probe::not_needed;
+    PassNumber probed_in;
+    std::uint8_t misses = 0;
+    // A link in Init that drops and returns looks the same, though the cable may have moved. So it stays
+    // unproven until its switch has been seen to report no change.
+    bool unproven = false;
+    bool disputed = false;  // it showed a GUID that is elsewhere, and that place is being checked
+    DeadEnd dead_end = DeadEnd::none;
+    Guid duplicate;
+};
+
+struct PortRecord {
+    Guid guid;  // end ports only
+    std::optional<wire::PortInfo> info;
+    PassNumber read_in;
+    bool runs_fdr10 = false;
+    FarEnd far;
+
+    bool stale = false;  // a host's port that must be read again
+    std::uint8_t read_misses = 0;
+
+    ConfirmedBlocks<wire::PKeyBlock> keys;
+    std::optional<AcknowledgedSettings> acknowledged;
+
+    wire::PortState state() const;  // down if it has not been read; ActiveDefer counts as Active
+    bool is_up() const { return state() > wire::PortState::down; }
+    bool is_active() const { return state() == wire::PortState::active; }
+    bool is_silent() const { return read_misses >= misses_until_silent; }
+    void forget_configuration();
+};
+
+// The manager's way to a device that relays SMPs: a switch, or the manager's own node.
+struct Way {
+    wire::DirectedRoute route;
+    std::optional<Guid> previous;  // the relay before it
+};
+
+struct Device {
+    wire::NodeInfo info;
+    std::string description;
+    std::vector<PortRecord> ports;  // by number; entry 0 is unused except on a switch
+
+    // For relays only.
+    std::optional<Way> way;
+    bool stale = false;
+    std::uint8_t misses = 0;
+    std::optional<wire::SwitchInfo> switch_info;
+    ConfirmedBlocks<wire::ForwardingBlock> forwarding;
+    std::shared_ptr<const fabric::ForwardingTable> forwarding_in_place;  // the plan that it has in full
+
+    Guid guid() const { return info.node_guid; }
+    bool is_switch() const { return info.type == wire::NodeType::switch_node; }
+    IdRange<PortNumber> port_numbers() const { return {is_switch() ? 0U : 1U, ports.size()}; }
+    IdRange<PortNumber> cabled_port_numbers() const { return {1, ports.size()}; }
+    PortRecord& operator[](PortNumber number) { return ports[number.value()]; }
+    const PortRecord& operator[](PortNumber number) const { return ports[number.value()]; }
+
+    wire::Capabilities capabilities_of(PortNumber number) const;
+    std::uint16_t pkey_capacity_of(PortNumber number) const;
+    std::size_t pkey_block_count(PortNumber number) const;
+    bool knows_keys_of(PortNumber number) const;
+    fabric::PKeyTable keys_of(PortNumber number) const;  // unknown blocks show as empty
+
+    // After a reboot, or after someone else has written to it.
+    void forget_configuration();
+};
+
+}  // namespace weft::sm

@@ -1,0 +1,175 @@
+#include "sm/device_access.hpp"
+
+#include "sm/link_doubts.hpp"
+
+namespace weft::sm {
+namespace {
+
+PortId management_port_of(Guid switch_guid) {
+    return {switch_guid, PortNumber{0}};
+}
+
+Failure fail_as_unreachable() {
+    return fail(ErrorCode::unavailable, "no way to it is left");
+}
+
+}  // namespace
+
+template <class Attribute>
+Task<Result<Attribute>> DeviceAccess::ask(PortId id, std::uint32_t modifier, std::optional<Attribute> value) {
+    const std::optional<Target> target = inventory_.target_of(id);
+    if (!target) co_return fail_as_unreachable();
+    Task<Result<Attribute>> exchange =
+        value ? smp_.set(*target, modifier, *value) : smp_.get<Attribute>(*target, modifier);
+    Result<Attribute> answer = co_await exchange;
+    if (!answer && answer.error().code == ErrorCode::timeout) inventory_.note_silence(id);
+    co_return answer;
+}
+
+template <class Block>
+Task<Result<>> DeviceAccess::exchange_block(PortId id, ConfirmedBlocks<Block>& blocks, std::size_t block,
+                                            std::uint32_t modifier, std::optional<Block> wanted) {
+    if (block < blocks.size()) blocks[block].reset();
+    const Result<Block> answer = co_await ask<Block>(id, modifier, wanted);
+    if (!answer) co_return fail(answer.error());
+    if (block >= blocks.size()) blocks.resize(block + 1);
+    blocks[block] = *answer;
+    co_return Result<>{};
+}
+
+Task<Result<wire::NodeInfo>> DeviceAccess::identify_local_port() {
+    return smp_.get<wire::NodeInfo>(Target{});
+}
+
+Task<Result<wire::NodeInfo>> DeviceAccess::identify_far_end(PortId id, Patience patience) {
+    const std::optional<Target> relay = inventory_.target_of(id);
+    if (!relay) co_return fail_as_unreachable();
+    const std::optional<wire::DirectedRoute> route = relay->route.then(id.number);
+    if (!route) co_return fail(ErrorCode::limit_exceeded, "more than {} hops away", wire::most_hops);
+    const Target target{*route, id.node};
+    co_return co_await smp_.get<wire::NodeInfo>(target, 0, patience);
+}
+
+Task<Result<>> DeviceAccess::read_description(PortId id) {
+    const auto description = co_await ask<wire::NodeDescription>(id, 0);
+    if (!description) co_return fail(description.error());
+    inventory_[id.node].description = description->text();
+    co_return Result<>{};
+}
+
+std::uint32_t DeviceAccess::port_modifier(PortId id) const {
+    const bool capable =
+        inventory_[id.node].capabilities_of(id.number).has(wire::Capability::extended_speeds);
+    return id.number.value() | (capable ? wire::PortInfo::knows_extended_speeds : 0);
+}
+
+Task<Result<>> DeviceAccess::read_port(PortId id) {
+    const std::uint32_t modifier = port_modifier(id);
+    Result<wire::PortInfo> info = co_await ask<wire::PortInfo>(id, modifier);
+    // Only now is it known that a host has extended speeds, and some show them only when asked to.
+    if (info && id.number != PortNumber{0} && modifier == id.number.value() &&
+        !inventory_[id.node].is_switch() && info->capabilities.has(wire::Capability::extended_speeds) &&
+        info->extended_speed_active == 0) {
+        info = co_await ask<wire::PortInfo>(id, modifier | wire::PortInfo::knows_extended_speeds);
+    }
+    if (!info) co_return fail(info.error());
+
+    const bool was_active = inventory_[id].is_active();
+    absorb_reading(inventory_, id, *info);
+    if (inventory_[id].is_up() && !(was_active && inventory_[id].is_active()))
+        co_await tell_fdr10_from_qdr(id);
+    co_return Result<>{};
+}
+
+Task<> DeviceAccess::tell_fdr10_from_qdr(PortId id) {
+    const Device& device = inventory_[id.node];
+    const std::optional<Target> target = inventory_.target_of(id);
+    inventory_[id].runs_fdr10 = false;
+    if (!target || id.number == PortNumber{0} || device.info.vendor_id != wire::MellanoxPortInfo::vendor ||
+        active_rate(*device[id.number].info, device.capabilities_of(id.number)).speed != wire::Speed::qdr) {
+        co_return;
+    }
+    // Devices older than FDR10 refuse the attribute, and are QDR.
+    const auto vendor_info = co_await smp_.get<wire::MellanoxPortInfo>(*target, id.number.value());
+    inventory_[id].runs_fdr10 = vendor_info && vendor_info->fdr10_active;
+}
+
+Task<Result<>> DeviceAccess::write_port(PortId id, wire::PortInfo wanted) {
+    const Result<wire::PortInfo> answer = co_await ask<wire::PortInfo>(id, port_modifier(id), wanted);
+    PortRecord& port = inventory_[id];
+    if (!answer) {
+        // Even a Set that was refused may have applied its other fields.
+        port.acknowledged.reset();
+        port.read_in = {};
+        co_return fail(answer.error());
+    }
+    port.info = *answer;
+    port.read_in = inventory_.pass();
+    port.acknowledged = {PortSettings::of(wanted), PortSettings::of(*answer)};
+    co_return Result<>{};
+}
+
+Task<> DeviceAccess::write_port_blindly(PortId id, wire::PortInfo wanted) {
+    const std::optional<Target> target = inventory_.target_of(id);
+    if (target) co_await smp_.set(*target, port_modifier(id), wanted, Patience::brief);
+}
+
+Task<Result<>> DeviceAccess::read_switch(Guid node) {
+    const auto info = co_await ask<wire::SwitchInfo>(management_port_of(node), 0);
+    if (!info) co_return fail(info.error());
+    absorb_reading(inventory_[node], *info);
+    co_return Result<>{};
+}
+
+Task<Result<>> DeviceAccess::clear_change_flag(Guid node) {
+    return write_switch(node, inventory_[node].switch_info->linear_top, true);
+}
+
+Task<Result<>> DeviceAccess::write_forwarding_top(Guid node, Lid top) {
+    return write_switch(node, top, false);
+}
+
+Task<Result<>> DeviceAccess::write_switch(Guid node, Lid top, bool clear_change_flag) {
+    wire::SwitchInfo wanted = *inventory_[node].switch_info;
+    wanted.linear_top = top;
+    wanted.packet_life = switch_packet_life;
+    // Writing a 1 clears the flag, so echoing a Get could erase a change that nobody has looked at.
+    wanted.port_state_changed = clear_change_flag;
+    const auto answer = co_await ask<wire::SwitchInfo>(management_port_of(node), 0, wanted);
+    if (!answer) co_return fail(answer.error());
+    inventory_[node].switch_info = *answer;
+    co_return Result<>{};
+}
+
+std::uint32_t DeviceAccess::key_modifier(PortId id, std::size_t block) const {
+    return wire::PKeyBlock::modifier(inventory_[id.node].is_switch() ? id.number : PortNumber{0}, block);
+}
+
+Task<Result<>> DeviceAccess::read_unknown_keys(PortId id) {
+    ConfirmedBlocks<wire::PKeyBlock>& blocks = inventory_[id].keys;
+    blocks.resize(inventory_[id.node].pkey_block_count(id.number));
+    for (std::size_t block = 0; block < blocks.size(); ++block) {
+        if (blocks[block]) continue;
+        const Result<> read = co_await exchange_block(id, blocks, block, key_modifier(id, block));
+        if (!read) co_return read;
+    }
+    co_return Result<>{};
+}
+
+Task<Result<>> DeviceAccess::write_key_block(PortId id, std::size_t block, wire::PKeyBlock wanted) {
+    return exchange_block<wire::PKeyBlock>(id, inventory_[id].keys, block, key_modifier(id, block), wanted);
+}
+
+Task<Result<>> DeviceAccess::read_forwarding_block(Guid node, std::size_t block) {
+    return exchange_block(management_port_of(node), inventory_[node].forwarding, block,
+                          static_cast<std::uint32_t>(block));
+}
+
+Task<Result<>> DeviceAccess::write_forwarding_block(Guid node, std::size_t block,
+                                                    wire::ForwardingBlock wanted) {
+    inventory_[node].forwarding_in_place.reset();
+    return exchange_block<wire::ForwardingBlock>(management_port_of(node), inventory_[node].forwarding, block,
+                                                 static_cast<std::uint32_t>(block), wanted);
+}
+
+}  // namespace weft::sm

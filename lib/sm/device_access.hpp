@@ -1,0 +1,58 @@
+// Reads and writes devices, and keeps the inventory true to what they answered. Nothing else does either.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+
+#include "sm/inventory.hpp"
+#include "sm/smp_client.hpp"
+
+namespace weft::sm {
+
+// Enough tasks under way to keep the client's window full, although each switch takes only a few at a time.
+constexpr std::size_t task_width = 256;
+
+class DeviceAccess {
+public:
+    DeviceAccess(SmpClient& smp, Inventory& inventory) : smp_(smp), inventory_(inventory) {}
+
+    Inventory& inventory() { return inventory_; }
+
+    Task<Result<wire::NodeInfo>> identify_local_port();
+    Task<Result<wire::NodeInfo>> identify_far_end(PortId id, Patience patience);
+    Task<Result<>> read_description(PortId id);
+
+    // A state that is not the one expected puts the link in doubt, for discovery to look at.
+    Task<Result<>> read_port(PortId id);
+    Task<Result<>> write_port(PortId id, wire::PortInfo wanted);
+    // Once, and whatever comes of it.
+    Task<> write_port_blindly(PortId id, wire::PortInfo wanted);
+
+    Task<Result<>> read_switch(Guid node);
+    Task<Result<>> clear_change_flag(Guid node);
+    Task<Result<>> write_forwarding_top(Guid node, Lid top);
+
+    Task<Result<>> read_unknown_keys(PortId id);
+    Task<Result<>> write_key_block(PortId id, std::size_t block, wire::PKeyBlock wanted);
+
+    Task<Result<>> read_forwarding_block(Guid node, std::size_t block);
+    Task<Result<>> write_forwarding_block(Guid node, std::size_t block, wire::ForwardingBlock wanted);
+
+private:
+    // A Set if there is a value, else a Get.
+    template <class Attribute>
+    Task<Result<Attribute>> ask(PortId id, std::uint32_t modifier, std::optional<Attribute> value = {});
+    template <class Block>
+    Task<Result<>> exchange_block(PortId id, ConfirmedBlocks<Block>& blocks, std::size_t block,
+                                  std::uint32_t modifier, std::optional<Block> wanted = {});
+
+    Task<Result<>> write_switch(Guid node, Lid top, bool clear_change_flag);
+    Task<> tell_fdr10_from_qdr(PortId id);
+    std::uint32_t port_modifier(PortId id) const;
+    std::uint32_t key_modifier(PortId id, std::size_t block) const;
+
+    SmpClient& smp_;
+    Inventory& inventory_;
+};
+
+}  // namespace weft::sm

@@ -1,0 +1,235 @@
+#include "sm/discovery.hpp"
+
+#include <algorithm>
+#include <span>
+
+#include "base/task_group.hpp"
+#include "sm/admission.hpp"
+
+namespace weft::sm {
+namespace {
+
+// The deepest fabric needs two rounds for each hop. One that never holds still gets another pass instead.
+constexpr unsigned most_rounds = 512;
+
+// A switch that answers probes but cannot be read is tried over this many other ways before it is left out.
+constexpr unsigned misses_until_left_out = 2 * misses_until_silent;
+
+// Few enough that the far end of a cable between two ports of one switch is mostly known before its turn.
+constexpr std::size_t probes_at_once = 4;
+
+}  // namespace
+
+Task<Result<>> Discovery::observe(ObserveMode mode) {
+    mode_ = mode;
+    if (!inventory_.local_port()) {
+        const Result<wire::NodeInfo> local = co_await access_.identify_local_port();
+        if (!local) co_return fail(local.error());
+        if (!makes_sense(*local)) co_return fail(ErrorCode::refused, "its NodeInfo makes no sense");
+        inventory_.add_local(*local);
+    }
+    const Device& local = inventory_[inventory_.local_port()->node];
+    for (unsigned round = 0; round < most_rounds; ++round) {
+        const bool found_work = co_await observe_round();
+        if (local.misses >= misses_until_silent) {
+            inventory_.clear();
+            co_return fail(ErrorCode::timeout, "it does not answer");
+        }
+        if (!found_work) break;
+    }
+    inventory_.retrace();
+    inventory_.prune();
+    co_return Result<>{};
+}
+
+// Switches first, so that cables that are gone are out of the way before any GUID is taken for a duplicate.
+Task<bool> Discovery::observe_round() {
+    inventory_.retrace();
+    if (const std::vector<Guid> relays = relays_to_examine(); !relays.empty()) {
+        const auto step = [this](Guid relay) { return examine(relay); };
+        co_await for_each_concurrently(relays, task_width, step);
+        co_return true;
+    }
+    if (std::vector<PortId> ports = ports_to_probe(); !ports.empty()) {
+        co_await probe_all(std::move(ports));
+        co_return true;
+    }
+    const std::vector<PortId> ports = ports_to_read();
+    const auto step = [this](PortId id) { return read(id); };
+    co_await for_each_concurrently(ports, task_width, step);
+    co_return !ports.empty();
+}
+
+// Nearer ones first: the way to those behind them may be about to change.
+std::vector<Guid> Discovery::relays_to_examine() const {
+    std::vector<Guid> relays;
+    for (const auto& [guid, device] : inventory_.devices()) {
+        if (device.stale && device.way && !inventory_.has_stale_relay_before(device)) relays.push_back(guid);
+    }
+    return relays;
+}
+
+Task<> Discovery::examine(Guid relay) {
+    Device& device = inventory_[relay];
+    const Result<> examined = co_await read_relay(device);
+    if (examined) {
+        device.stale = false;
+        device.misses = 0;
+    } else {
+        note_miss(device);
+    }
+}
+
+Task<Result<>> Discovery::read_relay(Device& relay) {
+    const PortId end_port =
+        relay.is_switch() ? PortId{relay.guid(), PortNumber{0}} : *inventory_.local_port();
+    if (relay.description.empty() || relay[end_port.number].stale) {
+        const Result<> described = co_await access_.read_description(end_port);
+        if (!described) co_return described;
+        relay[end_port.number].stale = false;
+    }
+    if (relay.is_switch()) co_return co_await read_switch_afresh(relay);
+    co_return co_await access_.read_port(end_port);
+}
+
+Task<Result<>> Discovery::read_switch_afresh(Device& device) {
+    Result<> outcome = co_await access_.read_switch(device.guid());
+    const bool changed = outcome && device.switch_info->port_state_changed;
+    if (changed) {
+        for (const PortNumber number : device.cabled_port_numbers()) {
+            const FarEnd& far = device[number].far;
+            if (far.unproven && far.probed_in != inventory_.pass()) {
+                device[number].far.probe = std::max(far.probe, Probe::from_either_end);
+            }
+        }
+        // The flag is cleared before the ports are read, so that no change falls between the two.
+        if (mode_.as_master) outcome = co_await access_.clear_change_flag(device.guid());
+    }
+    for (const PortNumber number : device.port_numbers()) {
+        if (!outcome) break;
+        const PortId id{device.guid(), number};
+        outcome = co_await access_.read_port(id);
+    }
+    co_return outcome;
+}
+
+// It may be the way that is broken and not the switch, so each of its neighbours gets to try.
+void Discovery::note_miss(Device& relay) {
+    relay.stale = true;
+    if (++relay.misses < misses_until_silent) return;
+    for (const PortNumber number : relay.cabled_port_numbers()) {
+        const std::optional<PortId> peer = relay[number].far.peer;
+        if (peer && inventory_.relays(*peer)) inventory_.disconnect(*peer);
+    }
+}
+
+std::vector<PortId> Discovery::ports_to_probe() const {
+    std::vector<PortId> ports;
+    std::vector<PortId> disputed;
+    for (const auto& [guid, device] : inventory_.devices()) {
+        if (!device.way) continue;
+        for (const PortNumber number : device.cabled_port_numbers()) {
+            const FarEnd& far = device[number].far;
+            if (far.probe != Probe::not_needed) (far.disputed ? disputed : ports).push_back({guid, number});
+        }
+    }
+    return ports.empty() ? disputed : ports;
+}
+
+// One switch at a time, or a cable between two of them would be probed from both ends at once. Ports that do
+// not answer quickly hold up nobody: they are asked again afterwards, all together.
+Task<> Discovery::probe_all(std::vector<PortId> ports) {
+    std::vector<PortId> unanswered;
+    const auto briefly = [&](PortId from) { return probe_briefly(from, unanswered); };
+    for (auto first = ports.begin(); first != ports.end();) {
+        const auto last = std::find_if(first, ports.end(), [&](PortId id) { return id.node != first->node; });
+        const std::span<PortId> of_one_switch{first, last};
+        co_await for_each_concurrently(of_one_switch, probes_at_once, briefly);
+        first = last;
+    }
+    const auto patiently = [this](PortId from) { return probe_patiently(from); };
+    co_await for_each_concurrently(unanswered, task_width, patiently);
+}
+
+Task<> Discovery::probe_briefly(PortId from, std::vector<PortId>& unanswered) {
+    const bool settled = co_await probe(from, Patience::brief);
+    if (settled) co_return;
+    if (inventory_[from].far.misses >= misses_until_silent) {
+        give_up_on_far_end(inventory_, from, DeadEnd::silent);
+    } else {
+        unanswered.push_back(from);
+    }
+}
+
+Task<> Discovery::probe_patiently(PortId from) {
+    const bool settled = co_await probe(from, Patience::usual);
+    if (settled) co_return;
+    if (++inventory_[from].far.misses >= misses_until_silent) {
+        give_up_on_far_end(inventory_, from, DeadEnd::silent);
+    } else {
+        inventory_.note_silence(from);
+    }
+}
+
+// False if there was no answer.
+Task<bool> Discovery::probe(PortId from, Patience patience) {
+    if (inventory_[from].far.probe == Probe::not_needed) co_return true;
+    const Result<wire::NodeInfo> answer = co_await access_.identify_far_end(from, patience);
+    if (!answer && answer.error().code != ErrorCode::limit_exceeded) co_return false;
+
+    const Device* known = answer ? inventory_.find(answer->node_guid) : nullptr;
+    if (!answer) {
+        give_up_on_far_end(inventory_, from, DeadEnd::out_of_range);
+    } else if (known != nullptr && known->misses >= misses_until_left_out) {
+        give_up_on_far_end(inventory_, from, DeadEnd::silent);
+    } else {
+        admit(inventory_, from, *answer);
+    }
+    co_return true;
+}
+
+bool Discovery::needs_reading(const Device& device, PortNumber number) const {
+    const PortRecord& port = device[number];
+    if (port.stale && !inventory_.relays({device.guid(), number})) return true;
+    if (!mode_.reads_keys || device.knows_keys_of(number)) return false;
+    if (port.guid != Guid{}) return true;
+    return port.is_up() && !(port.far.peer && inventory_[port.far.peer->node].is_switch());
+}
+
+std::vector<PortId> Discovery::ports_to_read() const {
+    std::vector<PortId> ports;
+    for (const auto& [guid, device] : inventory_.devices()) {
+        for (const PortNumber number : device.port_numbers()) {
+            if (!device[number].is_silent() && needs_reading(device, number) &&
+                inventory_.target_of({guid, number})) {
+                ports.push_back({guid, number});
+            }
+        }
+    }
+    // Neighbours in the list would share a switch, and so its small window.
+    std::ranges::stable_sort(ports, {}, [this](PortId id) {
+        return inventory_.relays(id) ? id.number : inventory_[id].far.peer->number;
+    });
+    return ports;
+}
+
+Task<> Discovery::read(PortId id) {
+    PortRecord& port = inventory_[id];
+    Result<> outcome;
+    if (port.stale && !inventory_.relays(id)) {
+        outcome = co_await access_.read_description(id);
+        if (outcome) outcome = co_await access_.read_port(id);
+        if (outcome) port.stale = false;
+    }
+    if (outcome && mode_.reads_keys) outcome = co_await access_.read_unknown_keys(id);
+
+    if (outcome) {
+        port.read_misses = 0;
+    } else if (++port.read_misses >= misses_until_silent && !port.info && port.far.peer) {
+        const PortId relay = *port.far.peer;
+        give_up_on_far_end(inventory_, relay, DeadEnd::silent);
+        inventory_[relay].far.misses = misses_until_silent;
+    }
+}
+
+}  // namespace weft::sm

@@ -1,0 +1,152 @@
+#include "sm/inventory.hpp"
+
+#include <algorithm>
+#include <deque>
+
+namespace weft::sm {
+
+Device* Inventory::find(Guid node) {
+    const auto found = index_.find(node);
+    return found == index_.end() ? nullptr : found->second;
+}
+
+std::optional<PortId> Inventory::find_end_port(Guid port_guid) const {
+    const auto found = end_ports_.find(port_guid);
+    return found == end_ports_.end() ? std::nullopt : std::optional{found->second};
+}
+
+std::optional<Target> Inventory::target_of(PortId id) const {
+    if (relays(id)) {
+        const std::optional<Way>& way = (*this)[id.node].way;
+        return way ? std::optional{Target{way->route, id.node}} : std::nullopt;
+    }
+    // A host's port can be set only by an SMP that arrives on it.
+    const std::optional<PortId> relay = (*this)[id].far.peer;
+    if (!relay || !(*this)[relay->node].way) return std::nullopt;
+    const std::optional<wire::DirectedRoute> route = (*this)[relay->node].way->route.then(relay->number);
+    return route ? std::optional{Target{*route, relay->node}} : std::nullopt;
+}
+
+PortId Inventory::add(const wire::NodeInfo& answer) {
+    const auto [entry, is_new] = devices_.try_emplace(answer.node_guid);
+    Device& device = entry->second;
+    if (is_new) {
+        index_[answer.node_guid] = &device;
+        device.info = answer;
+        device.ports.resize(answer.port_count + 1);
+        device.stale = device.is_switch();
+    }
+    const PortId end_port{answer.node_guid, device.is_switch() ? PortNumber{0} : answer.arrival_port};
+    PortRecord& record = device[end_port.number];
+    if (record.guid != answer.port_guid) {
+        end_ports_.erase(record.guid);
+        end_ports_[answer.port_guid] = end_port;
+        record.guid = answer.port_guid;
+        mark_stale(end_port);
+    }
+    return {answer.node_guid, answer.arrival_port};
+}
+
+void Inventory::add_local(const wire::NodeInfo& answer) {
+    add(answer);
+    local_port_ = end_ports_.at(answer.port_guid);
+    (*this)[*local_port_].stale = false;
+    mark_stale(*local_port_);
+}
+
+void Inventory::connect(PortId one, PortId other) {
+    (*this)[one].far.peer = other;
+    (*this)[other].far.peer = one;
+}
+
+void Inventory::disconnect(PortId id) {
+    const std::optional<PortId> peer = (*this)[id].far.peer;
+    if (!peer) return;
+    for (const PortId end : {id, *peer}) {
+        PortRecord& record = (*this)[end];
+        if (relays(end)) {
+            record.far.peer.reset();
+            if (record.is_up()) record.far.probe = std::max(record.far.probe, Probe::from_either_end);
+        } else {
+            end_ports_.erase(record.guid);
+            record = {};
+        }
+    }
+}
+
+void Inventory::mark_stale(PortId id) {
+    if (relays(id)) {
+        (*this)[id.node].stale = true;
+    } else if ((*this)[id].guid != Guid{}) {
+        (*this)[id].stale = true;
+    }
+}
+
+void Inventory::note_silence(PortId id) {
+    mark_stale(id);
+    std::optional<Guid> relay = id.node;
+    if (!relays(id)) {
+        const std::optional<PortId> peer = (*this)[id].far.peer;
+        relay = peer ? std::optional{peer->node} : std::nullopt;
+    } else if (const std::optional<Way>& way = (*this)[id.node].way) {
+        for (relay = way->previous; relay; relay = (*this)[*relay].way->previous)
+            (*this)[*relay].stale = true;
+    }
+    if (relay) (*this)[*relay].stale = true;
+}
+
+bool Inventory::has_stale_relay_before(const Device& relay) const {
+    for (std::optional<Guid> node = relay.way->previous; node; node = (*this)[*node].way->previous) {
+        if ((*this)[*node].stale) return true;
+    }
+    return false;
+}
+
+void Inventory::retrace() {
+    for (auto& [guid, device] : devices_) device.way.reset();
+    if (!local_port_) return;
+    std::deque<Device*> frontier{&(*this)[local_port_->node]};
+    frontier.front()->way.emplace();
+    for (; !frontier.empty(); frontier.pop_front()) {
+        const Device& relay = *frontier.front();
+        for (const PortNumber number : relay.cabled_port_numbers()) {
+            const std::optional<PortId> peer = relay[number].far.peer;
+            if (!peer || !relays({relay.guid(), number})) continue;
+            Device& next = (*this)[peer->node];
+            if (!next.is_switch() || next.way) continue;
+            if (const auto route = relay.way->route.then(number)) {
+                next.way = Way{*route, relay.guid()};
+                frontier.push_back(&next);
+            }
+        }
+    }
+}
+
+void Inventory::prune() {
+    const auto is_known = [&](const Device& device, PortNumber number) {
+        return target_of({device.guid(), number}) && device[device.is_switch() ? PortNumber{0} : number].info;
+    };
+    for (auto& [guid, device] : devices_) {
+        for (const PortNumber number : device.cabled_port_numbers()) {
+            if (device[number].far.peer && !is_known(device, number)) disconnect({guid, number});
+        }
+    }
+    retrace();
+    std::erase_if(devices_, [&](const auto& entry) {
+        const Device& device = entry.second;
+        const auto is_cabled = [](const PortRecord& port) { return port.far.peer.has_value(); };
+        if (device.way || std::ranges::any_of(device.ports, is_cabled)) return false;
+        for (const PortRecord& port : device.ports) end_ports_.erase(port.guid);
+        index_.erase(entry.first);
+        return true;
+    });
+}
+
+void Inventory::clear() {
+    devices_.clear();
+    index_.clear();
+    end_ports_.clear();
+    local_port_.reset();
+}
+
+}  // namespace weft::sm

@@ -1,0 +1,62 @@
+// Every device that the manager knows, the cables between them, and the way to each. It is the subnet
+// manager's only mutable picture of the fabric; the immutable Fabric is made from it.
+//
+// References to devices stay valid until prune() or clear(), which run only while no request is under way.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <unordered_map>
+
+#include "sm/device.hpp"
+#include "sm/smp_client.hpp"
+
+namespace weft::sm {
+
+class Inventory {
+public:
+    std::map<Guid, Device>& devices() { return devices_; }
+    const std::map<Guid, Device>& devices() const { return devices_; }
+    Device* find(Guid node);
+    Device& operator[](Guid node) { return *index_.at(node); }
+    const Device& operator[](Guid node) const { return *index_.at(node); }
+    PortRecord& operator[](PortId id) { return (*this)[id.node][id.number]; }
+    const PortRecord& operator[](PortId id) const { return (*this)[id.node][id.number]; }
+    std::optional<PortId> find_end_port(Guid port_guid) const;
+
+    std::optional<PortId> local_port() const { return local_port_; }
+    // A port through which SMPs can be sent on: a switch's, or the manager's own.
+    bool relays(PortId id) const { return (*this)[id.node].is_switch() || id == local_port_; }
+    // Nothing if there is no way to the port just now.
+    std::optional<Target> target_of(PortId id) const;
+
+    PassNumber pass() const { return pass_; }
+    void begin_pass() { pass_ = PassNumber{pass_.value() + 1}; }
+
+    // Enters the port that answered, and its node if that is new.
+    PortId add(const wire::NodeInfo& answer);
+    void add_local(const wire::NodeInfo& answer);
+    void connect(PortId one, PortId other);
+    // A host's port is forgotten with its cable: it may be another machine by the time it returns.
+    void disconnect(PortId id);
+
+    void mark_stale(PortId id);
+    // The port did not answer. It, or any link on the way to it, may be gone.
+    void note_silence(PortId id);
+    bool has_stale_relay_before(const Device& relay) const;
+
+    // Finds a shortest way to every relay over the cables as they are now known.
+    void retrace();
+    // Drops what cannot be reached, and what never answered in full.
+    void prune();
+    void clear();
+
+private:
+    std::map<Guid, Device> devices_;
+    std::unordered_map<Guid, Device*> index_;  // the same, for the lookups made at every SMP
+    std::unordered_map<Guid, PortId> end_ports_;
+    std::optional<PortId> local_port_;
+    PassNumber pass_;
+};
+
+}  // namespace weft::sm

@@ -1,0 +1,69 @@
+#include "sm/link_doubts.hpp"
+
+#include <algorithm>
+
+namespace weft::sm {
+namespace {
+
+void absorb_link_down(Inventory& inventory, PortId id) {
+    const std::optional<PortId> peer = inventory[id].far.peer;
+    // The far end's trap may have needed this very link.
+    if (peer && inventory.relays(*peer) && inventory[*peer].is_up()) inventory.mark_stale(*peer);
+    inventory.disconnect(id);
+    inventory[id].far = {};
+    inventory[id].forget_configuration();
+}
+
+void absorb_link_up(Inventory& inventory, PortId id, bool restarted) {
+    PortRecord& port = inventory[id];
+    if (!inventory.relays(id)) {
+        if (restarted && port.far.peer) inventory.mark_stale(*port.far.peer);
+    } else if (!port.far.peer && port.far.dead_end == DeadEnd::none) {
+        port.far.probe = std::max(port.far.probe, Probe::from_either_end);
+    } else if (restarted || (!port.is_active() && port.far.probed_in != inventory.pass())) {
+        doubt_link(inventory, id, Probe::from_either_end);
+    }
+}
+
+}  // namespace
+
+void absorb_reading(Inventory& inventory, PortId id, const wire::PortInfo& info) {
+    PortRecord& port = inventory[id];
+    const wire::PortState state_before = port.state();
+    const bool readdressed = port.info && (port.info->lid != info.lid || port.info->sm_lid != info.sm_lid);
+    port.info = info;
+    port.read_in = inventory.pass();
+    const bool restarted = port.state() < state_before;
+
+    if (id.number == PortNumber{0}) {
+        if (readdressed || restarted) inventory[id.node].forget_configuration();
+        return;
+    }
+    if (readdressed || restarted) port.forget_configuration();
+    if (port.is_up()) {
+        absorb_link_up(inventory, id, restarted);
+    } else {
+        absorb_link_down(inventory, id);
+    }
+}
+
+void absorb_reading(Device& device, const wire::SwitchInfo& info) {
+    if (device.switch_info && device.switch_info->linear_top != info.linear_top) {
+        device.forget_configuration();
+        device.stale = true;
+    }
+    device.switch_info = info;
+}
+
+void doubt_link(Inventory& inventory, PortId relay_port, Probe probe) {
+    PortRecord& port = inventory[relay_port];
+    port.far.probe = std::max(port.far.probe, probe);
+    port.forget_configuration();
+    if (!port.far.peer) return;
+    PortRecord& far = inventory[*port.far.peer];
+    far.forget_configuration();
+    if (far.read_in != inventory.pass() || !inventory.relays(*port.far.peer))
+        inventory.mark_stale(*port.far.peer);
+}
+
+}  // namespace weft::sm

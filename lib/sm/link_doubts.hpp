@@ -1,0 +1,14 @@
+// What a fresh reading says about the things that were not read: cables, peers and tables.
+#pragma once
+
+#include "sm/inventory.hpp"
+
+namespace weft::sm {
+
+void absorb_reading(Inventory& inventory, PortId id, const wire::PortInfo& info);
+void absorb_reading(Device& device, const wire::SwitchInfo& info);
+
+// The link may have dropped and returned, so the far end is to be identified and both ends read again.
+void doubt_link(Inventory& inventory, PortId relay_port, Probe probe);
+
+}  // namespace weft::sm

@@ -1,0 +1,123 @@
+#include "sm/picture.hpp"
+
+#include "fabric/builder.hpp"
+#include "fabric/names.hpp"
+#include "sm/admission.hpp"
+
+namespace weft::sm {
+namespace {
+
+fabric::Node node_of(const Device& device) {
+    return {.guid = device.guid(),
+            .system_guid = device.info.system_guid,
+            .type = device.info.type,
+            .description = device.description,
+            .vendor_id = device.info.vendor_id,
+            .device_id = device.info.device_id,
+            .port_count = device.info.port_count,
+            .forwarding_capacity = device.switch_info.value_or(wire::SwitchInfo{}).linear_capacity,
+            .enhanced_port0 = device.switch_info && device.switch_info->enhanced_port0};
+}
+
+fabric::Port port_of(const Device& device, PortNumber number) {
+    const PortRecord& record = device[number];
+    const wire::PortInfo& info = *record.info;
+    fabric::Port port{.state = record.state(),
+                      .physical_state = info.physical_state,
+                      .widths_enabled = info.widths_enabled,
+                      .mtu = number == PortNumber{0} ? info.mtu_supported : info.neighbor_mtu,
+                      .data_lanes = info.lanes_operational,
+                      .pkey_capacity = device.pkey_capacity_of(number)};
+    if (record.is_up()) port.rate = active_rate(info, device.capabilities_of(number));
+    if (record.runs_fdr10 && port.rate.speed == wire::Speed::qdr) port.rate.speed = wire::Speed::fdr10;
+    if (record.guid != Guid{}) {
+        port.guid = record.guid;
+        port.capabilities = info.capabilities;
+        port.lid = is_unicast(info.lid) ? info.lid : Lid{};
+        port.lmc = info.lmc;
+    }
+    return port;
+}
+
+fabric::Fabric picture_of(const Inventory& inventory) {
+    fabric::FabricBuilder builder;
+    for (const auto& [guid, device] : inventory.devices()) {
+        builder.add_node(node_of(device));
+        for (const PortNumber number : device.port_numbers()) {
+            const PortId id{guid, number};
+            const PortRecord& record = device[number];
+            if (record.info) builder.port(id) = port_of(device, number);
+            if (record.far.peer && id < *record.far.peer) builder.connect(id, *record.far.peer);
+        }
+    }
+    if (inventory.local_port()) builder.set_manager_port(*inventory.local_port());
+    return builder.build();
+}
+
+fabric::PerPort<fabric::PKeyTable> confirmed_keys(const Inventory& inventory, const fabric::Fabric& fabric) {
+    fabric::PerPort<fabric::PKeyTable> keys(fabric.ports().size());
+    for (const fabric::NodeIndex node : fabric.nodes().indices()) {
+        const Device& device = inventory[fabric[node].guid];
+        for (const fabric::PortIndex port : fabric.ports_of(node)) {
+            const bool has_no_table = fabric[port].is_end_port() && fabric[port].pkey_capacity == 0;
+            keys[port] =
+                has_no_table ? fabric::PKeyTable::default_only() : device.keys_of(fabric[port].number);
+        }
+    }
+    return keys;
+}
+
+template <class Part>
+std::shared_ptr<const Part> shared_if_same(Part part, const std::shared_ptr<const Part>& previous) {
+    return previous && *previous == part ? previous : std::make_shared<const Part>(std::move(part));
+}
+
+}  // namespace
+
+std::shared_ptr<const fabric::Snapshot> snapshot_of(const Inventory& inventory,
+                                                    std::shared_ptr<const fabric::ForwardingTables> routes,
+                                                    const fabric::Snapshot* previous) {
+    fabric::Snapshot next = previous != nullptr ? *previous : fabric::Snapshot{};
+    next.fabric = shared_if_same(picture_of(inventory), next.fabric);
+    next.keys = shared_if_same(confirmed_keys(inventory, *next.fabric), next.keys);
+    next.routes = routes ? std::move(routes)
+                         : shared_if_same(fabric::ForwardingTables(next.fabric->nodes().size()), next.routes);
+    if (const auto own_port = next.fabric->manager_port()) {
+        const fabric::PKeyTable& table = (*next.keys)[*own_port];
+        const PKey key = table.key_for(default_partition).value_or(PKey{});
+        next.default_pkey_index = static_cast<std::uint16_t>(table.index_of(key).value_or(0));
+    }
+    return std::make_shared<const fabric::Snapshot>(std::move(next));
+}
+
+std::vector<Problem> discovery_problems(const Inventory& inventory, const fabric::Fabric& fabric) {
+    std::map<DeadEnd, std::vector<std::string>> cases;
+    for (const fabric::PortIndex port : fabric.ports().indices()) {
+        const PortRecord& record = inventory[fabric.id_of(port)];
+        if (record.is_silent()) cases[DeadEnd::silent].push_back(port_label(fabric, port));
+        if (record.far.dead_end == DeadEnd::none) continue;
+        const bool is_duplicate = record.far.dead_end == DeadEnd::duplicate;
+        cases[record.far.dead_end].push_back(
+            fmt::format("{} behind {}", is_duplicate ? to_string(record.far.duplicate) : "the node",
+                        port_label(fabric, port)));
+    }
+    std::vector<Problem> problems;
+    report(problems, {"silent_node", "nodes do not answer"}, cases[DeadEnd::silent]);
+    report(problems, {"duplicate_guid", "nodes are left out because another has the same GUID"},
+           cases[DeadEnd::duplicate]);
+    report(problems, {"invalid_node", "nodes are left out because their NodeInfo makes no sense"},
+           cases[DeadEnd::nonsense]);
+    report(problems,
+           {"node_out_of_range", fmt::format("nodes are left out because they are past {} hops or {} nodes",
+                                             wire::most_hops, most_devices)},
+           cases[DeadEnd::out_of_range]);
+    if (const auto local = fabric.manager_port();
+        local && !fabric[*local].is_up() && fabric[*local].number != PortNumber{0}) {
+        problems.push_back(
+            {"local_port_down", fmt::format("the manager's own port, {}, is down; check its cable",
+                                            port_label(fabric, *local))});
+    }
+    return problems;
+}
+
+}  // namespace weft::sm

@@ -1,0 +1,21 @@
+// Immutable pictures of the inventory, for the planners and for everyone outside the subnet manager.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "base/problem.hpp"
+#include "fabric/snapshot.hpp"
+#include "sm/inventory.hpp"
+
+namespace weft::sm {
+
+// `routes` are for these same nodes, or null. Whatever has not changed is shared with `previous`.
+std::shared_ptr<const fabric::Snapshot> snapshot_of(const Inventory& inventory,
+                                                    std::shared_ptr<const fabric::ForwardingTables> routes,
+                                                    const fabric::Snapshot* previous);
+
+// Duplicates, silent nodes and the like.
+std::vector<Problem> discovery_problems(const Inventory& inventory, const fabric::Fabric& fabric);
+
+}  // namespace weft::sm

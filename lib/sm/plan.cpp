@@ -1,0 +1,53 @@
+#include "sm/plan.hpp"
+
+#include <algorithm>
+
+#include "lids/assign.hpp"
+
+namespace weft::sm {
+namespace {
+
+std::shared_ptr<const fabric::Fabric> with_lids(const std::shared_ptr<const fabric::Fabric>& seen,
+                                                const fabric::PerPort<Lid>& lids) {
+    fabric::PerPort<fabric::Port> ports = seen->ports();
+    for (const fabric::PortIndex port : seen->end_ports()) {
+        ports[port].lid = lids[port];
+        ports[port].lmc = 0;
+    }
+    if (ports == seen->ports()) return seen;
+    return std::make_shared<const fabric::Fabric>(seen->nodes(), std::move(ports), seen->manager_port());
+}
+
+}  // namespace
+
+bool have_same_wiring(const fabric::Fabric& one, const fabric::Fabric& other) {
+    const auto node_key = [](const fabric::Node& node) {
+        return std::tie(node.guid, node.forwarding_capacity);
+    };
+    const auto port_key = [](const fabric::Port& port) {
+        return std::tuple{port.node, port.peer, port.lid, port.lmc, port.peer ? port.rate : wire::LinkRate{}};
+    };
+    return std::ranges::equal(one.nodes(), other.nodes(), {}, node_key, node_key) &&
+           std::ranges::equal(one.ports(), other.ports(), {}, port_key, port_key);
+}
+
+Plan make_plan(const fabric::Snapshot& seen, const partition::Intent& intent, const Memory& memory,
+               const Plan* previous) {
+    lids::Assignment assignment = lids::assign_lids(*seen.fabric, memory.leases);
+    Plan plan{.fabric = with_lids(seen.fabric, assignment.lids),
+              .new_leases = std::move(assignment.new_leases)};
+
+    if (previous != nullptr && have_same_wiring(*previous->routes.fabric, *plan.fabric)) {
+        plan.routes = previous->routes;
+    } else {
+        plan.routes = routing::route(plan.fabric, previous != nullptr ? &previous->routes : nullptr);
+    }
+    plan.keys = plan_keys(*plan.fabric, resolve(intent, *plan.fabric), *seen.keys, memory.key_pasts);
+
+    for (const auto* problems : {&assignment.problems, &plan.routes.problems, &plan.keys.problems}) {
+        plan.problems.insert(plan.problems.end(), problems->begin(), problems->end());
+    }
+    return plan;
+}
+
+}  // namespace weft::sm

@@ -1,0 +1,36 @@
+// The "plan" step: everything that the fabric should hold, as a pure function of what was seen and what was
+// asked for. It runs off the loop.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "base/problem.hpp"
+#include "fabric/lid_lease.hpp"
+#include "fabric/snapshot.hpp"
+#include "partition/key_plan.hpp"
+#include "routing/router.hpp"
+
+namespace weft::sm {
+
+struct Plan {
+    std::shared_ptr<const fabric::Fabric> fabric;  // as seen, but with the LIDs that the ports are to have
+    std::vector<fabric::LidLease> new_leases;
+    routing::Routes routes;
+    partition::KeyPlan keys;
+    std::vector<Problem> problems;
+};
+
+// What outlives a restart.
+struct Memory {
+    std::vector<fabric::LidLease> leases;  // oldest first
+    partition::KeyPasts key_pasts;
+};
+
+Plan make_plan(const fabric::Snapshot& seen, const partition::Intent& intent, const Memory& memory,
+               const Plan* previous);
+
+// Whether the two have the same indices, cables, rates and LIDs, so that one's routes are the other's.
+bool have_same_wiring(const fabric::Fabric& one, const fabric::Fabric& other);
+
+}  // namespace weft::sm

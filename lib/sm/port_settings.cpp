@@ -1,0 +1,53 @@
+#include "sm/port_settings.hpp"
+
+namespace weft::sm {
+namespace {
+
+// The values that fabrics have run with under OpenSM for years. Times are exponents: 4.096 us * 2^n.
+constexpr std::uint8_t subnet_timeout = 18;
+constexpr std::uint8_t queue_life_to_switch = 18;
+constexpr std::uint8_t queue_life_to_host = 16;  // shorter, so that a hung host does not back up the fabric
+constexpr std::uint8_t drops_until_stalled = 7;
+constexpr std::uint8_t error_threshold = 8;
+
+}  // namespace
+
+PortSettings PortSettings::of(const wire::PortInfo& info) {
+    return {.subnet_prefix = info.subnet_prefix,
+            .lid = info.lid,
+            .sm_lid = info.sm_lid,
+            .lmc = info.lmc,
+            .sm_service_level = info.sm_service_level,
+            .mtu = info.neighbor_mtu,
+            .data_lanes = info.lanes_operational,
+            .enforce_inbound = info.enforce_inbound,
+            .enforce_outbound = info.enforce_outbound};
+}
+
+void PortSettings::put_in(wire::PortInfo& info) const {
+    info.subnet_prefix = subnet_prefix;
+    info.lid = lid;
+    info.sm_lid = sm_lid;
+    info.lmc = lmc;
+    info.sm_service_level = sm_service_level;
+    info.neighbor_mtu = mtu;
+    info.lanes_operational = data_lanes;
+    info.enforce_inbound = enforce_inbound;
+    info.enforce_outbound = enforce_outbound;
+}
+
+void put_tuning_in(wire::PortInfo& info, PortKind kind) {
+    if (kind == PortKind::switch_management || kind == PortKind::host) {
+        info.subnet_timeout = subnet_timeout;
+    } else {
+        info.head_of_queue_life =
+            kind == PortKind::switch_to_host ? queue_life_to_host : queue_life_to_switch;
+        info.stall_count = drops_until_stalled;
+    }
+    if (kind != PortKind::switch_management) {
+        info.physical_error_threshold = error_threshold;
+        info.overrun_error_threshold = error_threshold;
+    }
+}
+
+}  // namespace weft::sm

@@ -1,0 +1,91 @@
+#include "sm/reporting.hpp"
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "fabric/changes.hpp"
+#include "fabric/names.hpp"
+
+namespace weft::sm {
+namespace {
+
+using fabric::Fabric;
+using fabric::PortIndex;
+
+std::string link_label(const Fabric& fabric, PortIndex port) {
+    return fmt::format("{} - {}", port_label(fabric, port), port_label(fabric, *fabric[port].peer));
+}
+
+// A cold start or a lost switch would otherwise fill the log.
+void log_links(const Log& log, const Fabric& fabric, std::span<const PortIndex> links,
+               std::string_view what) {
+    constexpr std::size_t most_lines = 8;
+    if (links.size() > most_lines) {
+        log.info("{} links {}, among them {}", links.size(), what, link_label(fabric, links.front()));
+        return;
+    }
+    for (const PortIndex port : links) {
+        log.info("link {}: {} ({})", what, link_label(fabric, port), to_string(fabric[port].rate));
+    }
+}
+
+}  // namespace
+
+void log_link_changes(const Log& log, const Fabric& before, const Fabric& after) {
+    log_links(log, before, links_missing_from(after, before), "down");
+    log_links(log, after, links_missing_from(before, after), "up");
+}
+
+void log_problem_changes(const Log& log, std::span<const Problem> before, std::span<const Problem> after) {
+    for (const Problem& problem : after) {
+        if (std::ranges::find(before, problem) != before.end()) continue;
+        if (problem.severity == Problem::Severity::error) {
+            log.error("{}", problem.message);
+        } else {
+            log.warning("{}", problem.message);
+        }
+    }
+    for (const Problem& problem : before) {
+        if (std::ranges::find(after, problem.code, &Problem::code) == after.end()) {
+            log.info("no longer so: {}", problem.message);
+        }
+    }
+}
+
+void log_pass(const Log& log, const PassReport& pass, const Fabric& fabric) {
+    const std::string line =
+        fmt::format("{}: {} and {} in {:.3f} s, with {} and {}", pass.cause,
+                    counted(fabric.host_port_count(), "host port"),
+                    counted(fabric.switches().size(), "switch", "switches"), to_seconds(pass.took),
+                    counted(pass.gets, "Get"), counted(pass.sets, "Set"));
+    if (pass.sets > 0) {
+        log.info("{}", line);
+    } else {
+        log.debug("{}", line);
+    }
+}
+
+std::vector<Problem> configuration_problems(const Fabric& fabric, bool has_tenants) {
+    std::vector<std::string> inactive;
+    std::vector<std::string> unguarded;
+    for (const PortIndex port : fabric.ports().indices()) {
+        const std::optional<PortIndex> peer = fabric[port].peer;
+        if (!peer) continue;
+        if (port < *peer && !(fabric[port].is_active() && fabric[*peer].is_active())) {
+            inactive.push_back(link_label(fabric, port));
+        }
+        if (has_tenants && fabric[port].is_end_port() && fabric.node_of(*peer).is_switch() &&
+            fabric[*peer].pkey_capacity == 0) {
+            unguarded.push_back(link_label(fabric, *peer));
+        }
+    }
+    std::vector<Problem> problems;
+    report(problems, {"link_not_active", "links are not Active"}, inactive);
+    report(problems,
+           {"no_enforcement", "switches cannot enforce partitions, so only the hosts do, on these links",
+            Problem::Severity::warning},
+           unguarded);
+    return problems;
+}
+
+}  // namespace weft::sm

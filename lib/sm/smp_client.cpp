@@ -1,0 +1,29 @@
+#include "sm/smp_client.hpp"
+
+#include "wire/names.hpp"
+
+namespace weft::sm {
+
+void SmpClient::set_limits(mad::ClientLimits limits) {
+    limits_ = limits;
+    client_.set_limits(limits);
+}
+
+Task<Result<wire::Mad>> SmpClient::exchange(wire::Mad smp, Guid gate, Patience patience) {
+    mad::Request request{.packet = {mad::Address::directed(), smp}, .gate = gate};
+    if (patience == Patience::brief) {
+        request.timeout = limits_.timeout / 4;
+        request.retries = 0;
+    } else if (patience == Patience::stubborn) {
+        request.retries = 2 * limits_.retries + 1;
+    }
+    const Result<wire::Mad> response = co_await client_.exchange(request);
+    const Result<> outcome = response.and_then(mad::check_status);
+    if (outcome) co_return response;
+
+    const wire::Header header = smp.header();
+    co_return fail(outcome.error().code, "{}({}): {}", header.method == wire::Method::set ? "Set" : "Get",
+                   wire::smp_attribute_name(header.attribute), outcome.error().message);
+}
+
+}  // namespace weft::sm

@@ -1,0 +1,62 @@
+// Typed Gets and Sets by directed route. Directed routes need no LID and no table, so they work on a fabric
+// in any state.
+#pragma once
+
+#include <cstdint>
+
+#include "mad/client.hpp"
+#include "wire/smp.hpp"
+
+namespace weft::sm {
+
+struct Target {
+    wire::DirectedRoute route;
+    Guid gate;  // the node itself if it is a switch, else the one that relays to it
+};
+
+enum class Patience : std::uint8_t {
+    usual,
+    brief,     // one short try, where silence is likely and there is a way on without the answer
+    stubborn,  // where a wrong conclusion from silence would be costly
+};
+
+class SmpClient {
+public:
+    SmpClient(EventLoop& loop, mad::Dispatcher& dispatcher, mad::ClientLimits limits)
+        : client_(loop, dispatcher, limits), limits_(limits) {}
+
+    template <class Attribute>
+    Task<Result<Attribute>> get(const Target& target, std::uint32_t modifier = 0,
+                                Patience patience = Patience::usual) {
+        return payload_of<Attribute>(
+            exchange(wire::directed_smp(target.route, wire::Method::get, Attribute::id, modifier),
+                     target.gate, patience));
+    }
+
+    // The attribute as the device has it afterwards.
+    template <class Attribute>
+    Task<Result<Attribute>> set(const Target& target, std::uint32_t modifier, const Attribute& value,
+                                Patience patience = Patience::usual) {
+        wire::Mad request = wire::directed_smp(target.route, wire::Method::set, Attribute::id, modifier);
+        request.set_payload(value);
+        return payload_of<Attribute>(exchange(request, target.gate, patience));
+    }
+
+    void set_limits(mad::ClientLimits limits);
+    const mad::ClientStatistics& statistics() const { return client_.statistics(); }
+
+private:
+    template <class Attribute>
+    static Task<Result<Attribute>> payload_of(Task<Result<wire::Mad>> exchange) {
+        const Result<wire::Mad> response = co_await exchange;
+        if (!response) co_return fail(response.error());
+        co_return response->payload<Attribute>();
+    }
+
+    Task<Result<wire::Mad>> exchange(wire::Mad smp, Guid gate, Patience patience);
+
+    mad::Client client_;
+    mad::ClientLimits limits_;
+};
+
+}  // namespace weft::sm

@@ -1,0 +1,267 @@
+#include "sm/subnet_manager.hpp"
+
+#include <algorithm>
+
+#include "sm/picture.hpp"
+#include "sm/reporting.hpp"
+#include "sm/traps.hpp"
+#include "sm/writing.hpp"
+
+namespace weft::sm {
+namespace {
+
+using wire::SmState;
+
+constexpr Duration leader_check_interval = 1s;
+constexpr std::array smp_classes{wire::MadClass::subnet, wire::MadClass::subnet_directed};
+
+mad::ClientLimits limits_of(const config::SmSettings& settings) {
+    return {.window = settings.smp_window,
+            .window_per_gate = settings.smp_window_per_switch,
+            .timeout = settings.smp_timeout,
+            .retries = settings.smp_retries};
+}
+
+}  // namespace
+
+SubnetManager::SubnetManager(const Surroundings& surroundings, config::SmSettings settings,
+                             bool only_observes)
+    : loop_(surroundings.loop),
+      dispatcher_(surroundings.dispatcher),
+      log_(surroundings.log),
+      only_observes_(only_observes),
+      smp_(loop_, dispatcher_, limits_of(settings)),
+      election_(smp_, inventory_,
+                [this] {
+                    agenda_.at_once(loop_.now(), "handover from another master").start_afresh = true;
+                    agenda_changed_.notify_all();
+                }),
+      memory_(surroundings.store, surroundings.disk),
+      snapshot_(snapshot_of(inventory_, nullptr, nullptr)) {
+    configure(settings);
+}
+
+SubnetManager::~SubnetManager() {
+    for (const wire::MadClass mad_class : smp_classes) dispatcher_.serve(mad_class, nullptr);
+}
+
+Result<> SubnetManager::start(PolicySource& policy, std::function<void()> on_pass) {
+    WEFT_TRY(memory_.load());
+    policy_ = &policy;
+    on_pass_ = std::move(on_pass);
+    for (const wire::MadClass mad_class : smp_classes) {
+        dispatcher_.serve(mad_class, [this](const mad::Packet& request) { serve(request); });
+    }
+    agenda_.at_once(loop_.now(), "start");
+    running_.spawn(run());
+    return {};
+}
+
+void SubnetManager::configure(const config::SmSettings& settings) {
+    settings_ = settings;
+    smp_.set_limits(limits_of(settings));
+    election_.set_priority(static_cast<std::uint8_t>(settings.priority));
+    agenda_changed_.notify_all();
+}
+
+Task<> SubnetManager::run_pass(std::string cause, bool retry_what_failed) {
+    agenda_.at_once(loop_.now(), cause).retry |= retry_what_failed;
+    agenda_changed_.notify_all();
+    for (const std::uint64_t wanted = passes_begun_ + 1; status_.passes < wanted;)
+        co_await pass_ended_.wait();
+}
+
+Status SubnetManager::status() const {
+    Status status = status_;
+    status.smps = smp_.statistics();
+    if (const std::optional<Problem> problem = memory_.problem()) status.problems.push_back(*problem);
+    return status;
+}
+
+void SubnetManager::serve(const mad::Packet& request) {
+    const wire::Header header = request.mad.header();
+    const fabric::Fabric& fabric = *snapshot_->fabric;
+    mad::Packet reply{request.peer, response_to(request.mad, wire::Status::unsupported_attribute)};
+    if (header.method == wire::Method::trap) {
+        reply.mad = response_to(request.mad);
+        // The local port's own traps come with no source LID.
+        if (reply.peer.lid == Lid{} && fabric.manager_port())
+            reply.peer.lid = fabric[*fabric.manager_port()].lid;
+        if (header.attribute == wire::AttributeId::notice) {
+            put_on_agenda(agenda_, loop_.now(), request.mad.payload<wire::Notice>(), fabric);
+            agenda_changed_.notify_all();
+        }
+    } else if (header.method != wire::Method::get && header.method != wire::Method::set) {
+        return;
+    } else if (header.attribute == wire::AttributeId::sm_info) {
+        reply.mad = election_.answer(request.mad);
+    }
+    dispatcher_.respond(reply);
+}
+
+Task<> SubnetManager::run() {
+    TimePoint last_poll = loop_.now();
+    TimePoint last_leader_check = loop_.now();
+    while (true) {
+        const TimePoint next_poll = last_poll + settings_.poll_interval;
+        const TimePoint next_leader_check =
+            election_.leader() ? last_leader_check + leader_check_interval : TimePoint::max();
+        // Whatever has been due the longest goes first, so that none of the three starves another.
+        const TimePoint next = std::min(agenda_.next_pass(), std::min(next_poll, next_leader_check));
+        if (next > loop_.now()) {
+            co_await agenda_changed_.wait_until(next);
+        } else if (next == agenda_.next_pass()) {
+            Hints hints = agenda_.take(loop_.now());
+            co_await pass(std::move(hints));
+        } else if (next == next_leader_check) {
+            co_await election_.check_leader();
+            last_leader_check = loop_.now();
+            if (election_.state() == SmState::discovering) {
+                agenda_.at_once(loop_.now(), "the master is gone").start_afresh = true;
+            }
+        } else {
+            co_await poll();
+            last_poll = loop_.now();
+        }
+    }
+}
+
+Task<> SubnetManager::poll() {
+    const PollResult result = co_await watch_.poll();
+    if (result == PollResult::taken_over) {
+        agenda_.at_once(loop_.now(), "another manager wrote to the local port").start_afresh = true;
+    } else if (charge_ == Charge::none) {
+        watch_.doubt_next_share();
+        agenda_.at_once(loop_.now(), "routine look");
+    } else if (result == PollResult::changed || memory_.problem()) {
+        agenda_.at_once(loop_.now(), "change found by polling");
+    }
+}
+
+Task<> SubnetManager::pass(Hints hints) {
+    ++passes_begun_;
+    const TimePoint began = loop_.now();
+    const mad::ClientStatistics sent_before = smp_.statistics();
+
+    co_await put_in_doubt(hints);
+    inventory_.begin_pass();
+    work_is_left_ = false;
+    plan_problems_.clear();
+    const Result<> outcome = co_await observe_and_write();
+
+    status_.last_pass = {.cause = std::move(hints.cause),
+                         .ended = loop_.wall_now(),
+                         .took = loop_.now() - began,
+                         .gets = smp_.statistics().gets - sent_before.gets,
+                         .sets = smp_.statistics().sets - sent_before.sets};
+    publish(outcome);
+}
+
+Task<> SubnetManager::put_in_doubt(const Hints& hints) {
+    if (hints.start_afresh) {
+        inventory_.clear();
+        charge_ = Charge::none;
+        co_return;
+    }
+    if (hints.poll_first) co_await watch_.poll();
+    if (hints.retry) watch_.doubt_what_failed();
+    for (const PortId id : hints.links_changed) watch_.doubt_links_of(id);
+    for (const PortId id : hints.ports_changed) watch_.doubt_description_of(id);
+}
+
+Task<Result<>> SubnetManager::observe() {
+    return discovery_.observe({.as_master = charge_ != Charge::none,
+                               .reads_keys = only_observes_ || election_.state() == SmState::master});
+}
+
+Task<Result<>> SubnetManager::observe_and_write() {
+    Result<> observed = co_await observe();
+    if (!observed) co_return observed;
+    co_await election_.survey();
+    if (only_observes_) co_return observed;
+
+    co_await election_.decide();
+    if (election_.state() != SmState::master) {
+        charge_ = Charge::none;
+    } else if (charge_ == Charge::none) {
+        observed = co_await take_charge();
+    }
+    if (observed && charge_ != Charge::none) co_await plan_and_write();
+    co_return observed;
+}
+
+// Nothing is written before there is a policy, and without one the fabric is left to any other manager.
+Task<Result<>> SubnetManager::take_charge() {
+    const Result<> observed = co_await observe();
+    if (!observed) co_return observed;
+    plan_.reset();
+    const SnapshotPtr seen = snapshot_of(inventory_, nullptr, snapshot_.get());
+    const std::shared_ptr<const partition::Intent> intent = co_await policy_->intent_for(seen);
+    if (!intent) {
+        election_.abstain();
+        co_return observed;
+    }
+    charge_ = Charge::bringing_up;
+    co_await watch_.acknowledge_changes();
+    co_return co_await observe();
+}
+
+Task<> SubnetManager::plan_and_write() {
+    const SnapshotPtr seen = snapshot_of(inventory_, nullptr, snapshot_.get());
+    const std::shared_ptr<const partition::Intent> intent = co_await policy_->intent_for(seen);
+    auto job = [seen, intent, memory = memory_.memory(), previous = plan_] {
+        return std::make_shared<const Plan>(make_plan(*seen, *intent, *memory, previous.get()));
+    };
+    plan_ = co_await compute_on(*planner_, std::move(job));
+    memory_.remember(*plan_);
+
+    Writing writing{access_, *plan_, settings_.subnet_prefix};
+    co_await write_plan(writing);
+
+    plan_problems_ = plan_->problems;
+    report(plan_problems_, {"write_failed", "devices did not take their configuration"}, writing.failures);
+    unconfirmed_ports_ = ports_without_planned_keys(writing);
+    work_is_left_ = writing.restarted_links || !writing.failures.empty() || !unconfirmed_ports_.empty();
+    if (!writing.restarted_links) charge_ = Charge::running;
+    has_tenants_ = std::ranges::any_of(intent->policy.partitions, [](const config::Partition& partition) {
+        return partition.pkey != default_partition;
+    });
+}
+
+Role SubnetManager::role() const {
+    if (!inventory_.local_port()) return Role::discovering;
+    if (only_observes_) return Role::observing;
+    if (election_.state() == SmState::standby) return Role::standby;
+    return charge_ == Charge::running ? Role::master : Role::discovering;
+}
+
+void SubnetManager::publish(const Result<>& outcome) {
+    const bool was_written = outcome && charge_ != Charge::none;
+    const SnapshotPtr before = snapshot_;
+    snapshot_ = snapshot_of(inventory_, was_written ? plan_->routes.tables : nullptr, before.get());
+    const fabric::Fabric& fabric = *snapshot_->fabric;
+
+    std::vector<Problem> problems = discovery_problems(inventory_, fabric);
+    if (!outcome)
+        problems.push_back({"local_port_silent", "cannot use the local port: " + outcome.error().message});
+    if (role() == Role::master)
+        std::ranges::move(configuration_problems(fabric, has_tenants_), std::back_inserter(problems));
+    const bool fabric_is_in_error =
+        std::ranges::count(problems, Problem::Severity::error, &Problem::severity) > 0;
+    agenda_.after_pass(loop_.now(), work_is_left_ || fabric_is_in_error);
+    std::ranges::move(plan_problems_, std::back_inserter(problems));
+
+    if (before->fabric != snapshot_->fabric) log_link_changes(log_, *before->fabric, fabric);
+    log_pass(log_, *status_.last_pass, fabric);
+    log_problem_changes(log_, status_.problems, problems);
+    if (role() != status_.role) log_.info("now {}", to_string(role()));
+
+    status_.role = role();
+    status_.others = election_.others();
+    status_.problems = std::move(problems);
+    ++status_.passes;
+    pass_ended_.notify_all();
+    on_pass_();
+}
+
+}  // namespace weft::sm

@@ -1,0 +1,114 @@
+// The subnet manager: the one loop that observes, plans, writes the difference and publishes a snapshot.
+// A cold start, a lost link, a reload and a takeover differ only in how much is in doubt when a pass begins.
+// For the event loop's thread.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "base/log.hpp"
+#include "base/task_group.hpp"
+#include "base/waiting.hpp"
+#include "config/settings.hpp"
+#include "fabric/snapshot.hpp"
+#include "sm/agenda.hpp"
+#include "sm/discovery.hpp"
+#include "sm/election.hpp"
+#include "sm/memory_keeper.hpp"
+#include "sm/status.hpp"
+#include "sm/watch.hpp"
+
+namespace weft::sm {
+
+using SnapshotPtr = std::shared_ptr<const fabric::Snapshot>;
+
+class PolicySource {
+public:
+    virtual ~PolicySource() = default;
+    // Asked in every pass, between observing and planning. Null: there is no policy that can be trusted, so
+    // nothing may be configured. Once there has been a policy, there always is one.
+    virtual Task<std::shared_ptr<const partition::Intent>> intent_for(SnapshotPtr seen) = 0;
+};
+
+// All of these outlive the subnet manager.
+struct Surroundings {
+    EventLoop& loop;
+    mad::Dispatcher& dispatcher;
+    store::StateStore& store;
+    Worker& disk;  // the only thread that uses the store
+    Log log;
+};
+
+class SubnetManager {
+public:
+    SubnetManager(const Surroundings& surroundings, config::SmSettings settings, bool only_observes);
+    SubnetManager(const SubnetManager&) = delete;
+    SubnetManager& operator=(const SubnetManager&) = delete;
+    ~SubnetManager();
+
+    // `on_pass` is called after each snapshot is published.
+    Result<> start(PolicySource& policy, std::function<void()> on_pass);
+    void configure(const config::SmSettings& settings);
+
+    // Ends after a whole pass that began after the call.
+    Task<> run_pass(std::string cause, bool retry_what_failed);
+
+    SnapshotPtr snapshot() const { return snapshot_; }
+    Status status() const;
+    // The end ports that, or whose switch ports, have not confirmed the keys of the latest plan. In order.
+    const std::vector<Guid>& unconfirmed_ports() const { return unconfirmed_ports_; }
+
+private:
+    void serve(const mad::Packet& request);
+
+    Task<> run();
+    Task<> poll();
+    Task<> pass(Hints hints);
+    Task<> put_in_doubt(const Hints& hints);
+    Task<Result<>> observe_and_write();
+    Task<Result<>> take_charge();
+    Task<> plan_and_write();
+    Task<Result<>> observe();
+
+    Role role() const;
+    void publish(const Result<>& outcome);
+
+    EventLoop& loop_;
+    mad::Dispatcher& dispatcher_;
+    Log log_;
+    config::SmSettings settings_;
+    bool only_observes_;
+    PolicySource* policy_ = nullptr;
+    std::function<void()> on_pass_;
+
+    SmpClient smp_;
+    Inventory inventory_;
+    DeviceAccess access_{smp_, inventory_};
+    Discovery discovery_{access_};
+    Watch watch_{access_};
+    Election election_;
+    MemoryKeeper memory_;
+
+    // How far a manager that has won the election has got.
+    enum class Charge : std::uint8_t { none, bringing_up, running };
+    Charge charge_ = Charge::none;
+    std::shared_ptr<const Plan> plan_;
+    std::vector<Problem> plan_problems_;
+    bool work_is_left_ = false;
+    bool has_tenants_ = false;
+
+    SnapshotPtr snapshot_;
+    Status status_;
+    std::vector<Guid> unconfirmed_ports_;
+
+    Agenda agenda_;
+    Signal agenda_changed_{loop_};
+    Signal pass_ended_{loop_};
+    std::uint64_t passes_begun_ = 0;
+    std::unique_ptr<Worker> planner_ = loop_.make_worker("planner");
+    TaskGroup running_;
+};
+
+}  // namespace weft::sm

@@ -1,0 +1,136 @@
+#include "sm/watch.hpp"
+
+#include <algorithm>
+#include <vector>
+
+#include "base/task_group.hpp"
+#include "sm/link_doubts.hpp"
+
+namespace weft::sm {
+namespace {
+
+constexpr std::size_t polls_for_a_whole_round = 12;
+constexpr std::size_t smallest_share = 16;
+
+std::vector<Guid> switches_of(const Inventory& inventory) {
+    std::vector<Guid> switches;
+    for (const auto& [guid, device] : inventory.devices()) {
+        if (device.switch_info) switches.push_back(guid);
+    }
+    return switches;
+}
+
+}  // namespace
+
+Task<PollResult> Watch::poll() {
+    const std::optional<PortId> local = inventory_.local_port();
+    if (!local || !inventory_[*local].info) co_return PollResult::changed;
+    inventory_.begin_pass();
+
+    const wire::PortInfo before = *inventory_[*local].info;
+    const Result<> read = co_await access_.read_port(*local);
+    const wire::PortInfo& after = *inventory_[*local].info;
+    if (after.sm_lid != before.sm_lid && is_unicast(after.sm_lid)) co_return PollResult::taken_over;
+    if (!read || after.state != before.state || after.lid != before.lid) {
+        inventory_.mark_stale(*local);
+        co_return PollResult::changed;
+    }
+
+    const std::vector<Guid> switches = switches_of(inventory_);
+    const auto step = [this](Guid node) { return poll_switch(node); };
+    co_await for_each_concurrently(switches, task_width, step);
+    const bool any_stale =
+        std::ranges::any_of(switches, [this](Guid node) { return inventory_[node].stale; });
+    co_return any_stale ? PollResult::changed : PollResult::quiet;
+}
+
+Task<> Watch::poll_switch(Guid node) {
+    Device& device = inventory_[node];
+    const Result<> read = co_await access_.read_switch(node);
+    if (!read || device.switch_info->port_state_changed) {
+        device.stale = true;
+    } else {
+        for (PortRecord& port : device.ports) port.far.unproven = port.far.unproven && !port.is_active();
+    }
+}
+
+Task<> Watch::acknowledge_changes() {
+    const std::vector<Guid> switches = switches_of(inventory_);
+    const auto step = [this](Guid node) { return acknowledge(node); };
+    co_await for_each_concurrently(switches, task_width, step);
+}
+
+// A change between the reading of the ports and now would be lost with the flag. Ports in Init need no second
+// reading, since they are about to be written and the answer is one.
+Task<> Watch::acknowledge(Guid node) {
+    Device& device = inventory_[node];
+    if (!device.switch_info->port_state_changed) co_return;
+    Result<> outcome = co_await access_.clear_change_flag(node);
+    for (const PortNumber number : device.cabled_port_numbers()) {
+        const PortId id{node, number};
+        if (outcome && device[number].state() != wire::PortState::init)
+            outcome = co_await access_.read_port(id);
+    }
+    if (!outcome) device.stale = true;
+}
+
+bool Watch::is_known(PortId id) {
+    const Device* device = inventory_.find(id.node);
+    return device != nullptr && id.number.value() < device->ports.size() &&
+           (*device)[id.number].guid != Guid{};
+}
+
+void Watch::doubt_links_of(PortId id) {
+    if (is_known(id)) inventory_.mark_stale(id);
+}
+
+void Watch::doubt_description_of(PortId id) {
+    if (!is_known(id)) return;
+    inventory_.mark_stale(id);
+    inventory_[id].stale = true;
+    inventory_[id].read_misses = 0;
+}
+
+void Watch::doubt_next_share() {
+    std::vector<Guid> relays;
+    for (const auto& [guid, device] : inventory_.devices()) {
+        if (device.way) relays.push_back(guid);
+    }
+    std::ranges::rotate(relays, std::ranges::upper_bound(relays, last_doubted_));
+    relays.resize(
+        std::min(relays.size(), std::max(smallest_share, relays.size() / polls_for_a_whole_round + 1)));
+
+    for (const Guid node : relays) {
+        Device& device = inventory_[node];
+        device.stale = true;
+        device.forget_configuration();
+        for (const PortNumber number : device.cabled_port_numbers()) {
+            const PortId id{node, number};
+            if (device[number].is_up() && inventory_.relays(id))
+                device[number].far.probe = Probe::from_either_end;
+            if (const auto peer = device[number].far.peer; peer && !inventory_.relays(*peer)) {
+                doubt_link(inventory_, id, Probe::from_either_end);
+            }
+        }
+        last_doubted_ = node;
+    }
+}
+
+void Watch::doubt_what_failed() {
+    constexpr std::uint8_t one_more_round = misses_until_silent - 1;
+    for (auto& [guid, device] : inventory_.devices()) {
+        for (const PortNumber number : device.port_numbers()) {
+            PortRecord& port = device[number];
+            port.read_misses = std::min(port.read_misses, one_more_round);
+            port.far.misses = std::min(port.far.misses, one_more_round);
+            if (port.far.dead_end != DeadEnd::none) port.far.probe = Probe::from_either_end;
+            // A link that will not come up may not lead where it seems to.
+            if (port.far.peer && !port.is_active() && inventory_.relays({guid, number})) {
+                port.far.probe = Probe::from_this_end;
+                device.stale = true;
+            }
+        }
+    }
+}
+
+}  // namespace weft::sm

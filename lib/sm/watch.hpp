@@ -1,0 +1,46 @@
+// The ways of finding out that something has changed. Each puts part of the inventory in doubt, and leaves
+// the rest to discovery.
+#pragma once
+
+#include <cstdint>
+
+#include "sm/device_access.hpp"
+
+namespace weft::sm {
+
+enum class PollResult : std::uint8_t { quiet, changed, taken_over };
+
+class Watch {
+public:
+    explicit Watch(DeviceAccess& access) : access_(access), inventory_(access.inventory()) {}
+
+    // The light poll: one SMP for each switch, and one for the local port. `taken_over` means that someone
+    // else has given the local port another manager.
+    Task<PollResult> poll();
+
+    // For a new master: clears the change flags that it had to leave standing until now.
+    Task<> acknowledge_changes();
+
+    // A trap named this end port.
+    void doubt_links_of(PortId id);
+    void doubt_description_of(PortId id);
+
+    // Beside another master, traps go elsewhere and change flags are cleared before they are seen. So at
+    // every poll a share of the switches, with their cables and hosts, is put in doubt in turn.
+    void doubt_next_share();
+
+    // Silent nodes, duplicates and links that did not come up are otherwise left alone, so that they slow
+    // down nothing else.
+    void doubt_what_failed();
+
+private:
+    Task<> poll_switch(Guid node);
+    Task<> acknowledge(Guid node);
+    bool is_known(PortId id);
+
+    DeviceAccess& access_;
+    Inventory& inventory_;
+    Guid last_doubted_;
+};
+
+}  // namespace weft::sm

@@ -1,0 +1,78 @@
+#include "base/task_group.hpp"
+#include "partition/layout.hpp"
+#include "sm/writing.hpp"
+
+namespace weft::sm {
+namespace {
+
+using fabric::PKeyTable;
+using fabric::PortIndex;
+
+PKeyTable held_keys(const Writing& writing, PortIndex port) {
+    return writing.device_of(port).keys_of(writing.fabric()[port].number);
+}
+
+bool can_write_keys(const Writing& writing, PortIndex port) {
+    return writing.is_writable(port) && writing.device_of(port).knows_keys_of(writing.fabric()[port].number);
+}
+
+wire::PKeyBlock key_block_of(const PKeyTable& table, std::size_t block) {
+    wire::PKeyBlock keys;
+    for (std::size_t index = 0; index < wire::PKeyBlock::size; ++index) {
+        keys.entries[index] = table.at(block * wire::PKeyBlock::size + index);
+    }
+    return keys;
+}
+
+// From the last block down, so that a key which makes way at index 0 is in its new place first.
+Task<> write_table(Writing& writing, PortIndex port, PKeyTable wanted) {
+    const PKeyTable held = held_keys(writing, port);
+    const PortId id = writing.fabric().id_of(port);
+    for (std::size_t block = writing.device_of(port).pkey_block_count(id.number); block-- > 0;) {
+        const wire::PKeyBlock keys = key_block_of(wanted, block);
+        if (keys.entries == key_block_of(held, block).entries) continue;
+        const Result<> written = co_await writing.access.write_key_block(id, block, keys);
+        if (!writing.check(port, written)) co_return;
+    }
+    if (held_keys(writing, port) != wanted) {
+        writing.check(port, fail(ErrorCode::refused, "it did not keep the P_Keys that it was given"));
+    }
+}
+
+// A port in Init carries no traffic, so it can go straight to its new table.
+PKeyTable after_removals(const Writing& writing, PortIndex port) {
+    const PKeyTable held = held_keys(writing, port);
+    const bool carries_traffic = writing.record_of(port).state() > wire::PortState::init;
+    return carries_traffic ? partition::without_revoked(held, *writing.plan.keys.tables[port]) : held;
+}
+
+}  // namespace
+
+bool has_planned_keys(const Writing& writing, PortIndex port) {
+    const std::optional<PKeyTable>& wanted = writing.plan.keys.tables[port];
+    return !wanted || (writing.device_of(port).knows_keys_of(writing.fabric()[port].number) &&
+                       held_keys(writing, port) == *wanted);
+}
+
+Task<> write_keys(Writing& writing) {
+    std::vector<PortIndex> ports;
+    for (const PortIndex port : writing.fabric().ports().indices()) {
+        if (!has_planned_keys(writing, port) && can_write_keys(writing, port)) ports.push_back(port);
+    }
+    ports = writing.spread(std::move(ports));
+
+    const auto remove = [&](PortIndex port) {
+        return write_table(writing, port, after_removals(writing, port));
+    };
+    co_await for_each_concurrently(ports, task_width, remove);
+
+    std::erase_if(ports, [&](PortIndex port) {
+        return !can_write_keys(writing, port) || after_removals(writing, port) != held_keys(writing, port);
+    });
+    const auto add = [&](PortIndex port) {
+        return write_table(writing, port, *writing.plan.keys.tables[port]);
+    };
+    co_await for_each_concurrently(ports, task_width, add);
+}
+
+}  // namespace weft::sm

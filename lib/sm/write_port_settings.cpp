@@ -1,0 +1,155 @@
+#include <algorithm>
+
+#include "base/task_group.hpp"
+#include "sm/writing.hpp"
+
+namespace weft::sm {
+namespace {
+
+using fabric::PortIndex;
+using wire::PortState;
+
+PortKind kind_of(const fabric::Fabric& fabric, PortIndex port) {
+    if (!fabric.node_of(port).is_switch()) return PortKind::host;
+    if (fabric[port].is_end_port()) return PortKind::switch_management;
+    const std::optional<PortIndex> peer = fabric[port].peer;
+    return peer && fabric.node_of(*peer).is_switch() ? PortKind::switch_to_switch : PortKind::switch_to_host;
+}
+
+// The weaker end decides, within the codes that exist: a peer that reports nonsense must not get it written.
+void agree_with_peer(PortSettings& settings, const wire::PortInfo& own, const wire::PortInfo& peer) {
+    using wire::DataLanes;
+    using wire::Mtu;
+    settings.mtu =
+        std::clamp(std::min(own.mtu_supported, peer.mtu_supported), Mtu::bytes_256, Mtu::bytes_4096);
+    settings.data_lanes =
+        std::clamp(std::min(own.lanes_supported, peer.lanes_supported), DataLanes::one, DataLanes::fifteen);
+}
+
+PortSettings planned_settings(const Writing& writing, PortIndex port) {
+    const fabric::Fabric& fabric = writing.fabric();
+    const PortRecord& record = writing.record_of(port);
+    PortSettings settings = PortSettings::of(*record.info);
+    if (fabric[port].is_end_port()) {
+        settings.subnet_prefix = writing.subnet_prefix;
+        settings.lid = fabric[port].lid;
+        settings.lmc = fabric[port].lmc;
+        settings.sm_lid = fabric[*fabric.manager_port()].lid;
+        settings.sm_service_level = 0;
+        if (byte_count(settings.mtu) == 0) settings.mtu = wire::Mtu::bytes_256;  // or the Set is refused
+    } else if (kind_of(fabric, port) == PortKind::switch_to_switch || partition::is_guard(fabric, port)) {
+        settings.enforce_inbound = settings.enforce_outbound = partition::is_guard(fabric, port);
+    }
+    // Changing these under a running link would drop it.
+    const std::optional<PortIndex> peer = fabric[port].peer;
+    if (peer && fabric[port].state == PortState::init && writing.record_of(*peer).info) {
+        agree_with_peer(settings, *record.info, *writing.record_of(*peer).info);
+    }
+    return settings;
+}
+
+// A switch that says that it can enforce must also show that it does.
+bool ignores_enforcement(const Writing& writing, PortIndex port) {
+    if (!partition::is_guard(writing.fabric(), port)) return false;
+    const wire::SwitchInfo& abilities = *writing.device_of(port).switch_info;
+    const wire::PortInfo& info = *writing.record_of(port).info;
+    return (abilities.can_enforce_inbound && !info.enforce_inbound) ||
+           (abilities.can_enforce_outbound && !info.enforce_outbound);
+}
+
+bool needs_settings(const Writing& writing, PortIndex port) {
+    const fabric::Port& planned = writing.fabric()[port];
+    if (!writing.is_writable(port) || !(planned.is_up() || planned.is_end_port())) return false;
+    if (planned.is_end_port() && planned.lid == Lid{}) return false;
+    // Enforcing a table that is not the planned one could cut a running host off.
+    if (!planned.is_end_port() && !has_planned_keys(writing, port)) return false;
+    return !has_planned_settings(writing, port);
+}
+
+// A host takes up a new MTU or new lanes only when its link starts again.
+Task<> restart_link(Writing& writing, PortIndex port) {
+    const PortId id = writing.fabric().id_of(port);
+    const wire::PortInfo down = planned_port_info(writing, port, PortState::down);
+    // The answer has to cross the link that is going down, and may well be lost.
+    co_await writing.access.write_port_blindly(id, down);
+    writing.access.inventory().mark_stale(id);
+    writing.access.inventory().mark_stale(writing.fabric().id_of(*writing.fabric()[port].peer));
+    writing.restarted_links = true;
+}
+
+Task<> configure_port(Writing& writing, PortIndex port, std::vector<PortIndex>& to_restart) {
+    const PortId id = writing.fabric().id_of(port);
+    const PortRecord& record = writing.record_of(port);
+    if (record.read_in != writing.access.inventory().pass()) {
+        const Result<> read = co_await writing.access.read_port(id);
+        if (!writing.check(port, read) || !needs_settings(writing, port)) co_return;
+    }
+    const PortSettings before = PortSettings::of(*record.info);
+    const wire::PortInfo wanted = planned_port_info(writing, port, PortState::no_change);
+    const Result<> written = co_await writing.access.write_port(id, wanted);
+    if (!writing.check(port, written) || !record.info) co_return;
+
+    const PortSettings after = PortSettings::of(*record.info);
+    if (ignores_enforcement(writing, port)) {
+        writing.check(port, fail(ErrorCode::refused, "it did not turn partition enforcement on"));
+    } else if (kind_of(writing.fabric(), port) == PortKind::host && writing.fabric()[port].peer &&
+               (before.mtu != after.mtu || before.data_lanes != after.data_lanes)) {
+        to_restart.push_back(port);
+    }
+}
+
+}  // namespace
+
+bool has_planned_settings(const Writing& writing, PortIndex port) {
+    const PortRecord& record = writing.record_of(port);
+    if (!record.info) return false;
+    const PortSettings wanted = planned_settings(writing, port);
+    const PortSettings shown = PortSettings::of(*record.info);
+    if (shown == wanted) return true;
+    if (!record.acknowledged || record.acknowledged->answered != shown ||
+        ignores_enforcement(writing, port)) {
+        return false;
+    }
+    // Once the link is up these are no longer asked for, so what was written of them does not count.
+    PortSettings written = record.acknowledged->written;
+    if (writing.fabric()[port].state != PortState::init) {
+        written.mtu = wanted.mtu;
+        written.data_lanes = wanted.data_lanes;
+    }
+    return written == wanted;
+}
+
+wire::PortInfo planned_port_info(const Writing& writing, PortIndex port, PortState state) {
+    const wire::PortInfo& shown = *writing.record_of(port).info;
+    wire::PortInfo info = as_unchanged(shown);
+    planned_settings(writing, port).put_in(info);
+    put_tuning_in(info, kind_of(writing.fabric(), port));
+    info.state = state;
+    // A running host has to tell its new manager which groups it is in.
+    info.client_reregister = writing.record_of(port).is_active() && info.sm_lid != shown.sm_lid &&
+                             shown.capabilities.has(wire::Capability::client_reregister);
+    return info;
+}
+
+Task<> write_port_settings(Writing& writing) {
+    const PortIndex own_port = *writing.fabric().manager_port();
+    std::vector<PortIndex> to_restart;
+    // The manager's LID must be its own before any other port is told of it.
+    if (needs_settings(writing, own_port)) co_await configure_port(writing, own_port, to_restart);
+
+    std::vector<PortIndex> ports;
+    for (const PortIndex port : writing.fabric().ports().indices()) {
+        if (port != own_port && needs_settings(writing, port)) ports.push_back(port);
+    }
+    ports = writing.spread(std::move(ports));
+    const auto configure = [&](PortIndex port) { return configure_port(writing, port, to_restart); };
+    co_await for_each_concurrently(ports, task_width, configure);
+
+    // Every other SMP crosses the manager's own link, so that one goes down last.
+    const bool restarts_own_link = std::erase(to_restart, own_port) > 0;
+    const auto restart = [&](PortIndex port) { return restart_link(writing, port); };
+    co_await for_each_concurrently(to_restart, task_width, restart);
+    if (restarts_own_link) co_await restart_link(writing, own_port);
+}
+
+}  // namespace weft::sm

@@ -1,0 +1,56 @@
+#include "sm/writing.hpp"
+
+#include <algorithm>
+
+#include "fabric/names.hpp"
+
+namespace weft::sm {
+
+using fabric::PortIndex;
+
+bool Writing::is_writable(PortIndex port) const {
+    const PortRecord& record = record_of(port);
+    const std::optional<PortIndex> peer = fabric()[port].peer;
+    const std::optional<PortId> planned_peer = peer ? std::optional{fabric().id_of(*peer)} : std::nullopt;
+    const bool cable_in_doubt = record.far.peer != planned_peer || record.far.probe != Probe::not_needed ||
+                                (peer && record_of(*peer).far.probe != Probe::not_needed);
+    return record.info && !record.is_silent() && !cable_in_doubt &&
+           (fabric().node_of(port).is_switch() || !record.stale);
+}
+
+bool Writing::check(PortIndex port, const Result<>& outcome) {
+    if (!outcome)
+        failures.push_back(fmt::format("{}: {}", port_label(fabric(), port), outcome.error().message));
+    return outcome.has_value();
+}
+
+std::vector<PortIndex> Writing::spread(std::vector<PortIndex> ports) const {
+    std::ranges::stable_sort(ports, {}, [this](PortIndex port) {
+        return fabric()[fabric().node_of(port).is_switch() ? port : fabric()[port].peer.value_or(port)]
+            .number;
+    });
+    return ports;
+}
+
+std::vector<Guid> ports_without_planned_keys(const Writing& writing) {
+    const fabric::Fabric& fabric = writing.fabric();
+    std::vector<Guid> unconfirmed;
+    for (const PortIndex port : fabric.end_ports()) {
+        const std::optional<PortIndex> peer = fabric[port].peer;
+        const bool guard_is_behind =
+            peer && partition::is_guard(fabric, *peer) &&
+            !(has_planned_keys(writing, *peer) && has_planned_settings(writing, *peer));
+        if (guard_is_behind || !has_planned_keys(writing, port)) unconfirmed.push_back(fabric[port].guid);
+    }
+    return unconfirmed;
+}
+
+Task<> write_plan(Writing& writing) {
+    co_await write_keys(writing);
+    co_await write_port_settings(writing);
+    if (writing.restarted_links) co_return;
+    co_await write_routes(writing);
+    co_await activate_links(writing);
+}
+
+}  // namespace weft::sm

@@ -1,0 +1,59 @@
+// The "diff and write" step. Each stage compares the plan with what the devices confirmed, and writes only
+// the difference. A stage passes over what an earlier one could not confirm; the next pass takes it up.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "sm/device_access.hpp"
+#include "sm/plan.hpp"
+
+namespace weft::sm {
+
+// What the stages of one pass share.
+struct Writing {
+    DeviceAccess& access;
+    const Plan& plan;
+    std::uint64_t subnet_prefix;
+
+    std::vector<std::string> failures;  // "leaf01:3: Set(PortInfo): no answer"
+    bool restarted_links = false;       // they come up in the next pass
+
+    const fabric::Fabric& fabric() const { return *plan.fabric; }
+    Device& device_of(fabric::PortIndex port) const {
+        return access.inventory()[fabric().node_of(port).guid];
+    }
+    PortRecord& record_of(fabric::PortIndex port) const { return device_of(port)[fabric()[port].number]; }
+
+    // It answers, and nothing has put it in doubt since the plan was made.
+    bool is_writable(fabric::PortIndex port) const;
+    // Returns whether the outcome was good, and keeps it if not.
+    bool check(fabric::PortIndex port, const Result<>& outcome);
+    // Ordered so that neighbours in the list are on different switches, since each switch has a small window.
+    std::vector<fabric::PortIndex> spread(std::vector<fabric::PortIndex> ports) const;
+};
+
+// P_Key tables: every removal, then every addition, so that no port is ever in its old and its new partition.
+Task<> write_keys(Writing& writing);
+bool has_planned_keys(const Writing& writing, fabric::PortIndex port);
+
+// LIDs, enforcement, and the MTU and lanes of links that are coming up.
+Task<> write_port_settings(Writing& writing);
+bool has_planned_settings(const Writing& writing, fabric::PortIndex port);
+// A Set that gives the port its planned settings and this state.
+wire::PortInfo planned_port_info(const Writing& writing, fabric::PortIndex port, wire::PortState state);
+
+Task<> write_routes(Writing& writing);
+bool has_planned_routes(const Writing& writing, fabric::NodeIndex node);
+
+// Takes links to Armed and on to Active, but only those whose keys, settings and routes are confirmed.
+Task<> activate_links(Writing& writing);
+
+// The GUIDs, in order, of the end ports that, or whose guards, have not confirmed their keys or enforcement.
+std::vector<Guid> ports_without_planned_keys(const Writing& writing);
+
+// All the stages, in the order in which a port's first packet finds its keys and its route in place.
+Task<> write_plan(Writing& writing);
+
+}  // namespace weft::sm

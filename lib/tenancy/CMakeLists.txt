@@ -1,0 +1,1 @@
+weft_module(USES base fabric config partition store sm)
