@@ -18,14 +18,14 @@ constexpr auto partition_fields = std::to_array<std::string_view>(
     {"name", "pkey", "full", "limited", "both", "index0", "ipoib", "service_level", "bandwidth"});
 constexpr auto ipoib_fields = std::to_array<std::string_view>({"mtu", "rate"});
 
-Result<> expect_fields(const yaml::Node& map, std::span<const std::string_view> names) {
+Result<> expect_fields(const yaml::Value& map, std::span<const std::string_view> names) {
     for (const yaml::Field& field : map.fields) WEFT_TRY(field.expect_among(names));
     return {};
 }
 
 // Leaves the target as it is if the map has no such field.
 template <class T, class Parse>
-Result<> read_into(T& target, const yaml::Node& map, std::string_view name, Parse parse) {
+Result<> read_into(T& target, const yaml::Value& map, std::string_view name, Parse parse) {
     if (const yaml::Field* field = map.find(name)) target = WEFT_TRY(field->read(parse));
     return {};
 }
@@ -42,7 +42,7 @@ Result<std::uint8_t> parse_service_level(std::string_view text) {
 }
 
 Result<std::optional<Ipoib>> read_ipoib(const yaml::Field& field) {
-    const yaml::Node& value = *field.value;
+    const yaml::Value& value = *field.value;
     if (value.kind != yaml::Kind::map) {
         const bool wanted = WEFT_TRY(field.read(parse_switch));
         return wanted ? std::optional{Ipoib{}} : std::nullopt;
@@ -55,13 +55,13 @@ Result<std::optional<Ipoib>> read_ipoib(const yaml::Field& field) {
 }
 
 // Lists may hold lists, so that one can be put together from aliases.
-std::vector<const yaml::Node*> flattened(const yaml::Node& value) {
-    std::vector<const yaml::Node*> items;
+std::vector<const yaml::Value*> flattened(const yaml::Value& value) {
+    std::vector<const yaml::Value*> items;
     for (std::vector pending{&value}; !pending.empty();) {
-        const yaml::Node* next = pending.back();
+        const yaml::Value* next = pending.back();
         pending.pop_back();
         if (next->kind != yaml::Kind::list) items.push_back(next);
-        for (const yaml::NodePtr& inner : next->items | std::views::reverse) pending.push_back(inner.get());
+        for (const yaml::ValuePtr& inner : next->items | std::views::reverse) pending.push_back(inner.get());
     }
     return items;
 }
@@ -69,7 +69,7 @@ std::vector<const yaml::Node*> flattened(const yaml::Node& value) {
 // Reads partitions one by one, and keeps what the rules between them need.
 class PartitionReader {
 public:
-    Result<Partition> read(const yaml::Node& map) {
+    Result<Partition> read(const yaml::Value& map) {
         if (map.kind != yaml::Kind::map)
             return map.place.refuse("expected a partition, with a name and a pkey");
         WEFT_TRY(expect_fields(map, partition_fields));
@@ -94,7 +94,7 @@ public:
 private:
     Result<> read_members(const yaml::Field* field, Membership membership, std::vector<Member>& members) {
         if (!field || field->value->kind == yaml::Kind::nothing) return {};
-        for (const yaml::Node* item : flattened(*field->value)) {
+        for (const yaml::Value* item : flattened(*field->value)) {
             for (Selector& ports : WEFT_TRY(read_selectors(*item))) {
                 members.push_back({.ports = std::move(ports), .membership = membership});
             }
@@ -102,7 +102,7 @@ private:
         return {};
     }
 
-    Result<std::vector<Selector>> read_selectors(const yaml::Node& item) {
+    Result<std::vector<Selector>> read_selectors(const yaml::Value& item) {
         if (item.kind != yaml::Kind::scalar) {
             return item.place.refuse("expected a member: a port GUID, a host name or a keyword such as all");
         }
@@ -119,14 +119,14 @@ private:
         return selectors;
     }
 
-    Result<> check_against_others(const Partition& partition, const yaml::Node& map) {
+    Result<> check_against_others(const Partition& partition, const yaml::Value& map) {
         if (const auto [first, is_new] = line_of_name_.emplace(to_lower(partition.name), map.place.line);
             !is_new) {
             return map.find("name")->value->place.refuse("partition \"{}\" is already defined on line {}",
                                                          partition.name, first->second);
         }
         if (const auto [first, is_new] = name_of_key_.emplace(partition.pkey, partition.name); !is_new) {
-            return map.find("pkey")->value->place.refuse("partition \"{}\" reuses pkey {} of \"{}\"",
+            return map.find("pkey")->value->place.refuse(R"(partition "{}" reuses pkey {} of "{}")",
                                                          partition.name, partition.pkey, first->second);
         }
         bandwidth_percent_ += partition.bandwidth_percent.value_or(0);
@@ -153,7 +153,7 @@ Result<Policy> load_policy(const std::filesystem::path& file) {
 }
 
 Result<Policy> parse_policy(std::string_view text, std::string_view file_name) {
-    const yaml::NodePtr root = WEFT_TRY(yaml::parse(text, file_name));
+    const yaml::ValuePtr root = WEFT_TRY(yaml::parse(text, file_name));
     WEFT_TRY(expect_fields(*root, policy_fields));
     // An empty file is far more often a failed write than a wish, so the wish must be spelt out.
     const yaml::Field* list = root->find("partitions");
@@ -166,7 +166,7 @@ Result<Policy> parse_policy(std::string_view text, std::string_view file_name) {
 
     Policy policy;
     PartitionReader reader;
-    for (const yaml::NodePtr& item : list->value->items) {
+    for (const yaml::ValuePtr& item : list->value->items) {
         Partition partition = WEFT_TRY(reader.read(*item));
         policy.partitions.push_back(std::move(partition));
     }

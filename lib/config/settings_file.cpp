@@ -47,7 +47,7 @@ Result<const Setting*> find_setting(std::string_view key) {
 }
 
 // Sections are opened up, so that "sm: {priority: 1}" and "sm.priority: 1" come to the same.
-Result<std::vector<yaml::Field>> with_whole_keys(const yaml::Node& root) {
+Result<std::vector<yaml::Field>> with_whole_keys(const yaml::Value& root) {
     if (root.kind != yaml::Kind::map && root.kind != yaml::Kind::nothing) {
         return root.place.refuse("expected sections such as \"sm:\", with settings indented below them");
     }
@@ -80,7 +80,7 @@ Result<> apply_field(Settings& settings, const yaml::Field& field) {
 
 Result<> apply_file(Settings& settings, const std::filesystem::path& file) {
     const std::string text = WEFT_TRY(read_text_file(file, yaml::most_bytes));
-    const yaml::NodePtr root = WEFT_TRY(yaml::parse(text, file.native()));
+    const yaml::ValuePtr root = WEFT_TRY(yaml::parse(text, file.native()));
     std::map<std::string, int> line_of;
     for (const yaml::Field& field : WEFT_TRY(with_whole_keys(*root))) {
         WEFT_TRY(apply_field(settings, field));

@@ -22,7 +22,7 @@ Result<std::string_view> Field::text() const {
     return value->place.refuse("{} takes a single value", name);
 }
 
-const Field* Node::find(std::string_view name) const {
+const Field* Value::find(std::string_view name) const {
     const auto found = std::ranges::find(fields, name, &Field::name);
     return found == fields.end() ? nullptr : &*found;
 }

@@ -34,13 +34,13 @@ struct Place {
 
 enum class Kind : std::uint8_t { nothing, scalar, list, map };
 
-struct Node;
-using NodePtr = std::shared_ptr<const Node>;  // an alias shares its anchor's node
+struct Value;
+using ValuePtr = std::shared_ptr<const Value>;  // an alias shares its anchor's value
 
 struct Field {
     std::string name;
     Place place;  // of the name
-    NodePtr value;
+    ValuePtr value;
 
     // The value, which must be a scalar, through a function from text to a Result. Errors gain their place.
     template <class Parse>
@@ -52,18 +52,18 @@ private:
     Result<std::string_view> text() const;
 };
 
-struct Node {
+struct Value {
     Kind kind = Kind::nothing;
     Place place;
-    std::string text;            // of a scalar
-    std::vector<NodePtr> items;  // of a list
-    std::vector<Field> fields;   // of a map: no name twice, and "<<" already merged
+    std::string text;             // of a scalar
+    std::vector<ValuePtr> items;  // of a list
+    std::vector<Field> fields;    // of a map: no name twice, and "<<" already merged
 
     const Field* find(std::string_view name) const;
 };
 
 // The one document in the text; Kind::nothing if there is none. The tree refers to `file_name`.
-Result<NodePtr> parse(std::string_view text, std::string_view file_name);
+Result<ValuePtr> parse(std::string_view text, std::string_view file_name);
 
 template <class Parse>
 std::invoke_result_t<Parse, std::string_view> Field::read(Parse parse) const {

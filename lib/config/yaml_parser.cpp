@@ -35,7 +35,8 @@ Result<> screen(std::string_view text, Place place) {
         const bool opens = letter == '[' || letter == '{';
         if (opens && ++unclosed > most_unclosed) return too_deep(place);
         if ((letter == ']' || letter == '}') && unclosed > 0) --unclosed;
-        if ((opens || letter == ',' || letter == ':') && ++marks > most_values) return too_many_values(place);
+        const bool brings_value = opens || letter == ',' || letter == ':' || letter == '?';
+        if (brings_value && ++marks > most_values) return too_many_values(place);
         if (static_cast<unsigned char>(letter) < ' ' && letter != '\n' && letter != '\t' && letter != '\r') {
             return place.refuse("control character {}; remove it", printable({&letter, 1}));
         }
@@ -45,17 +46,25 @@ Result<> screen(std::string_view text, Place place) {
     return {};
 }
 
-// YAML forbids a tab as indentation, but yaml-cpp reads on, and may put the line under the wrong parent.
-Result<> refuse_indenting_tabs(std::string_view text, Place place) {
+// Slips that cannot be seen, or that come with pasting. yaml-cpp would misread them or blame something else.
+Result<> refuse_slips(std::string_view text, Place place) {
     for (std::size_t start = 0; start < text.size(); ++place.line) {
         const std::string_view line = text.substr(start, text.find('\n', start) - start);
-        const std::size_t first_word = line.find_first_not_of(" \t\r");
-        const std::size_t tab = line.find('\t');
-        if (first_word != std::string_view::npos && line[first_word] != '#' && tab < first_word) {
-            place.column = static_cast<int>(tab) + 1;
-            return place.refuse("a tab in the indentation; YAML takes only spaces there");
-        }
         start += line.size() + 1;
+        const std::string_view words = line.substr(0, line.find('#'));
+        if (trim(words).empty()) continue;
+
+        const auto refuse_at = [&](std::size_t offset, std::string_view cause) {
+            place.column = static_cast<int>(offset) + 1;
+            return place.refuse("{}", cause);
+        };
+        if (const std::size_t tab = words.find('\t'); tab < words.find_first_not_of(" \t")) {
+            return refuse_at(tab, "a tab in the indentation; YAML takes only spaces there");
+        }
+        if (const std::size_t space = words.find("\u00a0"); space != std::string_view::npos) {
+            return refuse_at(space, "a no-break space; type an ordinary one in its place");
+        }
+        if (words.starts_with("```")) return refuse_at(0, "a Markdown fence; remove the lines with ```");
     }
     return {};
 }
@@ -63,7 +72,7 @@ Result<> refuse_indenting_tabs(std::string_view text, Place place) {
 // "<<: *other" or "<<: [*one, *other]" lends a map the fields that it lacks.
 Result<std::vector<Field>> lent_fields(const Field& merge) {
     std::vector<Field> fields;
-    for (const NodePtr& lender :
+    for (const ValuePtr& lender :
          merge.value->kind == Kind::list ? merge.value->items : std::vector{merge.value}) {
         if (lender->kind != Kind::map) return merge.place.refuse("<< takes the alias of a map");
         fields.insert(fields.end(), lender->fields.begin(), lender->fields.end());
@@ -71,12 +80,12 @@ Result<std::vector<Field>> lent_fields(const Field& merge) {
     return fields;
 }
 
-Result<std::vector<Field>> pair_up(std::span<const NodePtr> names_and_values) {
+Result<std::vector<Field>> pair_up(std::span<const ValuePtr> names_and_values) {
     std::vector<Field> fields;
     std::vector<Field> lent;
     std::map<std::string, int> line_of;
     for (std::size_t at = 0; at + 1 < names_and_values.size(); at += 2) {
-        const Node& name = *names_and_values[at];
+        const Value& name = *names_and_values[at];
         if (name.kind != Kind::scalar) return name.place.refuse("expected a field's name before the colon");
         if (const auto [first, is_new] = line_of.emplace(name.text, name.place.line); !is_new) {
             return name.place.refuse("{} is already given on line {}", in_quotes(name.text), first->second);
@@ -105,9 +114,9 @@ struct Refusal : std::runtime_error {
 class TreeBuilder final : public YAML::EventHandler {
 public:
     explicit TreeBuilder(std::string_view file)
-        : file_(file), root_(std::make_shared<Node>(Node{.place = {.file = file}})) {}
+        : file_(file), root_(std::make_shared<Value>(Value{.place = {.file = file}})) {}
 
-    const NodePtr& root() const { return root_; }
+    const ValuePtr& root() const { return root_; }
     Place place_of(const YAML::Mark& mark) const { return {file_, mark.line + 1, mark.column + 1}; }
 
     void OnDocumentStart(const YAML::Mark& mark) override {
@@ -124,7 +133,7 @@ public:
     void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                   const std::string& text) override {
         open(Kind::scalar, mark, tag, anchor);
-        open_.back().node.text = text;
+        open_.back().value.text = text;
         // Long text weighs more, or aliases of it could cost without bound.
         constexpr std::size_t bytes_per_value = 64;
         count(text.size() / bytes_per_value, mark);
@@ -134,7 +143,7 @@ public:
         const auto found = anchored_.find(anchor);
         if (found == anchored_.end()) throw Refusal{place_of(mark).refuse("an alias inside its own anchor")};
         count(found->second.values, mark);
-        attach(found->second.node, found->second.height, place_of(mark));
+        attach(found->second.value, found->second.height, place_of(mark));
     }
     void OnSequenceStart(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                          YAML::EmitterStyle::value /*style*/) override {
@@ -149,13 +158,13 @@ public:
 
 private:
     struct Unfinished {
-        Node node;
+        Value value;
         YAML::anchor_t anchor = YAML::NullAnchor;
         std::size_t values_before = 0;
         std::size_t height = 1;
     };
     struct Anchored {
-        NodePtr node;
+        ValuePtr value;
         std::size_t values = 0;
         std::size_t height = 0;
     };
@@ -173,38 +182,38 @@ private:
         }
         if (open_.size() == most_depth) throw Refusal{too_deep(place_of(mark))};
         open_.push_back(
-            {.node = {.kind = kind, .place = place_of(mark)}, .anchor = anchor, .values_before = values_});
+            {.value = {.kind = kind, .place = place_of(mark)}, .anchor = anchor, .values_before = values_});
         count(1, mark);
     }
 
     void close() {
         Unfinished last = std::move(open_.back());
         open_.pop_back();
-        if (last.node.kind == Kind::map) {
-            Result<std::vector<Field>> fields = pair_up(std::exchange(last.node.items, {}));
+        if (last.value.kind == Kind::map) {
+            Result<std::vector<Field>> fields = pair_up(std::exchange(last.value.items, {}));
             if (!fields) throw Refusal{fields.error()};
-            last.node.fields = *std::move(fields);
+            last.value.fields = *std::move(fields);
         }
-        const NodePtr node = std::make_shared<Node>(std::move(last.node));
+        const ValuePtr value = std::make_shared<Value>(std::move(last.value));
         if (last.anchor != YAML::NullAnchor) {
             anchored_[last.anchor] = {
-                .node = node, .values = values_ - last.values_before, .height = last.height};
+                .value = value, .values = values_ - last.values_before, .height = last.height};
         }
-        attach(node, last.height, node->place);
+        attach(value, last.height, value->place);
     }
 
-    void attach(const NodePtr& node, std::size_t height, const Place& place) {
+    void attach(const ValuePtr& value, std::size_t height, const Place& place) {
         if (open_.size() + height > most_depth) throw Refusal{too_deep(place)};
         if (open_.empty()) {
-            root_ = node;
+            root_ = value;
             return;
         }
-        open_.back().node.items.push_back(node);
+        open_.back().value.items.push_back(value);
         open_.back().height = std::max(open_.back().height, height + 1);
     }
 
     std::string_view file_;
-    NodePtr root_;
+    ValuePtr root_;
     std::vector<Unfinished> open_;  // outermost first
     std::map<YAML::anchor_t, Anchored> anchored_;
     std::size_t values_ = 0;
@@ -228,14 +237,14 @@ std::string explain(const std::string& message) {
 
 }  // namespace
 
-Result<NodePtr> parse(std::string_view text, std::string_view file_name) {
+Result<ValuePtr> parse(std::string_view text, std::string_view file_name) {
     const Place start{.file = file_name};
     if (text.size() > most_bytes) {
         return start.refuse(
             {ErrorCode::limit_exceeded, fmt::format("larger than the limit of {} KiB", most_bytes / 1024)});
     }
     WEFT_TRY(screen(text, start));
-    WEFT_TRY(refuse_indenting_tabs(text, start));
+    WEFT_TRY(refuse_slips(text, start));
 
     // yaml-cpp overlooks an unclosed quote if the text ends in blank space.
     std::istringstream stream{std::string{text.substr(0, text.find_last_not_of(" \t\r\n") + 1)}};

@@ -106,8 +106,8 @@ Result<> Database::execute(std::string_view statements) {
 
 Result<Statement> Database::prepare(std::string_view statement) {
     sqlite3_stmt* handle = nullptr;
-    const auto length = static_cast<int>(statement.size());
-    if (sqlite3_prepare_v2(handle_.get(), statement.data(), length, &handle, nullptr) != SQLITE_OK) {
+    if (sqlite3_prepare_v2(handle_.get(), std::string{statement}.c_str(), -1, &handle, nullptr) !=
+        SQLITE_OK) {
         return last_failure(handle_.get());
     }
     return Statement{handle};

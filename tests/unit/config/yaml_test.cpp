@@ -20,8 +20,8 @@ std::string repeated(std::string_view text, std::size_t times) {
 }
 
 TEST(Yaml, ScalarsStayAsWrittenAndKnowTheirPlace) {
-    const NodePtr root = parse("# banner\n---\nlist:\n  - 010\n  - no\n...\n", "f").value();
-    const Node& list = *root->find("list")->value;
+    const ValuePtr root = parse("# banner\n---\nlist:\n  - 010\n  - no\n...\n", "f").value();
+    const Value& list = *root->find("list")->value;
     ASSERT_EQ(list.items.size(), 2);
     EXPECT_EQ(list.items[0]->text, "010");
     EXPECT_EQ(list.items[1]->text, "no");
@@ -46,8 +46,15 @@ TEST(Yaml, SyntaxErrorsSayWhatToLookFor) {
     EXPECT_THAT(parse("[a]: 1", "f"), is_malformed("expected a field's name"));
 }
 
+TEST(Yaml, SlipsFromPastingAreNamed) {
+    EXPECT_THAT(parse("a:\u00a01", "f"), is_malformed("f:1:3: a no-break space"));
+    EXPECT_THAT(parse("```yaml\na: 1\n```", "f"), is_malformed("f:1:1: a Markdown fence"));
+    EXPECT_THAT(parse("a: 1  # 10\u00a0s", "f"), test::Succeeds());
+}
+
 TEST(Yaml, AMergeLendsOnlyTheFieldsThatAreMissing) {
-    const NodePtr root = parse("- &x {a: x, b: x}\n- &y {b: y, c: y}\n- {<<: [*x, *y], a: own}", "f").value();
+    const ValuePtr root =
+        parse("- &x {a: x, b: x}\n- &y {b: y, c: y}\n- {<<: [*x, *y], a: own}", "f").value();
     std::vector<std::string> merged;
     for (const Field& field : root->items.at(2)->fields)
         merged.push_back(field.name + "=" + field.value->text);
