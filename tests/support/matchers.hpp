@@ -27,6 +27,7 @@ inline std::ostream& operator<<(std::ostream& out, const Problem& problem) {
 
 namespace test {
 
+// NOLINTBEGIN(readability-identifier-naming): matchers are named like GoogleTest's own
 MATCHER(Succeeds, "") {
     if (!arg) *result_listener << "failed with: " << arg.error().message;
     return arg.has_value();
@@ -42,5 +43,6 @@ MATCHER_P2(IsProblem, code, words, "") {
     return arg.code == code && arg.message.find(words) != std::string::npos;
 }
 
+// NOLINTEND(readability-identifier-naming)
 }  // namespace test
 }  // namespace weft

@@ -42,6 +42,7 @@ protected:
 
     std::vector<unsigned> sent() const {
         std::vector<unsigned> numbers;
+        numbers.reserve(transport.sent.size());
         for (const Packet& packet : transport.sent) numbers.push_back(packet.mad.header().modifier);
         return numbers;
     }
