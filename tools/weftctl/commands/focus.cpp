@@ -42,8 +42,9 @@ std::string congestion_table(std::span<const JsonValue> links) {
         "FROM", "TO", {{"SCORE", Align::right}, {"LOAD", Align::right}, {"DISCARDS", Align::right}}};
     for (const JsonValue& link : links) {
         const JsonValue& from = link["from"];
+        const JsonValue& discards = from["errors"]["xmit_discards"];  // there only if it moved
         table.add(link, {as_number(from["congestion_score"]), as_percent(from["utilization_percent"]),
-                         as_count(from["errors"]["xmit_discards"])});
+                         discards.is_null() ? "0" : as_count(discards)});
     }
     return table.text();
 }
