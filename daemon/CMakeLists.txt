@@ -1,7 +1,3 @@
-if(NOT TARGET weft::manager)
-  return()
-endif()
-
 find_package(CLI11 REQUIRED)
 find_package(spdlog REQUIRED)
 pkg_check_modules(IBUMAD REQUIRED IMPORTED_TARGET libibumad)

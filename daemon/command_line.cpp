@@ -57,7 +57,7 @@ tl::expected<Invocation, ExitStatus> parse_command_line(std::span<const char* co
     invocation.simulate = simulates->count() > 0;
     invocation.socket = socket;
     invocation.state_folder = state;
-    // What a simulation remembers, its policy above all, must never be taken for a real fabric's.
+    // What a simulation remembers must never be taken for a real fabric's.
     if (invocation.simulate && !*has_state) invocation.state_folder /= "simulated";
     return invocation;
 }
