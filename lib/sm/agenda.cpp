@@ -28,7 +28,7 @@ void Agenda::after_pass(TimePoint now, bool work_is_left) {
         retry_due_ = TimePoint::max();
         retry_wait_ = first_retry;
     } else if (retry_due_ == TimePoint::max()) {
-        retry_due_ = now + retry_wait_;
+        retry_due_ = now + std::max(retry_wait_, wait_);
         retry_wait_ = std::min(2 * retry_wait_, longest_retry);
     }
 }

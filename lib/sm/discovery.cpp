@@ -5,6 +5,7 @@
 
 #include "base/task_group.hpp"
 #include "sm/admission.hpp"
+#include "sm/link_doubts.hpp"
 
 namespace weft::sm {
 namespace {
@@ -95,21 +96,15 @@ Task<Result<>> Discovery::read_relay(Device& relay) {
 Task<Result<>> Discovery::read_switch_afresh(Device& device) {
     Result<> outcome = co_await access_.read_switch(device.guid());
     const bool changed = outcome && device.switch_info->port_state_changed;
-    if (changed) {
-        for (const PortNumber number : device.cabled_port_numbers()) {
-            const FarEnd& far = device[number].far;
-            if (far.unproven && far.probed_in != inventory_.pass()) {
-                device[number].far.probe = std::max(far.probe, Probe::from_either_end);
-            }
-        }
-        // The flag is cleared before the ports are read, so that no change falls between the two.
-        if (mode_.as_master) outcome = co_await access_.clear_change_flag(device.guid());
-    }
+    // The flag is cleared before the ports are read, so that no change falls between the two.
+    if (changed && mode_.as_master) outcome = co_await access_.clear_change_flag(device.guid());
+    if (changed) doubt_unproven_links(inventory_, device);
     for (const PortNumber number : device.port_numbers()) {
         if (!outcome) break;
         const PortId id{device.guid(), number};
         outcome = co_await access_.read_port(id);
     }
+    if (changed && may_have_rebooted(device)) device.forget_configuration();
     co_return outcome;
 }
 

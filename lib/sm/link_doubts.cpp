@@ -66,4 +66,18 @@ void doubt_link(Inventory& inventory, PortId relay_port, Probe probe) {
         inventory.mark_stale(*port.far.peer);
 }
 
+void doubt_unproven_links(Inventory& inventory, const Device& device) {
+    for (const PortNumber number : device.cabled_port_numbers()) {
+        const FarEnd& far = device[number].far;
+        if (far.unproven && far.probed_in != inventory.pass()) {
+            doubt_link(inventory, {device.guid(), number}, Probe::from_either_end);
+        }
+    }
+}
+
+bool may_have_rebooted(const Device& device) {
+    return std::none_of(device.ports.begin() + 1, device.ports.end(),
+                        [](const PortRecord& port) { return port.is_active() && !port.far.unproven; });
+}
+
 }  // namespace weft::sm

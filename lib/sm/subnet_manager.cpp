@@ -127,6 +127,7 @@ Task<> SubnetManager::run() {
 }
 
 Task<> SubnetManager::poll() {
+    if (election_.state() == SmState::not_active) co_return;
     const PollResult result = co_await watch_.poll();
     if (result == PollResult::taken_over) {
         agenda_.at_once(loop_.now(), "another manager wrote to the local port").start_afresh = true;
@@ -158,7 +159,7 @@ Task<> SubnetManager::pass(Hints hints) {
 }
 
 Task<> SubnetManager::put_in_doubt(const Hints& hints) {
-    if (hints.start_afresh) {
+    if (hints.start_afresh || election_.state() == SmState::not_active) {
         inventory_.clear();
         charge_ = Charge::none;
         co_return;
@@ -217,6 +218,8 @@ Task<> SubnetManager::plan_and_write() {
 
     Writing writing{access_, *plan_, settings_.subnet_prefix};
     co_await write_plan(writing);
+    const PollResult meanwhile = co_await watch_.prove_new_links();
+    if (meanwhile != PollResult::quiet) agenda_.soon(loop_.now(), "change during the last pass");
 
     plan_problems_ = plan_->problems;
     report(plan_problems_, {"write_failed", "devices did not take their configuration"}, writing.failures);

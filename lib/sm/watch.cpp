@@ -36,7 +36,20 @@ Task<PollResult> Watch::poll() {
         co_return PollResult::changed;
     }
 
-    const std::vector<Guid> switches = switches_of(inventory_);
+    std::vector<Guid> switches = switches_of(inventory_);
+    co_return co_await poll_switches(std::move(switches));
+}
+
+Task<PollResult> Watch::prove_new_links() {
+    std::vector<Guid> switches = switches_of(inventory_);
+    std::erase_if(switches, [this](Guid node) {
+        return std::ranges::none_of(inventory_[node].ports,
+                                    [](const PortRecord& port) { return port.far.unproven && port.is_active(); });
+    });
+    return poll_switches(std::move(switches));
+}
+
+Task<PollResult> Watch::poll_switches(std::vector<Guid> switches) {
     const auto step = [this](Guid node) { return poll_switch(node); };
     co_await for_each_concurrently(switches, task_width, step);
     const bool any_stale =

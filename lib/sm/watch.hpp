@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <vector>
 
 #include "sm/device_access.hpp"
 
@@ -17,6 +18,9 @@ public:
     // The light poll: one SMP for each switch, and one for the local port. `taken_over` means that someone
     // else has given the local port another manager.
     Task<PollResult> poll();
+
+    // Polls the switches whose links have just come up, to see that nothing changed while they did.
+    Task<PollResult> prove_new_links();
 
     // For a new master: clears the change flags that it had to leave standing until now.
     Task<> acknowledge_changes();
@@ -34,6 +38,7 @@ public:
     void doubt_what_failed();
 
 private:
+    Task<PollResult> poll_switches(std::vector<Guid> switches);
     Task<> poll_switch(Guid node);
     Task<> acknowledge(Guid node);
     bool is_known(PortId id);

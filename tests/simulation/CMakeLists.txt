@@ -1,0 +1,1 @@
+weft_test(simulation simulation weft::manager weft::sim weft_test_support)

@@ -1,0 +1,83 @@
+// Whole managers on a simulated fabric, in one thread and in virtual time.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <gmock/gmock.h>
+
+#include "base/virtual_loop.hpp"
+#include "manager/manager.hpp"
+#include "sim/audit.hpp"
+#include "sim/network.hpp"
+#include "support/await.hpp"
+#include "support/matchers.hpp"
+#include "support/scratch.hpp"
+
+namespace weft::test {
+
+using ::testing::Contains;
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+using ::testing::IsEmpty;
+using ::testing::Not;
+using ::testing::UnorderedElementsAre;
+
+// A machine that runs a manager. Its files outlive the manager. Set WEFT_TEST_LOG to see the log.
+class Site {
+public:
+    Site(VirtualLoop& loop, sim::Network& network, sim::PortName port = {});
+
+    void set(std::string key_and_value) { overrides_.push_back(std::move(key_and_value)); }
+    void only_observe() { observes_ = true; }
+    void write_policy(std::string_view text) const { files_.write("partitions.yaml", text); }
+    const ScratchFolder& files() const { return files_; }
+
+    void start();
+    void crash();
+    bool is_running() const { return manager_ != nullptr; }
+    // Starts it if need be, and runs until it has taken that role.
+    [[nodiscard]] bool becomes(sm::Role role, Duration limit = 5min);
+
+    manager::Manager& manager() const { return *manager_; }
+    Result<admin::ReloadReport> reload();
+    Result<admin::ReloadReport> reload(std::string_view policy);
+    std::vector<Problem> problems() const { return manager_->status().problems; }
+    std::shared_ptr<const fabric::Fabric> fabric() const { return manager_->snapshot()->fabric; }
+
+private:
+    VirtualLoop& loop_;
+    sim::Network& network_;
+    sim::PortName port_;
+    ScratchFolder files_;
+    std::vector<std::string> overrides_{"counters.enabled=false"};
+    bool observes_ = false;
+    std::unique_ptr<mad::Transport> transport_;
+    std::unique_ptr<manager::Manager> manager_;
+};
+
+// A fabric with one site, at its first node unless told otherwise.
+struct Rig {
+    explicit Rig(sim::Topology topology = sim::fat_tree(), sim::PortName port = {}, std::uint64_t seed = 1);
+
+    // Runs until the manager is master, and then long enough for traps and polls to die down.
+    void bring_up();
+    void settle() { loop.run_for(12s); }
+    std::vector<std::string> defects() const { return sim::audit(network); }
+
+    std::uint64_t sent(wire::Method method, wire::AttributeId attribute) const;
+    std::uint64_t smps_sent() const { return network.mads_sent({.mad_class = wire::MadClass::subnet}); }
+    std::string guid(const sim::PortName& port) const { return to_string(network.guid(port)); }
+    sim::PortName facing(const sim::PortName& port) const;
+    // The table up to its last key, with 0 for a hole.
+    std::vector<unsigned> keys(const sim::PortName& port) const;
+    bool enforces(const sim::PortName& port) const;
+
+    VirtualLoop loop;
+    sim::Network network;
+    Site site;
+};
+
+}  // namespace weft::test
