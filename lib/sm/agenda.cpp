@@ -13,7 +13,7 @@ Hints& Agenda::by(TimePoint deadline, std::string_view cause) {
 
 Hints& Agenda::soon(TimePoint now, std::string_view cause) {
     if (due_ == TimePoint::max()) {
-        wait_ = now - last_pass_ended_ < longest_wait ? std::min(2 * wait_, longest_wait) : shortest_wait;
+        wait_ = now - last_busy_ < longest_wait ? std::min(2 * wait_, longest_wait) : shortest_wait;
     }
     return by(now + wait_, cause);
 }
@@ -23,7 +23,7 @@ Hints& Agenda::at_once(TimePoint now, std::string_view cause) {
 }
 
 void Agenda::after_pass(TimePoint now, bool work_is_left) {
-    last_pass_ended_ = now;
+    last_busy_ = now;
     if (!work_is_left) {
         retry_due_ = TimePoint::max();
         retry_wait_ = first_retry;
@@ -43,6 +43,7 @@ Hints Agenda::take(TimePoint now) {
         retry_due_ = TimePoint::max();
     }
     due_ = TimePoint::max();
+    last_busy_ = now;
     return std::exchange(hints_, {});
 }
 

@@ -44,7 +44,7 @@ private:
     Hints hints_;
     TimePoint due_ = TimePoint::max();
     TimePoint retry_due_ = TimePoint::max();
-    TimePoint last_pass_ended_;
+    TimePoint last_busy_;
     Duration wait_ = shortest_wait;
     Duration retry_wait_ = first_retry;
 };

@@ -43,8 +43,9 @@ Task<PollResult> Watch::poll() {
 Task<PollResult> Watch::prove_new_links() {
     std::vector<Guid> switches = switches_of(inventory_);
     std::erase_if(switches, [this](Guid node) {
-        return std::ranges::none_of(inventory_[node].ports,
-                                    [](const PortRecord& port) { return port.far.unproven && port.is_active(); });
+        return std::ranges::none_of(inventory_[node].ports, [](const PortRecord& port) {
+            return port.far.unproven && port.is_active();
+        });
     });
     return poll_switches(std::move(switches));
 }

@@ -43,7 +43,8 @@ TEST(BringUp, RoutersLoopbackCablesAndHostsWithSeveralPorts) {
     topology.add_host("twice", 3);
     topology.add_router("router");
     topology.add_switch("switch", 8, {.enhanced_port0 = false});
-    for (const char* node : {"manager", "manager", "twice", "twice", "router"}) topology.connect({node}, {"switch"});
+    for (const char* node : {"manager", "manager", "twice", "twice", "router"})
+        topology.connect({node}, {"switch"});
     topology.connect({"switch", 7}, {"switch", 8});
     Rig rig{topology};
     expect_sound(rig);
@@ -74,7 +75,8 @@ TEST(BringUp, ReadsEverySpeedAndWidth) {
     const sim::Model shy{.extended_speeds = sim::ExtendedSpeeds::shown_on_request};
     for (const std::string& rate : rates) topology.add_host("host" + rate, 1, shy);
     topology.add_switch("switch", 12, shy);
-    for (const std::string& rate : rates) topology.connect({"host" + rate}, {"switch"}, *wire::parse_link_rate(rate));
+    for (const std::string& rate : rates)
+        topology.connect({"host" + rate}, {"switch"}, *wire::parse_link_rate(rate));
     Rig rig{topology};
     expect_sound(rig);
 

@@ -145,7 +145,8 @@ TEST(RandomFaults, TheFabricIsSoundOnceTheyStop) {
     for (std::uint64_t seed = 1; seed <= 30; ++seed) {
         SCOPED_TRACE(::testing::Message() << "seed " << seed);
         std::mt19937_64 random{seed};
-        const sim::Topology topology = sim::random_fabric({.switches = 8, .hosts_per_switch = 2, .seed = seed});
+        const sim::Topology topology =
+            sim::random_fabric({.switches = 8, .hosts_per_switch = 2, .seed = seed});
         Rig rig{topology, {}, seed};
         rig.network.set_loss({.requests = 0.03, .responses = 0.03, .traps = 0.3});
         rig.site.start();
@@ -154,7 +155,8 @@ TEST(RandomFaults, TheFabricIsSoundOnceTheyStop) {
             const sim::PortName port{topology.nodes[end.node].description, end.port.value()};
             const auto pause = [&] { rig.loop.run_for(1us * (std::int64_t{1} << random() % 23)); };
             if (random() % 3 == 0) {
-                rig.network.reboot(topology.nodes[sim::NodeIndex{1 + random() % (topology.nodes.size() - 1)}].description);
+                rig.network.reboot(
+                    topology.nodes[sim::NodeIndex{1 + random() % (topology.nodes.size() - 1)}].description);
             } else {
                 rig.network.unplug(port);
                 pause();

@@ -20,8 +20,11 @@ protected:
 };
 
 TEST_F(Partitions, HostsAndTheirSwitchPortsHoldTheGrantedKeys) {
-    for (const auto& [host, keys] : std::map<std::string, std::vector<unsigned>>{
-             {"gpu001", {0xffff}}, {"gpu002", {0x7fff, 0x8010}}, {"gpu003", {0x7fff}}, {"gpu004", {0x7fff, 0x10}}}) {
+    for (const auto& [host, keys] :
+         std::map<std::string, std::vector<unsigned>>{{"gpu001", {0xffff}},
+                                                      {"gpu002", {0x7fff, 0x8010}},
+                                                      {"gpu003", {0x7fff}},
+                                                      {"gpu004", {0x7fff, 0x10}}}) {
         EXPECT_EQ(rig.keys({host}), keys) << host;
         EXPECT_EQ(rig.keys(rig.facing({host})), keys) << host;
         EXPECT_TRUE(rig.enforces(rig.facing({host}))) << host;

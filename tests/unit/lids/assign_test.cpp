@@ -28,7 +28,8 @@ protected:
         const fabric::Fabric fabric = builder.build();
         assignment = assign_lids(fabric, leases);
         std::vector<unsigned> lids;
-        for (const char* host : {"a", "b", "c"}) lids.push_back(assignment.lids[*fabric.find_port(id(host))].value());
+        for (const char* host : {"a", "b", "c"})
+            lids.push_back(assignment.lids[*fabric.find_port(id(host))].value());
         return lids;
     }
 
