@@ -41,6 +41,10 @@ public:
         write(LogLevel::error, format, fmt::make_format_args(args...));
     }
 
+    void at(LogLevel level, std::string_view message) const {
+        write(level, "{}", fmt::make_format_args(message));
+    }
+
 private:
     void write(LogLevel level, fmt::string_view format, fmt::format_args args) const;
 

@@ -44,6 +44,7 @@ struct Partition {
     PKey pkey;  // the base, without the membership bit
     // A port that several of these select gets the strongest: both, then full, then limited.
     std::vector<Member> members;
+    std::vector<Selector> except;  // never members, whatever else selects them
     bool index0 = false;
     std::optional<Ipoib> ipoib;
     std::uint8_t service_level = 0;
