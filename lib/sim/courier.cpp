@@ -1,7 +1,5 @@
 #include "sim/courier.hpp"
 
-#include "sim/paths.hpp"
-
 namespace weft::sim {
 
 void Courier::post(PortIndex source, const mad::Packet& packet) {
@@ -66,7 +64,8 @@ std::optional<PortIndex> Courier::route_by_lid(PortIndex source, Delivery& deliv
         if (!is_for_qp1 || address.pkey_index >= sender.pkeys.size()) return std::nullopt;
         key = sender.pkeys[address.pkey_index];
     }
-    const auto arrival = follow_tables(hardware_, source, destination, key).arrival;
+    const auto [exits, arrival, drop] = follow_tables(hardware_, source, destination, key);
+    if (drop && drop->violation) on_violation_(*drop);
     if (!arrival) return std::nullopt;
 
     const Port& receiver = hardware_[hardware_.end_port_of(*arrival)];

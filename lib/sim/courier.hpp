@@ -7,7 +7,7 @@
 #include "base/event_loop.hpp"
 #include "mad/transport.hpp"
 #include "sim/chance.hpp"
-#include "sim/hardware.hpp"
+#include "sim/paths.hpp"
 
 namespace weft::sim {
 
@@ -30,8 +30,13 @@ class Courier {
 public:
     using OnDelivery = std::function<void(Delivery& delivery)>;
 
-    Courier(EventLoop& loop, const Hardware& hardware, std::uint64_t seed, OnDelivery on_delivery)
-        : loop_(loop), hardware_(hardware), chance_(seed), on_delivery_(std::move(on_delivery)) {}
+    Courier(EventLoop& loop, const Hardware& hardware, std::uint64_t seed, OnDelivery on_delivery,
+            OnDrop on_violation)
+        : loop_(loop),
+          hardware_(hardware),
+          chance_(seed),
+          on_delivery_(std::move(on_delivery)),
+          on_violation_(std::move(on_violation)) {}
 
     // The route is followed when the MAD is due, through the fabric as it is then.
     void post(PortIndex source, const mad::Packet& packet);
@@ -54,6 +59,7 @@ private:
     const Hardware& hardware_;
     Chance chance_;
     OnDelivery on_delivery_;
+    OnDrop on_violation_;
     Loss loss_;
     std::deque<Parcel> parcels_;
     Timer timer_;

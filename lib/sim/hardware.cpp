@@ -1,5 +1,6 @@
 #include "sim/hardware.hpp"
 
+#include <limits>
 #include <stdexcept>
 
 #include "base/text.hpp"
@@ -137,6 +138,11 @@ void Hardware::set_is_sm(PortIndex index, bool is_sm) {
     std::uint32_t& mask = ports_[index].info.capabilities.mask;
     mask = is_sm ? mask | bit : mask & ~bit;
     notify(index, wire::TrapNumber::local_change);
+}
+
+void Hardware::count_key_violation(PortIndex end_port) {
+    std::uint16_t& count = ports_[end_port].info.pkey_violations;
+    if (count < std::numeric_limits<std::uint16_t>::max()) ++count;
 }
 
 void Hardware::power_on(Node& node) {

@@ -94,6 +94,7 @@ public:
     void reboot(NodeIndex index);
     void rename(NodeIndex index, std::string description);
     void set_is_sm(PortIndex index, bool is_sm);
+    void count_key_violation(PortIndex end_port);
 
 private:
     void power_on(Node& node);

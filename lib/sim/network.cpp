@@ -10,10 +10,12 @@ namespace weft::sim {
 Network::Network(EventLoop& loop, Topology topology, std::uint64_t seed)
     : loop_(loop),
       hardware_(std::move(topology)),
-      courier_(loop, hardware_, seed, [this](Delivery& delivery) { on_delivery(delivery); }),
+      courier_(
+          loop, hardware_, seed, [this](Delivery& delivery) { on_delivery(delivery); },
+          [this](const Drop& drop) { on_drop(drop); }),
       traps_(loop, hardware_, courier_),
       kernel_(loop, hardware_, courier_),
-      traffic_(loop, hardware_, seed) {
+      traffic_(loop, hardware_, seed, [this](const Drop& drop) { on_drop(drop); }) {
     hardware_.report_to(*this);
 }
 
@@ -109,6 +111,13 @@ void Network::on_link_down(PortIndex port) {
 
 void Network::on_notice(PortIndex end_port, wire::TrapNumber number) {
     traps_.raise(end_port, number);
+}
+
+void Network::on_drop(const Drop& drop) {
+    traffic_.count_event(drop.port, drop.counter);
+    if (!drop.violation) return;
+    if (hardware_.is_end_port(drop.port)) hardware_.count_key_violation(drop.port);
+    traps_.raise_bad_key(drop.port, *drop.violation);
 }
 
 // As in the kernel, the device sees a MAD first, then the programs, and a request for nobody gets an error.

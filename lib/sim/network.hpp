@@ -78,6 +78,7 @@ private:
     void on_link_down(PortIndex port) override;
     void on_notice(PortIndex end_port, wire::TrapNumber number) override;
 
+    void on_drop(const Drop& drop);
     void on_delivery(Delivery& delivery);
     bool overflows_vl15(PortIndex arrival);
     wire::Status run_agent(Delivery& delivery);

@@ -41,28 +41,7 @@ bool cross_link(const Hardware& hardware, PortIndex exit, std::optional<PKey> ke
     return !journey.drop;
 }
 
-}  // namespace
-
-std::optional<PortIndex> follow_initial_path(const Hardware& hardware, PortIndex source,
-                                             wire::SmpEnvelope& envelope, unsigned hops) {
-    std::optional<PortIndex> at = source;
-    for (unsigned hop = 1; at && hop <= hops; ++hop) {
-        at = directed_hop(hardware, *at, envelope.initial_path[hop], hop == 1);
-        if (at) envelope.return_path[hop] = hardware[*at].number;
-    }
-    return at;
-}
-
-std::optional<PortIndex> follow_return_path(const Hardware& hardware, PortIndex source,
-                                            const wire::SmpEnvelope& envelope, unsigned hops) {
-    std::optional<PortIndex> at = source;
-    for (unsigned hop = hops; at && hop > 0; --hop) {
-        at = directed_hop(hardware, *at, envelope.return_path[hop], hop == hops);
-    }
-    return at;
-}
-
-Journey follow_tables(const Hardware& hardware, PortIndex source, Lid destination, std::optional<PKey> key) {
+Journey travel(const Hardware& hardware, PortIndex source, Lid destination, std::optional<PKey> key) {
     Journey journey;
     if (key && !hardware[source].is_active()) return journey;
     PortIndex at = source;
@@ -88,6 +67,37 @@ Journey follow_tables(const Hardware& hardware, PortIndex source, Lid destinatio
         journey.drop = {hardware.end_port_of(at), wire::PortCounter::rcv_constraint_errors};
     } else {
         journey.arrival = at;
+    }
+    return journey;
+}
+
+}  // namespace
+
+std::optional<PortIndex> follow_initial_path(const Hardware& hardware, PortIndex source,
+                                             wire::SmpEnvelope& envelope, unsigned hops) {
+    std::optional<PortIndex> at = source;
+    for (unsigned hop = 1; at && hop <= hops; ++hop) {
+        at = directed_hop(hardware, *at, envelope.initial_path[hop], hop == 1);
+        if (at) envelope.return_path[hop] = hardware[*at].number;
+    }
+    return at;
+}
+
+std::optional<PortIndex> follow_return_path(const Hardware& hardware, PortIndex source,
+                                            const wire::SmpEnvelope& envelope, unsigned hops) {
+    std::optional<PortIndex> at = source;
+    for (unsigned hop = hops; at && hop > 0; --hop) {
+        at = directed_hop(hardware, *at, envelope.return_path[hop], hop == hops);
+    }
+    return at;
+}
+
+Journey follow_tables(const Hardware& hardware, PortIndex source, Lid destination, std::optional<PKey> key) {
+    using enum wire::PortCounter;
+    Journey journey = travel(hardware, source, destination, key);
+    std::optional<Drop>& drop = journey.drop;
+    if (key && drop && (drop->counter == rcv_constraint_errors || drop->counter == xmit_constraint_errors)) {
+        drop->violation = {hardware[source].info.lid, destination, *key};
     }
     return journey;
 }

@@ -1,6 +1,7 @@
 // Where a packet ends up, by the tables and states that the devices hold now.
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <vector>
 
@@ -18,12 +19,22 @@ std::optional<PortIndex> follow_initial_path(const Hardware& hardware, PortIndex
 std::optional<PortIndex> follow_return_path(const Hardware& hardware, PortIndex source,
                                             const wire::SmpEnvelope& envelope, unsigned hops);
 
-struct Journey {
-    struct Drop {
-        PortIndex port;
-        wire::PortCounter counter;
-    };
+// A packet that failed a partition check.
+struct KeyViolation {
+    Lid source;
+    Lid destination;
+    PKey key;
+};
 
+struct Drop {
+    PortIndex port;
+    wire::PortCounter counter;
+    std::optional<KeyViolation> violation;
+};
+
+using OnDrop = std::function<void(const Drop& drop)>;
+
+struct Journey {
     std::vector<PortIndex> exits;      // the ports that it left by, as far as it got
     std::optional<PortIndex> arrival;  // if it got there
     std::optional<Drop> drop;          // if not, and a port counts that

@@ -16,9 +16,24 @@ FlowId Traffic::add_flow(const Flow& flow) {
     const auto end_port = [&](const PortName& name) {
         return hardware_.end_port_of(hardware_.port_named(name));
     };
-    const FixedFlow fixed{end_port(flow.source), end_port(flow.destination), flow};
+    FixedFlow fixed{end_port(flow.source), end_port(flow.destination), flow};
     before_new_traffic();
-    return flows_.emplace(FlowId{++last_flow_}, fixed).first->first;
+    const FlowId id{++last_flow_};
+    keep_trying(flows_.emplace(id, std::move(fixed)).first->second);
+    return id;
+}
+
+Journey Traffic::journey_of(const FixedFlow& fixed) const {
+    const Flow& flow = fixed.flow;
+    if (!flow.forged_key) return send_as_member(hardware_, fixed.source, fixed.destination, flow.partition);
+    return follow_tables(hardware_, fixed.source, hardware_[fixed.destination].info.lid, flow.forged_key);
+}
+
+void Traffic::keep_trying(FixedFlow& fixed) {
+    fixed.next_try = loop_.after(1s, [this, &fixed] {
+        if (const auto drop = journey_of(fixed).drop) on_drop_(*drop);
+        keep_trying(fixed);
+    });
 }
 
 void Traffic::remove_flow(FlowId flow) {
@@ -78,9 +93,7 @@ std::vector<Stream> Traffic::trace_streams() {
     if (background_load_ > 0) streams = background_streams(hardware_, background_load_, seed_);
     if (hot_spot_) std::ranges::move(streams_toward(hardware_, *hot_spot_), std::back_inserter(streams));
     for (const auto& [id, fixed] : flows_) {
-        streams.push_back({send_as_member(hardware_, fixed.source, fixed.destination, fixed.flow.partition),
-                           fixed.flow.rate.bytes_per_second()});
-        if (const auto drop = streams.back().journey.drop) counters_.add_rate(drop->port, {drop->counter, 1});
+        streams.push_back({journey_of(fixed), fixed.flow.rate.bytes_per_second()});
     }
     std::erase_if(streams, [](const Stream& stream) { return !stream.journey.arrival; });
     return streams;

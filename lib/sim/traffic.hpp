@@ -22,6 +22,7 @@ struct Flow {
     BitRate rate;
     PKey partition = default_partition;  // the source sends as the kind of member that it is
     std::uint8_t service_level = 0;
+    std::optional<PKey> forged_key;  // sent in the partition's place, whatever the source's table holds
 };
 
 // Counted at the port that receives, while its link is up.
@@ -32,11 +33,15 @@ struct CableErrors {
 
 class Traffic {
 public:
-    Traffic(const EventLoop& loop, const Hardware& hardware, std::uint64_t seed)
-        : loop_(loop), hardware_(hardware), seed_(seed), counters_(loop, hardware.ports().size()) {}
+    Traffic(EventLoop& loop, const Hardware& hardware, std::uint64_t seed, OnDrop on_drop)
+        : loop_(loop),
+          hardware_(hardware),
+          seed_(seed),
+          on_drop_(std::move(on_drop)),
+          counters_(loop, hardware.ports().size()) {}
 
     // A flow that cannot get through moves no data. It tries once a second, and the port that drops the
-    // packet counts that.
+    // packet counts that, and reports a bad key.
     FlowId add_flow(const Flow& flow);
     void remove_flow(FlowId flow);
     // Each host sends to a few others with which it shares a partition, at about this share of its link.
@@ -54,6 +59,7 @@ private:
         PortIndex source;
         PortIndex destination;
         Flow flow;
+        Timer next_try;
     };
 
     struct LinkLoad {  // in bytes a second
@@ -62,6 +68,8 @@ private:
         std::uint64_t held_back = 0;  // by a bottleneck here or further on
     };
 
+    Journey journey_of(const FixedFlow& fixed) const;
+    void keep_trying(FixedFlow& fixed);
     void before_new_traffic();
     void trace();
     std::vector<Stream> trace_streams();
@@ -69,9 +77,10 @@ private:
     void share_links(const std::vector<Stream>& streams, Indexed<PortIndex, LinkLoad>& loads) const;
     void count_load(PortIndex exit, const LinkLoad& load);
 
-    const EventLoop& loop_;
+    EventLoop& loop_;
     const Hardware& hardware_;
     std::uint64_t seed_;
+    OnDrop on_drop_;
     Counters counters_;
     std::map<FlowId, FixedFlow> flows_;
     std::uint32_t last_flow_ = 0;

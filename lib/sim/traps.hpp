@@ -17,6 +17,9 @@ public:
 
     // A port that knows of no manager sends nothing. A new event takes the place of an unrepressed one.
     void raise(PortIndex end_port, wire::TrapNumber number);
+    // Trap 257 from an end port, 259 from a switch's other ports. An agent raises each at most once in a
+    // repeat interval, however many packets offend.
+    void raise_bad_key(PortIndex port, const KeyViolation& violation);
     void repress(PortIndex end_port, const wire::Mad& repress);
     std::size_t unrepressed() const { return pending_.size(); }
 
@@ -26,14 +29,18 @@ private:
     struct Pending {
         std::uint32_t transaction = 0;
         Timer next_sending;
+        PortNumber port;  // where a bad key was seen
+        std::optional<KeyViolation> violation;
     };
 
+    wire::Notice notice_for(Key key) const;
     void send(Key key);
 
     EventLoop& loop_;
     const Hardware& hardware_;
     Courier& courier_;
     std::map<Key, Pending> pending_;
+    std::map<Key, TimePoint> quiet_until_;
     std::uint32_t last_transaction_ = 0;
 };
 
