@@ -39,6 +39,11 @@ sm:
   # Values: 0 to 100.
   #smp_retries: 3
 
+names:
+  # A node-name map, as infiniband-diags reads it. Its names come before those that nodes report.
+  # Values: a path, or empty.
+  #map_file: ""
+
 counters:
   # Whether port counters are collected.
   # Values: true or false.

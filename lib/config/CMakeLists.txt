@@ -1,2 +1,5 @@
 find_package(yaml-cpp REQUIRED)
-weft_module(USES base wire PRIVATE yaml-cpp)
+find_library(OSMCOMP_LIBRARY osmcomp REQUIRED)
+find_path(OSMCOMP_HEADERS complib/cl_nodenamemap.h PATH_SUFFIXES infiniband REQUIRED)
+weft_module(USES base wire PRIVATE yaml-cpp ${OSMCOMP_LIBRARY})
+target_include_directories(weft_config SYSTEM PRIVATE ${OSMCOMP_HEADERS})

@@ -1,9 +1,11 @@
 // The partition policy as plain structs: what the administrator asked for, before it meets a fabric.
 #pragma once
 
+#include <array>
 #include <compare>
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <string>
 #include <variant>
 #include <vector>
@@ -32,11 +34,29 @@ struct Member {
     bool operator==(const Member&) const = default;
 };
 
-struct Ipoib {
+// What a multicast group is created with.
+struct GroupSettings {
     unsigned mtu_bytes = 2048;
     BitRate rate = BitRate::gigabits(10);
+    std::optional<std::uint32_t> q_key;  // none: 0x0b1b for an IP group, and 0 for any other
+    std::uint8_t traffic_class = 0;
+    std::uint32_t flow_label = 0;
+    std::set<std::uint8_t> scopes;  // one group for each, whatever scope the MGID shows; none: link-local
 
-    bool operator==(const Ipoib&) const = default;
+    bool operator==(const GroupSettings&) const = default;
+};
+
+using Ipoib = GroupSettings;  // of the broadcast group
+
+using Mgid = std::array<std::uint8_t, 16>;
+
+// A group that exists before anyone joins it.
+struct MulticastGroup {
+    Mgid mgid{};  // as written: an IP group may have zeros in place of its partition's key
+    GroupSettings settings;
+    std::optional<std::uint8_t> service_level;  // none: the partition's
+
+    bool operator==(const MulticastGroup&) const = default;
 };
 
 struct Partition {
@@ -44,11 +64,15 @@ struct Partition {
     PKey pkey;  // the base, without the membership bit
     // A port that several of these select gets the strongest: both, then full, then limited.
     std::vector<Member> members;
+    // Applied after `members`, one by one: each sets the membership of its ports, even to a weaker one.
+    // OpenSM's "ALL=full, 0x21=limited" needs this.
+    std::vector<Member> in_order;
     std::vector<Selector> except;  // never members, whatever else selects them
     bool index0 = false;
     std::optional<Ipoib> ipoib;
     std::uint8_t service_level = 0;
     std::optional<unsigned> bandwidth_percent;
+    std::vector<MulticastGroup> multicast;
 
     bool operator==(const Partition&) const = default;
 };

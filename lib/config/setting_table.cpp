@@ -38,13 +38,20 @@ Syntax<Duration> duration(Duration least, Duration most) {
     return {range, parse, format_duration};
 }
 
-Syntax<std::string> name_or_empty() {
-    return {"a name, or empty", [](std::string_view text) -> Result<std::string> {
-                constexpr std::size_t longest = 255;
+Syntax<std::string> text_or_empty(std::string_view noun, std::size_t longest) {
+    return {fmt::format("a {}, or empty", noun), [=](std::string_view text) -> Result<std::string> {
                 if (text.size() <= longest && printable(text) == text) return std::string{text};
-                return fail(ErrorCode::invalid_argument, "{} is not a name of up to {} printable characters",
-                            in_quotes(text), longest);
+                return fail(ErrorCode::invalid_argument, "{} is not a {} of up to {} printable characters",
+                            in_quotes(text), noun, longest);
             }};
+}
+
+Syntax<std::string> name_or_empty() {
+    return text_or_empty("name", 255);
+}
+
+Syntax<std::string> path_or_empty() {
+    return text_or_empty("path", 4095);
 }
 
 Syntax<std::uint64_t> prefix() {
@@ -100,6 +107,9 @@ const std::vector<Setting>& setting_table() {
          "How long to wait for the answer to an SMP."},
         {"sm.smp_retries", at(&Settings::sm, &SmSettings::smp_retries, number(0, 100)),
          "How many more times an unanswered SMP is sent."},
+
+        {"names.map_file", at(&Settings::names, &NameSettings::map_file, path_or_empty()),
+         "A node-name map, as infiniband-diags reads it. Its names come before those that nodes report."},
 
         {"counters.enabled", at(&Settings::counters, &CounterSettings::enabled, true_or_false()),
          "Whether port counters are collected."},

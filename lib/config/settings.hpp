@@ -28,6 +28,12 @@ struct SmSettings {
     bool operator==(const SmSettings&) const = default;
 };
 
+struct NameSettings {
+    std::string map_file;  // a node-name map; empty: none
+
+    bool operator==(const NameSettings&) const = default;
+};
+
 struct CounterSettings {
     bool enabled = true;
     Duration interval = 10s;
@@ -55,6 +61,7 @@ struct LogSettings {
 struct Settings {
     PortSettings port;
     SmSettings sm;
+    NameSettings names;
     CounterSettings counters;
     AdminSettings admin;
     LogSettings log;

@@ -1,5 +1,9 @@
 #include "config/sources.hpp"
 
+#include <algorithm>
+
+#include "base/file.hpp"
+
 namespace weft::config {
 namespace {
 
@@ -13,6 +17,10 @@ std::optional<std::filesystem::path> file_if_present(const std::filesystem::path
     return file;
 }
 
+std::filesystem::path folder_of(const std::filesystem::path& file) {
+    return file.has_parent_path() ? file.parent_path() : ".";
+}
+
 }  // namespace
 
 std::optional<std::filesystem::path> Sources::find_settings_file() const {
@@ -21,6 +29,28 @@ std::optional<std::filesystem::path> Sources::find_settings_file() const {
 
 std::optional<std::filesystem::path> Sources::find_policy_file() const {
     return policy_file ? policy_file : file_if_present(default_folder, "partitions.yaml");
+}
+
+Result<std::vector<std::filesystem::path>> Sources::find_drop_ins() const {
+    std::vector<std::filesystem::path> files;
+    const auto folder =
+        file_if_present(policy_file ? folder_of(*policy_file) : default_folder, "partitions.d");
+    if (!folder) return files;
+
+    std::error_code error;
+    for (std::filesystem::directory_iterator entry{*folder, error}; !error && entry != end(entry);
+         entry.increment(error)) {
+        const std::string name = entry->path().filename();
+        if (name.starts_with('.') || !name.ends_with(".yaml")) continue;
+        if (files.size() == most_drop_ins) {
+            return fail(ErrorCode::limit_exceeded, "{}: more than the limit of {} files", folder->native(),
+                        most_drop_ins);
+        }
+        files.push_back(entry->path());
+    }
+    if (error) return fail_with_errno(error.value(), folder->native());
+    std::ranges::sort(files);
+    return files;
 }
 
 }  // namespace weft::config

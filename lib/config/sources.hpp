@@ -1,12 +1,17 @@
 // Where the settings and the policy come from.
 #pragma once
 
+#include <cstddef>
 #include <filesystem>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "base/result.hpp"
+
 namespace weft::config {
+
+constexpr std::size_t most_drop_ins = 10'000;
 
 struct Sources {
     std::optional<std::filesystem::path> settings_file;  // --config: must exist
@@ -18,6 +23,8 @@ struct Sources {
     // The file to read now: the named one, or the default one if it exists.
     std::optional<std::filesystem::path> find_settings_file() const;
     std::optional<std::filesystem::path> find_policy_file() const;
+    // partitions.d/*.yaml beside the policy file, or in the default folder, in the order of their names.
+    Result<std::vector<std::filesystem::path>> find_drop_ins() const;
 };
 
 }  // namespace weft::config

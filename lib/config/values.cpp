@@ -8,6 +8,7 @@
 #include <endian.h>
 
 #include "base/host_list.hpp"
+#include "base/spelling.hpp"
 #include "base/text.hpp"
 #include "wire/link_rate.hpp"
 
@@ -18,13 +19,15 @@ Failure is_not(std::string_view text, std::string_view wanted) {
     return fail(ErrorCode::invalid_argument, "{} is not {}", in_quotes(text), wanted);
 }
 
+// In the order of the enumerators.
+constexpr auto keyword_words =
+    std::to_array<std::string_view>({"all", "hosts", "switches", "routers", "self"});
+constexpr auto membership_words = std::to_array<std::string_view>({"limited", "full", "both"});
+
 std::optional<Keyword> keyword_named(std::string_view word) {
-    if (word == "all") return Keyword::all;
-    if (word == "hosts") return Keyword::hosts;
-    if (word == "switches") return Keyword::switches;
-    if (word == "routers") return Keyword::routers;
-    if (word == "self") return Keyword::self;
-    return std::nullopt;
+    const auto* found = std::ranges::find(keyword_words, word);
+    if (found == keyword_words.end()) return std::nullopt;
+    return static_cast<Keyword>(found - keyword_words.begin());
 }
 
 // A GUID with a slip in it must not pass for the name of a host that merely is not there.
@@ -91,6 +94,16 @@ Result<std::uint64_t> parse_subnet_prefix(std::string_view text) {
     return is_not(text, "a 64-bit unicast prefix; write one like 0xfe80000000000000");
 }
 
+bool is_valid_name(std::string_view text) {
+    return is_plain_name(text) && text.size() <= longest_partition_name;
+}
+
+Result<std::string> parse_partition_name(std::string_view text) {
+    if (is_valid_name(text)) return std::string{text};
+    return is_not(text,
+                  fmt::format("a name of 1 to {} letters, digits, '.', '_' and '-'", longest_partition_name));
+}
+
 Result<PKey> parse_pkey(std::string_view text) {
     std::optional<std::uint64_t> value = parse_unsigned(text);
     // `ip link` prints four hexadecimal digits with no 0x, and those may look like a decimal number.
@@ -123,6 +136,12 @@ Result<BitRate> parse_link_bit_rate(std::string_view text) {
     return is_not(text, "the rate of an InfiniBand link, such as 10, 40, 56, 100, 200 or 400Gb/s");
 }
 
+Result<Mgid> parse_mgid(std::string_view text) {
+    Mgid mgid{};
+    if (::inet_pton(AF_INET6, std::string{text}.c_str(), mgid.data()) == 1 && mgid[0] == 0xff) return mgid;
+    return is_not(text, "a multicast GID; write one like ff12:401b::1");
+}
+
 Result<std::vector<Selector>> parse_selectors(std::string_view text, std::size_t most) {
     std::vector<Selector> selectors;
     for (const std::string_view part : split_host_list(text)) {
@@ -131,6 +150,27 @@ Result<std::vector<Selector>> parse_selectors(std::string_view text, std::size_t
         std::ranges::move(more, std::back_inserter(selectors));
     }
     return selectors;
+}
+
+std::string to_string(const Selector& selector) {
+    if (const auto* guid = std::get_if<Guid>(&selector)) return weft::to_string(*guid);
+    if (const auto* keyword = std::get_if<Keyword>(&selector)) {
+        return std::string{keyword_words.at(static_cast<std::size_t>(*keyword))};
+    }
+    // A list such as "[1-9]" gives names that would pass for mistyped GUIDs. Brackets keep them names.
+    const std::string& name = std::get<HostName>(selector).text;
+    const std::size_t digit = name.find_first_of("0123456789");
+    if (digit == std::string::npos || !resembles_guid(name)) return name;
+    return fmt::format("{}[{}]{}", name.substr(0, digit), name[digit], name.substr(digit + 1));
+}
+
+std::string to_string(Membership membership) {
+    return std::string{membership_words.at(static_cast<std::size_t>(membership))};
+}
+
+std::string to_string(const Mgid& mgid) {
+    std::array<char, INET6_ADDRSTRLEN> text{};
+    return ::inet_ntop(AF_INET6, mgid.data(), text.data(), text.size());
 }
 
 }  // namespace weft::config

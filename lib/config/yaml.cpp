@@ -7,8 +7,8 @@
 
 namespace weft::config::yaml {
 
-Failure Place::refuse(const Error& cause) const {
-    return fail(cause.code, "{}:{}:{}: {}", file, line, column, cause.message);
+Failure too_many_values(const Place& place) {
+    return place.refuse_excess("more than the limit of {} values, with aliases written out", most_values);
 }
 
 Result<> Field::expect_among(std::span<const std::string_view> names) const {

@@ -12,25 +12,14 @@
 #include <vector>
 
 #include "base/result.hpp"
+#include "config/place.hpp"
 
 namespace weft::config::yaml {
 
 constexpr std::size_t most_bytes = 8 << 20;
 constexpr std::size_t most_depth = 16;
 constexpr std::size_t most_values = 1'000'000;  // an alias counts as all that it stands for
-
-struct Place {
-    std::string_view file;
-    int line = 1;
-    int column = 1;
-
-    // "FILE:LINE:COLUMN: cause"
-    Failure refuse(const Error& cause) const;
-    template <class... Args>
-    Failure refuse(fmt::format_string<Args...> format, Args&&... args) const {
-        return refuse(Error{ErrorCode::invalid_argument, fmt::format(format, std::forward<Args>(args)...)});
-    }
-};
+constexpr std::size_t bytes_per_value = 64;  // long text weighs more, or its aliases could cost without bound
 
 enum class Kind : std::uint8_t { nothing, scalar, list, map };
 
@@ -58,9 +47,12 @@ struct Value {
     std::string text;             // of a scalar
     std::vector<ValuePtr> items;  // of a list
     std::vector<Field> fields;    // of a map: no name twice, and "<<" already merged
+    std::size_t weight = 0;       // what it counts towards most_values
 
     const Field* find(std::string_view name) const;
 };
+
+Failure too_many_values(const Place& place);
 
 // The one document in the text; Kind::nothing if there is none. The tree refers to `file_name`.
 Result<ValuePtr> parse(std::string_view text, std::string_view file_name);

@@ -15,14 +15,7 @@ namespace weft::config::yaml {
 namespace {
 
 Failure too_deep(const Place& place) {
-    return place.refuse(
-        {ErrorCode::limit_exceeded, fmt::format("nested deeper than the limit of {} levels", most_depth)});
-}
-
-Failure too_many_values(const Place& place) {
-    return place.refuse(
-        {ErrorCode::limit_exceeded,
-         fmt::format("more than the limit of {} values, with aliases written out", most_values)});
+    return place.refuse_excess("nested deeper than the limit of {} levels", most_depth);
 }
 
 // yaml-cpp keeps every token of a bracketed collection before it reports the first, so a flood must be
@@ -134,15 +127,13 @@ public:
                   const std::string& text) override {
         open(Kind::scalar, mark, tag, anchor);
         open_.back().value.text = text;
-        // Long text weighs more, or aliases of it could cost without bound.
-        constexpr std::size_t bytes_per_value = 64;
         count(text.size() / bytes_per_value, mark);
         close();
     }
     void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
         const auto found = anchored_.find(anchor);
         if (found == anchored_.end()) throw Refusal{place_of(mark).refuse("an alias inside its own anchor")};
-        count(found->second.values, mark);
+        count(found->second.value->weight, mark);
         attach(found->second.value, found->second.height, place_of(mark));
     }
     void OnSequenceStart(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
@@ -165,7 +156,6 @@ private:
     };
     struct Anchored {
         ValuePtr value;
-        std::size_t values = 0;
         std::size_t height = 0;
     };
 
@@ -194,11 +184,9 @@ private:
             if (!fields) throw Refusal{fields.error()};
             last.value.fields = *std::move(fields);
         }
+        last.value.weight = values_ - last.values_before;
         const ValuePtr value = std::make_shared<Value>(std::move(last.value));
-        if (last.anchor != YAML::NullAnchor) {
-            anchored_[last.anchor] = {
-                .value = value, .values = values_ - last.values_before, .height = last.height};
-        }
+        if (last.anchor != YAML::NullAnchor) anchored_[last.anchor] = {.value = value, .height = last.height};
         attach(value, last.height, value->place);
     }
 
@@ -240,8 +228,7 @@ std::string explain(const std::string& message) {
 Result<ValuePtr> parse(std::string_view text, std::string_view file_name) {
     const Place start{.file = file_name};
     if (text.size() > most_bytes) {
-        return start.refuse(
-            {ErrorCode::limit_exceeded, fmt::format("larger than the limit of {} KiB", most_bytes / 1024)});
+        return start.refuse_excess("larger than the limit of {} KiB", most_bytes / 1024);
     }
     WEFT_TRY(screen(text, start));
     WEFT_TRY(refuse_slips(text, start));

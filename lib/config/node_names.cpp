@@ -1,0 +1,102 @@
+#include "config/node_names.hpp"
+
+#include <cerrno>
+#include <vector>
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+extern "C" {
+#include <complib/cl_nodenamemap.h>
+}
+
+#include "base/file.hpp"
+#include "base/text.hpp"
+#include "config/place.hpp"
+
+namespace weft::config {
+namespace {
+
+struct MapLine {
+    Place place;
+    std::string_view text;
+};
+
+struct MapEntry {
+    Guid guid;
+    std::string rest;  // of the line
+};
+
+// libcomplib gives no line numbers, so it gets only the lines that hold an entry, and we count.
+Result<std::vector<MapLine>> lines_with_entries(std::string_view text, Place place) {
+    constexpr std::size_t longest = 254;  // libcomplib would read the rest as another line
+    std::vector<MapLine> lines;
+    for (const std::string_view whole : split(text, '\n')) {
+        const std::string_view line = trim(whole.substr(0, whole.find('#')));
+        if (line.size() > longest) return place.refuse_excess("longer than the limit of {} bytes", longest);
+        if (!line.empty()) lines.push_back({place, line});
+        ++place.line;
+    }
+    return lines;
+}
+
+// The entries up to the first line that libcomplib refuses. It reads only from a path.
+Result<std::vector<MapEntry>> parse_with_complib(const std::vector<MapLine>& lines) {
+    std::string text;
+    for (const MapLine& line : lines) text.append(line.text).push_back('\n');
+    const FileDescriptor copy{::memfd_create("node-name-map", MFD_CLOEXEC)};
+    if (!copy || ::write(copy.get(), text.data(), text.size()) != std::ssize(text)) {
+        return fail_with_errno(errno, "cannot copy the node-name map");
+    }
+
+    std::vector<MapEntry> entries;
+    const auto keep = [](void* kept, std::uint64_t guid,
+                         char* rest) {  // NOLINT(readability-non-const-parameter): libcomplib's type
+        static_cast<std::vector<MapEntry>*>(kept)->push_back({Guid{guid}, rest});
+        return 0;
+    };
+    const std::string path = fmt::format("/proc/self/fd/{}", copy.get());
+    if (::parse_node_map(path.c_str(), keep, &entries) != 0 && errno != EIO)
+        return fail_with_errno(errno, path);
+    return entries;
+}
+
+Result<std::string> name_in(std::string_view rest, const Place& place) {
+    if (rest.starts_with('"')) {
+        const std::size_t end = rest.find('"', 1);
+        if (end == std::string_view::npos)
+            return place.refuse("the closing quote is missing, or follows a #");
+        rest = rest.substr(1, end - 1);
+    }
+    if (trim(rest).empty()) return place.refuse("the GUID has no name after it");
+    return printable(trim(rest));
+}
+
+// libcomplib takes a leading zero for octal, and lets signs and overflow pass.
+bool starts_with_guid(std::string_view line, Guid guid) {
+    return guid != Guid{} && parse_unsigned(line.substr(0, line.find_first_of(" \t"))) == guid.value();
+}
+
+}  // namespace
+
+Result<NodeNames> load_node_names(const std::filesystem::path& file) {
+    const std::string text = WEFT_TRY(read_text_file(file, most_node_name_map_bytes));
+    const std::vector<MapLine> lines = WEFT_TRY(lines_with_entries(text, {.file = file.native()}));
+    const std::vector<MapEntry> entries = WEFT_TRY(parse_with_complib(lines));
+
+    NodeNames names;
+    for (std::size_t at = 0; at < lines.size(); ++at) {
+        const auto& [place, line] = lines[at];
+        if (at == entries.size() || !starts_with_guid(line, entries[at].guid)) {
+            return place.refuse("{} is not a GUID and a name; write them like 0x0002c90300000020 \"gpu001\"",
+                                in_quotes(line));
+        }
+        const std::string name = WEFT_TRY(name_in(entries[at].rest, place));
+        if (const auto first = names.emplace(entries[at].guid, name).first; first->second != name) {
+            return place.refuse("{} is already named {}", first->first, in_quotes(first->second));
+        }
+    }
+    return names;
+}
+
+}  // namespace weft::config
