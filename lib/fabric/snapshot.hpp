@@ -3,10 +3,13 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 
 #include "fabric/fabric.hpp"
 #include "fabric/forwarding.hpp"
 #include "fabric/pkey_table.hpp"
+#include "fabric/virtual_fabric.hpp"
+#include "wire/lanes.hpp"
 
 namespace weft::fabric {
 
@@ -17,6 +20,16 @@ struct Snapshot {
     std::shared_ptr<const ForwardingTables> routes;  // all null unless this manager is master
     std::shared_ptr<const PerPort<PKeyTable>> keys;  // as the ports confirmed them; empty where not read
     std::uint16_t default_pkey_index = 0;            // in the manager's own table, for MADs on QP1
+
+    std::shared_ptr<const VirtualFabrics>
+        virtual_fabrics;  // of the last plan, by key; empty before the first
+    std::shared_ptr<const PerPort<std::optional<wire::LaneMap>>> lane_maps;  // as the ports confirmed them
+
+    // The lane on which a service level leaves a port. Nothing where the tables are left to the hardware.
+    std::optional<wire::Lane> lane_of(PortIndex port, std::uint8_t service_level) const {
+        const std::optional<wire::LaneMap>& map = (*lane_maps)[port];
+        return map ? std::optional{map->lanes.at(service_level)} : std::nullopt;
+    }
 };
 
 }  // namespace weft::fabric

@@ -12,7 +12,7 @@ using wire::PortState;
 bool is_ready(const Writing& writing, PortIndex port) {
     return writing.is_writable(port) && writing.fabric().lid_of(port) != Lid{} &&
            has_planned_keys(writing, port) && has_planned_settings(writing, port) &&
-           has_planned_routes(writing, writing.fabric()[port].node) &&
+           has_planned_lanes(writing, port) && has_planned_routes(writing, writing.fabric()[port].node) &&
            // What was read in an earlier pass may be of a node that has rebooted since.
            (writing.record_of(port).is_active() ||
             writing.record_of(port).read_in == writing.access.inventory().pass());

@@ -12,6 +12,7 @@ wire::PortState PortRecord::state() const {
 void PortRecord::forget_configuration() {
     keys.clear();
     acknowledged.reset();
+    lanes = {};
 }
 
 wire::Capabilities Device::capabilities_of(PortNumber number) const {

@@ -10,6 +10,7 @@
 #include "fabric/fabric.hpp"
 #include "fabric/forwarding.hpp"
 #include "fabric/pkey_table.hpp"
+#include "sm/port_lanes.hpp"
 #include "sm/port_settings.hpp"
 #include "wire/smp.hpp"
 
@@ -61,6 +62,7 @@ struct PortRecord {
 
     ConfirmedBlocks<wire::PKeyBlock> keys;
     std::optional<AcknowledgedSettings> acknowledged;
+    ConfirmedLanes lanes;
 
     wire::PortState state() const;  // down if it has not been read; ActiveDefer counts as Active
     bool is_up() const { return state() > wire::PortState::down; }

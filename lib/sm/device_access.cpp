@@ -160,6 +160,17 @@ Task<Result<>> DeviceAccess::write_key_block(PortId id, std::size_t block, wire:
     return exchange_block<wire::PKeyBlock>(id, inventory_[id].keys, block, key_modifier(id, block), wanted);
 }
 
+Task<Result<wire::LaneMap>> DeviceAccess::exchange_lane_map(PortId id, std::uint32_t modifier,
+                                                            std::optional<wire::LaneMap> value) {
+    return ask(id, modifier, value);
+}
+
+Task<Result<wire::ArbitrationBlock>> DeviceAccess::exchange_arbitration(
+    PortId id, wire::ArbitrationBlock::Part part, std::optional<wire::ArbitrationBlock> value) {
+    const PortNumber port = inventory_[id.node].is_switch() ? id.number : PortNumber{0};
+    return ask(id, wire::ArbitrationBlock::modifier(port, part), value);
+}
+
 Task<Result<>> DeviceAccess::read_forwarding_block(Guid node, std::size_t block) {
     return exchange_block(management_port_of(node), inventory_[node].forwarding, block,
                           static_cast<std::uint32_t>(block));

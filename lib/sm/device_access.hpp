@@ -35,6 +35,13 @@ public:
     Task<Result<>> read_unknown_keys(PortId id);
     Task<Result<>> write_key_block(PortId id, std::size_t block, wire::PKeyBlock wanted);
 
+    // A Set if there is a value, else a Get. It takes many answers to confirm a port's lanes, so the caller
+    // keeps that record.
+    Task<Result<wire::LaneMap>> exchange_lane_map(PortId id, std::uint32_t modifier,
+                                                  std::optional<wire::LaneMap> value);
+    Task<Result<wire::ArbitrationBlock>> exchange_arbitration(PortId id, wire::ArbitrationBlock::Part part,
+                                                              std::optional<wire::ArbitrationBlock> value);
+
     Task<Result<>> read_forwarding_block(Guid node, std::size_t block);
     Task<Result<>> write_forwarding_block(Guid node, std::size_t block, wire::ForwardingBlock wanted);
 

@@ -67,6 +67,16 @@ fabric::PerPort<fabric::PKeyTable> confirmed_keys(const Inventory& inventory, co
     return keys;
 }
 
+auto confirmed_lane_maps(const Inventory& inventory, const fabric::Fabric& fabric) {
+    fabric::PerPort<std::optional<wire::LaneMap>> maps(fabric.ports().size());
+    for (const fabric::NodeIndex node : fabric.nodes().indices()) {
+        const Device& device = inventory[fabric[node].guid];
+        for (const fabric::PortIndex port : fabric.ports_of(node))
+            maps[port] = device[fabric[port].number].lanes.map;
+    }
+    return maps;
+}
+
 template <class Part>
 std::shared_ptr<const Part> shared_if_same(Part part, const std::shared_ptr<const Part>& previous) {
     return previous && *previous == part ? previous : std::make_shared<const Part>(std::move(part));
@@ -74,14 +84,18 @@ std::shared_ptr<const Part> shared_if_same(Part part, const std::shared_ptr<cons
 
 }  // namespace
 
-std::shared_ptr<const fabric::Snapshot> snapshot_of(const Inventory& inventory,
-                                                    std::shared_ptr<const fabric::ForwardingTables> routes,
+std::shared_ptr<const fabric::Snapshot> snapshot_of(const Inventory& inventory, const Plan* written,
                                                     const fabric::Snapshot* previous) {
     fabric::Snapshot next = previous != nullptr ? *previous : fabric::Snapshot{};
     next.fabric = shared_if_same(picture_of(inventory), next.fabric);
     next.keys = shared_if_same(confirmed_keys(inventory, *next.fabric), next.keys);
-    next.routes = routes ? std::move(routes)
-                         : shared_if_same(fabric::ForwardingTables(next.fabric->nodes().size()), next.routes);
+    next.lane_maps = shared_if_same(confirmed_lane_maps(inventory, *next.fabric), next.lane_maps);
+    if (written != nullptr)
+        next.virtual_fabrics = shared_if_same(written->virtual_fabrics, next.virtual_fabrics);
+    if (!next.virtual_fabrics) next.virtual_fabrics = std::make_shared<const fabric::VirtualFabrics>();
+    next.routes = written != nullptr
+                      ? written->routes.tables
+                      : shared_if_same(fabric::ForwardingTables(next.fabric->nodes().size()), next.routes);
     if (const auto own_port = next.fabric->manager_port()) {
         const fabric::PKeyTable& table = (*next.keys)[*own_port];
         const PKey key = table.key_for(default_partition).value_or(PKey{});

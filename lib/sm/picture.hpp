@@ -7,12 +7,12 @@
 #include "base/problem.hpp"
 #include "fabric/snapshot.hpp"
 #include "sm/inventory.hpp"
+#include "sm/plan.hpp"
 
 namespace weft::sm {
 
-// `routes` are for these same nodes, or null. Whatever has not changed is shared with `previous`.
-std::shared_ptr<const fabric::Snapshot> snapshot_of(const Inventory& inventory,
-                                                    std::shared_ptr<const fabric::ForwardingTables> routes,
+// `written` is a plan for these same nodes, or null. Whatever has not changed is shared with `previous`.
+std::shared_ptr<const fabric::Snapshot> snapshot_of(const Inventory& inventory, const Plan* written,
                                                     const fabric::Snapshot* previous);
 
 // Duplicates, silent nodes and the like.

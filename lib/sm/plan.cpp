@@ -43,6 +43,9 @@ Plan make_plan(const fabric::Snapshot& seen, const partition::Intent& intent, co
         plan.routes = routing::route(plan.fabric, previous != nullptr ? &previous->routes : nullptr);
     }
     plan.keys = plan_keys(*plan.fabric, resolve(intent, *plan.fabric), *seen.keys, memory.key_pasts);
+    plan.virtual_fabrics = partition::virtual_fabrics_of(intent.policy);
+    plan.lanes =
+        partition::plan_lanes(plan.virtual_fabrics, previous != nullptr ? &previous->lanes : nullptr);
 
     for (const auto* problems : {&assignment.problems, &plan.routes.problems, &plan.keys.problems}) {
         plan.problems.insert(plan.problems.end(), problems->begin(), problems->end());

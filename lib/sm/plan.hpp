@@ -9,6 +9,7 @@
 #include "fabric/lid_lease.hpp"
 #include "fabric/snapshot.hpp"
 #include "partition/key_plan.hpp"
+#include "partition/lane_plan.hpp"
 #include "routing/router.hpp"
 
 namespace weft::sm {
@@ -18,6 +19,8 @@ struct Plan {
     std::vector<fabric::LidLease> new_leases;
     routing::Routes routes;
     partition::KeyPlan keys;
+    fabric::VirtualFabrics virtual_fabrics;
+    partition::LanePlan lanes;
     std::vector<Problem> problems;
 };
 

@@ -20,6 +20,7 @@ PortSettings PortSettings::of(const wire::PortInfo& info) {
             .sm_service_level = info.sm_service_level,
             .mtu = info.neighbor_mtu,
             .data_lanes = info.lanes_operational,
+            .high_priority_limit = info.high_priority_limit,
             .enforce_inbound = info.enforce_inbound,
             .enforce_outbound = info.enforce_outbound};
 }
@@ -32,6 +33,7 @@ void PortSettings::put_in(wire::PortInfo& info) const {
     info.sm_service_level = sm_service_level;
     info.neighbor_mtu = mtu;
     info.lanes_operational = data_lanes;
+    info.high_priority_limit = high_priority_limit;
     info.enforce_inbound = enforce_inbound;
     info.enforce_outbound = enforce_outbound;
 }

@@ -17,6 +17,7 @@ struct PortSettings {
     std::uint8_t sm_service_level = 0;
     wire::Mtu mtu{};
     wire::DataLanes data_lanes{};
+    std::uint8_t high_priority_limit = 0;
     bool enforce_inbound = false;
     bool enforce_outbound = false;
 

@@ -222,9 +222,12 @@ Task<> SubnetManager::plan_and_write() {
     if (meanwhile != PollResult::quiet) agenda_.soon(loop_.now(), "change during the last pass");
 
     plan_problems_ = plan_->problems;
+    std::ranges::move(lane_problems(writing), std::back_inserter(plan_problems_));
     report(plan_problems_, {"write_failed", "devices did not take their configuration"}, writing.failures);
     unconfirmed_ports_ = ports_without_planned_keys(writing);
-    work_is_left_ = writing.restarted_links || !writing.failures.empty() || !unconfirmed_ports_.empty();
+    unconfirmed_lanes_ = ports_without_planned_lanes(writing);
+    work_is_left_ = writing.restarted_links || !writing.failures.empty() || !unconfirmed_ports_.empty() ||
+                    !unconfirmed_lanes_.empty();
     if (!writing.restarted_links) charge_ = Charge::running;
     has_tenants_ = std::ranges::any_of(intent->policy.partitions, [](const config::Partition& partition) {
         return partition.pkey != default_partition;
@@ -241,7 +244,7 @@ Role SubnetManager::role() const {
 void SubnetManager::publish(const Result<>& outcome) {
     const bool was_written = outcome && charge_ != Charge::none;
     const SnapshotPtr before = snapshot_;
-    snapshot_ = snapshot_of(inventory_, was_written ? plan_->routes.tables : nullptr, before.get());
+    snapshot_ = snapshot_of(inventory_, was_written ? plan_.get() : nullptr, before.get());
     const fabric::Fabric& fabric = *snapshot_->fabric;
 
     std::vector<Problem> problems = discovery_problems(inventory_, fabric);

@@ -59,6 +59,8 @@ public:
     Status status() const;
     // The end ports that, or whose switch ports, have not confirmed the keys of the latest plan. In order.
     const std::vector<Guid>& unconfirmed_ports() const { return unconfirmed_ports_; }
+    // The labels of the ports that have not confirmed its lane tables.
+    const std::vector<std::string>& unconfirmed_lanes() const { return unconfirmed_lanes_; }
 
 private:
     void serve(const mad::Packet& request);
@@ -102,6 +104,7 @@ private:
     SnapshotPtr snapshot_;
     Status status_;
     std::vector<Guid> unconfirmed_ports_;
+    std::vector<std::string> unconfirmed_lanes_;
 
     Agenda agenda_;
     Signal agenda_changed_{loop_};

@@ -30,6 +30,7 @@ PortSettings planned_settings(const Writing& writing, PortIndex port) {
     const fabric::Fabric& fabric = writing.fabric();
     const PortRecord& record = writing.record_of(port);
     PortSettings settings = PortSettings::of(*record.info);
+    settings.high_priority_limit = planned_high_priority_limit(writing, port);
     if (fabric[port].is_end_port()) {
         settings.subnet_prefix = writing.subnet_prefix;
         settings.lid = fabric[port].lid;

@@ -48,6 +48,9 @@ std::vector<Guid> ports_without_planned_keys(const Writing& writing) {
 Task<> write_plan(Writing& writing) {
     co_await write_keys(writing);
     co_await write_port_settings(writing);
+    // A link that restarts holds up no reload, unless it is the one that every SMP crosses.
+    if (!writing.restarted_links || writing.is_writable(*writing.fabric().manager_port()))
+        co_await write_lanes(writing);
     if (writing.restarted_links) co_return;
     co_await write_routes(writing);
     co_await activate_links(writing);

@@ -44,10 +44,18 @@ bool has_planned_settings(const Writing& writing, fabric::PortIndex port);
 // A Set that gives the port its planned settings and this state.
 wire::PortInfo planned_port_info(const Writing& writing, fabric::PortIndex port, wire::PortState state);
 
+// SL-to-VL and VL arbitration tables, while the policy uses them and until they are put right afterwards.
+Task<> write_lanes(Writing& writing);
+bool has_planned_lanes(const Writing& writing, fabric::PortIndex port);
+std::uint8_t planned_high_priority_limit(const Writing& writing, fabric::PortIndex port);
+std::vector<std::string> ports_without_planned_lanes(const Writing& writing);  // their labels
+// Where the hardware cannot give the virtual fabrics what the policy asks for.
+std::vector<Problem> lane_problems(const Writing& writing);
+
 Task<> write_routes(Writing& writing);
 bool has_planned_routes(const Writing& writing, fabric::NodeIndex node);
 
-// Takes links to Armed and on to Active, but only those whose keys, settings and routes are confirmed.
+// Takes links to Armed and on to Active, but only those whose keys, settings, lanes and routes are set.
 Task<> activate_links(Writing& writing);
 
 // The GUIDs, in order, of the end ports that, or whose guards, have not confirmed their keys or enforcement.

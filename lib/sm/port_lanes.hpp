@@ -1,0 +1,32 @@
+// What lane tables a port has, and what is known of their contents.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+
+#include "partition/arbitration.hpp"
+#include "wire/port_info.hpp"
+
+namespace weft::sm {
+
+// The tables themselves would take a kilobyte for a switch's port, so this holds only what they were
+// confirmed to be made from. Each part is unknown until then, and again after a failed Set.
+struct ConfirmedLanes {
+    bool is_managed = false;                      // this manager has taken the tables in hand
+    std::optional<wire::LaneMap> map;             // for packets that leave by this port, from any input
+    std::optional<partition::LaneShares> shares;  // what the first block of low priority is made from
+    bool other_blocks_are_empty = false;
+};
+
+// The high-priority table stays empty, so VLHighLimit steers nothing. This unusual value of it marks a port
+// whose tables are Weft's: the next manager to start sees that in the PortInfo that it reads anyway.
+constexpr std::uint8_t managed_lanes_mark = 87;
+
+// How many entries the port has in that block. A port that supports only one lane has none.
+std::size_t capacity_of(const wire::PortInfo& info, wire::ArbitrationBlock::Part part);
+bool arbitrates(const wire::PortInfo& info);
+// The operational lanes that can be given a turn. There is always one.
+std::size_t usable_lanes(const wire::PortInfo& info);
+
+}  // namespace weft::sm
