@@ -1,5 +1,6 @@
 # Who may talk to whom. Check an edit with `weftd --check`, and apply it with `weftctl reload`.
 # A file with any error is refused whole, and the policy in force stays.
+# Files named partitions.d/*.yaml beside this one add more partitions.
 #
 # Two ports can talk if they share a partition and at least one of them is a full member of it.
 
@@ -20,6 +21,7 @@ partitions:
   #   full: [0x0002c90300000021, "gpu[001-064]"]
   #   limited: [storage01]                # reaches the full members only
   #   both: []                            # holds the full and the limited key
+  #   except: [gpu013]                    # never members, whatever else selects them
   #   index0: true                        # this key sits at index 0 of its members' tables
   #   ipoib: {mtu: 4096, rate: 100Gb/s}   # or true, for 2048 and 10Gb/s
   #   service_level: 1                    # 0 to 15

@@ -12,7 +12,7 @@ extern "C" {
 
 #include "base/file.hpp"
 #include "base/text.hpp"
-#include "config/place.hpp"
+#include "config/lines.hpp"
 
 namespace weft::config {
 namespace {
@@ -28,16 +28,17 @@ struct MapEntry {
 };
 
 // libcomplib gives no line numbers, so it gets only the lines that hold an entry, and we count.
-Result<std::vector<MapLine>> lines_with_entries(std::string_view text, Place place) {
+Result<std::vector<MapLine>> lines_with_entries(Lines lines) {
     constexpr std::size_t longest = 254;  // libcomplib would read the rest as another line
-    std::vector<MapLine> lines;
-    for (const std::string_view whole : split(text, '\n')) {
-        const std::string_view line = trim(whole.substr(0, whole.find('#')));
+    std::vector<MapLine> found;
+    for (std::string_view line = lines.next(); !line.empty(); line = lines.next()) {
+        const Place place = lines.place_of(line);
         if (line.size() > longest) return place.refuse_excess("longer than the limit of {} bytes", longest);
-        if (!line.empty()) lines.push_back({place, line});
-        ++place.line;
+        if (found.size() == most_node_names)
+            return place.refuse_excess("more than the limit of {} names", most_node_names);
+        found.push_back({place, line});
     }
-    return lines;
+    return found;
 }
 
 // The entries up to the first line that libcomplib refuses. It reads only from a path.
@@ -81,7 +82,7 @@ bool starts_with_guid(std::string_view line, Guid guid) {
 
 Result<NodeNames> load_node_names(const std::filesystem::path& file) {
     const std::string text = WEFT_TRY(read_text_file(file, most_node_name_map_bytes));
-    const std::vector<MapLine> lines = WEFT_TRY(lines_with_entries(text, {.file = file.native()}));
+    const std::vector<MapLine> lines = WEFT_TRY(lines_with_entries({text, file.native()}));
     const std::vector<MapEntry> entries = WEFT_TRY(parse_with_complib(lines));
 
     NodeNames names;

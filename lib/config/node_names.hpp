@@ -12,6 +12,7 @@
 namespace weft::config {
 
 constexpr std::size_t most_node_name_map_bytes = 8 << 20;
+constexpr std::size_t most_node_names = 250'000;
 
 using NodeNames = std::map<Guid, std::string>;  // by node GUID; printable, in the case written
 

@@ -2,6 +2,7 @@
 
 #include "base/file.hpp"
 #include "base/text.hpp"
+#include "config/opensm_policy.hpp"
 #include "config/policy_builder.hpp"
 #include "config/policy_yaml.hpp"
 #include "config/yaml.hpp"
@@ -14,11 +15,14 @@ class PolicyFiles {
 public:
     Result<> read_main(std::string_view text, std::string_view name) {
         WEFT_TRY(admit(text, name));
+        if (is_opensm_format(text)) return read_opensm_policy(text, name, builder_);
         return read_yaml_policy(*WEFT_TRY(parse_yaml(text, name)), builder_);
     }
 
     Result<> read_drop_in(std::string_view text, std::string_view name) {
         WEFT_TRY(admit(text, name));
+        if (is_opensm_format(text))
+            return latest_.refuse("a drop-in is YAML, but this is in OpenSM's format");
         const yaml::ValuePtr root = WEFT_TRY(parse_yaml(text, name));
         // Comments alone are a partition that someone switched off. No text at all is a failed write.
         if (root->kind == yaml::Kind::nothing && !trim(text).empty()) return {};

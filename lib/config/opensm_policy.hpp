@@ -1,0 +1,16 @@
+// OpenSM's partitions.conf as a policy that gives every port the keys that OpenSM would give it.
+#pragma once
+
+#include <string_view>
+
+#include "base/result.hpp"
+#include "config/policy_builder.hpp"
+
+namespace weft::config {
+
+// Goes by marks that a slip or two leaves standing, so that a broken file gets its own format's message.
+bool is_opensm_format(std::string_view text);
+
+Result<> read_opensm_policy(std::string_view text, std::string_view file_name, PolicyBuilder& builder);
+
+}  // namespace weft::config
