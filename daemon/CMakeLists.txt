@@ -4,15 +4,23 @@ pkg_check_modules(IBUMAD REQUIRED IMPORTED_TARGET libibumad)
 pkg_check_modules(MICROHTTPD REQUIRED IMPORTED_TARGET libmicrohttpd)
 pkg_check_modules(SYSTEMD REQUIRED IMPORTED_TARGET libsystemd)
 
-# All but main is a library, so that tests can reach it.
+# The event loop in real time, which weft-sim shares.
+file(GLOB loop_sources signals.cpp system_loop.cpp thread_worker.cpp)
+add_library(weft_loop STATIC ${loop_sources})
+add_library(weft::loop ALIAS weft_loop)
+target_include_directories(weft_loop PUBLIC ${PROJECT_SOURCE_DIR})
+target_link_libraries(weft_loop PUBLIC weft::base Threads::Threads PRIVATE PkgConfig::SYSTEMD)
+
+# The rest but main is a library too, so that tests can reach it.
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+list(REMOVE_ITEM sources ${loop_sources})
 list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
 add_library(weft_daemon STATIC ${sources})
 add_library(weft::daemon ALIAS weft_daemon)
 target_include_directories(weft_daemon PUBLIC ${PROJECT_SOURCE_DIR})
 target_compile_definitions(weft_daemon PRIVATE WEFT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(weft_daemon
-  PUBLIC weft::manager weft::sim Threads::Threads
+  PUBLIC weft::loop weft::manager weft::sim
   PRIVATE CLI11::CLI11 spdlog::spdlog PkgConfig::IBUMAD PkgConfig::MICROHTTPD PkgConfig::SYSTEMD)
 
 add_executable(weftd main.cpp)

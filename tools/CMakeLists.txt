@@ -1,1 +1,2 @@
 add_subdirectory(weftctl)
+add_subdirectory(weft-sim)

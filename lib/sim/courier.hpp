@@ -2,7 +2,7 @@
 #pragma once
 
 #include <deque>
-#include <functional>
+#include <map>
 
 #include "base/event_loop.hpp"
 #include "mad/transport.hpp"
@@ -20,47 +20,58 @@ struct Loss {
     double traps = 0;
 };
 
+// The share of MADs that vanish as they enter or leave one port.
+struct PortLoss {
+    double share = 0;
+    std::optional<wire::AttributeId> attribute;  // if given, only requests for it that end at this port
+};
+
 struct Delivery {
     PortIndex arrival;  // the port by which it entered the node
     wire::Header header;
-    mad::Packet packet;  // with the sender's address
+    mad::Packet packet;                   // with the sender's address
+    std::size_t length = wire::mad_size;  // as much of the MAD as its sender filled
+};
+
+class Recipient {
+public:
+    virtual ~Recipient() = default;
+    virtual void on_delivery(Delivery& delivery) = 0;
+    virtual void on_lost(const mad::Packet& packet) = 0;
+    virtual void on_drop(const Drop& drop) = 0;  // besides, if it was lost for its key
 };
 
 class Courier {
 public:
-    using OnDelivery = std::function<void(Delivery& delivery)>;
-
-    Courier(EventLoop& loop, const Hardware& hardware, std::uint64_t seed, OnDelivery on_delivery,
-            OnDrop on_violation)
-        : loop_(loop),
-          hardware_(hardware),
-          chance_(seed),
-          on_delivery_(std::move(on_delivery)),
-          on_violation_(std::move(on_violation)) {}
+    Courier(EventLoop& loop, const Hardware& hardware, std::uint64_t seed, Recipient& recipient)
+        : loop_(loop), hardware_(hardware), chance_(seed), recipient_(recipient) {}
 
     // The route is followed when the MAD is due, through the fabric as it is then.
-    void post(PortIndex source, const mad::Packet& packet);
+    void post(PortIndex source, const mad::Packet& packet, std::size_t length = wire::mad_size);
     void set_loss(Loss loss) { loss_ = loss; }
+    void set_loss(PortIndex port, PortLoss loss) { port_losses_[port] = loss; }
 
 private:
     struct Parcel {
         TimePoint due;
         PortIndex source;
         mad::Packet packet;
+        std::size_t length = 0;
     };
 
     void carry_what_is_due();
-    void carry(const Parcel& parcel);
+    std::optional<Delivery> carry(const Parcel& parcel);
     bool is_lost(const wire::Header& header);
-    std::optional<PortIndex> route_directed(PortIndex source, Delivery& delivery) const;
-    std::optional<PortIndex> route_by_lid(PortIndex source, Delivery& delivery) const;
+    bool is_lost_at_a_port(const Journey& journey, const wire::Header& header);
+    Journey route_directed(PortIndex source, Delivery& delivery) const;
+    Journey route_by_lid(PortIndex source, Delivery& delivery) const;
 
     EventLoop& loop_;
     const Hardware& hardware_;
     Chance chance_;
-    OnDelivery on_delivery_;
-    OnDrop on_violation_;
+    Recipient& recipient_;
     Loss loss_;
+    std::map<PortIndex, PortLoss> port_losses_;
     std::deque<Parcel> parcels_;
     Timer timer_;
 };

@@ -16,6 +16,8 @@ wire::Capabilities factory_capabilities(const NodeSpec& node) {
     using enum wire::Capability2;
     wire::Capabilities capabilities{.mask = mask_of(traps, sl_mapping, capability_notices)};
     if (!node.is_switch()) capabilities.mask |= mask_of(client_reregister);
+    constexpr std::uint32_t bad_key_traps_from_external_ports = 0x0002'0000;
+    if (node.is_switch()) capabilities.mask |= bad_key_traps_from_external_ports;
     if (node.model.extended_speeds != ExtendedSpeeds::unsupported) {
         capabilities.mask |= mask_of(extended_speeds, mask2);
         capabilities.mask2 = mask_of(width_2x, hdr, ndr, extended_speeds2, xdr);
@@ -33,6 +35,7 @@ wire::SwitchInfo factory_switch_info(const NodeSpec& node) {
     if (!node.is_switch()) return {};
     const bool can_enforce = node.model.enforcement_capacity > 0;
     return {.linear_capacity = node.model.linear_capacity,
+            .multicast_capacity = node.model.multicast_capacity,
             .pkey_capacity = node.model.enforcement_capacity,
             .can_enforce_inbound = can_enforce,
             .can_enforce_outbound = can_enforce,
@@ -55,7 +58,7 @@ wire::PortInfo factory_port_info(const NodeSpec& node, PortNumber number) {
 
     info.subnet_prefix = 0xfe80'0000'0000'0000;
     info.capabilities = factory_capabilities(node);
-    info.guid_capacity = 1;
+    info.guid_capacity = guid_capacity;
     info.response_time = 16;
     if (node.is_switch()) {
         info.state = model.enhanced_port0 ? wire::PortState::init : wire::PortState::active;

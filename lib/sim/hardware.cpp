@@ -44,11 +44,15 @@ Port& Hardware::edit(PortIndex index) {
     return ports_[index];
 }
 
-NodeIndex Hardware::node_named(std::string_view name) const {
+std::optional<NodeIndex> Hardware::find_node(std::string_view name) const {
     const auto found = names_.find(name);
-    if (found == names_.end())
-        throw std::invalid_argument{fmt::format("no node is named {}", in_quotes(name))};
-    return found->second;
+    return found == names_.end() ? std::nullopt : std::optional{found->second};
+}
+
+NodeIndex Hardware::node_named(std::string_view name) const {
+    const auto found = find_node(name);
+    if (!found) throw std::invalid_argument{fmt::format("no node is named {}", in_quotes(name))};
+    return *found;
 }
 
 PortIndex Hardware::port_named(const PortName& name) const {
@@ -116,6 +120,13 @@ void Hardware::set_disabled(PortIndex index, bool disabled) {
     raise_link(index);
 }
 
+void Hardware::reset_port(PortIndex index) {
+    if (observer_ != nullptr) observer_->before_change();
+    drop_link(index);
+    forget_port_info(index);
+    raise_link(index);
+}
+
 void Hardware::reboot(NodeIndex index) {
     Node& node = edit(index);
     for (const PortIndex port : node.all_ports()) drop_link(port);
@@ -149,16 +160,23 @@ void Hardware::power_on(Node& node) {
     node.switch_info = factory_switch_info(node);
     node.forwarding.clear();
     node.lane_tables.clear();
+    node.guid_blocks.clear();
+    node.multicast_blocks.clear();
     for (const PortIndex index : node.all_ports()) {
         Port& port = ports_[index];
-        // The bit belongs to whoever is attached, and a reboot does not detach them.
-        const auto is_sm = port.info.capabilities.mask & static_cast<std::uint32_t>(wire::Capability::is_sm);
-        port.info = factory_port_info(node, port.number);
-        port.info.capabilities.mask |= is_sm;
+        forget_port_info(index);
         port.pkeys.assign(is_end_port(index) ? node.model.pkey_capacity : node.model.enforcement_capacity,
                           {});
         if (!port.pkeys.empty()) port.pkeys[0] = default_partition.as_full();
     }
+}
+
+void Hardware::forget_port_info(PortIndex index) {
+    Port& port = ports_[index];
+    // The bit belongs to whoever is attached, and a reboot does not detach them.
+    const auto is_sm = port.info.capabilities.mask & static_cast<std::uint32_t>(wire::Capability::is_sm);
+    port.info = factory_port_info(node_of(index), port.number);
+    port.info.capabilities.mask |= is_sm;
 }
 
 void Hardware::raise_link(PortIndex index) {

@@ -37,12 +37,18 @@ struct Port {
 using LaneTableKey = std::tuple<wire::AttributeId, PortNumber, std::uint8_t>;  // then the input or the block
 using LaneTable = std::array<std::uint8_t, 64>;
 
+// So are alias GUIDs and multicast routes.
+using GuidBlock = std::array<std::uint8_t, 64>;
+using MulticastBlock = std::array<std::uint16_t, 32>;  // for each group, a mask of sixteen ports
+
 struct Node : NodeSpec {
     PortIndex port0;  // every node has a slot for one
     bool silent = false;
     wire::SwitchInfo switch_info;
     std::vector<PortNumber> forwarding;  // by LID, as far as it was written
     std::map<LaneTableKey, LaneTable> lane_tables;
+    std::map<PortNumber, GuidBlock> guid_blocks;
+    std::map<std::uint32_t, MulticastBlock> multicast_blocks;  // by attribute modifier
 
     PortIndex port(PortNumber number) const { return PortIndex{port0.value() + number.value()}; }
     bool has_port(unsigned number) const { return number <= port_count() && (number > 0 || is_switch()); }
@@ -76,6 +82,7 @@ public:
     Node& edit(NodeIndex index);
     Port& edit(PortIndex index);
 
+    std::optional<NodeIndex> find_node(std::string_view name) const;
     // These throw std::invalid_argument for what does not exist.
     NodeIndex node_named(std::string_view name) const;
     PortIndex port_named(const PortName& name) const;
@@ -91,6 +98,7 @@ public:
     void unplug(PortIndex index);
     void restart_link(PortIndex index);  // both ends come back at Init, unless one is disabled
     void set_disabled(PortIndex index, bool disabled);
+    void reset_port(PortIndex index);  // its link restarts, and it forgets its PortInfo
     void reboot(NodeIndex index);
     void rename(NodeIndex index, std::string description);
     void set_is_sm(PortIndex index, bool is_sm);
@@ -98,6 +106,7 @@ public:
 
 private:
     void power_on(Node& node);
+    void forget_port_info(PortIndex index);
     void raise_link(PortIndex index);
     void drop_link(PortIndex index);
     void note_state_change(PortIndex index);

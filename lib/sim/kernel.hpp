@@ -5,7 +5,7 @@
 #include <memory>
 #include <optional>
 
-#include "sim/courier.hpp"
+#include "sim/mad_layer.hpp"
 
 namespace weft::sim {
 
@@ -16,15 +16,15 @@ struct MadFilter {
     std::optional<wire::AttributeId> attribute;
 };
 
-class Kernel {
+class Kernel final : public MadLayer {
 public:
     Kernel(EventLoop& loop, Hardware& hardware, Courier& courier)
         : loop_(loop), hardware_(hardware), courier_(courier) {}
 
     std::unique_ptr<mad::Transport> attach(PortIndex end_port);
 
-    // Hands a MAD to the program that it is for. False if there is none.
-    bool deliver(const Delivery& delivery);
+    bool deliver(const Delivery& delivery) override;
+    void on_lost(const mad::Packet& /*packet*/) override {}
 
     std::uint64_t sent(const MadFilter& filter) const;
     void reset_counts() { sent_.clear(); }

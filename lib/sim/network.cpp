@@ -10,9 +10,7 @@ namespace weft::sim {
 Network::Network(EventLoop& loop, Topology topology, std::uint64_t seed)
     : loop_(loop),
       hardware_(std::move(topology)),
-      courier_(
-          loop, hardware_, seed, [this](Delivery& delivery) { on_delivery(delivery); },
-          [this](const Drop& drop) { on_drop(drop); }),
+      courier_(loop, hardware_, seed, *this),
       traps_(loop, hardware_, courier_),
       kernel_(loop, hardware_, courier_),
       traffic_(loop, hardware_, seed, [this](const Drop& drop) { on_drop(drop); }) {
@@ -27,6 +25,12 @@ std::unique_ptr<mad::Transport> Network::attach(std::string node, std::optional<
     return kernel_.attach(hardware_.end_port_of(hardware_.port_named({std::move(node), port})));
 }
 
+wire::Mad Network::ask_own_agent(PortIndex end_port, wire::AttributeId attribute) {
+    wire::Mad mad;
+    run_subnet_agent(hardware_, end_port, {.method = wire::Method::get, .attribute = attribute}, mad);
+    return mad;
+}
+
 void Network::unplug(const PortName& end) {
     const PortIndex port = hardware_.port_named(end);
     const std::optional<PortIndex> peer = hardware_[port].peer;
@@ -37,10 +41,14 @@ void Network::unplug(const PortName& end) {
 
 void Network::plug(const PortName& end) {
     const PortIndex port = hardware_.port_named(end);
+    const auto peer = former_peer(port);
+    if (!peer) throw std::invalid_argument{hardware_.name_of(port) + " was never unplugged"};
+    hardware_.plug(port, *peer, hardware_[port].rate);
+}
+
+std::optional<PortIndex> Network::former_peer(PortIndex port) const {
     const auto cable = unplugged_.find(port);
-    if (cable == unplugged_.end())
-        throw std::invalid_argument{hardware_.name_of(port) + " was never unplugged"};
-    hardware_.plug(port, cable->second, hardware_[port].rate);
+    return cable == unplugged_.end() ? std::nullopt : std::optional{cable->second};
 }
 
 void Network::connect(const PortName& one, const PortName& other, wire::LinkRate rate) {
@@ -66,6 +74,34 @@ void Network::silence(std::string_view node, bool silent) {
 
 void Network::rename(std::string_view node, std::string description) {
     hardware_.rename(hardware_.node_named(node), std::move(description));
+}
+
+void Network::set_loss(const PortName& port, PortLoss loss) {
+    courier_.set_loss(hardware_.port_named(port), loss);
+}
+
+void Network::reset_port(const PortName& port) {
+    hardware_.reset_port(hardware_.port_named(port));
+}
+
+void Network::set_lid(const PortName& port, Lid lid, std::uint8_t lmc) {
+    const PortIndex end_port = hardware_.end_port_of(hardware_.port_named(port));
+    wire::PortInfo& info = hardware_.edit(end_port).info;
+    info.lid = lid;
+    info.lmc = lmc;
+    // As in ibsim, the nearest switch shows a change, so that a light sweep finds it.
+    Node& nearest = hardware_.edit(hardware_[hardware_[end_port].peer.value_or(end_port)].node);
+    if (nearest.is_switch()) nearest.switch_info.port_state_changed = true;
+}
+
+void Network::set_guid(const PortName& port, Guid guid) {
+    const Port& named = hardware_[hardware_.port_named(port)];
+    Node& node = hardware_.edit(named.node);
+    if (node.is_switch()) {
+        node.set_guid(guid);
+    } else {
+        (port.port ? node.ports[named.number.value()].guid : node.guid) = guid;
+    }
 }
 
 void Network::set_counter(const PortName& port, wire::PortCounter counter, std::uint64_t value) {
@@ -124,7 +160,10 @@ void Network::on_drop(const Drop& drop) {
 void Network::on_delivery(Delivery& delivery) {
     const wire::Header& header = delivery.header;
     const bool is_question = header.method == wire::Method::get || header.method == wire::Method::set;
-    if (header.is_smp() && is_question && overflows_vl15(delivery.arrival)) return;
+    if (header.is_smp() && is_question && overflows_vl15(delivery.arrival)) {
+        on_lost(delivery.packet);
+        return;
+    }
     if (header.mad_class == wire::MadClass::subnet && header.method == wire::Method::trap_repress) {
         traps_.repress(hardware_.end_port_of(delivery.arrival), delivery.packet.mad);
     }
@@ -132,8 +171,12 @@ void Network::on_delivery(Delivery& delivery) {
                                            : header.mad_class == wire::MadClass::performance;
     if (is_question && has_agent) {
         respond(delivery, run_agent(delivery));
-    } else if (!kernel_.deliver(delivery) && is_question) {
+    } else if (mad_layer_->deliver(delivery)) {
+        return;
+    } else if (is_question) {
         respond(delivery, wire::Status::unsupported_attribute);
+    } else {
+        on_lost(delivery.packet);
     }
 }
 

@@ -20,7 +20,7 @@ struct AppliedSet {
     wire::Header header;  // with the status of the answer
 };
 
-class Network final : private HardwareObserver {
+class Network final : private HardwareObserver, private Recipient {
 public:
     Network(EventLoop& loop, Topology topology, std::uint64_t seed = 1);
     Network(const Network&) = delete;
@@ -32,6 +32,14 @@ public:
     std::unique_ptr<mad::Transport> attach();
     std::unique_ptr<mad::Transport> attach(std::string node, std::optional<unsigned> port = {});
 
+    // The way in for programs that come with a MAD layer of their own. It takes the place of the kernel.
+    void replace_mad_layer(MadLayer* layer) { mad_layer_ = layer != nullptr ? layer : &kernel_; }
+    void post(PortIndex end_port, const mad::Packet& packet, std::size_t length) {
+        courier_.post(end_port, packet, length);
+    }
+    void set_is_sm(PortIndex end_port, bool is_sm) { hardware_.set_is_sm(end_port, is_sm); }
+    wire::Mad ask_own_agent(PortIndex end_port, wire::AttributeId attribute);
+
     // Faults and edits. Either end names a cable.
     void unplug(const PortName& end);
     void plug(const PortName& end);  // the cable that was last unplugged from there
@@ -42,6 +50,11 @@ public:
     void silence(std::string_view node, bool silent = true);
     void rename(std::string_view node, std::string description);  // the old name stays usable here
     void set_loss(Loss loss) { courier_.set_loss(loss); }
+    void set_loss(const PortName& port, PortLoss loss);
+    void reset_port(const PortName& port);
+    void set_lid(const PortName& port, Lid lid, std::uint8_t lmc);  // behind the manager's back
+    // Of a host's port, or with no port number of the node. A switch has one GUID for both.
+    void set_guid(const PortName& port, Guid guid);
     void set_counter(const PortName& port, wire::PortCounter counter, std::uint64_t value);
 
     // Flows, background traffic, a hot spot and bad cables. MADs do not move the data counters.
@@ -49,6 +62,7 @@ public:
 
     // Inspection.
     const Hardware& hardware() const { return hardware_; }
+    std::optional<PortIndex> former_peer(PortIndex port) const;  // before it was last unplugged
     const wire::PortInfo& port_info(const PortName& port) const;
     Lid lid(const PortName& port) const;    // of the port, or of its switch
     Guid guid(const PortName& port) const;  // likewise
@@ -78,8 +92,10 @@ private:
     void on_link_down(PortIndex port) override;
     void on_notice(PortIndex end_port, wire::TrapNumber number) override;
 
-    void on_drop(const Drop& drop);
-    void on_delivery(Delivery& delivery);
+    void on_delivery(Delivery& delivery) override;
+    void on_lost(const mad::Packet& packet) override { mad_layer_->on_lost(packet); }
+    void on_drop(const Drop& drop) override;
+
     bool overflows_vl15(PortIndex arrival);
     wire::Status run_agent(Delivery& delivery);
     void respond(const Delivery& request, wire::Status status);
@@ -89,6 +105,7 @@ private:
     Courier courier_;
     Traps traps_;
     Kernel kernel_;
+    MadLayer* mad_layer_ = &kernel_;
     Traffic traffic_;
     std::map<PortIndex, PortIndex> unplugged_;
     std::map<NodeIndex, SmpBacklog> backlogs_;

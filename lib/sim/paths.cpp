@@ -1,19 +1,20 @@
 #include "sim/paths.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace weft::sim {
 namespace {
 
 // One hop of a directed route. A switch's agent does the relaying, so a silent switch relays nothing.
-std::optional<PortIndex> directed_hop(const Hardware& hardware, PortIndex at, PortNumber exit,
-                                      bool is_first) {
+void directed_hop(const Hardware& hardware, Journey& journey, PortNumber exit) {
+    const PortIndex at = *std::exchange(journey.arrival, std::nullopt);
     const Node& node = hardware.node_of(at);
     const bool may_leave =
-        node.is_switch() ? node.has_port(exit.value()) : is_first && hardware[at].number == exit;
-    if (!may_leave || node.silent) return std::nullopt;
-    const Port& port = hardware[node.port(exit)];
-    return port.is_up() ? port.peer : std::nullopt;
+        node.is_switch() ? node.has_port(exit.value()) : journey.exits.empty() && hardware[at].number == exit;
+    if (!may_leave || node.silent || !hardware[node.port(exit)].is_up()) return;
+    journey.exits.push_back(node.port(exit));
+    journey.arrival = hardware[node.port(exit)].peer;
 }
 
 // A limited member may not pass itself off as a full one.
@@ -73,23 +74,23 @@ Journey travel(const Hardware& hardware, PortIndex source, Lid destination, std:
 
 }  // namespace
 
-std::optional<PortIndex> follow_initial_path(const Hardware& hardware, PortIndex source,
-                                             wire::SmpEnvelope& envelope, unsigned hops) {
-    std::optional<PortIndex> at = source;
-    for (unsigned hop = 1; at && hop <= hops; ++hop) {
-        at = directed_hop(hardware, *at, envelope.initial_path[hop], hop == 1);
-        if (at) envelope.return_path[hop] = hardware[*at].number;
+Journey follow_initial_path(const Hardware& hardware, PortIndex source, wire::SmpEnvelope& envelope,
+                            unsigned hops) {
+    Journey journey{.arrival = source};
+    for (unsigned hop = 1; journey.arrival && hop <= hops; ++hop) {
+        directed_hop(hardware, journey, envelope.initial_path[hop]);
+        if (journey.arrival) envelope.return_path[hop] = hardware[*journey.arrival].number;
     }
-    return at;
+    return journey;
 }
 
-std::optional<PortIndex> follow_return_path(const Hardware& hardware, PortIndex source,
-                                            const wire::SmpEnvelope& envelope, unsigned hops) {
-    std::optional<PortIndex> at = source;
-    for (unsigned hop = hops; at && hop > 0; --hop) {
-        at = directed_hop(hardware, *at, envelope.return_path[hop], hop == hops);
+Journey follow_return_path(const Hardware& hardware, PortIndex source, const wire::SmpEnvelope& envelope,
+                           unsigned hops) {
+    Journey journey{.arrival = source};
+    for (unsigned hop = hops; journey.arrival && hop > 0; --hop) {
+        directed_hop(hardware, journey, envelope.return_path[hop]);
     }
-    return at;
+    return journey;
 }
 
 Journey follow_tables(const Hardware& hardware, PortIndex source, Lid destination, std::optional<PKey> key) {

@@ -11,14 +11,6 @@
 
 namespace weft::sim {
 
-// Each of these returns the port by which the packet enters the last node.
-
-// Fills in the return path on the way. Directed routes need links that are up, not Active.
-std::optional<PortIndex> follow_initial_path(const Hardware& hardware, PortIndex source,
-                                             wire::SmpEnvelope& envelope, unsigned hops);
-std::optional<PortIndex> follow_return_path(const Hardware& hardware, PortIndex source,
-                                            const wire::SmpEnvelope& envelope, unsigned hops);
-
 // A packet that failed a partition check.
 struct KeyViolation {
     Lid source;
@@ -36,9 +28,15 @@ using OnDrop = std::function<void(const Drop& drop)>;
 
 struct Journey {
     std::vector<PortIndex> exits;      // the ports that it left by, as far as it got
-    std::optional<PortIndex> arrival;  // if it got there
+    std::optional<PortIndex> arrival;  // the port by which it entered the last node, if it got there
     std::optional<Drop> drop;          // if not, and a port counts that
 };
+
+// Fills in the return path on the way. Directed routes need links that are up, not Active.
+Journey follow_initial_path(const Hardware& hardware, PortIndex source, wire::SmpEnvelope& envelope,
+                            unsigned hops);
+Journey follow_return_path(const Hardware& hardware, PortIndex source, const wire::SmpEnvelope& envelope,
+                           unsigned hops);
 
 // From an end port, over Active links. An SMP has no key, and passes every partition check.
 Journey follow_tables(const Hardware& hardware, PortIndex source, Lid destination, std::optional<PKey> key);

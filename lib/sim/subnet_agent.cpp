@@ -9,6 +9,10 @@ namespace {
 
 using wire::Status;
 
+void put_big_endian(wire::Bytes bytes, std::uint64_t value) {
+    for (std::size_t at = bytes.size(); at-- > 0; value >>= 8) bytes[at] = static_cast<std::uint8_t>(value);
+}
+
 class SubnetRequest {
 public:
     SubnetRequest(Hardware& hardware, PortIndex arrival, const wire::Header& header, wire::Mad& mad)
@@ -24,10 +28,12 @@ public:
             case node_description: return read_only(wire::NodeDescription::of(node_.description));
             case node_info: return read_only(own_node_info());
             case switch_info: return on_switch_info();
+            case guid_info: return on_guid_info();
             case port_info: return on_port_info();
             case mellanox_port_info: return on_mellanox_port_info();
             case pkey_table: return on_pkey_table();
             case linear_forwarding_table: return on_forwarding_table();
+            case multicast_forwarding_table: return on_multicast_table();
             case sl_to_vl_table: return on_sl_to_vl_table();
             case vl_arbitration_table: return on_arbitration_table();
             default: return Status::unsupported_attribute;
@@ -92,6 +98,17 @@ private:
         return answer(info, top_fits);
     }
 
+    // The first entry is the port's own GUID, and cannot be written.
+    Status on_guid_info() {
+        if (header_.modifier != 0) return Status::invalid_field;
+        const PortNumber port = hardware_[hardware_.end_port_of(arrival_)].number;
+        if (is_set()) std::ranges::copy(payload(), edit_node().guid_blocks[port].begin());
+        const auto found = node_.guid_blocks.find(port);
+        std::ranges::copy(found == node_.guid_blocks.end() ? GuidBlock{} : found->second, payload().begin());
+        put_big_endian(payload().first(sizeof(Guid)), node_.ports[port.value()].guid.value());
+        return Status::ok;
+    }
+
     Status on_port_info() {
         constexpr std::uint32_t flag = wire::PortInfo::knows_extended_speeds;
         const ExtendedSpeeds speeds = node_.model.extended_speeds;
@@ -150,6 +167,31 @@ private:
         if (first < node_.forwarding.size())
             std::copy_n(&node_.forwarding[first], size, block.entries.data());
         return answer(block);
+    }
+
+    // The modifier's top four bits choose sixteen ports. The bits of ports that do not exist stay zero.
+    Status on_multicast_table() {
+        if (!node_.is_switch()) return Status::unsupported_attribute;
+        MulticastBlock block{};
+        const std::size_t first_group = (header_.modifier & 0x0fff'ffffU) * block.size();
+        const unsigned first_port = (header_.modifier >> 28) * 16;
+        if (first_group >= node_.switch_info.multicast_capacity || first_port > node_.port_count()) {
+            return Status::invalid_field;
+        }
+        if (is_set()) {
+            const unsigned existing = (2U << std::min(node_.port_count() - first_port, 15U)) - 1;
+            for (std::size_t group = 0; group < block.size(); ++group) {
+                const unsigned wanted = payload()[2 * group] << 8 | payload()[(2 * group) + 1];
+                block[group] = static_cast<std::uint16_t>(wanted & existing);
+            }
+            edit_node().multicast_blocks[header_.modifier] = block;
+        } else if (node_.multicast_blocks.contains(header_.modifier)) {
+            block = node_.multicast_blocks.at(header_.modifier);
+        }
+        for (std::size_t group = 0; group < block.size(); ++group) {
+            put_big_endian(payload().subspan(2 * group, 2), block[group]);
+        }
+        return Status::ok;
     }
 
     Status on_sl_to_vl_table() {

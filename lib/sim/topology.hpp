@@ -57,6 +57,7 @@ struct Model {
     // Switches only.
     std::uint16_t enforcement_capacity = 32;  // P_Keys of each external port; 0 if it cannot enforce
     std::uint16_t linear_capacity = 0xc000;
+    std::uint16_t multicast_capacity = 1024;
     bool enhanced_port0 = true;
     std::optional<unsigned> vl15_buffers;  // SMPs that it can hold at once
 };

@@ -5,7 +5,7 @@ pkg_check_modules(IBUMAD REQUIRED IMPORTED_TARGET libibumad)
 add_library(weft_tap MODULE tap/tap.cpp)
 target_link_libraries(weft_tap PRIVATE PkgConfig::IBUMAD ${CMAKE_DL_LIBS})
 
-weft_test(interop interop weft_test_support nlohmann_json::nlohmann_json)
+weft_test(interop interop weft::sim_server weft_test_support nlohmann_json::nlohmann_json)
 file(GLOB rig CONFIGURE_DEPENDS rig/*.cpp)
 target_sources(interop_test PRIVATE ${rig})
 target_compile_definitions(interop_test PRIVATE
@@ -13,4 +13,4 @@ target_compile_definitions(interop_test PRIVATE
   WEFT_PEERS="${PROJECT_BINARY_DIR}/peers/usr/sbin"
   WEFT_TAP="$<TARGET_FILE:weft_tap>"
   WEFT_SHIM="/usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}/umad2sim/libumad2sim.so")
-add_dependencies(interop_test weftd weftctl weft_tap)
+add_dependencies(interop_test weftd weftctl weft-sim weft_tap)

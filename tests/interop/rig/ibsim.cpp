@@ -26,9 +26,10 @@ bool is_listening(const std::string& socket_name) {
 
 }  // namespace
 
-Ibsim::Ibsim(Wiring wiring)
+Ibsim::Ibsim(Wiring wiring, Simulator simulator)
     : wiring_(std::move(wiring)),
-      process_({.words = {"ibsim", "-s", folder_.write("fabric.net", wiring_.text())},
+      process_({.words = (simulator == Simulator::ibsim ? Words{"ibsim", "-s"} : Words{"weft-sim"}) +
+                         Words{folder_.write("fabric.net", wiring_.text())},
                 .folder = folder_.path(),
                 .environment = {{"IBSIM_SOCKNAME", folder_.path().filename()}}}) {
     const bool settled =
@@ -38,14 +39,17 @@ Ibsim::Ibsim(Wiring wiring)
     }
 }
 
-void Ibsim::console(const std::string& line) {
+std::string Ibsim::console(const std::string& line) {
     // ibsim echoes a comment when it gets to it.
     const std::string marker = fmt::format("#done {}.", ++commands_);
+    const std::size_t start = process_.output().size();
     process_.type(line);
     process_.type(marker);
     if (!eventually([&] { return process_.output().find(marker) != std::string::npos; })) {
         throw std::runtime_error{"ibsim did not take " + line};
     }
+    const std::string output = process_.output();
+    return output.substr(start, output.find(marker) - start);
 }
 
 Environment Ibsim::environment(const std::string& node) const {

@@ -1,4 +1,4 @@
-// A running ibsim of the test's own, and what the stock tools say about it.
+// A running ibsim of the test's own, or weft-sim in its place, and what the stock tools say about it.
 #pragma once
 
 #include <map>
@@ -12,13 +12,16 @@
 
 namespace weft::test {
 
+enum class Simulator : std::uint8_t { ibsim, weft_sim };
+
 class Ibsim {
 public:
-    explicit Ibsim(Wiring wiring);
+    explicit Ibsim(Wiring wiring, Simulator simulator = Simulator::ibsim);
 
     const Wiring& wiring() const { return wiring_; }
-    // Returns once ibsim has carried the command out.
-    void console(const std::string& line);
+    Process& process() { return process_; }
+    // Returns once the simulator has carried the command out, with what it has printed since.
+    std::string console(const std::string& line);
 
     // What puts a libibumad program on the fabric, at this node or at the first.
     Environment environment(const std::string& node = {}) const;

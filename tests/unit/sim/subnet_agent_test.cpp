@@ -164,5 +164,33 @@ TEST(AgentModel, AHostIsSetOnlyThroughThePortConcerned) {
     EXPECT_EQ(bench.network.port_info({"b", 2}).neighbor_mtu, wire::Mtu::bytes_256);
 }
 
+// Sets a block to all ones, and returns the answer.
+wire::Mad fill_block(Bench& bench, wire::AttributeId attribute, std::uint32_t modifier) {
+    mad::Packet request = directed({1}, wire::Method::set, attribute, modifier);
+    std::fill_n(&request.mad.bytes[64], 64, 0xff);
+    return bench.ask(request).value();
+}
+
+TEST(GuidTable, TakesAliasesButKeepsThePortsOwnGuid) {
+    Bench bench{two_hosts()};
+    fill_block(bench, wire::AttributeId::guid_info, 0);
+    const wire::Mad read = bench.ask(directed({1}, wire::Method::get, wire::AttributeId::guid_info)).value();
+    EXPECT_EQ(read.bytes[64 + 7], bench.network.guid({"s"}).value() & 0xffU);
+    EXPECT_EQ(read.bytes[64 + 8], 0xff);
+    EXPECT_EQ(bench.status_of_get({1}, wire::AttributeId::guid_info, 1), wire::Status::invalid_field);
+}
+
+TEST(MulticastTable, EndsAtTheSwitchsPortsAndCapacity) {
+    constexpr auto table = wire::AttributeId::multicast_forwarding_table;
+    Bench bench{two_hosts({.multicast_capacity = 64})};
+    fill_block(bench, table, 1);
+    const wire::Mad read = bench.ask(directed({1}, wire::Method::get, table, 1)).value();
+    EXPECT_EQ(read.bytes[64], 0);
+    EXPECT_EQ(read.bytes[65], 0b1'1111) << "ports 0 to 4";
+    EXPECT_EQ(bench.status_of_get({1}, table, 2), wire::Status::invalid_field);
+    EXPECT_EQ(bench.status_of_get({1}, table, 1U << 28), wire::Status::invalid_field);
+    EXPECT_EQ(bench.status_of_get({}, table), wire::Status::unsupported_attribute);
+}
+
 }  // namespace
 }  // namespace weft::sim
