@@ -82,6 +82,9 @@ bool starts_with_guid(std::string_view line, Guid guid) {
 
 Result<NodeNames> load_node_names(const std::filesystem::path& file) {
     const std::string text = WEFT_TRY(read_text_file(file, most_node_name_map_bytes));
+    // After a failed write, hosts would go by the names that they give themselves.
+    if (trim(text).empty())
+        return Place{file.native()}.refuse("the file is empty; for no names, write a # comment");
     const std::vector<MapLine> lines = WEFT_TRY(lines_with_entries({text, file.native()}));
     const std::vector<MapEntry> entries = WEFT_TRY(parse_with_complib(lines));
 

@@ -192,6 +192,11 @@ Result<Definition> DefinitionReader::read_head() {
                                        in_quotes(rest_of_line_));
     }
     std::string_view head = take_until(rest_of_line_, ':');
+    // It would pass for part of the name.
+    if (const std::size_t space = head.find("\u00a0"); space != std::string_view::npos) {
+        return lines_.place_of(head.substr(space))
+            .refuse("a no-break space; type an ordinary one in its place");
+    }
     const Item title{take_until(head, ',')};
     WEFT_TRY(placed(title.whole, set_name_and_key(definition, title)));
     while (!head.empty()) {

@@ -17,6 +17,7 @@ TEST(NodeNameMap, IsReadAsPeopleSaveIt) {
     EXPECT_EQ(names_in("\xef\xbb\xbf# racks\r\n\r\n 0X2C90300000A20\t\"Leaf 1\" # top\r\n0x20 gpu001 \r\n"),
               wanted);
     EXPECT_EQ(names_in("# none yet\n"), NodeNames{});
+    EXPECT_THAT(names_in(""), test::FailsWith(ErrorCode::invalid_argument, "the file is empty"));
 }
 
 TEST(NodeNameMap, NamesAreMadePrintable) {

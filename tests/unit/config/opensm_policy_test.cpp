@@ -122,6 +122,7 @@ TEST(OpenSmPolicy, MissingPunctuationIsAnError) {
                    R"(p.conf:2:1: a second ":" in the definition that starts on line 1)");
     expect_refused("a=1: mgid=ff12::1\nb=2: ALL;", R"(is its ";" missing?)");
     expect_refused("a=1:;\nb=2 ALL;", R"(p.conf:2:1: "b=2 ALL;" lacks the ":")");
+    expect_refused("Default\u00a0: ALL;", "p.conf:1:8: a no-break space");
     expect_refused("a 0x10: ALL;", R"(lacks a "=")");
 }
 
