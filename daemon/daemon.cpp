@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "base/text.hpp"
+#include "config/node_names.hpp"
 #include "config/policy_file.hpp"
 #include "config/settings_file.hpp"
 #include "daemon/http_server.hpp"
@@ -58,6 +59,18 @@ Result<> serve(SystemLoop& loop, const Log& log, manager::Manager& manager, cons
     return {};
 }
 
+Result<std::string> check_policy(const config::Sources& sources) {
+    const std::optional<config::Policy> policy = WEFT_TRY(config::load_policy(sources));
+    if (!policy) return "There is no policy file.";
+    std::vector<std::string> parts;
+    if (const auto file = sources.find_policy_file()) parts.push_back(*file);
+    const std::size_t drop_ins = WEFT_TRY(sources.find_drop_ins()).size();
+    if (drop_ins > 0) parts.push_back(counted(drop_ins, "drop-in"));
+    return fmt::format("{} {} valid, with {}.", listed(parts),
+                       parts.size() > 1 || drop_ins > 1 ? "are" : "is",
+                       counted(policy->partitions.size(), "partition"));
+}
+
 }  // namespace
 
 Result<> run(const Invocation& invocation) {
@@ -83,16 +96,16 @@ Result<> run(const Invocation& invocation) {
 
 Result<> check_files(const Invocation& invocation, std::ostream& out) {
     const config::Sources& sources = invocation.sources;
-    WEFT_TRY(config::load_settings(sources));
-    std::string settings = "There is no settings file, so the defaults apply.";
-    if (const auto file = sources.find_settings_file()) settings = file->native() + " is valid.";
-
-    std::string policy = "There is no policy file.";
-    if (const auto file = sources.find_policy_file()) {
-        const std::size_t partitions = WEFT_TRY(config::load_policy(*file)).partitions.size();
-        policy = fmt::format("{} is valid, with {}.", file->native(), counted(partitions, "partition"));
+    const config::Settings settings = WEFT_TRY(config::load_settings(sources));
+    const auto settings_file = sources.find_settings_file();
+    std::vector<std::string> findings{settings_file ? settings_file->native() + " is valid."
+                                                    : "There is no settings file, so the defaults apply."};
+    findings.push_back(WEFT_TRY(check_policy(sources)));
+    if (const std::string& map = settings.names.map_file; !map.empty()) {
+        const std::size_t names = WEFT_TRY(config::load_node_names(map)).size();
+        findings.push_back(fmt::format("{} is valid, with {}.", map, counted(names, "name")));
     }
-    out << printable(settings) << '\n' << printable(policy) << '\n';
+    for (const std::string& finding : findings) out << printable(finding) << '\n';
     return {};
 }
 
