@@ -71,6 +71,16 @@ TEST_F(OpenSmOnWeftSim, AnswersOtherHosts) {
     EXPECT_THAT(path.output, Not(ContainsRegex("dlid\\.+0\n"))) << "the answer's length must get through";
 }
 
+TEST_F(OpenSmOnWeftSim, WritesMulticastTables) {
+    // A group gets routes once it has two members.
+    for (const char* host : {"h2", "h4"}) {
+        EXPECT_THAT(run({{"osmtest", "-f", "m", "-M2"}, home.path(), fabric.environment(host)}),
+                    ExitsWith(0));
+    }
+    EXPECT_TRUE(comes_to_say({"ibroute", "-M", lid("leaf2")}, "0xc0[0-9a-f]+ +x"));
+    EXPECT_THAT(log(), Not(HasSubstr("MAD completed in error")));
+}
+
 TEST_F(OpenSmOnWeftSim, FollowsCablesAndReboots) {
     fabric.console(R"(Clear "h3")");
     EXPECT_TRUE(comes_to_log("Removed port"));
