@@ -30,7 +30,7 @@ std::string_view SocketName::bytes() const {
 }
 
 sockaddr* SocketName::address() {
-    return static_cast<sockaddr*>(static_cast<void*>(&address_));
+    return reinterpret_cast<sockaddr*>(&address_);
 }
 
 Result<Socket> Socket::bind(std::string_view name) {
