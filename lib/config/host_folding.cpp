@@ -36,16 +36,18 @@ std::pair<Stem, std::optional<HostNumber>> split_at_number(std::string_view name
     return {{name.substr(0, start), name.substr(end)}, HostNumber{end - start, *value}};
 }
 
+// A range pads every number to the width of its first.
+bool extends_range(const HostNumber& first, const HostNumber& last, const HostNumber& next) {
+    return next.value > last.value && next.value - last.value == 1 &&
+           next.text() == HostNumber{first.width, next.value}.text();
+}
+
 std::vector<std::string> ranges_of(const std::set<HostNumber>& numbers) {
     std::vector<std::string> ranges;
     for (auto next = numbers.begin(); next != numbers.end();) {
         const HostNumber first = *next;
         HostNumber last = first;
-        // A range pads every number to the width of its first.
-        while (++next != numbers.end() && next->value > last.value && next->value - last.value == 1 &&
-               next->text() == HostNumber{first.width, next->value}.text()) {
-            last = *next;
-        }
+        for (++next; next != numbers.end() && extends_range(first, last, *next); ++next) last = *next;
         ranges.push_back(last == first ? first.text() : first.text() + "-" + last.text());
     }
     return ranges;

@@ -23,12 +23,13 @@ Breadth breadth_of(const Selector& ports) {
 }
 
 // Without those that a later mention of the same ports, or of all ports, replaces.
-std::vector<Member> lasting_mentions(const std::vector<Member>& mentions) {
+std::vector<Member> lasting_mentions(std::vector<Member> mentions) {
     std::vector<Member> lasting;
     std::set<Selector> later;
-    for (auto mention = mentions.rbegin(); mention != mentions.rend(); ++mention) {
-        if (later.insert(mention->ports).second) lasting.push_back(*mention);
-        if (breadth_of(mention->ports) == Breadth::all) break;
+    std::ranges::reverse(mentions);
+    for (const Member& mention : mentions) {
+        if (later.insert(mention.ports).second) lasting.push_back(mention);
+        if (breadth_of(mention.ports) == Breadth::all) break;
     }
     std::ranges::reverse(lasting);
     return lasting;
@@ -56,7 +57,7 @@ void settle_members(Partition& partition) {
             return breadth_of(mention.ports) == Breadth::self && mention.membership != Membership::both;
         });
     }
-    mentions = lasting_mentions(mentions);
+    mentions = lasting_mentions(std::move(mentions));
     (order_matters(mentions) ? partition.in_order : partition.members) = mentions;
 }
 

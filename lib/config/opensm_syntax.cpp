@@ -119,7 +119,7 @@ Result<> set_name_and_key(Definition& definition, const Item& title) {
     if (!is_lone_key) definition.name = title.name;
     if (!is_lone_key && !title.has_value) {
         if (title.name.find_first_of(" \t") == std::string_view::npos) return {};
-        return fail(ErrorCode::invalid_argument, "{} lacks a \"=\" before its key or a \",\" before a flag",
+        return fail(ErrorCode::invalid_argument, R"({} lacks a "=" before its key or a "," before a flag)",
                     in_quotes(title.name));
     }
     const std::string_view text = is_lone_key ? title.name : title.value;
