@@ -23,6 +23,10 @@ sm:
   # Values: 100ms to 1d.
   #poll_interval: 5s
 
+  # How long the background check takes to read every P_Key table back once.
+  # Values: 1s to 1d.
+  #verify_interval: 10m
+
   # The most SMPs in flight at once. The window shrinks on loss and grows back.
   # Values: 1 to 1024.
   #smp_window: 16

@@ -6,11 +6,15 @@
 #include <string>
 #include <vector>
 
+#include "base/events.hpp"
 #include "base/problem.hpp"
 #include "base/result.hpp"
 #include "base/task.hpp"
 #include "fabric/snapshot.hpp"
+#include "sm/drift.hpp"
 #include "sm/status.hpp"
+#include "tenancy/change.hpp"
+#include "tenancy/revision.hpp"
 
 namespace weft::admin {
 
@@ -32,9 +36,8 @@ struct ManagerStatus {
 };
 
 struct ReloadReport {
-    std::size_t ports_changed = 0;           // end ports whose keys changed
+    tenancy::Outcome policy;
     std::vector<std::string> needs_restart;  // settings that were edited but cannot change while running
-    std::vector<std::string> notes;          // whatever else the administrator should know
 };
 
 class Control {
@@ -45,6 +48,16 @@ public:
     virtual std::shared_ptr<const fabric::Snapshot> snapshot() const = 0;  // never null
     // Reads the files again. It ends when the hardware has the change, or with the reason for refusing it.
     virtual Task<Result<ReloadReport>> reload(std::string requested_by) = 0;
+    virtual const Events& events() const = 0;
+
+    virtual tenancy::PolicyPtr policy() const = 0;  // null while there is none that can be trusted
+    // The change is durable, and the hardware has it, when this ends.
+    virtual Task<Result<tenancy::Outcome>> change_policy(tenancy::Change change,
+                                                         std::string requested_by) = 0;
+    virtual Task<Result<tenancy::Outcome>> preview_policy(tenancy::Change change) = 0;  // writes nothing
+    virtual Task<Result<std::vector<tenancy::AuditEntry>>> audit_trail(std::size_t most) = 0;  // newest first
+    // Reads every P_Key table back, and mends those that differ. Only a master can.
+    virtual Task<Result<sm::Verification>> verify() = 0;
 };
 
 }  // namespace weft::admin

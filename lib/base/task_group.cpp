@@ -30,8 +30,8 @@ struct TaskGroup::Member {
     Handle handle;
 };
 
-TaskGroup::~TaskGroup() {
-    for (const std::coroutine_handle<> task : running_) task.destroy();
+void TaskGroup::cancel() {
+    for (const std::coroutine_handle<> task : std::exchange(running_, {})) task.destroy();
 }
 
 TaskGroup::Member TaskGroup::as_member(Task<> task) {

@@ -17,10 +17,11 @@ public:
     TaskGroup() = default;
     TaskGroup(const TaskGroup&) = delete;
     TaskGroup& operator=(const TaskGroup&) = delete;
-    ~TaskGroup();
+    ~TaskGroup() { cancel(); }
 
     // Runs the task up to its first wait. An exception that leaves it is a bug, and ends the program.
     void spawn(Task<> task);
+    void cancel();
     std::size_t size() const { return running_.size(); }
 
     // Awaitable, by the coroutine that holds the group: resumes when no task is left.

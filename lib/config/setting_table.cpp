@@ -99,6 +99,8 @@ const std::vector<Setting>& setting_table() {
          "The upper half of every port's GID."},
         {"sm.poll_interval", at(&Settings::sm, &SmSettings::poll_interval, duration(100ms, 24h)),
          "How often switches are asked for changes that no trap reported."},
+        {"sm.verify_interval", at(&Settings::sm, &SmSettings::verify_interval, duration(1s, 24h)),
+         "How long the background check takes to read every P_Key table back once."},
         {"sm.smp_window", at(&Settings::sm, &SmSettings::smp_window, number(1, 1024)),
          "The most SMPs in flight at once. The window shrinks on loss and grows back."},
         {"sm.smp_window_per_switch", at(&Settings::sm, &SmSettings::smp_window_per_switch, number(1, 64)),

@@ -24,6 +24,7 @@ struct SmSettings {
     unsigned smp_window_per_switch = 2;
     Duration smp_timeout = 200ms;
     unsigned smp_retries = 3;
+    Duration verify_interval = 10min;
 
     bool operator==(const SmSettings&) const = default;
 };

@@ -39,7 +39,8 @@ struct Node {
     std::uint8_t port_count = 0;            // not counting a switch's port 0
     std::uint16_t forwarding_capacity = 0;  // switches: LIDs from 0 that the table can hold
     bool enhanced_port0 = false;
-    PortIndex first_port;  // a switch's port 0, or another node's port 1
+    bool can_enforce_partitions = false;  // switches: it says so, for both directions
+    PortIndex first_port;                 // a switch's port 0, or another node's port 1
 
     bool is_switch() const { return type == wire::NodeType::switch_node; }
     const std::string& name() const { return given_name.empty() ? description : given_name; }
@@ -64,6 +65,7 @@ struct Port {
     wire::Mtu mtu{};  // in use on the link; for a switch's port 0, what it supports
     wire::DataLanes data_lanes{};
     std::uint16_t pkey_capacity = 0;
+    bool enforces_partitions = false;  // a switch's port: it shows that it does, in both directions
 
     bool is_end_port() const { return guid != Guid{}; }
     bool is_up() const { return state > wire::PortState::down; }

@@ -83,6 +83,11 @@ std::string port_label(const Fabric& fabric, PortIndex port) {
     return needs_number ? fmt::format("{}:{}", node_label(node), number) : node_label(node);
 }
 
+EventPort event_port(const Fabric& fabric, PortIndex port) {
+    return {port_label(fabric, port), fabric[fabric.end_port_of(port)].guid, fabric.lid_of(port),
+            fabric[port].number};
+}
+
 Result<PortIndex> resolve_port(const Fabric& fabric, std::string_view text) {
     text = trim(text);
     const std::size_t colon = text.rfind(':');

@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include "base/events.hpp"
 #include "base/result.hpp"
 #include "fabric/fabric.hpp"
 
@@ -16,6 +17,8 @@ std::string_view short_name(std::string_view node_name);
 std::string node_label(const Node& node);
 // "leaf01:7" for a switch's port, "gpu001 mlx5_0" for the only port of a host. resolve_port takes it back.
 std::string port_label(const Fabric& fabric, PortIndex port);
+
+EventPort event_port(const Fabric& fabric, PortIndex port);
 
 // A LID, a port or node GUID, or a node's whole or short name; then ":PORT" where the node has several.
 // A switch without one means its port 0.

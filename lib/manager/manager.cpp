@@ -12,7 +12,7 @@ namespace {
 
 std::vector<admin::PartitionSummary> summarise(const config::Policy& policy,
                                                const fabric::Snapshot& snapshot) {
-    std::map<PKey, admin::PartitionSummary> by_key{{default_partition, {"default", default_partition}}};
+    std::map<PKey, admin::PartitionSummary> by_key;
     for (const config::Partition& partition : policy.partitions) {
         by_key[partition.pkey] = {partition.name, partition.pkey};
     }
@@ -29,27 +29,49 @@ std::vector<admin::PartitionSummary> summarise(const config::Policy& policy,
     return summaries;
 }
 
+Result<tenancy::NodeNamesPtr> read_given_names(const config::Settings& settings) {
+    const std::string& file = settings.names.map_file;
+    return std::make_shared<const config::NodeNames>(file.empty() ? config::NodeNames{}
+                                                                  : WEFT_TRY(config::load_node_names(file)));
+}
+
+struct SettingsAndNames {
+    config::Settings settings;
+    tenancy::NodeNamesPtr given_names;
+};
+
+Result<SettingsAndNames> read_settings(const config::Sources& sources) {
+    SettingsAndNames files{WEFT_TRY(config::load_settings(sources))};
+    files.given_names = WEFT_TRY(read_given_names(files.settings));
+    return files;
+}
+
+Failure fail_as_observer() {
+    return fail(ErrorCode::unavailable, "this daemon only observes, and has no policy");
+}
+
 class WiredManager final : public Manager {
 public:
     WiredManager(EventLoop& loop, mad::Transport& transport, Log log, Options options,
-                 std::unique_ptr<store::StateStore> store)
+                 std::unique_ptr<store::StateStore> store, tenancy::NodeNamesPtr given_names)
         : loop_(loop),
           log_(std::move(log)),
           options_(std::move(options)),
           store_(std::move(store)),
           dispatcher_(transport),
-          subnet_({loop_, dispatcher_, *store_, *disk_, log_}, options_.settings.sm, options_.observe),
-          policy_(loop_, subnet_, options_.sources),
+          subnet_(surroundings_, options_.settings.sm, options_.observe),
+          policy_(surroundings_, subnet_, options_.sources, std::move(given_names)),
           collector_(loop_, dispatcher_, log_, history_, options_.settings.counters) {
         collector_.allow_clears(!options_.observe);
-        for (const Problem& problem : policy_.problems()) log_.error("{}", problem.message);
     }
 
     Result<> start() {
+        if (!options_.observe) WEFT_TRY(policy_.load());
         return subnet_.start(policy_, [this] {
             const sm::Role role = subnet_.status().role;
             const bool collects = role == sm::Role::master || role == sm::Role::observing;
             collector_.on_snapshot(collects ? subnet_.snapshot() : nullptr);
+            if (!collects && !options_.observe) policy_.follow(subnet_.snapshot());
         });
     }
 
@@ -66,12 +88,12 @@ public:
              {policy_.problems(), status.subnet.problems, collector_.problems()}) {
             status.problems.insert(status.problems.end(), part.begin(), part.end());
         }
-        if (const auto intent = policy_.intent()) status.partitions = summarise(intent->policy, *snapshot());
+        if (policy()) status.partitions = summarise(policy()->intent.policy, *snapshot());
         return status;
     }
 
     Task<Result<admin::ReloadReport>> reload(std::string requested_by) override {
-        Result<admin::ReloadReport> report = co_await reload_files();
+        Result<admin::ReloadReport> report = co_await reload_files(requested_by);
         if (report) {
             log_.info("reloaded for {}", requested_by);
         } else {
@@ -80,23 +102,53 @@ public:
         co_return report;
     }
 
-private:
-    Task<Result<admin::ReloadReport>> reload_files() {
-        const Result<config::Settings> settings = config::load_settings(options_.sources);
-        settings_refusal_ = settings ? std::nullopt : std::optional{settings.error()};
-        if (!settings) co_return fail(settings.error());
-        const Result<tenancy::Applied> applied = co_await policy_.reload();
-        if (!applied) co_return fail(applied.error());
+    const Events& events() const override { return events_; }
+    tenancy::PolicyPtr policy() const override { return policy_.policy(); }
 
-        log_.set_level(settings->log.level);
-        collector_.configure(settings->counters);
-        if (std::exchange(sm_settings_, settings->sm) != settings->sm) {
-            subnet_.configure(settings->sm);
-            co_await subnet_.run_pass("new settings", false);
+    Task<Result<tenancy::Outcome>> change_policy(tenancy::Change change, std::string requested_by) override {
+        if (options_.observe) co_return fail_as_observer();
+        co_return co_await policy_.apply(std::move(change), std::move(requested_by));
+    }
+
+    Task<Result<tenancy::Outcome>> preview_policy(tenancy::Change change) override {
+        if (options_.observe) co_return fail_as_observer();
+        co_return co_await policy_.preview(std::move(change));
+    }
+
+    Task<Result<std::vector<tenancy::AuditEntry>>> audit_trail(std::size_t most) override {
+        return policy_.audit_trail(most);
+    }
+
+    Task<Result<sm::Verification>> verify() override { return subnet_.verify(); }
+
+private:
+    Task<Result<admin::ReloadReport>> reload_files(std::string requested_by) {
+        auto read = [sources = options_.sources] { return read_settings(sources); };
+        const Result<SettingsAndNames> files = co_await compute_on(*reader_, std::move(read));
+        settings_refusal_ = files ? std::nullopt : std::optional{files.error()};
+        if (!files) co_return fail(files.error());
+
+        Result<tenancy::Outcome> outcome;
+        if (options_.observe) {
+            subnet_.set_given_names(files->given_names);
+        } else {
+            tenancy::Change change = tenancy::ReadFiles{};
+            outcome = co_await policy_.apply(std::move(change), std::move(requested_by), files->given_names);
         }
-        admin::ReloadReport report{.ports_changed = applied->ports_changed};
-        report.needs_restart = config::settings_needing_restart(options_.settings, *settings);
+        // A policy that some port is slow to confirm is in force all the same, and so are the settings.
+        if (outcome || outcome.error().code == ErrorCode::timeout) co_await apply(files->settings);
+        if (!outcome) co_return fail(outcome.error());
+        admin::ReloadReport report{*std::move(outcome),
+                                   settings_needing_restart(options_.settings, files->settings)};
         co_return report;
+    }
+
+    Task<> apply(const config::Settings& settings) {
+        log_.set_level(settings.log.level);
+        collector_.configure(settings.counters);
+        if (std::exchange(sm_settings_, settings.sm) == settings.sm && !options_.observe) co_return;
+        subnet_.configure(settings.sm);
+        co_await subnet_.run_pass("new settings", false);
     }
 
     EventLoop& loop_;
@@ -108,7 +160,10 @@ private:
 
     std::unique_ptr<store::StateStore> store_;
     std::unique_ptr<Worker> disk_ = loop_.make_worker("state");
+    std::unique_ptr<Worker> reader_ = loop_.make_worker("settings");
     mad::Dispatcher dispatcher_;
+    Events events_{loop_, log_};
+    sm::Surroundings surroundings_{loop_, dispatcher_, *store_, *disk_, events_, log_};
     history::History history_;
     sm::SubnetManager subnet_;
     tenancy::PolicyKeeper policy_;
@@ -121,9 +176,10 @@ private:
 Result<std::unique_ptr<Manager>> Manager::start(EventLoop& loop, mad::Transport& transport, Log log,
                                                 Options options) {
     std::unique_ptr<store::StateStore> store = WEFT_TRY(store::StateStore::open(options.state_folder));
+    tenancy::NodeNamesPtr given_names = WEFT_TRY(read_given_names(options.settings));
     const bool takes_part = !options.observe;
-    auto manager =
-        std::make_unique<WiredManager>(loop, transport, std::move(log), std::move(options), std::move(store));
+    auto manager = std::make_unique<WiredManager>(loop, transport, std::move(log), std::move(options),
+                                                  std::move(store), std::move(given_names));
     if (takes_part) WEFT_TRY(transport.claim_subnet_manager());
     WEFT_TRY(manager->start());
     return manager;

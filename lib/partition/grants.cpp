@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/text.hpp"
+
 namespace weft::partition {
 namespace {
 
@@ -47,47 +49,80 @@ void admit(Grant& grant, const config::Partition& partition, Membership membersh
 
 class Resolver {
 public:
-    Resolver(const HostDirectory& hosts, const Fabric& fabric) : hosts_(hosts), fabric_(fabric) {
+    Resolver(const HostDirectory& hosts, const Fabric& fabric)
+        : hosts_(hosts), fabric_(fabric), excepted_from_(fabric.ports().size()) {
         grants_.ports.resize(fabric.ports().size());
     }
 
     void add(const config::Partition& partition) {
-        for (const config::Member& member : partition.members) {
-            std::visit([&](const auto& selector) { add(partition, selector, member.membership); },
-                       member.ports);
+        for (const config::Selector& selector : partition.except) {
+            for_each_port(selector, [&](PortIndex port) { excepted_from_[port] = partition.pkey; });
         }
-        if (partition.pkey == default_partition) add(partition, Keyword::self, Membership::full);
+        for (const config::Member& member : partition.members) {
+            for_each_port(member.ports, [&](PortIndex port) {
+                if (excepted_from_[port] != partition.pkey)
+                    admit(grants_.ports[port], partition, member.membership);
+            });
+            // A stranger may be one of the exceptions.
+            if (member.ports == config::Selector{Keyword::all} && partition.except.empty()) {
+                admit(grants_.stranger, partition, member.membership);
+            }
+        }
+        if (partition.pkey == default_partition && fabric_.manager_port()) {
+            admit(grants_.ports[*fabric_.manager_port()], partition, Membership::full);
+        }
     }
 
     Grants take() && { return std::move(grants_); }
 
 private:
-    void add(const config::Partition& partition, Guid guid, Membership membership) {
-        if (const auto port = fabric_.find_end_port(guid)) admit(grants_.ports[*port], partition, membership);
-    }
-
-    void add(const config::Partition& partition, const config::HostName& name, Membership membership) {
-        const auto found = hosts_.find(name.text);
-        if (found == hosts_.end()) return;
-        for (const Guid guid : found->second) add(partition, guid, membership);
-    }
-
-    void add(const config::Partition& partition, Keyword keyword, Membership membership) {
-        for (const PortIndex port : fabric_.end_ports()) {
-            if (is_selected_by(keyword, fabric_, port)) admit(grants_.ports[port], partition, membership);
+    void for_each_port(const config::Selector& selector, const auto& visit) const {
+        for (const Guid guid : guids_of(selector, hosts_)) {
+            if (const auto port = fabric_.find_end_port(guid)) visit(*port);
         }
-        if (keyword == Keyword::all) admit(grants_.stranger, partition, membership);
+        if (const auto* keyword = std::get_if<Keyword>(&selector)) {
+            for (const PortIndex port : fabric_.end_ports()) {
+                if (is_selected_by(*keyword, fabric_, port)) visit(port);
+            }
+        }
     }
 
     const HostDirectory& hosts_;
     const Fabric& fabric_;
+    fabric::PerPort<PKey> excepted_from_;  // the last partition that made an exception of the port
     Grants grants_;
 };
 
 }  // namespace
 
+std::span<const Guid> guids_of(const config::Selector& selector, const HostDirectory& hosts) {
+    if (const auto* guid = std::get_if<Guid>(&selector)) return {guid, 1};
+    const auto* name = std::get_if<config::HostName>(&selector);
+    const auto found = name != nullptr ? hosts.find(name->text) : hosts.end();
+    return found != hosts.end() ? found->second : std::span<const Guid>{};
+}
+
+std::optional<Membership> Grant::membership_of(PKey partition) const {
+    const bool full = std::ranges::count(keys, partition.as_full()) > 0;
+    const bool limited = std::ranges::count(keys, partition.as_limited()) > 0;
+    if (full) return limited ? Membership::both : Membership::full;
+    return limited ? std::optional{Membership::limited} : std::nullopt;
+}
+
+config::Policy with_default_partition(config::Policy policy) {
+    if (std::ranges::count(policy.partitions, default_partition, &config::Partition::pkey) > 0) return policy;
+    config::Partition implied = default_partition_of_all(Membership::limited);
+    while (std::ranges::any_of(policy.partitions,
+                               [&](const auto& other) { return to_lower(other.name) == implied.name; })) {
+        implied.name += "-0x7fff";
+    }
+    policy.partitions.insert(policy.partitions.begin(), std::move(implied));
+    return policy;
+}
+
 Grants resolve(const Intent& intent, const Fabric& fabric) {
     std::vector<const config::Partition*> by_key;
+    by_key.reserve(intent.policy.partitions.size());
     for (const config::Partition& partition : intent.policy.partitions) by_key.push_back(&partition);
     std::ranges::sort(by_key, {}, &config::Partition::pkey);
 

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <map>
+#include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -12,6 +14,9 @@ namespace weft::partition {
 
 // The port GUIDs that each host name stands for. A name that is not here grants nothing.
 using HostDirectory = std::map<std::string, std::vector<Guid>>;
+
+// Nothing for a keyword. It refers to its arguments.
+std::span<const Guid> guids_of(const config::Selector& selector, const HostDirectory& hosts);
 
 struct Intent {
     config::Policy policy;
@@ -24,6 +29,7 @@ struct Grant {
     std::vector<PKey> keys;           // by base, the full key before the limited one
     std::vector<PKey> index0_claims;  // more than one is a conflict
 
+    std::optional<config::Membership> membership_of(PKey partition) const;
     bool operator==(const Grant&) const = default;
 };
 
@@ -35,6 +41,8 @@ struct Grants {
 // A policy that leaves out the default partition makes everyone a limited member of it. The manager's own
 // port is always a full member of it.
 Grants resolve(const Intent& intent, const fabric::Fabric& fabric);
+
+config::Policy with_default_partition(config::Policy policy);
 
 // For a fabric that has never had tenants: everyone is a full member of the default partition.
 config::Policy open_policy();

@@ -44,6 +44,7 @@ Task<> activate_link(Writing& writing, PortIndex port) {
             if (!advanced) co_return;
         }
     }
+    for (const PortIndex end : ends) writing.record_of(end).restarts = 0;
 }
 
 }  // namespace

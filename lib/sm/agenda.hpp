@@ -17,6 +17,7 @@ struct Hints {
     std::set<fabric::PortId> ports_changed;
     bool poll_first = false;  // something changed, but it is not known where
     bool retry = false;
+    bool verify = false;
     bool start_afresh = false;
 };
 

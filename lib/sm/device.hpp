@@ -59,6 +59,7 @@ struct PortRecord {
 
     bool stale = false;  // a host's port that must be read again
     std::uint8_t read_misses = 0;
+    std::uint8_t restarts = 0;  // of the host's link, since it was last Active
 
     ConfirmedBlocks<wire::PKeyBlock> keys;
     std::optional<AcknowledgedSettings> acknowledged;

@@ -5,11 +5,13 @@
 #include <string>
 #include <vector>
 
+#include "fabric/fabric.hpp"
 #include "fabric/pkey_table.hpp"
 
 namespace weft::sm {
 
 struct Drift {
+    fabric::PortId id;
     std::string port;  // its label
     fabric::PKeyTable planned;
     fabric::PKeyTable found;

@@ -45,7 +45,11 @@ wire::Mad Election::answer(const wire::Mad& sm_info_request) {
         const auto is = [&](wire::SmControl control) {
             return header.modifier == static_cast<unsigned>(control);
         };
-        if (is(wire::SmControl::handover) && sender.key == sm_key && sender.state == SmState::master) {
+        const bool is_expected =
+            state_ == SmState::master ||
+            (state_ == SmState::standby && std::ranges::count(others_, sender.guid, &OtherManager::guid) > 0);
+        if (is(wire::SmControl::handover) && is_expected && sender.key == sm_key &&
+            sender.state == SmState::master) {
             state_ = SmState::master;
             on_handover_();
         } else if (!is(wire::SmControl::acknowledge)) {
@@ -72,9 +76,14 @@ Task<std::optional<OtherManager>> Election::ask(Guid manager, Patience patience)
 }
 
 Task<> Election::add_to_survey(Guid manager, std::vector<OtherManager>& found) {
-    // A master has the fabric to look after, and need not wait long for a manager that has hung.
-    const Patience patience = state_ == SmState::master ? Patience::brief : Patience::stubborn;
-    const std::optional<OtherManager> other = co_await ask(manager, patience);
+    // A master has the fabric to look after, and need not wait long again for a manager that has hung.
+    const bool is_known_to_hang = state_ == SmState::master && mute_.contains(manager);
+    const std::optional<OtherManager> other =
+        co_await ask(manager, is_known_to_hang ? Patience::brief : Patience::stubborn);
+    if (other)
+        mute_.erase(manager);
+    else
+        mute_.insert(manager);
     if (other) found.push_back(*other);
 }
 
@@ -89,6 +98,7 @@ Task<> Election::survey() {
             }
         }
     }
+    std::erase_if(mute_, [&](Guid manager) { return std::ranges::count(managers, manager) == 0; });
     std::vector<OtherManager> found;
     const auto step = [&](Guid manager) { return add_to_survey(manager, found); };
     co_await for_each_concurrently(managers, managers.size(), step);

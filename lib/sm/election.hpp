@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <set>
 #include <vector>
 
 #include "sm/inventory.hpp"
@@ -31,6 +32,8 @@ public:
     Task<> decide();
     // Stays out of the election until the next decision, so that no other manager waits for this one.
     void abstain() { state_ = wire::SmState::not_active; }
+    // With no link there is nobody to ask, and there may well be a master once there is one.
+    void start_over() { state_ = wire::SmState::discovering; }
     // For a standby. If the leader has been gone for long enough, the state goes back to discovering.
     Task<> check_leader();
 
@@ -49,6 +52,7 @@ private:
     std::uint8_t priority_ = 0;
     std::uint32_t answers_ = 0;
     std::vector<OtherManager> others_;
+    std::set<Guid> mute_;  // they say that they have a manager, and did not answer
     std::optional<Guid> leader_;
     unsigned leader_misses_ = 0;
 };

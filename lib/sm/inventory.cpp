@@ -27,6 +27,11 @@ std::optional<Target> Inventory::target_of(PortId id) const {
     return route ? std::optional{Target{*route, relay->node}} : std::nullopt;
 }
 
+std::string Inventory::given_name(Guid node) const {
+    const auto found = given_names_->find(node);
+    return found == given_names_->end() ? "" : found->second;
+}
+
 PortId Inventory::add(const wire::NodeInfo& answer) {
     const auto [entry, is_new] = devices_.try_emplace(answer.node_guid);
     Device& device = entry->second;
@@ -147,6 +152,7 @@ void Inventory::clear() {
     index_.clear();
     end_ports_.clear();
     local_port_.reset();
+    was_taken_over_ = false;
 }
 
 }  // namespace weft::sm

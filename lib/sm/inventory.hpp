@@ -8,6 +8,7 @@
 #include <optional>
 #include <unordered_map>
 
+#include "config/node_names.hpp"
 #include "sm/device.hpp"
 #include "sm/smp_client.hpp"
 
@@ -29,6 +30,13 @@ public:
     bool relays(PortId id) const { return (*this)[id.node].is_switch() || id == local_port_; }
     // Nothing if there is no way to the port just now.
     std::optional<Target> target_of(PortId id) const;
+
+    void set_given_names(std::shared_ptr<const config::NodeNames> names) { given_names_ = std::move(names); }
+    std::string given_name(Guid node) const;
+
+    // Someone else has given the local port another manager, so nothing that was written can be relied on.
+    void note_takeover() { was_taken_over_ = true; }
+    bool was_taken_over() const { return was_taken_over_; }
 
     PassNumber pass() const { return pass_; }
     void begin_pass() { pass_ = PassNumber{pass_.value() + 1}; }
@@ -57,6 +65,8 @@ private:
     std::unordered_map<Guid, PortId> end_ports_;
     std::optional<PortId> local_port_;
     PassNumber pass_;
+    bool was_taken_over_ = false;
+    std::shared_ptr<const config::NodeNames> given_names_ = std::make_shared<const config::NodeNames>();
 };
 
 }  // namespace weft::sm

@@ -31,6 +31,9 @@ void absorb_reading(Inventory& inventory, PortId id, const wire::PortInfo& info)
     PortRecord& port = inventory[id];
     const wire::PortState state_before = port.state();
     const bool readdressed = port.info && (port.info->lid != info.lid || port.info->sm_lid != info.sm_lid);
+    const bool follows_another_manager =
+        port.info && port.info->sm_lid != info.sm_lid && is_unicast(info.sm_lid) && info.sm_lid != info.lid;
+    if (id == inventory.local_port() && follows_another_manager) inventory.note_takeover();
     port.info = info;
     port.read_in = inventory.pass();
     const bool restarted = port.state() < state_before;

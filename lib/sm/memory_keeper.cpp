@@ -20,6 +20,7 @@ void update(Memory& memory, const Memory& news) {
 Result<> MemoryKeeper::load() {
     Memory stored;
     stored.leases = WEFT_TRY(store_.load_lid_leases());
+    stored.key_pasts = WEFT_TRY(store_.load_key_pasts());
     memory_ = std::make_shared<const Memory>(std::move(stored));
     return {};
 }
@@ -38,7 +39,11 @@ void MemoryKeeper::remember(const Plan& plan) {
 Task<> MemoryKeeper::save() {
     while (!is_empty(unsaved_)) {
         Memory batch = std::exchange(unsaved_, {});
-        auto job = [&store = store_, batch] { return store.save_lid_leases(batch.leases); };
+        auto job = [&store = store_, batch] {
+            return store.save_lid_leases(batch.leases).and_then([&] {
+                return store.save_key_pasts(batch.key_pasts);
+            });
+        };
         const Result<> saved = co_await compute_on(disk_, std::move(job));
         problem_.reset();
         if (saved) continue;

@@ -7,27 +7,33 @@
 namespace weft::sm {
 namespace {
 
-fabric::Node node_of(const Device& device) {
+fabric::Node node_of(const Device& device, const Inventory& inventory) {
+    const wire::SwitchInfo switch_info = device.switch_info.value_or(wire::SwitchInfo{});
     return {.guid = device.guid(),
             .system_guid = device.info.system_guid,
             .type = device.info.type,
             .description = device.description,
+            .given_name = inventory.given_name(device.guid()),
             .vendor_id = device.info.vendor_id,
             .device_id = device.info.device_id,
             .port_count = device.info.port_count,
-            .forwarding_capacity = device.switch_info.value_or(wire::SwitchInfo{}).linear_capacity,
-            .enhanced_port0 = device.switch_info && device.switch_info->enhanced_port0};
+            .forwarding_capacity = switch_info.linear_capacity,
+            .enhanced_port0 = switch_info.enhanced_port0,
+            .can_enforce_partitions = switch_info.pkey_capacity > 0 && switch_info.can_enforce_inbound &&
+                                      switch_info.can_enforce_outbound};
 }
 
 fabric::Port port_of(const Device& device, PortNumber number) {
     const PortRecord& record = device[number];
     const wire::PortInfo& info = *record.info;
-    fabric::Port port{.state = record.state(),
-                      .physical_state = info.physical_state,
-                      .widths_enabled = info.widths_enabled,
-                      .mtu = number == PortNumber{0} ? info.mtu_supported : info.neighbor_mtu,
-                      .data_lanes = info.lanes_operational,
-                      .pkey_capacity = device.pkey_capacity_of(number)};
+    fabric::Port port{
+        .state = record.state(),
+        .physical_state = info.physical_state,
+        .widths_enabled = info.widths_enabled,
+        .mtu = number == PortNumber{0} ? info.mtu_supported : info.neighbor_mtu,
+        .data_lanes = info.lanes_operational,
+        .pkey_capacity = device.pkey_capacity_of(number),
+        .enforces_partitions = device.is_switch() && info.enforce_inbound && info.enforce_outbound};
     if (record.is_up()) port.rate = active_rate(info, device.capabilities_of(number));
     if (record.runs_fdr10 && port.rate.speed == wire::Speed::qdr) port.rate.speed = wire::Speed::fdr10;
     if (record.guid != Guid{}) {
@@ -42,7 +48,7 @@ fabric::Port port_of(const Device& device, PortNumber number) {
 fabric::Fabric picture_of(const Inventory& inventory) {
     fabric::FabricBuilder builder;
     for (const auto& [guid, device] : inventory.devices()) {
-        builder.add_node(node_of(device));
+        builder.add_node(node_of(device, inventory));
         for (const PortNumber number : device.port_numbers()) {
             const PortId id{guid, number};
             const PortRecord& record = device[number];

@@ -17,23 +17,54 @@ std::string link_label(const Fabric& fabric, PortIndex port) {
 }
 
 // A cold start or a lost switch would otherwise fill the log.
-void log_links(const Log& log, const Fabric& fabric, std::span<const PortIndex> links,
-               std::string_view what) {
+void record_links(const Log& log, Events& events, const Fabric& fabric, std::span<const PortIndex> links,
+                  std::string_view what) {
     constexpr std::size_t most_lines = 8;
-    if (links.size() > most_lines) {
+    constexpr std::size_t most_events = 256;
+    const bool is_crowd = links.size() > most_lines;
+    if (is_crowd)
         log.info("{} links {}, among them {}", links.size(), what, link_label(fabric, links.front()));
-        return;
+    for (const PortIndex port : links.first(std::min(links.size(), most_events))) {
+        Event event{.kind = fmt::format("link_{}", what),
+                    .message = fmt::format("link {}: {} ({})", what, link_label(fabric, port),
+                                           to_string(fabric[port].rate)),
+                    .ports = {event_port(fabric, port), event_port(fabric, *fabric[port].peer)}};
+        if (is_crowd) {
+            events.record_quietly(std::move(event));
+        } else {
+            events.record(std::move(event));
+        }
     }
-    for (const PortIndex port : links) {
-        log.info("link {}: {} ({})", what, link_label(fabric, port), to_string(fabric[port].rate));
+    if (links.size() > most_events) {
+        events.record_quietly({.kind = fmt::format("link_{}", what),
+                               .message = fmt::format("{} more links {}", links.size() - most_events, what)});
     }
+}
+
+std::string keys_in_words(const fabric::PKeyTable& table) {
+    return fmt::format("[{}]", fmt::join(table.entries(), " "));
 }
 
 }  // namespace
 
-void log_link_changes(const Log& log, const Fabric& before, const Fabric& after) {
-    log_links(log, before, links_missing_from(after, before), "down");
-    log_links(log, after, links_missing_from(before, after), "up");
+void record_link_changes(const Log& log, Events& events, const Fabric& before, const Fabric& after) {
+    // The first picture is not news.
+    if (before.nodes().empty()) return;
+    record_links(log, events, before, links_missing_from(after, before), "down");
+    record_links(log, events, after, links_missing_from(before, after), "up");
+}
+
+void record_drift(Events& events, const Fabric& fabric, const Verification& verification) {
+    for (const Drift& drift : verification.drift) {
+        const std::string what = drift.found == drift.planned
+                                     ? "its address or its enforcement was changed"
+                                     : fmt::format("it holds {} in place of {}", keys_in_words(drift.found),
+                                                   keys_in_words(drift.planned));
+        events.record({.kind = "drift",
+                       .level = LogLevel::warning,
+                       .message = fmt::format("drift on {}: {}", drift.port, what),
+                       .ports = {event_port(fabric, *fabric.find_port(drift.id))}});
+    }
 }
 
 void log_problem_changes(const Log& log, std::span<const Problem> before, std::span<const Problem> after) {
@@ -75,14 +106,16 @@ std::vector<Problem> configuration_problems(const Fabric& fabric, bool has_tenan
             inactive.push_back(link_label(fabric, port));
         }
         if (has_tenants && fabric[port].is_end_port() && fabric.node_of(*peer).is_switch() &&
-            fabric[*peer].pkey_capacity == 0) {
+            !fabric.node_of(*peer).can_enforce_partitions) {
             unguarded.push_back(link_label(fabric, *peer));
         }
     }
     std::vector<Problem> problems;
     report(problems, {"link_not_active", "links are not Active"}, inactive);
     report(problems,
-           {"no_enforcement", "switches cannot enforce partitions, so only the hosts do, on these links",
+           {"no_enforcement",
+            "switches do not say that they can enforce partitions, so a host's owner may get past them on "
+            "these links",
             Problem::Severity::warning},
            unguarded);
     return problems;

@@ -4,14 +4,18 @@
 #include <span>
 #include <vector>
 
+#include "base/events.hpp"
 #include "base/log.hpp"
 #include "base/problem.hpp"
 #include "fabric/fabric.hpp"
+#include "sm/drift.hpp"
 #include "sm/status.hpp"
 
 namespace weft::sm {
 
-void log_link_changes(const Log& log, const fabric::Fabric& before, const fabric::Fabric& after);
+void record_link_changes(const Log& log, Events& events, const fabric::Fabric& before,
+                         const fabric::Fabric& after);
+void record_drift(Events& events, const fabric::Fabric& fabric, const Verification& verification);
 void log_problem_changes(const Log& log, std::span<const Problem> before, std::span<const Problem> after);
 void log_pass(const Log& log, const PassReport& pass, const fabric::Fabric& fabric);
 

@@ -13,6 +13,8 @@ namespace {
 using wire::SmState;
 
 constexpr Duration leader_check_interval = 1s;
+// Everything has just been read or written.
+constexpr Duration rest_before_verifying = 30s;
 constexpr std::array smp_classes{wire::MadClass::subnet, wire::MadClass::subnet_directed};
 
 mad::ClientLimits limits_of(const config::SmSettings& settings) {
@@ -22,18 +24,24 @@ mad::ClientLimits limits_of(const config::SmSettings& settings) {
             .retries = settings.smp_retries};
 }
 
+bool is_on_a_fabric(const Inventory& inventory) {
+    const PortId local = *inventory.local_port();
+    return inventory[local.node].is_switch() || inventory[local].far.peer;
+}
+
 }  // namespace
 
 SubnetManager::SubnetManager(const Surroundings& surroundings, config::SmSettings settings,
                              bool only_observes)
     : loop_(surroundings.loop),
       dispatcher_(surroundings.dispatcher),
+      events_(surroundings.events),
       log_(surroundings.log),
       only_observes_(only_observes),
       smp_(loop_, dispatcher_, limits_of(settings)),
       election_(smp_, inventory_,
                 [this] {
-                    agenda_.at_once(loop_.now(), "handover from another master").start_afresh = true;
+                    agenda_.soon(loop_.now(), "handover from another master").start_afresh = true;
                     agenda_changed_.notify_all();
                 }),
       memory_(surroundings.store, surroundings.disk),
@@ -71,6 +79,33 @@ Task<> SubnetManager::run_pass(std::string cause, bool retry_what_failed) {
         co_await pass_ended_.wait();
 }
 
+Task<Result<Verification>> SubnetManager::verify() {
+    agenda_.at_once(loop_.now(), "verification").verify = role() == Role::master;
+    co_await run_pass("verification", false);
+    if (role() != Role::master)
+        co_return fail(ErrorCode::unavailable, "only a master can verify, and this manager is {}",
+                       to_string(role()));
+    Verification verification = last_verification_;
+    for (Drift& drift : verification.drift) {
+        const std::optional<fabric::PortIndex> port = snapshot_->fabric->find_port(drift.id);
+        drift.mended =
+            port && (*snapshot_->keys)[*port] == drift.planned && !(drift.settings_differ && work_is_left_);
+    }
+    co_return verification;
+}
+
+bool SubnetManager::has_confirmed_keys(Guid end_port) const {
+    if (role() != Role::master || std::ranges::binary_search(unconfirmed_ports_, end_port)) return false;
+    // A port that is not to be seen may be running behind a switch that has gone silent.
+    const auto is_silent = [](const auto& entry) {
+        return std::ranges::any_of(entry.second.ports, [](const PortRecord& port) {
+            return port.far.dead_end == DeadEnd::silent && port.is_active();
+        });
+    };
+    return snapshot_->fabric->find_end_port(end_port) ||
+           std::ranges::none_of(inventory_.devices(), is_silent);
+}
+
 Status SubnetManager::status() const {
     Status status = status_;
     status.smps = smp_.statistics();
@@ -88,7 +123,7 @@ void SubnetManager::serve(const mad::Packet& request) {
         if (reply.peer.lid == Lid{} && fabric.manager_port())
             reply.peer.lid = fabric[*fabric.manager_port()].lid;
         if (header.attribute == wire::AttributeId::notice) {
-            put_on_agenda(agenda_, loop_.now(), request.mad.payload<wire::Notice>(), fabric);
+            traps_.read(request.mad.payload<wire::Notice>(), fabric, loop_.now());
             agenda_changed_.notify_all();
         }
     } else if (header.method != wire::Method::get && header.method != wire::Method::set) {
@@ -129,14 +164,24 @@ Task<> SubnetManager::run() {
 Task<> SubnetManager::poll() {
     if (election_.state() == SmState::not_active) co_return;
     const PollResult result = co_await watch_.poll();
-    if (result == PollResult::taken_over) {
-        agenda_.at_once(loop_.now(), "another manager wrote to the local port").start_afresh = true;
-    } else if (charge_ == Charge::none) {
+    if (charge_ == Charge::none) {
         watch_.doubt_next_share();
         agenda_.at_once(loop_.now(), "routine look");
     } else if (result == PollResult::changed || memory_.problem()) {
         agenda_.at_once(loop_.now(), "change found by polling");
+    } else if (loop_.now() >= in_charge_since_ + rest_before_verifying) {
+        auto share =
+            verification_round_.next_share(*plan_, settings_.poll_interval, settings_.verify_interval);
+        const Verification found = co_await look_for_drift(std::move(share));
+        if (!found.drift.empty() || !found.unread.empty()) agenda_.soon(loop_.now(), "drift");
     }
+}
+
+Task<Verification> SubnetManager::look_for_drift(std::vector<fabric::PortIndex> ports) {
+    Writing writing{access_, *plan_, settings_.subnet_prefix};
+    Verification found = co_await read_back(writing, std::move(ports));
+    record_drift(events_, *plan_->fabric, found);
+    co_return found;
 }
 
 Task<> SubnetManager::pass(Hints hints) {
@@ -159,11 +204,13 @@ Task<> SubnetManager::pass(Hints hints) {
 }
 
 Task<> SubnetManager::put_in_doubt(const Hints& hints) {
-    if (hints.start_afresh || election_.state() == SmState::not_active) {
+    if (hints.start_afresh || inventory_.was_taken_over() || election_.state() == SmState::not_active) {
         inventory_.clear();
         charge_ = Charge::none;
         co_return;
     }
+    if (hints.verify && charge_ != Charge::none)
+        last_verification_ = co_await look_for_drift(ports_with_keys(*plan_));
     if (hints.poll_first) co_await watch_.poll();
     if (hints.retry) watch_.doubt_what_failed();
     for (const PortId id : hints.links_changed) watch_.doubt_links_of(id);
@@ -177,7 +224,16 @@ Task<Result<>> SubnetManager::observe() {
 
 Task<Result<>> SubnetManager::observe_and_write() {
     Result<> observed = co_await observe();
-    if (!observed) co_return observed;
+    if (observed && inventory_.was_taken_over()) {
+        inventory_.clear();
+        charge_ = Charge::none;
+        observed = co_await observe();
+    }
+    if (!observed || !is_on_a_fabric(inventory_)) {
+        election_.start_over();
+        charge_ = Charge::none;
+        co_return observed;
+    }
     co_await election_.survey();
     if (only_observes_) co_return observed;
 
@@ -193,7 +249,7 @@ Task<Result<>> SubnetManager::observe_and_write() {
 
 // Nothing is written before there is a policy, and without one the fabric is left to any other manager.
 Task<Result<>> SubnetManager::take_charge() {
-    const Result<> observed = co_await observe();
+    Result<> observed = co_await observe();
     if (!observed) co_return observed;
     plan_.reset();
     const SnapshotPtr seen = snapshot_of(inventory_, nullptr, snapshot_.get());
@@ -203,8 +259,11 @@ Task<Result<>> SubnetManager::take_charge() {
         co_return observed;
     }
     charge_ = Charge::bringing_up;
+    in_charge_since_ = loop_.now();
     co_await watch_.acknowledge_changes();
-    co_return co_await observe();
+    observed = co_await observe();
+    if (!observed) charge_ = Charge::none;
+    co_return observed;
 }
 
 Task<> SubnetManager::plan_and_write() {
@@ -257,7 +316,7 @@ void SubnetManager::publish(const Result<>& outcome) {
     agenda_.after_pass(loop_.now(), work_is_left_ || fabric_is_in_error);
     std::ranges::move(plan_problems_, std::back_inserter(problems));
 
-    if (before->fabric != snapshot_->fabric) log_link_changes(log_, *before->fabric, fabric);
+    if (before->fabric != snapshot_->fabric) record_link_changes(log_, events_, *before->fabric, fabric);
     log_pass(log_, *status_.last_pass, fabric);
     log_problem_changes(log_, status_.problems, problems);
     if (role() != status_.role) log_.info("now {}", to_string(role()));

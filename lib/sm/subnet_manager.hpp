@@ -18,6 +18,8 @@
 #include "sm/election.hpp"
 #include "sm/memory_keeper.hpp"
 #include "sm/status.hpp"
+#include "sm/traps.hpp"
+#include "sm/verify.hpp"
 #include "sm/watch.hpp"
 
 namespace weft::sm {
@@ -38,6 +40,7 @@ struct Surroundings {
     mad::Dispatcher& dispatcher;
     store::StateStore& store;
     Worker& disk;  // the only thread that uses the store
+    Events& events;
     Log log;
 };
 
@@ -55,11 +58,19 @@ public:
     // Ends after a whole pass that began after the call.
     Task<> run_pass(std::string cause, bool retry_what_failed);
 
+    // Reads every P_Key table back, and mends what differs.
+    Task<Result<Verification>> verify();
+
+    void set_given_names(std::shared_ptr<const config::NodeNames> names) {
+        inventory_.set_given_names(std::move(names));
+    }
+    std::shared_ptr<const Memory> memory() const { return memory_.memory(); }
     SnapshotPtr snapshot() const { return snapshot_; }
     Status status() const;
-    // The end ports that, or whose switch ports, have not confirmed the keys of the latest plan. In order.
-    const std::vector<Guid>& unconfirmed_ports() const { return unconfirmed_ports_; }
-    // The labels of the ports that have not confirmed its lane tables.
+    // Whether the end port and its switch port have confirmed the keys of the latest plan, or will get them
+    // before they carry traffic.
+    bool has_confirmed_keys(Guid end_port) const;
+    // The labels of the ports that have not confirmed the lane tables of the latest plan.
     const std::vector<std::string>& unconfirmed_lanes() const { return unconfirmed_lanes_; }
 
 private:
@@ -67,6 +78,7 @@ private:
 
     Task<> run();
     Task<> poll();
+    Task<Verification> look_for_drift(std::vector<fabric::PortIndex> ports);
     Task<> pass(Hints hints);
     Task<> put_in_doubt(const Hints& hints);
     Task<Result<>> observe_and_write();
@@ -79,6 +91,7 @@ private:
 
     EventLoop& loop_;
     mad::Dispatcher& dispatcher_;
+    Events& events_;
     Log log_;
     config::SmSettings settings_;
     bool only_observes_;
@@ -106,7 +119,12 @@ private:
     std::vector<Guid> unconfirmed_ports_;
     std::vector<std::string> unconfirmed_lanes_;
 
+    VerificationRound verification_round_;
+    TimePoint in_charge_since_;
+    Verification last_verification_;
+
     Agenda agenda_;
+    TrapReader traps_{agenda_, events_};
     Signal agenda_changed_{loop_};
     Signal pass_ended_{loop_};
     std::uint64_t passes_begun_ = 0;

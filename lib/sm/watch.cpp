@@ -30,8 +30,7 @@ Task<PollResult> Watch::poll() {
     const wire::PortInfo before = *inventory_[*local].info;
     const Result<> read = co_await access_.read_port(*local);
     const wire::PortInfo& after = *inventory_[*local].info;
-    if (after.sm_lid != before.sm_lid && is_unicast(after.sm_lid)) co_return PollResult::taken_over;
-    if (!read || after.state != before.state || after.lid != before.lid) {
+    if (!read || after.state != before.state || after.lid != before.lid || after.sm_lid != before.sm_lid) {
         inventory_.mark_stale(*local);
         co_return PollResult::changed;
     }

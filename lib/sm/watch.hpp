@@ -9,14 +9,13 @@
 
 namespace weft::sm {
 
-enum class PollResult : std::uint8_t { quiet, changed, taken_over };
+enum class PollResult : std::uint8_t { quiet, changed };
 
 class Watch {
 public:
     explicit Watch(DeviceAccess& access) : access_(access), inventory_(access.inventory()) {}
 
-    // The light poll: one SMP for each switch, and one for the local port. `taken_over` means that someone
-    // else has given the local port another manager.
+    // The light poll: one SMP for each switch, and one for the local port.
     Task<PollResult> poll();
 
     // Polls the switches whose links have just come up, to see that nothing changed while they did.

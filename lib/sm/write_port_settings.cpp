@@ -49,11 +49,16 @@ PortSettings planned_settings(const Writing& writing, PortIndex port) {
     return settings;
 }
 
-// A switch that says that it can enforce must also show that it does.
-bool ignores_enforcement(const Writing& writing, PortIndex port) {
+// Some fields must read back: a port's address, and enforcement on a switch that says that it can enforce.
+bool ignores_what_matters(const Writing& writing, PortIndex port) {
+    const wire::PortInfo& info = *writing.record_of(port).info;
+    if (writing.fabric()[port].is_end_port()) {
+        const PortSettings wanted = planned_settings(writing, port);
+        return info.lid != wanted.lid || info.sm_lid != wanted.sm_lid ||
+               info.subnet_prefix != wanted.subnet_prefix;
+    }
     if (!partition::is_guard(writing.fabric(), port)) return false;
     const wire::SwitchInfo& abilities = *writing.device_of(port).switch_info;
-    const wire::PortInfo& info = *writing.record_of(port).info;
     return (abilities.can_enforce_inbound && !info.enforce_inbound) ||
            (abilities.can_enforce_outbound && !info.enforce_outbound);
 }
@@ -69,6 +74,11 @@ bool needs_settings(const Writing& writing, PortIndex port) {
 
 // A host takes up a new MTU or new lanes only when its link starts again.
 Task<> restart_link(Writing& writing, PortIndex port) {
+    // A host that loses the values with its link is taken as it is.
+    constexpr unsigned most_restarts = 2;
+    std::uint8_t& restarts = writing.record_of(*writing.fabric()[port].peer).restarts;
+    if (!writing.is_writable(port) || restarts >= most_restarts) co_return;
+    ++restarts;
     const PortId id = writing.fabric().id_of(port);
     const wire::PortInfo down = planned_port_info(writing, port, PortState::down);
     // The answer has to cross the link that is going down, and may well be lost.
@@ -76,6 +86,7 @@ Task<> restart_link(Writing& writing, PortIndex port) {
     writing.access.inventory().mark_stale(id);
     writing.access.inventory().mark_stale(writing.fabric().id_of(*writing.fabric()[port].peer));
     writing.restarted_links = true;
+    if (port == writing.fabric().manager_port()) writing.restarted_own_link = true;
 }
 
 Task<> configure_port(Writing& writing, PortIndex port, std::vector<PortIndex>& to_restart) {
@@ -91,8 +102,8 @@ Task<> configure_port(Writing& writing, PortIndex port, std::vector<PortIndex>& 
     if (!writing.check(port, written) || !record.info) co_return;
 
     const PortSettings after = PortSettings::of(*record.info);
-    if (ignores_enforcement(writing, port)) {
-        writing.check(port, fail(ErrorCode::refused, "it did not turn partition enforcement on"));
+    if (ignores_what_matters(writing, port)) {
+        writing.check(port, fail(ErrorCode::refused, "it did not keep its address or its enforcement"));
     } else if (kind_of(writing.fabric(), port) == PortKind::host && writing.fabric()[port].peer &&
                (before.mtu != after.mtu || before.data_lanes != after.data_lanes)) {
         to_restart.push_back(port);
@@ -108,7 +119,7 @@ bool has_planned_settings(const Writing& writing, PortIndex port) {
     const PortSettings shown = PortSettings::of(*record.info);
     if (shown == wanted) return true;
     if (!record.acknowledged || record.acknowledged->answered != shown ||
-        ignores_enforcement(writing, port)) {
+        ignores_what_matters(writing, port)) {
         return false;
     }
     // Once the link is up these are no longer asked for, so what was written of them does not count.

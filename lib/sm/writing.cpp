@@ -51,7 +51,7 @@ Task<> write_plan(Writing& writing) {
     // A link that restarts holds up no reload, unless it is the one that every SMP crosses.
     if (!writing.restarted_links || writing.is_writable(*writing.fabric().manager_port()))
         co_await write_lanes(writing);
-    if (writing.restarted_links) co_return;
+    if (writing.restarted_own_link) co_return;
     co_await write_routes(writing);
     co_await activate_links(writing);
 }

@@ -20,6 +20,8 @@ struct Writing {
     std::vector<std::string> failures;  // "leaf01:3: Set(PortInfo): no answer"
     bool restarted_links = false;       // they come up in the next pass
 
+    bool restarted_own_link = false;
+
     const fabric::Fabric& fabric() const { return *plan.fabric; }
     Device& device_of(fabric::PortIndex port) const {
         return access.inventory()[fabric().node_of(port).guid];

@@ -6,6 +6,7 @@
 #include <fcntl.h>
 #include <sys/file.h>
 
+#include "base/text.hpp"
 #include "store/schema.hpp"
 
 namespace weft::store {
@@ -17,6 +18,25 @@ constexpr auto state_migrations = std::to_array<std::string_view>({
            sequence INTEGER PRIMARY KEY,
            port_guid TEXT NOT NULL UNIQUE,
            lid INTEGER NOT NULL UNIQUE
+       );
+       CREATE TABLE key_pasts (port_guid TEXT PRIMARY KEY, keys TEXT NOT NULL);
+       CREATE TABLE name_pins (port_guid TEXT PRIMARY KEY, name TEXT NOT NULL, trusted INTEGER NOT NULL);
+       CREATE TABLE policy_revisions (
+           number INTEGER PRIMARY KEY,
+           origin TEXT NOT NULL,
+           base TEXT NOT NULL,
+           created TEXT NOT NULL,
+           amended TEXT NOT NULL,
+           deleted TEXT NOT NULL,
+           overruled_files TEXT NOT NULL
+       );
+       CREATE TABLE audit_trail (
+           sequence INTEGER PRIMARY KEY,
+           unix_nanoseconds INTEGER NOT NULL,
+           who TEXT NOT NULL,
+           what TEXT NOT NULL,
+           revision INTEGER NOT NULL,
+           refusal TEXT NOT NULL
        ))",
 });
 
@@ -79,6 +99,31 @@ Result<> StateStore::save_lid_leases(std::span<const fabric::LidLease> changed) 
     Statement save = WEFT_TRY(database_.prepare("REPLACE INTO lid_leases (port_guid, lid) VALUES (?, ?)"));
     for (const fabric::LidLease& lease : changed) {
         WEFT_TRY(save.run({to_string(lease.port), lease.lid.value()}));
+    }
+    return transaction.commit();
+}
+
+Result<std::map<Guid, fabric::PKeyTable>> StateStore::load_key_pasts() {
+    Statement rows = WEFT_TRY(database_.prepare("SELECT port_guid, keys FROM key_pasts"));
+    std::map<Guid, fabric::PKeyTable> pasts;
+    while (WEFT_TRY(rows.next_row())) {
+        std::vector<PKey> keys;
+        for (const std::string_view key : split(rows.text(1).value_or(""), ' ')) {
+            keys.emplace_back(parse_unsigned(key).value_or(0));
+        }
+        if (const Result<Guid> port = parse_guid(rows.text(0).value_or(""))) {
+            pasts[*port] = fabric::PKeyTable{std::move(keys)};
+        }
+    }
+    return pasts;
+}
+
+Result<> StateStore::save_key_pasts(const std::map<Guid, fabric::PKeyTable>& changed) {
+    if (changed.empty()) return {};
+    Transaction transaction = WEFT_TRY(Transaction::begin(database_));
+    Statement save = WEFT_TRY(database_.prepare("REPLACE INTO key_pasts VALUES (?, ?)"));
+    for (const auto& [port, past] : changed) {
+        WEFT_TRY(save.run({to_string(port), fmt::format("{}", fmt::join(past.entries(), " "))}));
     }
     return transaction.commit();
 }

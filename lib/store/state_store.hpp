@@ -3,6 +3,7 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <memory>
 #include <span>
 #include <vector>
@@ -10,7 +11,9 @@
 #include "base/file.hpp"
 #include "base/result.hpp"
 #include "fabric/lid_lease.hpp"
+#include "fabric/pkey_table.hpp"
 #include "store/database.hpp"
+#include "store/records.hpp"
 
 namespace weft::store {
 
@@ -23,6 +26,15 @@ public:
     Result<std::vector<fabric::LidLease>> load_lid_leases();
     // All or none, and durable on return. A lease replaces any other of the same port or the same LID.
     Result<> save_lid_leases(std::span<const fabric::LidLease> changed);
+
+    // By port, the last key that each index of its table held.
+    Result<std::map<Guid, fabric::PKeyTable>> load_key_pasts();
+    Result<> save_key_pasts(const std::map<Guid, fabric::PKeyTable>& changed);
+
+    Result<std::optional<RevisionRecord>> load_revision(unsigned steps_back);
+    Result<std::vector<PinRecord>> load_pins();
+    Result<std::vector<AuditRecord>> load_audit_trail(std::size_t most);  // newest first
+    Result<> commit(const PolicyCommit& commit);  // all or none, and durable on return
 
 private:
     StateStore(FileDescriptor lock, Database database)

@@ -1,1 +1,1 @@
-weft_module(USES base fabric config partition store sm)
+weft_module(USES base wire fabric config partition store sm)

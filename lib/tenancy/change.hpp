@@ -7,8 +7,8 @@
 #include <variant>
 #include <vector>
 
-#include "base/clock.hpp"
 #include "config/policy.hpp"
+#include "store/records.hpp"
 
 namespace weft::tenancy {
 
@@ -43,6 +43,9 @@ struct DropEdits {};
 using Change = std::variant<CreatePartition, DeletePartition, AddMembers, RemoveMembers, PinName, ReadFiles,
                             Undo, DropEdits>;
 
+// For the audit trail: "add gpu003 (full) to tenant-a".
+std::string describe(const Change& change);
+
 struct KeyChange {
     PKey key;  // with its membership bit
     std::string partition;
@@ -58,20 +61,15 @@ struct PortChange {
 
 struct Outcome {
     std::uint64_t revision = 0;  // of the policy in force afterwards
-    std::string summary;         // "added gpu003 to tenant-a as a full member"
+    std::string summary;         // the change in words
     bool written = false;        // the hardware has confirmed it; false for a preview, and on a standby
     std::vector<PortChange> ports;
+    bool changes_lanes = false;  // service levels or bandwidths, which every port is given
     std::vector<std::string>
         pending;  // members that are down or unknown, and get the change when they appear
     std::vector<std::string> notes;
 };
 
-struct AuditEntry {
-    WallTime time;
-    std::string who;
-    std::string what;
-    std::uint64_t revision = 0;  // 0 if it was refused
-    std::string refusal;
-};
+using AuditEntry = store::AuditRecord;
 
 }  // namespace weft::tenancy

@@ -139,10 +139,10 @@ TEST(QuietFabric, GetsOnlyTheLightPoll) {
     Rig rig;
     rig.bring_up();
     rig.network.reset_mad_counts();
-    rig.loop.run_for(50s);
+    rig.loop.run_for(15s);
+    EXPECT_EQ(rig.smps_sent(), 3 * (4 + 1));  // three polls of four switches and the local port
+    rig.loop.run_for(1h);
     EXPECT_EQ(rig.network.sets_sent(), 0);
-    EXPECT_LE(rig.smps_sent(), 10 * (4 + 1));  // ten polls of four switches and the local port
-    EXPECT_GT(rig.smps_sent(), 0);
 }
 
 TEST(QuietFabric, GetsNoSetFromAReloadOrARestart) {

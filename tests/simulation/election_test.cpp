@@ -58,6 +58,19 @@ TEST(Election, OneMasterIsLeftWhenTwoFabricsAreJoined) {
     EXPECT_THAT(rig.defects(), IsEmpty());
 }
 
+TEST(Election, AManagerWhoseLinkComesUpLateLeavesTheMasterAlone) {
+    Rig rig{sim::fat_tree(), {"gpu004"}};
+    rig.network.unplug({"gpu001"});
+    rig.bring_up();
+    Site late{rig.loop, rig.network, {"gpu001"}};
+    late.set("sm.priority=9");
+    late.start();
+    rig.settle();
+    rig.network.plug({"gpu001"});
+    EXPECT_TRUE(late.becomes(Role::standby));
+    EXPECT_EQ(rig.network.port_info({"gpu002"}).sm_lid, rig.network.lid({"gpu004"}));
+}
+
 TEST(Observer, FollowsTheFabricAndWritesNothing) {
     Rig rig;
     rig.site.only_observe();

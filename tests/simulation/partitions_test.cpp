@@ -35,7 +35,7 @@ TEST_F(Partitions, HostsAndTheirSwitchPortsHoldTheGrantedKeys) {
 TEST_F(Partitions, AReloadEndsWhenTheHardwareHasItAndWritesOnlyWhatChanged) {
     const auto report = rig.site.reload(tenant("gpu003"));
     ASSERT_THAT(report, Succeeds());
-    EXPECT_EQ(report->ports_changed, 2);
+    EXPECT_EQ(report->policy.ports.size(), 2);
     EXPECT_THAT(rig.keys({"gpu002"}), ElementsAre(0x7fff));
     EXPECT_THAT(rig.keys({"gpu003"}), ElementsAre(0x7fff, 0x8010));
     EXPECT_EQ(rig.network.sets_sent(), 4);

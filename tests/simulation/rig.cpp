@@ -3,6 +3,7 @@
 #include <cstdlib>
 
 #include "config/settings_file.hpp"
+#include "wire/smp.hpp"
 
 namespace weft::test {
 
@@ -42,6 +43,10 @@ Result<admin::ReloadReport> Site::reload(std::string_view policy) {
     return reload();
 }
 
+Result<tenancy::Outcome> Site::change(tenancy::Change change) {
+    return finish(loop_, manager_->change_policy(std::move(change), "alice"));
+}
+
 Rig::Rig(sim::Topology topology, sim::PortName port, std::uint64_t seed)
     : network(loop, std::move(topology), seed), site(loop, network, std::move(port)) {}
 
@@ -67,6 +72,17 @@ std::vector<unsigned> Rig::keys(const sim::PortName& port) const {
     for (const PKey key : network.pkey_table(port)) keys.push_back(key.is_valid() ? key.value() : 0);
     while (!keys.empty() && keys.back() == 0) keys.pop_back();
     return keys;
+}
+
+void Rig::tamper_with_keys(const sim::PortName& port, const std::vector<unsigned>& keys) {
+    wire::PKeyBlock block;
+    std::ranges::transform(keys, block.entries.begin(), [](unsigned key) { return PKey{key}; });
+    wire::Mad set = wire::directed_smp({}, wire::Method::set, wire::PKeyBlock::id,
+                                       wire::PKeyBlock::modifier(PortNumber{port.port.value_or(0)}, 0));
+    set.set_payload(block);
+    const std::unique_ptr<mad::Transport> tool = network.attach(port.node);
+    EXPECT_THAT(tool->send({mad::Address::directed(), set}, 1s), Succeeds());
+    loop.run_for(1ms);
 }
 
 bool Rig::enforces(const sim::PortName& port) const {

@@ -110,9 +110,9 @@ Task<Result<Response>> reload_files(const Call& call) {
     const Result<ReloadReport> report = co_await call.control.reload(call.caller.name);
     if (!report) co_return fail(as_reload_error(report.error()));
     Json body = Json::object();
-    body.add("ports_changed", report->ports_changed);
+    body.add("ports_changed", report->policy.ports.size());
     body.add("needs_restart", Json::array(report->needs_restart));
-    body.add("notes", Json::array(report->notes));
+    body.add("notes", Json::array(report->policy.notes));
     co_return json_response(std::move(body));
 }
 

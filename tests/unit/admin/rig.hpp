@@ -14,6 +14,7 @@
 #include "fabric/names.hpp"
 #include "history/history.hpp"
 #include "support/await.hpp"
+#include "support/idle_control.hpp"
 
 namespace weft::test {
 
@@ -55,7 +56,7 @@ struct Counted {
     std::uint64_t amount = 0;
 };
 
-struct AdminRig : admin::Control {
+struct AdminRig : test::IdleControl {
     AdminRig() {
         manager.subnet.role = sm::Role::master;
         manager.started = loop.wall_now();
@@ -109,7 +110,6 @@ struct AdminRig : admin::Control {
         co_return reload_result;
     }
 
-    VirtualLoop loop;
     admin::Caller caller{"alice", admin::Access::change};
     admin::ManagerStatus manager;
     std::shared_ptr<const fabric::Snapshot> published;

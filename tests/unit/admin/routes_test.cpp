@@ -36,7 +36,8 @@ TEST_F(AdminRoutes, OnlyErrorsAndDiscoveryAreUnhealthy) {
 }
 
 TEST_F(AdminRoutes, ReloadWaitsForTheManagerAndSaysWhoAsked) {
-    reload_result = ReloadReport{.ports_changed = 3, .needs_restart = {"port.device"}};
+    reload_result = ReloadReport{.policy = {.ports = std::vector<tenancy::PortChange>(3)},
+                                 .needs_restart = {"port.device"}};
     EXPECT_EQ(post("/v1/reload").body, R"({"ports_changed":3,"needs_restart":["port.device"],"notes":[]})"
                                        "\n");
     EXPECT_THAT(reloaded_by, ElementsAre("alice"));

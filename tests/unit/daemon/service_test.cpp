@@ -2,6 +2,7 @@
 
 #include "base/virtual_loop.hpp"
 #include "base/waiting.hpp"
+#include "support/idle_control.hpp"
 #include "support/matchers.hpp"
 
 namespace weft::daemon {
@@ -10,7 +11,7 @@ namespace {
 using testing::ElementsAre;
 using testing::StartsWith;
 
-class SupervisedManager : public testing::Test, public admin::Control {
+class SupervisedManager : public testing::Test, public test::IdleControl {
 protected:
     admin::ManagerStatus status() const override { return current; }
     std::shared_ptr<const fabric::Snapshot> snapshot() const override { return {}; }
@@ -25,7 +26,6 @@ protected:
         return std::exchange(heard, {});
     }
 
-    VirtualLoop loop;
     admin::ManagerStatus current;
     int reloads = 0;
     std::vector<std::string> heard;

@@ -1,0 +1,67 @@
+#include "sm/verify.hpp"
+
+#include <algorithm>
+
+#include "base/task_group.hpp"
+#include "fabric/names.hpp"
+
+namespace weft::sm {
+namespace {
+
+using fabric::PortIndex;
+
+Task<> read_port_back(Writing& writing, PortIndex port, Verification& verification) {
+    const PortId id = writing.fabric().id_of(port);
+    const std::string label = port_label(writing.fabric(), port);
+    Result<> read = fail(ErrorCode::unavailable, "it is in doubt");
+    if (writing.is_writable(port)) {
+        read = co_await writing.access.read_port(id);
+        writing.record_of(port).keys.clear();
+    }
+    if (read) read = co_await writing.access.read_unknown_keys(id);
+    if (!read || !writing.record_of(port).info) {
+        verification.unread.push_back(label);
+        co_return;
+    }
+    ++verification.ports_read;
+    const bool settings_differ = !has_planned_settings(writing, port);
+    if (has_planned_keys(writing, port) && !settings_differ) co_return;
+    verification.drift.push_back({.id = id,
+                                  .port = label,
+                                  .planned = *writing.plan.keys.tables[port],
+                                  .found = writing.device_of(port).keys_of(id.number),
+                                  .settings_differ = settings_differ});
+}
+
+}  // namespace
+
+std::vector<PortIndex> ports_with_keys(const Plan& plan) {
+    std::vector<PortIndex> ports;
+    for (const PortIndex port : plan.keys.tables.indices()) {
+        if (plan.keys.tables[port]) ports.push_back(port);
+    }
+    return ports;
+}
+
+Task<Verification> read_back(Writing& writing, std::vector<PortIndex> ports) {
+    Verification verification;
+    ports = writing.spread(std::move(ports));
+    const auto step = [&](PortIndex port) { return read_port_back(writing, port, verification); };
+    co_await for_each_concurrently(ports, task_width, step);
+    std::ranges::sort(verification.drift, {}, &Drift::id);
+    std::ranges::sort(verification.unread);
+    co_return verification;
+}
+
+std::vector<PortIndex> VerificationRound::next_share(const Plan& plan, Duration poll_interval,
+                                                     Duration whole_round) {
+    constexpr std::size_t smallest_share = 8;
+    const std::vector<PortIndex> ports = ports_with_keys(plan);
+    const auto polls = static_cast<std::size_t>(std::max<Duration::rep>(whole_round / poll_interval, 1));
+    if (position_ >= ports.size()) position_ = 0;
+    const std::size_t first = position_;
+    position_ = std::min(ports.size(), first + std::max(smallest_share, (ports.size() + polls - 1) / polls));
+    return {ports.begin() + first, ports.begin() + position_};
+}
+
+}  // namespace weft::sm

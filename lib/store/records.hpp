@@ -1,0 +1,50 @@
+// The rows of state.db that hold the policy. Policies are YAML text, so that they can be read with sqlite3.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/clock.hpp"
+#include "base/ids.hpp"
+
+namespace weft::store {
+
+constexpr std::size_t most_revisions = 32;
+constexpr std::size_t most_audit_records = 100'000;
+
+struct RevisionRecord {
+    std::uint64_t number = 0;
+    std::string origin;
+    std::string base;
+    std::string created;
+    std::string amended;
+    std::string deleted;
+    std::string overruled_files;  // may be empty
+};
+
+struct PinRecord {
+    Guid port;
+    std::string name;  // empty if the port has not shown one
+    bool trusted = false;
+
+    bool operator==(const PinRecord&) const = default;
+};
+
+struct AuditRecord {
+    WallTime time;
+    std::string who;
+    std::string what;
+    std::uint64_t revision = 0;  // 0 if it was refused
+    std::string refusal;
+};
+
+struct PolicyCommit {
+    unsigned revisions_to_drop = 0;  // the newest ones, before the next is added
+    std::optional<RevisionRecord> revision;
+    std::vector<PinRecord> pins;  // each replaces its port's
+    std::optional<AuditRecord> audit;
+};
+
+}  // namespace weft::store

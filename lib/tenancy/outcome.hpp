@@ -1,0 +1,14 @@
+// Who gains and who loses what, between two policies on one fabric.
+#pragma once
+
+#include "fabric/snapshot.hpp"
+#include "partition/key_plan.hpp"
+#include "tenancy/change.hpp"
+
+namespace weft::tenancy {
+
+// It refuses a policy that does not fit. With no policy before it, the comparison is with the ports' tables.
+Result<Outcome> compare(const partition::Intent* before, const partition::Intent& after,
+                        const fabric::Snapshot& seen, const partition::KeyPasts& pasts);
+
+}  // namespace weft::tenancy

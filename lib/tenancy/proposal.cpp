@@ -1,0 +1,255 @@
+#include "tenancy/proposal.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "base/text.hpp"
+#include "config/policy_file.hpp"
+#include "config/policy_writer.hpp"
+#include "fabric/names.hpp"
+#include "tenancy/archive.hpp"
+#include "tenancy/edits.hpp"
+#include "tenancy/outcome.hpp"
+#include "tenancy/port_set.hpp"
+
+namespace weft::tenancy {
+namespace {
+
+using config::Partition;
+
+// Works one change into a copy of the revision.
+class Drafter {
+public:
+    explicit Drafter(const Situation& situation)
+        : situation_(situation),
+          fabric_(*situation.seen->fabric),
+          revision_(situation.in_force ? situation.in_force->revision : Revision{}),
+          hosts_(directory_of(fabric_, *situation.pins, *situation.given_names)) {}
+
+    Result<> operator()(const ReadFiles& change) {
+        std::optional<config::Policy> files =
+            change.instead ? change.instead : WEFT_TRY(load_policy(situation_.sources));
+        if (!files && revision_.origin == Origin::files) {
+            return fail(ErrorCode::not_found, "the policy file in {} is gone",
+                        situation_.sources.default_folder.native());
+        }
+        if (!files) {
+            if (revision_.origin == Origin::none) revision_.base = partition::open_policy();
+            return {};
+        }
+        const std::optional<config::Policy>& overruled = revision_.overruled_files;
+        if (situation_.is_start && overruled && say_the_same(*overruled, *files)) return {};
+        revision_.overruled_files.reset();
+        revision_.origin = Origin::files;
+        if (say_the_same(revision_.base, *files)) return {};
+        revision_.edits = carry_over(revision_.edits, *files, hosts_);
+        revision_.base = *std::move(files);
+        return {};
+    }
+
+    Result<> operator()(const CreatePartition& change) {
+        Partition partition = change.partition;
+        if (!config::is_valid_name(partition.name)) {
+            return fail(ErrorCode::invalid_argument, "{} cannot be a partition's name",
+                        in_quotes(partition.name));
+        }
+        partition.pkey = partition.pkey.is_valid() ? partition.pkey.base() : WEFT_TRY(unused_key());
+        for (const Partition& other : policy().partitions) {
+            if (to_lower(other.name) == to_lower(partition.name) || other.pkey == partition.pkey) {
+                return fail(ErrorCode::conflict, "there is a partition {} with key {} already", other.name,
+                            other.pkey);
+            }
+        }
+        notes_.push_back(fmt::format("{} has the key {}", partition.name, partition.pkey));
+        begin_edit();
+        revision_.edits.created.partitions.push_back(std::move(partition));
+        return {};
+    }
+
+    Result<> operator()(const DeletePartition& change) {
+        const Partition partition = WEFT_TRY(find_partition(change.partition));
+        if (partition.pkey == default_partition) {
+            return fail(ErrorCode::refused,
+                        "the default partition cannot be deleted; hosts reach the manager through it");
+        }
+        delete_partition(revision_.edits, partition);
+        return {};
+    }
+
+    Result<> operator()(const AddMembers& change) {
+        const Partition partition = WEFT_TRY(find_partition(change.partition));
+        begin_edit();
+        change_members(revision_.edits, partition, change.members, {}, hosts_);
+        return check_memberships(partition.pkey, change.members);
+    }
+
+    Result<> operator()(const RemoveMembers& change) {
+        const Partition partition = WEFT_TRY(find_partition(change.partition));
+        WEFT_TRY(check_removable(partition, change.members));
+        begin_edit();
+        change_members(revision_.edits, partition, {}, change.members, hosts_);
+        return {};
+    }
+
+    Result<> operator()(const PinName& change) {
+        const std::vector<config::Selector> names = WEFT_TRY(config::parse_selectors(change.name));
+        if (names.size() > 1 && !change.ports.empty()) {
+            return fail(ErrorCode::invalid_argument, "GUIDs can be given for only one name at a time");
+        }
+        std::set<std::string> mapped;
+        for (const auto& [node, name] : *situation_.given_names)
+            mapped.insert(to_lower(fabric::short_name(name)));
+        Pins pins = *situation_.pins;
+        for (const config::Selector& selector : names) {
+            const auto* name = std::get_if<config::HostName>(&selector);
+            if (name == nullptr)
+                return fail(ErrorCode::invalid_argument, "{} is not a host name",
+                            config::to_string(selector));
+            if (mapped.contains(name->text)) {
+                return fail(ErrorCode::conflict, "{} is in the node-name map; change it there and reload",
+                            name->text);
+            }
+            const std::vector<Pin> news = WEFT_TRY(pin_anew(name->text, change.ports, fabric_, pins));
+            update(pins, news);
+            pins_.insert(pins_.end(), news.begin(), news.end());
+        }
+        hosts_ = directory_of(fabric_, pins, *situation_.given_names);
+        return {};
+    }
+
+    Result<> operator()(const Undo& /*change*/) {
+        if (!situation_.previous)
+            return fail(ErrorCode::not_found, "there is no earlier policy to go back to");
+        std::optional<config::Policy> files = revision_.overruled_files;
+        if (!files && revision_.origin == Origin::files) files = revision_.base;
+        revision_ = *situation_.previous;
+        revision_.overruled_files = files && !say_the_same(*files, revision_.base) ? files : std::nullopt;
+        if (revision_.overruled_files)
+            notes_.emplace_back("the files are unchanged, and a reload applies them again");
+        return {};
+    }
+
+    Result<> operator()(const DropEdits& /*change*/) {
+        revision_.edits = {};
+        return {};
+    }
+
+    Result<Proposal> finish(bool is_undo) && {
+        const PolicyInForce* before = situation_.in_force.get();
+        if (before == nullptr || is_undo || revision_ != before->revision) {
+            // An open fabric needs no record: it is what the lack of one means.
+            const bool is_open_start = before == nullptr && revision_.origin == Origin::none;
+            revision_.number = is_open_start ? 0 : (before != nullptr ? before->revision.number : 0) + 1;
+        }
+        Proposal proposal{.policy = put_in_force(std::move(revision_), std::move(hosts_)),
+                          .pins = std::move(pins_)};
+        const partition::Intent& intent = proposal.policy->intent;
+        if (const Result<> valid = validate(intent.policy); !valid) {
+            return fail(valid.error().code, "with the changes made through the API, {}",
+                        valid.error().message);
+        }
+        proposal.outcome = WEFT_TRY(compare(before != nullptr ? &before->intent : nullptr, intent,
+                                            *situation_.seen, situation_.memory->key_pasts));
+        proposal.outcome.revision = proposal.policy->revision.number;
+        proposal.outcome.notes.insert(proposal.outcome.notes.begin(), notes_.begin(), notes_.end());
+        return proposal;
+    }
+
+private:
+    const config::Policy& policy() const { return situation_.in_force->intent.policy; }
+
+    // The first edit of an open fabric is its first policy.
+    void begin_edit() {
+        if (revision_.origin != Origin::none) return;
+        revision_.origin = Origin::api;
+        revision_.base = {};
+        notes_.emplace_back(
+            "the fabric now has a policy, so everyone is only a limited member of the default partition");
+    }
+
+    Result<Partition> find_partition(std::string_view name_or_key) const {
+        for (const Partition& partition : policy().partitions) {
+            if (to_lower(partition.name) == to_lower(name_or_key)) return partition;
+        }
+        const PKey key = config::parse_pkey(name_or_key).value_or(PKey{}).base();
+        const auto found = std::ranges::find(policy().partitions, key, &Partition::pkey);
+        if (found != policy().partitions.end()) return *found;
+        return fail(ErrorCode::not_found, "there is no partition {}", in_quotes(name_or_key));
+    }
+
+    // A port that is down may still hold an old tenant's key.
+    Result<PKey> unused_key() const {
+        std::set<PKey> used;
+        for (const Partition& partition : policy().partitions) used.insert(partition.pkey);
+        for (const Partition& partition : revision_.base.partitions) used.insert(partition.pkey);
+        for (const auto& [port, past] : situation_.memory->key_pasts) {
+            for (const PKey key : past.entries()) used.insert(key.base());
+        }
+        for (PKey key{1}; key < default_partition; key = PKey{key.value() + 1}) {
+            if (!used.contains(key)) return key;
+        }
+        return fail(ErrorCode::limit_exceeded, "every key is or was in use; choose one");
+    }
+
+    // A mistyped name must not pass for a removal that worked.
+    Result<> check_removable(const Partition& partition, std::span<const config::Selector> members) const {
+        PortSet listed{hosts_};
+        bool has_keywords = false;
+        for (const config::Member& member : partition.members) {
+            listed.add(member.ports);
+            has_keywords = has_keywords || std::holds_alternative<config::Keyword>(member.ports);
+        }
+        for (const config::Selector& member : members) {
+            if (listed.overlaps(member) || (has_keywords && !partition::guids_of(member, hosts_).empty()))
+                continue;
+            return fail(ErrorCode::not_found, "{} is not a member of {}", config::to_string(member),
+                        partition.name);
+        }
+        return {};
+    }
+
+    // A keyword in the file can outweigh what was asked for.
+    Result<> check_memberships(PKey key, std::span<const config::Member> members) const {
+        const partition::Grants grants =
+            partition::resolve({combine(revision_.base, revision_.edits, hosts_), hosts_}, fabric_);
+        for (const config::Member& member : members) {
+            for (const Guid guid : partition::guids_of(member.ports, hosts_)) {
+                const std::optional<fabric::PortIndex> port = fabric_.find_end_port(guid);
+                if (!port || grants.ports[*port].membership_of(key) == member.membership) continue;
+                return fail(
+                    ErrorCode::conflict,
+                    "{} cannot be made a {} member, because a keyword of the partition says otherwise",
+                    config::to_string(member.ports), config::to_string(member.membership));
+            }
+        }
+        return {};
+    }
+
+    const Situation& situation_;
+    const fabric::Fabric& fabric_;
+    Revision revision_;
+    partition::HostDirectory hosts_;
+    std::vector<Pin> pins_;
+    std::vector<std::string> notes_;
+};
+
+}  // namespace
+
+PolicyPtr put_in_force(Revision revision, partition::HostDirectory hosts) {
+    config::Policy policy = combine(revision.base, revision.edits, hosts);
+    return std::make_shared<const PolicyInForce>(
+        PolicyInForce{std::move(revision), {std::move(policy), std::move(hosts)}});
+}
+
+Result<Proposal> propose(const Change& change, const Situation& situation) {
+    if (!situation.in_force && !std::holds_alternative<ReadFiles>(change)) {
+        return fail(ErrorCode::unavailable, "there is no policy to change; mend the policy file and reload");
+    }
+    Drafter drafter{situation};
+    WEFT_TRY(std::visit(drafter, change));
+    Proposal proposal = WEFT_TRY(std::move(drafter).finish(std::holds_alternative<Undo>(change)));
+    proposal.outcome.summary = describe(change);
+    return proposal;
+}
+
+}  // namespace weft::tenancy

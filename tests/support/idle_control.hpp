@@ -1,0 +1,34 @@
+// A manager that has no policy. A test overrides what it needs.
+#pragma once
+
+#include "admin/control.hpp"
+#include "base/virtual_loop.hpp"
+
+namespace weft::test {
+
+class IdleControl : public admin::Control {
+public:
+    const Events& events() const override { return recorded; }
+    tenancy::PolicyPtr policy() const override { return nullptr; }
+    Task<Result<tenancy::Outcome>> change_policy(tenancy::Change /*change*/, std::string /*who*/) override {
+        return refuse<tenancy::Outcome>();
+    }
+    Task<Result<tenancy::Outcome>> preview_policy(tenancy::Change /*change*/) override {
+        return refuse<tenancy::Outcome>();
+    }
+    Task<Result<std::vector<tenancy::AuditEntry>>> audit_trail(std::size_t /*most*/) override {
+        return refuse<std::vector<tenancy::AuditEntry>>();
+    }
+    Task<Result<sm::Verification>> verify() override { return refuse<sm::Verification>(); }
+
+    VirtualLoop loop;
+    Events recorded{loop, Log{}};
+
+private:
+    template <class T>
+    static Task<Result<T>> refuse() {
+        co_return fail(ErrorCode::unavailable, "there is no policy");
+    }
+};
+
+}  // namespace weft::test
