@@ -74,6 +74,12 @@ struct Partition {
     std::optional<unsigned> bandwidth_percent;
     std::vector<MulticastGroup> multicast;
 
+    // `members`, then `in_order`.
+    std::vector<Member> mentions() const {
+        std::vector<Member> all = members;
+        all.insert(all.end(), in_order.begin(), in_order.end());
+        return all;
+    }
     bool operator==(const Partition&) const = default;
 };
 

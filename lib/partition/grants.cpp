@@ -47,6 +47,13 @@ void admit(Grant& grant, const config::Partition& partition, Membership membersh
                                                                     : partition.pkey.as_full());
 }
 
+// Undoes admit, for the partition in hand.
+void dismiss(Grant& grant, PKey partition) {
+    const auto is_its_key = [&](PKey key) { return key.base() == partition; };
+    std::erase_if(grant.keys, is_its_key);
+    std::erase_if(grant.index0_claims, is_its_key);
+}
+
 class Resolver {
 public:
     Resolver(const HostDirectory& hosts, const Fabric& fabric)
@@ -68,6 +75,7 @@ public:
                 admit(grants_.stranger, partition, member.membership);
             }
         }
+        for (const config::Member& step : partition.in_order) take_step(partition, step);
         if (partition.pkey == default_partition && fabric_.manager_port()) {
             admit(grants_.ports[*fabric_.manager_port()], partition, Membership::full);
         }
@@ -76,6 +84,20 @@ public:
     Grants take() && { return std::move(grants_); }
 
 private:
+    void take_step(const config::Partition& partition, const config::Member& step) {
+        for_each_port(step.ports, [&](PortIndex port) {
+            if (excepted_from_[port] == partition.pkey) return;
+            dismiss(grants_.ports[port], partition.pkey);
+            admit(grants_.ports[port], partition, step.membership);
+        });
+        // Any step may be about a stranger, so it keeps no more than the weakest would leave it.
+        const std::optional<Membership> held = grants_.stranger.membership_of(partition.pkey);
+        const bool selects_all = step.ports == config::Selector{Keyword::all} && partition.except.empty();
+        if (!selects_all && (!held || *held <= step.membership)) return;
+        dismiss(grants_.stranger, partition.pkey);
+        admit(grants_.stranger, partition, step.membership);
+    }
+
     void for_each_port(const config::Selector& selector, const auto& visit) const {
         for (const Guid guid : guids_of(selector, hosts_)) {
             if (const auto port = fabric_.find_end_port(guid)) visit(*port);

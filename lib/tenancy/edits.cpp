@@ -27,13 +27,21 @@ bool is_keyword(const Selector& selector) {
 }
 
 bool has_keywords(const Partition& partition) {
-    return std::ranges::any_of(partition.members, is_keyword, &Member::ports);
+    return std::ranges::any_of(partition.mentions(), is_keyword, &Member::ports);
 }
 
 Partition* find_same(Policy& policy, const Partition& partition) {
     const auto found = std::ranges::find_if(
         policy.partitions, [&](const Partition& other) { return is_same(partition, other); });
     return found == policy.partitions.end() ? nullptr : &*found;
+}
+
+std::vector<Member> without(const PortSet& ports, std::span<const Member> members) {
+    std::vector<Member> left;
+    for (const Member& member : members) {
+        for (Selector& selector : ports.what_is_left_of(member.ports)) left.push_back({std::move(selector), member.membership});
+    }
+    return left;
 }
 
 // Afterwards the lists say of each port given only what `added` says, or nothing.
@@ -46,14 +54,10 @@ void restate(Partition& partition, std::span<const Member> added, std::span<cons
         std::ranges::copy(touched.what_is_left_of(selector), std::back_inserter(except));
     }
     for (const Selector& selector : removed) touched.add(selector);
-    std::vector<Member> members;
-    for (const Member& member : partition.members) {
-        for (Selector& left : touched.what_is_left_of(member.ports)) {
-            members.push_back({std::move(left), member.membership});
-        }
-    }
-    members.insert(members.end(), added.begin(), added.end());
-    partition.members = std::move(members);
+    std::vector<Member>& last_word = partition.in_order.empty() ? partition.members : partition.in_order;
+    partition.members = without(touched, partition.members);
+    partition.in_order = without(touched, partition.in_order);
+    last_word.insert(last_word.end(), added.begin(), added.end());
     partition.except = std::move(except);
 }
 
@@ -80,8 +84,9 @@ void forget_what_is_said(Partition& amendment, const Partition& written, const H
     PortSet listed{hosts};
     for (const Member& member : written.members) {
         said[member.ports] = std::max(said[member.ports], member.membership);
-        listed.add(member.ports);
     }
+    for (const Member& member : written.in_order) said[member.ports] = member.membership;
+    for (const auto& [selector, membership] : said) listed.add(selector);
     const std::set<Selector> excepted{written.except.begin(), written.except.end()};
     std::erase_if(amendment.members, [&](const Member& member) {
         const auto found = said.find(member.ports);

@@ -66,7 +66,7 @@ std::set<Kind> selectors_in(const config::Policy& policy) {
         if (const Kind* one = std::get_if<Kind>(&selector)) found.insert(*one);
     };
     for (const config::Partition& partition : policy.partitions) {
-        for (const config::Member& member : partition.members) add(member.ports);
+        for (const config::Member& member : partition.mentions()) add(member.ports);
         std::ranges::for_each(partition.except, add);
     }
     return found;

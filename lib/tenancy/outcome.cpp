@@ -64,7 +64,7 @@ std::set<Mention> mentions_of_absent_ports(const Intent& intent, const fabric::F
         if (guids.empty() || !std::ranges::all_of(guids, is_here)) mentions.emplace(selector, key, as);
     };
     for (const config::Partition& partition : intent.policy.partitions) {
-        for (const config::Member& member : partition.members)
+        for (const config::Member& member : partition.mentions())
             add(member.ports, partition.pkey, member.membership);
         for (const config::Selector& selector : partition.except) add(selector, partition.pkey, std::nullopt);
     }

@@ -195,7 +195,7 @@ private:
     Result<> check_removable(const Partition& partition, std::span<const config::Selector> members) const {
         PortSet listed{hosts_};
         bool has_keywords = false;
-        for (const config::Member& member : partition.members) {
+        for (const config::Member& member : partition.mentions()) {
             listed.add(member.ports);
             has_keywords = has_keywords || std::holds_alternative<config::Keyword>(member.ports);
         }

@@ -56,6 +56,12 @@ constexpr auto conf_files = std::to_array<ConfFile>({
         self=0x82 : SELF=full ;
         self=0x82 : ALL=limited ;
     )"},
+    {"LaterMentionsWin", R"(
+        Default=0xffff : ALL=full, {h3}=limited ;
+        a=0x10 : ALL=full, ALL_SWITCHES=limited, {h2} ;
+        b=0x11 : {h2}=full, {leaf1}=full, ALL_CAS, {h3}=full ;
+        c=0x12 : SELF=full, {h1}, {h2}=full ;
+    )"},
     {"Multicast", R"(
         Default=0x7fff, ipoib, rate=3, mtu=4, scope=2, scope=5 :
             mgid=ff12:401b::0707, sl=1  # IPv4
@@ -68,6 +74,7 @@ constexpr auto conf_files = std::to_array<ConfFile>({
         Default=0x7fff : ALL, SELF=full, {h2}=both ;
         a=0x10, defmember=both : {h2}, {h3}=full, {h4}=limited ;
         b=0x11 : ALL, ALL_CAS=both ;
+        c=0x12 : ALL_CAS=both, {h3}=full, {h4} ;
     )",
      true},
 });

@@ -73,6 +73,17 @@ TEST_F(Tenancy, AHostListedByNameIsRemovedByItsGuidAndStaysOutAcrossEditsOfTheFi
     EXPECT_THAT(rig.keys({"gpu006"}), ElementsAre(0x7fff, 0x8010));
 }
 
+TEST_F(Tenancy, MembersOfAnOpenSmFileCanBeChangedWhereItsOrderMatters) {
+    start(fmt::format("a=0x10 : ALL=full, {}=limited, {}=limited;", rig.guid({"gpu002"}), rig.guid({"gpu003"})));
+    EXPECT_THAT(rig.site.change(remove("a", HostName{"gpu002"})), Succeeds());
+    EXPECT_THAT(rig.site.change(add("a", HostName{"gpu004"}, Membership::limited)), Succeeds());
+    restart();
+    EXPECT_THAT(rig.keys({"gpu002"}), ElementsAre(0x7fff));
+    EXPECT_THAT(rig.keys({"gpu003"}), ElementsAre(0x7fff, 0x0010));
+    EXPECT_THAT(rig.keys({"gpu004"}), ElementsAre(0x7fff, 0x0010));
+    EXPECT_THAT(rig.keys({"gpu005"}), ElementsAre(0x7fff, 0x8010));
+}
+
 TEST_F(Tenancy, AnAdditionDoesNotFollowItsKeyToAnotherTenant) {
     start();
     EXPECT_THAT(rig.site.change(add("a", HostName{"gpu005"})), Succeeds());
