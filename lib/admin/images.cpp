@@ -14,8 +14,20 @@ Result<history::Selector> image_selector(const Call& call) {
     return history::parse_selector(call.arguments.text("image").value_or("live"), call.loop.wall_now());
 }
 
-Result<history::ImagePtr> selected_image(const Call& call) {
-    return call.history.select(WEFT_TRY(image_selector(call)), now_of(call));
+std::vector<Parameter> image_parameters(std::vector<Parameter> own) {
+    own.push_back(image_parameter());
+    own.push_back({.name = "from", .summary = "in place of image: the time at which a range starts"});
+    own.push_back({.name = "to", .summary = "the time at which the range ends; now by default"});
+    return own;
+}
+
+Result<ImageSource> image_source(const Call& call) {
+    if (call.arguments.has("from") || call.arguments.has("to")) {
+        return fail(ErrorCode::not_found, "this manager keeps no history on disk");
+    }
+    const history::ImagePtr image =
+        WEFT_TRY(call.history.select(WEFT_TRY(image_selector(call)), now_of(call)));
+    return ImageSource{[image] { return image; }};
 }
 
 Json describe_image(const history::Image& image) {

@@ -9,11 +9,18 @@
 
 namespace weft::admin {
 
-Parameter image_parameter(bool required = false);
+// A route's own parameters, followed by `image`, `from` and `to`.
+std::vector<Parameter> image_parameters(std::vector<Parameter> own = {});
+
+// Yields the image that a call names: one from memory or disk, or one merged over a range of time. That may
+// take long, so call it once, inside the route's OffLoop.
+using ImageSource = std::function<Result<history::ImagePtr>()>;
+Result<ImageSource> image_source(const Call& call);
+
+Parameter image_parameter(bool required = false);  // for a route that takes no range
 
 history::Now now_of(const Call& call);
 Result<history::Selector> image_selector(const Call& call);  // live, unless the call names another
-Result<history::ImagePtr> selected_image(const Call& call);
 
 // An object with the image's id and span, for a reply to add its own fields to.
 Json describe_image(const history::Image& image);

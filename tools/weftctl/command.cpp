@@ -82,4 +82,17 @@ Argument image_argument(bool required) {
             .required = required};
 }
 
+std::vector<Argument> range_arguments(std::vector<Argument> own) {
+    own.push_back({.name = "--from",
+                   .help = "The start of a range of time, such as 02:00\nor \"1h ago\"",
+                   .value_name = "TIME"});
+    own.push_back({.name = "--to", .help = "The end of the range; now by default", .value_name = "TIME"});
+    return own;
+}
+
+std::vector<Argument> image_arguments(std::vector<Argument> own) {
+    own.push_back(image_argument());
+    return range_arguments(std::move(own));
+}
+
 }  // namespace weft::ctl

@@ -69,7 +69,9 @@ struct CallRoute {
 // A sentence on standard error, or with --json the API's form of an error on standard output.
 Outcome failure(ExitStatus status, std::string_view code, std::string_view message, bool json);
 
-// --image, as every command takes it.
-Argument image_argument(bool required = false);
+// A query's own arguments, followed by --image, --from and --to.
+std::vector<Argument> image_arguments(std::vector<Argument> own = {});
+std::vector<Argument> range_arguments(std::vector<Argument> own = {});  // --from and --to alone
+Argument image_argument(bool required = false);                         // for a command that takes no range
 
 }  // namespace weft::ctl

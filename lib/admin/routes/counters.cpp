@@ -53,9 +53,10 @@ Result<Response> counters_response(const Image& image, std::string_view name, hi
 }
 
 Result<Reply> get_counters(const Call& call) {
-    const history::ImagePtr image = WEFT_TRY(selected_image(call));
+    const ImageSource source = WEFT_TRY(image_source(call));
     const auto quantity = call.arguments.flag("delta") ? history::Quantity::delta : history::Quantity::total;
-    return OffLoop{[image, quantity, port = call.arguments.text("port").value()] {
+    return OffLoop{[source, quantity, port = call.arguments.text("port").value()]() -> Result<Response> {
+        const history::ImagePtr image = WEFT_TRY(source());
         return counters_response(*image, port, quantity);
     }};
 }
@@ -97,7 +98,7 @@ Json describe_ranking(const Image& image, const history::FocusQuery& query) {
 }
 
 Result<Reply> get_focus(const Call& call) {
-    const history::ImagePtr image = WEFT_TRY(selected_image(call));
+    const ImageSource source = WEFT_TRY(image_source(call));
     const std::optional<std::string> by = call.arguments.text("by");
     std::vector<history::FocusQuery> queries;
     for (const Measure measure : focus_measures) {
@@ -108,7 +109,8 @@ Result<Reply> get_focus(const Call& call) {
         query.limit = call.arguments.count("limit").value_or(query.limit);
         query.skip_zero = measure != Measure::utilization;  // a sound link is not among the worst
     }
-    return OffLoop{[image, queries] {
+    return OffLoop{[source, queries]() -> Result<Response> {
+        const history::ImagePtr image = WEFT_TRY(source());
         Json json = describe_image(*image);
         json.add("rankings",
                  Json::array(queries, [&](const auto& query) { return describe_ranking(*image, query); }));
@@ -134,13 +136,13 @@ Routes counter_routes() {
          .pattern = "/v1/counters",
          .access = Access::read,
          .summary = "Read one port's counters",
-         .parameters = {port, image_parameter(), delta},
+         .parameters = image_parameters({port, delta}),
          .handler = get_counters},
         {.method = "GET",
          .pattern = "/v1/focus",
          .access = Access::read,
          .summary = "Rank the busiest and the worst links",
-         .parameters = {by, limit, offset, image_parameter()},
+         .parameters = image_parameters({by, limit, offset}),
          .handler = get_focus},
     };
 }

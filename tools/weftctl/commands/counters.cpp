@@ -59,13 +59,13 @@ Commands counter_commands() {
          .summary = "Show one port's traffic and errors",
          .details = "A dash stands for a counter that the device lacks, or a rate that is not known.\n\n"
                     "Examples:\n  weftctl counters gpu001\n  weftctl counters leaf01:7 --delta --image -1",
-         .arguments = {{.name = "PORT",
-                        .help = "A LID, a GUID or a node's name, then :N for\na switch's port",
-                        .required = true},
-                       image_argument(),
-                       {.name = "--delta",
-                        .help = "What was counted within the image, not totals",
-                        .type = Argument::Type::flag}},
+         .arguments =
+             image_arguments({{.name = "PORT",
+                               .help = "A LID, a GUID or a node's name, then :N for\na switch's port",
+                               .required = true},
+                              {.name = "--delta",
+                               .help = "What was counted within the image, not totals",
+                               .type = Argument::Type::flag}}),
          .action = CallRoute{.method = "GET", .pattern = "/v1/counters", .show = show_counters}},
     };
 }

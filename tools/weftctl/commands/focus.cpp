@@ -97,15 +97,14 @@ Commands focus_commands() {
          .details = "LOAD is the share of the link's data rate in use from FROM to TO, and BACK the\n"
                     "other way. A SCORE of 0 is perfect; higher is worse.\n\n"
                     "Examples:\n  weftctl focus\n  weftctl focus --by integrity --image -3",
-         .arguments = {{.name = "--by",
-                        .help = "One ranking",
-                        .value_name = "MEASURE",
-                        .choices = admin::focus_measure_names()},
-                       {.name = "--limit",
-                        .help = "Links in each ranking; 10 by default",
-                        .value_name = "N",
-                        .type = Argument::Type::count},
-                       image_argument()},
+         .arguments = image_arguments({{.name = "--by",
+                                        .help = "One ranking",
+                                        .value_name = "MEASURE",
+                                        .choices = admin::focus_measure_names()},
+                                       {.name = "--limit",
+                                        .help = "Links in each ranking; 10 by default",
+                                        .value_name = "N",
+                                        .type = Argument::Type::count}}),
          .action = CallRoute{.method = "GET", .pattern = "/v1/focus", .show = show_focus}},
     };
 }
