@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <compare>
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
@@ -33,6 +34,19 @@ enum class Counter : std::uint8_t {
     excessive_buffer_overruns,
     vl15_dropped,
     qp1_dropped,
+    // Why packets were discarded.
+    inactive_discards,
+    mtu_discards,
+    switch_lifetime_discards,
+    head_of_queue_discards,
+    // Why a switch could not relay them.
+    dlid_mapping_errors,
+    vl_mapping_errors,
+    looping_errors,
+    // Congestion control.
+    rcv_fecn_packets,
+    rcv_becn_packets,
+    xmit_time_congested,
 };
 
 enum class CounterUnit : std::uint8_t { bytes, packets, ticks, events };
@@ -76,6 +90,16 @@ inline constexpr auto all_counters = [] {
         {excessive_buffer_overruns, "excessive_buffer_overruns", events, Wire::excessive_buffer_overruns},
         {vl15_dropped, "vl15_dropped", events, Wire::vl15_dropped},
         {qp1_dropped, "qp1_dropped", events, Wire::qp1_dropped},
+        {inactive_discards, "inactive_discards", events, Wire::inactive_discards},
+        {mtu_discards, "mtu_discards", events, Wire::mtu_discards},
+        {switch_lifetime_discards, "switch_lifetime_discards", events, Wire::switch_lifetime_discards},
+        {head_of_queue_discards, "head_of_queue_discards", events, Wire::head_of_queue_discards},
+        {dlid_mapping_errors, "dlid_mapping_errors", events, Wire::dlid_mapping_errors},
+        {vl_mapping_errors, "vl_mapping_errors", events, Wire::vl_mapping_errors},
+        {looping_errors, "looping_errors", events, Wire::looping_errors},
+        {rcv_fecn_packets, "rcv_fecn_packets", packets, Wire::rcv_fecn_packets},
+        {rcv_becn_packets, "rcv_becn_packets", packets, Wire::rcv_becn_packets},
+        {xmit_time_congested, "xmit_time_congested_ticks", ticks, Wire::xmit_time_congested},
     });
 }();
 
@@ -93,6 +117,15 @@ struct PerCounter {
 
 class CounterSet {
 public:
+    // The bits go by the enum, which only ever grows at its end, so they may be stored.
+    static constexpr CounterSet from_bits(std::uint32_t bits) {
+        CounterSet set;
+        set.bits_ = bits;
+        return set;
+    }
+    static constexpr CounterSet all() { return from_bits(~0U >> (32 - all_counters.size())); }
+    constexpr std::uint32_t bits() const { return bits_; }
+
     constexpr bool contains(Counter counter) const { return (bits_ & bit(counter)) != 0; }
     constexpr bool empty() const { return bits_ == 0; }
     constexpr void insert(Counter counter) { bits_ |= bit(counter); }
@@ -108,6 +141,45 @@ private:
     static constexpr std::uint32_t bit(Counter counter) { return 1U << static_cast<unsigned>(counter); }
 
     std::uint32_t bits_ = 0;
+};
+
+// A counter that devices also keep apart for each service level or lane.
+enum class Split : std::uint8_t { xmit_bytes_by_level, rcv_bytes_by_level, xmit_wait_by_lane };
+
+inline constexpr std::array all_splits{Split::xmit_bytes_by_level, Split::rcv_bytes_by_level,
+                                       Split::xmit_wait_by_lane};
+
+// The counter of the whole port, whose name and unit its parts share.
+constexpr Counter whole_of(Split split) {
+    constexpr std::array wholes{Counter::xmit_bytes, Counter::rcv_bytes, Counter::xmit_wait};
+    return wholes[static_cast<std::size_t>(split)];
+}
+
+// One service level's or one lane's share of a counter.
+struct Part {
+    Split split{};
+    std::uint8_t index = 0;  // the level or the lane, below 16
+
+    auto operator<=>(const Part&) const = default;
+};
+
+class SplitSet {
+public:
+    static constexpr SplitSet from_bits(std::uint8_t bits) {
+        SplitSet set;
+        set.bits_ = bits;
+        return set;
+    }
+    constexpr std::uint8_t bits() const { return bits_; }
+
+    constexpr bool contains(Split split) const { return (bits_ & bit(split)) != 0; }
+    constexpr void insert(Split split) { bits_ |= bit(split); }
+    constexpr bool operator==(const SplitSet&) const = default;
+
+private:
+    static constexpr std::uint8_t bit(Split split) { return 1U << static_cast<unsigned>(split); }
+
+    std::uint8_t bits_ = 0;
 };
 
 }  // namespace weft::history

@@ -27,4 +27,15 @@ std::vector<std::string_view> flag_names(const Reading& reading) {
     return names;
 }
 
+const PartColumns* Image::find(Part part) const {
+    const auto found = std::ranges::find(parts, part, &PartColumns::part);
+    return found == parts.end() ? nullptr : &*found;
+}
+
+std::optional<wire::Lane> Image::lane_of(fabric::PortIndex port, std::uint8_t service_level) const {
+    if (!lane_maps) return std::nullopt;
+    const std::optional<wire::LaneMap>& map = (*lane_maps)[port];
+    return map ? std::optional{map->lanes.at(service_level)} : std::nullopt;
+}
+
 }  // namespace weft::history

@@ -7,11 +7,13 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string_view>
 #include <vector>
 
 #include "base/clock.hpp"
 #include "fabric/fabric.hpp"
+#include "fabric/snapshot.hpp"
 #include "history/column.hpp"
 #include "history/counter.hpp"
 #include "history/ids.hpp"
@@ -36,6 +38,10 @@ struct Reading {
     bool is_first = false;          // there was nothing to subtract from
     bool unexpected_clear = false;  // by someone else or a reboot; what was counted just before it is lost
     bool clear_failed = false;      // our own clear was not confirmed
+    SplitSet splits;                // those that the device keeps, of the ones that the image has parts of
+    // What the port could have sent in one tick of xmit_wait. The default is that of NVIDIA's Quantum
+    // switches, and stands where the device does not say.
+    std::uint16_t bytes_per_wait_tick = 8;
 
     bool has_totals() const { return !supported.empty(); }
     bool has_deltas() const { return period > Duration::zero(); }
@@ -43,6 +49,29 @@ struct Reading {
 
 // Those that apply, of "stale", "first_reading", "saturated", "unexpected_clear" and "clear_failed".
 std::vector<std::string_view> flag_names(const Reading& reading);
+
+// Means something for the ports whose reading has the part's split.
+struct PartColumns {
+    Part part;
+    Column totals;
+    Column deltas;
+    Column saturated;  // 1 where the delta is a lower bound
+};
+
+struct SubnetManagerInfo {
+    Guid guid;  // of its port
+    std::uint8_t priority = 0;
+    wire::SmState state{};
+
+    bool operator==(const SubnetManagerInfo&) const = default;
+};
+
+struct Managers {
+    SubnetManagerInfo self;  // not active, if it only observes
+    std::vector<SubnetManagerInfo> others;
+
+    bool operator==(const Managers&) const = default;
+};
 
 struct Image {
     ImageId id;
@@ -57,6 +86,19 @@ struct Image {
     fabric::PerPort<Reading> readings;
     PerCounter<Column> totals;  // start at the first reading's value and never fall
     PerCounter<Column> deltas;
+    // In order, and only for the service levels and lanes that virtual fabrics use. There are none while all
+    // share one level: then the counters of the whole port are theirs.
+    std::vector<PartColumns> parts;
+
+    // Shared with the snapshot that the sweep went by. Null means that nothing is known.
+    std::shared_ptr<const fabric::PerPort<fabric::PKeyTable>> keys;
+    std::shared_ptr<const fabric::VirtualFabrics> virtual_fabrics;
+    std::shared_ptr<const fabric::PerPort<std::optional<wire::LaneMap>>> lane_maps;
+    Managers managers;
+
+    const PartColumns* find(Part part) const;  // or null
+    // The lane on which a service level leaves a port. Nothing where the tables are left to the hardware.
+    std::optional<wire::Lane> lane_of(fabric::PortIndex port, std::uint8_t service_level) const;
 };
 
 using ImagePtr = std::shared_ptr<const Image>;

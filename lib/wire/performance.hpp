@@ -64,9 +64,19 @@ enum class PortCounter : std::uint8_t {
     unicast_rcv_packets,
     multicast_xmit_packets,
     multicast_rcv_packets,
+    inactive_discards,
+    mtu_discards,
+    switch_lifetime_discards,
+    head_of_queue_discards,
+    dlid_mapping_errors,
+    vl_mapping_errors,
+    looping_errors,
+    rcv_fecn_packets,
+    rcv_becn_packets,
+    xmit_time_congested,
 };
 
-constexpr std::size_t port_counter_count = 22;
+constexpr std::size_t port_counter_count = 32;
 
 struct CounterField {
     PortCounter counter;

@@ -35,6 +35,16 @@ constexpr auto counter_names = std::to_array<std::pair<std::string_view, wire::P
     {"PortUnicastRcvPkts", wire::PortCounter::unicast_rcv_packets},
     {"PortMulticastXmitPkts", wire::PortCounter::multicast_xmit_packets},
     {"PortMulticastRcvPkts", wire::PortCounter::multicast_rcv_packets},
+    {"PortInactiveDiscards", wire::PortCounter::inactive_discards},
+    {"PortNeighborMTUDiscards", wire::PortCounter::mtu_discards},
+    {"PortSwLifetimeLimitDiscards", wire::PortCounter::switch_lifetime_discards},
+    {"PortSwHOQLifetimeLimitDiscards", wire::PortCounter::head_of_queue_discards},
+    {"PortDLIDMappingErrors", wire::PortCounter::dlid_mapping_errors},
+    {"PortVLMappingErrors", wire::PortCounter::vl_mapping_errors},
+    {"PortLoopingErrors", wire::PortCounter::looping_errors},
+    {"PortPktRcvFECN", wire::PortCounter::rcv_fecn_packets},
+    {"PortPktRcvBECN", wire::PortCounter::rcv_becn_packets},
+    {"PortXmitTimeCong", wire::PortCounter::xmit_time_congested},
 });
 static_assert(counter_names.size() == wire::port_counter_count);
 
