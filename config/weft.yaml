@@ -1,5 +1,9 @@
 # Weft's settings, each shown with its default. To change one, remove the # before it.
 # Check an edit with `weftd --check`, and apply it with `weftctl reload`.
+#
+# Groups of ports for `weftctl group` and `weftctl focus`, by host list, name pattern or GUID:
+#   groups:
+#     storage: ["oss[01-16]", "mds*", 0x0002c90300000021]
 
 port:
   # The local device, such as mlx5_0. Empty: the first with an InfiniBand port that is up.
@@ -68,6 +72,76 @@ counters:
   # How long a freeze lasts unless it is renewed.
   # Values: 100ms to 30d.
   #freeze_lease: 1m
+
+weights:
+  # Integrity points for each symbol error in ten seconds.
+  # Values: 0 to 1000000.
+  #symbol_error: 10
+
+  # Integrity points for each retraining of the link in ten seconds.
+  # Values: 0 to 1000000.
+  #link_error_recovery: 100
+
+  # Integrity points for each loss of the link in ten seconds.
+  # Values: 0 to 1000000.
+  #link_down: 25
+
+  # Integrity points for each damaged packet in ten seconds.
+  # Values: 0 to 1000000.
+  #rcv_error: 100
+
+  # Integrity points for each burst of physical errors in ten seconds.
+  # Values: 0 to 1000000.
+  #local_link_integrity_error: 100
+
+  # Integrity points for each overrun of the far end's buffer in ten seconds.
+  # Values: 0 to 1000000.
+  #excessive_buffer_overrun: 100
+
+  # Integrity points for each lane that both ends have enabled and the link does not use.
+  # Values: 0 to 1000000.
+  #lane_down: 100
+
+  # Congestion points for each percent of the sending time that is spent waiting.
+  # Values: 0 to 1000000.
+  #stalled_percent: 100
+
+  # Congestion points for each percent of the time that congestion control finds the port congested.
+  # Values: 0 to 1000000.
+  #congested_percent: 250
+
+  # Congestion points for each percent of packets that arrive with a congestion mark.
+  # Values: 0 to 1000000.
+  #marked_percent: 50
+
+  # Congestion points for each discarded packet in ten seconds.
+  # Values: 0 to 1000000.
+  #xmit_discard: 100
+
+  # SMA congestion points for each dropped management packet in ten seconds.
+  # Values: 0 to 1000000.
+  #vl15_drop: 100
+
+thresholds:
+  # The integrity score from which a port is in trouble. 0: never.
+  # Values: 0 to 1000000000.
+  #integrity: 100
+
+  # The congestion score from which a port is in trouble. 0: never.
+  # Values: 0 to 1000000000.
+  #congestion: 100
+
+  # The SMA congestion score from which a port is in trouble. 0: never.
+  # Values: 0 to 1000000000.
+  #sma_congestion: 100
+
+  # The security score from which a port is in trouble. 0: never.
+  # Values: 0 to 1000000000.
+  #security: 10
+
+  # The routing score from which a port is in trouble. 0: never.
+  # Values: 0 to 1000000000.
+  #routing: 100
 
 admin:
   # The group that may read through the socket, besides root and the daemon's user.

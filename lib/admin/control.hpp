@@ -11,6 +11,7 @@
 #include "base/result.hpp"
 #include "base/task.hpp"
 #include "fabric/snapshot.hpp"
+#include "history/criteria.hpp"
 #include "sm/drift.hpp"
 #include "sm/status.hpp"
 #include "tenancy/change.hpp"
@@ -49,6 +50,7 @@ public:
     // Reads the files again. It ends when the hardware has the change, or with the reason for refusing it.
     virtual Task<Result<ReloadReport>> reload(std::string requested_by) = 0;
     virtual const Events& events() const = 0;
+    virtual history::CriteriaPtr criteria() const = 0;  // never null; a reload makes a new one
 
     virtual tenancy::PolicyPtr policy() const = 0;  // null while there is none that can be trusted
     // The change is durable, and the hardware has it, when this ends.

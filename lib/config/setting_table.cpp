@@ -82,6 +82,14 @@ SettingValue at(Section Settings::* section, T Section::* member, const Syntax<T
             [=](const Settings& settings) { return syntax.show(settings.*section.*member); }};
 }
 
+SettingValue weight(unsigned WeightSettings::* member) {
+    return at(&Settings::weights, member, number(0, 1'000'000));
+}
+
+SettingValue threshold(unsigned ThresholdSettings::* member) {
+    return at(&Settings::thresholds, member, number(0, 1'000'000'000));
+}
+
 }  // namespace
 
 const std::vector<Setting>& setting_table() {
@@ -125,6 +133,42 @@ const std::vector<Setting>& setting_table() {
         {"counters.freeze_lease",
          at(&Settings::counters, &CounterSettings::freeze_lease, duration(100ms, 30 * 24h)),
          "How long a freeze lasts unless it is renewed."},
+
+        {"weights.symbol_error", weight(&WeightSettings::symbol_error),
+         "Integrity points for each symbol error in ten seconds."},
+        {"weights.link_error_recovery", weight(&WeightSettings::link_error_recovery),
+         "Integrity points for each retraining of the link in ten seconds."},
+        {"weights.link_down", weight(&WeightSettings::link_down),
+         "Integrity points for each loss of the link in ten seconds."},
+        {"weights.rcv_error", weight(&WeightSettings::rcv_error),
+         "Integrity points for each damaged packet in ten seconds."},
+        {"weights.local_link_integrity_error", weight(&WeightSettings::local_link_integrity_error),
+         "Integrity points for each burst of physical errors in ten seconds."},
+        {"weights.excessive_buffer_overrun", weight(&WeightSettings::excessive_buffer_overrun),
+         "Integrity points for each overrun of the far end's buffer in ten seconds."},
+        {"weights.lane_down", weight(&WeightSettings::lane_down),
+         "Integrity points for each lane that both ends have enabled and the link does not use."},
+        {"weights.stalled_percent", weight(&WeightSettings::stalled_percent),
+         "Congestion points for each percent of the sending time that is spent waiting."},
+        {"weights.congested_percent", weight(&WeightSettings::congested_percent),
+         "Congestion points for each percent of the time that congestion control finds the port congested."},
+        {"weights.marked_percent", weight(&WeightSettings::marked_percent),
+         "Congestion points for each percent of packets that arrive with a congestion mark."},
+        {"weights.xmit_discard", weight(&WeightSettings::xmit_discard),
+         "Congestion points for each discarded packet in ten seconds."},
+        {"weights.vl15_drop", weight(&WeightSettings::vl15_drop),
+         "SMA congestion points for each dropped management packet in ten seconds."},
+
+        {"thresholds.integrity", threshold(&ThresholdSettings::integrity),
+         "The integrity score from which a port is in trouble. 0: never."},
+        {"thresholds.congestion", threshold(&ThresholdSettings::congestion),
+         "The congestion score from which a port is in trouble. 0: never."},
+        {"thresholds.sma_congestion", threshold(&ThresholdSettings::sma_congestion),
+         "The SMA congestion score from which a port is in trouble. 0: never."},
+        {"thresholds.security", threshold(&ThresholdSettings::security),
+         "The security score from which a port is in trouble. 0: never."},
+        {"thresholds.routing", threshold(&ThresholdSettings::routing),
+         "The routing score from which a port is in trouble. 0: never."},
 
         {"admin.read_group", at(&Settings::admin, &AdminSettings::read_group, name_or_empty()),
          "The group that may read through the socket, besides root and the daemon's user.", on_restart},

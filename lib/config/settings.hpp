@@ -3,9 +3,11 @@
 
 #include <cstdint>
 #include <string>
+#include <vector>
 
 #include "base/clock.hpp"
 #include "base/log.hpp"
+#include "config/port_groups.hpp"
 
 namespace weft::config {
 
@@ -59,6 +61,36 @@ struct LogSettings {
     bool operator==(const LogSettings&) const = default;
 };
 
+// Points for each event in ten seconds.
+struct WeightSettings {
+    unsigned symbol_error = 10;
+    unsigned link_error_recovery = 100;
+    unsigned link_down = 25;
+    unsigned rcv_error = 100;
+    unsigned local_link_integrity_error = 100;
+    unsigned excessive_buffer_overrun = 100;
+    unsigned xmit_discard = 100;
+    unsigned vl15_drop = 100;
+    // Points for each lane that a link is short of, or for each percent of time or of packets.
+    unsigned lane_down = 100;
+    unsigned stalled_percent = 100;
+    unsigned congested_percent = 250;
+    unsigned marked_percent = 50;
+
+    bool operator==(const WeightSettings&) const = default;
+};
+
+// The score of each error category from which a port is in trouble. 0: never.
+struct ThresholdSettings {
+    unsigned integrity = 100;
+    unsigned congestion = 100;
+    unsigned sma_congestion = 100;
+    unsigned security = 10;
+    unsigned routing = 100;
+
+    bool operator==(const ThresholdSettings&) const = default;
+};
+
 struct Settings {
     PortSettings port;
     SmSettings sm;
@@ -66,6 +98,9 @@ struct Settings {
     CounterSettings counters;
     AdminSettings admin;
     LogSettings log;
+    WeightSettings weights;
+    ThresholdSettings thresholds;
+    std::vector<PortGroup> groups;
 
     bool operator==(const Settings&) const = default;
 };

@@ -12,6 +12,9 @@
 namespace weft::config {
 namespace {
 
+// Its keys are the administrator's own, so it has no row in the table.
+constexpr std::string_view groups_section = "groups";
+
 std::string_view section_of(std::string_view key) {
     return key.substr(0, key.find('.'));
 }
@@ -36,10 +39,15 @@ std::vector<std::string_view> keys_like(std::string_view key) {
         if (sections.empty() || sections.back() != section_of(row.key))
             sections.push_back(section_of(row.key));
     }
+    sections.push_back(groups_section);
     return neighbours.empty() ? sections : neighbours;
 }
 
 Result<const Setting*> find_setting(std::string_view key) {
+    if (section_of(key) == groups_section) {
+        return fail(ErrorCode::invalid_argument,
+                    "groups are written in the file, indented below \"groups:\"");
+    }
     const auto found = std::ranges::find(setting_table(), key, &Setting::key);
     if (found != setting_table().end()) return &*found;
     return fail(ErrorCode::invalid_argument, "unknown setting {}; {}", in_quotes(key),
@@ -70,6 +78,10 @@ Result<std::vector<yaml::Field>> with_whole_keys(const yaml::Value& root) {
 }
 
 Result<> apply_field(Settings& settings, const yaml::Field& field) {
+    if (field.name == groups_section) {
+        settings.groups = WEFT_TRY(read_port_groups(*field.value));
+        return {};
+    }
     const Result<const Setting*> setting = find_setting(field.name);
     if (!setting) return field.place.refuse(setting.error());
     const auto assign = [&](std::string_view text) { return (*setting)->value.assign(settings, text); };

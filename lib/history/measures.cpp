@@ -3,13 +3,16 @@
 #include <algorithm>
 #include <array>
 
+#include "base/spelling.hpp"
 #include "base/text.hpp"
 #include "history/port_report.hpp"
 
 namespace weft::history {
 namespace {
 
-constexpr auto measure_names = std::to_array<std::string_view>({"utilization", "integrity", "congestion"});
+static_assert(std::ranges::all_of(all_measures,
+                                  [](const MeasureInfo& info) { return &describe(info.measure) == &info; }),
+              "all_measures must follow the order of the enum");
 
 constexpr Duration scoring_period = 10s;
 // What a port could have sent in one tick of XmitWait. This is the figure of NVIDIA's Quantum switches.
@@ -45,6 +48,27 @@ public:
                points(weights.xmit_discard, here(Counter::xmit_discards));
     }
 
+    std::optional<double> packet_rate() const {
+        return std::max(here(Counter::xmit_packets), there(Counter::rcv_packets));
+    }
+
+    double discards() const {
+        const double lost = here(Counter::xmit_discards).value_or(0);
+        return lost > 0 ? 100 * lost / (lost + here(Counter::xmit_packets).value_or(0)) : 0;
+    }
+
+    // VL15 has no flow control, so it drops where other lanes wait.
+    double sma_congestion(const Weights& weights) const {
+        return points(weights.vl15_drop, here(Counter::vl15_dropped));
+    }
+
+    double security() const {
+        return points(1, here(Counter::xmit_constraint_errors)) +
+               points(1, there(Counter::rcv_constraint_errors));
+    }
+
+    double routing() const { return points(1, here(Counter::rcv_switch_relay_errors)); }
+
 private:
     static double points(double weight, std::optional<double> per_second) {
         return weight * per_second.value_or(0) * to_seconds(scoring_period);
@@ -61,25 +85,39 @@ private:
 
 }  // namespace
 
-std::string_view to_string(Measure measure) {
-    return measure_names.at(static_cast<std::size_t>(measure));
+Result<Measure> parse_measure(std::string_view text) {
+    std::string name = to_lower(trim(text));
+    std::ranges::replace(name, '-', '_');
+    if (name == "utilisation") return Measure::utilization;
+    std::vector<std::string_view> names;
+    for (const MeasureInfo& info : all_measures) {
+        if (name == info.name || name == info.field) return info.measure;
+        names.push_back(info.name);
+    }
+    return fail(ErrorCode::invalid_argument, "unknown measure {}; {}", in_quotes(text), suggest(name, names));
 }
 
-Result<Measure> parse_measure(std::string_view text) {
-    const std::string name = to_lower(trim(text));
-    if (name == "utilisation") return Measure::utilization;
-    const auto* found = std::ranges::find(measure_names, name);
-    if (found != measure_names.end()) return static_cast<Measure>(found - measure_names.begin());
-    return fail(ErrorCode::invalid_argument, "links cannot be ranked by {}; choose one of {}",
-                in_quotes(text), fmt::join(measure_names, ", "));
+std::optional<double> threshold_of(Measure measure, const Thresholds& thresholds) {
+    const auto member = describe(measure).threshold;
+    if (!member || thresholds.*member == 0) return std::nullopt;
+    return thresholds.*member;
 }
 
 std::optional<double> measure_port(const Image& image, fabric::PortIndex port, Measure measure,
                                    const Weights& weights) {
     const LinkView link{image, port};
     if (measure == Measure::utilization) return link.utilization();
+    if (measure == Measure::packet_rate) return link.packet_rate();
     if (!image.readings[port].has_deltas()) return std::nullopt;
-    return measure == Measure::integrity ? link.integrity(weights) : link.congestion(weights);
+    switch (measure) {
+        case Measure::discards: return link.discards();
+        case Measure::integrity: return link.integrity(weights);
+        case Measure::congestion: return link.congestion(weights);
+        case Measure::sma_congestion: return link.sma_congestion(weights);
+        case Measure::security: return link.security();
+        case Measure::routing: return link.routing();
+        default: return std::nullopt;
+    }
 }
 
 }  // namespace weft::history

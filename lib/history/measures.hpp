@@ -1,37 +1,71 @@
-// What links are ranked by. Each measure judges one end of a link, with the help of the other end's counters.
+// What ports are judged by. Each measure judges one end of a link, with the help of the other end's counters.
+//
+// Scores count events per ten seconds, whatever an image spans, so those of all images compare.
 #pragma once
 
+#include <array>
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string_view>
 
 #include "base/result.hpp"
+#include "history/criteria.hpp"
 #include "history/image.hpp"
 
 namespace weft::history {
 
 enum class Measure : std::uint8_t {
-    utilization,  // percent of the data rate, in the direction away from this end
-    integrity,    // a score of the errors in what this end receives
-    congestion,   // a score of how long this end waited to send, and what it gave up on
+    utilization,     // percent of the data rate, in the direction away from this end
+    packet_rate,     // packets a second, in that direction
+    discards,        // percent of the packets for that direction that were given up
+    integrity,       // a score of the errors in what this end receives
+    congestion,      // a score of how long this end waited to send, and what it gave up on
+    sma_congestion,  // a score of the management packets that it dropped
+    bubble,          // never has a value: InfiniBand does not count idle time within packets
+    security,        // a score of the packets from this end that broke a partition's rules
+    routing,         // a score of the packets that this end received and could not forward
 };
 
-std::string_view to_string(Measure measure);  // permanent, as spelt above
+struct MeasureInfo {
+    Measure measure;
+    std::string_view name;                       // permanent, as is the next
+    std::string_view field;                      // of its value in the API, with the unit
+    unsigned Thresholds::* threshold = nullptr;  // of an error category that InfiniBand has
+};
+
+// In the order of the enum.
+inline constexpr auto all_measures = std::to_array<MeasureInfo>({
+    {Measure::utilization, "utilization", "utilization_percent"},
+    {Measure::packet_rate, "packet_rate", "packets_per_second"},
+    {Measure::discards, "discards", "discards_percent"},
+    {Measure::integrity, "integrity", "integrity_score", &Thresholds::integrity},
+    {Measure::congestion, "congestion", "congestion_score", &Thresholds::congestion},
+    {Measure::sma_congestion, "sma_congestion", "sma_congestion_score", &Thresholds::sma_congestion},
+    {Measure::bubble, "bubble", "bubble_score"},
+    {Measure::security, "security", "security_score", &Thresholds::security},
+    {Measure::routing, "routing", "routing_score", &Thresholds::routing},
+});
+
+inline constexpr std::array error_categories{Measure::integrity, Measure::congestion, Measure::sma_congestion,
+                                             Measure::bubble,    Measure::security,   Measure::routing};
+
+constexpr const MeasureInfo& describe(Measure measure) {
+    return all_measures[static_cast<std::size_t>(measure)];
+}
+constexpr std::string_view to_string(Measure measure) {
+    return describe(measure).name;
+}
 Result<Measure> parse_measure(std::string_view text);
 
-// Points for each event in ten seconds, whatever the interval, so that scores of all images compare.
-struct Weights {
-    double symbol_error = 10;
-    double link_error_recovery = 100;
-    double link_down = 25;
-    double rcv_error = 100;
-    double local_link_integrity_error = 100;
-    double excessive_buffer_overrun = 100;
-    double xmit_discard = 100;
-    double stalled_percent = 100;  // for each percent of the sending time that was spent waiting
-};
+constexpr bool is_supported(Measure measure) {
+    return measure != Measure::bubble;
+}
 
-// Nothing if the image has no deltas to judge by.
+// The score from which a port is in trouble. Nothing if the measure has none, or it is set to 0.
+std::optional<double> threshold_of(Measure measure, const Thresholds& thresholds);
+
+// Nothing if the image has no deltas to judge by, or the device has none of the counters.
 std::optional<double> measure_port(const Image& image, fabric::PortIndex port, Measure measure,
                                    const Weights& weights = {});
 

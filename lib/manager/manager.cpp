@@ -103,6 +103,7 @@ public:
     }
 
     const Events& events() const override { return events_; }
+    history::CriteriaPtr criteria() const override { return criteria_; }
     tenancy::PolicyPtr policy() const override { return policy_.policy(); }
 
     Task<Result<tenancy::Outcome>> change_policy(tenancy::Change change, std::string requested_by) override {
@@ -145,6 +146,7 @@ private:
 
     Task<> apply(const config::Settings& settings) {
         log_.set_level(settings.log.level);
+        criteria_ = history::criteria_of(settings);
         collector_.configure(settings.counters);
         if (std::exchange(sm_settings_, settings.sm) == settings.sm && !options_.observe) co_return;
         subnet_.configure(settings.sm);
@@ -155,6 +157,7 @@ private:
     Log log_;
     Options options_;
     config::SmSettings sm_settings_ = options_.settings.sm;
+    history::CriteriaPtr criteria_ = history::criteria_of(options_.settings);
     std::optional<Error> settings_refusal_;
     WallTime started_ = loop_.wall_now();
 

@@ -9,6 +9,7 @@ namespace weft::test {
 class IdleControl : public admin::Control {
 public:
     const Events& events() const override { return recorded; }
+    history::CriteriaPtr criteria() const override { return history::criteria_of(settings); }
     tenancy::PolicyPtr policy() const override { return nullptr; }
     Task<Result<tenancy::Outcome>> change_policy(tenancy::Change /*change*/, std::string /*who*/) override {
         return refuse<tenancy::Outcome>();
@@ -21,6 +22,7 @@ public:
     }
     Task<Result<sm::Verification>> verify() override { return refuse<sm::Verification>(); }
 
+    config::Settings settings;
     VirtualLoop loop;
     Events recorded{loop, Log{}};
 

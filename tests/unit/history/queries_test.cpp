@@ -166,8 +166,7 @@ TEST(Measure, IsReadByItsName) {
         EXPECT_EQ(parse_measure(to_string(measure)), measure);
     }
     EXPECT_EQ(parse_measure("Utilisation"), Measure::utilization);
-    EXPECT_THAT(parse_measure("speed"),
-                FailsWith(ErrorCode::invalid_argument, "utilization, integrity, congestion"));
+    EXPECT_THAT(parse_measure("speed"), FailsWith(ErrorCode::invalid_argument, "integrity, congestion"));
 }
 
 }  // namespace
