@@ -152,6 +152,11 @@ admin:
   # Values: a name, or empty. A change needs a restart.
   #change_group: ""
 
+metrics:
+  # Where anyone may read the Prometheus metrics over TCP, such as 127.0.0.1:9315. Empty: nowhere.
+  # Values: an address and a port, or empty. A change needs a restart.
+  #listen: ""
+
 log:
   # The least severe messages that are logged.
   # Values: debug, info, warning, error.

@@ -54,6 +54,15 @@ Syntax<std::string> path_or_empty() {
     return text_or_empty("path", 4095);
 }
 
+Syntax<std::optional<ListenAddress>> address_or_empty() {
+    const auto parse = [](std::string_view text) -> Result<std::optional<ListenAddress>> {
+        if (text.empty()) return std::nullopt;
+        return WEFT_TRY(parse_listen_address(text));
+    };
+    return {"an address and a port, or empty", parse,
+            [](const std::optional<ListenAddress>& address) { return address ? to_string(*address) : ""; }};
+}
+
 Syntax<std::uint64_t> prefix() {
     return {"64 bits, in hexadecimal or as in IPv6", parse_subnet_prefix,
             [](std::uint64_t value) { return fmt::format("{:#018x}", value); }};
@@ -174,6 +183,10 @@ const std::vector<Setting>& setting_table() {
          "The group that may read through the socket, besides root and the daemon's user.", on_restart},
         {"admin.change_group", at(&Settings::admin, &AdminSettings::change_group, name_or_empty()),
          "The group that may also make changes, besides root and the daemon's user.", on_restart},
+
+        {"metrics.listen", at(&Settings::metrics, &MetricsSettings::listen, address_or_empty()),
+         "Where anyone may read the Prometheus metrics over TCP, such as 127.0.0.1:9315. Empty: nowhere.",
+         on_restart},
 
         {"log.level",
          at(&Settings::log, &LogSettings::level, one_of<LogLevel>({"debug", "info", "warning", "error"})),

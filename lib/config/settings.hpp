@@ -2,11 +2,13 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "base/clock.hpp"
 #include "base/log.hpp"
+#include "config/listen_address.hpp"
 #include "config/port_groups.hpp"
 
 namespace weft::config {
@@ -55,6 +57,12 @@ struct AdminSettings {
     bool operator==(const AdminSettings&) const = default;
 };
 
+struct MetricsSettings {
+    std::optional<ListenAddress> listen;
+
+    bool operator==(const MetricsSettings&) const = default;
+};
+
 struct LogSettings {
     LogLevel level = LogLevel::info;
 
@@ -101,6 +109,7 @@ struct Settings {
     WeightSettings weights;
     ThresholdSettings thresholds;
     std::vector<PortGroup> groups;
+    MetricsSettings metrics;
 
     bool operator==(const Settings&) const = default;
 };
