@@ -70,6 +70,8 @@ class ReplyBuilder {
 public:
     explicit ReplyBuilder(EventLoop& loop) : worker_(loop.make_worker("admin")) {}
 
+    Worker& worker() { return *worker_; }
+
     Task<Result<Response>> build(OffLoop job) {
         std::erase_if(waiting_, [](const auto& entry) { return entry.expired(); });
         if (waiting_.size() >= limits::waiting_replies) {
@@ -109,7 +111,7 @@ Task<Result<Response>> Api::Parts::answer(const Route& route, const Request& req
     Result<Arguments> arguments = bind_arguments(route, request);
     if (!arguments) co_return fail(arguments.error());
 
-    const Call call{loop, control, history, routes, request.caller, *std::move(arguments)};
+    const Call call{loop, builder.worker(), control, history, routes, request.caller, *std::move(arguments)};
     Result<Reply> reply = route.handler(call);
     if (!reply) co_return fail(reply.error());
     if (auto* job = std::get_if<OffLoop>(&*reply)) co_return co_await builder.build(std::move(*job));

@@ -27,6 +27,8 @@ constexpr std::size_t body_depth = 16;      // of JSON arrays and objects
 constexpr std::size_t target_bytes = 8192;  // the path and the query together
 constexpr std::size_t query_parameters = 32;
 constexpr std::size_t waiting_replies = 256;  // large replies that are queued or being built
+constexpr std::size_t members = 100'000;      // in one list of a change, with host lists written out
+constexpr std::size_t entries = 10'000;  // of events or of the audit trail in one reply; more are left out
 }  // namespace limits
 
 // Each level includes those before it.

@@ -17,6 +17,7 @@ std::vector<std::string_view> segments_of(std::string_view path) {
 std::optional<Arguments::Value> value_from(Type type, const std::string& text) {
     switch (type) {
         case Type::text: return text;
+        case Type::list: return Arguments::List{text};
         case Type::count: return parse_digits(text, 10);
         case Type::flag:
             if (text.empty() || text == "true" || text == "1") return true;
@@ -25,7 +26,18 @@ std::optional<Arguments::Value> value_from(Type type, const std::string& text) {
     return std::nullopt;
 }
 
+std::optional<Arguments::Value> list_from(const JsonValue& json) {
+    if (!json.is<JsonValue::Items>()) return std::nullopt;
+    Arguments::List list;
+    for (const JsonValue& item : json.items()) {
+        if (!item.is<std::string>()) return std::nullopt;
+        list.emplace_back(item.text());
+    }
+    return list;
+}
+
 std::optional<Arguments::Value> value_from(Type type, const JsonValue& json) {
+    if (type == Type::list) return list_from(json);
     if (type == Type::text && json.is<std::string>()) return std::string{json.text()};
     if (type == Type::count && json.is<std::uint64_t>()) return json.count();
     if (type == Type::flag && json.is<bool>()) return json.is_true();
@@ -40,6 +52,7 @@ bool is_among_choices(const Parameter& parameter, const Arguments::Value& value)
 std::string expectation_of(const Parameter& parameter) {
     if (!parameter.choices.empty()) return fmt::format("one of {}", fmt::join(parameter.choices, ", "));
     if (parameter.type == Type::text) return "a string";
+    if (parameter.type == Type::list) return "a list of strings";
     return parameter.type == Type::flag ? "true or false" : "a whole number, 0 or more";
 }
 
@@ -124,7 +137,9 @@ Result<Arguments> bind_arguments(const Route& route, const Request& request) {
     WEFT_TRY(bind_from(Place::body, body.fields(), route, arguments));
 
     for (const Parameter& parameter : route.parameters) {
-        if (parameter.required && !arguments.has(parameter.name)) {
+        const bool is_given = parameter.type == Type::list ? !arguments.list(parameter.name).empty()
+                                                           : arguments.has(parameter.name);
+        if (parameter.required && !is_given) {
             return fail(ErrorCode::invalid_argument, "the {} lacks {}: {}",
                         to_string(place_of(parameter.name, route.method, route.pattern)),
                         in_quotes(parameter.name), parameter.summary);

@@ -1,6 +1,7 @@
 #include "admin/describe.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 #include "fabric/names.hpp"
 
@@ -17,6 +18,14 @@ Json describe_port(const fabric::Fabric& fabric, fabric::PortIndex index) {
         {"guid", fabric[fabric.end_port_of(index)].guid},
         {"lid", fabric.lid_of(index)},
     });
+}
+
+bool reads_before(const std::string& one, const std::string& other) {
+    return strverscmp(one.c_str(), other.c_str()) < 0;
+}
+
+Json describe_membership(PKey key) {
+    return key.is_full() ? "full" : "limited";
 }
 
 Json describe_link(const fabric::Fabric& fabric, fabric::PortIndex from, const DescribeEnd& describe_end) {

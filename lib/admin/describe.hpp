@@ -11,6 +11,11 @@ namespace weft::admin {
 // Enough to find the port in the machine room, and to name it in the next request.
 Json describe_port(const fabric::Fabric& fabric, fabric::PortIndex index);
 
+// The order of names in a list, as people count: leaf2 before leaf10.
+bool reads_before(const std::string& one, const std::string& other);
+
+Json describe_membership(PKey key);  // "full" or "limited"
+
 using DescribeEnd = std::function<Json(const fabric::Fabric&, fabric::PortIndex)>;
 
 // The link at this port: "from" it, "to" its peer (null if that is unknown), its state and its rate.

@@ -164,4 +164,17 @@ const JsonValue& JsonValue::operator[](std::string_view name) const {
     return missing;
 }
 
+// NOLINTNEXTLINE(misc-no-recursion): no deeper than parse allowed
+Json JsonValue::to_json() const {
+    if (is<bool>()) return is_true();
+    if (is<std::uint64_t>()) return count();
+    if (is<double>()) return number();
+    if (is<std::string>()) return text();
+    if (is_null()) return {};
+    Json json = is<Items>() ? Json::array() : Json::object();
+    for (const JsonValue& item : items()) json.push(item.to_json());
+    for (const auto& [name, value] : fields()) json.add(name, value.to_json());
+    return json;
+}
+
 }  // namespace weft::admin

@@ -87,6 +87,8 @@ public:
     std::span<const Fields::value_type> fields() const;
     const JsonValue& operator[](std::string_view name) const;
 
+    Json to_json() const;  // to pass it on
+
 private:
     class Builder;
 

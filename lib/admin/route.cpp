@@ -1,5 +1,7 @@
 #include "admin/route.hpp"
 
+#include <algorithm>
+
 namespace weft::admin {
 namespace {
 
@@ -27,6 +29,7 @@ std::string_view to_string(Parameter::Type type) {
     switch (type) {
         case Parameter::Type::count: return "integer";
         case Parameter::Type::flag: return "boolean";
+        case Parameter::Type::list: return "array";
         case Parameter::Type::text: break;
     }
     return "string";
@@ -34,6 +37,21 @@ std::string_view to_string(Parameter::Type type) {
 
 bool Arguments::set(const Parameter& parameter, Value value) {
     return values_.emplace(parameter.name, std::move(value)).second;
+}
+
+std::string spelling_of(const Arguments::Value& value) {
+    if (const auto* text = std::get_if<std::string>(&value)) return *text;
+    if (const auto* count = std::get_if<std::uint64_t>(&value)) return fmt::to_string(*count);
+    if (const auto* flag = std::get_if<bool>(&value)) return fmt::to_string(*flag);
+    return fmt::to_string(fmt::join(std::get<Arguments::List>(value), ","));
+}
+
+Parameter entry_limit_parameter() {
+    return {.name = "limit", .summary = "the most to list; 50 by default", .type = Parameter::Type::count};
+}
+
+std::size_t entry_limit(const Call& call) {
+    return std::min<std::size_t>(call.arguments.count("limit").value_or(50), limits::entries);
 }
 
 Response json_response(Json body, unsigned status) {

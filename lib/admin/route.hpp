@@ -18,7 +18,7 @@ namespace weft::admin {
 
 // It comes from the path if the pattern names it; otherwise from the JSON body of a POST, or from the query.
 struct Parameter {
-    enum class Type : std::uint8_t { text, count, flag };
+    enum class Type : std::uint8_t { text, count, flag, list };
 
     std::string_view name;
     std::string_view summary;
@@ -32,15 +32,18 @@ std::string_view to_string(Parameter::Type type);  // as JSON Schema names it
 // The values given for a route's parameters.
 class Arguments {
 public:
-    using Value = std::variant<std::string, std::uint64_t, bool>;
+    using List = std::vector<std::string>;
+    using Value = std::variant<std::string, std::uint64_t, bool, List>;
 
     // False if the parameter has a value already.
     bool set(const Parameter& parameter, Value value);
     bool has(std::string_view name) const { return values_.contains(name); }
+    const Value& value(std::string_view name) const { return values_.at(name); }
 
     std::optional<std::string> text(std::string_view name) const { return get<std::string>(name); }
     std::optional<std::uint64_t> count(std::string_view name) const { return get<std::uint64_t>(name); }
     bool flag(std::string_view name) const { return get<bool>(name).value_or(false); }
+    List list(std::string_view name) const { return get<List>(name).value_or(List{}); }
 
 private:
     template <class T>
@@ -52,12 +55,15 @@ private:
     std::map<std::string_view, Value> values_;
 };
 
+std::string spelling_of(const Arguments::Value& value);  // as a path or a query has it
+
 struct Route;
 using Routes = std::vector<Route>;
 
 // All that a handler may use. It lasts until the reply is complete.
 struct Call {
     EventLoop& loop;
+    Worker& worker;  // for the heavy steps of a handler that is a task
     Control& control;
     history::History& history;
     const Routes& routes;
@@ -79,6 +85,10 @@ struct Route {
     std::vector<Parameter> parameters;
     Result<Reply> (*handler)(const Call&) = nullptr;
 };
+
+// `limit`, for the routes that list what has happened.
+Parameter entry_limit_parameter();
+std::size_t entry_limit(const Call& call);
 
 Response json_response(Json body, unsigned status = 200);
 Json describe_error(std::string_view code, std::string_view message);

@@ -1,5 +1,7 @@
 #include "weftctl/command.hpp"
 
+#include <algorithm>
+
 #include "admin/binding.hpp"
 #include "base/text.hpp"
 
@@ -10,16 +12,19 @@ using admin::Json;
 
 constexpr std::size_t most_reply_depth = 64;
 
+struct ToJson {
+    Json operator()(const admin::Arguments::List& list) const { return Json::array(list); }
+    Json operator()(const auto& single) const { return single; }
+};
+
 Result<admin::Request> request_for(const CallRoute& route, const Invocation& invocation) {
     admin::Request request{.method = std::string{route.method}, .path = std::string{route.pattern}};
     Json body = Json::object();
     for (const auto& [name, value] : invocation.arguments) {
-        const std::string text = std::visit([](const auto& held) { return fmt::to_string(held); }, value);
+        const std::string text = admin::spelling_of(value);
         switch (admin::place_of(name, route.method, route.pattern)) {
             case admin::Place::query: request.query.emplace_back(name, text); break;
-            case admin::Place::body:
-                body.add(name, std::visit([](const auto& held) { return Json(held); }, value));
-                break;
+            case admin::Place::body: body.add(name, std::visit(ToJson{}, value)); break;
             case admin::Place::path:
                 // Either would turn the path into that of another route.
                 if (text.empty() || text.find('/') != std::string::npos) {
@@ -41,27 +46,43 @@ Outcome failure_to_send(const Error& error, bool json) {
 
 }  // namespace
 
-Outcome CallRoute::operator()(const Invocation& invocation, const Send& send) const {
-    const bool json = invocation.json;
-    const Result<admin::Request> request = request_for(*this, invocation);
-    if (!request) return failure(ExitStatus::usage, "usage", request.error().message, json);
-    const Result<admin::Response> response = send(invocation.socket, *request, patience);
-    if (!response) return failure_to_send(response.error(), json);
+std::optional<admin::Arguments::Value> Invocation::take(std::string_view name) {
+    const auto found =
+        std::ranges::find_if(arguments, [&](const auto& given) { return given.first == name; });
+    if (found == arguments.end()) return std::nullopt;
+    admin::Arguments::Value value = std::move(found->second);
+    arguments.erase(found);
+    return value;
+}
 
-    const Result<JsonValue> reply = JsonValue::parse(response->body, most_reply_depth);
+tl::expected<Answer, Outcome> CallRoute::ask(const Invocation& invocation, const Send& send) const {
+    const auto end = [&](ExitStatus status, std::string_view code, std::string_view message) {
+        return tl::unexpected{failure(status, code, message, invocation.json)};
+    };
+    const Result<admin::Request> request = request_for(*this, invocation);
+    if (!request) return end(ExitStatus::usage, "usage", request.error().message);
+    Result<admin::Response> response = send(invocation.socket, *request, patience);
+    if (!response) return tl::unexpected{failure_to_send(response.error(), invocation.json)};
+
+    Result<JsonValue> reply = JsonValue::parse(response->body, most_reply_depth);
     if (reply && !(*reply)["error"].is_null()) {
         const JsonValue& error = (*reply)["error"];
-        return failure(ExitStatus::refused, error["code"].text(), error["message"].text(), json);
+        return end(ExitStatus::refused, error["code"].text(), error["message"].text());
     }
     if (!reply || reply->fields().empty() || response->status / 100 != 2) {
-        return failure(ExitStatus::no_daemon, "no_daemon",
-                       fmt::format("what answers on {} is not Weft's API (HTTP status {}); check --socket",
-                                   invocation.socket, response->status),
-                       json);
+        return end(ExitStatus::no_daemon, "no_daemon",
+                   fmt::format("what answers on {} is not Weft's API (HTTP status {}); check --socket",
+                               invocation.socket, response->status));
     }
-    const bool is_good = verdict.empty() || (*reply)[verdict].is_true();
+    return Answer{.body = std::move(response->body), .value = *std::move(reply)};
+}
+
+Outcome CallRoute::operator()(const Invocation& invocation, const Send& send) const {
+    const tl::expected<Answer, Outcome> answer = ask(invocation, send);
+    if (!answer) return answer.error();
+    const bool is_good = verdict.empty() || answer->value[verdict].is_true();
     return {.status = is_good ? ExitStatus::done : ExitStatus::refused,
-            .out = json ? fmt::format("{}\n", trim(response->body)) : show(*reply)};
+            .out = invocation.json ? fmt::format("{}\n", trim(answer->body)) : show(answer->value)};
 }
 
 Outcome failure(ExitStatus status, std::string_view code, std::string_view message, bool json) {
@@ -73,6 +94,22 @@ Outcome failure(ExitStatus status, std::string_view code, std::string_view messa
         lines += fmt::format("weftctl: {}\n", printable(line));
     }
     return {.status = status, .err = lines};
+}
+
+Argument partition_argument() {
+    return {.name = "NAME", .help = "A partition's name, or its key", .required = true};
+}
+
+Argument dry_run_argument() {
+    return {
+        .name = "--dry-run", .help = "Only say who would gain and lose what", .type = Argument::Type::flag};
+}
+
+Argument limit_argument() {
+    return {.name = "--limit",
+            .help = "The most to list; 50 by default",
+            .value_name = "N",
+            .type = Argument::Type::count};
 }
 
 Argument image_argument(bool required) {

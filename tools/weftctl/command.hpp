@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -36,17 +37,28 @@ struct Argument {
     std::vector<std::string_view> choices;
 };
 
+// For a command that prints as it goes.
+struct Stream {
+    std::function<bool(const std::string& text)> print;  // false once nobody reads
+    std::function<void(Duration)> pause;
+};
+
 struct Invocation {
     std::string socket;
     bool json = false;
     // Those given, by the API's name for them: "image" for --image, "dry_run" for --dry-run, "port" for PORT.
     std::vector<std::pair<std::string, admin::Arguments::Value>> arguments;
+    Stream stream;
+
+    // Removes an argument that is for weftctl itself, and not for the route.
+    std::optional<admin::Arguments::Value> take(std::string_view name);
 };
 
 using Action = std::function<Outcome(const Invocation&, const Send&)>;
 
 struct Command {
-    std::string_view name;  // "status", or "freeze create" after "freeze"
+    std::string_view name;        // "status", or "freeze create" after "freeze"
+    std::string_view also_under;  // "partition", to make "partition undo" the same as "undo"
     std::string_view summary;
     std::string_view details;  // the end of its help
     std::vector<Argument> arguments;
@@ -54,6 +66,11 @@ struct Command {
 };
 
 using Commands = std::vector<Command>;
+
+struct Answer {
+    std::string body;
+    JsonValue value;
+};
 
 // The action of most commands: send the arguments to one route, and show the reply.
 struct CallRoute {
@@ -64,6 +81,8 @@ struct CallRoute {
     Duration patience = 30s;
 
     Outcome operator()(const Invocation& invocation, const Send& send) const;
+    // Only the first half: the reply, or how the program ends for want of one.
+    tl::expected<Answer, Outcome> ask(const Invocation& invocation, const Send& send) const;
 };
 
 // A sentence on standard error, or with --json the API's form of an error on standard output.
@@ -73,5 +92,12 @@ Outcome failure(ExitStatus status, std::string_view code, std::string_view messa
 std::vector<Argument> image_arguments(std::vector<Argument> own = {});
 std::vector<Argument> range_arguments(std::vector<Argument> own = {});  // --from and --to alone
 Argument image_argument(bool required = false);                         // for a command that takes no range
+
+// A change returns only when the hardware has it.
+constexpr Duration patience_for_changes = 10min;
+
+Argument partition_argument();
+Argument dry_run_argument();
+Argument limit_argument();  // of the commands that list what has happened
 
 }  // namespace weft::ctl

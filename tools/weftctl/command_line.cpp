@@ -25,6 +25,11 @@ public:
         label("Positionals", "Arguments");
     }
 
+    std::string make_option_usage(const CLI::Option* option) const override {
+        const std::string name = option->get_name() + (option->get_expected_max() > 1 ? "..." : "");
+        return option->get_required() ? name : '[' + name + ']';
+    }
+
     std::string make_option_opts(const CLI::Option* option) const override {
         return option->get_option_text().empty() ? "" : ' ' + option->get_option_text();
     }
@@ -38,6 +43,7 @@ std::string parameter_name(const Argument& argument) {
 
 Result<admin::Arguments::Value> value_of(const Argument& argument, const CLI::Option& option) {
     if (argument.type == Argument::Type::flag) return true;
+    if (argument.type == Argument::Type::list) return option.results();
     const std::string& text = option.results().back();
     if (argument.type == Argument::Type::count) {
         if (const auto count = parse_digits(text, 10)) return *count;
@@ -57,6 +63,7 @@ void declare_argument(CLI::App& app, const Argument& argument) {
 
     CLI::Option* option = argument.type == Argument::Type::flag ? app.add_flag(name)->disable_flag_override()
                                                                 : app.add_option(name);
+    if (argument.type == Argument::Type::list) option->expected(1, -1)->allow_extra_args()->take_all();
     option->description(help)->required(argument.required)->option_text(std::string{argument.value_name});
 }
 
@@ -75,7 +82,11 @@ public:
         root_.add_flag("--json")
             ->description("Print one JSON value, also for an error")
             ->disable_flag_override();
-        for (const Command& command : commands) declare(command);
+        for (const Command& command : commands) declare(command, command.name);
+        for (const Command& command : commands) {
+            if (!command.also_under.empty())
+                declare(command, fmt::format("{} {}", command.also_under, command.name));
+        }
         root_.footer(
             "weftctl COMMAND --help says more. Exit status: 0 done or healthy, 1 refused or\n"
             "unhealthy, 2 usage, 3 no daemon.");
@@ -90,7 +101,7 @@ public:
     std::string help() const { return chosen().help(parent_words()); }
     std::string words() const { return std::string{trim(parent_words() + ' ' + chosen().get_name())}; }
 
-    Outcome run(bool json, const Send& send) const {
+    Outcome run(bool json, const Send& send, const Stream& stream) const {
         const auto found = commands_.find(&chosen());
         if (found == commands_.end() || !found->second->action) {
             if (!json) return {.status = ExitStatus::usage, .err = help()};
@@ -98,7 +109,9 @@ public:
         }
         const CLI::Option& socket = *root_.get_option("--socket");
         Invocation invocation{
-            .socket = socket.empty() ? std::string{default_socket} : socket.results().back(), .json = json};
+            .socket = socket.empty() ? std::string{default_socket} : socket.results().back(),
+            .json = json,
+            .stream = stream};
         for (const Argument& argument : found->second->arguments) {
             const CLI::Option& option = *chosen().get_option(std::string{argument.name});
             if (option.empty()) continue;
@@ -129,8 +142,8 @@ public:
     }
 
 private:
-    void declare(const Command& command) {
-        const std::vector<std::string_view> names = split(command.name, ' ');
+    void declare(const Command& command, std::string_view words) {
+        const std::vector<std::string_view> names = split(words, ' ');
         CLI::App* parent = &root_;
         for (const std::string_view name : std::span{names}.first(names.size() - 1)) {
             parent = parent->get_subcommand(std::string{name});
@@ -167,7 +180,8 @@ Outcome plain_answer(std::string_view field, std::string_view text, bool json) {
 
 }  // namespace
 
-Outcome run_command_line(const Commands& commands, const std::vector<std::string>& words, const Send& send) {
+Outcome run_command_line(const Commands& commands, const std::vector<std::string>& words, const Send& send,
+                         const Stream& stream) {
     // Looked for here, so that it holds even if the parser gives up before it gets there.
     const bool json = std::count(words.begin(), std::ranges::find(words, "--"), "--json") > 0;
     Parser parser{commands};
@@ -180,7 +194,7 @@ Outcome run_command_line(const Commands& commands, const std::vector<std::string
     } catch (const CLI::ParseError& error) {
         return parser.usage_error(parser.explain(error), json);
     }
-    return parser.run(json, send);
+    return parser.run(json, send, stream);
 }
 
 }  // namespace weft::ctl

@@ -9,6 +9,7 @@
 namespace weft::ctl {
 
 // `words` are the program's arguments, without its own name.
-Outcome run_command_line(const Commands& commands, const std::vector<std::string>& words, const Send& send);
+Outcome run_command_line(const Commands& commands, const std::vector<std::string>& words, const Send& send,
+                         const Stream& stream);
 
 }  // namespace weft::ctl

@@ -92,6 +92,19 @@ std::string as_image(const JsonValue& reply) {
                        as_time(reply["image_end"]));
 }
 
+std::vector<std::string> as_lines(const std::vector<std::string>& items, std::size_t width) {
+    std::vector<std::string> lines;
+    for (const std::string& item : items) {
+        if (!lines.empty()) lines.back() += ',';
+        if (lines.empty() || lines.back().size() + item.size() + 2 > width) {
+            lines.push_back(item);
+        } else {
+            lines.back() += ' ' + item;
+        }
+    }
+    return lines;
+}
+
 std::string as_counted(const JsonValue& count, std::string_view singular, std::string_view plural) {
     const std::string words = counted(count.count(), singular, plural);
     return as_count(count) + words.substr(words.find(' '));

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "admin/json.hpp"
 
@@ -21,6 +22,9 @@ std::string as_lid(const JsonValue& lid);    // "-" for a port that has none
 
 std::string as_port(const JsonValue& port);    // leaf01:7 (LID 3)
 std::string as_image(const JsonValue& reply);  // its id and span
+
+// With commas between them, in lines of at most `width` columns where the items allow.
+std::vector<std::string> as_lines(const std::vector<std::string>& items, std::size_t width);
 
 std::string as_counted(const JsonValue& count, std::string_view singular, std::string_view plural = {});
 

@@ -1,6 +1,7 @@
 // weftctl: the client of weftd's admin API.
 #include <cstdio>
 #include <string>
+#include <thread>
 #include <vector>
 
 #include "weftctl/command_line.hpp"
@@ -17,7 +18,9 @@ bool write_all(std::FILE* stream, const std::string& text) {
 int main(int argc, char** argv) {
     using namespace weft::ctl;
     const std::vector<std::string> words(argv + 1, argv + argc);
-    const Outcome outcome = run_command_line(all_commands(), words, send_over_socket);
+    const Stream stream{.print = [](const std::string& text) { return write_all(stdout, text); },
+                        .pause = [](weft::Duration time) { std::this_thread::sleep_for(time); }};
+    const Outcome outcome = run_command_line(all_commands(), words, send_over_socket, stream);
     write_all(stderr, outcome.err);
     if (!write_all(stdout, outcome.out)) {
         std::perror("weftctl: cannot write the output");

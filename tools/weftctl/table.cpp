@@ -1,10 +1,12 @@
 #include "weftctl/table.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include <fmt/format.h>
 
 #include "base/text.hpp"
+#include "weftctl/format.hpp"
 
 namespace weft::ctl {
 namespace {
@@ -31,6 +33,11 @@ void Table::add(std::vector<std::string> cells) {
         widths_[i] = std::max(widths_[i], display_width(cells[i]));
     }
     rows_.push_back(std::move(cells));
+}
+
+void Table::add_list(std::string label, const std::vector<std::string>& items) {
+    constexpr std::size_t width = 64;
+    for (std::string& line : as_lines(items, width)) add({std::exchange(label, ""), std::move(line)});
 }
 
 std::string Table::text() const {

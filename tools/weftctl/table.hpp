@@ -22,6 +22,8 @@ public:
     static Table of_facts() { return Table{{Column{}, Column{}}}; }
 
     void add(std::vector<std::string> cells);  // one for each column
+    // To a table of facts: one label for a list, which takes as many lines as it needs, or none.
+    void add_list(std::string label, const std::vector<std::string>& items);
     std::string text() const;
 
 private:

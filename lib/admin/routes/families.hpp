@@ -10,6 +10,11 @@
     FAMILY(index_routes)            \
     FAMILY(manager_routes)          \
     FAMILY(topology_routes)         \
+    FAMILY(partition_routes)        \
+    FAMILY(partition_edit_routes)   \
+    FAMILY(policy_routes)           \
+    FAMILY(isolation_routes)        \
+    FAMILY(event_routes)            \
     FAMILY(counter_routes)          \
     FAMILY(freeze_routes)
 

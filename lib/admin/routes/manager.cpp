@@ -1,9 +1,11 @@
 // The manager itself: how it is doing, and reading its files again.
 #include <algorithm>
 
+#include "admin/changes.hpp"
 #include "admin/describe.hpp"
 #include "admin/images.hpp"
 #include "admin/routes/families.hpp"
+#include "base/waiting.hpp"
 
 namespace weft::admin {
 namespace {
@@ -98,22 +100,25 @@ Result<Reply> get_status(const Call& call) {
     }));
 }
 
-// A broken or missing file is no fault of the request, and must not look like a bad body or a wrong path.
-Error as_reload_error(Error error) {
-    if (error.code != ErrorCode::timeout && error.code != ErrorCode::unavailable) {
-        error.code = ErrorCode::refused;
-    }
-    return error;
+Task<Result<ReloadReport>> preview_reload(Control& control) {
+    tenancy::Change change = tenancy::ReadFiles{};
+    Result<tenancy::Outcome> outcome = co_await control.preview_policy(std::move(change));
+    if (!outcome) co_return fail(outcome.error());
+    co_return ReloadReport{.policy = *std::move(outcome)};
 }
 
 Task<Result<Response>> reload_files(const Call& call) {
-    const Result<ReloadReport> report = co_await call.control.reload(call.caller.name);
-    if (!report) co_return fail(as_reload_error(report.error()));
-    Json body = Json::object();
-    body.add("ports_changed", report->policy.ports.size());
-    body.add("needs_restart", Json::array(report->needs_restart));
-    body.add("notes", Json::array(report->policy.notes));
-    co_return json_response(std::move(body));
+    const bool dry_run = call.arguments.flag("dry_run");
+    Task<Result<ReloadReport>> reload =
+        dry_run ? preview_reload(call.control) : call.control.reload(call.caller.name);
+    Result<ReloadReport> report = co_await reload;
+    if (!report) co_return fail(as_file_error(report.error()));
+    auto build = [done = *std::move(report), dry_run] {
+        Json body = describe_outcome(done.policy, dry_run);
+        body.add("needs_restart", Json::array(done.needs_restart));
+        return json_response(std::move(body));
+    };
+    co_return co_await compute_on(call.worker, std::move(build));
 }
 
 }  // namespace
@@ -129,6 +134,7 @@ Routes manager_routes() {
          .pattern = "/v1/reload",
          .access = Access::change,
          .summary = "Read the settings and the policy again, and wait until the hardware has the change",
+         .parameters = {dry_run_parameter()},
          .handler = [](const Call& call) -> Result<Reply> { return reload_files(call); }},
     };
 }

@@ -1,6 +1,5 @@
 // Nodes and links, as the subnet manager last saw them.
 #include <algorithm>
-#include <cstring>
 
 #include "admin/describe.hpp"
 #include "admin/routes/families.hpp"
@@ -13,7 +12,7 @@ using fabric::Fabric;
 using fabric::NodeIndex;
 using fabric::PortIndex;
 
-// Switches first, then by name as people count: leaf2 before leaf10. Equal names stay in the order of GUIDs.
+// Switches first, then by name. Equal names stay in the order of GUIDs.
 std::vector<NodeIndex> in_reading_order(const Fabric& fabric) {
     std::vector<NodeIndex> order;
     fabric::PerNode<std::string> labels;
@@ -23,7 +22,7 @@ std::vector<NodeIndex> in_reading_order(const Fabric& fabric) {
     }
     std::ranges::stable_sort(order, [&](NodeIndex one, NodeIndex other) {
         if (fabric[one].is_switch() != fabric[other].is_switch()) return fabric[one].is_switch();
-        return strverscmp(labels[one].c_str(), labels[other].c_str()) < 0;
+        return reads_before(labels[one], labels[other]);
     });
     return order;
 }

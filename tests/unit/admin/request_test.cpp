@@ -131,7 +131,9 @@ TEST_F(Requests, AnyBytesGetAJsonReply) {
                 if (random() % 2 == 0) request.query.emplace_back(parameter.name, noise());
             }
             const Response response = send(request);
-            ASSERT_LT(response.status, 500) << response;
+            // This manager has no policy, which is the one thing that may be unavailable.
+            ASSERT_TRUE(response.status < 500 || response.body.find("no policy") != std::string::npos)
+                << response;
             ASSERT_EQ(json_of(response)["error"].is_null(), response.status < 400) << response;
         }
     }

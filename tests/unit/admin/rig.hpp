@@ -109,12 +109,14 @@ struct AdminRig : test::IdleControl {
         reloaded_by.push_back(std::move(requested_by));
         co_return reload_result;
     }
+    Task<Result<sm::Verification>> verify() override { co_return verification; }
 
     admin::Caller caller{"alice", admin::Access::change};
     admin::ManagerStatus manager;
     std::shared_ptr<const fabric::Snapshot> published;
     Result<admin::ReloadReport> reload_result;
     std::vector<std::string> reloaded_by;
+    sm::Verification verification;
     history::History history{{.images = 3, .frozen_images = 2, .lease = 5min}};
     admin::Api api{loop, *this, history};
 };

@@ -38,14 +38,27 @@ TEST_F(AdminRoutes, OnlyErrorsAndDiscoveryAreUnhealthy) {
 TEST_F(AdminRoutes, ReloadWaitsForTheManagerAndSaysWhoAsked) {
     reload_result = ReloadReport{.policy = {.ports = std::vector<tenancy::PortChange>(3)},
                                  .needs_restart = {"port.device"}};
-    EXPECT_EQ(post("/v1/reload").body, R"({"ports_changed":3,"needs_restart":["port.device"],"notes":[]})"
-                                       "\n");
+    const JsonValue reply = json_of(post("/v1/reload"));
+    EXPECT_EQ(reply["ports_changed"].count(), 3);
+    EXPECT_EQ(reply["needs_restart"].to_json().text(), R"(["port.device"])");
     EXPECT_THAT(reloaded_by, ElementsAre("alice"));
 }
 
 TEST_F(AdminRoutes, AMissingFileIsARefusalAndNotAWrongPath) {
     reload_result = fail(ErrorCode::not_found, "partitions.yaml is missing");
     EXPECT_THAT(post("/v1/reload"), IsRefusal(422, "refused", "partitions.yaml is missing"));
+}
+
+TEST_F(AdminRoutes, EventsComeInPagesAndSayWhatWasMissed) {
+    for (std::size_t count = 0; count < Events::most_kept + 5; ++count) recorded.record({.kind = "link_up"});
+    const auto first_of = [&](const NamedValues& query) {
+        return json_of(get("/v1/events", query))["events"].items().front()["sequence"].count();
+    };
+    EXPECT_EQ(first_of({{"limit", "2"}}), Events::most_kept + 4);
+    EXPECT_EQ(first_of({{"after", "100"}}), 101);
+    EXPECT_EQ(first_of({{"after", "999999"}}), 6);  // as after a restart
+    EXPECT_THAT(get("/v1/events", {{"after", "2"}, {"limit", "10"}}).body,
+                testing::HasSubstr(R"("next":15,"missed":3)"));
 }
 
 TEST_F(AdminRoutes, NodesComeAsPeopleCountWithSwitchesFirst) {

@@ -20,11 +20,13 @@ struct Weftctl : testing::Test, test::AdminRig {
         for (const std::string_view word : split(line, ' ')) {
             if (!word.empty()) words.emplace_back(word);
         }
-        return run_command_line(all_commands(), words,
-                                [&](const auto& socket, const auto& request, Duration) {
-                                    last_socket = socket;
-                                    return instead.value_or(send(request));
-                                });
+        return run_command_line(
+            all_commands(), words,
+            [&](const auto& socket, const auto& request, Duration) {
+                last_socket = socket;
+                return instead.value_or(send(request));
+            },
+            stream);
     }
 
     JsonValue json(const std::string& line, ExitStatus expected = ExitStatus::done) {
@@ -36,6 +38,7 @@ struct Weftctl : testing::Test, test::AdminRig {
 
     std::optional<Result<admin::Response>> instead;
     std::string last_socket;
+    Stream stream;
 };
 
 TEST_F(Weftctl, StatusFailsForAProblemButNotForAWarning) {
@@ -115,6 +118,58 @@ TEST_F(Weftctl, ARefusedReloadGivesItsCause) {
     EXPECT_EQ(json("reload", ExitStatus::refused)["error"]["code"].text(), "refused");
 }
 
+TEST_F(Weftctl, AChangeSaysWhoGainsAndLosesWhatAndWhatToWatchFor) {
+    reload_result->policy = {.revision = 7,
+                             .summary = "read the policy files",
+                             .written = true,
+                             .ports = {{.guid = Guid{0x201},
+                                        .name = "gpu2",
+                                        .gained = {{PKey{0x8020}, "b"}},
+                                        .lost = {{PKey{0x10}, "a"}},
+                                        .moved = {{PKey{0x7fff}, "default"}}}},
+                             .pending = {"gpu7", "gpu8"},
+                             .notes = {"b is new"}};
+    EXPECT_EQ(run("reload").out,
+              "PORT  GUID                CHANGE  PARTITION  PKEY    AS\n"
+              "gpu2  0x0000000000000201  loses   a          0x0010  limited\n"
+              "gpu2  0x0000000000000201  gains   b          0x8020  full\n"
+              "gpu2  0x0000000000000201  moves   default    0x7fff  limited\n"
+              "\n"
+              "Done: read the policy files.\n"
+              "The hardware has it: the keys of 1 port changed. Revision 7.\n"
+              "Pending:  gpu7, gpu8\n"
+              "          (down or unknown; they get the change when they appear)\n"
+              "Note:     b is new\n");
+    reload_result->policy.written = false;
+    EXPECT_THAT(run("reload").out, Not(HasSubstr("The hardware has it")));
+}
+
+TEST_F(Weftctl, VerifyFailsForDriftEvenIfItIsMended) {
+    EXPECT_EQ(run("verify").status, ExitStatus::done);
+    verification.drift = {{.port = "leaf1:1",
+                           .planned = fabric::PKeyTable{{PKey{0x7fff}}},
+                           .found = fabric::PKeyTable{{PKey{0x7fff}, PKey{}, PKey{0x8010}}},
+                           .mended = true}};
+    const Outcome outcome = run("partition verify");
+    EXPECT_EQ(outcome.status, ExitStatus::refused);
+    EXPECT_THAT(outcome.out, ContainsRegex("MENDED\nleaf1:1 +key at index 2 +- +0x8010 +yes\n\n"));
+}
+
+TEST_F(Weftctl, FollowingPrintsEachEventOfTheKindOnceAsALine) {
+    std::string printed;
+    int pauses = 0;
+    stream.print = [&](const std::string& text) {
+        printed += text;
+        return pauses < 3;
+    };
+    stream.pause = [&](Duration) {
+        recorded.record({.kind = ++pauses == 2 ? "link_up" : "link_down", .message = "a link"});
+    };
+    EXPECT_EQ(run("events --follow --json --kind link_down").status, ExitStatus::done);
+    EXPECT_THAT(split(printed, '\n'), testing::ElementsAre(testing::StartsWith(R"({"sequence":1,)"),
+                                                           testing::StartsWith(R"({"sequence":3,)"), ""));
+}
+
 TEST_F(Weftctl, TheSocketAndJsonOptionsGoBeforeOrAfterTheCommand) {
     EXPECT_EQ(run("--json --socket /one freeze list").out, "{\"freezes\":[]}\n");
     EXPECT_EQ(last_socket, "/one");
@@ -123,9 +178,10 @@ TEST_F(Weftctl, TheSocketAndJsonOptionsGoBeforeOrAfterTheCommand) {
 }
 
 TEST_F(Weftctl, MisuseIsAUsageErrorAndSendsNothing) {
-    for (const char* line : {"", "stats", "status now", "freeze", "freeze thaw", "counters",
-                             "freeze move frz-1", "reload --dry-run", "focus --by size", "focus --limit -1",
-                             "focus --limit 1 --limit 2", "freeze release a/renew"}) {
+    for (const char* line :
+         {"", "stats", "status now", "freeze", "freeze thaw", "counters", "freeze move frz-1",
+          "status --dry-run", "partition add a", "partition add a b --full --both", "explain gpu2",
+          "focus --by size", "focus --limit -1", "focus --limit 1 --limit 2", "freeze release a/renew"}) {
         const Outcome outcome = run(line);
         EXPECT_EQ(outcome.status, ExitStatus::usage) << line;
         EXPECT_EQ(outcome.out, "") << line;

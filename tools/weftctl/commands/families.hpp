@@ -10,6 +10,11 @@
 #define WEFT_COMMAND_FAMILIES(FAMILY) \
     FAMILY(manager_commands)          \
     FAMILY(topology_commands)         \
+    FAMILY(partition_commands)        \
+    FAMILY(partition_edit_commands)   \
+    FAMILY(policy_commands)           \
+    FAMILY(isolation_commands)        \
+    FAMILY(event_commands)            \
     FAMILY(focus_commands)            \
     FAMILY(counter_commands)          \
     FAMILY(freeze_commands)

@@ -1,4 +1,5 @@
 // weftctl status and reload.
+#include "weftctl/change_report.hpp"
 #include "weftctl/commands/families.hpp"
 #include "weftctl/format.hpp"
 #include "weftctl/table.hpp"
@@ -77,14 +78,10 @@ std::string show_status(const JsonValue& status) {
 }
 
 std::string show_reload(const JsonValue& report) {
-    std::string text =
-        report["ports_changed"].count() == 0
-            ? "Reloaded. No port's keys changed.\n"
-            : fmt::format("Reloaded. The keys of {} changed.\n", as_counted(report["ports_changed"], "port"));
+    std::string text = show_change(report);
     for (const JsonValue& setting : report["needs_restart"].items()) {
         text += fmt::format("The new {} takes effect when weftd is restarted.\n", as_text(setting));
     }
-    for (const JsonValue& note : report["notes"].items()) text += fmt::format("Note: {}\n", as_text(note));
     return text;
 }
 
@@ -101,8 +98,11 @@ Commands manager_commands() {
          .summary = "Apply the edited settings and partitions",
          .details = "It returns when the hardware has the change. A file with any error is refused\n"
                     "whole, and the running policy stays.",
-         .action =
-             CallRoute{.method = "POST", .pattern = "/v1/reload", .show = show_reload, .patience = 10min}},
+         .arguments = {dry_run_argument()},
+         .action = CallRoute{.method = "POST",
+                             .pattern = "/v1/reload",
+                             .show = show_reload,
+                             .patience = patience_for_changes}},
     };
 }
 

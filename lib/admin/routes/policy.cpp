@@ -1,0 +1,107 @@
+// The policy as a whole: its text, its past, and changes that are not to one partition.
+#include "admin/changes.hpp"
+#include "admin/routes/families.hpp"
+#include "base/waiting.hpp"
+#include "config/policy_file.hpp"
+#include "config/policy_writer.hpp"
+
+namespace weft::admin {
+namespace {
+
+Result<Reply> export_policy(const Call& call) {
+    const tenancy::PolicyPtr policy = WEFT_TRY(policy_in_force(call));
+    return OffLoop{[policy] {
+        return json_response(Json::object({
+            {"revision", policy->revision.number},
+            {"origin", to_string(policy->revision.origin)},
+            {"policy", config::to_yaml(policy->intent.policy)},
+        }));
+    }};
+}
+
+Task<Result<Response>> plan_policy(const Call& call) {
+    tenancy::ReadFiles change;
+    if (std::optional<std::string> text = call.arguments.text("policy")) {
+        auto parse = [given = *std::move(text)] { return config::parse_policy(given, "policy"); };
+        Result<config::Policy> policy = co_await compute_on(call.worker, std::move(parse));
+        if (!policy) co_return fail(ErrorCode::invalid_argument, "{}", policy.error().message);
+        change.instead = *std::move(policy);
+    }
+    co_return co_await answer_preview(call, std::move(change));
+}
+
+Result<Reply> pin_name(const Call& call) {
+    tenancy::PinName change{.name = call.arguments.text("name").value()};
+    for (const std::string& text : call.arguments.list("guids")) {
+        change.ports.push_back(WEFT_TRY(parse_guid(text)));
+    }
+    return answer_change(call, std::move(change));
+}
+
+Json describe_audit_entry(const tenancy::AuditEntry& entry) {
+    const bool was_refused = !entry.refusal.empty();
+    return Json::object({
+        {"time", entry.time},
+        {"who", entry.who},
+        {"what", entry.what},
+        {"revision", entry.revision == 0 ? Json() : Json(entry.revision)},
+        {"refusal", was_refused ? Json(entry.refusal) : Json()},
+    });
+}
+
+Task<Result<Response>> list_audit_trail(const Call& call) {
+    Result<std::vector<tenancy::AuditEntry>> trail = co_await call.control.audit_trail(entry_limit(call));
+    if (!trail) co_return fail(trail.error());
+    auto build = [entries = *std::move(trail)] {
+        return json_response(Json::object({{"entries", Json::array(entries, describe_audit_entry)}}));
+    };
+    co_return co_await compute_on(call.worker, std::move(build));
+}
+
+}  // namespace
+
+Routes policy_routes() {
+    const Parameter text{.name = "policy",
+                         .summary = "YAML or OpenSM's format, in place of what the daemon's files hold"};
+    const Parameter host{.name = "name", .summary = "a host name", .required = true};
+    const Parameter guids{.name = "guids",
+                          .summary = "port GUIDs; by default those that carry the name now",
+                          .type = Parameter::Type::list};
+    return {
+        {.method = "GET",
+         .pattern = "/v1/policy",
+         .access = Access::read,
+         .summary = "Give the whole policy in force as YAML",
+         .handler = export_policy},
+        {.method = "GET",
+         .pattern = "/v1/policy/audit",
+         .access = Access::read,
+         .summary = "List who changed what, newest first",
+         .parameters = {entry_limit_parameter()},
+         .handler = [](const Call& call) -> Result<Reply> { return list_audit_trail(call); }},
+        {.method = "POST",
+         .pattern = "/v1/policy/plan",
+         .summary = "Say who would gain and lose what by a reload, and write nothing",
+         .parameters = {text},
+         .handler = [](const Call& call) -> Result<Reply> { return plan_policy(call); }},
+        {.method = "POST",
+         .pattern = "/v1/policy/undo",
+         .summary = "Go back to the previous policy",
+         .parameters = {dry_run_parameter()},
+         .handler = [](const Call& call) -> Result<Reply> { return answer_change(call, tenancy::Undo{}); }},
+        {.method = "POST",
+         .pattern = "/v1/policy/reset",
+         .summary = "Drop every change that was made through the API",
+         .parameters = {dry_run_parameter()},
+         .handler = [](const Call& call) -> Result<Reply> {
+             return answer_change(call, tenancy::DropEdits{});
+         }},
+        {.method = "POST",
+         .pattern = "/v1/policy/pin",
+         .summary = "Pin a host name to other ports, as after a card swap",
+         .parameters = {host, guids, dry_run_parameter()},
+         .handler = pin_name},
+    };
+}
+
+}  // namespace weft::admin

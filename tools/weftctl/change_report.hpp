@@ -1,0 +1,16 @@
+// What every change of the policy prints, made or only tried.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "weftctl/command.hpp"
+
+namespace weft::ctl {
+
+// Who gains and loses what, and last, where a long list leaves it in sight, what came of it.
+std::string show_change(const JsonValue& outcome);
+
+CallRoute change_route(std::string_view method, std::string_view pattern);
+
+}  // namespace weft::ctl

@@ -1,0 +1,82 @@
+// weftctl plan and undo, and partition export, import and audit.
+#include "config/policy_file.hpp"
+#include "config/policy_writer.hpp"
+#include "weftctl/change_report.hpp"
+#include "weftctl/commands/families.hpp"
+#include "weftctl/format.hpp"
+#include "weftctl/table.hpp"
+
+namespace weft::ctl {
+namespace {
+
+// Here and not in the daemon, which may not see the file and would not know it by the user's path.
+tl::expected<std::string, Outcome> file_as_yaml(const admin::Arguments::Value& path, bool json) {
+    const Result<config::Policy> policy = config::load_policy(std::get<std::string>(path));
+    if (policy) return config::to_yaml(*policy);
+    return tl::unexpected{
+        failure(ExitStatus::refused, to_string(ErrorCode::refused), policy.error().message, json)};
+}
+
+Outcome import_file(Invocation invocation, const Send& /*send*/) {
+    const auto yaml = file_as_yaml(invocation.take("file").value(), invocation.json);
+    if (!yaml) return yaml.error();
+    return {.out = invocation.json ? admin::Json::object({{"policy", *yaml}}).text() + '\n' : *yaml};
+}
+
+Outcome plan_file(Invocation invocation, const Send& send) {
+    if (const auto path = invocation.take("file")) {
+        const auto yaml = file_as_yaml(*path, invocation.json);
+        if (!yaml) return yaml.error();
+        invocation.arguments.emplace_back("policy", *yaml);
+    }
+    return change_route("POST", "/v1/policy/plan")(invocation, send);
+}
+
+std::string show_policy(const JsonValue& reply) {
+    return std::string{reply["policy"].text()};
+}
+
+std::string show_audit_trail(const JsonValue& reply) {
+    if (reply["entries"].items().empty()) return "The policy has not been changed.\n";
+    Table table{{{"TIME"}, {"WHO"}, {"REVISION", Align::right}, {"WHAT"}}};
+    for (const JsonValue& entry : reply["entries"].items()) {
+        const bool was_refused = !entry["refusal"].is_null();
+        table.add({as_time(entry["time"]), as_text(entry["who"]),
+                   was_refused ? "refused" : as_text(entry["revision"]), as_text(entry["what"])});
+        if (was_refused) table.add({"", "", "", "  " + as_text(entry["refusal"])});
+    }
+    return table.text();
+}
+
+}  // namespace
+
+Commands policy_commands() {
+    return {
+        {.name = "partition export",
+         .summary = "Print the whole policy in force as YAML",
+         .details = "The files and the edits together, in a form that loads again.",
+         .action = CallRoute{.method = "GET", .pattern = "/v1/policy", .show = show_policy}},
+        {.name = "partition import",
+         .summary = "Print OpenSM's partitions.conf as YAML",
+         .details = "It needs no daemon, and changes nothing.",
+         .arguments = {{.name = "FILE", .help = "A policy, in either format", .required = true}},
+         .action = import_file},
+        {.name = "partition audit",
+         .summary = "List who changed what, newest first",
+         .arguments = {limit_argument()},
+         .action = CallRoute{.method = "GET", .pattern = "/v1/policy/audit", .show = show_audit_trail}},
+        {.name = "plan",
+         .also_under = "partition",
+         .summary = "Say who would gain and lose what by a reload",
+         .details = "Nothing is written. Edits made with weftctl partition stay on top of the file.",
+         .arguments = {{.name = "FILE", .help = "A policy, in either format, in place of the daemon's"}},
+         .action = plan_file},
+        {.name = "undo",
+         .also_under = "partition",
+         .summary = "Go back to the previous policy",
+         .arguments = {dry_run_argument()},
+         .action = change_route("POST", "/v1/policy/undo")},
+    };
+}
+
+}  // namespace weft::ctl
