@@ -143,6 +143,35 @@ thresholds:
   # Values: 0 to 1000000000.
   #routing: 100
 
+history:
+  # Whether images of the counters are kept on disk.
+  # Values: true or false. A change needs a restart.
+  #enabled: true
+
+  # The time that one fine image on disk covers.
+  # Values: 100ms to 1h.
+  #fine_interval: 30s
+
+  # How long fine images are kept.
+  # Values: 1m to 30d.
+  #fine_keep: 1d
+
+  # The time that one coarse image covers.
+  # Values: 1s to 1d.
+  #coarse_interval: 5m
+
+  # How long coarse images are kept.
+  # Values: 1m to 3650d.
+  #coarse_keep: 30d
+
+  # The most that the history takes on disk. Beyond it, the oldest images go early.
+  # Values: a size from 1MiB.
+  #max_size: 24GiB
+
+  # The history stops growing when the disk has less than this free.
+  # Values: a size from 0B.
+  #reserve: 256MiB
+
 admin:
   # The group that may read through the socket, besides root and the daemon's user.
   # Values: a name, or empty. A change needs a restart.

@@ -68,7 +68,7 @@ Result<> check_access(const Caller& caller, Access needed) {
 // Builds large replies on a thread of its own, one at a time.
 class ReplyBuilder {
 public:
-    explicit ReplyBuilder(EventLoop& loop) : worker_(loop.make_worker("admin")) {}
+    ReplyBuilder(EventLoop& loop, std::string name) : worker_(loop.make_worker(std::move(name))) {}
 
     Worker& worker() { return *worker_; }
 
@@ -99,7 +99,8 @@ struct Api::Parts {
     Control& control;
     history::History& history;
     Routes routes = all_routes();
-    ReplyBuilder builder{loop};
+    ReplyBuilder builder{loop, "admin"};
+    ReplyBuilder slow_builder{loop, "admin-history"};
 
     Task<Result<Response>> answer(const Route& route, const Request& request);
 };
@@ -111,10 +112,14 @@ Task<Result<Response>> Api::Parts::answer(const Route& route, const Request& req
     Result<Arguments> arguments = bind_arguments(route, request);
     if (!arguments) co_return fail(arguments.error());
 
-    const Call call{loop, builder.worker(), control, history, routes, request.caller, *std::move(arguments)};
+    Call call{loop, builder.worker(), control, history, routes, request.caller, *std::move(arguments)};
+    call.run_slowly = std::bind_front(&ReplyBuilder::build, &slow_builder);
     Result<Reply> reply = route.handler(call);
     if (!reply) co_return fail(reply.error());
-    if (auto* job = std::get_if<OffLoop>(&*reply)) co_return co_await builder.build(std::move(*job));
+    if (auto* job = std::get_if<OffLoop>(&*reply)) {
+        ReplyBuilder& chosen = call.is_slow ? slow_builder : builder;
+        co_return co_await chosen.build(std::move(*job));
+    }
     if (auto* task = std::get_if<Task<Result<Response>>>(&*reply)) {
         Task<Result<Response>> rest = std::move(*task);
         co_return co_await rest;

@@ -17,6 +17,10 @@
 #include "tenancy/change.hpp"
 #include "tenancy/revision.hpp"
 
+namespace weft::archive {
+struct Catalog;
+}
+
 namespace weft::admin {
 
 struct PartitionSummary {
@@ -60,6 +64,9 @@ public:
     virtual Task<Result<std::vector<tenancy::AuditEntry>>> audit_trail(std::size_t most) = 0;  // newest first
     // Reads every P_Key table back, and mends those that differ. Only a master can.
     virtual Task<Result<sm::Verification>> verify() = 0;
+
+    // What the history on disk holds now. Null if there is none.
+    virtual std::shared_ptr<const archive::Catalog> catalog() const { return nullptr; }
 };
 
 }  // namespace weft::admin

@@ -32,7 +32,7 @@ Result<ImageSource> image_source(const Call& call) {
 
 Json describe_image(const history::Image& image) {
     return Json::object({
-        {"image", history::to_string(image.id)},
+        {"image", history::to_string(image.sweeps())},
         {"image_start", image.start},
         {"image_end", image.end},
         {"image_seconds", to_seconds(image.end - image.start)},

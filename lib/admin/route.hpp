@@ -60,6 +60,9 @@ std::string spelling_of(const Arguments::Value& value);  // as a path or a query
 struct Route;
 using Routes = std::vector<Route>;
 
+// Builds a large reply off the loop. It may hold only immutable things, by value: never the Call.
+using OffLoop = std::function<Result<Response>()>;
+
 // All that a handler may use. It lasts until the reply is complete.
 struct Call {
     EventLoop& loop;
@@ -69,10 +72,12 @@ struct Call {
     const Routes& routes;
     Caller caller;
     Arguments arguments;
-};
 
-// Builds a large reply off the loop. It may hold only immutable things, by value: never the Call.
-using OffLoop = std::function<Result<Response>()>;
+    // Work on the history on disk has a thread of its own, so that it holds up no other reply. A handler's
+    // OffLoop goes there if `is_slow` is set, as image_source does when it must.
+    std::function<Task<Result<Response>>(OffLoop)> run_slowly;
+    mutable bool is_slow = false;
+};
 
 // A handler runs on the loop. It answers at once, or hands back the rest of the work.
 using Reply = std::variant<Response, OffLoop, Task<Result<Response>>>;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "base/byte_size.hpp"
 #include "base/spelling.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
@@ -36,6 +37,16 @@ Syntax<Duration> duration(Duration least, Duration most) {
         return fail(ErrorCode::invalid_argument, "{} is not a duration from {}", in_quotes(text), range);
     };
     return {range, parse, format_duration};
+}
+
+Syntax<std::uint64_t> size_from(std::uint64_t least) {
+    const auto parse = [=](std::string_view text) -> Result<std::uint64_t> {
+        const std::uint64_t value = WEFT_TRY(parse_byte_size(text));
+        if (value >= least) return value;
+        return fail(ErrorCode::invalid_argument, "{} is less than {}", in_quotes(text),
+                    format_byte_size(least));
+    };
+    return {fmt::format("a size from {}", format_byte_size(least)), parse, format_byte_size};
 }
 
 Syntax<std::string> text_or_empty(std::string_view noun, std::size_t longest) {
@@ -178,6 +189,24 @@ const std::vector<Setting>& setting_table() {
          "The security score from which a port is in trouble. 0: never."},
         {"thresholds.routing", threshold(&ThresholdSettings::routing),
          "The routing score from which a port is in trouble. 0: never."},
+
+        {"history.enabled", at(&Settings::history, &HistorySettings::enabled, true_or_false()),
+         "Whether images of the counters are kept on disk.", on_restart},
+        {"history.fine_interval",
+         at(&Settings::history, &HistorySettings::fine_interval, duration(100ms, 1h)),
+         "The time that one fine image on disk covers."},
+        {"history.fine_keep", at(&Settings::history, &HistorySettings::fine_keep, duration(1min, 30 * 24h)),
+         "How long fine images are kept."},
+        {"history.coarse_interval",
+         at(&Settings::history, &HistorySettings::coarse_interval, duration(1s, 24h)),
+         "The time that one coarse image covers."},
+        {"history.coarse_keep",
+         at(&Settings::history, &HistorySettings::coarse_keep, duration(1min, 3650 * 24h)),
+         "How long coarse images are kept."},
+        {"history.max_size", at(&Settings::history, &HistorySettings::max_size, size_from(1U << 20)),
+         "The most that the history takes on disk. Beyond it, the oldest images go early."},
+        {"history.reserve", at(&Settings::history, &HistorySettings::reserve, size_from(0)),
+         "The history stops growing when the disk has less than this free."},
 
         {"admin.read_group", at(&Settings::admin, &AdminSettings::read_group, name_or_empty()),
          "The group that may read through the socket, besides root and the daemon's user.", on_restart},

@@ -49,6 +49,18 @@ struct CounterSettings {
     bool operator==(const CounterSettings&) const = default;
 };
 
+struct HistorySettings {
+    bool enabled = true;
+    Duration fine_interval = 30s;
+    Duration fine_keep = 24h;
+    Duration coarse_interval = 5min;
+    Duration coarse_keep = 30 * 24h;
+    std::uint64_t max_size = 24ULL << 30;  // bytes
+    std::uint64_t reserve = 256ULL << 20;
+
+    bool operator==(const HistorySettings&) const = default;
+};
+
 // Root and the daemon's own user may always read and change.
 struct AdminSettings {
     std::string read_group = "weft";
@@ -110,6 +122,7 @@ struct Settings {
     ThresholdSettings thresholds;
     std::vector<PortGroup> groups;
     MetricsSettings metrics;
+    HistorySettings history;
 
     bool operator==(const Settings&) const = default;
 };

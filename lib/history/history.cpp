@@ -29,6 +29,7 @@ void History::add(ImagePtr image, Now now) {
     ring_.push_back(std::move(image));
     drop_oldest();
     end_lapsed_holds(now);
+    for (const auto& listener : listeners_) listener(ring_.back());
 }
 
 std::vector<Freeze> History::freezes(Now now) const {
@@ -40,7 +41,7 @@ std::vector<Freeze> History::freezes(Now now) const {
 }
 
 Result<ImagePtr> History::select(const Selector& selector, Now now) {
-    if (ring_.empty()) {
+    if (ring_.empty() && !std::holds_alternative<FreezeId>(selector)) {
         return fail(
             ErrorCode::unavailable,
             "there is no counter image yet; they are taken while counters.enabled is true and this manager "
@@ -56,15 +57,19 @@ Result<ImagePtr> History::find(BeforeLive position, Now /*now*/) const {
                 ring_.size() - 1, describe_range(ring_));
 }
 
-Result<ImagePtr> History::find(ImageId id, Now /*now*/) const {
+Result<ImagePtr> History::find(ImageId id, Now now) const {
+    return find(Sweeps{id, id}, now);
+}
+
+Result<ImagePtr> History::find(Sweeps sweeps, Now /*now*/) const {
     for (const ImagePtr& image : ring_then_frozen()) {
-        if (image->id == id) return image;
+        if (image->sweeps() == sweeps) return image;
     }
-    if (id < ring_.front()->id) {
-        return fail(ErrorCode::expired, "image {} is no longer kept; {}", to_string(id),
+    if (sweeps.first < ring_.front()->id) {
+        return fail(ErrorCode::expired, "image {} is no longer kept; {}", to_string(sweeps),
                     describe_range(ring_));
     }
-    return fail(ErrorCode::not_found, "there is no image {}; {}", to_string(id), describe_range(ring_));
+    return fail(ErrorCode::not_found, "there is no image {}; {}", to_string(sweeps), describe_range(ring_));
 }
 
 Result<ImagePtr> History::find(FreezeId id, Now now) {
@@ -73,7 +78,8 @@ Result<ImagePtr> History::find(FreezeId id, Now now) {
 
 Result<ImagePtr> History::find(WallTime time, Now now) const {
     for (const ImagePtr& image : ring_then_frozen()) {
-        if (image->start < time && time <= image->end) return image;
+        // What a time means must not depend on the range that someone else has frozen.
+        if (!image->merged && image->start < time && time <= image->end) return image;
     }
     // The image that will cover these last moments is not taken yet, and the live one is the nearest to it.
     const ImagePtr& live = ring_.back();
@@ -124,15 +130,17 @@ Result<Freeze*> History::find_hold(FreezeId id, Now now) {
 
 // The limits apply to what would be held afterwards, so a hold can move although the table is full.
 Result<Freeze> History::hold(ImagePtr image, std::optional<FreezeId> replaced, Now now) {
+    end_lapsed_holds(now);
+    if (replaced) WEFT_TRY(find_hold(*replaced, now));
     if (!replaced && holds_.size() >= std::max(most_holds, limits_.frozen_images)) {
         return fail(ErrorCode::limit_exceeded, "there are {} freezes, which is the limit; release one first",
                     holds_.size());
     }
-    std::set<ImageId> before;
-    std::set<ImageId> after{image->id};
+    std::set<Sweeps> before;
+    std::set<Sweeps> after{image->sweeps()};
     for (const auto& [id, freeze] : holds_) {
-        before.insert(freeze.image->id);
-        if (id != replaced) after.insert(freeze.image->id);
+        before.insert(freeze.image->sweeps());
+        if (id != replaced) after.insert(freeze.image->sweeps());
     }
     if (after.size() > std::max(limits_.frozen_images, before.size())) {
         return fail(ErrorCode::limit_exceeded,

@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <deque>
+#include <functional>
 #include <map>
 #include <optional>
 #include <vector>
@@ -45,6 +46,10 @@ public:
     // A smaller ring drops its oldest images at once. Holds that exist are kept, and so are their leases.
     void set_limits(Limits limits);
     void add(ImagePtr image, Now now);
+    // Each is told of every image that is added from now on.
+    void subscribe(std::function<void(const ImagePtr&)> listener) {
+        listeners_.push_back(std::move(listener));
+    }
 
     const std::deque<ImagePtr>& images() const { return ring_; }  // oldest first
     std::vector<Freeze> freezes(Now now) const;                   // oldest first
@@ -54,6 +59,8 @@ public:
     Result<ImagePtr> select(const Selector& selector, Now now);
 
     Result<Freeze> freeze(const Selector& selector, Now now);
+    // Holds an image from anywhere. With `replaced` it is a move.
+    Result<Freeze> hold(ImagePtr image, std::optional<FreezeId> replaced, Now now);
     Result<Freeze> renew(FreezeId id, Now now);
     Result<Freeze> release(FreezeId id, Now now);  // returns the hold that ended
     // A new hold, with a new id, in place of the old one. On failure the old one stays.
@@ -62,13 +69,13 @@ public:
 private:
     Result<ImagePtr> find(BeforeLive position, Now now) const;
     Result<ImagePtr> find(ImageId id, Now now) const;
+    Result<ImagePtr> find(Sweeps sweeps, Now now) const;
     Result<ImagePtr> find(FreezeId id, Now now);
     Result<ImagePtr> find(WallTime time, Now now) const;
     std::vector<ImagePtr> ring_then_frozen() const;  // the ring newest first
     void drop_oldest();
 
     Result<Freeze*> find_hold(FreezeId id, Now now);
-    Result<Freeze> hold(ImagePtr image, std::optional<FreezeId> replaced, Now now);
     void end_lapsed_holds(Now now);
 
     Limits limits_;
@@ -76,6 +83,7 @@ private:
     std::map<FreezeId, Freeze> holds_;
     std::deque<FreezeId> lapsed_;  // the latest, to tell their owners what happened
     FreezeId last_freeze_;
+    std::vector<std::function<void(const ImagePtr&)>> listeners_;
 };
 
 }  // namespace weft::history

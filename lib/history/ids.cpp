@@ -28,6 +28,21 @@ std::string to_string(FreezeId id) {
     return fmt::format("{}{:x}", freeze_prefix, id.value());
 }
 
+std::string to_string(Sweeps sweeps) {
+    if (sweeps.first == sweeps.last) return to_string(sweeps.first);
+    return fmt::format("{}-{:x}", to_string(sweeps.first), sweeps.last.value());
+}
+
+Result<Sweeps> parse_sweeps(std::string_view text) {
+    const std::string_view whole = trim(text);
+    const std::size_t dash = whole.find('-', image_prefix.size());
+    const ImageId first = WEFT_TRY(parse_image_id(whole.substr(0, dash)));
+    if (dash == std::string_view::npos) return Sweeps{first, first};
+    const auto last = parse_digits(whole.substr(dash + 1), 16);
+    if (last && ImageId{*last} >= first) return Sweeps{first, ImageId{*last}};
+    return fail(ErrorCode::invalid_argument, "{} is not an image id", in_quotes(text));
+}
+
 Result<ImageId> parse_image_id(std::string_view text) {
     return parse_id<ImageId>(text, image_prefix, "an image");
 }

@@ -20,6 +20,7 @@ std::string_view to_string(ReadingStatus status) {
 std::vector<std::string_view> flag_names(const Reading& reading) {
     std::vector<std::string_view> names;
     if (reading.status != ReadingStatus::ok) names.emplace_back("stale");
+    if (reading.partly_stale) names.emplace_back("partly_stale");
     if (reading.is_first) names.emplace_back("first_reading");
     if (!reading.saturated.empty()) names.emplace_back("saturated");
     if (reading.unexpected_clear) names.emplace_back("unexpected_clear");

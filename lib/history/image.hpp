@@ -42,12 +42,14 @@ struct Reading {
     // What the port could have sent in one tick of xmit_wait. The default is that of NVIDIA's Quantum
     // switches, and stands where the device does not say.
     std::uint16_t bytes_per_wait_tick = 8;
+    bool partly_stale = false;  // in a merged image: it was read in some of the sweeps, but not in all
 
     bool has_totals() const { return !supported.empty(); }
     bool has_deltas() const { return period > Duration::zero(); }
 };
 
-// Those that apply, of "stale", "first_reading", "saturated", "unexpected_clear" and "clear_failed".
+// Those that apply, of "stale", "partly_stale", "first_reading", "saturated", "unexpected_clear" and
+// "clear_failed".
 std::vector<std::string_view> flag_names(const Reading& reading);
 
 // Means something for the ports whose reading has the part's split.
@@ -73,6 +75,16 @@ struct Managers {
     bool operator==(const Managers&) const = default;
 };
 
+// What an image of several sweeps was made of. Its own id is that of the last.
+struct Merged {
+    ImageId first;
+    std::uint64_t sweeps = 0;
+    Duration covered{};     // less than its span if no images were taken for some of it
+    Duration resolution{};  // how closely its ends could be chosen
+
+    bool operator==(const Merged&) const = default;
+};
+
 struct Image {
     ImageId id;
     // The deltas describe the time after `start` up to `end`, when the sweep finished. Images that follow one
@@ -95,8 +107,12 @@ struct Image {
     std::shared_ptr<const fabric::VirtualFabrics> virtual_fabrics;
     std::shared_ptr<const fabric::PerPort<std::optional<wire::LaneMap>>> lane_maps;
     Managers managers;
+    std::optional<Merged> merged;
 
-    const PartColumns* find(Part part) const;  // or null
+    // A single sweep is described as if it were merged from itself alone.
+    Merged makeup() const { return merged.value_or(Merged{id, 1, end - start, end - start}); }
+    Sweeps sweeps() const { return {makeup().first, id}; }  // its name in the API
+    const PartColumns* find(Part part) const;               // or null
     // The lane on which a service level leaves a port. Nothing where the tables are left to the hardware.
     std::optional<wire::Lane> lane_of(fabric::PortIndex port, std::uint8_t service_level) const;
 };

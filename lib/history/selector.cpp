@@ -12,6 +12,7 @@ Result<Selector> parse_selector(std::string_view text, WallTime now) {
         if (const auto steps = parse_digits(lower.substr(1), 10)) return BeforeLive{*steps};
     }
     if (const auto id = parse_image_id(lower)) return *id;
+    if (const auto sweeps = parse_sweeps(lower)) return *sweeps;
     if (const auto id = parse_freeze_id(lower)) return *id;
     if (const auto time = parse_wall_time(lower, now)) return *time;
     return fail(

@@ -17,7 +17,7 @@ struct BeforeLive {
     bool operator==(const BeforeLive&) const = default;
 };
 
-using Selector = std::variant<BeforeLive, ImageId, FreezeId, WallTime>;  // live, unless set
+using Selector = std::variant<BeforeLive, ImageId, FreezeId, WallTime, Sweeps>;  // live, unless set
 
 // "live", "-N", an image id, a freeze id, or a time as parse_wall_time takes it.
 Result<Selector> parse_selector(std::string_view text, WallTime now);

@@ -5,15 +5,15 @@
 
 #include <sqlite3.h>
 
+#include "base/file.hpp"
+
 namespace weft::store {
 namespace {
 
 constexpr int busy_wait_ms = 2000;  // someone may be looking in with the sqlite3 shell
 
-Failure damaged(std::string_view file) {
-    return fail(ErrorCode::io_error,
-                "{} is damaged; restore it from a backup, or move it away to start afresh", file);
-}
+constexpr std::string_view damage_advice =
+    "is damaged; restore it from a backup, or move it away to start afresh";
 
 Failure failure_of(int status, std::string_view file, std::string_view cause) {
     switch (status) {
@@ -41,6 +41,10 @@ int bind_parameter(sqlite3_stmt* statement, int position, const Parameter& param
         return sqlite3_bind_int64(statement, position, *number);
     }
     // A null pointer would bind NULL.
+    if (const auto* blob = std::get_if<Blob>(&parameter)) {
+        return sqlite3_bind_blob64(statement, position, blob->bytes.empty() ? "" : blob->bytes.data(),
+                                   blob->bytes.size(), SQLITE_TRANSIENT);
+    }
     const std::string_view text = std::get<std::string_view>(parameter);
     return sqlite3_bind_text64(statement, position, text.empty() ? "" : text.data(), text.size(),
                                SQLITE_TRANSIENT, SQLITE_UTF8);
@@ -48,11 +52,19 @@ int bind_parameter(sqlite3_stmt* statement, int position, const Parameter& param
 
 }  // namespace
 
+Failure damaged(std::string_view file) {
+    return fail(ErrorCode::io_error, "{} {}", file, damage_advice);
+}
+
+bool is_damage(const Error& error) {
+    return error.code == ErrorCode::io_error && error.message.ends_with(damage_advice);
+}
+
 void Statement::Finalizer::operator()(sqlite3_stmt* handle) const {
     sqlite3_finalize(handle);
 }
 
-Result<> Statement::run(std::initializer_list<Parameter> parameters) {
+Result<> Statement::bind(std::initializer_list<Parameter> parameters) {
     sqlite3_reset(handle_.get());
     int position = 0;
     for (const Parameter& parameter : parameters) {
@@ -60,6 +72,11 @@ Result<> Statement::run(std::initializer_list<Parameter> parameters) {
             return last_failure(sqlite3_db_handle(handle_.get()));
         }
     }
+    return {};
+}
+
+Result<> Statement::run(std::initializer_list<Parameter> parameters) {
+    WEFT_TRY(bind(parameters));
     for (bool more = true; more;) more = WEFT_TRY(next_row());
     return {};
 }
@@ -81,6 +98,12 @@ std::optional<std::string_view> Statement::text(int column) const {
     return std::string_view{letters, static_cast<std::size_t>(sqlite3_column_bytes(handle_.get(), column))};
 }
 
+std::optional<std::string_view> Statement::blob(int column) const {
+    if (sqlite3_column_type(handle_.get(), column) != SQLITE_BLOB) return std::nullopt;
+    const auto* bytes = static_cast<const char*>(sqlite3_column_blob(handle_.get(), column));
+    return std::string_view{bytes, static_cast<std::size_t>(sqlite3_column_bytes(handle_.get(), column))};
+}
+
 void Database::Closer::operator()(sqlite3* handle) const {
     sqlite3_close_v2(handle);
 }
@@ -92,6 +115,20 @@ Result<Database> Database::open(const std::filesystem::path& file) {
     // SQLite falls back to reading only, which would put the failure off until the first write.
     if (status == SQLITE_OK && sqlite3_db_readonly(handle, "main") != 0) status = SQLITE_READONLY;
     if (status != SQLITE_OK) return failure_of(status, file.native(), sqlite3_errstr(status));
+    sqlite3_busy_timeout(handle, busy_wait_ms);
+    return database;
+}
+
+Result<Database> Database::open_to_read(const std::filesystem::path& file) {
+    sqlite3* handle = nullptr;
+    const int status = sqlite3_open_v2(file.c_str(), &handle, SQLITE_OPEN_READONLY, nullptr);
+    Database database{handle};
+    if (status != SQLITE_OK)
+        return fail_with_errno(sqlite3_system_errno(handle), "cannot read " + file.native());
+    for (const int feature :
+         {SQLITE_DBCONFIG_ENABLE_VIEW, SQLITE_DBCONFIG_ENABLE_TRIGGER, SQLITE_DBCONFIG_TRUSTED_SCHEMA}) {
+        sqlite3_db_config(handle, feature, 0, nullptr);
+    }
     sqlite3_busy_timeout(handle, busy_wait_ms);
     return database;
 }

@@ -17,19 +17,30 @@ struct sqlite3_stmt;
 
 namespace weft::store {
 
-using Parameter = std::variant<std::int64_t, std::string_view>;
+struct Blob {
+    std::string_view bytes;
+};
+
+using Parameter = std::variant<std::int64_t, std::string_view, Blob>;
+
+// The file's content is at fault, so trying again will not help.
+Failure damaged(std::string_view file);
+bool is_damage(const Error& error);
 
 // Must not outlive its database.
 class Statement {
 public:
     // Starts over with these parameters, and runs to the end.
     Result<> run(std::initializer_list<Parameter> parameters);
+    // Starts over with these parameters, for next_row to follow.
+    Result<> bind(std::initializer_list<Parameter> parameters);
     // False once there are no more rows.
     Result<bool> next_row();
 
     // Columns of the current row. SQLite lets a column hold any type, so each may be absent.
     std::optional<std::int64_t> integer(int column) const;
     std::optional<std::string_view> text(int column) const;  // valid until the next row
+    std::optional<std::string_view> blob(int column) const;  // likewise
 
 private:
     friend class Database;
@@ -46,6 +57,8 @@ class Database {
 public:
     // Creates the file if there is none.
     static Result<Database> open(const std::filesystem::path& file);
+    // Changes nothing, and runs no view or trigger, so the file may come from anyone.
+    static Result<Database> open_to_read(const std::filesystem::path& file);
 
     Result<> execute(std::string_view statements);
     Result<Statement> prepare(std::string_view statement);

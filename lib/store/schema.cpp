@@ -1,7 +1,6 @@
 #include "store/schema.hpp"
 
 namespace weft::store {
-namespace {
 
 Result<std::size_t> migrations_done(Database& database, const Schema& schema) {
     const std::int64_t application_id = WEFT_TRY(database.query_integer("PRAGMA application_id"));
@@ -21,6 +20,8 @@ Result<std::size_t> migrations_done(Database& database, const Schema& schema) {
     return static_cast<std::size_t>(version);
 }
 
+namespace {
+
 Result<> migrate(Database& database, const Schema& schema, std::size_t done) {
     Transaction transaction = WEFT_TRY(Transaction::begin(database));
     for (const std::string_view migration : schema.migrations.subspan(done)) {
@@ -36,6 +37,7 @@ Result<> migrate(Database& database, const Schema& schema, std::size_t done) {
 Result<Database> open_with_schema(const std::filesystem::path& file, const Schema& schema) {
     Database database = WEFT_TRY(Database::open(file));
     const std::size_t done = WEFT_TRY(migrations_done(database, schema));
+    if (done == 0) WEFT_TRY(database.execute(schema.first_pragmas));
     WEFT_TRY(database.execute("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL"));
     if (done < schema.migrations.size()) WEFT_TRY(migrate(database, schema, done));
     return database;
