@@ -39,11 +39,4 @@ Json describe_image(const history::Image& image) {
     });
 }
 
-std::vector<std::string_view> focus_measure_names() {
-    std::vector<std::string_view> names;
-    names.reserve(focus_measures.size());
-    for (const history::Measure measure : focus_measures) names.push_back(to_string(measure));
-    return names;
-}
-
 }  // namespace weft::admin

@@ -25,9 +25,4 @@ Result<history::Selector> image_selector(const Call& call);  // live, unless the
 // An object with the image's id and span, for a reply to add its own fields to.
 Json describe_image(const history::Image& image);
 
-// The rankings of /v1/focus, in the order of its reply.
-inline constexpr std::array focus_measures{history::Measure::utilization, history::Measure::integrity,
-                                           history::Measure::congestion};
-std::vector<std::string_view> focus_measure_names();
-
 }  // namespace weft::admin

@@ -1,55 +1,89 @@
 #include "history/focus.hpp"
 
 #include <algorithm>
-#include <utility>
 
 namespace weft::history {
 namespace {
 
-// A link is taken from its end that comes first in the fabric. A switch's port 0 is on no link.
-bool stands_for_link(const fabric::Fabric& fabric, fabric::PortIndex index) {
-    const fabric::Port& port = fabric[index];
-    if (!port.peer) return port.is_active() && port.number != PortNumber{0};
-    return index < *port.peer && (port.is_active() || fabric[*port.peer].is_active());
-}
+class Ranking {
+public:
+    Ranking(const Image& image, const PortSet& set, const FocusQuery& query)
+        : judge_(image, query.weights, set.service_level), set_(set), query_(query) {}
 
-FocusLink judge_link(const Image& image, fabric::PortIndex port, const FocusQuery& query) {
-    const auto judge = [&](fabric::PortIndex end) {
-        return LinkEnd{end, measure_port(image, end, query.by, query.weights)};
-    };
-    FocusLink link{.port = judge(port)};
-    if (const auto peer = (*image.fabric)[port].peer) {
-        link.peer = judge(*peer);
-        if (link.peer->value > link.port.value) std::swap(link.port, *link.peer);
+    // Nothing if neither end meets the query.
+    std::optional<FocusLink> judge_link(fabric::PortIndex port, std::optional<fabric::PortIndex> peer) const {
+        const bool port_counts = meets_query(port);
+        const bool peer_counts = peer && meets_query(*peer);
+        if (!port_counts && !peer_counts) return std::nullopt;
+        const LinkEnd here{port, judge_(port, query_.by)};
+        if (!peer) return FocusLink{here};
+        const LinkEnd there{*peer, judge_(*peer, query_.by)};
+        const bool turn = !port_counts || (peer_counts && is_before(there, here));
+        return turn ? FocusLink{there, here} : FocusLink{here, there};
     }
-    return link;
-}
 
-bool ranks_before(const FocusLink& one, const FocusLink& other) {
-    if (*one.port.value != *other.port.value) return *one.port.value > *other.port.value;
-    return one.port.port < other.port.port;
-}
+    bool is_before(const LinkEnd& one, const LinkEnd& other) const {
+        if (one.value == other.value) return one.port < other.port;
+        if (!one.value || !other.value) return one.value.has_value();
+        return (*one.value < *other.value) == query_.lowest_first;
+    }
+
+    bool filters() const { return query_.status || !query_.where.list.empty(); }
+
+private:
+    bool meets_query(fabric::PortIndex end) const {
+        if (!filters()) return true;
+        return set_.contains(end) && (!query_.status || has_status(judge_.image(), end, *query_.status)) &&
+               query_.where.are_met(judge_, end);
+    }
+
+    Judge judge_;
+    const PortSet& set_;
+    const FocusQuery& query_;
+};
 
 }  // namespace
 
-FocusPage focus(const Image& image, const FocusQuery& query) {
+bool has_status(const Image& image, fabric::PortIndex port, PortStatus status) {
+    const Reading& reading = image.readings[port];
+    const fabric::Port& link = (*image.fabric)[port];
+    const bool is_cabled = link.number != PortNumber{0};
+    switch (status) {
+        case PortStatus::no_response: return reading.status == ReadingStatus::no_response;
+        case PortStatus::not_polled: return is_cabled && reading.status == ReadingStatus::not_polled;
+        case PortStatus::unexpected_clear: return reading.unexpected_clear;
+        case PortStatus::clear_failed: return reading.clear_failed;
+        case PortStatus::saturated: return !reading.saturated.empty();
+        case PortStatus::unknown_peer: return is_cabled && !link.peer;
+    }
+    return false;
+}
+
+FocusPage focus(const Image& image, const PortSet& set, const FocusQuery& query) {
+    const Ranking ranking{image, set, query};
     FocusPage page;
     std::vector<FocusLink> ranked;
-    ranked.reserve(image.fabric->ports().size() / 2);
-    for (const fabric::PortIndex port : image.fabric->ports().indices()) {
-        if (!stands_for_link(*image.fabric, port)) continue;
-        const FocusLink link = judge_link(image, port, query);
-        if (!link.port.value) {
+    ranked.reserve(set.ports().size() / 2);
+    for (const fabric::PortIndex index : set.ports()) {
+        const fabric::Port& port = (*image.fabric)[index];
+        const bool is_taken_from_peer = port.peer && *port.peer < index && set.contains(*port.peer);
+        if (port.number == PortNumber{0} || is_taken_from_peer) continue;
+        const std::optional<FocusLink> link = ranking.judge_link(index, port.peer);
+        if (!link) continue;
+        if (!link->port.value && !ranking.filters()) {
             ++page.without_data;
-        } else if (*link.port.value > 0 || !query.skip_zero) {
-            ranked.push_back(link);
+        } else if (link->port.value != 0 || !query.skip_zero) {
+            ranked.push_back(*link);
         }
     }
 
     page.total = ranked.size();
     const std::size_t first = std::min(query.offset, page.total);
     const std::size_t last = first + std::min(query.limit, page.total - first);
-    std::ranges::partial_sort(ranked, ranked.begin() + last, ranks_before);
+    std::ranges::partial_sort(ranked, ranked.begin() + last,
+                              [&](const FocusLink& one, const FocusLink& other) {
+                                  return ranking.is_before(one.port, other.port);
+                              });
     page.links.assign(ranked.begin() + first, ranked.begin() + last);
     return page;
 }

@@ -15,73 +15,25 @@ static_assert(std::ranges::all_of(all_measures,
               "all_measures must follow the order of the enum");
 
 constexpr Duration scoring_period = 10s;
-// What a port could have sent in one tick of XmitWait. This is the figure of NVIDIA's Quantum switches.
-constexpr double bytes_per_wait_tick = 8;
 
-// One end of a link, and its far end if that is known.
-class LinkView {
-public:
-    LinkView(const Image& image, fabric::PortIndex port)
-        : image_(image), port_(port), peer_((*image.fabric)[port].peer) {}
+double per_scoring_period(std::uint64_t delta, const Reading& reading) {
+    return static_cast<double>(delta) * to_seconds(scoring_period) / to_seconds(reading.period);
+}
 
-    // Both ends count the same bytes. The higher figure has lost less to a clear or to saturation.
-    std::optional<double> utilization() const {
-        return percent_of_link((*image_.fabric)[port_],
-                               std::max(here(Counter::xmit_bytes), there(Counter::rcv_bytes)));
-    }
+double percent_of(double part, double whole) {
+    return part > 0 ? 100 * part / std::max(part, whole) : 0;
+}
 
-    // An overrun means that the far end was sent more than it gave credit for, so it counts against this end.
-    double integrity(const Weights& weights) const {
-        using enum Counter;
-        return points(weights.symbol_error, here(symbol_errors)) +
-               points(weights.link_error_recovery, here(link_error_recoveries)) +
-               points(weights.link_down, here(link_downs)) + points(weights.rcv_error, here(rcv_errors)) +
-               points(weights.local_link_integrity_error, here(local_link_integrity_errors)) +
-               points(weights.excessive_buffer_overrun, there(excessive_buffer_overruns));
-    }
-
-    double congestion(const Weights& weights) const {
-        const double unsent = here(Counter::xmit_wait).value_or(0) * bytes_per_wait_tick;
-        const double sent = here(Counter::xmit_bytes).value_or(0);
-        const double stalled_percent = unsent > 0 ? 100 * unsent / (sent + unsent) : 0;
-        return weights.stalled_percent * stalled_percent +
-               points(weights.xmit_discard, here(Counter::xmit_discards));
-    }
-
-    std::optional<double> packet_rate() const {
-        return std::max(here(Counter::xmit_packets), there(Counter::rcv_packets));
-    }
-
-    double discards() const {
-        const double lost = here(Counter::xmit_discards).value_or(0);
-        return lost > 0 ? 100 * lost / (lost + here(Counter::xmit_packets).value_or(0)) : 0;
-    }
-
-    // VL15 has no flow control, so it drops where other lanes wait.
-    double sma_congestion(const Weights& weights) const {
-        return points(weights.vl15_drop, here(Counter::vl15_dropped));
-    }
-
-    double security() const {
-        return points(1, here(Counter::xmit_constraint_errors)) +
-               points(1, there(Counter::rcv_constraint_errors));
-    }
-
-    double routing() const { return points(1, here(Counter::rcv_switch_relay_errors)); }
-
-private:
-    static double points(double weight, std::optional<double> per_second) {
-        return weight * per_second.value_or(0) * to_seconds(scoring_period);
-    }
-    std::optional<double> here(Counter counter) const { return rate_per_second(image_, port_, counter); }
-    std::optional<double> there(Counter counter) const {
-        return peer_ ? rate_per_second(image_, *peer_, counter) : std::nullopt;
-    }
-
-    const Image& image_;
-    fabric::PortIndex port_;
-    std::optional<fabric::PortIndex> peer_;
-};
+// 8x and 12x are not expected of a link: devices enable them that have no connector for them.
+unsigned lanes_down(const fabric::Port& port, const fabric::Port& peer) {
+    constexpr unsigned width_4x = 0x02;
+    constexpr unsigned width_2x = 0x10;
+    const unsigned enabled = port.widths_enabled & peer.widths_enabled;
+    unsigned expected = 1;
+    if ((enabled & width_2x) != 0) expected = 2;
+    if ((enabled & width_4x) != 0) expected = 4;
+    return port.rate.lanes == 0 ? 0 : expected - std::min<unsigned>(expected, port.rate.lanes);
+}
 
 }  // namespace
 
@@ -89,12 +41,17 @@ Result<Measure> parse_measure(std::string_view text) {
     std::string name = to_lower(trim(text));
     std::ranges::replace(name, '-', '_');
     if (name == "utilisation") return Measure::utilization;
-    std::vector<std::string_view> names;
     for (const MeasureInfo& info : all_measures) {
         if (name == info.name || name == info.field) return info.measure;
-        names.push_back(info.name);
     }
-    return fail(ErrorCode::invalid_argument, "unknown measure {}; {}", in_quotes(text), suggest(name, names));
+    return fail(ErrorCode::invalid_argument, "unknown measure {}; {}", in_quotes(text),
+                suggest(name, measure_names()));
+}
+
+std::vector<std::string_view> measure_names() {
+    std::vector<std::string_view> names(all_measures.size());
+    std::ranges::transform(all_measures, names.begin(), &MeasureInfo::name);
+    return names;
 }
 
 std::optional<double> threshold_of(Measure measure, const Thresholds& thresholds) {
@@ -103,21 +60,125 @@ std::optional<double> threshold_of(Measure measure, const Thresholds& thresholds
     return thresholds.*member;
 }
 
-std::optional<double> measure_port(const Image& image, fabric::PortIndex port, Measure measure,
-                                   const Weights& weights) {
-    const LinkView link{image, port};
-    if (measure == Measure::utilization) return link.utilization();
-    if (measure == Measure::packet_rate) return link.packet_rate();
-    if (!image.readings[port].has_deltas()) return std::nullopt;
+Judge::Judge(const Image& image, const Weights& weights, std::optional<std::uint8_t> service_level)
+    : image_(image), weights_(weights), level_(service_level) {
+    if (!level_) return;
+    xmit_of_level_ = image.find({Split::xmit_bytes_by_level, *level_});
+    rcv_of_level_ = image.find({Split::rcv_bytes_by_level, *level_});
+}
+
+std::optional<double> Judge::operator()(fabric::PortIndex port, Measure measure) const {
+    using enum Counter;
+    const fabric::Port& link = (*image_.fabric)[port];
+    if (measure == Measure::utilization) {
+        const std::optional<Sent> sent = sent_from(port);
+        return sent ? percent_of_link(link, sent->bytes_per_second) : std::nullopt;
+    }
+    if (measure == Measure::packet_rate) {
+        return std::max(rate_per_second(image_, port, xmit_packets),
+                        link.peer ? rate_per_second(image_, *link.peer, rcv_packets) : std::nullopt);
+    }
+    if (!image_.readings[port].has_deltas()) return std::nullopt;
     switch (measure) {
-        case Measure::discards: return link.discards();
-        case Measure::integrity: return link.integrity(weights);
-        case Measure::congestion: return link.congestion(weights);
-        case Measure::sma_congestion: return link.sma_congestion(weights);
-        case Measure::security: return link.security();
-        case Measure::routing: return link.routing();
+        case Measure::discards: {
+            const double lost = count(port, xmit_discards);
+            return lost > 0 ? percent_of(lost, lost + count(port, xmit_packets)) : 0;
+        }
+        case Measure::integrity: return integrity(port);
+        case Measure::congestion: return congestion(port);
+        // VL15 has no flow control, so it drops where other lanes wait.
+        case Measure::sma_congestion: return weights_.vl15_drop * count(port, vl15_dropped);
+        case Measure::security:
+            return count(port, xmit_constraint_errors) + count(link.peer, rcv_constraint_errors);
+        case Measure::routing: return count(port, rcv_switch_relay_errors);
         default: return std::nullopt;
     }
+}
+
+// Both ends count the same bytes. A count of the service level comes before one of the whole port, and
+// of two alike the higher has lost less to a clear or to saturation.
+std::optional<Sent> Judge::sent_from(fabric::PortIndex port) const {
+    const std::optional<fabric::PortIndex> peer = (*image_.fabric)[port].peer;
+    const std::optional<Sent> here = bytes_at(port, Split::xmit_bytes_by_level);
+    const std::optional<Sent> there = peer ? bytes_at(*peer, Split::rcv_bytes_by_level) : std::nullopt;
+    if (!here || !there) return here ? here : there;
+    return std::max(*here, *there, [](const Sent& one, const Sent& other) {
+        return std::pair{one.is_of_level, one.bytes_per_second} <
+               std::pair{other.is_of_level, other.bytes_per_second};
+    });
+}
+
+const PartColumns* Judge::part_at(fabric::PortIndex port, Split split) const {
+    if (!level_ || !image_.readings[port].splits.contains(split)) return nullptr;
+    if (split == Split::xmit_bytes_by_level) return xmit_of_level_;
+    if (split == Split::rcv_bytes_by_level) return rcv_of_level_;
+    const std::optional<wire::Lane> lane = image_.lane_of(port, *level_);
+    return lane ? image_.find({split, lane->value()}) : nullptr;
+}
+
+std::optional<Sent> Judge::bytes_at(fabric::PortIndex port, Split split) const {
+    const Reading& reading = image_.readings[port];
+    const Counter whole = whole_of(split);
+    if (!reading.has_deltas() || !reading.supported.contains(whole)) return std::nullopt;
+    const PartColumns* part = part_at(port, split);
+    const std::uint64_t bytes = part ? part->deltas[port] : image_.deltas[whole][port];
+    return Sent{.bytes_per_second = static_cast<double>(bytes) / to_seconds(reading.period),
+                .is_of_level = part != nullptr,
+                .is_saturated = part ? part->saturated[port] != 0 : reading.saturated.contains(whole)};
+}
+
+// An overrun means that the far end was sent more than it gave credit for, so it counts against this end.
+double Judge::integrity(fabric::PortIndex port) const {
+    using enum Counter;
+    const fabric::Port& link = (*image_.fabric)[port];
+    return weights_.symbol_error * count(port, symbol_errors) +
+           weights_.link_error_recovery * count(port, link_error_recoveries) +
+           weights_.link_down * count(port, link_downs) + weights_.rcv_error * count(port, rcv_errors) +
+           weights_.local_link_integrity_error * count(port, local_link_integrity_errors) +
+           weights_.excessive_buffer_overrun * count(link.peer, excessive_buffer_overruns) +
+           (link.peer ? weights_.lane_down * lanes_down(link, (*image_.fabric)[*link.peer]) : 0);
+}
+
+double Judge::congestion(fabric::PortIndex port) const {
+    using enum Counter;
+    const std::optional<fabric::PortIndex> peer = (*image_.fabric)[port].peer;
+    double score = weights_.stalled_percent * stalled_percent(port);
+    if (const double ticks = count(port, xmit_time_congested); ticks > 0) {
+        const double held = ticks * image_.readings[port].bytes_per_wait_tick;
+        score += weights_.congested_percent * percent_of(held, held + count(port, xmit_bytes));
+    }
+    if (const double marks = count(peer, rcv_fecn_packets); marks > 0) {
+        score += weights_.marked_percent * percent_of(marks, count(peer, rcv_packets));
+    }
+    // A BECN blames the host that it is addressed to. A switch only passes it on.
+    if (const double marks = count(port, rcv_becn_packets);
+        marks > 0 && !image_.fabric->node_of(port).is_switch()) {
+        score += weights_.marked_percent * percent_of(marks, count(port, rcv_packets));
+    }
+    if (const double lost = count(port, xmit_discards); lost > 0) {
+        const double for_other_causes = count(port, inactive_discards) + count(port, mtu_discards);
+        score += weights_.xmit_discard * std::max(0.0, lost - for_other_causes);
+    }
+    return score;
+}
+
+// A lane's waiting is set against its level's data, and the whole port's against the whole port's.
+double Judge::stalled_percent(fabric::PortIndex port) const {
+    const Reading& reading = image_.readings[port];
+    const PartColumns* lane = part_at(port, Split::xmit_wait_by_lane);
+    const std::uint64_t ticks = lane ? lane->deltas[port] : image_.deltas[Counter::xmit_wait][port];
+    if (ticks == 0) return 0;
+    const PartColumns* level = lane ? part_at(port, Split::xmit_bytes_by_level) : nullptr;
+    const std::uint64_t sent = level ? level->deltas[port] : image_.deltas[Counter::xmit_bytes][port];
+    const double unsent = static_cast<double>(ticks) * reading.bytes_per_wait_tick;
+    return percent_of(unsent, unsent + static_cast<double>(sent));
+}
+
+// In ten seconds. What is not known adds nothing to a score.
+double Judge::count(std::optional<fabric::PortIndex> port, Counter counter) const {
+    const std::uint64_t delta = port ? image_.deltas[counter][*port] : 0;
+    if (delta == 0 || !image_.readings[*port].has_deltas()) return 0;
+    return per_scoring_period(delta, image_.readings[*port]);
 }
 
 }  // namespace weft::history

@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <optional>
 #include <string_view>
+#include <vector>
 
 #include "base/result.hpp"
 #include "history/criteria.hpp"
@@ -57,6 +58,7 @@ constexpr std::string_view to_string(Measure measure) {
     return describe(measure).name;
 }
 Result<Measure> parse_measure(std::string_view text);
+std::vector<std::string_view> measure_names();
 
 constexpr bool is_supported(Measure measure) {
     return measure != Measure::bubble;
@@ -65,8 +67,44 @@ constexpr bool is_supported(Measure measure) {
 // The score from which a port is in trouble. Nothing if the measure has none, or it is set to 0.
 std::optional<double> threshold_of(Measure measure, const Thresholds& thresholds);
 
-// Nothing if the image has no deltas to judge by, or the device has none of the counters.
-std::optional<double> measure_port(const Image& image, fabric::PortIndex port, Measure measure,
-                                   const Weights& weights = {});
+// The data that went from a port to the far end of its link.
+struct Sent {
+    double bytes_per_second = 0;
+    bool is_of_level = false;   // and not of the whole port
+    bool is_saturated = false;  // so this is a lower bound
+};
+
+// The one formula of each measure, for whole ports and for a virtual fabric's share of them. Given a service
+// level, it takes that level's data and its lane's waiting from the devices that count them apart.
+class Judge {
+public:
+    Judge(const Image& image, const Weights& weights, std::optional<std::uint8_t> service_level = {});
+
+    // Nothing if the image has no deltas to judge by.
+    std::optional<double> operator()(fabric::PortIndex port, Measure measure) const;
+    std::optional<Sent> sent_from(fabric::PortIndex port) const;
+
+    // Null where the port counts only the whole, or no level was given.
+    const PartColumns* part_at(fabric::PortIndex port, Split split) const;
+    const Image& image() const { return image_; }
+
+private:
+    std::optional<Sent> bytes_at(fabric::PortIndex port, Split split) const;
+    double integrity(fabric::PortIndex port) const;
+    double congestion(fabric::PortIndex port) const;
+    double stalled_percent(fabric::PortIndex port) const;
+    double count(std::optional<fabric::PortIndex> port, Counter counter) const;
+
+    const Image& image_;
+    Weights weights_;
+    std::optional<std::uint8_t> level_;
+    const PartColumns* xmit_of_level_ = nullptr;
+    const PartColumns* rcv_of_level_ = nullptr;
+};
+
+inline std::optional<double> measure_port(const Image& image, fabric::PortIndex port, Measure measure,
+                                          const Weights& weights = {}) {
+    return Judge{image, weights}(port, measure);
+}
 
 }  // namespace weft::history

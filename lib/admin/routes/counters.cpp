@@ -1,10 +1,9 @@
-// What one image says about one port, and about the busiest and the worst links.
+// What one image says about one port.
 
 #include "admin/describe.hpp"
 #include "admin/images.hpp"
 #include "admin/routes/families.hpp"
 #include "fabric/names.hpp"
-#include "history/focus.hpp"
 #include "history/port_report.hpp"
 
 namespace weft::admin {
@@ -13,7 +12,6 @@ namespace {
 using history::all_counters;
 using history::CounterInfo;
 using history::Image;
-using history::Measure;
 
 template <class T>
 Json by_counter_name(const history::PerCounter<T>& values) {
@@ -61,63 +59,6 @@ Result<Reply> get_counters(const Call& call) {
     }};
 }
 
-// The evidence for a score: the events that this port counted in the image.
-Json errors_at(const Image& image, fabric::PortIndex port) {
-    Json errors = Json::object();
-    for (const CounterInfo& info : all_counters) {
-        const std::uint64_t count = image.deltas[info.counter][port];
-        if (info.unit == history::CounterUnit::events && count > 0) errors.add(info.name, count);
-    }
-    return errors;
-}
-
-Json describe_measured_port(const Image& image, fabric::PortIndex port, const history::Weights& weights) {
-    Json json = describe_port(*image.fabric, port);
-    json.add("utilization_percent", measure_port(image, port, Measure::utilization, weights));
-    json.add("integrity_score", measure_port(image, port, Measure::integrity, weights));
-    json.add("congestion_score", measure_port(image, port, Measure::congestion, weights));
-    json.add("xmit_bytes_per_second", rate_per_second(image, port, history::Counter::xmit_bytes));
-    json.add("errors", errors_at(image, port));
-    return json;
-}
-
-Json describe_ranking(const Image& image, const history::FocusQuery& query) {
-    const DescribeEnd describe_end = [&](const fabric::Fabric& /*fabric*/, fabric::PortIndex port) {
-        return describe_measured_port(image, port, query.weights);
-    };
-    const auto describe = [&](const history::FocusLink& link) {
-        return describe_link(*image.fabric, link.port.port, describe_end);
-    };
-    const history::FocusPage page = focus(image, query);
-    return Json::object({
-        {"by", to_string(query.by)},
-        {"total", page.total},
-        {"without_data", page.without_data},
-        {"links", Json::array(page.links, describe)},
-    });
-}
-
-Result<Reply> get_focus(const Call& call) {
-    const ImageSource source = WEFT_TRY(image_source(call));
-    const std::optional<std::string> by = call.arguments.text("by");
-    std::vector<history::FocusQuery> queries;
-    for (const Measure measure : focus_measures) {
-        if (by && *by != to_string(measure)) continue;
-        history::FocusQuery& query = queries.emplace_back();
-        query.by = measure;
-        query.offset = call.arguments.count("offset").value_or(query.offset);
-        query.limit = call.arguments.count("limit").value_or(query.limit);
-        query.skip_zero = measure != Measure::utilization;  // a sound link is not among the worst
-    }
-    return OffLoop{[source, queries]() -> Result<Response> {
-        const history::ImagePtr image = WEFT_TRY(source());
-        Json json = describe_image(*image);
-        json.add("rankings",
-                 Json::array(queries, [&](const auto& query) { return describe_ranking(*image, query); }));
-        return json_response(std::move(json));
-    }};
-}
-
 }  // namespace
 
 Routes counter_routes() {
@@ -127,10 +68,6 @@ Routes counter_routes() {
     const Parameter delta{.name = "delta",
                           .summary = "what was counted within the image, not totals",
                           .type = Parameter::Type::flag};
-    const Parameter by{.name = "by", .summary = "only this ranking", .choices = focus_measure_names()};
-    const Parameter limit{
-        .name = "limit", .summary = "the most links in a ranking", .type = Parameter::Type::count};
-    const Parameter offset{.name = "offset", .summary = "links to pass over", .type = Parameter::Type::count};
     return {
         {.method = "GET",
          .pattern = "/v1/counters",
@@ -138,12 +75,6 @@ Routes counter_routes() {
          .summary = "Read one port's counters",
          .parameters = image_parameters({port, delta}),
          .handler = get_counters},
-        {.method = "GET",
-         .pattern = "/v1/focus",
-         .access = Access::read,
-         .summary = "Rank the busiest and the worst links",
-         .parameters = image_parameters({by, limit, offset}),
-         .handler = get_focus},
     };
 }
 

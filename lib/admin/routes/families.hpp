@@ -15,6 +15,10 @@
     FAMILY(policy_routes)           \
     FAMILY(isolation_routes)        \
     FAMILY(event_routes)            \
+    FAMILY(image_info_routes)       \
+    FAMILY(group_routes)            \
+    FAMILY(virtual_fabric_routes)   \
+    FAMILY(focus_routes)            \
     FAMILY(counter_routes)          \
     FAMILY(freeze_routes)
 

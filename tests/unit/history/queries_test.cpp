@@ -51,7 +51,7 @@ protected:
 
     std::vector<std::string> ranking(const FocusQuery& query) const {
         std::vector<std::string> lines;
-        for (const FocusLink& link : focus(image, query).links) {
+        for (const FocusLink& link : focus(image, all_ports(*image.fabric), query).links) {
             lines.push_back(fmt::format("{} {} {:g}", port_label(*image.fabric, link.port.port),
                                         link.peer ? port_label(*image.fabric, link.peer->port) : "?",
                                         *link.port.value));
@@ -113,8 +113,8 @@ TEST_F(QuietImage, ListsEachLinkOnceWithItsBusierEndFirst) {
     count(host(2), rcv_bytes, ten_seconds_of_hdr / 2);
     EXPECT_THAT(ranking({}),
                 ElementsAre("host3 leaf:3 80", "leaf:2 host2 50", "leaf:1 host1 0", "leaf:4 host4 0"));
-    EXPECT_EQ(focus(image, {}).links.front().peer.value().value, 10);
-    EXPECT_EQ(focus(image, {.skip_zero = true}).total, 2);
+    EXPECT_EQ(focus(image, all_ports(*image.fabric), {}).links.front().peer.value().value, 10);
+    EXPECT_EQ(focus(image, all_ports(*image.fabric), {.skip_zero = true}).total, 2);
 }
 
 TEST_F(QuietImage, PagesOfEqualLinksNeverOverlap) {
@@ -124,7 +124,7 @@ TEST_F(QuietImage, PagesOfEqualLinksNeverOverlap) {
         std::ranges::copy(ranking({.offset = offset, .limit = 7}), std::back_inserter(paged));
     }
     EXPECT_EQ(paged, ranking({.limit = SIZE_MAX}));
-    EXPECT_EQ(focus(image, {.limit = 0}).total, 40);
+    EXPECT_EQ(focus(image, all_ports(*image.fabric), {.limit = 0}).total, 40);
     EXPECT_THAT(ranking({.offset = SIZE_MAX, .limit = SIZE_MAX}), IsEmpty());
 }
 
@@ -132,7 +132,7 @@ TEST_F(QuietImage, ALinkIsRankedWhileOneEndAnswers) {
     count(leaf(1), rcv_bytes, ten_seconds_of_hdr / 4);
     for (const fabric::PortId id : {host(1), host(2), leaf(2)}) silence(id);
     EXPECT_THAT(ranking({}), ElementsAre("host1 leaf:1 25", "leaf:3 host3 0", "leaf:4 host4 0"));
-    EXPECT_EQ(focus(image, {}).without_data, 1);
+    EXPECT_EQ(focus(image, all_ports(*image.fabric), {}).without_data, 1);
 }
 
 TEST_F(QuietImage, ALinkWithAnUnknownFarEndIsListed) {

@@ -1,7 +1,8 @@
 // weftctl focus.
+#include "history/focus.hpp"
+
 #include <array>
 
-#include "admin/images.hpp"
 #include "weftctl/commands/families.hpp"
 #include "weftctl/link_table.hpp"
 
@@ -100,7 +101,7 @@ Commands focus_commands() {
          .arguments = image_arguments({{.name = "--by",
                                         .help = "One ranking",
                                         .value_name = "MEASURE",
-                                        .choices = admin::focus_measure_names()},
+                                        .choices = history::measure_names()},
                                        {.name = "--limit",
                                         .help = "Links in each ranking; 10 by default",
                                         .value_name = "N",
