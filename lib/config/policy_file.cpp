@@ -63,12 +63,16 @@ Result<std::optional<Policy>> load_policy(const Sources& sources) {
     const std::optional<std::filesystem::path> file = sources.find_policy_file();
     const std::vector<std::filesystem::path> drop_ins = WEFT_TRY(sources.find_drop_ins());
     if (!file && drop_ins.empty()) return std::nullopt;
+    // A file that has gone missing must not pass for the end of its tenants.
+    if (!file) {
+        return fail(ErrorCode::not_found,
+                    "{}: there is no partitions.yaml beside this folder; write one, if only `partitions: []`",
+                    drop_ins.front().parent_path().native());
+    }
 
     PolicyFiles files;
-    if (file) {
-        const std::string text = WEFT_TRY(read_policy_text(*file));
-        WEFT_TRY(files.read_main(text, file->native()));
-    }
+    const std::string main_text = WEFT_TRY(read_policy_text(*file));
+    WEFT_TRY(files.read_main(main_text, file->native()));
     for (const std::filesystem::path& drop_in : drop_ins) {
         const std::string text = WEFT_TRY(read_policy_text(drop_in));
         WEFT_TRY(files.read_drop_in(text, drop_in.native()));

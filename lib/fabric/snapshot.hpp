@@ -25,6 +25,8 @@ struct Snapshot {
         virtual_fabrics;  // of the last plan, by key; empty before the first
     std::shared_ptr<const PerPort<std::optional<wire::LaneMap>>> lane_maps;  // as the ports confirmed them
 
+    bool has_all_keys = false;  // no table that matters was left unread
+
     // The lane on which a service level leaves a port. Nothing where the tables are left to the hardware.
     std::optional<wire::Lane> lane_of(PortIndex port, std::uint8_t service_level) const {
         const std::optional<wire::LaneMap>& map = (*lane_maps)[port];

@@ -56,14 +56,16 @@ void dismiss(Grant& grant, PKey partition) {
 
 class Resolver {
 public:
-    Resolver(const HostDirectory& hosts, const Fabric& fabric)
-        : hosts_(hosts), fabric_(fabric), excepted_from_(fabric.ports().size()) {
+    Resolver(const Intent& intent, const Fabric& fabric)
+        : intent_(intent), fabric_(fabric), excepted_from_(fabric.ports().size()) {
         grants_.ports.resize(fabric.ports().size());
     }
 
     void add(const config::Partition& partition) {
         for (const config::Selector& selector : partition.except) {
-            for_each_port(selector, [&](PortIndex port) { excepted_from_[port] = partition.pkey; });
+            const auto except = [&](PortIndex port) { excepted_from_[port] = partition.pkey; };
+            for_each_port(selector, except);
+            for (const Guid guid : guids_of(selector, intent_.namesakes)) for_each_port(guid, except);
         }
         for (const config::Member& member : partition.members) {
             for_each_port(member.ports, [&](PortIndex port) {
@@ -99,7 +101,7 @@ private:
     }
 
     void for_each_port(const config::Selector& selector, const auto& visit) const {
-        for (const Guid guid : guids_of(selector, hosts_)) {
+        for (const Guid guid : guids_of(selector, intent_.hosts)) {
             if (const auto port = fabric_.find_end_port(guid)) visit(*port);
         }
         if (const auto* keyword = std::get_if<Keyword>(&selector)) {
@@ -109,7 +111,7 @@ private:
         }
     }
 
-    const HostDirectory& hosts_;
+    const Intent& intent_;
     const Fabric& fabric_;
     fabric::PerPort<PKey> excepted_from_;  // the last partition that made an exception of the port
     Grants grants_;
@@ -148,7 +150,7 @@ Grants resolve(const Intent& intent, const Fabric& fabric) {
     for (const config::Partition& partition : intent.policy.partitions) by_key.push_back(&partition);
     std::ranges::sort(by_key, {}, &config::Partition::pkey);
 
-    Resolver resolver{intent.hosts, fabric};
+    Resolver resolver{intent, fabric};
     for (const config::Partition* partition : by_key) resolver.add(*partition);
     if (by_key.empty() || by_key.back()->pkey != default_partition) {
         resolver.add(default_partition_of_all(Membership::limited));

@@ -21,6 +21,8 @@ std::span<const Guid> guids_of(const config::Selector& selector, const HostDirec
 struct Intent {
     config::Policy policy;
     HostDirectory hosts;
+    HostDirectory
+        namesakes;  // every port that lays claim to a name; an exception by name takes these out too
 
     bool operator==(const Intent&) const = default;
 };

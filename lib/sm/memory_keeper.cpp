@@ -33,6 +33,10 @@ void MemoryKeeper::remember(const Plan& plan) {
         memory_ = std::make_shared<const Memory>(std::move(next));
         update(unsaved_, news);
     }
+    save_what_is_left();
+}
+
+void MemoryKeeper::save_what_is_left() {
     if (saving_.size() == 0) saving_.spawn(save());
 }
 

@@ -19,8 +19,9 @@ public:
     Result<> load();
     std::shared_ptr<const Memory> memory() const { return memory_; }
     void remember(const Plan& plan);
+    void save_what_is_left();
 
-    // A full disk does not stop the fabric. What could not be saved is saved with the next plan.
+    // A full disk does not stop the fabric.
     std::optional<Problem> problem() const { return problem_; }
 
 private:

@@ -1,5 +1,7 @@
 #include "sm/picture.hpp"
 
+#include <algorithm>
+
 #include "fabric/builder.hpp"
 #include "fabric/names.hpp"
 #include "sm/admission.hpp"
@@ -102,6 +104,9 @@ std::shared_ptr<const fabric::Snapshot> snapshot_of(const Inventory& inventory, 
     next.routes = written != nullptr
                       ? written->routes.tables
                       : shared_if_same(fabric::ForwardingTables(next.fabric->nodes().size()), next.routes);
+    next.has_all_keys = std::ranges::none_of(inventory.devices(), [](const auto& entry) {
+        return std::ranges::any_of(entry.second.ports, &PortRecord::is_silent);
+    });
     if (const auto own_port = next.fabric->manager_port()) {
         const fabric::PKeyTable& table = (*next.keys)[*own_port];
         const PKey key = table.key_for(default_partition).value_or(PKey{});

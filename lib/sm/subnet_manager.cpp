@@ -163,11 +163,12 @@ Task<> SubnetManager::run() {
 
 Task<> SubnetManager::poll() {
     if (election_.state() == SmState::not_active) co_return;
+    memory_.save_what_is_left();
     const PollResult result = co_await watch_.poll();
     if (charge_ == Charge::none) {
         watch_.doubt_next_share();
         agenda_.at_once(loop_.now(), "routine look");
-    } else if (result == PollResult::changed || memory_.problem()) {
+    } else if (result == PollResult::changed) {
         agenda_.at_once(loop_.now(), "change found by polling");
     } else if (loop_.now() >= in_charge_since_ + rest_before_verifying) {
         auto share =

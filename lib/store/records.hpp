@@ -22,6 +22,11 @@ struct RevisionRecord {
     std::string amended;
     std::string deleted;
     std::string overruled_files;  // may be empty
+
+    bool says_the_same_as(const RevisionRecord& other) const {
+        return base == other.base && created == other.created && amended == other.amended &&
+               deleted == other.deleted;
+    }
 };
 
 struct PinRecord {

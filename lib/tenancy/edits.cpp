@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "tenancy/archive.hpp"
 #include "tenancy/port_set.hpp"
 
 namespace weft::tenancy {
@@ -14,12 +15,20 @@ using config::Partition;
 using config::Policy;
 using config::Selector;
 
+// Deletions that hide nothing in the files as they are.
+constexpr std::size_t most_spare_deletions = 256;
+
 bool is_same(const Partition& one, const Partition& other) {
     return one.name == other.name && one.pkey == other.pkey;
 }
 
 bool is_akin(const Partition& one, const Partition& other) {
     return one.name == other.name || one.pkey == other.pkey;
+}
+
+bool has_akin(const Policy& policy, const Partition& partition) {
+    return std::ranges::any_of(policy.partitions,
+                               [&](const Partition& other) { return is_akin(other, partition); });
 }
 
 bool is_keyword(const Selector& selector) {
@@ -39,7 +48,8 @@ Partition* find_same(Policy& policy, const Partition& partition) {
 std::vector<Member> without(const PortSet& ports, std::span<const Member> members) {
     std::vector<Member> left;
     for (const Member& member : members) {
-        for (Selector& selector : ports.what_is_left_of(member.ports)) left.push_back({std::move(selector), member.membership});
+        for (Selector& selector : ports.what_is_left_of(member.ports))
+            left.push_back({std::move(selector), member.membership});
     }
     return left;
 }
@@ -78,25 +88,46 @@ void amend(Partition& partition, std::span<const Member> added, std::span<const 
     add_exceptions(partition, ports);
 }
 
-// What is left of an amendment once the file has caught up with some of it.
-void forget_what_is_said(Partition& amendment, const Partition& written, const HostDirectory& hosts) {
+bool says_nothing(const Partition& amendment) {
+    return amendment.members.empty() && amendment.except.empty();
+}
+
+void forget_additions_that_are_said(Partition& amendment, const Partition& written,
+                                    const HostDirectory& hosts) {
+    // Where order matters, a line can be overruled by a later one.
+    if (!written.in_order.empty()) return;
     std::map<Selector, config::Membership> said;
-    PortSet listed{hosts};
-    for (const Member& member : written.members) {
+    for (const Member& member : written.members)
         said[member.ports] = std::max(said[member.ports], member.membership);
-    }
-    for (const Member& member : written.in_order) said[member.ports] = member.membership;
-    for (const auto& [selector, membership] : said) listed.add(selector);
-    const std::set<Selector> excepted{written.except.begin(), written.except.end()};
+    PortSet excepted{hosts};
+    for (const Selector& selector : written.except) excepted.add(selector);
     std::erase_if(amendment.members, [&](const Member& member) {
         const auto found = said.find(member.ports);
-        return found != said.end() && found->second == member.membership && !excepted.contains(member.ports);
+        return found != said.end() && found->second == member.membership && !excepted.overlaps(member.ports);
     });
+}
+
+void forget_removals_that_are_said(Partition& amendment, const Partition& written,
+                                   const HostDirectory& hosts) {
+    PortSet listed{hosts};
+    for (const Member& member : written.mentions()) listed.add(member.ports);
+    const std::set<Selector> excepted{written.except.begin(), written.except.end()};
     const bool selects_unlisted_ports = has_keywords(written);
     std::erase_if(amendment.except, [&](const Selector& selector) {
-        if (is_keyword(selector)) return !said.contains(selector);
+        if (is_keyword(selector)) return !listed.overlaps(selector);
         return excepted.contains(selector) || (!selects_unlisted_ports && !listed.may_overlap(selector));
     });
+}
+
+// An exception that is new in the files is the later word, and overrules an addition.
+PortSet new_exceptions(const Partition* before, const Partition& after, const HostDirectory& hosts) {
+    std::set<Selector> old;
+    if (before != nullptr) old.insert(before->except.begin(), before->except.end());
+    PortSet ports{hosts};
+    for (const Selector& selector : after.except) {
+        if (!old.contains(selector)) ports.add(selector);
+    }
+    return ports;
 }
 
 }  // namespace
@@ -104,62 +135,83 @@ void forget_what_is_said(Partition& amendment, const Partition& written, const H
 Policy combine(const Policy& base, const Edits& edits, const HostDirectory& hosts) {
     Policy policy = partition::with_default_partition(base);
     std::erase_if(policy.partitions, [&](const Partition& partition) {
-        return partition.pkey != default_partition &&
-               std::ranges::any_of(edits.deleted.partitions,
-                                   [&](const Partition& gone) { return is_akin(gone, partition); });
+        return partition.pkey != default_partition && has_akin(edits.deleted, partition);
     });
+    policy.partitions.insert(policy.partitions.end(), edits.created.partitions.begin(),
+                             edits.created.partitions.end());
     for (const Partition& amendment : edits.amended.partitions) {
         if (Partition* partition = find_same(policy, amendment)) {
             amend(*partition, amendment.members, amendment.except, hosts);
         }
     }
-    policy.partitions.insert(policy.partitions.end(), edits.created.partitions.begin(),
-                             edits.created.partitions.end());
     return policy;
 }
 
-void change_members(Edits& edits, const Partition& partition, std::span<const Member> added,
+void change_members(Revision& revision, const Partition& partition, std::span<const Member> added,
                     std::span<const Selector> removed, const HostDirectory& hosts) {
-    if (Partition* created = find_same(edits.created, partition)) {
-        amend(*created, added, removed, hosts);
-        return;
-    }
+    Edits& edits = revision.edits;
     Partition* amendment = find_same(edits.amended, partition);
     if (amendment == nullptr) {
+        // The same name or key may have been another partition's, whose amendments are of no use now.
+        std::erase_if(edits.amended.partitions,
+                      [&](const Partition& old) { return is_akin(old, partition); });
         amendment =
             &edits.amended.partitions.emplace_back(Partition{.name = partition.name, .pkey = partition.pkey});
     }
     restate(*amendment, added, removed, hosts);
     add_exceptions(*amendment, removed);
+
+    // Or taking the port out of the file later would not take it out of the partition. Removals are kept
+    // until the files change, since an export made before them may be about to be loaded.
+    Policy unamended = combine(revision.base, {.created = edits.created, .deleted = edits.deleted}, hosts);
+    forget_additions_that_are_said(*amendment, *find_same(unamended, partition), hosts);
+    std::erase_if(edits.amended.partitions, says_nothing);
 }
 
-void delete_partition(Edits& edits, const Partition& partition) {
+void delete_partition(Revision& revision, const Partition& partition) {
+    Edits& edits = revision.edits;
     const auto is_it = [&](const Partition& other) { return is_same(partition, other); };
-    if (std::erase_if(edits.created.partitions, is_it) > 0) return;
+    std::erase_if(edits.created.partitions, is_it);
     std::erase_if(edits.amended.partitions, is_it);
-    edits.deleted.partitions.push_back({.name = partition.name, .pkey = partition.pkey});
+    // Also of one that the API made, which an export may be about to bring back.
+    if (has_akin(edits.deleted, partition)) return;
+    std::vector<Partition>& deleted = edits.deleted.partitions;
+    if (deleted.size() >= revision.base.partitions.size() + most_spare_deletions) {
+        const auto spare = std::ranges::find_if(
+            deleted, [&](const Partition& gone) { return !has_akin(revision.base, gone); });
+        if (spare != deleted.end()) deleted.erase(spare);
+    }
+    deleted.push_back({.name = partition.name, .pkey = partition.pkey});
 }
 
-Edits carry_over(const Edits& edits, const Policy& base, const HostDirectory& hosts) {
-    Edits kept{.created = edits.created, .deleted = edits.deleted};
+Edits carry_over(const Revision& old, const Policy& base, const HostDirectory& hosts) {
+    Policy in_force = combine(old.base, old.edits, hosts);
+    Policy as_written = base;
+    Edits kept{.created = old.edits.created, .deleted = old.edits.deleted};
     std::erase_if(kept.deleted.partitions, [&](const Partition& gone) {
-        return std::ranges::none_of(base.partitions,
-                                    [&](const Partition& written) { return is_akin(gone, written); });
+        // One that was made again after its deletion, and is in the files as it now is, is the files' again.
+        const Partition* remade = find_same(in_force, gone);
+        const Partition* written = find_same(as_written, gone);
+        return !has_akin(base, gone) || (remade != nullptr && written != nullptr &&
+                                         say_the_same(Policy{{*remade}}, Policy{{*written}}));
     });
-    Policy written = combine(base, {.deleted = kept.deleted}, hosts);
+    Policy from_files = combine(base, {.deleted = kept.deleted}, hosts);
     std::erase_if(kept.created.partitions,
-                  [&](const Partition& made) { return find_same(written, made) != nullptr; });
+                  [&](const Partition& made) { return find_same(from_files, made) != nullptr; });
 
-    for (const Partition& partition : written.partitions) {
+    Policy old_base = old.base;
+    for (const Partition& partition : combine(base, kept, hosts).partitions) {
         Partition amendment{.name = partition.name, .pkey = partition.pkey};
-        for (const Partition& old : edits.amended.partitions) {
-            if (is_same(old, partition)) amendment.members = old.members;
-            if (is_akin(old, partition)) add_exceptions(amendment, old.except);
+        for (const Partition& earlier : old.edits.amended.partitions) {
+            if (is_same(earlier, partition)) amendment.members = earlier.members;
+            if (is_akin(earlier, partition)) add_exceptions(amendment, earlier.except);
         }
-        if (amendment.members.empty() && amendment.except.empty()) continue;
-        forget_what_is_said(amendment, partition, hosts);
-        if (!amendment.members.empty() || !amendment.except.empty())
-            kept.amended.partitions.push_back(std::move(amendment));
+        if (says_nothing(amendment)) continue;
+        amendment.members =
+            without(new_exceptions(find_same(old_base, partition), partition, hosts), amendment.members);
+        forget_additions_that_are_said(amendment, partition, hosts);
+        if (!has_akin(kept.created, partition)) forget_removals_that_are_said(amendment, partition, hosts);
+        if (!says_nothing(amendment)) kept.amended.partitions.push_back(std::move(amendment));
     }
     return kept;
 }

@@ -15,12 +15,13 @@ using partition::HostDirectory;
 config::Policy combine(const config::Policy& base, const Edits& edits, const HostDirectory& hosts);
 
 // A port is the same port whether it is given by GUID or by its host's name.
-void change_members(Edits& edits, const config::Partition& partition, std::span<const config::Member> added,
-                    std::span<const config::Selector> removed, const HostDirectory& hosts);
-void delete_partition(Edits& edits, const config::Partition& partition);
+void change_members(Revision& revision, const config::Partition& partition,
+                    std::span<const config::Member> added, std::span<const config::Selector> removed,
+                    const HostDirectory& hosts);
+void delete_partition(Revision& revision, const config::Partition& partition);
 
 // The edits that still mean something on a new base. A removal follows a partition that keeps its name or its
 // key; an addition only one that keeps both, since the other may be a new tenant's.
-Edits carry_over(const Edits& edits, const config::Policy& base, const HostDirectory& hosts);
+Edits carry_over(const Revision& old, const config::Policy& base, const HostDirectory& hosts);
 
 }  // namespace weft::tenancy

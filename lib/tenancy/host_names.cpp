@@ -107,8 +107,11 @@ std::vector<Pin> pin_newcomers(const Fabric& fabric, const Pins& pins, const con
         const bool is_first = earlier.empty() && !are_unrelated(fabric, ports);
         for (const PortIndex port : ports) {
             const Guid guid = fabric[port].guid;
-            // A name that a port takes after it was handed to a tenant is that tenant's choice.
-            const bool chosen_by_tenant = pins.contains(guid) && given_to_tenants.contains(guid);
+            // A port that is known already, by GUID, by the map or by another name, may be a tenant's by now.
+            const auto known = pins.find(guid);
+            const bool chosen_by_tenant =
+                known != pins.end() && (given_to_tenants.contains(guid) || !known->second.name.empty() ||
+                                        !fabric.node_of(port).given_name.empty());
             news.push_back(
                 {guid, name, (is_first && !chosen_by_tenant) || is_of_same_hardware(fabric, port, earlier)});
         }
@@ -116,29 +119,36 @@ std::vector<Pin> pin_newcomers(const Fabric& fabric, const Pins& pins, const con
     return news;
 }
 
-Result<std::vector<Pin>> pin_anew(const std::string& name, std::vector<Guid> ports, const Fabric& fabric,
-                                  const Pins& pins) {
-    if (ports.empty()) {
-        std::vector<PortIndex> carriers = fabric.end_ports();
-        std::erase_if(carriers,
-                      [&](PortIndex port) { return host_name_in(fabric.node_of(port).description) != name; });
-        if (carriers.empty()) {
+Result<std::vector<Pin>> pin_anew(std::span<const std::string> names, std::span<const Guid> ports,
+                                  const Fabric& fabric, const Pins& pins) {
+    const std::set<std::string> wanted{names.begin(), names.end()};
+    std::vector<Pin> news;
+    for (const auto& [port, pin] : pins) {
+        if (pin.trusted && wanted.contains(pin.name)) news.push_back({port, pin.name, false});
+    }
+    for (const Guid port : ports) news.push_back({port, names.front(), true});
+    if (!ports.empty()) return news;
+
+    Carriers carriers = carriers_of_names(fabric);
+    for (const std::string& name : names) {
+        if (carriers[name].empty()) {
             return fail(ErrorCode::not_found, "no port on the fabric is called {}; give the GUIDs",
                         in_quotes(name));
         }
-        if (are_unrelated(fabric, carriers)) {
+        if (are_unrelated(fabric, carriers[name])) {
             return fail(ErrorCode::ambiguous,
                         "unrelated nodes are called {}: {}; give the GUIDs that are meant", in_quotes(name),
-                        guids_of_ports(fabric, carriers));
+                        guids_of_ports(fabric, carriers[name]));
         }
-        for (const PortIndex port : carriers) ports.push_back(fabric[port].guid);
+        for (const PortIndex port : carriers[name]) news.push_back({fabric[port].guid, name, true});
     }
-    std::vector<Pin> news;
-    for (const auto& [port, pin] : pins) {
-        if (pin.name == name && pin.trusted) news.push_back({port, name, false});
-    }
-    for (const Guid port : ports) news.push_back({port, name, true});
     return news;
+}
+
+partition::HostDirectory namesakes_of(const Pins& pins) {
+    partition::HostDirectory namesakes;
+    for (const auto& [port, pin] : pins) namesakes[pin.name].push_back(port);
+    return namesakes;
 }
 
 partition::HostDirectory directory_of(const Fabric& fabric, const Pins& pins,

@@ -24,9 +24,12 @@ void update(Pins& pins, std::span<const Pin> news);
 // Pins for the ports that are new, or that have only now shown a name of their own.
 std::vector<Pin> pin_newcomers(const fabric::Fabric& fabric, const Pins& pins, const config::Policy& policy);
 
-// The administrator's word: the name is these ports', or with none given, theirs that carry it now.
-Result<std::vector<Pin>> pin_anew(const std::string& name, std::vector<Guid> ports,
+// The administrator's word: the first name is these ports', or with none given, each name is theirs that
+// carry it now.
+Result<std::vector<Pin>> pin_anew(std::span<const std::string> names, std::span<const Guid> ports,
                                   const fabric::Fabric& fabric, const Pins& pins);
+
+partition::HostDirectory namesakes_of(const Pins& pins);
 
 // A name in the node-name map stands for the mapped nodes' ports, whatever is pinned.
 partition::HostDirectory directory_of(const fabric::Fabric& fabric, const Pins& pins,

@@ -11,6 +11,7 @@ namespace {
 
 constexpr unsigned passes_to_confirm = 3;
 constexpr std::size_t most_changes_under_way = 256;
+constexpr Duration retry_interval = 10s;
 constexpr std::string_view the_daemon = "weftd";
 
 struct Learnt {
@@ -30,7 +31,8 @@ Learnt learn(const fabric::Fabric& fabric, std::shared_ptr<const Pins> pins, Pol
     }
     if (policy) {
         partition::HostDirectory hosts = directory_of(fabric, *pins, given_names);
-        if (hosts != policy->intent.hosts) policy = put_in_force(policy->revision, std::move(hosts));
+        if (!learnt.news.empty() || hosts != policy->intent.hosts)
+            policy = put_in_force(policy->revision, std::move(hosts), *pins);
         learnt.problems = name_problems(fabric, policy->intent);
     }
     learnt.pins = std::move(pins);
@@ -60,7 +62,7 @@ Result<> PolicyKeeper::load() {
     pins_ = std::make_shared<const Pins>(std::move(pins));
     if (std::optional<Revision> stored = WEFT_TRY(load_revision(store_, 0))) {
         stored_revision_ = stored->number;
-        in_force_ = put_in_force(*std::move(stored), {});
+        in_force_ = put_in_force(*std::move(stored), {}, *pins_);
     }
     return {};
 }
@@ -68,9 +70,12 @@ Result<> PolicyKeeper::load() {
 Task<std::shared_ptr<const partition::Intent>> PolicyKeeper::intent_for(sm::SnapshotPtr seen) {
     const Turns::Turn turn = co_await turns_.take();
     co_await catch_up(seen);
-    if (in_force_ && in_force_->revision.number == 0 && partition::holds_tenants_keys(*seen)) {
-        co_await adopt_tables(seen);
+    if (in_force_ && in_force_->revision.number == 0) {
+        // A table that could not be read may hold a tenant's key.
+        if (!has_given_intent_ && !seen->has_all_keys) co_return nullptr;
+        if (partition::holds_tenants_keys(*seen)) co_await adopt_tables(seen);
     }
+    has_given_intent_ = in_force_ != nullptr;
     co_return in_force_ ? std::shared_ptr<const partition::Intent>{in_force_, &in_force_->intent} : nullptr;
 }
 
@@ -109,7 +114,7 @@ Task<> PolicyKeeper::learn_names(sm::SnapshotPtr seen) {
 
 Task<> PolicyKeeper::adopt_tables(sm::SnapshotPtr seen) {
     Revision adopted{.number = 1, .origin = Origin::adopted, .base = partition::policy_of_tables(*seen)};
-    in_force_ = put_in_force(std::move(adopted), in_force_->intent.hosts);
+    in_force_ = put_in_force(std::move(adopted), in_force_->intent.hosts, *pins_);
     const std::string what = "keep the tables of a fabric that has tenants, since no policy is given";
     events_.record({.kind = "policy_changed", .level = LogLevel::warning, .message = "policy: " + what});
     store::PolicyCommit commit{.audit = AuditEntry{loop_.wall_now(), std::string{the_daemon}, what, 1}};
@@ -127,6 +132,7 @@ Task<Result<>> PolicyKeeper::save(store::PolicyCommit commit, PolicyPtr policy) 
     const Result<> saved = co_await compute_on(disk_, std::move(job));
     save_failure_ = saved ? std::nullopt : std::optional{saved.error()};
     if (saved) unsaved_pins_.clear();
+    retry_ = saved ? Timer{} : loop_.after(retry_interval, [this] { follow(subnet_.snapshot()); });
     if (saved && unsaved) stored_revision_ = unsaved->revision.number;
     co_return saved;
 }
@@ -182,6 +188,8 @@ Task<Result<Outcome>> PolicyKeeper::decide(Request request, sm::SnapshotPtr seen
         // The files are durable by themselves, and a full disk must not stand in the way of a revocation.
         if (!saved && !reads_files)
             co_return fail(saved.error().code, "nothing was changed: {}", saved.error().message);
+        if (!saved)
+            proposal->outcome.notes.push_back("this is in force, but not stored: " + saved.error().message);
         events_.record({.kind = "policy_changed",
                         .message = fmt::format("policy: {}, for {}; now revision {}", entry.what, entry.who,
                                                entry.revision)});
@@ -213,6 +221,12 @@ Task<Result<Outcome>> PolicyKeeper::carry_out(Request request) {
     }
     Turns::Turn turn = co_await turns_.take();
     co_await catch_up(subnet_.snapshot());
+    if (in_force_ && in_force_->revision.number == 0 && !has_given_intent_ &&
+        !std::holds_alternative<ReadFiles>(request.change)) {
+        co_return fail(
+            ErrorCode::unavailable,
+            "it is not yet known whether the fabric has tenants; try again once this manager is master");
+    }
     if (!request.given_names) request.given_names = given_names_;
     Result<Outcome> outcome = co_await decide(std::move(request), subnet_.snapshot());
     turn.reset();
@@ -221,6 +235,9 @@ Task<Result<Outcome>> PolicyKeeper::carry_out(Request request) {
 }
 
 Task<Result<Outcome>> PolicyKeeper::await_hardware(Outcome outcome) {
+    // A command that is repeated after a time-out changes nothing, and must still not pass for done.
+    const bool is_repeat = outcome.ports.empty() && !outcome.changes_lanes;
+    Awaited awaited = is_repeat ? overdue_ : Awaited{outcome.ports, outcome.changes_lanes};
     std::vector<std::string> unconfirmed;
     for (unsigned pass = 0; pass < passes_to_confirm && !outcome.written; ++pass) {
         co_await subnet_.run_pass("policy change", pass > 0);
@@ -229,12 +246,13 @@ Task<Result<Outcome>> PolicyKeeper::await_hardware(Outcome outcome) {
                 "this manager is a standby, and writes the policy if it becomes master");
             co_return outcome;
         }
-        unconfirmed = outcome.changes_lanes ? subnet_.unconfirmed_lanes() : std::vector<std::string>{};
-        for (const PortChange& port : outcome.ports) {
-            if (!subnet_.has_confirmed_keys(port.guid)) unconfirmed.push_back(port.name);
-        }
+        unconfirmed = awaited.lanes ? subnet_.unconfirmed_lanes() : std::vector<std::string>{};
+        std::erase_if(awaited.ports,
+                      [&](const PortChange& port) { return subnet_.has_confirmed_keys(port.guid); });
+        for (const PortChange& port : awaited.ports) unconfirmed.push_back(port.name);
         outcome.written = unconfirmed.empty() && subnet_.status().role == sm::Role::master;
     }
+    if (is_repeat || !outcome.written) overdue_ = outcome.written ? Awaited{} : std::move(awaited);
     if (outcome.written) co_return outcome;
     co_return fail(ErrorCode::timeout,
                    "the policy is stored and in force, but {} not confirmed it; Weft keeps trying",

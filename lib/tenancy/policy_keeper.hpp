@@ -44,6 +44,11 @@ private:
         bool is_start = false;
     };
 
+    struct Awaited {
+        std::vector<PortChange> ports;
+        bool lanes = false;
+    };
+
     Task<> catch_up(sm::SnapshotPtr seen);
     Task<> catch_up_in_turn(sm::SnapshotPtr seen);
     Task<> learn_names(sm::SnapshotPtr seen);
@@ -69,11 +74,14 @@ private:
     NodeNamesPtr given_names_;
     std::shared_ptr<const fabric::Fabric> named_fabric_;  // the one that the names were last learnt from
     bool has_read_files_ = false;
+    bool has_given_intent_ = false;
+    Awaited overdue_;  // of the last change that timed out
 
     std::optional<Error> files_refusal_;
     std::optional<Error> save_failure_;
     std::vector<Problem> name_problems_;
 
+    Timer retry_;
     Turns turns_;
     std::unique_ptr<Worker> worker_;
     TaskGroup under_way_;

@@ -42,8 +42,12 @@ public:
         revision_.overruled_files.reset();
         revision_.origin = Origin::files;
         if (say_the_same(revision_.base, *files)) return {};
-        revision_.edits = carry_over(revision_.edits, *files, hosts_);
+        revision_.edits = carry_over(revision_, *files, hosts_);
         revision_.base = *std::move(files);
+        if (!revision_.edits.amended.partitions.empty() || !revision_.edits.deleted.partitions.empty()) {
+            notes_.emplace_back(
+                "changes made through the API still overrule the files; `weftctl partition list` shows them");
+        }
         return {};
     }
 
@@ -72,14 +76,14 @@ public:
             return fail(ErrorCode::refused,
                         "the default partition cannot be deleted; hosts reach the manager through it");
         }
-        delete_partition(revision_.edits, partition);
+        delete_partition(revision_, partition);
         return {};
     }
 
     Result<> operator()(const AddMembers& change) {
         const Partition partition = WEFT_TRY(find_partition(change.partition));
         begin_edit();
-        change_members(revision_.edits, partition, change.members, {}, hosts_);
+        change_members(revision_, partition, change.members, {}, hosts_);
         return check_memberships(partition.pkey, change.members);
     }
 
@@ -87,7 +91,7 @@ public:
         const Partition partition = WEFT_TRY(find_partition(change.partition));
         WEFT_TRY(check_removable(partition, change.members));
         begin_edit();
-        change_members(revision_.edits, partition, {}, change.members, hosts_);
+        change_members(revision_, partition, {}, change.members, hosts_);
         return {};
     }
 
@@ -99,21 +103,19 @@ public:
         std::set<std::string> mapped;
         for (const auto& [node, name] : *situation_.given_names)
             mapped.insert(to_lower(fabric::short_name(name)));
-        Pins pins = *situation_.pins;
+        std::vector<std::string> texts;
         for (const config::Selector& selector : names) {
-            const auto* name = std::get_if<config::HostName>(&selector);
-            if (name == nullptr)
-                return fail(ErrorCode::invalid_argument, "{} is not a host name",
-                            config::to_string(selector));
-            if (mapped.contains(name->text)) {
+            const std::string& name = texts.emplace_back(config::to_string(selector));
+            if (!std::holds_alternative<config::HostName>(selector))
+                return fail(ErrorCode::invalid_argument, "{} is not a host name", name);
+            if (mapped.contains(name)) {
                 return fail(ErrorCode::conflict, "{} is in the node-name map; change it there and reload",
-                            name->text);
+                            name);
             }
-            const std::vector<Pin> news = WEFT_TRY(pin_anew(name->text, change.ports, fabric_, pins));
-            update(pins, news);
-            pins_.insert(pins_.end(), news.begin(), news.end());
         }
-        hosts_ = directory_of(fabric_, pins, *situation_.given_names);
+        new_pins_ = WEFT_TRY(pin_anew(texts, change.ports, fabric_, pins_));
+        update(pins_, new_pins_);
+        hosts_ = directory_of(fabric_, pins_, *situation_.given_names);
         return {};
     }
 
@@ -122,6 +124,9 @@ public:
             return fail(ErrorCode::not_found, "there is no earlier policy to go back to");
         std::optional<config::Policy> files = revision_.overruled_files;
         if (!files && revision_.origin == Origin::files) files = revision_.base;
+        if (record_of(revision_).says_the_same_as(record_of(*situation_.previous))) {
+            notes_.emplace_back("the last change was a pin, which stays; pin the name again to change it");
+        }
         revision_ = *situation_.previous;
         revision_.overruled_files = files && !say_the_same(*files, revision_.base) ? files : std::nullopt;
         if (revision_.overruled_files)
@@ -136,13 +141,15 @@ public:
 
     Result<Proposal> finish(bool is_undo) && {
         const PolicyInForce* before = situation_.in_force.get();
-        if (before == nullptr || is_undo || revision_ != before->revision) {
+        // A pin is a step of its own, so that an undo after it does not reach past it.
+        const bool is_pin = !new_pins_.empty() && revision_.origin != Origin::none;
+        if (before == nullptr || is_undo || is_pin || revision_ != before->revision) {
             // An open fabric needs no record: it is what the lack of one means.
             const bool is_open_start = before == nullptr && revision_.origin == Origin::none;
             revision_.number = is_open_start ? 0 : (before != nullptr ? before->revision.number : 0) + 1;
         }
-        Proposal proposal{.policy = put_in_force(std::move(revision_), std::move(hosts_)),
-                          .pins = std::move(pins_)};
+        Proposal proposal{.policy = put_in_force(std::move(revision_), std::move(hosts_), pins_),
+                          .pins = std::move(new_pins_)};
         const partition::Intent& intent = proposal.policy->intent;
         if (const Result<> valid = validate(intent.policy); !valid) {
             return fail(valid.error().code, "with the changes made through the API, {}",
@@ -200,7 +207,11 @@ private:
             has_keywords = has_keywords || std::holds_alternative<config::Keyword>(member.ports);
         }
         for (const config::Selector& member : members) {
-            if (listed.overlaps(member) || (has_keywords && !partition::guids_of(member, hosts_).empty()))
+            // A host of the node-name map that is down may be listed by GUIDs that are not known just now.
+            const auto* name = std::get_if<config::HostName>(&member);
+            const bool is_known_name = name != nullptr && hosts_.contains(name->text);
+            if (listed.overlaps(member) || (is_known_name && (has_keywords || listed.may_overlap(member))) ||
+                (has_keywords && std::holds_alternative<Guid>(member)))
                 continue;
             return fail(ErrorCode::not_found, "{} is not a member of {}", config::to_string(member),
                         partition.name);
@@ -229,16 +240,17 @@ private:
     const fabric::Fabric& fabric_;
     Revision revision_;
     partition::HostDirectory hosts_;
-    std::vector<Pin> pins_;
+    Pins pins_ = *situation_.pins;
+    std::vector<Pin> new_pins_;
     std::vector<std::string> notes_;
 };
 
 }  // namespace
 
-PolicyPtr put_in_force(Revision revision, partition::HostDirectory hosts) {
+PolicyPtr put_in_force(Revision revision, partition::HostDirectory hosts, const Pins& pins) {
     config::Policy policy = combine(revision.base, revision.edits, hosts);
     return std::make_shared<const PolicyInForce>(
-        PolicyInForce{std::move(revision), {std::move(policy), std::move(hosts)}});
+        PolicyInForce{std::move(revision), {std::move(policy), std::move(hosts), namesakes_of(pins)}});
 }
 
 Result<Proposal> propose(const Change& change, const Situation& situation) {

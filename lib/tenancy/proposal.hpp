@@ -35,6 +35,6 @@ struct Proposal {
 
 Result<Proposal> propose(const Change& change, const Situation& situation);
 
-PolicyPtr put_in_force(Revision revision, partition::HostDirectory hosts);
+PolicyPtr put_in_force(Revision revision, partition::HostDirectory hosts, const Pins& pins);
 
 }  // namespace weft::tenancy

@@ -22,7 +22,7 @@ std::string_view to_string(Origin origin);
 
 struct Edits {
     config::Policy created;
-    // Of partitions of the base: `members` were added, and those under `except` were removed.
+    // Of any partition: `members` were added, and those under `except` were removed.
     config::Policy amended;
     config::Policy deleted;  // names and keys only
 

@@ -14,7 +14,8 @@ void plan_a_thousand_partitions(benchmark::State& state) {
     const auto shared = static_cast<std::size_t>(state.range(0));
     fabric::FabricBuilder builder = three_level_fat_tree(36).builder();
     const fabric::Fabric bare = builder.build();
-    for (const fabric::PortIndex port : bare.ports().indices()) builder.port(bare.id_of(port)).pkey_capacity = 32;
+    for (const fabric::PortIndex port : bare.ports().indices())
+        builder.port(bare.id_of(port)).pkey_capacity = 32;
     const fabric::Fabric fabric = builder.build();
 
     partition::Intent intent;
@@ -28,7 +29,8 @@ void plan_a_thousand_partitions(benchmark::State& state) {
         intent.hosts[name.text] = {fabric[hosts[host]].guid};
         partitions[host % partition_count].members.push_back({name, config::Membership::full});
         for (std::size_t step = 1; step <= shared; ++step) {
-            partitions[(host + 31 * step) % partition_count].members.push_back({fabric[hosts[host]].guid});
+            partitions[(host + 31 * step) % partition_count].members.emplace_back().ports =
+                fabric[hosts[host]].guid;
         }
     }
     const fabric::PerPort<fabric::PKeyTable> held(fabric.ports().size(), fabric::PKeyTable::default_only());

@@ -57,6 +57,8 @@ TEST_F(Partitions, AHostThatGoesSilentCannotKeepARevokedKeyAtItsSwitchPort) {
     rig.network.silence("gpu002");
     EXPECT_THAT(rig.site.reload(tenant("gpu003")), FailsWith(ErrorCode::timeout, "gpu002"));
     EXPECT_THAT(rig.keys(rig.facing({"gpu002"})), ElementsAre(0x7fff));
+    EXPECT_THAT(rig.site.reload(), FailsWith(ErrorCode::timeout, "gpu002"))
+        << "trying again does not hide it";
 
     rig.network.silence("gpu002", false);
     rig.loop.run_for(30s);

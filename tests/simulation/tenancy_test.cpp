@@ -74,7 +74,8 @@ TEST_F(Tenancy, AHostListedByNameIsRemovedByItsGuidAndStaysOutAcrossEditsOfTheFi
 }
 
 TEST_F(Tenancy, MembersOfAnOpenSmFileCanBeChangedWhereItsOrderMatters) {
-    start(fmt::format("a=0x10 : ALL=full, {}=limited, {}=limited;", rig.guid({"gpu002"}), rig.guid({"gpu003"})));
+    start(fmt::format("a=0x10 : ALL=full, {}=limited, {}=limited;", rig.guid({"gpu002"}),
+                      rig.guid({"gpu003"})));
     EXPECT_THAT(rig.site.change(remove("a", HostName{"gpu002"})), Succeeds());
     EXPECT_THAT(rig.site.change(add("a", HostName{"gpu004"}, Membership::limited)), Succeeds());
     restart();
@@ -101,6 +102,46 @@ TEST_F(Tenancy, EditsAreForgottenOnceTheFileSaysTheSame) {
 
     EXPECT_THAT(rig.site.reload(two_tenants), Succeeds());
     EXPECT_THAT(rig.keys({"gpu005"}), ElementsAre(0x7fff));
+}
+
+TEST_F(Tenancy, AnOldExportBringsNoRemovedMemberOrDeletedPartitionBack) {
+    start();
+    EXPECT_THAT(rig.site.change(tenancy::CreatePartition{{.name = "c", .members = {{HostName{"gpu005"}}}}}),
+                Succeeds());
+    EXPECT_THAT(rig.site.change(tenancy::CreatePartition{{.name = "d", .members = {{HostName{"gpu006"}}}}}),
+                Succeeds());
+    rig.site.write_policy(exported());
+    EXPECT_THAT(rig.site.change(remove("c", HostName{"gpu005"})), Succeeds());
+    EXPECT_THAT(rig.site.change(tenancy::DeletePartition{"d"}), Succeeds());
+    restart();
+    EXPECT_THAT(rig.keys({"gpu005"}), ElementsAre(0x7fff));
+    EXPECT_THAT(rig.keys({"gpu006"}), ElementsAre(0x7fff));
+}
+
+TEST_F(Tenancy, TheFilesCanRevokeWhatTheApiAdded) {
+    start();
+    EXPECT_THAT(rig.site.change(add("a", HostName{"gpu002"})), Succeeds());
+    EXPECT_THAT(rig.site.change(add("a", HostName{"gpu005"})), Succeeds());
+    EXPECT_THAT(rig.site.reload("partitions: [{name: a, pkey: 0x10, full: [gpu003], except: [gpu005]}]"),
+                Succeeds());
+    EXPECT_THAT(rig.keys({"gpu002"}), ElementsAre(0x7fff));
+    EXPECT_THAT(rig.keys({"gpu005"}), ElementsAre(0x7fff));
+}
+
+TEST_F(Tenancy, AnExceptionByNameAlsoKeepsOutACardThatIsNotPinned) {
+    start("partitions: [{name: a, pkey: 0x10, full: [hosts], except: [gpu004]}]");
+    rig.network.rename("spare", "gpu004 mlx5_0");
+    rig.network.move_cable({"gpu004"}, {"spare"});
+    rig.settle();
+    EXPECT_THAT(rig.keys({"spare"}), ElementsAre(0x7fff));
+}
+
+TEST_F(Tenancy, AnUndoAfterAPinDoesNotReachPastIt) {
+    start();
+    EXPECT_THAT(rig.site.change(remove("a", HostName{"gpu003"})), Succeeds());
+    EXPECT_THAT(rig.site.change(tenancy::PinName{"gpu[004-005]"}), Succeeds());
+    EXPECT_THAT(rig.site.change(tenancy::Undo{}).value().notes, ElementsAre(HasSubstr("was a pin")));
+    EXPECT_THAT(rig.keys({"gpu003"}), ElementsAre(0x7fff));
 }
 
 TEST_F(Tenancy, MistakesAreRefusedAndAudited) {

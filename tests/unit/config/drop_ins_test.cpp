@@ -25,21 +25,25 @@ protected:
         EXPECT_THAT(loaded.error().message, testing::ContainsRegex(words));
     }
 
+    void SetUp() override { folder.write("partitions.yaml", "partitions: []"); }
+
     test::ScratchFolder folder;
     Sources sources{.default_folder = folder.path()};
 };
 
-TEST_F(DropIns, NoFileAndNoDropInIsNoPolicy) {
+TEST_F(DropIns, NoFileIsNoPolicyUnlessThereAreDropIns) {
+    std::filesystem::remove(folder.path() / "partitions.yaml");
     EXPECT_FALSE(load_policy(sources).value());
     folder.write("partitions.d/README", "Put tenants here.");
     EXPECT_FALSE(load_policy(sources).value());
+    define("partitions.d/a.yaml", "a", 1);
+    expect_refusal("there is no partitions.yaml");
 }
 
 TEST_F(DropIns, FollowTheFileInTheOrderOfTheirNames) {
     define("partitions.d/20.yaml", "second", 1);
     define("partitions.d/10.yaml", "first", 2);
     folder.write("partitions.d/15.yaml", "# partitions:\n");
-    EXPECT_THAT(names(), testing::ElementsAre("first", "second"));
     define("partitions.yaml", "main", 3);
     EXPECT_THAT(names(), testing::ElementsAre("main", "first", "second"));
 }
