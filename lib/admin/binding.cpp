@@ -29,6 +29,7 @@ std::optional<Arguments::Value> value_from(Type type, const std::string& text) {
 std::optional<Arguments::Value> list_from(const JsonValue& json) {
     if (!json.is<JsonValue::Items>()) return std::nullopt;
     Arguments::List list;
+    list.reserve(json.items().size());
     for (const JsonValue& item : json.items()) {
         if (!item.is<std::string>()) return std::nullopt;
         list.emplace_back(item.text());

@@ -84,7 +84,8 @@ TEST_F(PolicyApi, TheListTellsTheFilesFromTheEditsAndResetDropsThose) {
     post("/v1/partitions", R"({"name": "b", "pkey": "0x20"})");
     post("/v1/partitions/a/add", R"({"members": ["gpu003"]})");
     post("/v1/partitions/a/remove", R"({"members": ["gpu004"]})");
-    const JsonValue list = get("/v1/partitions")["partitions"];
+    const JsonValue reply = get("/v1/partitions");
+    const JsonValue& list = reply["partitions"];
     ASSERT_THAT(each(list, "source"), ElementsAre("files", "api", "implied"));
     EXPECT_THAT(each(list.items()[0]["added"], "member"), ElementsAre("gpu003"));
     EXPECT_THAT(text(list.items()[0]["removed"]), HasSubstr("gpu004"));
@@ -114,9 +115,9 @@ TEST_F(PolicyApi, UndoGoesBackAndTheAuditTrailSaysWhoDidWhat) {
     post("/v1/policy/undo");
     EXPECT_THAT(rig.keys({"gpu003"}), ElementsAre(0x7fff));
 
-    const JsonValue trail = get("/v1/policy/audit", {{"limit", "2"}})["entries"];
-    EXPECT_THAT(each(trail, "who"), ElementsAre("bob", "alice"));
-    EXPECT_THAT(each(trail, "what"), ElementsAre(HasSubstr("undo"), HasSubstr("gpu003")));
+    const JsonValue trail = get("/v1/policy/audit", {{"limit", "2"}});
+    EXPECT_THAT(each(trail["entries"], "who"), ElementsAre("bob", "alice"));
+    EXPECT_THAT(each(trail["entries"], "what"), ElementsAre(HasSubstr("undo"), HasSubstr("gpu003")));
 }
 
 TEST_F(PolicyApi, PinningANameMovesItsKeysToOtherPorts) {
@@ -137,9 +138,9 @@ TEST_F(PolicyApi, BadValuesAreNamedAndChangeNothing) {
              {"/v1/policy/pin", R"({"name": "gpu002", "guids": ["card"]})", "card"},
              {"/v1/policy/plan", R"({"policy": "partitions: [{nam: a}]"})", "policy:1:"},
          }) {
-        const JsonValue error = post(path, body)["error"];
-        EXPECT_EQ(error["code"].text(), "invalid_argument") << body;
-        EXPECT_THAT(text(error), HasSubstr(words));
+        const JsonValue reply = post(path, body);
+        EXPECT_EQ(reply["error"]["code"].text(), "invalid_argument") << body;
+        EXPECT_THAT(text(reply), HasSubstr(words));
     }
     EXPECT_EQ(rig.network.sets_sent(), 0);
 }

@@ -70,7 +70,7 @@ void add_drift(Table& table, const JsonValue& drift) {
     };
     const auto key_at = [&](std::string_view side, std::size_t index) {
         const std::span<const JsonValue> keys = drift[side].items();
-        return as_text(index < keys.size() ? keys[index] : JsonValue{});
+        return index < keys.size() ? as_text(keys[index]) : "-";
     };
     const std::size_t size = std::max(drift["planned"].items().size(), drift["found"].items().size());
     for (std::size_t index = 0; index < size; ++index) {
