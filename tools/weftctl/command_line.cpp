@@ -58,7 +58,11 @@ Result<admin::Arguments::Value> value_of(const Argument& argument, const CLI::Op
 void declare_argument(CLI::App& app, const Argument& argument) {
     const std::string name{argument.name};
     std::string help{argument.help};
-    if (!argument.choices.empty()) help += fmt::format(": {}", fmt::join(argument.choices, ", "));
+    constexpr std::size_t choices_in_a_line = 3;
+    for (std::size_t at = 0; at < argument.choices.size(); ++at) {
+        const bool starts_line = argument.choices.size() > choices_in_a_line && at % choices_in_a_line == 0;
+        help += fmt::format("{}{}{}", at == 0 ? ':' : ',', starts_line ? '\n' : ' ', argument.choices[at]);
+    }
     if (argument.required && name.starts_with('-')) help += "; required";
 
     CLI::Option* option = argument.type == Argument::Type::flag ? app.add_flag(name)->disable_flag_override()

@@ -1,6 +1,7 @@
 #include "fabric/names.hpp"
 #include "history/focus.hpp"
 #include "history/port_report.hpp"
+#include "history/statistics.hpp"
 #include "support/matchers.hpp"
 #include "support/star_fabric.hpp"
 
@@ -58,6 +59,11 @@ protected:
         }
         return lines;
     }
+
+    PortSet select(std::string_view list) const {
+        return PortFinder{*image.fabric}.find(config::parse_port_selection(list).value());
+    }
+    Statistics statistics_of(std::string_view list) const { return summarise(image, select(list), {}); }
 
     Image image;
 };
@@ -159,6 +165,142 @@ TEST_F(QuietImage, CongestionIsTheShareOfTimeSpentWaitingPlusDiscards) {
     count(leaf(2), xmit_discards, 3);
     EXPECT_THAT(ranking({.by = Measure::congestion, .skip_zero = true}),
                 ElementsAre("leaf:1 host1 500", "leaf:2 host2 300"));
+}
+
+TEST_F(QuietImage, AGroupsPortsAreInternalOrSendAndReceive) {
+    test::StarFabric star{2};
+    for (const auto id : {host(1), host(2), leaf(1), leaf(2)}) star[id].rate = {wire::Speed::edr, 4};
+    lay_out(star);
+    constexpr std::uint64_t megabyte_a_second = 10'000'000;
+    count(host(1), xmit_bytes, 10'000 * megabyte_a_second);
+    count(host(2), xmit_bytes, 2500 * megabyte_a_second);
+    count(leaf(1), xmit_bytes, 1249 * megabyte_a_second);
+    count(leaf(2), xmit_bytes, 12'500 * megabyte_a_second);
+
+    const Statistics all = statistics_of("all");
+    EXPECT_EQ(all.internal.ports, 5);
+    EXPECT_EQ(all.external.ports, 0);
+    EXPECT_EQ(all.internal.sent.bytes_per_second.total, 26'249e6);
+    EXPECT_EQ(all.internal.sent.bytes_per_second.mean(), 26'249e6 / 4) << "port 0 is no sample";
+    EXPECT_EQ(all.internal.sent.bytes_per_second.least, 1249e6);
+    EXPECT_THAT(all.internal.sent.buckets, ElementsAre(1, 0, 1, 0, 0, 0, 0, 0, 1, 1));
+
+    const Statistics hosts = statistics_of("hosts");
+    EXPECT_EQ(hosts.external.ports, 2);
+    EXPECT_EQ(hosts.external.sent.bytes_per_second.mean(), 6250e6);
+    EXPECT_THAT(hosts.external.sent.buckets, ElementsAre(0, 0, 1, 0, 0, 0, 0, 0, 1, 0));
+    EXPECT_EQ(hosts.received.bytes_per_second.total, 13'749e6);
+    EXPECT_THAT(hosts.received.buckets, ElementsAre(1, 0, 0, 0, 0, 0, 0, 0, 0, 1));
+
+    const Statistics switches = statistics_of("switches");
+    EXPECT_EQ(switches.internal.ports, 1);
+    EXPECT_EQ(switches.external.sent.buckets, hosts.received.buckets);
+    EXPECT_EQ(switches.received.buckets, hosts.external.sent.buckets);
+}
+
+TEST_F(QuietImage, SilentPortsPullNoMeanDown) {
+    count(host(1), xmit_bytes, 150'000'000'000);
+    for (const fabric::PortId id : {host(2), leaf(2)}) silence(id);
+    const Statistics statistics = statistics_of("host[1-2]");
+    EXPECT_EQ(statistics.external.sent.utilization_percent.mean(), 60);
+    EXPECT_EQ(statistics.external.sent.buckets[6], 1);
+    EXPECT_EQ(statistics.external.sent.without_data, 1);
+    EXPECT_EQ(statistics.no_response_ports, 1);
+    EXPECT_EQ(take_census(image).no_response_nodes, 2);
+}
+
+TEST_F(QuietImage, AnExternalPortTakesTheWorseEndsErrors) {
+    count(leaf(1), rcv_errors, 64);
+    count(host(2), link_downs, 1);
+    count(leaf(3), xmit_discards, 5);
+    count(leaf(3), xmit_packets, 995);
+    const SideStatistics side = statistics_of("hosts").external;
+    EXPECT_EQ(side.errors[0].worst, 6400);
+    EXPECT_THAT(side.errors[0].buckets, ElementsAre(2, 1, 0, 0, 1));
+    EXPECT_EQ(side.worst_discards_percent, 0.5);
+}
+
+TEST(Category, BucketsAreQuartersOfTheThreshold) {
+    const auto buckets = [](std::vector<std::size_t> scores, std::optional<double> threshold) {
+        for (std::size_t& score : scores) score = category_bucket(static_cast<double>(score), threshold);
+        return scores;
+    };
+    EXPECT_THAT(buckets({24, 25, 99, 100, 6400}, 100), ElementsAre(0, 1, 3, 4, 4));
+    EXPECT_THAT(buckets({2, 3, 5, 8, 10}, 10), ElementsAre(0, 1, 2, 3, 4));
+    EXPECT_THAT(buckets({6400}, threshold_of(Measure::routing, {.routing = 0})), ElementsAre(0));
+}
+
+TEST_F(QuietImage, EachCategoryBlamesTheRightEnd) {
+    count(leaf(1), rcv_constraint_errors, 3);
+    count(host(1), xmit_constraint_errors, 1);
+    count(leaf(2), rcv_switch_relay_errors, 7);
+    count(leaf(3), vl15_dropped, 2);
+    count(host(4), rcv_fecn_packets, 400);
+    count(host(4), rcv_packets, 20'000);
+    count(leaf(2), xmit_discards, 9);
+    count(leaf(2), inactive_discards, 9);
+    const auto worst = [&](Measure by) { return ranking({.by = by, .skip_zero = true}); };
+    EXPECT_THAT(worst(Measure::security), ElementsAre("host1 leaf:1 4"));
+    EXPECT_THAT(worst(Measure::routing), ElementsAre("leaf:2 host2 7"));
+    EXPECT_THAT(worst(Measure::sma_congestion), ElementsAre("leaf:3 host3 200"));
+    EXPECT_THAT(worst(Measure::congestion), ElementsAre("leaf:4 host4 100"));
+    EXPECT_THAT(worst(Measure::packet_rate), ElementsAre("leaf:4 host4 2000"));
+    EXPECT_THAT(worst(Measure::bubble), IsEmpty());
+}
+
+TEST_F(QuietImage, ALinkShortOfLanesLacksIntegrity) {
+    test::StarFabric star{2};
+    for (const auto id : {host(1), leaf(1), host(2), leaf(2)}) star[id].widths_enabled = 0x13;
+    for (const auto id : {host(1), leaf(1)}) star[id].rate.lanes = 1;
+    lay_out(star);
+    EXPECT_THAT(ranking({.by = Measure::integrity, .skip_zero = true}), ElementsAre("leaf:1 host1 300"));
+}
+
+TEST_F(QuietImage, FocusGoesEitherWayAndByConditionsOnOneEnd) {
+    lay_out(test::StarFabric{3});
+    for (const auto& [id, percent] :
+         {std::pair{host(1), 80}, {leaf(1), 10}, {host(2), 20}, {leaf(2), 80}, {host(3), 5}, {leaf(3), 30}}) {
+        count(id, xmit_bytes, ten_seconds_of_hdr / 100 * percent);
+    }
+    const auto where = [&](std::string_view text) {
+        return ranking({.where = parse_conditions(text).value()});
+    };
+    EXPECT_THAT(ranking({.offset = 1, .limit = 2}), ElementsAre("host1 leaf:1 80", "leaf:3 host3 30"));
+    EXPECT_THAT(ranking({.lowest_first = true}),
+                ElementsAre("host3 leaf:3 5", "leaf:1 host1 10", "host2 leaf:2 20"));
+    EXPECT_THAT(where("utilization >= 20 AND utilization<80%"),
+                ElementsAre("leaf:3 host3 30", "host2 leaf:2 20"));
+    EXPECT_THAT(where("utilization <= 5 or integrity > 0"), ElementsAre("host3 leaf:3 5"));
+}
+
+TEST(Conditions, AreRefusedWithTheCause) {
+    for (const char* text : {"", "integrity", "integrity = 1", "integrity >", "integrity > nan",
+                             "integrity > 5%", "routing > 1 and"}) {
+        EXPECT_THAT(parse_conditions(text), FailsWith(ErrorCode::invalid_argument, "not a condition"))
+            << text;
+    }
+    EXPECT_THAT(parse_conditions("integrety > 1"), FailsWith(ErrorCode::invalid_argument, "did you mean"));
+    EXPECT_THAT(parse_conditions("routing>1 and security>1 or discards>1"),
+                FailsWith(ErrorCode::invalid_argument, "not by both"));
+}
+
+TEST_F(QuietImage, FocusByStatusStartsAtTheAffectedEndAndListsALinkOnce) {
+    for (const fabric::PortId id : {host(1), host(2), leaf(2)}) silence(id);
+    const FocusPage page = focus(image, all_ports(*image.fabric), {.status = PortStatus::no_response});
+    ASSERT_EQ(page.total, 2);
+    EXPECT_EQ(page.links[0].port.port, index(host(1)));
+    EXPECT_EQ(page.links[1].port.port, index(leaf(2)));
+    EXPECT_EQ(focus(image, select("switches"), {.status = PortStatus::no_response}).total, 1);
+    EXPECT_EQ(focus(image, select("all"), {.status = PortStatus::unexpected_clear}).total, 0);
+}
+
+TEST_F(QuietImage, PortsAreChosenByListPatternOrGuid) {
+    EXPECT_EQ(select("HOST[1-2],host2,0x0000000000001004").ports().size(), 3);
+    EXPECT_EQ(select("h?st*").ports().size(), 4);
+    EXPECT_EQ(select("leaf").ports().size(), 5) << "its active ports, with port 0";
+    std::vector<std::string> unmatched;
+    PortFinder{*image.fabric}.find(config::parse_port_selection("host[4-5],gpu*").value(), &unmatched);
+    EXPECT_THAT(unmatched, ElementsAre("host5", "gpu*"));
 }
 
 TEST(Measure, IsReadByItsName) {

@@ -215,6 +215,24 @@ TEST_F(Weftctl, ATenantsNameStaysText) {
     }
 }
 
+TEST_F(Weftctl, GroupsAndFocusTakeAHostList) {
+    sweep({{"gpu10", xmit_bytes, 62'500'000'000}, {"leaf1:1", rcv_switch_relay_errors, 120}});
+    EXPECT_THAT(run("group list").out, ContainsRegex("hosts +2 +12.5% +50.0% +routing\n"));
+    EXPECT_THAT(run("group info --hosts gpu[9-10]").out, HasSubstr("Not in this image: gpu9\n"));
+    EXPECT_THAT(run("group nodes SWs --name leaf1").out, ContainsRegex("leaf1 +switch +1 +0x0+400 +0-1,3\n"));
+    EXPECT_THAT(run("focus --by routing --hosts gpu2").out,
+                ContainsRegex("leaf1:1 +1 +gpu2 mlx5_0 +12 +4xEDR +120 "));
+    EXPECT_THAT(run("focus --by routing --hosts gpu10").out, HasSubstr("No link had unroutable packets."));
+    EXPECT_THAT(run("focus --by bubble").out, HasSubstr("do not count bubbles"));
+    EXPECT_THAT(run("group info host").err, HasSubstr("did you mean"));
+    for (const char* line :
+         {"image", "group info", "group ports", "group links", "vf list", "focus --lowest"}) {
+        const Outcome outcome = run(line);
+        EXPECT_EQ(outcome.status, ExitStatus::done) << line;
+        EXPECT_THAT(split(outcome.out, '\n'), testing::Each(testing::SizeIs(testing::Le(80)))) << outcome.out;
+    }
+}
+
 TEST_F(Weftctl, HelpAndTablesFitEightyColumns) {
     sweep({{"gpu10", xmit_bytes, 62'500'000'000},
            {"gpu10", symbol_errors, 9},

@@ -16,6 +16,9 @@
     FAMILY(isolation_commands)        \
     FAMILY(event_commands)            \
     FAMILY(focus_commands)            \
+    FAMILY(group_commands)            \
+    FAMILY(virtual_fabric_commands)   \
+    FAMILY(image_info_commands)       \
     FAMILY(counter_commands)          \
     FAMILY(freeze_commands)
 

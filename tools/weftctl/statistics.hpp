@@ -1,0 +1,18 @@
+// The statistics of a group or a virtual fabric, as text.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "weftctl/format.hpp"
+#include "weftctl/table.hpp"
+
+namespace weft::ctl {
+
+std::string show_statistics(const JsonValue& statistics);
+
+// For a list: the entry's own columns or cells, followed by the gist of its statistics.
+std::vector<Column> with_gist(std::vector<Column> own);
+std::vector<std::string> with_gist(std::vector<std::string> own, const JsonValue& entry);
+
+}  // namespace weft::ctl
