@@ -17,6 +17,7 @@ static_assert(std::ranges::all_of(all_measures,
 constexpr Duration scoring_period = 10s;
 
 double per_scoring_period(std::uint64_t delta, const Reading& reading) {
+    if (!reading.has_deltas()) return 0;
     return static_cast<double>(delta) * to_seconds(scoring_period) / to_seconds(reading.period);
 }
 
@@ -67,6 +68,17 @@ Judge::Judge(const Image& image, const Weights& weights, std::optional<std::uint
     rcv_of_level_ = image.find({Split::rcv_bytes_by_level, *level_});
 }
 
+// In ten seconds. What is not known adds nothing to a score. Inline, since nearly all counts are 0.
+inline double Judge::count(fabric::PortIndex port, Counter counter) const {
+    const std::uint64_t delta = image_.deltas[counter][port];
+    return delta == 0 ? 0 : per_scoring_period(delta, image_.readings[port]);
+}
+
+inline double Judge::count_at_peer(fabric::PortIndex port, Counter counter) const {
+    const std::optional<fabric::PortIndex>& peer = (*image_.fabric)[port].peer;
+    return peer ? count(*peer, counter) : 0;
+}
+
 std::optional<double> Judge::operator()(fabric::PortIndex port, Measure measure) const {
     using enum Counter;
     const fabric::Port& link = (*image_.fabric)[port];
@@ -78,7 +90,13 @@ std::optional<double> Judge::operator()(fabric::PortIndex port, Measure measure)
         return std::max(rate_per_second(image_, port, xmit_packets),
                         link.peer ? rate_per_second(image_, *link.peer, rcv_packets) : std::nullopt);
     }
-    if (!image_.readings[port].has_deltas()) return std::nullopt;
+    if (!is_supported(measure) || !image_.readings[port].has_deltas()) return std::nullopt;
+    return score(port, measure);
+}
+
+double Judge::score(fabric::PortIndex port, Measure measure) const {
+    using enum Counter;
+    if (!image_.readings[port].has_deltas()) return 0;
     switch (measure) {
         case Measure::discards: {
             const double lost = count(port, xmit_discards);
@@ -89,9 +107,9 @@ std::optional<double> Judge::operator()(fabric::PortIndex port, Measure measure)
         // VL15 has no flow control, so it drops where other lanes wait.
         case Measure::sma_congestion: return weights_.vl15_drop * count(port, vl15_dropped);
         case Measure::security:
-            return count(port, xmit_constraint_errors) + count(link.peer, rcv_constraint_errors);
+            return count(port, xmit_constraint_errors) + count_at_peer(port, rcv_constraint_errors);
         case Measure::routing: return count(port, rcv_switch_relay_errors);
-        default: return std::nullopt;
+        default: return 0;
     }
 }
 
@@ -116,7 +134,7 @@ const PartColumns* Judge::part_at(fabric::PortIndex port, Split split) const {
     return lane ? image_.find({split, lane->value()}) : nullptr;
 }
 
-std::optional<Sent> Judge::bytes_at(fabric::PortIndex port, Split split) const {
+inline std::optional<Sent> Judge::bytes_at(fabric::PortIndex port, Split split) const {
     const Reading& reading = image_.readings[port];
     const Counter whole = whole_of(split);
     if (!reading.has_deltas() || !reading.supported.contains(whole)) return std::nullopt;
@@ -135,31 +153,30 @@ double Judge::integrity(fabric::PortIndex port) const {
            weights_.link_error_recovery * count(port, link_error_recoveries) +
            weights_.link_down * count(port, link_downs) + weights_.rcv_error * count(port, rcv_errors) +
            weights_.local_link_integrity_error * count(port, local_link_integrity_errors) +
-           weights_.excessive_buffer_overrun * count(link.peer, excessive_buffer_overruns) +
+           weights_.excessive_buffer_overrun * count_at_peer(port, excessive_buffer_overruns) +
            (link.peer ? weights_.lane_down * lanes_down(link, (*image_.fabric)[*link.peer]) : 0);
 }
 
 double Judge::congestion(fabric::PortIndex port) const {
     using enum Counter;
-    const std::optional<fabric::PortIndex> peer = (*image_.fabric)[port].peer;
-    double score = weights_.stalled_percent * stalled_percent(port);
+    double points = weights_.stalled_percent * stalled_percent(port);
     if (const double ticks = count(port, xmit_time_congested); ticks > 0) {
         const double held = ticks * image_.readings[port].bytes_per_wait_tick;
-        score += weights_.congested_percent * percent_of(held, held + count(port, xmit_bytes));
+        points += weights_.congested_percent * percent_of(held, held + count(port, xmit_bytes));
     }
-    if (const double marks = count(peer, rcv_fecn_packets); marks > 0) {
-        score += weights_.marked_percent * percent_of(marks, count(peer, rcv_packets));
+    if (const double marks = count_at_peer(port, rcv_fecn_packets); marks > 0) {
+        points += weights_.marked_percent * percent_of(marks, count_at_peer(port, rcv_packets));
     }
     // A BECN blames the host that it is addressed to. A switch only passes it on.
     if (const double marks = count(port, rcv_becn_packets);
         marks > 0 && !image_.fabric->node_of(port).is_switch()) {
-        score += weights_.marked_percent * percent_of(marks, count(port, rcv_packets));
+        points += weights_.marked_percent * percent_of(marks, count(port, rcv_packets));
     }
     if (const double lost = count(port, xmit_discards); lost > 0) {
         const double for_other_causes = count(port, inactive_discards) + count(port, mtu_discards);
-        score += weights_.xmit_discard * std::max(0.0, lost - for_other_causes);
+        points += weights_.xmit_discard * std::max(0.0, lost - for_other_causes);
     }
-    return score;
+    return points;
 }
 
 // A lane's waiting is set against its level's data, and the whole port's against the whole port's.
@@ -172,13 +189,6 @@ double Judge::stalled_percent(fabric::PortIndex port) const {
     const std::uint64_t sent = level ? level->deltas[port] : image_.deltas[Counter::xmit_bytes][port];
     const double unsent = static_cast<double>(ticks) * reading.bytes_per_wait_tick;
     return percent_of(unsent, unsent + static_cast<double>(sent));
-}
-
-// In ten seconds. What is not known adds nothing to a score.
-double Judge::count(std::optional<fabric::PortIndex> port, Counter counter) const {
-    const std::uint64_t delta = port ? image_.deltas[counter][*port] : 0;
-    if (delta == 0 || !image_.readings[*port].has_deltas()) return 0;
-    return per_scoring_period(delta, image_.readings[*port]);
 }
 
 }  // namespace weft::history

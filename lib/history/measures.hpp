@@ -82,6 +82,8 @@ public:
 
     // Nothing if the image has no deltas to judge by.
     std::optional<double> operator()(fabric::PortIndex port, Measure measure) const;
+    // Of `discards` or an error category, and 0 for what is not known. Cheaper, for sums over many ports.
+    double score(fabric::PortIndex port, Measure measure) const;
     std::optional<Sent> sent_from(fabric::PortIndex port) const;
 
     // Null where the port counts only the whole, or no level was given.
@@ -93,7 +95,8 @@ private:
     double integrity(fabric::PortIndex port) const;
     double congestion(fabric::PortIndex port) const;
     double stalled_percent(fabric::PortIndex port) const;
-    double count(std::optional<fabric::PortIndex> port, Counter counter) const;
+    double count(fabric::PortIndex port, Counter counter) const;
+    double count_at_peer(fabric::PortIndex port, Counter counter) const;
 
     const Image& image_;
     Weights weights_;

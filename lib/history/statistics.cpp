@@ -19,13 +19,14 @@ void add_traffic(TrafficStatistics& traffic, const Judge& judge, fabric::PortInd
         return;
     }
     traffic.bytes_per_second.add(sent->bytes_per_second);
-    traffic.packets_per_second.add(judge(from, Measure::packet_rate));
+    if (const auto packets = judge(from, Measure::packet_rate)) traffic.packets_per_second.add(*packets);
     if (!sent->is_of_level) ++traffic.whole_port;
     if (sent->is_saturated) ++traffic.saturated;
     const std::optional<double> percent =
         percent_of_link((*judge.image().fabric)[from], sent->bytes_per_second);
-    traffic.utilization_percent.add(percent);
-    if (percent) ++traffic.buckets.at(bucket_at(*percent / 10, traffic.buckets.size()));
+    if (!percent) return;
+    traffic.utilization_percent.add(*percent);
+    ++traffic.buckets.at(bucket_at(*percent / 10, traffic.buckets.size()));
 }
 
 void add_rate(SideStatistics& side, wire::LinkRate rate) {
@@ -38,30 +39,36 @@ void add_rate(SideStatistics& side, wire::LinkRate rate) {
     side.fastest = std::max(side.fastest.value_or(rate), rate, is_slower);
 }
 
-void add_errors(SideStatistics& side, const Judge& judge, const Thresholds& thresholds,
-                fabric::PortIndex port, std::optional<fabric::PortIndex> outsider) {
+using CategoryThresholds = std::array<std::optional<double>, error_categories.size()>;
+
+void keep_higher(std::optional<double>& highest, double value) {
+    if (!highest || value > *highest) highest = value;
+}
+
+void add_errors(SideStatistics& side, const Judge& judge, const CategoryThresholds& thresholds,
+                fabric::PortIndex port, const std::optional<fabric::PortIndex>& outsider) {
+    const fabric::PerPort<Reading>& readings = judge.image().readings;
+    if (!readings[port].has_deltas() && !(outsider && readings[*outsider].has_deltas())) return;
     const auto worse_end = [&](Measure measure) {
-        const std::optional<double> own = judge(port, measure);
-        return outsider ? std::max(own, judge(*outsider, measure)) : own;
+        return std::max(judge.score(port, measure), outsider ? judge.score(*outsider, measure) : 0);
     };
     for (std::size_t at = 0; at < error_categories.size(); ++at) {
-        const std::optional<double> score = worse_end(error_categories.at(at));
-        if (!score) continue;
+        if (!is_supported(error_categories.at(at))) continue;
+        const double score = worse_end(error_categories.at(at));
         CategoryStatistics& category = side.errors.at(at);
-        category.worst = std::max(category.worst.value_or(0), *score);
-        ++category.buckets.at(category_bucket(*score, threshold_of(error_categories.at(at), thresholds)));
+        keep_higher(category.worst, score);
+        ++category.buckets.at(category_bucket(score, thresholds.at(at)));
     }
-    side.worst_discards_percent = std::max(side.worst_discards_percent, worse_end(Measure::discards));
+    keep_higher(side.worst_discards_percent, worse_end(Measure::discards));
 }
 
 }  // namespace
 
-void Spread::add(std::optional<double> sample) {
-    if (!sample) return;
+void Spread::add(double sample) {
     ++samples;
-    total += *sample;
-    least = std::min(least.value_or(*sample), *sample);
-    most = std::max(most.value_or(*sample), *sample);
+    total += sample;
+    if (!least || sample < *least) least = sample;
+    keep_higher(most, sample);
 }
 
 std::optional<double> Spread::mean() const {
@@ -75,6 +82,9 @@ std::size_t category_bucket(double score, std::optional<double> threshold) {
 
 Statistics summarise(const Image& image, const PortSet& set, const Criteria& criteria) {
     const Judge judge{image, criteria.weights, set.service_level};
+    CategoryThresholds thresholds;
+    std::ranges::transform(error_categories, thresholds.begin(),
+                           [&](Measure category) { return threshold_of(category, criteria.thresholds); });
     Statistics statistics;
     for (const fabric::PortIndex index : set.ports()) {
         const fabric::Port& port = (*image.fabric)[index];
@@ -83,7 +93,7 @@ Statistics summarise(const Image& image, const PortSet& set, const Criteria& cri
         ++side.ports;
         if (has_status(image, index, PortStatus::no_response)) ++statistics.no_response_ports;
         if (has_status(image, index, PortStatus::unknown_peer)) ++statistics.unknown_peer_ports;
-        add_errors(side, judge, criteria.thresholds, index, outsider);
+        add_errors(side, judge, thresholds, index, outsider);
         if (port.number == PortNumber{0}) continue;  // it is on no link
         add_rate(side, port.rate);
         add_traffic(side.sent, judge, index);

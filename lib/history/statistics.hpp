@@ -18,7 +18,7 @@ struct Spread {
     std::optional<double> least;
     std::optional<double> most;
 
-    void add(std::optional<double> sample);
+    void add(double sample);
     std::optional<double> mean() const;
 };
 
