@@ -3,6 +3,7 @@
 #include "config/settings_file.hpp"
 #include "history/history.hpp"
 #include "pm/collector.hpp"
+#include "pm/threshold_watch.hpp"
 #include "sm/subnet_manager.hpp"
 #include "store/state_store.hpp"
 #include "tenancy/policy_keeper.hpp"
@@ -66,6 +67,7 @@ public:
     }
 
     Result<> start() {
+        history_.subscribe([this](const history::ImagePtr& image) { thresholds_.review(image, criteria_); });
         if (!options_.observe) WEFT_TRY(policy_.load());
         return subnet_.start(policy_, [this] {
             const sm::Role role = subnet_.status().role;
@@ -167,6 +169,7 @@ private:
     mad::Dispatcher dispatcher_;
     Events events_{loop_, log_};
     sm::Surroundings surroundings_{loop_, dispatcher_, *store_, *disk_, events_, log_};
+    pm::ThresholdWatch thresholds_{loop_, events_};
     history::History history_;
     sm::SubnetManager subnet_;
     tenancy::PolicyKeeper policy_;
