@@ -9,6 +9,7 @@
 #include "daemon/http_server.hpp"
 #include "daemon/listening_socket.hpp"
 #include "daemon/logging.hpp"
+#include "daemon/metrics_listener.hpp"
 #include "daemon/service.hpp"
 #include "daemon/signals.hpp"
 #include "daemon/umad_transport.hpp"
@@ -45,11 +46,20 @@ Result<Attachment> attach_to_simulation(SystemLoop& loop, const std::optional<st
 
 // Everything that can refuse to start has had its say by now.
 Result<> serve(SystemLoop& loop, const Log& log, manager::Manager& manager, const ListeningSocket& socket,
-               const config::AdminSettings& settings) {
+               const std::optional<TcpSocket>& metrics_socket, const config::AdminSettings& settings) {
     Gatekeeper gatekeeper{settings, ::geteuid(), log};
     const auto identify = [&](const Credentials& credentials) { return gatekeeper.identify(credentials); };
     const auto handle = [&](admin::Request request) { return manager.api().handle(std::move(request)); };
     const auto server = WEFT_TRY(HttpServer::start(loop, socket.descriptor(), identify, handle));
+
+    std::unique_ptr<HttpServer> metrics_server;
+    if (metrics_socket) {
+        const auto scrape = [&](admin::Request request) {
+            return manager.api().handle_scrape(std::move(request));
+        };
+        metrics_server = WEFT_TRY(serve_scrapers(loop, *metrics_socket, scrape));
+        log.info("metrics are at http://{}/metrics", to_string(metrics_socket->address));
+    }
 
     Service service{loop, manager, notify_supervisor};
     const auto signals = WEFT_TRY(
@@ -84,6 +94,8 @@ Result<> run(const Invocation& invocation) {
         WEFT_TRY(invocation.simulate ? attach_to_simulation(*loop, invocation.topology)
                                      : attach_to_port(*loop, log, settings.port, invocation.observe));
     const auto socket = WEFT_TRY(ListeningSocket::open(invocation.socket));
+    std::optional<TcpSocket> metrics_socket;
+    if (settings.metrics.listen) metrics_socket = WEFT_TRY(listen_for_scrapers(*settings.metrics.listen));
     const manager::Options options{.sources = invocation.sources,
                                    .settings = settings,
                                    .state_folder = invocation.state_folder,
@@ -91,7 +103,7 @@ Result<> run(const Invocation& invocation) {
     const auto manager = WEFT_TRY(manager::Manager::start(*loop, *fabric.transport, log, options));
     log.info("Weft {} runs on {}, with its admin socket at {}", WEFT_VERSION, fabric.description,
              invocation.socket.native());
-    return serve(*loop, log, *manager, *socket, settings.admin);
+    return serve(*loop, log, *manager, *socket, metrics_socket, settings.admin);
 }
 
 Result<> check_files(const Invocation& invocation, std::ostream& out) {

@@ -4,6 +4,7 @@
 #include <cerrno>
 #include <map>
 #include <optional>
+#include <vector>
 
 #include <microhttpd.h>
 #include <sys/socket.h>
@@ -59,8 +60,10 @@ MHD_Result take_body(Exchange& exchange, std::string_view piece) {
 
 // The body is not copied: it stays in the exchange until the library says that the request is complete.
 MHD_Result send_response(MHD_Connection* handle, admin::Response& response) {
+    std::vector<MHD_IoVec> pieces{{response.body.data(), response.body.size()}};
+    for (const auto& piece : response.shared_tail) pieces.push_back({piece->data(), piece->size()});
     MHD_Response* reply =
-        MHD_create_response_from_buffer(response.body.size(), response.body.data(), MHD_RESPMEM_PERSISTENT);
+        MHD_create_response_from_iovec(pieces.data(), static_cast<unsigned>(pieces.size()), nullptr, nullptr);
     if (reply == nullptr) return MHD_NO;
     MHD_add_response_header(reply, MHD_HTTP_HEADER_CONTENT_TYPE, response.content_type.c_str());
     for (const auto& [name, value] : response.headers) {
@@ -73,7 +76,10 @@ MHD_Result send_response(MHD_Connection* handle, admin::Response& response) {
 
 class MicroHttpServer final : public HttpServer {
 public:
-    MicroHttpServer(SystemLoop& loop, int listening, Identify identify, Handler handler, HttpLimits limits)
+    using IdentifyPeer = std::function<Result<admin::Caller>(int socket)>;
+
+    MicroHttpServer(SystemLoop& loop, int listening, IdentifyPeer identify, Handler handler,
+                    HttpLimits limits)
         : loop_(loop),
           listening_(listening),
           identify_(std::move(identify)),
@@ -101,7 +107,7 @@ public:
             MHD_OPTION_CONNECTION_TIMEOUT, static_cast<unsigned>(limits_.idle.count()),
             MHD_OPTION_END);
         // clang-format on
-        if (library_ == nullptr) return fail_with_errno(errno, "cannot start the admin API");
+        if (library_ == nullptr) return fail_with_errno(errno, "cannot start an HTTP server");
         const int events = MHD_get_daemon_info(library_, MHD_DAEMON_INFO_EPOLL_FD)->epoll_fd;
         library_watch_ = WEFT_TRY(loop_.watch(events, [this] { run_library(); }));
         return watch_for_callers();
@@ -134,14 +140,12 @@ private:
     }
 
     void admit(FileDescriptor socket) {
-        const Result<Credentials> credentials = credentials_of_peer(socket.get());
-        if (!credentials) return;
-        admin::Caller caller = identify_(*credentials);
-        if (!has_room_for(caller.access)) return;
+        Result<admin::Caller> caller = identify_(socket.get());
+        if (!caller || !has_room_for(caller->access)) return;
 
         // The library closes it from here on, even if it declines the connection.
         const int number = socket.release();
-        connections_[number].caller = std::move(caller);
+        connections_[number].caller = *std::move(caller);
         const sockaddr unnamed{.sa_family = AF_UNIX};
         if (MHD_add_connection(library_, number, &unnamed, sizeof unnamed) != MHD_YES)
             connections_.erase(number);
@@ -225,7 +229,7 @@ private:
 
     SystemLoop& loop_;
     int listening_;
-    Identify identify_;
+    IdentifyPeer identify_;
     Handler handler_;
     HttpLimits limits_;
     MHD_Daemon* library_ = nullptr;
@@ -241,8 +245,19 @@ private:
 
 Result<std::unique_ptr<HttpServer>> HttpServer::start(SystemLoop& loop, int listening, Identify identify,
                                                       Handler handler, HttpLimits limits) {
-    auto server =
-        std::make_unique<MicroHttpServer>(loop, listening, std::move(identify), std::move(handler), limits);
+    auto by_credentials = [identify = std::move(identify)](int socket) {
+        return credentials_of_peer(socket).map(identify);
+    };
+    auto server = std::make_unique<MicroHttpServer>(loop, listening, std::move(by_credentials),
+                                                    std::move(handler), limits);
+    WEFT_TRY(server->begin());
+    return server;
+}
+
+Result<std::unique_ptr<HttpServer>> HttpServer::start_for_strangers(SystemLoop& loop, int listening,
+                                                                    Handler handler, HttpLimits limits) {
+    const auto as_stranger = [](int /*socket*/) { return admin::Caller{.name = "a stranger"}; };
+    auto server = std::make_unique<MicroHttpServer>(loop, listening, as_stranger, std::move(handler), limits);
     WEFT_TRY(server->begin());
     return server;
 }

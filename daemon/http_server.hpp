@@ -1,4 +1,4 @@
-// HTTP on the admin socket: libmicrohttpd, driven from the event loop. No client can make the loop wait.
+// HTTP on a listening socket: libmicrohttpd, driven from the event loop. No client can make the loop wait.
 #pragma once
 
 #include <cstddef>
@@ -28,6 +28,9 @@ public:
     // The listening socket stays the caller's. Destroying the server cancels the requests under way.
     static Result<std::unique_ptr<HttpServer>> start(SystemLoop& loop, int listening, Identify identify,
                                                      Handler handler, HttpLimits limits = {});
+    // For a socket on which the kernel vouches for nobody.
+    static Result<std::unique_ptr<HttpServer>> start_for_strangers(SystemLoop& loop, int listening,
+                                                                   Handler handler, HttpLimits limits);
     virtual ~HttpServer() = default;
 };
 

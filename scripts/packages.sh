@@ -7,7 +7,7 @@ build_packages=(
     libopensm-dev libspdlog-dev libsqlite3-dev libsystemd-dev libyaml-cpp-dev libzstd-dev nlohmann-json3-dev
     libbenchmark-dev libgmock-dev libgtest-dev
 )
-# Not opensm: see provide_opensm. libwrap0 is what it needs beyond the libraries above.
+# Not opensm or prometheus: see provide_unpacked. libwrap0 is what they need beyond the libraries above.
 interop_packages=(curl ibsim-utils infiniband-diags libumad2sim0 libwrap0)
 lint_packages=(clang-format-19 clang-tidy-19 jq shellcheck)
 
@@ -40,18 +40,21 @@ install_missing() {
     as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "${missing[@]}"
 }
 
-# provide_opensm FOLDER
-# Installing Debian's opensm starts a subnet manager on every InfiniBand port. So the package is only unpacked,
-# into FOLDER, where the tests look for it. An OpenSM that the machine already has is used as it is.
-provide_opensm() {
-    local folder=$1
-    if PATH=$folder/usr/sbin:$PATH:/usr/sbin command -v opensm >/dev/null; then return; fi
-    echo "dev: unpacking opensm into $folder" >&2
+# provide_unpacked FOLDER PACKAGE PROGRAM...
+# Installing Debian's opensm starts a subnet manager on every InfiniBand port, and its prometheus starts a server.
+# So they are only unpacked, into FOLDER, where the tests look. Programs that the machine has are used as they are.
+provide_unpacked() {
+    local folder=$1 package=$2 program complete=true
+    for program in "${@:3}"; do
+        PATH=$folder/usr/sbin:$folder/usr/bin:$PATH:/usr/sbin command -v "$program" >/dev/null || complete=false
+    done
+    if $complete; then return; fi
+    echo "dev: unpacking $package into $folder" >&2
     mkdir -p "$folder"
     (
         cd "$folder" || exit
-        apt-get download -qq opensm || { as_root apt-get update -qq && apt-get download -qq opensm; }
-        dpkg-deb --extract opensm_*.deb .
-        rm opensm_*.deb
+        apt-get download -qq "$package" || { as_root apt-get update -qq && apt-get download -qq "$package"; }
+        dpkg-deb --extract "$package"_*.deb .
+        rm "$package"_*.deb
     )
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "admin/binding.hpp"
+#include "admin/metrics/exporter.hpp"
 #include "admin/routes/families.hpp"
 #include "base/text.hpp"
 #include "base/waiting.hpp"
@@ -37,18 +38,23 @@ OrRefusal<void> check_limits(const Request& request) {
     return {};
 }
 
-OrRefusal<const Route*> find_route(const Routes& routes, const Request& request) {
+struct RouteTable {
+    Routes routes;
+    std::string_view advice;  // for whoever asks for another
+};
+
+OrRefusal<const Route*> find_route(const RouteTable& table, const Request& request) {
     // The HTTP server leaves the body out of its answer to HEAD.
     const std::string_view method = request.method == "HEAD" ? "GET" : std::string_view{request.method};
     std::vector<std::string_view> allowed;
-    for (const Route& route : routes) {
+    for (const Route& route : table.routes) {
         if (!match_path(route.pattern, request.path)) continue;
         if (route.method == method) return &route;
         allowed.push_back(route.method);
     }
     const std::string path = in_quotes(request.path);
     if (allowed.empty()) {
-        return refuse(404, fail(ErrorCode::not_found, "there is no route {}; GET /v1/ lists them", path));
+        return refuse(404, fail(ErrorCode::not_found, "there is no route {}; {}", path, table.advice));
     }
     return refuse(405,
                   fail(ErrorCode::unsupported, "{} takes {}, not {}", path, fmt::join(allowed, " or "),
@@ -98,10 +104,13 @@ struct Api::Parts {
     EventLoop& loop;
     Control& control;
     history::History& history;
-    Routes routes = all_routes();
+    RouteTable for_administrators{all_routes(), "GET /v1/ lists them"};
+    RouteTable for_scrapers{metrics_routes(), "this port serves only /metrics"};
     ReplyBuilder builder{loop, "admin"};
     ReplyBuilder slow_builder{loop, "admin-history"};
+    Exporter exporter{loop, control, history};
 
+    Task<Response> handle(const RouteTable& table, Request request);
     Task<Result<Response>> answer(const Route& route, const Request& request);
 };
 
@@ -112,7 +121,8 @@ Task<Result<Response>> Api::Parts::answer(const Route& route, const Request& req
     Result<Arguments> arguments = bind_arguments(route, request);
     if (!arguments) co_return fail(arguments.error());
 
-    Call call{loop, builder.worker(), control, history, routes, request.caller, *std::move(arguments)};
+    Call call{loop,           builder.worker(),      control, history, for_administrators.routes,
+              request.caller, *std::move(arguments), exporter};
     call.run_slowly = std::bind_front(&ReplyBuilder::build, &slow_builder);
     Result<Reply> reply = route.handler(call);
     if (!reply) co_return fail(reply.error());
@@ -133,11 +143,20 @@ Api::Api(EventLoop& loop, Control& control, history::History& history)
 Api::~Api() = default;
 
 Task<Response> Api::handle(Request request) {
+    return parts_->handle(parts_->for_administrators, std::move(request));
+}
+
+Task<Response> Api::handle_scrape(Request request) {
+    request.caller.access = Access::read;
+    return parts_->handle(parts_->for_scrapers, std::move(request));
+}
+
+Task<Response> Api::Parts::handle(const RouteTable& table, Request request) {
     if (const OrRefusal<void> within = check_limits(request); !within) co_return within.error();
-    const OrRefusal<const Route*> route = find_route(parts_->routes, request);
+    const OrRefusal<const Route*> route = find_route(table, request);
     if (!route) co_return route.error();
 
-    Result<Response> response = co_await parts_->answer(**route, request);
+    Result<Response> response = co_await answer(**route, request);
     if (!response) co_return error_response(response.error());
     co_return *std::move(response);
 }

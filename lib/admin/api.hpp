@@ -49,11 +49,15 @@ struct Request {
     Caller caller;
 };
 
+// Large text in pieces, which several replies may hold at once.
+using SharedText = std::vector<std::shared_ptr<const std::string>>;
+
 struct Response {
     unsigned status = 200;
     std::string content_type = "application/json";
     std::string body;
-    NamedValues headers;  // any others to send, such as Allow
+    NamedValues headers;     // any others to send, such as Allow
+    SharedText shared_tail;  // is sent after the body
 };
 
 // {"error": {"code", "message"}} with the status that fits the code. Also for an adapter's own refusals.
@@ -69,6 +73,8 @@ public:
 
     // Every request gets a reply, whatever its bytes. Any number may be under way, and each may be cancelled.
     Task<Response> handle(Request request);
+    // The same for callers whom nobody vouches for: they get the metrics, and no other route exists.
+    Task<Response> handle_scrape(Request request);
 
 private:
     struct Parts;

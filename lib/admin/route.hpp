@@ -57,6 +57,7 @@ private:
 
 std::string spelling_of(const Arguments::Value& value);  // as a path or a query has it
 
+class Exporter;
 struct Route;
 using Routes = std::vector<Route>;
 
@@ -72,6 +73,7 @@ struct Call {
     const Routes& routes;
     Caller caller;
     Arguments arguments;
+    Exporter& exporter;
 
     // Work on the history on disk has a thread of its own, so that it holds up no other reply. A handler's
     // OffLoop goes there if `is_slow` is set, as image_source does when it must.

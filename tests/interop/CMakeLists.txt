@@ -1,4 +1,4 @@
-# The real programs, against peers that we did not write: ibsim, the stock tools, OpenSM and curl.
+# The real programs, against peers that we did not write: ibsim, the stock tools, OpenSM, Prometheus and curl.
 find_package(nlohmann_json REQUIRED)
 pkg_check_modules(IBUMAD REQUIRED IMPORTED_TARGET libibumad)
 
@@ -10,7 +10,7 @@ file(GLOB rig CONFIGURE_DEPENDS rig/*.cpp)
 target_sources(interop_test PRIVATE ${rig})
 target_compile_definitions(interop_test PRIVATE
   WEFT_PROGRAMS="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}"
-  WEFT_PEERS="${PROJECT_BINARY_DIR}/peers/usr/sbin"
+  WEFT_PEERS="${PROJECT_BINARY_DIR}/peers/usr/sbin:${PROJECT_BINARY_DIR}/peers/usr/bin"
   WEFT_TAP="$<TARGET_FILE:weft_tap>"
   WEFT_SHIM="/usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}/umad2sim/libumad2sim.so")
 add_dependencies(interop_test weftd weftctl weft-sim weft_tap)

@@ -8,6 +8,7 @@
 
 #define WEFT_ROUTE_FAMILIES(FAMILY) \
     FAMILY(index_routes)            \
+    FAMILY(metrics_routes)          \
     FAMILY(manager_routes)          \
     FAMILY(topology_routes)         \
     FAMILY(partition_routes)        \

@@ -134,6 +134,7 @@ TEST_F(Requests, AnyBytesGetAJsonReply) {
             // This manager has no policy, which is the one thing that may be unavailable.
             ASSERT_TRUE(response.status < 500 || response.body.find("no policy") != std::string::npos)
                 << response;
+            if (response.status == 200 && route.pattern.ends_with("/metrics")) continue;  // Prometheus's text
             ASSERT_EQ(json_of(response)["error"].is_null(), response.status < 400) << response;
         }
     }

@@ -1,0 +1,93 @@
+#include "admin/metrics/exporter.hpp"
+
+#include <map>
+
+#include "admin/metrics/exposition.hpp"
+#include "base/waiting.hpp"
+#include "history/history.hpp"
+
+namespace weft::admin {
+namespace {
+
+void write_health_metrics(std::string& text, const ManagerStatus& status) {
+    MetricFamily{text, "weft_build_info", "Always 1. The label gives the version."}.add(
+        metric_labels({{"version", WEFT_VERSION}}), 1);
+    MetricFamily{text, "weft_start_time_seconds", "When the daemon started, in Unix time."}.add_seconds(
+        to_seconds(status.started.time_since_epoch()));
+
+    MetricFamily roles{text, "weft_role", "1 for the role that the manager has, 0 for the others."};
+    using enum sm::Role;
+    for (const sm::Role role : {discovering, master, standby, observing}) {
+        roles.add(metric_labels({{"role", to_string(role)}}), role == status.subnet.role ? 1 : 0);
+    }
+    MetricFamily{text, "weft_healthy", "1 if it has taken a role and no problem is an error."}.add(
+        status.is_healthy() ? 1 : 0);
+
+    std::map<std::string, std::uint64_t> counts;
+    for (const Problem& problem : status.problems) {
+        const bool is_error = problem.severity == Problem::Severity::error;
+        ++counts[metric_labels({{"code", problem.code}, {"severity", is_error ? "error" : "warning"}})];
+    }
+    MetricFamily problems{text, "weft_problems", "The problems and warnings that weftctl status lists."};
+    for (const auto& [labels, count] : counts) problems.add(labels, count);
+}
+
+void write_subnet_metrics(std::string& text, const sm::Status& subnet, const fabric::Fabric& fabric) {
+    MetricFamily{text, "weft_hosts", "Host ports on the fabric."}.add(fabric.host_port_count());
+    MetricFamily{text, "weft_switches", "Switches on the fabric."}.add(fabric.switches().size());
+    MetricFamily{text, "weft_links", "Cables that are up."}.add(fabric.link_count());
+    MetricFamily{text, "weft_other_managers", "Other subnet managers on the fabric."}.add(
+        subnet.others.size());
+    MetricFamily{text, "weft_passes_total", "Passes of the subnet manager."}.add(subnet.passes);
+    if (subnet.last_pass) {
+        MetricFamily{text, "weft_last_pass_duration_seconds", "How long the latest pass took."}.add_seconds(
+            to_seconds(subnet.last_pass->took));
+    }
+    MetricFamily sent{text, "weft_smps_sent_total", "SMPs sent. Every attempt counts."};
+    sent.add(metric_labels({{"method", "get"}}), subnet.smps.gets);
+    sent.add(metric_labels({{"method", "set"}}), subnet.smps.sets);
+    MetricFamily{text, "weft_smps_lost_total", "SMPs that got no answer."}.add(subnet.smps.lost);
+    MetricFamily{text, "weft_smps_failed_total", "Requests that ran out of attempts."}.add(
+        subnet.smps.failed);
+}
+
+void write_policy_metrics(std::string& text, const tenancy::PolicyInForce& policy,
+                          const std::vector<PartitionSummary>& partitions) {
+    MetricFamily{text, "weft_policy_revision", "The revision of the policy in force."}.add(
+        policy.revision.number);
+    MetricFamily{text, "weft_partitions", "Partitions in the policy."}.add(partitions.size());
+    MetricFamily members{text, "weft_partition_members", "End ports that hold the partition's key."};
+    for (const PartitionSummary& partition : partitions) {
+        const auto labels = [&](std::string_view membership) {
+            return metric_labels({{"partition", partition.name},
+                                  {"pkey", to_string(partition.pkey)},
+                                  {"membership", membership}});
+        };
+        members.add(labels("full"), partition.full_members);
+        members.add(labels("limited"), partition.limited_members);
+    }
+}
+
+}  // namespace
+
+Task<Result<Response>> Exporter::scrape(MetricDetail detail) {
+    const ManagerStatus status = control_.status();
+    Response response{.content_type = std::string{exposition_type}};
+    write_health_metrics(response.body, status);
+    write_subnet_metrics(response.body, status.subnet, *control_.snapshot()->fabric);
+    if (const tenancy::PolicyPtr policy = control_.policy()) {
+        write_policy_metrics(response.body, *policy, status.partitions);
+    }
+    // A standby reads no counters. What it read as master would stand beside the new master's series for
+    // ever.
+    if (history_.images().empty() || status.subnet.role == sm::Role::standby) co_return response;
+
+    const history::ImagePtr image = history_.images().back();
+    MetricFamily{response.body, "weft_counters_image_age_seconds", "The time since the latest image ended."}
+        .add_seconds(to_seconds(std::max(loop_.wall_now() - image->end, Duration::zero())));
+    auto write = [&metrics = image_metrics_, image, detail] { return metrics.of(image, detail); };
+    response.shared_tail = co_await compute_on(*worker_, std::move(write));
+    co_return response;
+}
+
+}  // namespace weft::admin
