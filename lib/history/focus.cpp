@@ -22,10 +22,10 @@ public:
         return turn ? FocusLink{there, here} : FocusLink{here, there};
     }
 
-    bool is_before(const LinkEnd& one, const LinkEnd& other) const {
-        if (one.value == other.value) return one.port < other.port;
-        if (!one.value || !other.value) return one.value.has_value();
-        return (*one.value < *other.value) == query_.lowest_first;
+    bool is_before(const LinkEnd& first, const LinkEnd& second) const {
+        if (first.value == second.value) return first.port < second.port;
+        if (!first.value || !second.value) return first.value.has_value();
+        return (*first.value < *second.value) == query_.lowest_first;
     }
 
     bool filters() const { return query_.status || !query_.where.list.empty(); }

@@ -160,6 +160,8 @@ double Judge::integrity(fabric::PortIndex port) const {
 double Judge::congestion(fabric::PortIndex port) const {
     using enum Counter;
     double points = weights_.stalled_percent * stalled_percent(port);
+    // The other signs are the whole port's, and would blame a lane for its neighbours.
+    if (part_at(port, Split::xmit_wait_by_lane)) return points;
     if (const double ticks = count(port, xmit_time_congested); ticks > 0) {
         const double held = ticks * image_.readings[port].bytes_per_wait_tick;
         points += weights_.congested_percent * percent_of(held, held + count(port, xmit_bytes));

@@ -248,6 +248,18 @@ TEST_F(QuietImage, EachCategoryBlamesTheRightEnd) {
     EXPECT_THAT(worst(Measure::bubble), IsEmpty());
 }
 
+TEST_F(QuietImage, AServiceLevelIsCongestedOnlyByItsOwnLane) {
+    count(leaf(1), xmit_bytes, 1000);
+    count(leaf(1), xmit_discards, 3);
+    image.lane_maps = std::make_shared<const fabric::PerPort<std::optional<wire::LaneMap>>>(
+        image.readings.size(), wire::LaneMap{});
+    image.parts.push_back({.part = {Split::xmit_wait_by_lane, 0}});
+    const Judge judge{image, {}, 1};
+    EXPECT_EQ(judge(index(leaf(1)), Measure::congestion), 300) << "the device counts only the whole port";
+    reading(leaf(1)).splits.insert(Split::xmit_wait_by_lane);
+    EXPECT_EQ(judge(index(leaf(1)), Measure::congestion), 0);
+}
+
 TEST_F(QuietImage, ALinkShortOfLanesLacksIntegrity) {
     test::StarFabric star{2};
     for (const auto id : {host(1), leaf(1), host(2), leaf(2)}) star[id].widths_enabled = 0x13;

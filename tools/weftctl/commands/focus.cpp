@@ -162,7 +162,7 @@ Commands focus_commands() {
                .choices = history::measure_names()},
               {.name = "--lowest", .help = "The lowest values first", .type = Argument::Type::flag},
               {.name = "--where",
-               .help = "Conditions on measures, joined by and or by or",
+               .help = "Conditions on measures, joined by 'and' or 'or'",
                .value_name = "TEXT"},
               {.name = "--status",
                .help = "Only ports in this state",
