@@ -13,10 +13,9 @@ class ThresholdJudge::Review {
 public:
     Review(const history::Image& image, history::Measure category, const history::Weights& weights,
            double threshold, std::vector<Event>& events)
-        : image_(image),
-          fabric_(*image.fabric),
+        : fabric_(*image.fabric),
           category_(category),
-          weights_(weights),
+          judge_(image, weights),
           threshold_(threshold),
           events_(events) {}
 
@@ -60,9 +59,7 @@ private:
     static Event crossing() { return {.kind = "over_threshold", .level = LogLevel::warning}; }
     static Event recovery() { return {.kind = "under_threshold"}; }
 
-    std::optional<double> score(fabric::PortIndex port) const {
-        return measure_port(image_, port, category_, weights_);
-    }
+    std::optional<double> score(fabric::PortIndex port) const { return judge_(port, category_); }
 
     // Whether the port has been calm for long enough. One that could not be read proves nothing either way.
     bool count_calm(fabric::PortIndex port, Trouble& trouble) const {
@@ -90,10 +87,9 @@ private:
         events_.push_back(std::move(event));
     }
 
-    const history::Image& image_;
     const fabric::Fabric& fabric_;
     history::Measure category_;
-    const history::Weights& weights_;
+    history::Judge judge_;
     double threshold_;
     std::vector<Event>& events_;
 };

@@ -65,7 +65,7 @@ public:
           kind_(of_switches ? "switch" : "hca") {
         for (const fabric::PortIndex port : fabric_.ports().indices()) {
             if (includes(port) && fabric_[port].is_up())
-                ports_.push_back({port, port_key_labels(fabric_, port)});
+                ports_.emplace_back(port, port_key_labels(fabric_, port));
         }
     }
 
