@@ -19,6 +19,8 @@ if(CMAKE_UNITY_BUILD)
   # It takes the sources that a unity file includes for headers.
   add_compile_options(-Wno-subobject-linkage)
 endif()
+# g++ 12 takes the unused string of a std::variant for a read of uninitialised memory.
+add_compile_options($<$<AND:$<CXX_COMPILER_ID:GNU>,$<CONFIG:Release>>:-Wno-maybe-uninitialized>)
 if(WEFT_WERROR)
   add_compile_options(-Werror)
 endif()

@@ -42,7 +42,9 @@ struct Describer {
         return fmt::format("pin {} to {}", change.name,
                            change.ports.empty() ? "its present ports" : in_words(change.ports));
     }
-    std::string operator()(const ReadFiles& /*change*/) const { return "read the policy files"; }
+    std::string operator()(const ReadFiles& change) const {
+        return change.instead ? "take the given policy" : "read the policy files";
+    }
     std::string operator()(const Undo& /*change*/) const { return "undo the last change"; }
     std::string operator()(const DropEdits& /*change*/) const {
         return "drop the changes made through the API";

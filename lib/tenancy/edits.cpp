@@ -184,6 +184,15 @@ void delete_partition(Revision& revision, const Partition& partition) {
     deleted.push_back({.name = partition.name, .pkey = partition.pkey});
 }
 
+std::vector<Partition> hidden_partitions(const Revision& revision) {
+    std::vector<Partition> hidden;
+    std::ranges::copy_if(
+        revision.base.partitions, std::back_inserter(hidden), [&](const Partition& partition) {
+            return partition.pkey != default_partition && has_akin(revision.edits.deleted, partition);
+        });
+    return hidden;
+}
+
 Edits carry_over(const Revision& old, const Policy& base, const HostDirectory& hosts) {
     Policy in_force = combine(old.base, old.edits, hosts);
     Policy as_written = base;

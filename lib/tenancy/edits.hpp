@@ -20,6 +20,9 @@ void change_members(Revision& revision, const config::Partition& partition,
                     const HostDirectory& hosts);
 void delete_partition(Revision& revision, const config::Partition& partition);
 
+// The partitions of the base that were deleted.
+std::vector<config::Partition> hidden_partitions(const Revision& revision);
+
 // The edits that still mean something on a new base. A removal follows a partition that keeps its name or its
 // key; an addition only one that keeps both, since the other may be a new tenant's.
 Edits carry_over(const Revision& old, const config::Policy& base, const HostDirectory& hosts);

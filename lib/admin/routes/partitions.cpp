@@ -8,6 +8,7 @@
 #include "base/text.hpp"
 #include "config/values.hpp"
 #include "fabric/names.hpp"
+#include "tenancy/edits.hpp"
 
 namespace weft::admin {
 namespace {
@@ -46,7 +47,11 @@ std::string_view source_of(const tenancy::Revision& revision, PKey key) {
 
 // What the list and the reply about one partition both have.
 Json describe_in_force(const tenancy::PolicyInForce& policy, const config::Partition& partition) {
-    const config::Partition* amended = with_key(policy.revision.edits.amended, partition.pkey);
+    const tenancy::Edits& edits = policy.revision.edits;
+    // One that the API made stands on top of no file.
+    const config::Partition* amended = with_key(edits.created, partition.pkey) != nullptr
+                                           ? nullptr
+                                           : with_key(edits.amended, partition.pkey);
     return Json::object({
         {"name", partition.name},
         {"pkey", partition.pkey},
@@ -79,7 +84,7 @@ Response partitions_response(const tenancy::PolicyInForce& policy,
         {"origin", to_string(policy.revision.origin)},
         {"files_overruled", policy.revision.overruled_files.has_value()},
         {"partitions", partitions},
-        {"deleted", Json::array(policy.revision.edits.deleted.partitions, describe_deleted)},
+        {"deleted", Json::array(tenancy::hidden_partitions(policy.revision), describe_deleted)},
     }));
 }
 

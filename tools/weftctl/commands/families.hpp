@@ -15,6 +15,7 @@
     FAMILY(policy_commands)           \
     FAMILY(isolation_commands)        \
     FAMILY(event_commands)            \
+    FAMILY(top_commands)              \
     FAMILY(focus_commands)            \
     FAMILY(group_commands)            \
     FAMILY(virtual_fabric_commands)   \

@@ -1,0 +1,73 @@
+// Where `weftctl top` is, in the fabric and in time, and what each key does. It only calls the API. Away from
+// the live image it holds a freeze frame, so that the image stays however long it is looked at.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "weftctl/command.hpp"
+#include "weftctl/top/page.hpp"
+
+namespace weft::ctl::top {
+
+enum class Key : std::uint8_t {
+    up,
+    down,
+    open,
+    back,
+    next_ranking,
+    earlier,
+    later,
+    much_earlier,
+    much_later,
+    hold,
+    live,
+};
+
+class Browser {
+public:
+    Browser(Invocation invocation, Send send) : invocation_(std::move(invocation)), send_(std::move(send)) {}
+    Browser(const Browser&) = delete;
+    Browser& operator=(const Browser&) = delete;
+    ~Browser() { release(); }
+
+    // How the program ends, if there is no daemon to show.
+    std::optional<Outcome> check_daemon();
+
+    void press(Key key);
+    void go_to(const std::string& image);  // anything that --image takes
+    // Asks for the page again only if the image, the place or the canvas has changed.
+    Screen look(const Canvas& canvas);
+
+private:
+    using Arguments = decltype(Invocation::arguments);
+    struct Visit {
+        Place place;
+        std::size_t choice = 0;  // among the rows that open something
+    };
+
+    std::optional<JsonValue> call(std::string_view method, std::string_view pattern, Arguments arguments);
+    std::optional<JsonValue> query(std::string_view pattern, Arguments arguments);
+    void release();
+    void go_to(std::optional<WallTime> time, Duration shift);
+    std::vector<std::size_t> choices() const;
+
+    Rows fetch_rows();
+    Rows overview_rows();
+    Rows member_rows(const Place& place);
+    std::string title() const;
+
+    Invocation invocation_;
+    Send send_;
+    std::vector<Visit> trail_{Visit{}};
+    std::size_t ranking_ = 0;
+    std::string freeze_;  // empty while live
+    std::string complaint_;
+
+    JsonValue image_;
+    Canvas canvas_;
+    Rows rows_;
+    bool rows_are_stale_ = true;
+};
+
+}  // namespace weft::ctl::top
