@@ -16,6 +16,7 @@ weft_module_rows(
   "mad fabric config"
   "lids routing partition"
   "history store"
+  "archive"
   "sm pm"
   "tenancy"
   "admin"

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "admin/route.hpp"
+#include "archive/timeline.hpp"
 #include "history/history.hpp"
 #include "history/measures.hpp"
 
@@ -18,6 +19,11 @@ using ImageSource = std::function<Result<history::ImagePtr>()>;
 Result<ImageSource> image_source(const Call& call);
 
 Parameter image_parameter(bool required = false);  // for a route that takes no range
+
+std::vector<Parameter> range_parameters(std::vector<Parameter> own);  // and `from` and `to` alone
+// Without `from` the range is as long as given here; without that too, it is refused.
+Result<archive::TimeRange> time_range(const Call& call, std::optional<Duration> usual_length = std::nullopt);
+archive::Timeline timeline_of(const Call& call);
 
 history::Now now_of(const Call& call);
 Result<history::Selector> image_selector(const Call& call);  // live, unless the call names another

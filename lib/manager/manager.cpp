@@ -1,5 +1,6 @@
 #include "manager/manager.hpp"
 
+#include "archive/archive.hpp"
 #include "config/settings_file.hpp"
 #include "history/history.hpp"
 #include "pm/collector.hpp"
@@ -63,6 +64,7 @@ public:
           subnet_(surroundings_, options_.settings.sm, options_.observe),
           policy_(surroundings_, subnet_, options_.sources, std::move(given_names)),
           collector_(loop_, dispatcher_, log_, history_, options_.settings.counters) {
+        history_.subscribe([this](const history::ImagePtr& image) { archive_.add(image); });
         collector_.allow_clears(!options_.observe);
     }
 
@@ -87,7 +89,7 @@ public:
                 {"settings_refused", settings_refusal_->message + "; nothing was reloaded"});
         }
         for (const std::vector<Problem>& part :
-             {policy_.problems(), status.subnet.problems, collector_.problems()}) {
+             {policy_.problems(), status.subnet.problems, collector_.problems(), archive_.problems()}) {
             status.problems.insert(status.problems.end(), part.begin(), part.end());
         }
         if (policy()) status.partitions = summarise(policy()->intent.policy, *snapshot());
@@ -105,6 +107,7 @@ public:
     }
 
     const Events& events() const override { return events_; }
+    archive::CatalogPtr catalog() const override { return archive_.catalog(); }
     history::CriteriaPtr criteria() const override { return criteria_; }
     tenancy::PolicyPtr policy() const override { return policy_.policy(); }
 
@@ -149,6 +152,7 @@ private:
     Task<> apply(const config::Settings& settings) {
         log_.set_level(settings.log.level);
         criteria_ = history::criteria_of(settings);
+        archive_.configure(settings.history);
         collector_.configure(settings.counters);
         if (std::exchange(sm_settings_, settings.sm) == settings.sm && !options_.observe) co_return;
         subnet_.configure(settings.sm);
@@ -170,6 +174,7 @@ private:
     Events events_{loop_, log_};
     sm::Surroundings surroundings_{loop_, dispatcher_, *store_, *disk_, events_, log_};
     pm::ThresholdWatch thresholds_{loop_, events_};
+    archive::Archive archive_{loop_, log_, options_.state_folder / "history", options_.settings.history};
     history::History history_;
     sm::SubnetManager subnet_;
     tenancy::PolicyKeeper policy_;

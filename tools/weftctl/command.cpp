@@ -37,6 +37,13 @@ Result<admin::Request> request_for(const CallRoute& route, const Invocation& inv
     return request;
 }
 
+// Weeks of a large fabric take a while to merge.
+Duration patience_for(const Invocation& invocation, Duration usual) {
+    const bool has_range =
+        std::ranges::any_of(invocation.arguments, [](const auto& given) { return given.first == "from"; });
+    return has_range ? std::max<Duration>(usual, 10min) : usual;
+}
+
 Outcome failure_to_send(const Error& error, bool json) {
     if (error.code == ErrorCode::permission_denied) {
         return failure(ExitStatus::refused, to_string(error.code), error.message, json);
@@ -61,8 +68,9 @@ tl::expected<Answer, Outcome> CallRoute::ask(const Invocation& invocation, const
     };
     const Result<admin::Request> request = request_for(*this, invocation);
     if (!request) return end(ExitStatus::usage, "usage", request.error().message);
-    Result<admin::Response> response = send(invocation.socket, *request, patience);
+    Result<admin::Response> response = send(invocation.socket, *request, patience_for(invocation, patience));
     if (!response) return tl::unexpected{failure_to_send(response.error(), invocation.json)};
+    if (is_binary && response->status == 200) return Answer{.body = std::move(response->body)};
 
     Result<JsonValue> reply = JsonValue::parse(response->body, most_reply_depth);
     if (reply && !(*reply)["error"].is_null()) {

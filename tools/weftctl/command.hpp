@@ -79,6 +79,7 @@ struct CallRoute {
     std::string (*show)(const JsonValue& reply) = nullptr;
     std::string_view verdict;  // a field of the reply that must be true for exit status 0
     Duration patience = 30s;
+    bool is_binary = false;  // a good reply is not JSON, so only `ask` can take it
 
     Outcome operator()(const Invocation& invocation, const Send& send) const;
     // Only the first half: the reply, or how the program ends for want of one.

@@ -8,6 +8,7 @@
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 
+#include "admin/file_api.hpp"
 #include "base/spelling.hpp"
 #include "base/text.hpp"
 
@@ -71,6 +72,16 @@ void declare_argument(CLI::App& app, const Argument& argument) {
     option->description(help)->required(argument.required)->option_text(std::string{argument.value_name});
 }
 
+Outcome run_on_file(const Action& action, const Invocation& invocation, const std::string& file) {
+    const Result<admin::AnswerNow> answer = admin::serve_history_file(file);
+    if (!answer)
+        return failure(ExitStatus::refused, to_string(answer.error().code), answer.error().message,
+                       invocation.json);
+    return action(invocation, [&](const auto& /*socket*/, const auto& request, Duration /*patience*/) {
+        return (*answer)(request);
+    });
+}
+
 class Parser {
 public:
     explicit Parser(const Commands& commands) {
@@ -83,6 +94,9 @@ public:
             ->option_text("PATH")
             ->envname("WEFT_SOCKET")
             ->take_last();
+        root_.add_option("--history")
+            ->description("Ask an exported history, not a daemon")
+            ->option_text("FILE");
         root_.add_flag("--json")
             ->description("Print one JSON value, also for an error")
             ->disable_flag_override();
@@ -123,7 +137,9 @@ public:
             if (!value) return usage_error(value.error().message, json);
             invocation.arguments.emplace_back(parameter_name(argument), *std::move(value));
         }
-        return found->second->action(invocation, send);
+        const CLI::Option& file = *root_.get_option("--history");
+        if (file.empty()) return found->second->action(invocation, send);
+        return run_on_file(found->second->action, invocation, file.results().back());
     }
 
     // The parser's own words for these two say little.

@@ -16,14 +16,6 @@ std::string with_commas(std::string digits) {
     return digits;
 }
 
-// Three digits of it, with a decimal prefix before the unit.
-std::string with_prefix(double amount, std::string_view unit) {
-    constexpr std::array prefixes{"", "k", "M", "G", "T", "P", "E"};
-    std::size_t step = 0;
-    for (; amount >= 999.5 && step + 1 < prefixes.size(); ++step) amount /= 1000;
-    return fmt::format("{:.3g} {}{}", amount, prefixes[step], unit);
-}
-
 std::string span_of(double seconds) {
     if (seconds > 0 && seconds < 0.9995) return fmt::format("{:.3g} ms", seconds * 1000);
     if (seconds < 59.95) return fmt::format("{:g} s", std::max(0.0, std::round(seconds * 10) / 10));
@@ -40,6 +32,13 @@ std::string span_of(double seconds) {
 }
 
 }  // namespace
+
+std::string with_prefix(double amount, std::string_view unit) {
+    constexpr std::array prefixes{"", "k", "M", "G", "T", "P", "E"};
+    std::size_t step = 0;
+    for (; amount >= 999.5 && step + 1 < prefixes.size(); ++step) amount /= 1000;
+    return fmt::format("{:.3g} {}{}", amount, prefixes[step], unit);
+}
 
 std::string as_text(const JsonValue& value) {
     if (value.is<std::uint64_t>()) return fmt::to_string(value.count());
@@ -88,6 +87,14 @@ std::string as_port(const JsonValue& port) {
 }
 
 std::string as_image(const JsonValue& reply) {
+    if (reply["image_sweeps"].count() > 1) {
+        // Its id is long, and its times say more.
+        const JsonValue& covered = reply["image_covered_seconds"];
+        const bool has_gaps = covered.number() < 0.99 * reply["image_seconds"].number();
+        return fmt::format("{} up to {}, merged from {}{}", as_span(reply["image_seconds"]),
+                           as_time(reply["image_end"]), as_counted(reply["image_sweeps"], "sweep"),
+                           has_gaps ? " that cover " + as_span(covered) : "");
+    }
     return fmt::format("{}, the {} up to {}", as_text(reply["image"]), as_span(reply["image_seconds"]),
                        as_time(reply["image_end"]));
 }

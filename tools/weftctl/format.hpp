@@ -20,6 +20,8 @@ std::string as_span_between(const JsonValue& earlier, const JsonValue& later);
 std::string as_time(const JsonValue& time);  // local, in a form that --image takes
 std::string as_lid(const JsonValue& lid);    // "-" for a port that has none
 
+std::string with_prefix(double amount, std::string_view unit);  // three digits of it: 1.25 Mb/s
+
 std::string as_port(const JsonValue& port);    // leaf01:7 (LID 3)
 std::string as_image(const JsonValue& reply);  // its id and span
 

@@ -21,6 +21,7 @@
     FAMILY(virtual_fabric_routes)   \
     FAMILY(focus_routes)            \
     FAMILY(counter_routes)          \
+    FAMILY(history_routes)          \
     FAMILY(freeze_routes)
 
 namespace weft::admin {

@@ -23,9 +23,28 @@ Result<Reply> list_freezes(const Call& call) {
         Json::object({{"freezes", Json::array(call.history.freezes(now_of(call)), describe)}}));
 }
 
-Result<Reply> create_freeze(const Call& call) {
-    const history::Selector image = WEFT_TRY(image_selector(call));
-    return json_response(describe_freeze(call, WEFT_TRY(call.history.freeze(image, now_of(call)))), 201);
+Result<Response> hold_image(const Call& call, history::ImagePtr image,
+                            std::optional<history::FreezeId> replaced) {
+    const history::Freeze freeze = WEFT_TRY(call.history.hold(std::move(image), replaced, now_of(call)));
+    return json_response(describe_freeze(call, freeze), replaced ? 200 : 201);
+}
+
+// A frozen image is in memory, wherever it came from, so it outlasts the history on disk too.
+Task<Result<Response>> load_and_hold(const Call& call, ImageSource source,
+                                     std::optional<history::FreezeId> replaced) {
+    const auto image = std::make_shared<history::ImagePtr>();
+    OffLoop load = [image, source]() -> Result<Response> {
+        *image = WEFT_TRY(source());
+        return {};
+    };
+    const Result<Response> loaded = co_await call.run_slowly(std::move(load));
+    co_return loaded ? hold_image(call, *image, replaced) : loaded;
+}
+
+Result<Reply> freeze_image(const Call& call, std::optional<history::FreezeId> replaced) {
+    ImageSource source = WEFT_TRY(image_source(call));
+    if (call.is_slow) return load_and_hold(call, std::move(source), replaced);
+    return WEFT_TRY(hold_image(call, WEFT_TRY(source()), replaced));
 }
 
 Result<Reply> renew_freeze(const Call& call) {
@@ -35,8 +54,8 @@ Result<Reply> renew_freeze(const Call& call) {
 
 Result<Reply> move_freeze(const Call& call) {
     const history::FreezeId id = WEFT_TRY(freeze_id(call));
-    const history::Selector image = WEFT_TRY(image_selector(call));
-    return json_response(describe_freeze(call, WEFT_TRY(call.history.move(id, image, now_of(call)))));
+    WEFT_TRY(call.history.renew(id, now_of(call)));  // so that it outlasts the loading
+    return freeze_image(call, id);
 }
 
 Result<Reply> release_freeze(const Call& call) {
@@ -60,8 +79,8 @@ Routes freeze_routes() {
          .pattern = "/v1/freezes",
          .access = Access::read,
          .summary = "Hold an image, so that it outlasts the ring",
-         .parameters = {image_parameter()},
-         .handler = create_freeze},
+         .parameters = image_parameters(),
+         .handler = [](const Call& call) { return freeze_image(call, std::nullopt); }},
         {.method = "POST",
          .pattern = "/v1/freezes/{id}/renew",
          .access = Access::read,

@@ -21,6 +21,7 @@
     FAMILY(virtual_fabric_commands)   \
     FAMILY(image_info_commands)       \
     FAMILY(counter_commands)          \
+    FAMILY(history_commands)          \
     FAMILY(freeze_commands)
 
 namespace weft::ctl {

@@ -39,8 +39,8 @@ Commands freeze_commands() {
          .details = "New images push old ones out. A frozen image stays until it is released, or its\n"
                     "lease runs out unused. Give the freeze id to any command's --image."},
         {.name = "freeze create",
-         .summary = "Hold an image; the live one by default",
-         .arguments = {image_argument()},
+         .summary = "Hold an image or a range; live by default",
+         .arguments = image_arguments(),
          .action = CallRoute{.method = "POST", .pattern = "/v1/freezes", .show = show_freeze}},
         {.name = "freeze list",
          .summary = "List the holds",

@@ -1,0 +1,81 @@
+#include "archive/archive.hpp"
+
+#include <algorithm>
+
+#include "archive/writer.hpp"
+#include "base/text.hpp"
+
+namespace weft::archive {
+
+struct Archive::Desk {
+    Writer writer;
+    std::vector<history::ImagePtr> images;
+    CatalogPtr catalog;
+    std::vector<Problem> problems;
+
+    void work() {
+        if (!catalog) writer.look();
+        for (const history::ImagePtr& image : std::exchange(images, {})) writer.add(image);
+        catalog = writer.catalog();
+        problems = writer.problems();
+    }
+};
+
+Archive::Archive(EventLoop& loop, Log log, const std::filesystem::path& folder,
+                 const config::HistorySettings& settings)
+    : log_(std::move(log)), settings_(settings) {
+    if (!settings.enabled) return;
+    desk_ = std::make_unique<Desk>(Desk{Writer{folder, settings}});
+    worker_ = loop.make_worker("history");
+    start_work();
+}
+
+Archive::~Archive() {
+    if (!desk_) return;
+    worker_.reset();
+    desk_->images.insert(desk_->images.end(), waiting_.begin(), waiting_.end());
+    desk_->work();
+    desk_->writer.flush();
+}
+
+void Archive::add(history::ImagePtr image) {
+    if (!desk_) return;
+    if (waiting_.size() == most_waiting) {
+        if (dropped_++ == 0) log_.warning("the disk is too slow for the history, so images are left out");
+        return;
+    }
+    waiting_.push_back(std::move(image));
+    if (is_working_) return;
+    dropped_ = 0;
+    start_work();
+}
+
+void Archive::start_work() {
+    is_working_ = true;
+    desk_->writer.configure(settings_);
+    desk_->images = std::exchange(waiting_, {});
+    worker_->submit([&desk = *desk_] { desk.work(); }, [this] { finish_work(); });
+}
+
+void Archive::finish_work() {
+    is_working_ = false;
+    for (const Problem& problem : desk_->problems) {
+        if (std::ranges::count(problems_, problem) == 0) log_.warning("{}", problem.message);
+    }
+    problems_ = desk_->problems;
+    catalog_ = desk_->catalog;
+    if (!waiting_.empty()) start_work();
+}
+
+std::vector<Problem> Archive::problems() const {
+    std::vector<Problem> found = problems_;
+    if (dropped_ > 0) {
+        found.push_back(
+            {"history_behind",
+             fmt::format("the disk is too slow for the history, which lacks {}", counted(dropped_, "image")),
+             Problem::Severity::warning});
+    }
+    return found;
+}
+
+}  // namespace weft::archive

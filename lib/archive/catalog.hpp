@@ -1,0 +1,63 @@
+// What the history on disk holds at one moment. Immutable, so a query is planned on the loop without touching
+// the disk, and carried out on any thread.
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "config/settings.hpp"
+#include "history/image.hpp"
+
+namespace weft::archive {
+
+// Each image is merged from whole images of the tier before. The numbers are stored.
+enum class Tier : std::uint8_t { sweep, fine, coarse, summary };
+
+inline constexpr std::array stored_tiers{Tier::fine, Tier::coarse, Tier::summary};
+
+std::string_view to_string(Tier tier);  // permanent, as spelt above
+
+struct Retention {
+    Duration interval;  // that one image covers
+    Duration keep;
+};
+
+Retention retention_of(Tier tier, const config::HistorySettings& settings);  // of a stored tier
+
+struct Entry {
+    Tier tier = Tier::sweep;
+    history::Sweeps sweeps;
+    WallTime start;
+    WallTime end;
+
+    history::ImagePtr image;  // if it is in memory; otherwise these say where it is in the file
+    std::int64_t row = 0;
+    std::int64_t chain = 0;  // the row that starts its chain
+    std::int64_t topology = 0;
+    std::int64_t memberships = 0;
+    std::uint64_t bytes = 0;
+
+    Duration span() const { return end - start; }
+};
+
+Entry entry_of(history::ImagePtr image, Tier tier);
+
+struct Catalog {
+    std::filesystem::path file;
+    // In the order of writing. The last may be the fine image that is still being gathered in memory.
+    std::vector<Entry> entries;
+    std::uint64_t file_bytes = 0;
+    std::optional<config::HistorySettings> settings;  // nothing for a file that nobody is writing
+    // Raised by a reader, for the writer to act on.
+    std::shared_ptr<std::atomic<bool>> is_damaged = std::make_shared<std::atomic<bool>>();
+};
+
+using CatalogPtr = std::shared_ptr<const Catalog>;
+
+}  // namespace weft::archive

@@ -1,0 +1,61 @@
+// Chooses among all the images there are, in memory and on disk. It reads no file.
+//
+// Images are ordered by the sweeps in them rather than by the time of day, so no sweep is counted twice even
+// if the clock was set back.
+#pragma once
+
+#include <deque>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "archive/catalog.hpp"
+#include "base/result.hpp"
+#include "history/selector.hpp"
+
+namespace weft::archive {
+
+// The time after `from`, up to `to`.
+struct TimeRange {
+    WallTime from;
+    WallTime to;
+};
+
+// Images that do not overlap, oldest first. There is at least one.
+struct Plan {
+    CatalogPtr catalog;
+    std::vector<Entry> entries;
+    Duration resolution{};  // the longer of the finest images at its two ends
+
+    bool is_in_memory() const;
+};
+
+class Timeline {
+public:
+    Timeline(CatalogPtr catalog, const std::deque<history::ImagePtr>& ring);  // the catalog may be null
+
+    // A time gives the finest image that covers it, and an id exactly the sweeps that it names.
+    Result<Plan> select(const history::Selector& selector) const;
+
+    // The range is widened to whole images, of the finest that are left at each end. The rest is filled with
+    // the coarsest that fit, of those that are not coarser than `longest`.
+    Result<Plan> cover(TimeRange range, Tier longest = Tier::summary) const;
+
+private:
+    Result<Plan> find(history::BeforeLive position) const;
+    Result<Plan> find(history::ImageId id) const { return find(history::Sweeps{id, id}); }
+    Result<Plan> find(history::Sweeps sweeps) const;
+    Result<Plan> find(WallTime time) const;
+
+    template <class Predicate>
+    const Entry* finest(const Predicate& is_wanted) const;
+    Plan fill(history::Sweeps sweeps, Tier longest) const;
+    Plan only(const Entry& entry) const { return {catalog_, {entry}, entry.span()}; }
+    std::string describe_extent() const;
+
+    CatalogPtr catalog_;
+    std::vector<Entry> entries_;  // by first sweep, then finest first
+    std::vector<Entry> ring_;
+};
+
+}  // namespace weft::archive

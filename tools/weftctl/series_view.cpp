@@ -1,0 +1,177 @@
+#include "weftctl/series_view.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <set>
+
+#include "base/text.hpp"
+#include "weftctl/format.hpp"
+#include "weftctl/table.hpp"
+
+namespace weft::ctl {
+namespace {
+
+using Points = std::span<const JsonValue>;
+
+constexpr std::size_t sparkline_width = 24;
+constexpr std::size_t most_series_rows = 20;
+
+// One counter over some points.
+struct Tally {
+    double count = 0;
+    double seconds = 0;
+    double peak = 0;  // the highest rate of any one point
+
+    Tally(Points points, std::string_view counter) {
+        for (const JsonValue& point : points) {
+            if (point["deltas"][counter].is_null()) continue;
+            count += point["deltas"][counter].number();
+            seconds += point["period_seconds"].number();
+            peak = std::max(peak, point["per_second"][counter].number());
+        }
+    }
+    bool is_known() const { return seconds > 0; }
+};
+
+// Cuts the points into at most so many runs of about equal time, by where each ends. A run is empty in a gap.
+std::vector<Points> runs_of(Points points, std::size_t most) {
+    const auto time_of = [](const JsonValue& time) { return time.time().value_or(WallTime{}); };
+    std::vector<Points> runs;
+    if (points.size() <= most) {
+        for (std::size_t index = 0; index < points.size(); ++index) runs.push_back(points.subspan(index, 1));
+        return runs;
+    }
+    const WallTime start = time_of(points.front()["start"]);
+    const Duration step = (time_of(points.back()["end"]) - start) / most;
+    for (std::size_t run = 1; run <= most; ++run) {
+        const auto is_inside = [&](const JsonValue& point) {
+            return run == most || time_of(point["end"]) <= start + step * run;
+        };
+        runs.push_back(points.first(std::ranges::find_if_not(points, is_inside) - points.begin()));
+        points = points.subspan(runs.back().size());
+    }
+    return runs;
+}
+
+// Of peaks, so that a short burst shows however long the range is. The lowest bar is for zero alone.
+std::string sparkline(Points points, std::string_view counter, double top) {
+    constexpr std::array bars{"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
+    std::string line;
+    for (const Points run : runs_of(points, sparkline_width)) {
+        const Tally tally{run, counter};
+        const double share = top > 0 ? std::clamp(tally.peak / top, 0.0, 1.0) : 0;
+        line +=
+            tally.is_known() ? bars.at(static_cast<std::size_t>(std::ceil(share * (bars.size() - 1)))) : " ";
+    }
+    return line;
+}
+
+std::string rate_text(std::string_view counter, double per_second) {
+    if (counter.ends_with("_bytes")) return with_prefix(per_second * 8, "b/s");
+    return per_second > 0 && per_second < 0.001 ? "<0.001/s"
+           : per_second < 999.5                 ? fmt::format("{:.3g}/s", per_second)
+                                                : with_prefix(per_second, "/s");
+}
+
+// Errors are few enough to count, and anything else is a rate.
+std::string cell_text(std::string_view counter, const Tally& tally) {
+    if (!tally.is_known()) return "-";
+    const bool is_flow =
+        counter.ends_with("_bytes") || counter.ends_with("_packets") || counter.ends_with("_ticks");
+    return is_flow ? rate_text(counter, tally.count / tally.seconds) : fmt::format("{:.0f}", tally.count);
+}
+
+std::string flags_of(Points points) {
+    std::set<std::string_view> flags;
+    for (const JsonValue& point : points) {
+        for (const JsonValue& flag : point["flags"].items()) flags.insert(flag.text());
+    }
+    return fmt::to_string(fmt::join(flags, " "));
+}
+
+std::string sparkline_table(Points points, Points counters) {
+    Table table{{{"COUNTER"}, {"OVER TIME"}, {"MEAN", Align::right}, {"PEAK", Align::right}}};
+    for (const JsonValue& name : counters) {
+        const std::string_view counter = name.text();
+        const Tally all{points, counter};
+        table.add({as_text(name), sparkline(points, counter, all.peak),
+                   all.is_known() ? rate_text(counter, all.count / all.seconds) : "-",
+                   all.is_known() ? rate_text(counter, all.peak) : "-"});
+    }
+    return table.text();
+}
+
+std::string rows_table(Points points, Points counters) {
+    std::vector<std::string> headings;
+    for (const JsonValue& name : counters) {
+        std::ranges::transform(name.text(), std::back_inserter(headings.emplace_back()),
+                               [](unsigned char letter) { return static_cast<char>(std::toupper(letter)); });
+    }
+    std::vector<Column> columns{{"UP TO"}};
+    for (const std::string& heading : headings) columns.push_back({heading, Align::right});
+    columns.push_back({flags_of(points).empty() ? "" : "NOTES"});
+
+    Table table{columns};
+    for (const Points run : runs_of(points, most_series_rows)) {
+        if (run.empty()) continue;
+        std::vector<std::string> cells{as_time(run.back()["end"])};
+        for (const JsonValue& name : counters)
+            cells.push_back(cell_text(name.text(), Tally{run, name.text()}));
+        cells.push_back(flags_of(run));
+        table.add(std::move(cells));
+    }
+    return table.text();
+}
+
+// A spreadsheet runs what starts like a formula, and turns what looks like a number or a date into one. A
+// tenant chooses its node's name, so any that does not start with a letter gets the apostrophe that means
+// text.
+std::string csv_text(std::string_view name) {
+    const bool is_plain = name.empty() || std::isalpha(static_cast<unsigned char>(name.front())) != 0;
+    std::string cell = is_plain ? "\"" : "\"'";
+    for (const char letter : printable(name)) cell.append(letter == '"' ? 2 : 1, letter);
+    return cell + '"';
+}
+
+std::string csv_number(const JsonValue& number) {
+    if (number.is_null()) return "";
+    return number.is<std::uint64_t>() ? fmt::to_string(number.count()) : fmt::to_string(number.number());
+}
+
+}  // namespace
+
+std::string show_series(const JsonValue& reply) {
+    const Points points = reply["points"].items();
+    const Points counters = reply["counters"].items();
+    Table facts = Table::of_facts();
+    facts.add(
+        {"Port", as_port(reply["port"]) + (reply["peer"].is_null() ? "" : ", to " + as_port(reply["peer"]))});
+    facts.add({"Range", fmt::format("{} to {}, in {}", as_time(reply["start"]), as_time(reply["end"]),
+                                    counted(points.size(), "image"))});
+    return fmt::format(
+        "{}\n{}\n{}{}", facts.text(), sparkline_table(points, counters), rows_table(points, counters),
+        points.size() > most_series_rows ? "\nA row covers several images; --csv and --json list each.\n"
+                                         : "");
+}
+
+std::string series_as_csv(const JsonValue& reply) {
+    const Points counters = reply["counters"].items();
+    std::string text = "port,start,end,period_seconds";
+    for (const JsonValue& name : counters) text += fmt::format(",{0},{0}_per_second", as_text(name));
+    text += ",flags\n";
+
+    const std::string port = csv_text(reply["port"]["name"].text());
+    for (const JsonValue& point : reply["points"].items()) {
+        text += fmt::format("{},{},{},{}", port, as_text(point["start"]), as_text(point["end"]),
+                            csv_number(point["period_seconds"]));
+        for (const JsonValue& name : counters) {
+            text += fmt::format(",{},{}", csv_number(point["deltas"][name.text()]),
+                                csv_number(point["per_second"][name.text()]));
+        }
+        text += fmt::format(",{}\n", printable(flags_of({&point, 1})));
+    }
+    return text;
+}
+
+}  // namespace weft::ctl
