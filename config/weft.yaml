@@ -73,6 +73,10 @@ counters:
   # Values: 100ms to 30d.
   #freeze_lease: 1m
 
+  # Whether narrow hardware counters are cleared before they fill even with --observe.
+  # Values: true or false.
+  #clear_when_observing: false
+
 weights:
   # Integrity points for each symbol error in ten seconds.
   # Values: 0 to 1000000.

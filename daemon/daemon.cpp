@@ -2,7 +2,9 @@
 
 #include <unistd.h>
 
+#include "base/task_group.hpp"
 #include "base/text.hpp"
+#include "base/waiting.hpp"
 #include "config/node_names.hpp"
 #include "config/policy_file.hpp"
 #include "config/settings_file.hpp"
@@ -42,6 +44,15 @@ Result<Attachment> attach_to_simulation(SystemLoop& loop, const std::optional<st
     sim::start_demo_traffic(*attachment.simulation);
     attachment.transport = attachment.simulation->attach();
     return attachment;
+}
+
+// Simulated hosts ask for no path records, so they are told the service levels of their partitions.
+Task<> tell_service_levels(EventLoop& loop, const manager::Manager& manager, sim::Network& network) {
+    while (true) {
+        for (const fabric::VirtualFabric& each : *manager.snapshot()->virtual_fabrics)
+            network.traffic().set_service_level(each.pkey, each.service_level);
+        co_await sleep_for(loop, 100ms);
+    }
 }
 
 // Everything that can refuse to start has had its say by now.
@@ -101,6 +112,8 @@ Result<> run(const Invocation& invocation) {
                                    .state_folder = invocation.state_folder,
                                    .observe = invocation.observe};
     const auto manager = WEFT_TRY(manager::Manager::start(*loop, *fabric.transport, log, options));
+    TaskGroup simulated_hosts;
+    if (fabric.simulation) simulated_hosts.spawn(tell_service_levels(*loop, *manager, *fabric.simulation));
     log.info("Weft {} runs on {}, with its admin socket at {}", WEFT_VERSION, fabric.description,
              invocation.socket.native());
     return serve(*loop, log, *manager, *socket, metrics_socket, settings.admin);

@@ -11,7 +11,9 @@
 #include "base/result.hpp"
 #include "base/task.hpp"
 #include "fabric/snapshot.hpp"
+#include "history/clearing.hpp"
 #include "history/criteria.hpp"
+#include "history/image.hpp"
 #include "sm/drift.hpp"
 #include "sm/status.hpp"
 #include "tenancy/change.hpp"
@@ -67,6 +69,11 @@ public:
 
     // What the history on disk holds now. Null if there is none.
     virtual std::shared_ptr<const archive::Catalog> catalog() const { return nullptr; }
+
+    // The live image with user counters for its totals, parts included: the ports' own, or a virtual
+    // fabric's.
+    virtual Task<Result<history::ImagePtr>> user_counters(std::optional<std::string> virtual_fabric) = 0;
+    virtual Task<Result<std::size_t>> clear_user_counters(history::Clearing clearing) = 0;  // how many ports
 };
 
 }  // namespace weft::admin

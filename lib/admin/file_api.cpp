@@ -77,6 +77,12 @@ public:
         return refuse_without_daemon<std::vector<tenancy::AuditEntry>>();
     }
     Task<Result<sm::Verification>> verify() override { return refuse_without_daemon<sm::Verification>(); }
+    Task<Result<history::ImagePtr>> user_counters(std::optional<std::string> /*name*/) override {
+        return refuse_without_daemon<history::ImagePtr>();
+    }
+    Task<Result<std::size_t>> clear_user_counters(history::Clearing /*clearing*/) override {
+        return refuse_without_daemon<std::size_t>();
+    }
 
 private:
     Task<> answer_into(Request request, std::optional<Response>& response) {

@@ -11,27 +11,6 @@
 namespace weft {
 namespace {
 
-Result<std::string> read_bytes(const std::filesystem::path& path, std::size_t most_bytes) {
-    // Without O_NONBLOCK, opening a named pipe would wait for a writer.
-    const FileDescriptor file{::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)};
-    struct stat status{};
-    if (!file || ::fstat(file.get(), &status) != 0) return fail_with_errno(errno, path.native());
-    if (!S_ISREG(status.st_mode)) {
-        return fail(ErrorCode::invalid_argument, "{}: not a regular file", path.native());
-    }
-
-    std::string bytes;
-    std::array<char, 1 << 16> buffer{};
-    while (bytes.size() <= most_bytes) {
-        const ssize_t count = ::read(file.get(), buffer.data(), buffer.size());
-        if (count < 0) return fail_with_errno(errno, path.native());
-        if (count == 0) return bytes;
-        bytes.append(buffer.data(), count);
-    }
-    return fail(ErrorCode::limit_exceeded, "{}: larger than the limit of {} KiB", path.native(),
-                most_bytes / 1024);
-}
-
 std::string with_plain_line_ends(std::string_view text) {
     std::string plain;
     plain.reserve(text.size());
@@ -56,8 +35,29 @@ Failure fail_with_errno(int error_number, std::string_view what) {
     return fail(code, "{}: {}", what, std::generic_category().message(error_number));
 }
 
+Result<std::string> read_binary_file(const std::filesystem::path& path, std::size_t most_bytes) {
+    // Without O_NONBLOCK, opening a named pipe would wait for a writer.
+    const FileDescriptor file{::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)};
+    struct stat status{};
+    if (!file || ::fstat(file.get(), &status) != 0) return fail_with_errno(errno, path.native());
+    if (!S_ISREG(status.st_mode)) {
+        return fail(ErrorCode::invalid_argument, "{}: not a regular file", path.native());
+    }
+
+    std::string bytes;
+    std::array<char, 1 << 16> buffer{};
+    while (bytes.size() <= most_bytes) {
+        const ssize_t count = ::read(file.get(), buffer.data(), buffer.size());
+        if (count < 0) return fail_with_errno(errno, path.native());
+        if (count == 0) return bytes;
+        bytes.append(buffer.data(), count);
+    }
+    return fail(ErrorCode::limit_exceeded, "{}: larger than the limit of {} KiB", path.native(),
+                most_bytes / 1024);
+}
+
 Result<std::string> read_text_file(const std::filesystem::path& path, std::size_t most_bytes) {
-    const std::string bytes = WEFT_TRY(read_bytes(path, most_bytes));
+    const std::string bytes = WEFT_TRY(read_binary_file(path, most_bytes));
     std::string_view text = bytes;
     if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) {
         return fail(ErrorCode::invalid_argument, "{}: saved as UTF-16; save it as UTF-8", path.native());

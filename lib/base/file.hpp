@@ -32,6 +32,8 @@ private:
 // "<what>: <the system's words for it>", with the code that fits.
 Failure fail_with_errno(int error_number, std::string_view what);
 
+Result<std::string> read_binary_file(const std::filesystem::path& path, std::size_t most_bytes);
+
 // The text of a regular file, without a byte order mark and with every line ending as \n.
 Result<std::string> read_text_file(const std::filesystem::path& path, std::size_t most_bytes);
 

@@ -153,6 +153,9 @@ const std::vector<Setting>& setting_table() {
         {"counters.freeze_lease",
          at(&Settings::counters, &CounterSettings::freeze_lease, duration(100ms, 30 * 24h)),
          "How long a freeze lasts unless it is renewed."},
+        {"counters.clear_when_observing",
+         at(&Settings::counters, &CounterSettings::clear_when_observing, true_or_false()),
+         "Whether narrow hardware counters are cleared before they fill even with --observe."},
 
         {"weights.symbol_error", weight(&WeightSettings::symbol_error),
          "Integrity points for each symbol error in ten seconds."},

@@ -45,6 +45,7 @@ struct CounterSettings {
     unsigned images = 10;
     unsigned frozen_images = 5;
     Duration freeze_lease = 60s;
+    bool clear_when_observing = false;
 
     bool operator==(const CounterSettings&) const = default;
 };

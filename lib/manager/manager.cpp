@@ -3,6 +3,7 @@
 #include "archive/archive.hpp"
 #include "config/settings_file.hpp"
 #include "history/history.hpp"
+#include "partition/adoption.hpp"
 #include "pm/collector.hpp"
 #include "pm/threshold_watch.hpp"
 #include "sm/subnet_manager.hpp"
@@ -48,6 +49,13 @@ Result<SettingsAndNames> read_settings(const config::Sources& sources) {
     return files;
 }
 
+// To show and export. It is neither stored nor enforced.
+tenancy::PolicyPtr policy_seen_in(const fabric::Snapshot& snapshot) {
+    const config::Policy policy = partition::policy_of_tables(snapshot);
+    return std::make_shared<const tenancy::PolicyInForce>(
+        tenancy::PolicyInForce{{.origin = tenancy::Origin::observed, .base = policy}, {.policy = policy}});
+}
+
 Failure fail_as_observer() {
     return fail(ErrorCode::unavailable, "this daemon only observes, and has no policy");
 }
@@ -63,9 +71,9 @@ public:
           dispatcher_(transport),
           subnet_(surroundings_, options_.settings.sm, options_.observe),
           policy_(surroundings_, subnet_, options_.sources, std::move(given_names)),
-          collector_(loop_, dispatcher_, log_, history_, options_.settings.counters) {
+          collector_(loop_, dispatcher_, log_, history_, options_.settings.counters, options_.state_folder) {
+        collector_.allow_clears(!options_.observe || options_.settings.counters.clear_when_observing);
         history_.subscribe([this](const history::ImagePtr& image) { archive_.add(image); });
-        collector_.allow_clears(!options_.observe);
     }
 
     Result<> start() {
@@ -74,7 +82,8 @@ public:
         return subnet_.start(policy_, [this] {
             const sm::Role role = subnet_.status().role;
             const bool collects = role == sm::Role::master || role == sm::Role::observing;
-            collector_.on_snapshot(collects ? subnet_.snapshot() : nullptr);
+            collector_.on_snapshot(collects ? subnet_.snapshot() : nullptr, managers());
+            if (options_.observe) observed_policy_ = policy_seen_in(*subnet_.snapshot());
             if (!collects && !options_.observe) policy_.follow(subnet_.snapshot());
         });
     }
@@ -109,7 +118,9 @@ public:
     const Events& events() const override { return events_; }
     archive::CatalogPtr catalog() const override { return archive_.catalog(); }
     history::CriteriaPtr criteria() const override { return criteria_; }
-    tenancy::PolicyPtr policy() const override { return policy_.policy(); }
+    tenancy::PolicyPtr policy() const override {
+        return options_.observe ? observed_policy_ : policy_.policy();
+    }
 
     Task<Result<tenancy::Outcome>> change_policy(tenancy::Change change, std::string requested_by) override {
         if (options_.observe) co_return fail_as_observer();
@@ -127,7 +138,26 @@ public:
 
     Task<Result<sm::Verification>> verify() override { return subnet_.verify(); }
 
+    Task<Result<history::ImagePtr>> user_counters(std::optional<std::string> virtual_fabric) override {
+        return collector_.user_counters(std::move(virtual_fabric));
+    }
+
+    Task<Result<std::size_t>> clear_user_counters(history::Clearing clearing) override {
+        return collector_.clear_user_counters(std::move(clearing));
+    }
+
 private:
+    history::Managers managers() const {
+        const fabric::Fabric& fabric = *subnet_.snapshot()->fabric;
+        history::Managers managers{
+            .self = {.guid = fabric.manager_port() ? fabric[*fabric.manager_port()].guid : Guid{},
+                     .priority = static_cast<std::uint8_t>(sm_settings_.priority),
+                     .state = options_.observe ? wire::SmState::not_active : wire::SmState::master}};
+        for (const sm::OtherManager& other : subnet_.status().others)
+            managers.others.push_back({other.guid, other.priority, other.state});
+        return managers;
+    }
+
     Task<Result<admin::ReloadReport>> reload_files(std::string requested_by) {
         auto read = [sources = options_.sources] { return read_settings(sources); };
         const Result<SettingsAndNames> files = co_await compute_on(*reader_, std::move(read));
@@ -153,6 +183,7 @@ private:
         log_.set_level(settings.log.level);
         criteria_ = history::criteria_of(settings);
         archive_.configure(settings.history);
+        collector_.allow_clears(!options_.observe || settings.counters.clear_when_observing);
         collector_.configure(settings.counters);
         if (std::exchange(sm_settings_, settings.sm) == settings.sm && !options_.observe) co_return;
         subnet_.configure(settings.sm);
@@ -165,6 +196,7 @@ private:
     config::SmSettings sm_settings_ = options_.settings.sm;
     history::CriteriaPtr criteria_ = history::criteria_of(options_.settings);
     std::optional<Error> settings_refusal_;
+    tenancy::PolicyPtr observed_policy_;
     WallTime started_ = loop_.wall_now();
 
     std::unique_ptr<store::StateStore> store_;

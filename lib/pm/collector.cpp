@@ -8,17 +8,19 @@
 namespace weft::pm {
 
 Collector::Collector(EventLoop& loop, mad::Dispatcher& dispatcher, Log log, history::History& history,
-                     config::CounterSettings settings)
+                     config::CounterSettings settings, const std::filesystem::path& state_folder)
     : loop_(loop),
       log_(std::move(log)),
       history_(history),
       sweeper_(loop, dispatcher),
       reconfigured_(loop),
+      books_(state_folder),
       worker_(loop.make_worker("counters")) {
     configure(settings);
 }
 
-void Collector::on_snapshot(std::shared_ptr<const fabric::Snapshot> snapshot) {
+void Collector::on_snapshot(std::shared_ptr<const fabric::Snapshot> snapshot, history::Managers managers) {
+    managers_ = std::move(managers);
     snapshot_ = std::move(snapshot);
     start_or_stop();
 }
@@ -61,23 +63,33 @@ Task<> Collector::collect() {
 
 Task<> Collector::take_image() {
     // The samples of a large fabric are megabytes, so the worker both makes and frees them.
-    const auto prepare = [fabric = snapshot_->fabric] {
-        return Sweep{.fabric = fabric, .samples = fabric::PerPort<Sample>(fabric->ports().size())};
-    };
-    Sweep sweep = co_await compute_on(*worker_, prepare);
-    co_await sweeper_.fill(sweep, snapshot_->default_pkey_index);
+    auto prepare = [snapshot = snapshot_, managers = managers_] { return prepare_sweep(snapshot, managers); };
+    Sweep sweep = co_await compute_on(*worker_, std::move(prepare));
+    co_await sweeper_.fill(sweep);
 
-    auto record = [&ledger = ledger_, filled = std::move(sweep), current = snapshot_->fabric]() mutable {
+    auto record = [&books = books_, filled = std::move(sweep), current = snapshot_->fabric]() mutable {
         Sweep owned = std::move(filled);
         drop_renumbered(owned, *current);
-        return ledger.record(owned);
+        return books.record(owned);
     };
-    history::ImagePtr image = co_await compute_on(*worker_, std::move(record));
+    Books::Recorded recorded = co_await compute_on(*worker_, std::move(record));
+    disk_problems_ = std::move(recorded.problems);
+    history::ImagePtr image = std::move(recorded.image);
     history_.add(std::move(image), {loop_.now(), loop_.wall_now()});
 }
 
+Task<Result<history::ImagePtr>> Collector::user_counters(std::optional<std::string> virtual_fabric) {
+    return compute_on(
+        *worker_, [&books = books_, name = std::move(virtual_fabric)] { return books.user_counters(name); });
+}
+
+Task<Result<std::size_t>> Collector::clear_user_counters(history::Clearing clearing) {
+    return compute_on(
+        *worker_, [&books = books_, what = std::move(clearing)] { return books.clear_user_counters(what); });
+}
+
 void Collector::review_sweep(Duration took) {
-    std::vector<Problem> found;
+    std::vector<Problem> found = disk_problems_;
     if (const auto& missed = sweeper_.missed_nodes(); !missed.empty()) {
         found.push_back({"counters_stale",
                          fmt::format("the counters of {} could not be read and are stale: {}",

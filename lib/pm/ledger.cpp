@@ -1,114 +1,80 @@
 #include "pm/ledger.hpp"
 
 #include <algorithm>
-#include <limits>
-#include <vector>
+
+#include "pm/column_drafts.hpp"
 
 namespace weft::pm {
 namespace {
 
-using history::all_counters;
-using history::CounterInfo;
-using history::PerCounter;
-using history::Reading;
-using history::ReadingStatus;
-
-constexpr std::uint64_t largest_total = std::numeric_limits<std::uint64_t>::max();
-
-std::uint64_t in_units(std::uint64_t counts, const CounterInfo& info) {
-    return counts > largest_total / info.units_per_count() ? largest_total : counts * info.units_per_count();
-}
-
-// Rows in, columns out. Most error counters are zero everywhere, and never get an array.
-class ColumnDrafts {
+class ImageDraft {
 public:
-    explicit ColumnDrafts(std::size_t port_count) : port_count_(port_count) {}
+    explicit ImageDraft(std::size_t ports) : totals_(ports), deltas_(ports), saturated_(ports) {}
 
-    void set_row(fabric::PortIndex port, const PerCounter<std::uint64_t>& row) {
-        for (const CounterInfo& info : all_counters) {
-            if (row[info.counter] == 0) continue;
-            if (drafts_[info.counter].empty()) drafts_[info.counter].resize(port_count_);
-            drafts_[info.counter][port] = row[info.counter];
+    void add(fabric::PortIndex port, const Account& account, std::span<const Posting> postings) {
+        for (const Account::Entry& entry : account.entries()) totals_.set(entry.slot, port, entry.total);
+        for (const Posting& posting : postings) {
+            if (posting.is_delta) deltas_.set(posting.slot, port, posting.amount);
+            if (posting.is_lower_bound && is_part(posting.slot)) saturated_.set(posting.slot, port, 1);
         }
     }
 
-    // The columns come in as the previous image's, to share what has not changed.
-    void update(PerCounter<history::Column>& columns) const {
-        for (const CounterInfo& info : all_counters) {
-            columns[info.counter] = history::Column{drafts_[info.counter], columns[info.counter]};
+    void update(history::Image& image) const {
+        for (const history::CounterInfo& info : history::all_counters) {
+            totals_.update(slot_of(info.counter), image.totals[info.counter]);
+            deltas_.update(slot_of(info.counter), image.deltas[info.counter]);
+        }
+        for (history::PartColumns& columns : image.parts) {
+            totals_.update(slot_of(columns.part), columns.totals);
+            deltas_.update(slot_of(columns.part), columns.deltas);
+            saturated_.update(slot_of(columns.part), columns.saturated);
         }
     }
 
 private:
-    std::size_t port_count_;
-    PerCounter<fabric::PerPort<std::uint64_t>> drafts_;
+    ColumnDrafts totals_;
+    ColumnDrafts deltas_;
+    ColumnDrafts saturated_;
 };
 
 }  // namespace
 
-Reading Ledger::Account::post(const Sample& sample, Counts& deltas) {
-    Reading reading{.saturated = sample.saturated,
-                    .is_first = supported.empty(),
-                    .clear_failed = !sample.maybe_cleared.empty()};
-    if (!reading.is_first) reading.period = sample.time - read_at;
-
-    for (const CounterInfo& info : all_counters) {
-        const history::Counter counter = info.counter;
-        if (!sample.supported.contains(counter)) continue;
-        const std::uint64_t value = sample.values[counter];
-        if (!supported.contains(counter)) {
-            totals[counter] = std::max(totals[counter], in_units(value, info));
-        } else if (extended.contains(counter) == sample.extended.contains(counter)) {
-            const bool fell = value < baselines[counter];
-            if (fell && !maybe_cleared.contains(counter)) reading.unexpected_clear = true;
-            const std::uint64_t gained = in_units(fell ? value : value - baselines[counter], info);
-            deltas[counter] = std::min(gained, largest_total - totals[counter]);
-            totals[counter] += deltas[counter];
-        }
-        baselines[counter] = sample.cleared.contains(counter) ? 0 : value;
-    }
-
-    supported = sample.supported;
-    extended = sample.extended;
-    maybe_cleared = sample.maybe_cleared;
-    read_at = sample.time;
-    return reading;
-}
-
-history::ImagePtr Ledger::record(const Sweep& sweep) {
+Ledger::Recorded Ledger::record(const Sweep& sweep) {
+    Recorded recorded;
     history::Image image = blank_image(sweep);
-    ColumnDrafts totals{sweep.samples.size()};
-    ColumnDrafts deltas{sweep.samples.size()};
+    ImageDraft draft{sweep.samples.size()};
+    std::vector<Posting> postings;
 
     for (const fabric::PortIndex port : sweep.samples.indices()) {
         const Sample& sample = sweep.samples[port];
         const fabric::PortId id = sweep.fabric->id_of(port);
-        Reading& reading = image.readings[port];
-        const bool was_read = sample.status == ReadingStatus::ok;
+        history::Reading& reading = image.readings[port];
+        const bool was_read = sample.status == history::ReadingStatus::ok;
         const auto found = was_read ? accounts_.try_emplace(id).first : accounts_.find(id);
         if (found != accounts_.end()) {
             Account& account = found->second;
-            if (was_read) {
-                Counts gained;
-                reading = account.post(sample, gained);
-                deltas.set_row(port, gained);
-                account.read_at_wall = sweep.wall_time_of(sample.time);
+            postings.clear();
+            reading = was_read
+                          ? account.post(sample, sweep.wall_time_of(sample.time), previous_parts_, postings)
+                          : account.last_reading();
+            account.note_seen(sweep.finished_wall);
+            draft.add(port, account, postings);
+            for (const Posting& posting : postings) {
+                if (posting.is_first && posting.amount > 0)
+                    recorded.origins.push_back({id, posting.slot, posting.amount});
             }
-            account.seen_at = sweep.finished;
-            reading.time = account.read_at_wall;
-            reading.supported = account.supported;
-            totals.set_row(port, account.totals);
         }
         reading.status = sample.status;
     }
-    std::erase_if(accounts_, [&](const auto& entry) {
-        return sweep.finished - entry.second.seen_at > memory_of_absent_ports;
-    });
+    const auto is_long_gone = [&](const auto& entry) {
+        return sweep.finished_wall - entry.second.seen_at() > memory_of_absent_ports;
+    };
+    recorded.forgot_ports = std::erase_if(accounts_, is_long_gone) > 0;
 
-    totals.update(image.totals);
-    deltas.update(image.deltas);
-    previous_ = std::make_shared<const history::Image>(std::move(image));
-    return previous_;
+    draft.update(image);
+    previous_parts_ = sweep.parts;
+    recorded.image = previous_ = std::make_shared<const history::Image>(std::move(image));
+    return recorded;
 }
 
 history::Image Ledger::blank_image(const Sweep& sweep) const {
@@ -121,15 +87,44 @@ history::Image Ledger::blank_image(const Sweep& sweep) const {
         .interval = sweep.interval,
         .sweep_duration = sweep.finished - sweep.started,
         .fabric = sweep.fabric,
-        .readings = fabric::PerPort<Reading>(sweep.samples.size()),
+        .readings = fabric::PerPort<history::Reading>(sweep.samples.size()),
+        .keys = sweep.snapshot->keys,
+        .virtual_fabrics = sweep.snapshot->virtual_fabrics,
+        .lane_maps = sweep.snapshot->lane_maps,
+        .managers = sweep.managers,
     };
     if (previous_) {
         image.start = std::min(image.start, previous_->end);  // the clock may have been set back
         image.totals = previous_->totals;
         image.deltas = previous_->deltas;
     }
+    for (const history::Part part : sweep.parts) {
+        const history::PartColumns* earlier = previous_ ? previous_->find(part) : nullptr;
+        image.parts.push_back(earlier != nullptr ? *earlier : history::PartColumns{.part = part});
+    }
     image.end = std::max(to_milliseconds(sweep.finished_wall), image.start + 1ms);
     return image;
+}
+
+std::string Ledger::pack(WallTime now) const {
+    Packer packer;
+    packer.put(std::max<std::int64_t>(now.time_since_epoch() / 1s, 0));
+    for (const auto& [port, account] : accounts_) {
+        packer.put(port);
+        account.pack(packer, now);
+    }
+    return packer.take();
+}
+
+std::optional<Ledger> Ledger::unpack(std::string_view bytes) {
+    Unpacker unpacker{bytes};
+    const WallTime packed_at{std::chrono::seconds{unpacker.number(WallTime::duration::max() / 1s)}};
+    Ledger ledger;
+    while (unpacker.has_more()) {
+        const fabric::PortId port = unpacker.port();
+        ledger.accounts_.emplace_hint(ledger.accounts_.end(), port, Account::unpack(unpacker, packed_at));
+    }
+    return unpacker.is_good() ? std::optional{std::move(ledger)} : std::nullopt;
 }
 
 }  // namespace weft::pm

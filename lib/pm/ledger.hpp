@@ -1,46 +1,52 @@
-// Turns sweeps into images. Hardware counters stick at the top and go back to zero behind our back; the
-// ledger keeps a baseline for each, so that totals never fall and nothing is counted twice. Where the
-// readings leave doubt, it counts too little and says so.
+// Turns sweeps into images, by an account for each port.
 //
 // No I/O and no clock: it may live on a worker, as long as one thread uses it at a time.
 #pragma once
 
 #include <cstdint>
 #include <map>
+#include <string>
+#include <string_view>
+#include <vector>
 
 #include "history/image.hpp"
+#include "pm/account.hpp"
 #include "pm/sweep.hpp"
 
 namespace weft::pm {
+
+// What a counter stood at when it was first read, if not zero.
+struct Origin {
+    fabric::PortId port;
+    Slot slot;
+    std::uint64_t total = 0;
+};
 
 class Ledger {
 public:
     // A port that has been gone from the fabric for this long starts again with a first reading.
     static constexpr Duration memory_of_absent_ports = 30 * 24h;
 
-    history::ImagePtr record(const Sweep& sweep);
-
-private:
-    using Counts = history::PerCounter<std::uint64_t>;
-
-    struct Account {
-        Counts totals;
-        Counts baselines;  // what the device's counters stood at after the last reading, as far as we know
-        history::CounterSet supported;
-        history::CounterSet extended;
-        history::CounterSet maybe_cleared;
-        TimePoint read_at;
-        WallTime read_at_wall;
-        TimePoint seen_at;
-
-        history::Reading post(const Sample& sample, Counts& deltas);
+    struct Recorded {
+        history::ImagePtr image;
+        std::vector<Origin> origins;
+        bool forgot_ports = false;
     };
 
+    Recorded record(const Sweep& sweep);
+    const history::ImagePtr& live() const { return previous_; }  // null before the first sweep
+    bool knows(fabric::PortId port) const { return accounts_.contains(port); }
+
+    std::string pack(WallTime now) const;
+    static std::optional<Ledger> unpack(std::string_view bytes);
+
+private:
     history::Image blank_image(const Sweep& sweep) const;
 
     // By GUID and port number, so an account outlasts a change of LID, a reboot and an absence.
     std::map<fabric::PortId, Account> accounts_;
     history::ImagePtr previous_;
+    std::vector<history::Part> previous_parts_;
 };
 
 }  // namespace weft::pm

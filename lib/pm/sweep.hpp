@@ -3,24 +3,39 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
+#include <vector>
 
 #include "base/clock.hpp"
 #include "fabric/fabric.hpp"
 #include "history/counter.hpp"
 #include "history/image.hpp"
+#include "pm/slot.hpp"
 
 namespace weft::pm {
+
+// One value, as the device counts it.
+struct Count {
+    enum class Clear : std::uint8_t { none, confirmed, unconfirmed };  // ours, after this reading
+
+    std::uint64_t value = 0;
+    Slot slot;
+    bool is_extended = false;  // from PortCountersExtended, whose counts are unrelated to PortCounters'
+    bool is_saturated = false;
+    Clear clear = Clear::none;
+};
 
 // All but the status means something only if that is ok.
 struct Sample {
     history::ReadingStatus status = history::ReadingStatus::not_polled;
     TimePoint time;
-    history::PerCounter<std::uint64_t> values;  // as the device counts them
+    std::vector<Count> counts;  // what is supported but is not among them has not moved
     history::CounterSet supported;
-    history::CounterSet extended;  // from PortCountersExtended, whose counts are unrelated to PortCounters'
-    history::CounterSet saturated;
-    history::CounterSet cleared;        // by us, after this reading, and the device confirmed it
-    history::CounterSet maybe_cleared;  // we asked, and it did not
+    history::SplitSet splits;
+    history::SplitSet complete_splits;  // those in which nothing moved but the sweep's parts
+    std::optional<std::uint16_t> bytes_per_wait_tick;
+
+    const Count* find(Slot slot) const;  // or null
 };
 
 struct Sweep {
@@ -30,9 +45,16 @@ struct Sweep {
     TimePoint started;
     TimePoint finished;
     WallTime finished_wall;
+    std::shared_ptr<const fabric::Snapshot> snapshot;  // that has this fabric
+    std::vector<history::Part> parts;                  // to read, in order
+    history::Managers managers;
 
     WallTime wall_time_of(TimePoint time) const { return finished_wall - (finished - time); }
 };
+
+// With blank samples. Its parts are the levels and lanes that virtual fabrics use, unless all share one
+// level.
+Sweep prepare_sweep(std::shared_ptr<const fabric::Snapshot> snapshot, history::Managers managers);
 
 // An agent's answer does not say whose it is. So where a LID has changed hands since the sweep began, what
 // came back may be another port's counters, and is dropped.

@@ -8,10 +8,6 @@
 namespace weft::pm {
 namespace {
 
-// Each agent has one request out at a time. There are more agents under way than the window has room for,
-// because a request that is overdue leaves the window. It also bounds what a slow transport must queue.
-constexpr std::size_t agents_at_once = 128;
-
 // A newly silent agent costs four time-outs, which should still fit in the interval.
 mad::ClientLimits limits_for(Duration interval) {
     return {.window = 32,
@@ -30,12 +26,15 @@ void Sweeper::set_interval(Duration interval) {
     client_.set_limits(limits_for(interval));
 }
 
-Task<> Sweeper::fill(Sweep& sweep, std::uint16_t pkey_index) {
+Task<> Sweeper::fill(Sweep& sweep) {
     sweep.interval = interval_;
     sweep.started = loop_.now();
     follow(sweep.fabric);
+    if (std::exchange(parts_, sweep.parts) != sweep.parts) {
+        for (auto& [id, agent] : agents_) agent.read_parts_afresh();
+    }
 
-    const Polling polling{loop_, client_, sweep, pkey_index, may_clear_};
+    Polling polling{loop_, client_, sweep, may_clear_, interval_ / 4};
     const std::vector<Agent*> order = polling_order();
     const auto poll = [&polling](Agent* agent) { return agent->poll(polling); };
     co_await for_each_concurrently(order, agents_at_once, poll);

@@ -22,7 +22,7 @@ public:
     void allow_clears(bool allowed) { may_clear_ = allowed; }
 
     // The sweep comes with its fabric and blank samples, and must outlive the task. One at a time.
-    Task<> fill(Sweep& sweep, std::uint16_t pkey_index);
+    Task<> fill(Sweep& sweep);
 
     // The nodes of which the last sweep missed a port, in the order of their GUIDs.
     const std::vector<std::string>& missed_nodes() const { return missed_nodes_; }
@@ -38,6 +38,7 @@ private:
     bool may_clear_ = true;
     std::shared_ptr<const fabric::Fabric> fabric_;  // that the agents are placed in
     std::map<fabric::PortId, Agent> agents_;        // by end port
+    std::vector<history::Part> parts_;              // of the last sweep
     std::vector<std::string> missed_nodes_;
 };
 

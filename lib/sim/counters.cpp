@@ -20,8 +20,13 @@ void Counters::set(PortIndex port, wire::PortCounter counter, std::uint64_t valu
     count_until(port, loop_.now())[counter].fill(value);
 }
 
+std::uint64_t& Counters::part(PortIndex port, CounterPart part) {
+    return count_until(port, loop_.now()).parts[part];
+}
+
 void Counters::reset(PortIndex port) {
     count_until(port, loop_.now()).values = {};
+    ports_[port].parts.clear();
 }
 
 void Counters::stop_rates(TimePoint when) {
@@ -34,7 +39,8 @@ void Counters::add_rate(PortIndex port, CounterRate rate) {
     if (rate.per_second == 0) return;
     std::vector<Meter>& meters = ports_[port].meters;
     const auto found = std::ranges::find_if(meters, [&](const Meter& meter) {
-        return meter.rate.counter == rate.counter && meter.rate.per_count == rate.per_count;
+        return meter.rate.counter == rate.counter && meter.rate.per_count == rate.per_count &&
+               meter.rate.part == rate.part;
     });
     if (found == meters.end()) {
         meters.push_back({rate});
@@ -51,7 +57,12 @@ Counters::OfPort& Counters::count_until(PortIndex port, TimePoint when) {
     for (Meter& meter : counters.meters) {
         const Wide amount = (nanoseconds * meter.rate.per_second) + meter.carried;
         const Wide one_count = Wide{meter.rate.per_count} * std::nano::den;
-        add(port, meter.rate.counter, static_cast<std::uint64_t>(amount / one_count));
+        const auto count = static_cast<std::uint64_t>(amount / one_count);
+        if (meter.rate.part) {
+            counters.parts[{meter.rate.counter, *meter.rate.part}] += count;
+        } else {
+            add(port, meter.rate.counter, count);
+        }
         meter.carried = static_cast<std::uint64_t>(amount % one_count);
     }
     counters.counted_until = when;

@@ -3,6 +3,8 @@
 
 #include <array>
 #include <cstdint>
+#include <map>
+#include <optional>
 #include <vector>
 
 #include "base/event_loop.hpp"
@@ -14,10 +16,21 @@ namespace weft::sim {
 // A port counts everything three times over, since each attribute is cleared by itself.
 enum class Bank : std::uint8_t { narrow, extended, never_cleared };
 
+constexpr std::uint32_t wait_tick_bytes = 32;  // on each lane
+
+// What one service level sent or received, or how long one lane waited.
+struct CounterPart {
+    wire::PortCounter counter;
+    std::uint8_t index = 0;
+
+    auto operator<=>(const CounterPart&) const = default;
+};
+
 struct CounterRate {
     wire::PortCounter counter;
     std::uint64_t per_second = 0;
-    std::uint32_t per_count = 1;  // such as 4, for a rate in bytes and a counter of words
+    std::uint32_t per_count = 1;       // such as 4, for a rate in bytes and a counter of words
+    std::optional<std::uint8_t> part;  // it goes to this part, and not to the whole
 };
 
 class Counters {
@@ -28,6 +41,7 @@ public:
     void clear(PortIndex port, Bank bank, wire::PortCounter counter);
     void add(PortIndex port, wire::PortCounter counter, std::uint64_t count);
     void set(PortIndex port, wire::PortCounter counter, std::uint64_t value);
+    std::uint64_t& part(PortIndex port, CounterPart part);
     void reset(PortIndex port);
 
     // Ends all rates at `when`, which is no earlier than the last reading. Those added next start then.
@@ -44,6 +58,7 @@ private:
 
     struct OfPort {
         std::array<Banks, wire::port_counter_count> values{};
+        std::map<CounterPart, std::uint64_t> parts;
         std::vector<Meter> meters;
         TimePoint counted_until;
 

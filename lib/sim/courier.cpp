@@ -78,12 +78,16 @@ Journey Courier::route_by_lid(PortIndex source, Delivery& delivery) const {
     const Lid destination = address.lid;
     std::optional<PKey> key;
     if (!delivery.header.is_smp()) {
-        const bool is_for_qp1 = address.queue_pair == 1 && address.qkey == mad::general_services_qkey;
-        if (!is_for_qp1 || address.pkey_index >= sender.pkeys.size()) return {};
+        if (address.qkey != mad::general_services_qkey || address.pkey_index >= sender.pkeys.size())
+            return {};
         key = sender.pkeys[address.pkey_index];
     }
     Journey journey = follow_tables(hardware_, source, destination, key);
     if (!journey.arrival) return journey;
+    const bool is_redirected =
+        delivery.header.mad_class == wire::MadClass::performance &&
+        address.queue_pair == hardware_.node_of(*journey.arrival).model.counters_queue_pair;
+    if (key && address.queue_pair != 1 && !is_redirected) return {};
 
     const Port& receiver = hardware_[hardware_.end_port_of(*journey.arrival)];
     address.lid = Lid{sender.info.lid.value() | (address.path_bits & ((1U << sender.info.lmc) - 1))};

@@ -151,6 +151,9 @@ void Network::on_notice(PortIndex end_port, wire::TrapNumber number) {
 
 void Network::on_drop(const Drop& drop) {
     traffic_.count_event(drop.port, drop.counter);
+    using enum wire::PortCounter;
+    if (drop.counter == xmit_discards) traffic_.count_event(drop.port, inactive_discards);
+    if (drop.counter == rcv_switch_relay_errors) traffic_.count_event(drop.port, dlid_mapping_errors);
     if (!drop.violation) return;
     if (hardware_.is_end_port(drop.port)) hardware_.count_key_violation(drop.port);
     traps_.raise_bad_key(drop.port, *drop.violation);
@@ -197,7 +200,9 @@ wire::Status Network::run_agent(Delivery& delivery) {
     wire::Header header = delivery.header;
     if (header.base_version != 1 || header.class_version != 1) return wire::Status::bad_version;
     if (!header.is_smp()) {
-        return run_performance_agent(hardware_, traffic_.counters(), delivery.arrival, delivery.packet.mad);
+        // Whichever queue pair was asked, the answer goes to the one that managers ask from.
+        return run_performance_agent(hardware_, traffic_.counters(), delivery.arrival,
+                                     std::exchange(delivery.packet.peer.queue_pair, 1), delivery.packet.mad);
     }
     header.status = run_subnet_agent(hardware_, delivery.arrival, header, delivery.packet.mad);
     if (header.method == wire::Method::set && after_set_) after_set_({delivery.arrival, header});

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "mad/transport.hpp"
 #include "sim/factory_settings.hpp"
+#include "wire/optional_counters.hpp"
 
 namespace weft::sim {
 namespace {
@@ -54,11 +56,65 @@ wire::Status answer_counters(const Hardware& hardware, Counters& counters, PortI
     return wire::Status::ok;
 }
 
+struct SimulatedRow {
+    const wire::RowAttribute* attribute;
+    std::optional<wire::PortCounter> whole;  // if the row holds the parts of one counter
+};
+
+constexpr auto simulated_rows = std::to_array<SimulatedRow>({
+    {&wire::rcv_error_details},
+    {&wire::xmit_discard_details},
+    {&wire::rcv_congestion},
+    {&wire::xmit_congestion},
+    {&wire::xmit_wait_by_lane, wire::PortCounter::xmit_wait},
+    {&wire::xmit_words_by_level, wire::PortCounter::xmit_words},
+    {&wire::rcv_words_by_level, wire::PortCounter::rcv_words},
+});
+
+wire::Status answer_row(const Hardware& hardware, Counters& counters, PortIndex arrival,
+                        const SimulatedRow& simulated, wire::Mad& mad) {
+    const wire::RowAttribute& attribute = *simulated.attribute;
+    const wire::CounterRow request = row_in(mad, attribute);
+    const IdRange<PortIndex> ports = selected_ports(hardware, arrival, request.port);
+    if (ports.size() == 0) return wire::Status::invalid_field;
+
+    const unsigned to_clear = mad.header().method == wire::Method::set ? request.select : 0;
+    const auto value_at = [&](PortIndex port, std::uint8_t place) -> std::uint64_t {
+        const bool clears = (to_clear >> place & 1U) != 0;
+        if (simulated.whole) {
+            std::uint64_t& value = counters.part(port, {*simulated.whole, place});
+            return clears ? value = 0 : value;
+        }
+        const std::optional<wire::PortCounter> counter = attribute.counters.at(place);
+        if (counter && clears) counters.clear(port, Bank::narrow, *counter);
+        return counter ? counters.read(port, Bank::narrow, *counter) : 0;
+    };
+    wire::CounterRow answer{.port = request.port, .select = request.select};
+    for (std::uint8_t place = 0; place < attribute.length; ++place) {
+        std::uint32_t& sum = answer.values.at(place);
+        for (const PortIndex port : ports)
+            sum += static_cast<std::uint32_t>(
+                std::min<std::uint64_t>(value_at(port, place), attribute.ceiling() - sum));
+    }
+    set_row(mad, attribute, answer);
+    return wire::Status::ok;
+}
+
+wire::Status redirect(const Hardware& hardware, PortIndex arrival, wire::Mad& mad) {
+    mad.set_payload(
+        wire::ClassPortInfo{.redirect_lid = hardware[hardware.end_port_of(arrival)].info.lid,
+                            .redirect_pkey = default_partition.as_full(),
+                            .redirect_queue_pair = hardware.node_of(arrival).model.counters_queue_pair,
+                            .redirect_qkey = mad::general_services_qkey});
+    return wire::Status::redirect;
+}
+
 }  // namespace
 
 wire::Status run_performance_agent(const Hardware& hardware, Counters& counters, PortIndex arrival,
-                                   wire::Mad& mad) {
+                                   std::uint32_t queue_pair, wire::Mad& mad) {
     const Node& node = hardware.node_of(arrival);
+    if (queue_pair != node.model.counters_queue_pair) return redirect(hardware, arrival, mad);
     const wire::Header header = mad.header();
     if (header.attribute == wire::ClassPortInfo::id && header.method == wire::Method::get) {
         mad.set_payload(factory_class_port_info(node));
@@ -70,6 +126,14 @@ wire::Status run_performance_agent(const Hardware& hardware, Counters& counters,
     if (header.attribute == wire::PortCountersExtended::id &&
         node.model.counters != CounterGeneration::narrow) {
         return answer_counters<wire::PortCountersExtended>(hardware, counters, arrival, Bank::extended, mad);
+    }
+    if (!node.model.has_optional_counters) return wire::Status::unsupported_attribute;
+    if (header.attribute == wire::SamplesControl::id && header.method == wire::Method::get) {
+        mad.set_payload(wire::SamplesControl{mad.payload<wire::SamplesControl>().port, wait_tick_bytes - 1});
+        return wire::Status::ok;
+    }
+    for (const SimulatedRow& row : simulated_rows) {
+        if (header.attribute == row.attribute->id) return answer_row(hardware, counters, arrival, row, mad);
     }
     return wire::Status::unsupported_attribute;
 }

@@ -9,6 +9,6 @@ namespace weft::sim {
 
 // Carries out a Get or Set that came in by the port `arrival`, and turns its payload into the answer's.
 wire::Status run_performance_agent(const Hardware& hardware, Counters& counters, PortIndex arrival,
-                                   wire::Mad& mad);
+                                   std::uint32_t queue_pair, wire::Mad& mad);
 
 }  // namespace weft::sim

@@ -72,7 +72,7 @@ std::vector<Stream> background_streams(const Hardware& hardware, double load, st
             const PortIndex partner =
                 partners[partners[pick] == source ? (pick + 1) % partners.size() : pick];
             streams.push_back({send_as_member(hardware, source, partner, partition),
-                               share_of(hardware[source].rate.data().bytes_per_second(), share)});
+                               share_of(hardware[source].rate.data().bytes_per_second(), share), partition});
         }
     }
     return streams;
@@ -87,7 +87,7 @@ std::vector<Stream> streams_toward(const Hardware& hardware, PortIndex victim) {
          at += stride) {
         if (partners[at] == victim) continue;
         streams.push_back({send_as_member(hardware, partners[at], victim, partition),
-                           hardware[partners[at]].rate.data().bytes_per_second()});
+                           hardware[partners[at]].rate.data().bytes_per_second(), partition});
     }
     return streams;
 }

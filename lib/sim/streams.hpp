@@ -12,6 +12,8 @@ namespace weft::sim {
 struct Stream {
     Journey journey;
     std::uint64_t bytes_per_second = 0;  // if nothing holds it back
+    PKey partition = default_partition;
+    std::uint8_t service_level = 0;
 };
 
 constexpr std::uint64_t share_of(std::uint64_t amount, double share) {

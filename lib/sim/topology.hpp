@@ -52,7 +52,9 @@ struct Model {
     std::optional<wire::DataLanes> boot_lanes;
     ExtendedSpeeds extended_speeds = ExtendedSpeeds::shown;
     CounterGeneration counters = CounterGeneration::extended_errors;
-    bool clears_both_widths = false;  // a Set of either counter attribute clears the other's too
+    bool clears_both_widths = false;        // a Set of either counter attribute clears the other's too
+    bool has_optional_counters = true;      // by level and lane, of congestion, and the details of errors
+    std::uint32_t counters_queue_pair = 1;  // to any other, the performance agent redirects
 
     // Switches only.
     std::uint16_t enforcement_capacity = 32;  // P_Keys of each external port; 0 if it cannot enforce

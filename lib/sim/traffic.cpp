@@ -2,13 +2,24 @@
 
 #include <algorithm>
 
+#include "wire/lanes.hpp"
+
 namespace weft::sim {
 namespace {
 
 // A state of the fabric that lasts less than this is not traced, which keeps a sweep's many Sets cheap.
 constexpr Duration shortest_traced_state = 10ms;
-constexpr double hot_spot_intake = 0.9;        // of the victim's link
-constexpr std::uint32_t wait_tick_bytes = 32;  // on each lane
+constexpr double hot_spot_intake = 0.9;  // of the victim's link
+
+// By the table that was written for this pair of ports, or else lane 0.
+std::uint8_t lane_at_hop(const Hardware& hardware, const Stream& stream, std::size_t hop) {
+    const std::vector<PortIndex>& exits = stream.journey.exits;
+    const PortNumber input = hop == 0 ? PortNumber{0} : hardware[*hardware[exits[hop - 1]].peer].number;
+    const auto& tables = hardware.node_of(exits[hop]).lane_tables;
+    const auto table = tables.find({wire::LaneMap::id, hardware[exits[hop]].number, input.value()});
+    if (table == tables.end()) return 0;
+    return wire::Codec<wire::LaneMap>::decode(table->second).lanes.at(stream.service_level).value();
+}
 
 }  // namespace
 
@@ -52,6 +63,12 @@ void Traffic::set_hot_spot(const std::optional<PortName>& victim) {
     if (victim) hot_spot_ = hardware_.end_port_of(hardware_.port_named(*victim));
 }
 
+void Traffic::set_service_level(PKey partition, std::uint8_t service_level) {
+    if (service_levels_[partition.base()] == service_level) return;
+    before_change();
+    service_levels_[partition.base()] = service_level;
+}
+
 void Traffic::set_cable_errors(const PortName& port, CableErrors errors) {
     before_new_traffic();
     cable_errors_[hardware_.port_named(port)] = errors;
@@ -92,8 +109,11 @@ std::vector<Stream> Traffic::trace_streams() {
     std::vector<Stream> streams;
     if (background_load_ > 0) streams = background_streams(hardware_, background_load_, seed_);
     if (hot_spot_) std::ranges::move(streams_toward(hardware_, *hot_spot_), std::back_inserter(streams));
+    for (Stream& stream : streams) stream.service_level = service_levels_[stream.partition];
     for (const auto& [id, fixed] : flows_) {
-        streams.push_back({journey_of(fixed), fixed.flow.rate.bytes_per_second()});
+        const Flow& flow = fixed.flow;
+        streams.push_back(
+            {journey_of(fixed), flow.rate.bytes_per_second(), flow.partition, flow.service_level});
     }
     std::erase_if(streams, [](const Stream& stream) { return !stream.journey.arrival; });
     return streams;
@@ -120,8 +140,12 @@ void Traffic::share_links(const std::vector<Stream>& streams, Indexed<PortIndex,
         }
         const std::uint64_t carried = share_of(stream.bytes_per_second, share);
         for (std::size_t hop = 0; hop < exits.size(); ++hop) {
-            loads[exits[hop]].carried += carried;
-            if (hop <= bottleneck) loads[exits[hop]].held_back += stream.bytes_per_second - carried;
+            LinkLoad& load = loads[exits[hop]];
+            load.carried += carried;
+            load.carried_by_level[stream.service_level] += carried;
+            if (hop > bottleneck || carried >= stream.bytes_per_second) continue;
+            load.held_back += stream.bytes_per_second - carried;
+            load.held_back_by_lane[lane_at_hop(hardware_, stream, hop)] += stream.bytes_per_second - carried;
         }
     }
 }
@@ -135,11 +159,20 @@ void Traffic::count_load(PortIndex exit, const LinkLoad& load) {
     counters_.add_rate(*port.peer, {rcv_words, load.carried, 4});
     counters_.add_rate(*port.peer, {rcv_packets, load.carried, packet_bytes});
     counters_.add_rate(*port.peer, {unicast_rcv_packets, load.carried, packet_bytes});
+    for (const auto& [level, carried] : load.carried_by_level) {
+        counters_.add_rate(exit, {xmit_words, carried, 4, level});
+        counters_.add_rate(*port.peer, {rcv_words, carried, 4, level});
+    }
 
     // A port waits only while it is not sending.
     const std::uint64_t capacity = port.rate.data().bytes_per_second();
     const std::uint64_t idle = capacity - std::min(capacity, load.carried);
-    counters_.add_rate(exit, {xmit_wait, std::min(load.held_back, idle), wait_tick_bytes * port.rate.lanes});
+    const std::uint32_t tick = wait_tick_bytes * port.rate.lanes;
+    counters_.add_rate(exit, {xmit_wait, std::min(load.held_back, idle), tick});
+    if (hardware_.node_of(exit).is_switch())
+        counters_.add_rate(exit, {xmit_time_congested, std::min(load.held_back, idle), tick});
+    for (const auto& [lane, held_back] : load.held_back_by_lane)
+        counters_.add_rate(exit, {xmit_wait, std::min(held_back, idle), tick, lane});
 }
 
 }  // namespace weft::sim

@@ -48,6 +48,8 @@ public:
     void set_background(double load);
     // Several such hosts send all they can to this port, which cannot quite keep up with its own link.
     void set_hot_spot(const std::optional<PortName>& victim);
+    // For those two kinds of traffic, in place of the path records that real hosts would ask for.
+    void set_service_level(PKey partition, std::uint8_t service_level);
     void set_cable_errors(const PortName& port, CableErrors errors);
 
     Counters& counters();  // with the rates of the fabric as it is now
@@ -66,6 +68,8 @@ private:
         std::uint64_t offered = 0;
         std::uint64_t carried = 0;
         std::uint64_t held_back = 0;  // by a bottleneck here or further on
+        std::map<std::uint8_t, std::uint64_t> carried_by_level;
+        std::map<std::uint8_t, std::uint64_t> held_back_by_lane;
     };
 
     Journey journey_of(const FixedFlow& fixed) const;
@@ -87,6 +91,7 @@ private:
     double background_load_ = 0;
     std::optional<PortIndex> hot_spot_;
     std::map<PortIndex, CableErrors> cable_errors_;
+    std::map<PKey, std::uint8_t> service_levels_;
     bool has_started_ = false;
     std::optional<TimePoint> changed_at_;  // if the rates are out of date
 };

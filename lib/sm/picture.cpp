@@ -4,6 +4,7 @@
 
 #include "fabric/builder.hpp"
 #include "fabric/names.hpp"
+#include "partition/adoption.hpp"
 #include "sm/admission.hpp"
 
 namespace weft::sm {
@@ -113,6 +114,15 @@ std::shared_ptr<const fabric::Snapshot> snapshot_of(const Inventory& inventory, 
         next.default_pkey_index = static_cast<std::uint16_t>(table.index_of(key).value_or(0));
     }
     return std::make_shared<const fabric::Snapshot>(std::move(next));
+}
+
+std::shared_ptr<const fabric::Snapshot> with_observed_partitions(fabric::Snapshot snapshot) {
+    const config::Policy policy = partition::policy_of_tables(snapshot);
+    fabric::VirtualFabrics found;
+    for (const config::Partition& partition : policy.partitions)
+        found.push_back({partition.name, partition.pkey});
+    snapshot.virtual_fabrics = shared_if_same(std::move(found), snapshot.virtual_fabrics);
+    return std::make_shared<const fabric::Snapshot>(std::move(snapshot));
 }
 
 std::vector<Problem> discovery_problems(const Inventory& inventory, const fabric::Fabric& fabric) {

@@ -15,6 +15,9 @@ namespace weft::sm {
 std::shared_ptr<const fabric::Snapshot> snapshot_of(const Inventory& inventory, const Plan* written,
                                                     const fabric::Snapshot* previous);
 
+// For an observer, which has no plan: a virtual fabric for each key in the ports' own tables.
+std::shared_ptr<const fabric::Snapshot> with_observed_partitions(fabric::Snapshot snapshot);
+
 // Duplicates, silent nodes and the like.
 std::vector<Problem> discovery_problems(const Inventory& inventory, const fabric::Fabric& fabric);
 

@@ -305,6 +305,7 @@ void SubnetManager::publish(const Result<>& outcome) {
     const bool was_written = outcome && charge_ != Charge::none;
     const SnapshotPtr before = snapshot_;
     snapshot_ = snapshot_of(inventory_, was_written ? plan_.get() : nullptr, before.get());
+    if (only_observes_) snapshot_ = with_observed_partitions(*snapshot_);
     const fabric::Fabric& fabric = *snapshot_->fabric;
 
     std::vector<Problem> problems = discovery_problems(inventory_, fabric);

@@ -33,6 +33,7 @@ std::string_view to_string(Origin origin) {
         case Origin::none: return "none";
         case Origin::adopted: return "adopted";
         case Origin::files: return "files";
+        case Origin::observed: return "observed";
         case Origin::api: break;
     }
     return "api";

@@ -15,7 +15,8 @@ enum class Origin : std::uint8_t {
     none,     // no policy was ever given, so the fabric is open
     adopted,  // none was given, but ports held tenants' keys, and those were kept
     files,
-    api,  // there are no files; every partition was made through the API
+    api,       // there are no files; every partition was made through the API
+    observed,  // what ports hold under another manager; never stored
 };
 
 std::string_view to_string(Origin origin);

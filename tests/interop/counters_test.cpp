@@ -40,6 +40,53 @@ TEST_F(Counters, DoNotFallWhenSomeoneResetsThem) {
     EXPECT_EQ(symbol_errors(), 9);
 }
 
+TEST_F(Counters, AgreeWithPerfqueryBeforeAndAfterItResetsThem) {
+    const std::string lid = std::to_string(fabric.lids().at("leaf2"));
+    const auto perfquery = [&](const Words& words, const std::string& field) {
+        const std::string output = fabric.tool(words);
+        return std::stoull(output.substr(output.find_first_not_of('.', output.find(field) + field.size())));
+    };
+    const auto total = [&](const std::string& name) -> std::uint64_t {
+        weftd.wait_for_next_image();
+        return weftd.ask({"counters", "leaf2:1"})["counters"][name];
+    };
+    fabric.console(R"(PerformanceSet "leaf2"[1] PortCounters.PortRcvErrors=1234)");
+    fabric.console(R"(PerformanceSet "leaf2"[1] PortCountersExtended.PortXmitData=5000000000)");
+    EXPECT_EQ(total("rcv_errors"), perfquery({"perfquery", lid, "1"}, "PortRcvErrors:"));
+
+    // MADs move the data counters, so the total lies between two readings.
+    const std::uint64_t before = 4 * perfquery({"perfquery", "-x", lid, "1"}, "PortXmitData:");
+    const std::uint64_t bytes = total("xmit_bytes");
+    EXPECT_GE(bytes, before);
+    EXPECT_LE(bytes, 4 * perfquery({"perfquery", "-x", lid, "1"}, "PortXmitData:"));
+
+    fabric.tool({"perfquery", "-R", lid, "1"});
+    fabric.tool({"perfquery", "-x", "-R", lid, "1"});
+    EXPECT_EQ(total("rcv_errors"), 1234);
+    EXPECT_THAT(total("xmit_bytes"), testing::AllOf(testing::Ge(bytes), testing::Lt(bytes + 10'000'000)));
+}
+
+TEST_F(Counters, ThatIbsimLacksAreNullAndThoseItHasAreNot) {
+    weftd.wait_for_next_image();
+    weftd.wait_for_next_image();
+    const Json counters = weftd.ask({"counters", "leaf2:1"})["counters"];
+    EXPECT_EQ(counters["head_of_queue_discards"], 0);
+    EXPECT_EQ(counters["xmit_time_congested_ticks"], nullptr);
+}
+
+TEST_F(Counters, UserCountersClearWithoutTouchingTotals) {
+    set_symbol_errors(7);
+    EXPECT_THAT(weftd.control({"clear-counters", "leaf2", "--only", "symbol_errors"}), ExitsWith(0));
+    set_symbol_errors(10);
+
+    EXPECT_EQ(weftd.ask({"counters", "leaf2:1", "--user"})["counters"]["symbol_errors"], 3);
+    EXPECT_EQ(symbol_errors(), 10);
+    EXPECT_THAT(weftd.control({"clear-counters"}), ExitsSaying(1, "name a port"));
+    EXPECT_THAT(weftd.control({"clear-counters", "--all", "--only", "symbol_erors"}),
+                ExitsSaying(1, "symbol_errors"));
+    EXPECT_THAT(weftd.control({"counters", "leaf2:1", "--user", "--delta"}), ExitsSaying(1, "no deltas"));
+}
+
 TEST_F(Counters, AFrozenImageAnswersAfterTheRingHasTurnedTwice) {
     set_symbol_errors(7);
     const std::string freeze = weftd.ask({"freeze", "create"})["id"];

@@ -47,6 +47,8 @@ TEST_F(BesideOpenSm, ObservesCountersFromTheSamePort) {
     fabric.console(R"(PerformanceSet "leaf2"[1] PortCounters.SymbolErrorCounter=9)");
     EXPECT_TRUE(
         eventually([&] { return weftd.ask({"counters", "leaf2:1"})["counters"]["symbol_errors"] == 9; }));
+    EXPECT_EQ(weftd.ask({"status"})["partitions"].size(), 1U);
+    EXPECT_THAT(weftd.control({"partition", "export"}).output, testing::HasSubstr("pkey: 0x7fff"));
     EXPECT_EQ(weftd.sets_sent(), 0U);
 }
 

@@ -23,6 +23,13 @@ public:
     Task<Result<sm::Verification>> verify() override { return refuse<sm::Verification>(); }
 
     config::Settings settings;
+    Task<Result<history::ImagePtr>> user_counters(std::optional<std::string> /*name*/) override {
+        return refuse<history::ImagePtr>();
+    }
+    Task<Result<std::size_t>> clear_user_counters(history::Clearing /*clearing*/) override {
+        return refuse<std::size_t>();
+    }
+
     VirtualLoop loop;
     Events recorded{loop, Log{}};
 

@@ -31,6 +31,7 @@ public:
     }
 
     fabric::Port& operator[](fabric::PortId id) { return builder_.port(id); }
+    void set_manager_port(fabric::PortId id) { builder_.set_manager_port(id); }
     std::shared_ptr<const fabric::Fabric> build() const {
         return std::make_shared<const fabric::Fabric>(builder_.build());
     }

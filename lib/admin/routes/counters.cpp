@@ -3,6 +3,7 @@
 #include "admin/describe.hpp"
 #include "admin/images.hpp"
 #include "admin/routes/families.hpp"
+#include "admin/user_counters.hpp"
 #include "fabric/names.hpp"
 #include "history/port_report.hpp"
 
@@ -28,7 +29,8 @@ Json names_in(history::CounterSet counters) {
     return names;
 }
 
-Result<Response> counters_response(const Image& image, std::string_view name, history::Quantity quantity) {
+Result<Response> counters_response(const Image& image, std::string_view name, history::Quantity quantity,
+                                   bool is_user = false) {
     const fabric::Fabric& fabric = *image.fabric;
     const fabric::PortIndex port = WEFT_TRY(resolve_port(fabric, name));
     const history::PortReport report = WEFT_TRY(report_port(image, port, quantity));
@@ -38,6 +40,7 @@ Result<Response> counters_response(const Image& image, std::string_view name, hi
     json.add("peer", fabric[port].peer ? describe_port(fabric, *fabric[port].peer) : Json());
     json.add("rate", to_string(fabric[port].rate));
     json.add("delta", quantity == history::Quantity::delta);
+    json.add("user", is_user);
     json.add("counters", by_counter_name(report.counters));
     json.add("per_second", by_counter_name(report.per_second));
     json.add("xmit_utilization_percent", report.xmit_utilization_percent);
@@ -50,7 +53,17 @@ Result<Response> counters_response(const Image& image, std::string_view name, hi
     return json_response(std::move(json));
 }
 
+Task<Result<Response>> user_counters_response(Control& control, std::string port) {
+    const Result<history::ImagePtr> image = co_await control.user_counters(std::nullopt);
+    if (!image) co_return fail(image.error());
+    co_return counters_response(**image, port, history::Quantity::total, /*is_user=*/true);
+}
+
 Result<Reply> get_counters(const Call& call) {
+    if (call.arguments.flag("user")) {
+        WEFT_TRY(check_fit_for_user_counters(call));
+        return user_counters_response(call.control, call.arguments.text("port").value());
+    }
     const ImageSource source = WEFT_TRY(image_source(call));
     const auto quantity = call.arguments.flag("delta") ? history::Quantity::delta : history::Quantity::total;
     return OffLoop{[source, quantity, port = call.arguments.text("port").value()]() -> Result<Response> {
@@ -73,7 +86,7 @@ Routes counter_routes() {
          .pattern = "/v1/counters",
          .access = Access::read,
          .summary = "Read one port's counters",
-         .parameters = image_parameters({port, delta}),
+         .parameters = image_parameters({port, delta, user_parameter()}),
          .handler = get_counters},
     };
 }

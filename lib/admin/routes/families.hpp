@@ -22,6 +22,7 @@
     FAMILY(focus_routes)            \
     FAMILY(counter_routes)          \
     FAMILY(history_routes)          \
+    FAMILY(user_counter_routes)     \
     FAMILY(freeze_routes)
 
 namespace weft::admin {

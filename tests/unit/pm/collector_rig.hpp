@@ -28,7 +28,12 @@ protected:
     ScriptedPort& host_counters(unsigned number) { return host_agent(number).ports[PortNumber{1}]; }
 
     void publish(const StarFabric& star) {
-        const fabric::Snapshot snapshot{.fabric = star.build(), .default_pkey_index = 3};
+        const auto built = star.build();
+        const fabric::PKeyTable table{{PKey{}, PKey{}, PKey{}, default_partition.as_full()}};
+        const fabric::Snapshot snapshot{
+            .fabric = built,
+            .keys = std::make_shared<const fabric::PerPort<fabric::PKeyTable>>(built->ports().size(), table),
+            .default_pkey_index = 3};
         collector->on_snapshot(std::make_shared<const fabric::Snapshot>(snapshot));
     }
 

@@ -1,5 +1,6 @@
 // What the collector sends, to whom and when.
 #include "collector_rig.hpp"
+#include "wire/optional_counters.hpp"
 
 namespace weft::test {
 namespace {
@@ -13,7 +14,7 @@ TEST_F(Polling, AsksEachAgentItsAbilitiesOnceAndEachActivePortEveryTime) {
     EXPECT_EQ(leaf_agent().gets[AttributeId::port_counters], 6);
     EXPECT_EQ(leaf_agent().gets[AttributeId::port_counters_extended], 6);
     EXPECT_FALSE(leaf_agent().ports.contains(PortNumber{0}));
-    EXPECT_EQ(host_agent(1).requests, 5);
+    EXPECT_EQ(host_agent(1).requests, 5 + 4);  // four optional attributes, each probed once
     EXPECT_EQ(devices.last_address.queue_pair, 1);
     EXPECT_EQ(devices.last_address.pkey_index, 3);
     EXPECT_THAT(collector->problems(), IsEmpty());
@@ -41,6 +42,67 @@ TEST_F(Polling, TakesOnlyTheCountersThatAnAgentHas) {
     EXPECT_EQ(total(host(3), Counter::xmit_wait), 0);
     EXPECT_EQ(host_agent(1).gets[AttributeId::port_counters_extended], 0);
     EXPECT_EQ(host_agent(3).gets[AttributeId::port_counters_extended], 1);
+}
+
+TEST_F(Polling, TakesOneRequestAPortWhereErrorsHave64Bits) {
+    host_agent(1).capabilities2 = 2;
+    start();
+    const unsigned requests = host_agent(1).requests;
+    host_counters(1).count(PortCounter::symbol_errors, 100'000);
+    next_image();
+    EXPECT_EQ(host_agent(1).requests - requests, 1);
+    EXPECT_EQ(total(host(1), Counter::symbol_errors), 100'000);
+    EXPECT_EQ(total(host(1), Counter::qp1_dropped), std::nullopt);
+    EXPECT_THAT(flags(host(1)), IsEmpty());
+}
+
+TEST_F(Polling, ReadsDetailsOfDiscardsOnlyWhenThereWereDiscards) {
+    const AttributeId details = wire::xmit_discard_details.id;
+    host_agent(1).optional = {details};
+    start();
+    next_image();
+    EXPECT_EQ(host_agent(1).gets[details], 1);
+    EXPECT_EQ(total(host(1), Counter::head_of_queue_discards), 0);
+    EXPECT_EQ(total(host(2), Counter::head_of_queue_discards), std::nullopt);
+
+    host_counters(1).count(PortCounter::xmit_discards, 1);
+    next_image();
+    next_image();
+    EXPECT_EQ(host_agent(1).gets[details], 2);
+}
+
+TEST_F(Polling, GivesUpOnAnAttributeThatIsNeverAnsweredWithoutMakingThePortStale) {
+    const AttributeId congestion = wire::xmit_congestion.id;
+    leaf_agent().dropped = {congestion};
+    start();
+    for (int sweep = 0; sweep < 6; ++sweep) {
+        EXPECT_THAT(collector->problems(), IsEmpty());
+        EXPECT_EQ(total(leaf(1), Counter::xmit_time_congested), std::nullopt);
+        next_image();
+    }
+    EXPECT_EQ(leaf_agent().gets[congestion], 3);
+}
+
+TEST_F(Polling, FollowsARedirectionOnceButNotInACircle) {
+    const auto to = [](unsigned lid) {
+        return wire::ClassPortInfo{.redirect_lid = Lid{lid},
+                                   .redirect_pkey = default_partition.as_full(),
+                                   .redirect_queue_pair = 1,
+                                   .redirect_qkey = mad::general_services_qkey};
+    };
+    host_agent(1).redirection = to(99);
+    devices.agents[Lid{99}].ports[PortNumber{1}].count(PortCounter::link_downs, 200);
+    host_agent(2).redirection = to(3);
+    host_agent(3).redirection = to(0);
+    StarFabric star{3};
+    star.set_manager_port(leaf(0));
+    start(star);
+
+    EXPECT_EQ(total(host(1), Counter::link_downs), 200);
+    EXPECT_EQ(devices.agents[Lid{99}].sets, 1);
+    EXPECT_EQ(host_agent(1).requests, 1);
+    EXPECT_EQ(host_agent(2).requests, 4);
+    EXPECT_THAT(collector->problems(), ElementsAre(IsProblem("counters_stale", "host2 and host3")));
 }
 
 TEST_F(Polling, StartsAtOnceAndDoesNotDrift) {
@@ -122,7 +184,7 @@ TEST_F(Polling, AnOverrunIsAWarningAndTheNextSweepKeepsTheBeat) {
     devices.latency = 40ms;
     const WallTime began = loop.wall_now();
     start(StarFabric{15});
-    EXPECT_THAT(collector->problems(), ElementsAre(IsProblem("counters_overrun", "took 1240ms")));
+    EXPECT_THAT(collector->problems(), ElementsAre(IsProblem("counters_overrun", "took 1400ms")));
 
     devices.latency = 1ms;
     const history::ImagePtr image = next_image();

@@ -29,7 +29,11 @@ struct ScriptedAgent {
     enum class OnClear : std::uint8_t { obey, obey_without_answer, ignore, refuse };
 
     std::uint16_t capabilities = 0x1200;  // extended counters and XmitWait
+    std::uint32_t capabilities2 = 0;
     std::set<wire::AttributeId> unsupported;
+    std::set<wire::AttributeId> optional;  // those that it has; all their counters are zero
+    std::set<wire::AttributeId> dropped;   // requests for these get no answer
+    std::optional<wire::ClassPortInfo> redirection;
     std::set<PortNumber> silent_ports;
     bool is_silent = false;
     OnClear on_clear = OnClear::obey;
@@ -65,19 +69,32 @@ public:
     std::size_t most_in_flight = 0;
 
 private:
+    static bool is_common(wire::AttributeId attribute) {
+        using enum wire::AttributeId;
+        return attribute == class_port_info || attribute == port_counters ||
+               attribute == port_counters_extended;
+    }
+
     static std::optional<wire::Mad> answer(ScriptedAgent& agent, const wire::Mad& request) {
         const wire::Header header = request.header();
         const bool is_set = header.method == wire::Method::set;
         ++agent.requests;
         ++(is_set ? agent.sets : agent.gets[header.attribute]);
-        if (agent.is_silent) return std::nullopt;
-        if (agent.unsupported.contains(header.attribute)) {
+        if (agent.is_silent || agent.dropped.contains(header.attribute)) return std::nullopt;
+        if (agent.redirection) {
+            wire::Mad response = response_to(request, wire::Status::redirect);
+            response.set_payload(*agent.redirection);
+            return response;
+        }
+        if (agent.optional.contains(header.attribute)) return response_to(request);
+        if (!is_common(header.attribute) || agent.unsupported.contains(header.attribute)) {
             return response_to(request, wire::Status::unsupported_attribute);
         }
 
         wire::Mad response = response_to(request);
         if (header.attribute == wire::AttributeId::class_port_info) {
-            response.set_payload(wire::ClassPortInfo{.capabilities = agent.capabilities});
+            response.set_payload(wire::ClassPortInfo{.capabilities = agent.capabilities,
+                                                     .capabilities2 = agent.capabilities2});
             return response;
         }
         const auto asked = request.payload<wire::PortCounters>();

@@ -1,6 +1,7 @@
 // weftctl counters.
 #include <array>
 
+#include "base/text.hpp"
 #include "weftctl/commands/families.hpp"
 #include "weftctl/format.hpp"
 #include "weftctl/table.hpp"
@@ -39,8 +40,9 @@ std::string counter_facts(const JsonValue& reply) {
 }
 
 std::string show_counters(const JsonValue& reply) {
+    const auto* total = reply["user"].is_true() ? "SINCE CLEARED" : "TOTAL";
     Table table{
-        {{"COUNTER"}, {reply["delta"].is_true() ? "DELTA" : "TOTAL", Align::right}, {"RATE", Align::right}}};
+        {{"COUNTER"}, {reply["delta"].is_true() ? "DELTA" : total, Align::right}, {"RATE", Align::right}}};
     for (const auto& [name, count] : reply["counters"].fields()) {
         const JsonValue& rate = reply["per_second"][name];
         const bool is_saturated = std::ranges::count(reply["saturated"].items(), name, &JsonValue::text) > 0;
@@ -49,6 +51,10 @@ std::string show_counters(const JsonValue& reply) {
         table.add({name, (is_saturated ? ">= " : "") + as_count(count), rate_text});
     }
     return counter_facts(reply) + '\n' + table.text();
+}
+
+std::string show_cleared(const JsonValue& reply) {
+    return fmt::format("Cleared the user counters of {}.\n", counted(reply["ports"].count(), "port"));
 }
 
 }  // namespace
@@ -65,8 +71,24 @@ Commands counter_commands() {
                                .required = true},
                               {.name = "--delta",
                                .help = "What was counted within the image, not totals",
+                               .type = Argument::Type::flag},
+                              {.name = "--user",
+                               .help = "What was counted since clear-counters, not totals",
                                .type = Argument::Type::flag}}),
          .action = CallRoute{.method = "GET", .pattern = "/v1/counters", .show = show_counters}},
+        {.name = "clear-counters",
+         .summary = "Set user counters back to zero",
+         .details =
+             "User counters are what `counters --user` shows. Totals, history and the\n"
+             "hardware's counters stay as they are.\n\n"
+             "Examples:\n  weftctl clear-counters leaf01:7 --only symbol_errors,rcv_errors\n"
+             "  weftctl clear-counters leaf01\n  weftctl clear-counters --all --virtual-fabric tenant-a",
+         .arguments =
+             {{.name = "PORT", .help = "A port, or a switch for all its ports"},
+              {.name = "--all", .help = "Every port", .type = Argument::Type::flag},
+              {.name = "--only", .help = "Just these counters, with commas between", .value_name = "NAMES"},
+              {.name = "--virtual-fabric", .help = "Those of this virtual fabric", .value_name = "NAME"}},
+         .action = CallRoute{.method = "POST", .pattern = "/v1/counters/clear", .show = show_cleared}},
     };
 }
 

@@ -53,6 +53,8 @@ std::string_view remark_on_origin(const JsonValue& reply) {
         return "\nNo policy was ever given, so every port can reach every other.\n";
     if (reply["origin"].text() == "adopted")
         return "\nNo policy was given, so the keys that the ports held were kept.\n";
+    if (reply["origin"].text() == "observed")
+        return "\nWeft only observes, so these are the keys that the ports hold.\n";
     return "";
 }
 

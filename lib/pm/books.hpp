@@ -1,0 +1,50 @@
+// The ledger and the user counters, with the files in which they outlast the daemon. It blocks, so it is for
+// one worker.
+//
+// An image is handed out only after its totals and their baselines are saved together. So whenever the daemon
+// dies, it resumes from totals no lower than any that it showed, and adds only what lies beyond their
+// baselines.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/problem.hpp"
+#include "pm/ledger.hpp"
+#include "pm/user_counters.hpp"
+
+namespace weft::pm {
+
+class Books {
+public:
+    // With an empty path nothing is kept. The files are read with the first sweep.
+    explicit Books(std::filesystem::path folder) : folder_(std::move(folder)) {}
+
+    struct Recorded {
+        history::ImagePtr image;
+        std::vector<Problem> problems;
+    };
+
+    Recorded record(const Sweep& sweep);
+    Result<history::ImagePtr> user_counters(const std::optional<std::string>& virtual_fabric) const;
+    Result<std::size_t> clear_user_counters(const history::Clearing& clearing);
+
+private:
+    void load(TimePoint now);
+    template <class Content>
+    std::optional<Content> read(std::string_view name, std::string_view kind);
+    Result<> save_totals(const Sweep& sweep);
+    Result<> save(const UserCounters& counters) const;
+
+    std::filesystem::path folder_;
+    Ledger ledger_;
+    UserCounters user_counters_;
+    bool has_unsaved_origins_ = false;
+    TimePoint next_sync_;
+    std::vector<std::string> damage_;
+    TimePoint loaded_at_;
+};
+
+}  // namespace weft::pm

@@ -1,0 +1,58 @@
+// The way to one performance agent, which may have redirected us (IBA 13.5.2).
+#pragma once
+
+#include <optional>
+
+#include "base/event_loop.hpp"
+#include "base/task.hpp"
+#include "mad/client.hpp"
+#include "pm/sweep.hpp"
+
+namespace weft::pm {
+
+// Each agent has one request out at a time. There are more agents under way than the window has room for,
+// because a request that is overdue leaves the window. It also bounds what a slow transport must queue.
+constexpr std::size_t agents_at_once = 128;
+
+// What all agents of a sweep share.
+struct Polling {
+    EventLoop& loop;
+    mad::Client& client;
+    Sweep& sweep;
+    bool may_clear = false;
+    // How much longer the sweep may get through first requests for optional attributes. The rest wait.
+    Duration allowance{};
+};
+
+wire::Mad performance_request(wire::Method method, wire::AttributeId attribute);
+
+template <class Attribute>
+wire::Mad performance_request(wire::Method method, const Attribute& attribute) {
+    wire::Mad mad = performance_request(method, Attribute::id);
+    mad.set_payload(attribute);
+    return mad;
+}
+
+class Channel {
+public:
+    enum class Attempts : std::uint8_t { one, all };
+
+    Channel() = default;
+    Channel(Guid node, Lid lid) : node_(node), lid_(lid) {}
+
+    Lid lid() const { return lid_; }
+    void forget_redirection() { redirection_.reset(); }
+
+    // The answer if its status is good; otherwise `timeout`, `unsupported` or `refused`.
+    Task<Result<wire::Mad>> ask(const Polling& polling, wire::Mad question,
+                                Attempts attempts = Attempts::all);
+
+private:
+    std::optional<mad::Address> address(const fabric::Snapshot& snapshot) const;
+
+    Guid node_;
+    Lid lid_;
+    std::optional<wire::ClassPortInfo> redirection_;
+};
+
+}  // namespace weft::pm
