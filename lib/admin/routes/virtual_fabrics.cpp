@@ -4,6 +4,7 @@
 #include "admin/images.hpp"
 #include "admin/port_sets.hpp"
 #include "admin/routes/families.hpp"
+#include "admin/user_counters.hpp"
 #include "fabric/names.hpp"
 #include "history/measures.hpp"
 #include "history/port_report.hpp"
@@ -96,6 +97,7 @@ Result<Json> describe_tenant_counters(const Scope& scope) {
     json.add("lane_shared_with", Json::array(sharing.lane));
     json.add("level_shared_with", Json::array(sharing.level));
     json.add("delta", delta);
+    json.add("user", scope.arguments.flag("user"));
     add_shares(json, scope, port, whole);
     json.add("period_seconds", to_seconds(whole.reading.period));
     json.add("status", to_string(whole.reading.status));
@@ -103,7 +105,25 @@ Result<Json> describe_tenant_counters(const Scope& scope) {
     return json;
 }
 
+Result<Response> tenant_user_response(Scope scope) {
+    scope.tenant =
+        WEFT_TRY(find_virtual_fabric(*scope.image, scope.arguments.text("virtual_fabric").value()));
+    return json_response(WEFT_TRY(describe_tenant_counters(scope)));
+}
+
+Task<Result<Response>> get_tenant_user_counters(const Call& call) {
+    const std::optional<std::string> name = call.arguments.text("virtual_fabric");
+    const Result<history::ImagePtr> image = co_await call.control.user_counters(name);
+    if (!image) co_return fail(image.error());
+    Scope scope{.image = *image, .criteria = call.control.criteria(), .arguments = call.arguments};
+    co_return tenant_user_response(std::move(scope));
+}
+
 Result<Reply> get_tenant_counters(const Call& call) {
+    if (call.arguments.flag("user")) {
+        WEFT_TRY(check_fit_for_user_counters(call));
+        return get_tenant_user_counters(call);
+    }
     return answer_in_scope(call, describe_tenant_counters);
 }
 
@@ -138,7 +158,7 @@ Routes virtual_fabric_routes() {
          .pattern = "/v1/virtual-fabrics/{virtual_fabric}/counters",
          .access = Access::read,
          .summary = "Read a virtual fabric's share of one port's counters",
-         .parameters = image_parameters({tenant, port, delta}),
+         .parameters = image_parameters({tenant, port, delta, user_parameter()}),
          .handler = get_tenant_counters},
     };
 }

@@ -112,8 +112,9 @@ std::string show_tenant_counters(const JsonValue& reply) {
     add_sharers("Lane shared with", reply["lane_shared_with"].items());
     facts.add({"Reading", as_reading(reply)});
 
+    const char* const total = reply["user"].is_true() ? "SINCE CLEAR" : "TOTAL";
     Table table{{{"COUNTER"},
-                 {reply["delta"].is_true() ? "DELTA" : "TOTAL", Align::right},
+                 {reply["delta"].is_true() ? "DELTA" : total, Align::right},
                  {"RATE", Align::right},
                  {"COUNTED FOR"}}};
     for (const auto& counter : reply["counters"].fields()) {
@@ -203,6 +204,9 @@ Commands virtual_fabric_commands() {
          .arguments = image_arguments(
              {tenant,
               {.name = "PORT", .help = "One of its ports", .required = true},
+              {.name = "--user",
+               .help = "What was counted since clear-counters --vf",
+               .type = Argument::Type::flag},
               {.name = "--delta", .help = "Deltas in place of totals", .type = Argument::Type::flag}}),
          .action = CallRoute{.method = "GET",
                              .pattern = "/v1/virtual-fabrics/{virtual_fabric}/counters",
