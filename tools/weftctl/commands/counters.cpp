@@ -10,8 +10,9 @@ namespace weft::ctl {
 namespace {
 
 std::string explain_flag(const JsonValue& flag) {
-    constexpr std::array<std::pair<std::string_view, std::string_view>, 5> meanings{{
+    constexpr std::array<std::pair<std::string_view, std::string_view>, 6> meanings{{
         {"stale", "the port was not read this time; these are its last known totals"},
+        {"partly_stale", "the port was read for only a part of this time"},
         {"first_reading", "this is the port's first reading, so it has no deltas or rates"},
         {"saturated", "a counter marked >= is stuck at its top, so the true count is higher"},
         {"unexpected_clear", "the counters were cleared by someone else, or by a reboot"},
