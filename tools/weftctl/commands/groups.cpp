@@ -205,7 +205,7 @@ Commands virtual_fabric_commands() {
              {tenant,
               {.name = "PORT", .help = "One of its ports", .required = true},
               {.name = "--user",
-               .help = "What was counted since clear-counters --vf",
+               .help = "What was counted since clear-counters",
                .type = Argument::Type::flag},
               {.name = "--delta", .help = "Deltas in place of totals", .type = Argument::Type::flag}}),
          .action = CallRoute{.method = "GET",
