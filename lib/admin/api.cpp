@@ -78,9 +78,10 @@ public:
 
     Worker& worker() { return *worker_; }
 
-    Task<Result<Response>> build(OffLoop job) {
+    Task<Result<Response>> build(Access access, OffLoop job) {
         std::erase_if(waiting_, [](const auto& entry) { return entry.expired(); });
-        if (waiting_.size() >= limits::waiting_replies) {
+        // Readers cannot fill the queue for those who have a fabric to mend.
+        if (waiting_.size() >= limits::waiting_replies / (access == Access::change ? 1 : 2)) {
             co_return fail(ErrorCode::limit_exceeded, "{} replies are being built already; try again shortly",
                            waiting_.size());
         }
@@ -123,12 +124,12 @@ Task<Result<Response>> Api::Parts::answer(const Route& route, const Request& req
 
     Call call{loop,           builder.worker(),      control, history, for_administrators.routes,
               request.caller, *std::move(arguments), exporter};
-    call.run_slowly = std::bind_front(&ReplyBuilder::build, &slow_builder);
+    call.run_slowly = std::bind_front(&ReplyBuilder::build, &slow_builder, request.caller.access);
     Result<Reply> reply = route.handler(call);
     if (!reply) co_return fail(reply.error());
     if (auto* job = std::get_if<OffLoop>(&*reply)) {
         ReplyBuilder& chosen = call.is_slow ? slow_builder : builder;
-        co_return co_await chosen.build(std::move(*job));
+        co_return co_await chosen.build(request.caller.access, std::move(*job));
     }
     if (auto* task = std::get_if<Task<Result<Response>>>(&*reply)) {
         Task<Result<Response>> rest = std::move(*task);

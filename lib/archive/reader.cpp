@@ -62,8 +62,13 @@ Result<ImagePtr> ImageLoader::decode(const Entry& entry, const Loaded* previous)
     }
 
     std::vector<Table> blocks;
-    while (blocks.size() * ports_per_block < heading.ports)
+    // Several times what the largest subnet needs. A small file from elsewhere can claim far more.
+    constexpr std::size_t most_image_bytes = 512U << 20;
+    for (std::size_t bytes = 0; blocks.size() * ports_per_block < heading.ports;) {
         blocks.push_back(WEFT_TRY(block(entry, blocks.size())));
+        bytes += blocks.back().size();
+        if (bytes > most_image_bytes) return file_.damaged();
+    }
     const bool follows = previous != nullptr && entry.row != entry.chain;
     BlockReader{heading, blocks, heading.ports}.fill(image, follows ? previous->image.get() : nullptr);
     return std::make_shared<const history::Image>(std::move(image));

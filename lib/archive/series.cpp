@@ -39,6 +39,8 @@ private:
         for (auto entry = plan_.entries.rbegin(); entry != plan_.entries.rend(); ++entry) {
             if (!tried.emplace(entry->image ? entry->image->fabric.get() : nullptr, entry->topology).second)
                 continue;
+            // One that was pruned meanwhile has expired; its missing topology would pass for damage.
+            if (!entry->image) WEFT_TRY(loader_->header(*entry));
             const auto fabric = entry->image ? entry->image->fabric : WEFT_TRY(loader_->topology(*entry));
             const Result<fabric::PortIndex> port = resolve_port(*fabric, name);
             if (port) return Series{fabric, *port};

@@ -35,6 +35,7 @@ class Table {
 public:
     static std::optional<Table> parse(std::string_view frame, std::size_t most_bytes = 256U << 20);
 
+    std::size_t size() const { return content_.size(); }
     bool has(std::string_view name) const { return columns_.contains(name); }
     void read(std::string_view name, std::span<std::uint64_t> values) const;  // into zeros
     Numbers numbers(std::string_view name, std::size_t count) const;

@@ -143,6 +143,8 @@ Result<> Writer::store_gathered(HistoryFile& file) {
         is_short ? std::optional{size_at_shortage_.value_or(stored_.file_bytes)} : std::nullopt;
     const std::uint64_t limit = std::min(settings_.max_size, size_at_shortage_.value_or(settings_.max_size));
 
+    // Before writing too, or a disk that is full would never be given anything back.
+    if (is_short || failure_) WEFT_TRY(prune(file, image->end, limit));
     WEFT_TRY(roll_up(file, image->start));  // what a stop or a pause left unfinished
     WEFT_TRY(append(file, Tier::fine, image));
     gathered_ = nullptr;

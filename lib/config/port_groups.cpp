@@ -100,6 +100,9 @@ const PortGroup* find_built_in_group(std::string_view name) {
 Result<PortSelection> parse_port_selection(std::string_view text) {
     PortSelection selection;
     WEFT_TRY(SelectionReader{}.add(selection, text));
+    if (selection.patterns.size() > most_patterns_in_a_query) {
+        return fail(ErrorCode::limit_exceeded, "there are over {} name patterns", most_patterns_in_a_query);
+    }
     return selection;
 }
 

@@ -19,6 +19,8 @@ struct Value;
 constexpr std::size_t most_group_members = 1'000'000;
 constexpr std::size_t most_name_patterns = 1024;
 constexpr std::size_t most_groups = 4096;
+// Each pattern is tried on every node, and anyone who may read can ask.
+constexpr std::size_t most_patterns_in_a_query = 16;
 
 // The ports that any of these select.
 struct PortSelection {

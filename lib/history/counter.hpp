@@ -177,7 +177,9 @@ public:
     constexpr bool operator==(const SplitSet&) const = default;
 
 private:
-    static constexpr std::uint8_t bit(Split split) { return 1U << static_cast<unsigned>(split); }
+    static constexpr std::uint8_t bit(Split split) {
+        return static_cast<std::uint8_t>(1U << static_cast<unsigned>(split));
+    }
 
     std::uint8_t bits_ = 0;
 };

@@ -81,10 +81,9 @@ private:
     // A switch's port 0 is Active from power-on, so it is its links that show whether its LID is in use.
     bool carries_traffic(PortIndex port) const {
         if (!fabric_.node_of(port).is_switch()) return fabric_[port].is_active();
-        for (const PortIndex other : fabric_.ports_of(fabric_[port].node)) {
-            if (other != port && fabric_[other].is_active()) return true;
-        }
-        return false;
+        const auto links =
+            std::span{fabric_.ports()}.subspan(port.value() + 1, fabric_.node_of(port).port_count);
+        return std::ranges::any_of(links, &fabric::Port::is_active);
     }
 
     void keep_lids_in_use() {

@@ -28,7 +28,7 @@ bool is_akin(const Partition& one, const Partition& other) {
 
 bool has_akin(const Policy& policy, const Partition& partition) {
     return std::ranges::any_of(policy.partitions,
-                               [&](const Partition& other) { return is_akin(other, partition); });
+                               [&](const Partition& other) { return is_akin(partition, other); });
 }
 
 bool is_keyword(const Selector& selector) {
