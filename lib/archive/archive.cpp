@@ -30,6 +30,7 @@ Archive::Archive(EventLoop& loop, Log log, const std::filesystem::path& folder,
     start_work();
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): only a bug or a lack of memory throws, as on the worker
 Archive::~Archive() {
     if (!desk_) return;
     worker_.reset();

@@ -106,13 +106,13 @@ Result<> HistoryFile::run(std::string_view sql, std::initializer_list<store::Par
     return WEFT_TRY(query(sql, {})).run(parameters);
 }
 
-Result<std::string> HistoryFile::only_blob(store::Statement statement, Failure if_none) {
+Result<std::string> HistoryFile::only_blob(store::Statement statement, Failure if_none) const {
     if (!WEFT_TRY(statement.next_row())) return if_none;
     if (const auto bytes = statement.blob(0)) return std::string{*bytes};
     return damaged();
 }
 
-Result<std::vector<Entry>> HistoryFile::read_entries(store::Statement statement) {
+Result<std::vector<Entry>> HistoryFile::read_entries(store::Statement statement) const {
     std::vector<Entry> entries;
     for (bool more = WEFT_TRY(statement.next_row()); more;) {
         std::optional<Entry> entry = entry_in(statement);

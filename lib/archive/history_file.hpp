@@ -41,8 +41,8 @@ private:
 
     Result<store::Statement> query(std::string_view sql, std::initializer_list<store::Parameter> parameters);
     Result<> run(std::string_view sql, std::initializer_list<store::Parameter> parameters);
-    Result<std::string> only_blob(store::Statement statement, Failure if_none);
-    Result<std::vector<Entry>> read_entries(store::Statement statement);
+    Result<std::string> only_blob(store::Statement statement, Failure if_none) const;
+    Result<std::vector<Entry>> read_entries(store::Statement statement) const;
     Result<std::int64_t> add_layout(std::string_view bytes);
 
     store::Database database_;
