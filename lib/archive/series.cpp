@@ -1,6 +1,7 @@
 #include "archive/series.hpp"
 
 #include <algorithm>
+#include <ranges>
 #include <set>
 
 #include "archive/layout_codec.hpp"
@@ -36,12 +37,12 @@ private:
     Result<Series> resolve(std::string_view name) {
         std::set<std::pair<const fabric::Fabric*, std::int64_t>> tried;
         std::optional<Error> latest_refusal;
-        for (auto entry = plan_.entries.rbegin(); entry != plan_.entries.rend(); ++entry) {
-            if (!tried.emplace(entry->image ? entry->image->fabric.get() : nullptr, entry->topology).second)
+        for (const Entry& entry : plan_.entries | std::views::reverse) {
+            if (!tried.emplace(entry.image ? entry.image->fabric.get() : nullptr, entry.topology).second)
                 continue;
             // One that was pruned meanwhile has expired; its missing topology would pass for damage.
-            if (!entry->image) WEFT_TRY(loader_->header(*entry));
-            const auto fabric = entry->image ? entry->image->fabric : WEFT_TRY(loader_->topology(*entry));
+            if (!entry.image) WEFT_TRY(loader_->header(entry));
+            const auto fabric = entry.image ? entry.image->fabric : WEFT_TRY(loader_->topology(entry));
             const Result<fabric::PortIndex> port = resolve_port(*fabric, name);
             if (port) return Series{fabric, *port};
             if (!latest_refusal) latest_refusal = port.error();
