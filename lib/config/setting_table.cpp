@@ -112,6 +112,7 @@ SettingValue threshold(unsigned ThresholdSettings::* member) {
 
 }  // namespace
 
+// NOLINTNEXTLINE(readability-function-size): one table, with a row for each setting and no logic.
 const std::vector<Setting>& setting_table() {
     using enum TakesEffect;
     static const std::vector<Setting> table{

@@ -22,6 +22,7 @@ Failure fail_without_image() {
 Books::Recorded Books::record(const Sweep& sweep) {
     if (!ledger_.live() && !folder_.empty()) load(sweep.finished);
     const Ledger::Recorded recorded = ledger_.record(sweep);
+    last_view_ = nullptr;
     user_counters_.add_origins(recorded.origins);
     if (recorded.forgot_ports) user_counters_.keep_ports_of(ledger_);
     has_unsaved_origins_ |= !recorded.origins.empty() || recorded.forgot_ports;
@@ -47,9 +48,13 @@ Books::Recorded Books::record(const Sweep& sweep) {
     return {recorded.image, std::move(problems)};
 }
 
-Result<history::ImagePtr> Books::user_counters(const std::optional<std::string>& virtual_fabric) const {
+Result<history::ImagePtr> Books::user_counters(const std::optional<std::string>& virtual_fabric) {
     if (!ledger_.live()) return fail_without_image();
-    return user_counters_.view(*ledger_.live(), virtual_fabric);
+    if (!last_view_ || last_viewed_fabric_ != virtual_fabric) {
+        last_view_ = WEFT_TRY(user_counters_.view(*ledger_.live(), virtual_fabric));
+        last_viewed_fabric_ = virtual_fabric;
+    }
+    return last_view_;
 }
 
 Result<std::size_t> Books::clear_user_counters(const history::Clearing& clearing) {
@@ -58,6 +63,7 @@ Result<std::size_t> Books::clear_user_counters(const history::Clearing& clearing
     const std::size_t ports = WEFT_TRY(changed.clear(*ledger_.live(), clearing));
     WEFT_TRY(save(changed));
     user_counters_ = std::move(changed);
+    last_view_ = nullptr;
     return ports;
 }
 

@@ -28,7 +28,7 @@ public:
     };
 
     Recorded record(const Sweep& sweep);
-    Result<history::ImagePtr> user_counters(const std::optional<std::string>& virtual_fabric) const;
+    Result<history::ImagePtr> user_counters(const std::optional<std::string>& virtual_fabric);
     Result<std::size_t> clear_user_counters(const history::Clearing& clearing);
 
 private:
@@ -41,6 +41,9 @@ private:
     std::filesystem::path folder_;
     Ledger ledger_;
     UserCounters user_counters_;
+    // Kept, so that asking for one port after another does not hold up the next image.
+    history::ImagePtr last_view_;
+    std::optional<std::string> last_viewed_fabric_;
     bool has_unsaved_origins_ = false;
     TimePoint next_sync_;
     std::vector<std::string> damage_;

@@ -21,6 +21,8 @@ Task<Result<wire::Mad>> Channel::ask(const Polling& polling, wire::Mad question,
         if (attempts == Attempts::one) request.retries = 0;
         Result<wire::Mad> response = co_await polling.client.exchange(request);
         if (!response) co_return response;
+        // It says nothing about what the agent supports.
+        if (response->header().status == wire::Status::busy) co_return fail(ErrorCode::timeout, "busy");
         if (response->header().status != wire::Status::redirect) {
             if (const Result<> status = mad::check_status(*response); !status) co_return fail(status.error());
             co_return response;
