@@ -49,6 +49,7 @@ history::Reading Account::post(const Sample& sample, WallTime time,
         posting.is_delta = read_at_ && !posting.is_first && was_followed(count.slot);
         if (posting.amount > 0 || posting.is_lower_bound || is_part(count.slot)) postings.push_back(posting);
     }
+    post_zeros(sample, reading);
     // Lanes can wait at the same time, so their waits do not add up to the port's.
     for (const history::Split split :
          {history::Split::xmit_bytes_by_level, history::Split::rcv_bytes_by_level}) {
@@ -78,7 +79,6 @@ Posting Account::post_count(const Count& count, history::Reading& reading) {
         known_.insert(counter);
         count.is_extended ? extended_.insert(counter) : extended_.erase(counter);
         if (count.is_saturated) reading.saturated.insert(counter);
-        if (entry == nullptr && count.value == 0) return posting;
     }
     if (entry == nullptr) entry = &entries_.emplace_back(Entry{.slot = count.slot});
 
@@ -92,6 +92,17 @@ Posting Account::post_count(const Count& count, history::Reading& reading) {
     entry->maybe_cleared = count.clear == Count::Clear::unconfirmed;
     reading.clear_failed |= entry->maybe_cleared;
     return posting;
+}
+
+void Account::post_zeros(const Sample& sample, history::Reading& reading) {
+    for (const Entry& entry : entries_) {
+        const history::Counter counter = counter_of(entry.slot);
+        if (!is_part(entry.slot) && sample.zeros.contains(counter))
+            post_count({.slot = entry.slot, .is_extended = sample.extended.contains(counter)}, reading);
+    }
+    known_ |= sample.zeros;
+    extended_ =
+        history::CounterSet::from_bits((extended_.bits() & ~sample.zeros.bits()) | sample.extended.bits());
 }
 
 // A level's counter holds 16 GiB, which a fast link sends in under a second. If just one level is stuck, it

@@ -49,6 +49,7 @@ public:
 private:
     Entry* find(Slot slot);
     Posting post_count(const Count& count, history::Reading& reading);
+    void post_zeros(const Sample& sample, history::Reading& reading);
     void make_up_for_saturation(history::Split split, std::vector<Posting>& postings);
 
     std::vector<Entry> entries_;

@@ -125,8 +125,7 @@ Task<Result<>> Agent::read_port(Polling& polling, fabric::PortIndex port) {
     sample.counts.reserve(history::all_counters.size());
 
     if (!abilities_->extended.empty()) {
-        const wire::Mad question =
-            performance_request(wire::Method::get, PortCountersExtended{.port = number});
+        const wire::Mad question = port_question(PortCountersExtended::id, number);
         const Result<wire::Mad> response = co_await channel_.ask(polling, question);
         const auto extended = counters_in<PortCountersExtended>(response, number);
         if (extended) {
@@ -142,7 +141,7 @@ Task<Result<>> Agent::read_port(Polling& polling, fabric::PortIndex port) {
     PortCounters order{.port = number};
     if ((abilities_->basic.bits() & ~sample.supported.bits()) != 0) {
         const Result<wire::Mad> response =
-            co_await channel_.ask(polling, performance_request(wire::Method::get, order));
+            co_await channel_.ask(polling, port_question(PortCounters::id, number));
         const auto basic = counters_in<PortCounters>(response, number);
         if (!basic) co_return fail(basic.error());
         if (sample.counts.empty()) sample.time = polling.loop.now();
@@ -153,6 +152,7 @@ Task<Result<>> Agent::read_port(Polling& polling, fabric::PortIndex port) {
     if (!outcome) co_return outcome;
     if (polling.may_clear && order.select != 0) co_await clear_filling(polling, order, sample);
     co_await extras_.finish(polling, channel_, port, sample);
+    sample.compact();
     polling.sweep.samples[port] = std::move(sample);
     co_return outcome;
 }

@@ -1,5 +1,7 @@
 #include "pm/channel.hpp"
 
+#include "wire/optional_counters.hpp"
+
 namespace weft::pm {
 namespace {
 
@@ -10,6 +12,13 @@ constexpr unsigned most_redirections = 3;
 wire::Mad performance_request(wire::Method method, wire::AttributeId attribute) {
     wire::Mad mad;
     mad.set_header({.mad_class = wire::MadClass::performance, .method = method, .attribute = attribute});
+    return mad;
+}
+
+// Every attribute of counters names its port in the same place.
+wire::Mad port_question(wire::AttributeId attribute, PortNumber port) {
+    wire::Mad mad = performance_request(wire::Method::get, attribute);
+    set_row(mad, wire::RowAttribute{}, {.port = port});
     return mad;
 }
 

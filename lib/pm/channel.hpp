@@ -25,6 +25,7 @@ struct Polling {
 };
 
 wire::Mad performance_request(wire::Method method, wire::AttributeId attribute);
+wire::Mad port_question(wire::AttributeId attribute, PortNumber port);  // a Get
 
 template <class Attribute>
 wire::Mad performance_request(wire::Method method, const Attribute& attribute) {

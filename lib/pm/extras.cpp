@@ -1,6 +1,7 @@
 #include "pm/extras.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include "pm/counts.hpp"
 
@@ -57,8 +58,8 @@ void mark_supported(const Extra& extra, Sample& sample) {
     }
 }
 
-wire::Mad row_request(wire::Method method, const Extra& extra, const wire::CounterRow& row) {
-    wire::Mad mad = performance_request(method, extra.row->id);
+wire::Mad clear_request(const Extra& extra, const wire::CounterRow& row) {
+    wire::Mad mad = performance_request(wire::Method::set, extra.row->id);
     set_row(mad, *extra.row, row);
     return mad;
 }
@@ -86,7 +87,7 @@ std::uint16_t bytes_per_tick(std::uint8_t tick, const fabric::Node& node, const 
 }  // namespace
 
 void Extras::read_parts_afresh() {
-    for (auto& [number, memory] : ports_) {
+    for (PortMemory& memory : ports_) {
         for (std::size_t which = 0; which < attribute_count; ++which) {
             if (all_extras.at(which).split) memory.at(which) = {};
         }
@@ -96,6 +97,7 @@ void Extras::read_parts_afresh() {
 Task<Result<>> Extras::read(Polling& polling, Channel& channel, fabric::PortIndex port, Sample& sample) {
     const fabric::Node& node = polling.sweep.fabric->node_of(port);
     const fabric::Port& link = (*polling.sweep.fabric)[port];
+    ports_.resize(std::max<std::size_t>(ports_.size(), node.port_count + 1U));
     pending_ = ports_[link.number];
     for (std::size_t which = 0; which < attribute_count; ++which) {
         const Extra& extra = all_extras.at(which);
@@ -128,7 +130,7 @@ Task<Result<>> Extras::read_row(Polling& polling, Channel& channel, std::size_t 
     const Extra& extra = all_extras.at(which);
     LastRead& last = pending_.at(which);
     const bool is_first = last.state == LastRead::State::never;
-    const wire::Mad question = row_request(wire::Method::get, extra, {.port = port});
+    const wire::Mad question = port_question(extra.row->id, port);
     Task<Result<wire::Mad>> asking =
         is_first ? try_first(polling, channel, support_.at(which), question) : channel.ask(polling, question);
     const Result<wire::Mad> answer = co_await std::move(asking);
@@ -206,8 +208,7 @@ Task<> Extras::finish(const Polling& polling, Channel& channel, fabric::PortInde
         if (filling.empty()) continue;
         wire::CounterRow order{.port = number};
         for (const auto& [place, count] : filling) order.select |= 1U << place;
-        const Result<wire::Mad> answer =
-            co_await channel.ask(polling, row_request(wire::Method::set, extra, order));
+        const Result<wire::Mad> answer = co_await channel.ask(polling, clear_request(extra, order));
         for (const auto& [place, count] : filling)
             note_clear(*count,
                        answer ? std::optional{row_in(*answer, *extra.row).values.at(place)} : std::nullopt);

@@ -4,7 +4,6 @@
 
 #include <array>
 #include <cstdint>
-#include <map>
 #include <optional>
 
 #include "pm/channel.hpp"
@@ -50,7 +49,7 @@ private:
     std::array<Support, attribute_count> support_{};
     Support tick_support_;
     std::optional<std::uint8_t> tick_;
-    std::map<PortNumber, PortMemory> ports_;
+    Indexed<PortNumber, PortMemory> ports_;
     PortMemory pending_{};     // of the port in hand; it counts only if the whole reading does
     bool has_waited_ = false;  // in vain, for a probe of this sweep
 };

@@ -31,6 +31,16 @@ const Count* Sample::find(Slot slot) const {
     return found == counts.end() ? nullptr : &*found;
 }
 
+void Sample::compact() {
+    const auto is_idle = [](const Count& count) { return count.value == 0 && !is_part(count.slot); };
+    for (const Count& count : counts) {
+        if (is_idle(count)) zeros.insert(counter_of(count.slot));
+        if (count.is_extended) extended.insert(counter_of(count.slot));
+    }
+    std::erase_if(counts, is_idle);
+    counts.shrink_to_fit();
+}
+
 Sweep prepare_sweep(std::shared_ptr<const fabric::Snapshot> snapshot, history::Managers managers) {
     Sweep sweep{.fabric = snapshot->fabric,
                 .samples = fabric::PerPort<Sample>(snapshot->fabric->ports().size()),

@@ -29,13 +29,19 @@ struct Count {
 struct Sample {
     history::ReadingStatus status = history::ReadingStatus::not_polled;
     TimePoint time;
-    std::vector<Count> counts;  // what is supported but is not among them has not moved
+    std::vector<Count> counts;
+    // Counters that read zero, after compact(). What is supported but is neither here nor among the counts
+    // has not moved.
+    history::CounterSet zeros;
+    history::CounterSet extended;
     history::CounterSet supported;
     history::SplitSet splits;
     history::SplitSet complete_splits;  // those in which nothing moved but the sweep's parts
     std::optional<std::uint16_t> bytes_per_wait_tick;
 
     const Count* find(Slot slot) const;  // or null
+    // Most counters are zero, and a large sweep spends its time waiting for memory.
+    void compact();
 };
 
 struct Sweep {
