@@ -60,7 +60,8 @@ TEST_F(Top, AHeldImageStaysWhileTheRingTurnsAndIsReleasedAfterwards) {
     const std::string earlier = after({Key::earlier});
     EXPECT_THAT(earlier, HasSubstr("HELD"));
     EXPECT_EQ(after({Key::later}).substr(10), live.substr(10));
-    EXPECT_THAT(after({Key::later}), HasSubstr("weftctl:")) << "there is nothing later, and the hold stays";
+    EXPECT_THAT(after({Key::much_later}), HasSubstr(live.substr(10)))
+        << "there is nothing later, and the hold stays";
     EXPECT_EQ(after({Key::earlier}), earlier);
     for (int turn = 0; turn < 10; ++turn) {
         rig.loop.run_for(20s);
