@@ -61,6 +61,7 @@ Result<const Parameter*> find_parameter(const Route& route, std::string_view nam
     const auto found = std::ranges::find(route.parameters, name, &Parameter::name);
     if (found == route.parameters.end()) {
         std::vector<std::string> known;
+        known.reserve(route.parameters.size());
         for (const Parameter& parameter : route.parameters) known.emplace_back(parameter.name);
         return fail(ErrorCode::invalid_argument, "unknown {} {}; {} {} takes {}",
                     place == Place::body ? "field" : "parameter", in_quotes(name), route.method,

@@ -164,7 +164,7 @@ const JsonValue& JsonValue::operator[](std::string_view name) const {
     return missing;
 }
 
-// NOLINTNEXTLINE(misc-no-recursion): no deeper than parse allowed
+// It recurses no deeper than parse allowed.
 Json JsonValue::to_json() const {
     if (is<bool>()) return is_true();
     if (is<std::uint64_t>()) return count();

@@ -26,7 +26,7 @@ public:
     }
 
     // Lists may hold lists, so that one can be put together from aliases.
-    // NOLINTNEXTLINE(misc-no-recursion): no deeper than the YAML may nest
+    // It recurses no deeper than the YAML may nest.
     Result<> add(PortSelection& selection, const yaml::Field& field) {
         if (field.value->kind == yaml::Kind::nothing) return {};
         if (field.value->kind != yaml::Kind::list) {

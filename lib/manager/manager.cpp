@@ -28,6 +28,7 @@ std::vector<admin::PartitionSummary> summarise(const config::Policy& policy,
         }
     }
     std::vector<admin::PartitionSummary> summaries;
+    summaries.reserve(by_key.size());
     for (auto& [key, summary] : by_key) summaries.push_back(std::move(summary));
     return summaries;
 }

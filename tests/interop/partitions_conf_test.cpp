@@ -88,8 +88,9 @@ std::string with_guids(const char* text) {
     std::string filled = text;
     for (const std::string node : {"h1", "h2", "h3", "h4", "leaf1"}) {
         const Guid guid = wiring.port_guid({node});
-        filled = std::regex_replace(filled, std::regex{"\\{" + node + "\\}"}, to_string(guid));
-        filled = std::regex_replace(filled, std::regex{"\\{" + node + ":d\\}"}, std::to_string(guid.value()));
+        filled = std::regex_replace(filled, std::regex{fmt::format(R"(\{{{}\}})", node)}, to_string(guid));
+        filled = std::regex_replace(filled, std::regex{fmt::format(R"(\{{{}:d\}})", node)},
+                                    std::to_string(guid.value()));
     }
     return filled;
 }

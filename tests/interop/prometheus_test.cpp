@@ -115,7 +115,7 @@ TEST(Prometheus, ScrapesWeftAndFindsTheBadCableAndAnswersTheDashboard) {
     const PrometheusServer prometheus{weftd.address};
 
     Json alerts;
-    const auto noticed = R"(ALERTS{alertname="InfinibandSymbolErrors"})";
+    const char* const noticed = R"(ALERTS{alertname="InfinibandSymbolErrors"})";
     ASSERT_TRUE(eventually([&] { return !(alerts = prometheus.series(noticed)).empty(); }));
     ASSERT_EQ(alerts.size(), 1U) << alerts;
     EXPECT_EQ(alerts[0]["metric"]["switch"], "leaf01");

@@ -16,7 +16,7 @@ class Queries : public testing::Test {
 protected:
     Queries() {
         rig.site.set("counters.enabled=true");
-        rig.site.files().write("weft.yaml", "groups: {senders: \"gpu[001-002]\", stores: \"storage*\"}");
+        rig.site.files().write("weft.yaml", R"(groups: {senders: "gpu[001-002]", stores: "storage*"})");
         rig.site.write_policy(R"(partitions:
   - {name: default, pkey: 0x7fff, full: [all]}
   - {name: red, pkey: 0x10, full: [gpu001, gpu009], service_level: 1}

@@ -69,9 +69,8 @@ std::string sparkline(Points points, std::string_view counter, double top) {
 
 std::string rate_text(std::string_view counter, double per_second) {
     if (counter.ends_with("_bytes")) return with_prefix(per_second * 8, "b/s");
-    return per_second > 0 && per_second < 0.001 ? "<0.001/s"
-           : per_second < 999.5                 ? fmt::format("{:.3g}/s", per_second)
-                                                : with_prefix(per_second, "/s");
+    if (per_second > 0 && per_second < 0.001) return "<0.001/s";
+    return per_second < 999.5 ? fmt::format("{:.3g}/s", per_second) : with_prefix(per_second, "/s");
 }
 
 // Errors are few enough to count, and anything else is a rate.

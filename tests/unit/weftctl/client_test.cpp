@@ -58,6 +58,7 @@ TEST_F(SocketClient, HalfAReplyIsNoReply) {
                                  [&] { return serve("HTTP/1.1 200 OK\r\nContent-Length: 9\r\n\r\n{}"); });
     EXPECT_THAT(send_over_socket(path, request, 1min),
                 test::FailsWith(ErrorCode::unavailable, "no whole reply"));
+    head.wait();
 }
 
 TEST_F(SocketClient, ASilentDaemonIsGivenUpOn) {
