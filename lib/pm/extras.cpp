@@ -207,7 +207,7 @@ Task<> Extras::finish(const Polling& polling, Channel& channel, fabric::PortInde
         const std::map<std::uint8_t, Count*> filling = filling_in(extra, polling.sweep, sample);
         if (filling.empty()) continue;
         wire::CounterRow order{.port = number};
-        for (const auto& [place, count] : filling) order.select |= 1U << place;
+        for (const auto& [place, count] : filling) order.select |= static_cast<std::uint16_t>(1U << place);
         const Result<wire::Mad> answer = co_await channel.ask(polling, clear_request(extra, order));
         for (const auto& [place, count] : filling)
             note_clear(*count,
