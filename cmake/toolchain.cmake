@@ -27,6 +27,8 @@ endif()
 
 if(WEFT_SANITIZE)
   add_compile_options(-fsanitize=${WEFT_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  # The instrumentation hides the ranges of values from these warnings, which the plain build checks.
+  add_compile_options(-Wno-conversion -Wno-maybe-uninitialized)
   add_compile_definitions(_GLIBCXX_ASSERTIONS)
   add_link_options(-fsanitize=${WEFT_SANITIZE})
 endif()
