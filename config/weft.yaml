@@ -47,6 +47,27 @@ sm:
   # Values: 0 to 100.
   #smp_retries: 3
 
+sa:
+  # The most multicast groups that one port may be in.
+  # Values: 1 to 100000.
+  #groups_per_port: 256
+
+  # The most services that one port may register.
+  # Values: 0 to 100000.
+  #services_per_port: 128
+
+  # The most subscriptions to notices that one port may hold.
+  # Values: 0 to 1000.
+  #subscriptions_per_port: 32
+
+  # The most requests a second that one port is answered. A table counts as one for each record.
+  # Values: 10 to 10000000.
+  #requests_per_second: 100000
+
+  # The highest rate that a path states, for drivers that know no newer rate codes. Empty: no limit.
+  # Values: a link's rate, or empty.
+  #max_rate: ""
+
 names:
   # A node-name map, as infiniband-diags reads it. Its names come before those that nodes report.
   # Values: a path, or empty.

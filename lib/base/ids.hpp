@@ -36,6 +36,8 @@ using Lid = Id<struct LidTag, std::uint16_t>;
 using PortNumber = Id<struct PortNumberTag, std::uint8_t>;
 
 constexpr Lid last_unicast_lid{0xbfff};
+constexpr Lid first_multicast_lid{0xc000};
+constexpr Lid last_multicast_lid{0xfffe};
 constexpr Lid permissive_lid{0xffff};
 
 constexpr bool is_unicast(Lid lid) {

@@ -224,7 +224,7 @@ Result<> DefinitionReader::read_body(Definition& definition, std::string_view it
 
 Result<> DefinitionReader::read_group(Definition& definition, std::string_view mgid,
                                       std::string_view flags) const {
-    const Result<Mgid> address = parse_mgid(mgid);
+    const Result<Gid> address = parse_mgid(mgid);
     if (!address) return lines_.place_of(mgid).refuse(address.error());
     GroupFlags own = definition.flags;
     own.settings.traffic_class = 0;  // the one flag that OpenSM does not hand down

@@ -1,7 +1,6 @@
 // The partition policy as plain structs: what the administrator asked for, before it meets a fabric.
 #pragma once
 
-#include <array>
 #include <compare>
 #include <cstdint>
 #include <optional>
@@ -10,7 +9,7 @@
 #include <variant>
 #include <vector>
 
-#include "base/ids.hpp"
+#include "base/gid.hpp"
 #include "base/units.hpp"
 
 namespace weft::config {
@@ -48,11 +47,9 @@ struct GroupSettings {
 
 using Ipoib = GroupSettings;  // of the broadcast group
 
-using Mgid = std::array<std::uint8_t, 16>;
-
 // A group that exists before anyone joins it.
 struct MulticastGroup {
-    Mgid mgid{};  // as written: an IP group may have zeros in place of its partition's key
+    Gid mgid;  // as written: an IP group may have zeros in place of its partition's key
     GroupSettings settings;
     std::optional<std::uint8_t> service_level;  // none: the partition's
 

@@ -82,7 +82,7 @@ void write_groups(std::string& text, std::span<const MulticastGroup> groups) {
     if (!groups.empty()) text += "    multicast:\n";
     for (const MulticastGroup& group : groups) {
         std::vector<std::string> fields = fields_of(group.settings);
-        fields.insert(fields.begin(), fmt::format("mgid: \"{}\"", to_string(group.mgid)));
+        fields.insert(fields.begin(), fmt::format("mgid: \"{}\"", group.mgid));
         if (group.service_level) fields.push_back(fmt::format("service_level: {}", *group.service_level));
         text += fmt::format("      - {}\n", as_map(fields));
     }

@@ -74,6 +74,15 @@ Syntax<std::optional<ListenAddress>> address_or_empty() {
             [](const std::optional<ListenAddress>& address) { return address ? to_string(*address) : ""; }};
 }
 
+Syntax<std::optional<BitRate>> rate_or_empty() {
+    const auto parse = [](std::string_view text) -> Result<std::optional<BitRate>> {
+        if (text.empty()) return std::nullopt;
+        return WEFT_TRY(parse_link_bit_rate(text));
+    };
+    return {"a link's rate, or empty", parse,
+            [](const std::optional<BitRate>& rate) { return rate ? weft::to_string(*rate) : ""; }};
+}
+
 Syntax<std::uint64_t> prefix() {
     return {"64 bits, in hexadecimal or as in IPv6", parse_subnet_prefix,
             [](std::uint64_t value) { return fmt::format("{:#018x}", value); }};
@@ -138,6 +147,19 @@ const std::vector<Setting>& setting_table() {
          "How long to wait for the answer to an SMP."},
         {"sm.smp_retries", at(&Settings::sm, &SmSettings::smp_retries, number(0, 100)),
          "How many more times an unanswered SMP is sent."},
+
+        {"sa.groups_per_port", at(&Settings::sa, &SaSettings::groups_per_port, number(1, 100'000)),
+         "The most multicast groups that one port may be in."},
+        {"sa.services_per_port", at(&Settings::sa, &SaSettings::services_per_port, number(0, 100'000)),
+         "The most services that one port may register."},
+        {"sa.subscriptions_per_port",
+         at(&Settings::sa, &SaSettings::subscriptions_per_port, number(0, 1'000)),
+         "The most subscriptions to notices that one port may hold."},
+        {"sa.requests_per_second",
+         at(&Settings::sa, &SaSettings::requests_per_second, number(10, 10'000'000)),
+         "The most requests a second that one port is answered. A table counts as one for each record."},
+        {"sa.max_rate", at(&Settings::sa, &SaSettings::max_rate, rate_or_empty()),
+         "The highest rate that a path states, for drivers that know no newer rate codes. Empty: no limit."},
 
         {"names.map_file", at(&Settings::names, &NameSettings::map_file, path_or_empty()),
          "A node-name map, as infiniband-diags reads it. Its names come before those that nodes report."},

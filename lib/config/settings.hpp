@@ -7,7 +7,9 @@
 #include <vector>
 
 #include "base/clock.hpp"
+#include "base/gid.hpp"
 #include "base/log.hpp"
+#include "base/units.hpp"
 #include "config/listen_address.hpp"
 #include "config/port_groups.hpp"
 
@@ -22,7 +24,7 @@ struct PortSettings {
 
 struct SmSettings {
     unsigned priority = 0;
-    std::uint64_t subnet_prefix = 0xfe80'0000'0000'0000;
+    std::uint64_t subnet_prefix = link_local_prefix;
     Duration poll_interval = 5s;
     unsigned smp_window = 16;
     unsigned smp_window_per_switch = 2;
@@ -31,6 +33,17 @@ struct SmSettings {
     Duration verify_interval = 10min;
 
     bool operator==(const SmSettings&) const = default;
+};
+
+// The quotas are for each port.
+struct SaSettings {
+    unsigned groups_per_port = 256;
+    unsigned services_per_port = 128;
+    unsigned subscriptions_per_port = 32;
+    unsigned requests_per_second = 100'000;
+    std::optional<BitRate> max_rate;
+
+    bool operator==(const SaSettings&) const = default;
 };
 
 struct NameSettings {
@@ -124,6 +137,7 @@ struct Settings {
     std::vector<PortGroup> groups;
     MetricsSettings metrics;
     HistorySettings history;
+    SaSettings sa;
 
     bool operator==(const Settings&) const = default;
 };

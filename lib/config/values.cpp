@@ -136,9 +136,8 @@ Result<BitRate> parse_link_bit_rate(std::string_view text) {
     return is_not(text, "the rate of an InfiniBand link, such as 10, 40, 56, 100, 200 or 400Gb/s");
 }
 
-Result<Mgid> parse_mgid(std::string_view text) {
-    Mgid mgid{};
-    if (::inet_pton(AF_INET6, std::string{text}.c_str(), mgid.data()) == 1 && mgid[0] == 0xff) return mgid;
+Result<Gid> parse_mgid(std::string_view text) {
+    if (Result<Gid> gid = parse_gid(text); gid && gid->is_multicast()) return gid;
     return is_not(text, "a multicast GID; write one like ff12:401b::1");
 }
 
@@ -166,11 +165,6 @@ std::string to_string(const Selector& selector) {
 
 std::string to_string(Membership membership) {
     return std::string{membership_words.at(static_cast<std::size_t>(membership))};
-}
-
-std::string to_string(const Mgid& mgid) {
-    std::array<char, INET6_ADDRSTRLEN> text{};
-    return ::inet_ntop(AF_INET6, mgid.data(), text.data(), text.size());
 }
 
 }  // namespace weft::config

@@ -28,13 +28,12 @@ Result<std::string> parse_partition_name(std::string_view text);
 Result<PKey> parse_pkey(std::string_view text);  // the base, which is never zero
 Result<unsigned> parse_mtu(std::string_view text);
 Result<BitRate> parse_link_bit_rate(std::string_view text);  // one that some link runs at
-Result<Mgid> parse_mgid(std::string_view text);              // ff12:401b::1
+Result<Gid> parse_mgid(std::string_view text);               // ff12:401b::1
 
 // GUIDs, keywords and host lists, with commas between them. More than `most` is ErrorCode::limit_exceeded.
 Result<std::vector<Selector>> parse_selectors(std::string_view text, std::size_t most = most_policy_members);
 
 std::string to_string(const Selector& selector);  // as parse_selectors reads it
 std::string to_string(Membership membership);
-std::string to_string(const Mgid& mgid);
 
 }  // namespace weft::config

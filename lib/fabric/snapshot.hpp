@@ -5,8 +5,10 @@
 #include <memory>
 #include <optional>
 
+#include "fabric/attributes.hpp"
 #include "fabric/fabric.hpp"
 #include "fabric/forwarding.hpp"
+#include "fabric/multicast.hpp"
 #include "fabric/pkey_table.hpp"
 #include "fabric/virtual_fabric.hpp"
 #include "wire/lanes.hpp"
@@ -26,6 +28,9 @@ struct Snapshot {
     std::shared_ptr<const PerPort<std::optional<wire::LaneMap>>> lane_maps;  // as the ports confirmed them
 
     bool has_all_keys = false;  // no table that matters was left unread
+
+    std::shared_ptr<const Attributes> attributes;
+    std::shared_ptr<const MulticastTables> multicast;  // all null unless this manager is master
 
     // The lane on which a service level leaves a port. Nothing where the tables are left to the hardware.
     std::optional<wire::Lane> lane_of(PortIndex port, std::uint8_t service_level) const {

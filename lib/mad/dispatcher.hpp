@@ -26,6 +26,9 @@ public:
     void serve(wire::MadClass mad_class, Server server);
     // A response that cannot be sent is as good as lost on the way: the peer asks again.
     void respond(const Packet& response);
+    Result<> respond_with_table(const Address& peer, wire::ConstBytes message) {
+        return transport_.send_table(peer, message);
+    }
 
     // Sends under a fresh transaction id. `on_answer` is called at most once, and not after `abandon`.
     Result<TransactionId> ask(Packet request, Duration answer_within, OnAnswer on_answer);

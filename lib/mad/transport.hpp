@@ -5,13 +5,22 @@
 #include <optional>
 
 #include "base/clock.hpp"
-#include "base/ids.hpp"
+#include "base/gid.hpp"
 #include "base/result.hpp"
 #include "wire/mad.hpp"
 
 namespace weft::mad {
 
 constexpr std::uint32_t general_services_qkey = 0x8001'0000;
+
+// What a packet's GRH said. A response must have one exactly if its request had.
+struct GlobalRoute {
+    Gid peer;
+    std::uint32_t flow_label = 0;
+    std::uint8_t local_gid_index = 0;
+    std::uint8_t hop_limit = 0;
+    std::uint8_t traffic_class = 0;
+};
 
 // The far end of a MAD: where it goes, or where it came from. Answer a request at the address it came with.
 struct Address {
@@ -21,6 +30,7 @@ struct Address {
     std::uint16_t pkey_index = 0;  // in the local port's table
     std::uint8_t service_level = 0;
     std::uint8_t path_bits = 0;
+    std::optional<GlobalRoute> global;
 
     static constexpr Address directed() { return {.lid = permissive_lid}; }
     static constexpr Address general_services(Lid lid, std::uint16_t pkey_index) {
@@ -53,8 +63,14 @@ public:
     // never retries. Only the low 32 bits of a request's transaction id come back.
     virtual Result<> send(const Packet& packet, Duration answer_within) = 0;
 
-    // Marks the port as a subnet manager's for as long as the transport lives. Traps and SMInfo requests
-    // arrive only after this. It fails if another manager holds the port.
+    // Sends a response of subnet administration that may be longer than a MAD: its header, with RMPP marked
+    // active, and then all of its records. The kernel cuts it into segments and sees them acknowledged.
+    virtual Result<> send_table(const Address& /*peer*/, wire::ConstBytes /*message*/) {
+        return fail(ErrorCode::unsupported, "this transport carries no tables");
+    }
+
+    // Marks the port as a subnet manager's for as long as the transport lives. Traps, SMInfo requests and
+    // those of subnet administration arrive only after this. It fails if another manager holds the port.
     virtual Result<> claim_subnet_manager() = 0;
 };
 

@@ -25,9 +25,17 @@ void layout(auto& field, Header& header) {
 }
 template struct Codec<Header>;
 
+Method method_answering(Method request) {
+    if (request == Method::trap) return Method::trap_repress;
+    if (request == Method::set) return Method::get_response;
+    // A trace is answered as a table.
+    if (request == Method::get_trace_table) return Method::get_table_response;
+    return static_cast<Method>(static_cast<unsigned>(request) | 0x80U);
+}
+
 Mad response_to(const Mad& request, Status status) {
     Header header = request.header();
-    header.method = header.method == Method::trap ? Method::trap_repress : Method::get_response;
+    header.method = method_answering(header.method);
     header.returning = true;
     header.status = status;
     Mad response = request;
@@ -44,6 +52,13 @@ std::string to_string(Status status) {
         case Status::unsupported_method: return "unsupported method";
         case Status::unsupported_attribute: return "unsupported attribute";
         case Status::invalid_field: return "invalid field";
+        case Status::no_resources: return "no resources";
+        case Status::invalid_request: return "invalid request";
+        case Status::no_records: return "no records";
+        case Status::too_many_records: return "too many records";
+        case Status::invalid_gid: return "invalid GID";
+        case Status::too_few_components: return "too few components";
+        case Status::denied: return "denied";
     }
     return fmt::format("status {:#06x}", static_cast<unsigned>(status));
 }

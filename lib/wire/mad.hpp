@@ -29,14 +29,23 @@ enum class Method : std::uint8_t {
     get = 0x01,
     set = 0x02,
     trap = 0x05,
+    report = 0x06,
     trap_repress = 0x07,
+    get_table = 0x12,
+    get_trace_table = 0x13,
+    get_multi = 0x14,
+    remove = 0x15,  // SubnAdmDelete
     get_response = 0x81,
+    report_response = 0x86,
+    get_table_response = 0x92,
+    remove_response = 0x95,
 };
 
 // Ids are unique only within a class.
 enum class AttributeId : std::uint16_t {
     class_port_info = 0x01,
     notice = 0x02,
+    inform_info = 0x03,
 
     node_description = 0x10,
     node_info = 0x11,
@@ -53,6 +62,22 @@ enum class AttributeId : std::uint16_t {
 
     port_counters = 0x12,
     port_counters_extended = 0x1d,
+
+    node_record = 0x11,
+    port_info_record = 0x12,
+    sl_to_vl_record = 0x13,
+    switch_info_record = 0x14,
+    linear_forwarding_record = 0x15,
+    multicast_forwarding_record = 0x17,
+    sm_info_record = 0x18,
+    link_record = 0x20,
+    guid_info_record = 0x30,
+    service_record = 0x31,
+    pkey_table_record = 0x33,
+    path_record = 0x35,
+    vl_arbitration_record = 0x36,
+    member_record = 0x38,
+    inform_info_record = 0xf3,
 };
 
 enum class Status : std::uint16_t {
@@ -63,6 +88,15 @@ enum class Status : std::uint16_t {
     unsupported_method = 0x08,
     unsupported_attribute = 0x0c,
     invalid_field = 0x1c,
+
+    // Of subnet administration.
+    no_resources = 0x0100,
+    invalid_request = 0x0200,
+    no_records = 0x0300,
+    too_many_records = 0x0400,
+    invalid_gid = 0x0500,
+    too_few_components = 0x0600,
+    denied = 0x0700,
 };
 
 struct Header {
@@ -112,6 +146,8 @@ struct Mad {
 
     bool operator==(const Mad&) const = default;
 };
+
+Method method_answering(Method request);
 
 // The request turned round, payload and all. Directed routes keep their paths and hop pointer, which is what
 // both the kernel and ibsim expect.

@@ -7,6 +7,13 @@ namespace {
 
 void details_layout(auto& field, Notice& notice) {
     switch (notice.number) {
+        case TrapNumber::port_came:
+        case TrapNumber::port_went:
+        case TrapNumber::group_created:
+        case TrapNumber::group_deleted:
+            field(128, 64, notice.gid.high);
+            field(192, 64, notice.gid.low);
+            break;
         case TrapNumber::link_state_changed: field(80, 16, notice.lid); break;
         case TrapNumber::link_integrity_errors:
         case TrapNumber::buffer_overruns:

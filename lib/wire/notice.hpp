@@ -4,12 +4,16 @@
 #include <cstdint>
 #include <string>
 
-#include "base/ids.hpp"
+#include "base/gid.hpp"
 #include "wire/mad.hpp"
 
 namespace weft::wire {
 
 enum class TrapNumber : std::uint16_t {
+    port_came = 64,  // these four are raised by the subnet administrator
+    port_went = 65,
+    group_created = 66,
+    group_deleted = 67,
     link_state_changed = 128,
     link_integrity_errors = 129,
     buffer_overruns = 130,
@@ -42,6 +46,7 @@ struct Notice {
     Lid destination;                 // 257-259
     PKey pkey;                       // 257, 259
     std::uint16_t valid_fields = 0;  // 259: from the top bit, the source, the destination, the key
+    Gid gid;                         // 64-67
 };
 
 }  // namespace weft::wire

@@ -58,6 +58,16 @@ void layout(auto& field, ForwardingBlock& block) {
 }
 template struct Codec<ForwardingBlock>;
 
+void layout(auto& field, MulticastBlock& block) {
+    array_layout(field, 0, 16, block.masks);
+}
+template struct Codec<MulticastBlock>;
+
+void layout(auto& field, GuidBlock& block) {
+    array_layout(field, 0, 64, block.entries);
+}
+template struct Codec<GuidBlock>;
+
 void layout(auto& field, SmInfo& info) {
     field(0, 64, info.guid);
     field(64, 64, info.key);

@@ -22,6 +22,7 @@ struct NodeDescription {
 
     static NodeDescription of(std::string_view text);
     std::string text() const;  // trimmed and printable
+    bool operator==(const NodeDescription&) const = default;
 };
 
 struct NodeInfo {
@@ -87,6 +88,30 @@ struct ForwardingBlock {
     static constexpr std::size_t size = 64;
 
     std::array<PortNumber, size> entries{};
+};
+
+// MulticastForwardingTable: for each of 32 MLIDs, a mask of sixteen ports.
+struct MulticastBlock {
+    static constexpr AttributeId id = AttributeId::multicast_forwarding_table;
+    static constexpr std::size_t size = 32;
+    static constexpr std::size_t ports_per_position = 16;
+
+    std::array<std::uint16_t, size> masks{};
+
+    static constexpr std::uint32_t modifier(std::size_t block, std::size_t position) {
+        return static_cast<std::uint32_t>(position << 28 | block);
+    }
+    bool operator==(const MulticastBlock&) const = default;
+};
+
+// GUIDInfo. The first entry of block 0 is the port's own GUID, and cannot be set.
+struct GuidBlock {
+    static constexpr AttributeId id = AttributeId::guid_info;
+    static constexpr std::size_t size = 8;
+
+    std::array<Guid, size> entries{};
+
+    bool operator==(const GuidBlock&) const = default;
 };
 
 enum class SmState : std::uint8_t { not_active, discovering, standby, master };

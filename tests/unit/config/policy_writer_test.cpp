@@ -100,7 +100,8 @@ private:
             .service_level = static_cast<std::uint8_t>(below(16))};
         if (below(2) == 0) made.ipoib = settings();
         if (below(2) == 0) made.bandwidth_percent = 1 + below(33);
-        if (below(2) == 0) made.multicast = {{{0xff, 0x12}, settings()}, {{0xff}, settings(), 0}};
+        if (below(2) == 0)
+            made.multicast = {{{0xff12ULL << 48, 1}, settings()}, {{0xffULL << 56}, settings(), 0}};
         return made;
     }
 

@@ -100,7 +100,7 @@ TEST_F(SettingsFile, AnErrorInAnOverrideQuotesIt) {
     EXPECT_THAT(set("sm.priority"), is_refused(R"(--set "sm.priority": expected KEY=VALUE)"));
     EXPECT_THAT(set("log.level=warn"), is_refused("warning"));
     EXPECT_THAT(set("counters.enabled=maybe"), is_refused("true or false"));
-    EXPECT_THAT(set("nonsense=1"), is_refused("choose from port, sm, names"));
+    EXPECT_THAT(set("nonsense=1"), is_refused("choose from port, sm, sa"));
 }
 
 TEST_F(SettingsFile, ANamedFileMustExist) {
