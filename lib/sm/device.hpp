@@ -80,7 +80,8 @@ struct Way {
 
 struct Device {
     wire::NodeInfo info;
-    std::string description;
+    wire::NodeDescription raw_description;
+    std::string description;        // the same, as text
     std::vector<PortRecord> ports;  // by number; entry 0 is unused except on a switch
 
     // For relays only.

@@ -53,6 +53,7 @@ Task<Result<wire::NodeInfo>> DeviceAccess::identify_far_end(PortId id, Patience 
 Task<Result<>> DeviceAccess::read_description(PortId id) {
     const auto description = co_await ask<wire::NodeDescription>(id, 0);
     if (!description) co_return fail(description.error());
+    inventory_[id.node].raw_description = *description;
     inventory_[id.node].description = description->text();
     co_return Result<>{};
 }

@@ -32,6 +32,12 @@ wire::SmInfo Election::own_info() const {
             .state = state_};
 }
 
+std::vector<wire::SmInfo> Election::managers() const {
+    std::vector<wire::SmInfo> all{own_info()};
+    for (const OtherManager& other : others_) all.push_back(last_answers_.at(other.guid));
+    return all;
+}
+
 bool Election::outranks_us(const OtherManager& other) const {
     return outranks(other, {.guid = own_info().guid, .priority = priority_});
 }
@@ -72,6 +78,7 @@ Task<std::optional<OtherManager>> Election::ask(Guid manager, Patience patience)
     if (!target) co_return std::nullopt;
     const Result<wire::SmInfo> info = co_await smp_.get<wire::SmInfo>(*target, 0, patience);
     if (!info || info->state > SmState::master) co_return std::nullopt;
+    last_answers_[manager] = *info;
     co_return OtherManager{manager, info->priority, info->state};
 }
 
@@ -104,6 +111,9 @@ Task<> Election::survey() {
     co_await for_each_concurrently(managers, managers.size(), step);
     std::ranges::sort(found, outranks);
     others_ = std::move(found);
+    std::erase_if(last_answers_, [&](const auto& entry) {
+        return std::ranges::count(others_, entry.first, &OtherManager::guid) == 0;
+    });
 }
 
 Task<> Election::decide() {

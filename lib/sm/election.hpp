@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <optional>
 #include <set>
 #include <vector>
@@ -20,6 +21,7 @@ public:
 
     wire::SmState state() const { return state_; }
     const std::vector<OtherManager>& others() const { return others_; }
+    std::vector<wire::SmInfo> managers() const;  // this one first
     // The manager that this one stands by for.
     std::optional<Guid> leader() const { return state_ == wire::SmState::standby ? leader_ : std::nullopt; }
     void set_priority(std::uint8_t priority) { priority_ = priority; }
@@ -52,6 +54,7 @@ private:
     std::uint8_t priority_ = 0;
     std::uint32_t answers_ = 0;
     std::vector<OtherManager> others_;
+    std::map<Guid, wire::SmInfo> last_answers_;
     std::set<Guid> mute_;  // they say that they have a manager, and did not answer
     std::optional<Guid> leader_;
     unsigned leader_misses_ = 0;

@@ -6,6 +6,7 @@
 #include "fabric/names.hpp"
 #include "partition/adoption.hpp"
 #include "sm/admission.hpp"
+#include "sm/attributes.hpp"
 
 namespace weft::sm {
 namespace {
@@ -91,10 +92,8 @@ std::shared_ptr<const Part> shared_if_same(Part part, const std::shared_ptr<cons
     return previous && *previous == part ? previous : std::make_shared<const Part>(std::move(part));
 }
 
-}  // namespace
-
-std::shared_ptr<const fabric::Snapshot> snapshot_of(const Inventory& inventory, const Plan* written,
-                                                    const fabric::Snapshot* previous) {
+fabric::Snapshot all_but_attributes(const Inventory& inventory, const Plan* written,
+                                    const fabric::Snapshot* previous) {
     fabric::Snapshot next = previous != nullptr ? *previous : fabric::Snapshot{};
     next.fabric = shared_if_same(picture_of(inventory), next.fabric);
     next.keys = shared_if_same(confirmed_keys(inventory, *next.fabric), next.keys);
@@ -105,6 +104,7 @@ std::shared_ptr<const fabric::Snapshot> snapshot_of(const Inventory& inventory, 
     next.routes = written != nullptr
                       ? written->routes.tables
                       : shared_if_same(fabric::ForwardingTables(next.fabric->nodes().size()), next.routes);
+    next.multicast = shared_if_same(fabric::MulticastTables(next.fabric->nodes().size()), next.multicast);
     next.has_all_keys = std::ranges::none_of(inventory.devices(), [](const auto& entry) {
         return std::ranges::any_of(entry.second.ports, &PortRecord::is_silent);
     });
@@ -113,6 +113,22 @@ std::shared_ptr<const fabric::Snapshot> snapshot_of(const Inventory& inventory, 
         const PKey key = table.key_for(default_partition).value_or(PKey{});
         next.default_pkey_index = static_cast<std::uint16_t>(table.index_of(key).value_or(0));
     }
+    return next;
+}
+
+}  // namespace
+
+std::shared_ptr<const fabric::Snapshot> snapshot_of(const Inventory& inventory, const Plan* written,
+                                                    const fabric::Snapshot* previous) {
+    fabric::Snapshot next = all_but_attributes(inventory, written, previous);
+    next.attributes = shared_if_same(attributes_of(inventory, next.attributes.get()), next.attributes);
+    return std::make_shared<const fabric::Snapshot>(std::move(next));
+}
+
+std::shared_ptr<const fabric::Snapshot> sketch_of(const Inventory& inventory,
+                                                  const fabric::Snapshot& previous) {
+    fabric::Snapshot next = all_but_attributes(inventory, nullptr, &previous);
+    next.attributes = std::make_shared<const fabric::Attributes>();
     return std::make_shared<const fabric::Snapshot>(std::move(next));
 }
 

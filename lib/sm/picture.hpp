@@ -15,6 +15,10 @@ namespace weft::sm {
 std::shared_ptr<const fabric::Snapshot> snapshot_of(const Inventory& inventory, const Plan* written,
                                                     const fabric::Snapshot* previous);
 
+// What the planners see. It is never published, and its attributes are left empty.
+std::shared_ptr<const fabric::Snapshot> sketch_of(const Inventory& inventory,
+                                                  const fabric::Snapshot& previous);
+
 // For an observer, which has no plan: a virtual fabric for each key in the ports' own tables.
 std::shared_ptr<const fabric::Snapshot> with_observed_partitions(fabric::Snapshot snapshot);
 

@@ -12,6 +12,7 @@
 #include "base/task_group.hpp"
 #include "base/waiting.hpp"
 #include "config/settings.hpp"
+#include "fabric/aliases.hpp"
 #include "fabric/snapshot.hpp"
 #include "sm/agenda.hpp"
 #include "sm/discovery.hpp"
@@ -61,6 +62,28 @@ public:
     // Reads every P_Key table back, and mends what differs.
     Task<Result<Verification>> verify();
 
+    // What the fabric is to carry from now on. Both may be called before start(), with what was restored.
+    void set_multicast(std::shared_ptr<const fabric::MulticastDemand> demand);
+    void set_aliases(std::shared_ptr<const fabric::AliasGuids> aliases);
+
+    // Every Notice trap that arrives.
+    void listen_to_traps(std::function<void(const wire::Mad& trap)> listener) {
+        on_trap_ = std::move(listener);
+    }
+    // The end ports that a pass found not Active, which have lost whatever they had registered. No port has
+    // been activated yet, and that same pass uses what the listener sets.
+    void listen_to_new_ports(std::function<void(const std::vector<Guid>& end_ports)> listener) {
+        on_new_ports_ = std::move(listener);
+    }
+
+    // This one first, then the others as they last answered.
+    std::vector<wire::SmInfo> managers() const { return election_.managers(); }
+
+    // One Get straight from the device, for tables that are left to the hardware. A pass may be running.
+    Task<Result<wire::LaneMap>> peek_lane_map(fabric::PortId output, PortNumber input);
+    Task<Result<wire::ArbitrationBlock>> peek_arbitration(fabric::PortId port,
+                                                          wire::ArbitrationBlock::Part part);
+
     void set_given_names(std::shared_ptr<const config::NodeNames> names) {
         inventory_.set_given_names(std::move(names));
     }
@@ -83,6 +106,7 @@ private:
     Task<> put_in_doubt(const Hints& hints);
     Task<Result<>> observe_and_write();
     Task<Result<>> take_charge();
+    void announce_new_ports(const fabric::Fabric& fabric) const;
     Task<> plan_and_write();
     Task<Result<>> observe();
 
@@ -97,6 +121,11 @@ private:
     bool only_observes_;
     PolicySource* policy_ = nullptr;
     std::function<void()> on_pass_;
+    std::function<void(const wire::Mad&)> on_trap_;
+    std::function<void(const std::vector<Guid>&)> on_new_ports_;
+    std::shared_ptr<const fabric::MulticastDemand> demand_ =
+        std::make_shared<const fabric::MulticastDemand>();
+    std::shared_ptr<const fabric::AliasGuids> aliases_ = std::make_shared<const fabric::AliasGuids>();
 
     SmpClient smp_;
     Inventory inventory_;

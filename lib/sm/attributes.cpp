@@ -1,0 +1,67 @@
+#include "sm/attributes.hpp"
+
+#include <algorithm>
+#include <map>
+#include <span>
+
+namespace weft::sm {
+namespace {
+
+using SharedArbitration = std::shared_ptr<const wire::ArbitrationBlock>;
+using SharedAttributes = std::shared_ptr<const fabric::NodeAttributes>;
+
+// A fabric has only a few different blocks, so each is worked out once.
+class ArbitrationBlocks {
+public:
+    SharedArbitration of(const PortRecord& port) {
+        if (!port.info || !port.lanes.shares || !port.lanes.other_blocks_are_empty) return nullptr;
+        const std::size_t capacity = capacity_of(*port.info, wire::ArbitrationBlock::Part::low_first);
+        if (capacity == 0) return nullptr;
+        SharedArbitration& block = blocks_[{*port.lanes.shares, capacity}];
+        if (!block) {
+            block = std::make_shared<const wire::ArbitrationBlock>(
+                partition::arbitrate(*port.lanes.shares, capacity));
+        }
+        return block;
+    }
+
+private:
+    std::map<std::pair<partition::LaneShares, std::size_t>, SharedArbitration> blocks_;
+};
+
+bool still_shows(const Device& device, const fabric::NodeAttributes& node, ArbitrationBlocks& blocks) {
+    const auto is_same = [&](const PortRecord& record, const fabric::PortAttributes& port) {
+        const SharedArbitration block = blocks.of(record);
+        return record.info == port.info &&
+               (block && port.arbitration ? *block == *port.arbitration : block == port.arbitration);
+    };
+    return device.info == node.info && device.raw_description == node.description &&
+           device.switch_info == node.switch_info && std::ranges::equal(device.ports, node.ports, is_same);
+}
+
+SharedAttributes attributes_of_device(const Device& device, ArbitrationBlocks& blocks) {
+    fabric::NodeAttributes node{
+        .info = device.info, .description = device.raw_description, .switch_info = device.switch_info};
+    node.ports.reserve(device.ports.size());
+    for (const PortRecord& port : device.ports) node.ports.push_back({port.info, blocks.of(port)});
+    return std::make_shared<const fabric::NodeAttributes>(std::move(node));
+}
+
+}  // namespace
+
+fabric::Attributes attributes_of(const Inventory& inventory, const fabric::Attributes* previous) {
+    std::span<const SharedAttributes> earlier;
+    if (previous != nullptr) earlier = *previous;
+    ArbitrationBlocks blocks;
+    fabric::Attributes attributes;
+    attributes.reserve(inventory.devices().size());
+    // Both are in the order of their GUIDs.
+    for (const auto& [guid, device] : inventory.devices()) {
+        while (!earlier.empty() && earlier.front()->info.node_guid < guid) earlier = earlier.subspan(1);
+        const bool is_unchanged = !earlier.empty() && still_shows(device, *earlier.front(), blocks);
+        attributes.push_back(is_unchanged ? earlier.front() : attributes_of_device(device, blocks));
+    }
+    return attributes;
+}
+
+}  // namespace weft::sm

@@ -1,0 +1,176 @@
+// One pass of the subnet manager's loop, from the hints that caused it to the snapshot that it publishes.
+#include <algorithm>
+
+#include "sm/picture.hpp"
+#include "sm/reporting.hpp"
+#include "sm/subnet_manager.hpp"
+#include "sm/writing.hpp"
+
+namespace weft::sm {
+namespace {
+
+bool is_on_a_fabric(const Inventory& inventory) {
+    const PortId local = *inventory.local_port();
+    return inventory[local.node].is_switch() || inventory[local].far.peer;
+}
+
+}  // namespace
+
+Task<> SubnetManager::pass(Hints hints) {
+    ++passes_begun_;
+    const TimePoint began = loop_.now();
+    const mad::ClientStatistics sent_before = smp_.statistics();
+
+    co_await put_in_doubt(hints);
+    inventory_.begin_pass();
+    work_is_left_ = false;
+    plan_problems_.clear();
+    const Result<> outcome = co_await observe_and_write();
+
+    status_.last_pass = {.cause = std::move(hints.cause),
+                         .ended = loop_.wall_now(),
+                         .took = loop_.now() - began,
+                         .gets = smp_.statistics().gets - sent_before.gets,
+                         .sets = smp_.statistics().sets - sent_before.sets};
+    publish(outcome);
+}
+
+Task<> SubnetManager::put_in_doubt(const Hints& hints) {
+    if (hints.start_afresh || inventory_.was_taken_over() || election_.state() == wire::SmState::not_active) {
+        inventory_.clear();
+        charge_ = Charge::none;
+        co_return;
+    }
+    if (hints.verify && charge_ != Charge::none)
+        last_verification_ = co_await look_for_drift(ports_with_keys(*plan_));
+    if (hints.poll_first) co_await watch_.poll();
+    if (hints.retry) watch_.doubt_what_failed();
+    for (const PortId id : hints.links_changed) watch_.doubt_links_of(id);
+    for (const PortId id : hints.ports_changed) watch_.doubt_description_of(id);
+}
+
+Task<Result<>> SubnetManager::observe() {
+    return discovery_.observe({.as_master = charge_ != Charge::none,
+                               .reads_keys = only_observes_ || election_.state() == wire::SmState::master});
+}
+
+Task<Result<>> SubnetManager::observe_and_write() {
+    Result<> observed = co_await observe();
+    if (observed && inventory_.was_taken_over()) {
+        inventory_.clear();
+        charge_ = Charge::none;
+        observed = co_await observe();
+    }
+    if (!observed || !is_on_a_fabric(inventory_)) {
+        election_.start_over();
+        charge_ = Charge::none;
+        co_return observed;
+    }
+    co_await election_.survey();
+    if (only_observes_) co_return observed;
+
+    co_await election_.decide();
+    if (election_.state() != wire::SmState::master) {
+        charge_ = Charge::none;
+    } else if (charge_ == Charge::none) {
+        observed = co_await take_charge();
+    }
+    if (observed && charge_ != Charge::none) co_await plan_and_write();
+    co_return observed;
+}
+
+// Nothing is written before there is a policy, and without one the fabric is left to any other manager.
+Task<Result<>> SubnetManager::take_charge() {
+    Result<> observed = co_await observe();
+    if (!observed) co_return observed;
+    plan_.reset();
+    const SnapshotPtr seen = sketch_of(inventory_, *snapshot_);
+    const std::shared_ptr<const partition::Intent> intent = co_await policy_->intent_for(seen);
+    if (!intent) {
+        election_.abstain();
+        co_return observed;
+    }
+    charge_ = Charge::bringing_up;
+    in_charge_since_ = loop_.now();
+    co_await watch_.acknowledge_changes();
+    observed = co_await observe();
+    if (!observed) charge_ = Charge::none;
+    co_return observed;
+}
+
+void SubnetManager::announce_new_ports(const fabric::Fabric& fabric) const {
+    std::vector<Guid> new_ports;
+    for (const fabric::PortIndex port : fabric.end_ports()) {
+        // A base port 0 has no state of its own, and nothing behind it that could register.
+        const bool has_state = !fabric.node_of(port).is_switch() || fabric.node_of(port).enhanced_port0;
+        if (has_state && !fabric[port].is_active()) new_ports.push_back(fabric[port].guid);
+    }
+    if (on_new_ports_ && !new_ports.empty()) on_new_ports_(new_ports);
+}
+
+Task<> SubnetManager::plan_and_write() {
+    const SnapshotPtr seen = sketch_of(inventory_, *snapshot_);
+    const std::shared_ptr<const partition::Intent> intent = co_await policy_->intent_for(seen);
+    announce_new_ports(*seen->fabric);
+    auto job = [seen, intent, memory = memory_.memory(), previous = plan_] {
+        return std::make_shared<const Plan>(make_plan(*seen, *intent, *memory, previous.get()));
+    };
+    plan_ = co_await compute_on(*planner_, std::move(job));
+    memory_.remember(*plan_);
+
+    Writing writing{access_, *plan_, settings_.subnet_prefix};
+    co_await write_plan(writing);
+    const PollResult meanwhile = co_await watch_.prove_new_links();
+    if (meanwhile != PollResult::quiet) agenda_.soon(loop_.now(), "change during the last pass");
+
+    plan_problems_ = plan_->problems;
+    std::ranges::move(lane_problems(writing), std::back_inserter(plan_problems_));
+    report(plan_problems_, {"write_failed", "devices did not take their configuration"}, writing.failures);
+    unconfirmed_ports_ = ports_without_planned_keys(writing);
+    unconfirmed_lanes_ = ports_without_planned_lanes(writing);
+    work_is_left_ = writing.restarted_links || !writing.failures.empty() || !unconfirmed_ports_.empty() ||
+                    !unconfirmed_lanes_.empty();
+    if (!writing.restarted_links) charge_ = Charge::running;
+    has_tenants_ = std::ranges::any_of(intent->policy.partitions, [](const config::Partition& partition) {
+        return partition.pkey != default_partition;
+    });
+}
+
+Role SubnetManager::role() const {
+    if (!inventory_.local_port()) return Role::discovering;
+    if (only_observes_) return Role::observing;
+    if (election_.state() == wire::SmState::standby) return Role::standby;
+    return charge_ == Charge::running ? Role::master : Role::discovering;
+}
+
+void SubnetManager::publish(const Result<>& outcome) {
+    const bool was_written = outcome && charge_ != Charge::none;
+    const SnapshotPtr before = snapshot_;
+    snapshot_ = snapshot_of(inventory_, was_written ? plan_.get() : nullptr, before.get());
+    if (only_observes_) snapshot_ = with_observed_partitions(*snapshot_);
+    const fabric::Fabric& fabric = *snapshot_->fabric;
+
+    std::vector<Problem> problems = discovery_problems(inventory_, fabric);
+    if (!outcome)
+        problems.push_back({"local_port_silent", "cannot use the local port: " + outcome.error().message});
+    if (role() == Role::master)
+        std::ranges::move(configuration_problems(fabric, has_tenants_), std::back_inserter(problems));
+    const bool fabric_is_in_error =
+        std::ranges::count(problems, Problem::Severity::error, &Problem::severity) > 0;
+    agenda_.after_pass(loop_.now(), work_is_left_ || fabric_is_in_error);
+    std::ranges::move(plan_problems_, std::back_inserter(problems));
+
+    if (before->fabric != snapshot_->fabric) record_link_changes(log_, events_, *before->fabric, fabric);
+    log_pass(log_, *status_.last_pass, fabric);
+    log_problem_changes(log_, status_.problems, problems);
+    if (role() != status_.role) log_.info("now {}", to_string(role()));
+
+    status_.role = role();
+    status_.others = election_.others();
+    status_.problems = std::move(problems);
+    ++status_.passes;
+    pass_ended_.notify_all();
+    on_pass_();
+}
+
+}  // namespace weft::sm
