@@ -21,8 +21,23 @@ using wire::MadClass;
 constexpr std::array port_classes{MadClass::subnet, MadClass::subnet_directed,
                                   MadClass::subnet_administration, MadClass::performance};
 
-constexpr std::uint64_t method_bit(wire::Method method) {
-    return std::uint64_t{1} << static_cast<unsigned>(method);
+// How often the kernel sends a window of a table again. It waits up to two seconds each time.
+constexpr int table_retries = 3;
+
+bool carries(Interfaces interfaces, MadClass mad_class) {
+    const bool is_smp = wire::Header{.mad_class = mad_class}.is_smp();
+    return interfaces != (is_smp ? Interfaces::general_services : Interfaces::subnet_management);
+}
+
+std::bitset<128> methods_served(MadClass mad_class) {
+    using enum wire::Method;
+    const auto bit = [](wire::Method method) {
+        return std::bitset<128>{}.set(static_cast<std::size_t>(method));
+    };
+    // Unknown methods too, since they are owed an error. Reports are for the subscribers on this port.
+    if (mad_class == MadClass::subnet_administration) return ~bit(report);
+    if (mad_class == MadClass::performance) return {};
+    return bit(get) | bit(set) | bit(trap);
 }
 
 Failure cannot_open(const LocalPort& port, int error_number) {
@@ -41,24 +56,61 @@ Failure cannot_open(const LocalPort& port, int error_number) {
     return fail_with_errno(error_number, "cannot open " + port.name());
 }
 
+mad::Address read_address(const ib_mad_addr_t& from) {
+    mad::Address peer{.lid = Lid{be16toh(from.lid)},
+                      .queue_pair = be32toh(from.qpn),
+                      // The kernel does not report the Q_Key, and an answer needs it.
+                      .qkey = from.qpn == 0 ? 0 : mad::general_services_qkey,
+                      .pkey_index = from.pkey_index,
+                      .service_level = from.sl,
+                      .path_bits = from.path_bits};
+    if (from.grh_present != 0) {
+        peer.global = {
+            .peer = {be64toh(from.ib_gid.global.subnet_prefix), be64toh(from.ib_gid.global.interface_id)},
+            .flow_label = be32toh(from.flow_label),
+            .local_gid_index = from.gid_index,
+            .hop_limit = from.hop_limit,
+            .traffic_class = from.traffic_class};
+    }
+    return peer;
+}
+
+ib_mad_addr_t write_address(const mad::Address& peer) {
+    ib_mad_addr_t to{};
+    to.lid = htobe16(peer.lid.value());
+    to.qpn = htobe32(peer.queue_pair);
+    to.qkey = htobe32(peer.qkey);
+    to.pkey_index = peer.pkey_index;
+    to.sl = peer.service_level;
+    to.path_bits = peer.path_bits;
+    if (peer.global) {
+        to.grh_present = 1;
+        to.ib_gid.global.subnet_prefix = htobe64(peer.global->peer.high);
+        to.ib_gid.global.interface_id = htobe64(peer.global->peer.low);
+        to.flow_label = htobe32(peer.global->flow_label);
+        to.gid_index = peer.global->local_gid_index;
+        to.hop_limit = peer.global->hop_limit;
+        to.traffic_class = peer.global->traffic_class;
+    }
+    return to;
+}
+
+// One long message must not keep its memory for good.
+void shrink(std::vector<std::uint8_t>& buffer) {
+    const std::size_t usual = umad_size() + wire::mad_size;
+    if (buffer.size() > usual) buffer = std::vector<std::uint8_t>(usual);
+}
+
 Arrival to_arrival(void* buffer, std::size_t length) {
-    const ib_mad_addr_t& from = *umad_get_mad_addr(buffer);
-    Arrival arrival{.is_returned = umad_status(buffer) != 0};
-    mad::Address& peer = arrival.packet.peer;
-    peer.lid = Lid{be16toh(from.lid)};
-    peer.queue_pair = be32toh(from.qpn);
-    // The kernel does not report the Q_Key, and an answer needs it.
-    peer.qkey = peer.queue_pair == 0 ? 0 : mad::general_services_qkey;
-    peer.pkey_index = static_cast<std::uint16_t>(umad_get_pkey(buffer));
-    peer.service_level = from.sl;
-    peer.path_bits = from.path_bits;
+    Arrival arrival{.packet = {.peer = read_address(*umad_get_mad_addr(buffer))},
+                    .is_returned = umad_status(buffer) != 0};
     std::memcpy(arrival.packet.mad.bytes.data(), umad_get_mad(buffer), std::min(length, wire::mad_size));
     return arrival;
 }
 
 }  // namespace
 
-Result<std::unique_ptr<UmadPort>> UmadPort::open(const LocalPort& port) {
+Result<std::unique_ptr<UmadPort>> UmadPort::open(const LocalPort& port, Interfaces interfaces) {
     // libibumad would find this missing too, but it prints a complaint of its own.
     if (!FileDescriptor{::open(IB_UMAD_ABI_DIR "/" IB_UMAD_ABI_FILE, O_RDONLY | O_CLOEXEC)}) {
         return cannot_open(port, errno);
@@ -68,7 +120,7 @@ Result<std::unique_ptr<UmadPort>> UmadPort::open(const LocalPort& port) {
 
     std::unique_ptr<UmadPort> opened{new UmadPort{port, handle}};
     for (const MadClass mad_class : port_classes) {
-        opened->agents_[mad_class] = WEFT_TRY(opened->register_agent(mad_class, 0));
+        if (carries(interfaces, mad_class)) WEFT_TRY(opened->register_agent(mad_class, {}));
     }
     return opened;
 }
@@ -85,16 +137,24 @@ UmadPort::~UmadPort() {
     umad_close_port(handle_);
 }
 
-Result<std::uint32_t> UmadPort::register_agent(MadClass mad_class, std::uint64_t methods) const {
+// The new agent sends its class from now on. That matters for tables: their acknowledgements come as
+// requests, and the kernel looks for the table only at the agent that serves them.
+Result<> UmadPort::register_agent(MadClass mad_class, const Methods& served) {
+    const bool is_administration = mad_class == MadClass::subnet_administration;
     umad_reg_attr wanted{};
     wanted.mgmt_class = static_cast<std::uint8_t>(mad_class);
-    wanted.mgmt_class_version = mad_class == MadClass::subnet_administration ? 2 : 1;
-    wanted.method_mask[0] = methods;
-    std::uint32_t agent = 0;
-    const int error_number = umad_register2(handle_, &wanted, &agent);
-    if (error_number == 0) return agent;
+    wanted.mgmt_class_version = is_administration ? 2 : 1;
+    wanted.rmpp_version = is_administration ? 1 : 0;
+    wanted.method_mask[0] = (served << 64 >> 64).to_ullong();
+    wanted.method_mask[1] = (served >> 64).to_ullong();
+    std::uint32_t id = 0;
+    const int error_number = umad_register2(handle_, &wanted, &id);
+    if (error_number == 0) {
+        agents_[mad_class] = {.id = id, .serves = served.any()};
+        return {};
+    }
     // The kernel gives each method on a port to one agent only.
-    if (error_number == EINVAL && methods != 0) return taken();
+    if (error_number == EINVAL && served.any()) return taken();
     return fail(
         ErrorCode::unavailable,
         "{} refuses management class {:#04x} ({}); choose another port with port.device and port.number",
@@ -109,7 +169,7 @@ Failure UmadPort::taken() const {
 }
 
 Result<> UmadPort::check_unclaimed() {
-    if (!local_.has_manager) return {};
+    if (!local_.has_manager || !has_agent(MadClass::subnet_directed)) return {};
     // The bit may have outlived its manager, so ask.
     const wire::Mad question = wire::directed_smp({}, wire::Method::get, wire::AttributeId::sm_info, 0);
     constexpr auto patience = 500ms;
@@ -123,13 +183,16 @@ Result<> UmadPort::check_unclaimed() {
 }
 
 Result<> UmadPort::claim() {
-    if (issm_) return {};
-    // Opening issm raises a trap at once, so the agents come first.
-    constexpr std::uint64_t served =
-        method_bit(wire::Method::get) | method_bit(wire::Method::set) | method_bit(wire::Method::trap);
-    WEFT_TRY(register_agent(MadClass::subnet, served));
-    WEFT_TRY(register_agent(MadClass::subnet_directed, served));
+    // IsSM raises a trap at once, so the agents come first.
+    for (const auto& [mad_class, agent] : agents_) {
+        const Methods served = methods_served(mad_class);
+        if (served.any() && !agent.serves) WEFT_TRY(register_agent(mad_class, served));
+    }
+    if (issm_ || !has_agent(MadClass::subnet)) return {};
+    return raise_is_sm();
+}
 
+Result<> UmadPort::raise_is_sm() {
     std::array<char, PATH_MAX> path{};
     if (umad_get_issm_path(local_.device.c_str(), static_cast<int>(local_.number), path.data(), PATH_MAX) <
         0) {
@@ -142,22 +205,31 @@ Result<> UmadPort::claim() {
 }
 
 Result<> UmadPort::send(const mad::Packet& packet, Duration answer_within) {
-    const std::uint8_t mad_class = packet.mad.bytes[1];
+    return transmit(packet.peer, packet.mad.bytes, {.answer_within = answer_within});
+}
+
+Result<> UmadPort::send_table(const mad::Address& peer, wire::ConstBytes message) {
+    if (message.size() < wire::mad_header_size)
+        return fail(ErrorCode::invalid_argument, "a table needs a header");
+    Result<> sent = transmit(peer, message, {.retries = table_retries});
+    shrink(outgoing_);
+    return sent;
+}
+
+Result<> UmadPort::transmit(const mad::Address& peer, wire::ConstBytes message, Persistence persistence) {
+    const std::uint8_t mad_class = message[1];
     const auto agent = agents_.find(MadClass{mad_class});
     if (agent == agents_.end()) return fail(ErrorCode::unsupported, "no agent for class {:#04x}", mad_class);
 
-    const mad::Address& to = packet.peer;
+    outgoing_.resize(umad_size() + message.size());
     void* buffer = outgoing_.data();
-    umad_set_addr_net(buffer, htobe16(to.lid.value()), htobe32(to.queue_pair), to.service_level,
-                      htobe32(to.qkey));
-    umad_set_pkey(buffer, to.pkey_index);
-    umad_get_mad_addr(buffer)->path_bits = to.path_bits;
-    std::memcpy(umad_get_mad(buffer), packet.mad.bytes.data(), wire::mad_size);
+    *umad_get_mad_addr(buffer) = write_address(peer);
+    std::memcpy(umad_get_mad(buffer), message.data(), message.size());
 
     // Rounded up, because the kernel drops the answer to a request that was sent with no time-out.
-    const auto timeout =
-        static_cast<int>(std::chrono::ceil<std::chrono::milliseconds>(answer_within).count());
-    if (umad_send(handle_, static_cast<int>(agent->second), buffer, wire::mad_size, timeout, 0) < 0) {
+    const auto timeout = std::chrono::ceil<std::chrono::milliseconds>(persistence.answer_within);
+    if (umad_send(handle_, static_cast<int>(agent->second.id), buffer, static_cast<int>(message.size()),
+                  static_cast<int>(timeout.count()), persistence.retries) < 0) {
         const int error_number = errno;
         return fail_with_errno(error_number, "cannot send on " + local_.name());
     }
@@ -169,7 +241,11 @@ Result<std::optional<Arrival>> UmadPort::receive(std::chrono::milliseconds patie
         auto length = static_cast<int>(incoming_.size() - umad_size());
         const int returned =
             umad_recv(handle_, incoming_.data(), &length, static_cast<int>(patience.count()));
-        if (returned >= 0) return to_arrival(incoming_.data(), length);
+        if (returned >= 0) {
+            const Arrival arrival = to_arrival(incoming_.data(), length);
+            shrink(incoming_);
+            return arrival;
+        }
         if (returned == -ETIMEDOUT || returned == -EAGAIN || errno == EINTR) return std::nullopt;
         if (returned != -ENOSPC) return fail_with_errno(-returned, "cannot receive on " + local_.name());
         // A message that does not fit stays at the head of the queue until it is read whole.

@@ -9,8 +9,7 @@ namespace {
 // Nothing but a MAD ends a wait in libibumad, so this is also how long stopping can take.
 constexpr auto receive_patience = 100ms;
 
-// Past this, requests from the fabric are dropped. Answers never are: our own windows bound them.
-constexpr std::size_t most_queued = 4096;
+constexpr std::size_t longest_burst = 64;
 
 constexpr auto pause_after_failure = 10ms;
 constexpr unsigned most_failures_in_a_row = 100;
@@ -21,7 +20,7 @@ UmadTransport::UmadTransport(SystemLoop& loop, std::unique_ptr<UmadPort> port, L
     : loop_(loop),
       port_(std::move(port)),
       log_(std::move(log)),
-      queue_filled_(loop, [this] { deliver_batch(); }),
+      inbox_filled_(loop, [this] { deliver_batch(); }),
       thread_([this](const std::stop_token& stop) { receive_until(stop); }) {
     name_thread(thread_, "receiver");
 }
@@ -35,11 +34,12 @@ UmadTransport::~UmadTransport() {
 
 void UmadTransport::receive_until(const std::stop_token& stop) {
     unsigned failures = 0;
+    std::vector<Arrival> burst;
     while (!stop.stop_requested()) {
-        const Result<std::optional<Arrival>> received = port_->receive(receive_patience);
+        const Result<> received = receive_burst(burst);
+        enqueue(burst);
         if (received) {
             failures = 0;
-            if (*received) enqueue(**received);
         } else if (++failures < most_failures_in_a_row) {
             std::this_thread::sleep_for(pause_after_failure);
         } else {
@@ -51,6 +51,18 @@ void UmadTransport::receive_until(const std::stop_token& stop) {
     }
 }
 
+// Waits for one MAD, then takes what else is there already, so that the loop is woken once for all of them.
+Result<> UmadTransport::receive_burst(std::vector<Arrival>& burst) {
+    burst.clear();
+    while (burst.size() < longest_burst) {
+        const std::optional<Arrival> arrival =
+            WEFT_TRY(port_->receive(burst.empty() ? receive_patience : 0ms));
+        if (!arrival) break;
+        burst.push_back(*arrival);
+    }
+    return {};
+}
+
 // So that the port is closed with nothing on its way to it.
 void UmadTransport::let_answers_land() {
     constexpr auto quiet = 20ms;
@@ -59,30 +71,28 @@ void UmadTransport::let_answers_land() {
     }
 }
 
-void UmadTransport::enqueue(const Arrival& arrival) {
-    bool is_first = false;
+void UmadTransport::enqueue(const std::vector<Arrival>& burst) {
+    if (burst.empty()) return;
+    bool was_empty = false;
     {
-        const std::scoped_lock lock{queue_mutex_};
-        if (queue_.size() >= most_queued && !arrival.is_returned &&
-            !arrival.packet.mad.header().is_response()) {
-            ++shed_;
-            return;
-        }
-        is_first = queue_.empty();
-        queue_.push_back(arrival);
+        const std::scoped_lock lock{inbox_mutex_};
+        was_empty = inbox_.empty();
+        for (const Arrival& arrival : burst) inbox_.push(arrival);
     }
-    if (is_first) queue_filled_.ring();
+    if (was_empty) inbox_filled_.ring();
 }
 
 void UmadTransport::deliver_batch() {
-    std::size_t shed = 0;
-    batch_.clear();
+    Shedding shedding;
+    bool has_more = false;
     {
-        const std::scoped_lock lock{queue_mutex_};
-        batch_.swap(queue_);
-        shed = std::exchange(shed_, 0);
+        const std::scoped_lock lock{inbox_mutex_};
+        inbox_.take_batch(batch_);
+        shedding = inbox_.take_shedding();
+        has_more = !inbox_.empty();
     }
-    if (shed > 0) report_shedding(shed);
+    if (has_more) inbox_filled_.ring();
+    if (shedding.requests > 0) report_shedding(shedding);
     for (const Arrival& arrival : batch_) {
         if (receiver_ == nullptr) return;
         // A returned request may bear the response bit, so this is asked before anything else.
@@ -94,12 +104,12 @@ void UmadTransport::deliver_batch() {
     }
 }
 
-void UmadTransport::report_shedding(std::size_t shed) {
-    shed_unreported_ += shed;
+void UmadTransport::report_shedding(const Shedding& shedding) {
+    shed_unreported_ += shedding.requests;
     if (loop_.now() < next_shedding_report_) return;
     next_shedding_report_ = loop_.now() + 10s;
-    log_.warning("dropped {} that came faster than they could be served",
-                 counted(std::exchange(shed_unreported_, 0), "request"));
+    log_.warning("dropped {} that came faster than they could be served; LID {} had the most waiting",
+                 counted(std::exchange(shed_unreported_, 0), "request"), shedding.last_sender);
 }
 
 }  // namespace weft::daemon

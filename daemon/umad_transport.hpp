@@ -9,6 +9,7 @@
 
 #include "base/log.hpp"
 #include "daemon/bell.hpp"
+#include "daemon/inbox.hpp"
 #include "daemon/umad_port.hpp"
 #include "mad/transport.hpp"
 
@@ -24,14 +25,18 @@ public:
     Result<> send(const mad::Packet& packet, Duration answer_within) override {
         return port_->send(packet, answer_within);
     }
+    Result<> send_table(const mad::Address& peer, wire::ConstBytes message) override {
+        return port_->send_table(peer, message);
+    }
     Result<> claim_subnet_manager() override { return port_->claim(); }
 
 private:
     void receive_until(const std::stop_token& stop);
+    Result<> receive_burst(std::vector<Arrival>& burst);
     void let_answers_land();
-    void enqueue(const Arrival& arrival);
+    void enqueue(const std::vector<Arrival>& burst);
     void deliver_batch();
-    void report_shedding(std::size_t shed);
+    void report_shedding(const Shedding& shedding);
 
     SystemLoop& loop_;
     std::unique_ptr<UmadPort> port_;
@@ -41,10 +46,9 @@ private:
     std::size_t shed_unreported_ = 0;
     TimePoint next_shedding_report_;
 
-    std::mutex queue_mutex_;
-    std::vector<Arrival> queue_;
-    std::size_t shed_ = 0;
-    Bell queue_filled_;
+    std::mutex inbox_mutex_;
+    Inbox inbox_;
+    Bell inbox_filled_;  // has been rung whenever the inbox is not empty
     std::jthread thread_;
 };
 

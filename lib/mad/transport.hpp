@@ -48,6 +48,8 @@ class Receiver {
 public:
     virtual ~Receiver() = default;
     virtual void on_packet(const Packet& packet) = 0;
+    // A table that a simulated host asked for: its start as a MAD, and the whole message.
+    virtual void on_table(const Packet& start, wire::ConstBytes /*message*/) { on_packet(start); }
     // The transport knows that no answer will come to this request. It need not always know.
     virtual void on_unanswered(const wire::Header& request) = 0;
 };

@@ -1,5 +1,6 @@
 #include "sim/kernel.hpp"
 
+#include <algorithm>
 #include <unordered_map>
 
 #include "wire/smp.hpp"
@@ -31,9 +32,25 @@ public:
             outgoing.mad.set_header(header);
             if (answer_within > Duration::zero()) WEFT_TRY(await_answer(header, answer_within));
         }
+        // The courier goes by LID, and the receiver is to see where the packet came from.
+        if (outgoing.peer.global) outgoing.peer.global->peer = own_gid();
         ++kernel_.sent_[{header.mad_class, header.method, header.attribute}];
         kernel_.courier_.post(port_, outgoing);
         return {};
+    }
+
+    Result<> send_table(const mad::Address& peer, wire::ConstBytes message) override {
+        mad::Packet start{.peer = peer};
+        std::ranges::copy(message.first(std::min(message.size(), wire::mad_size)), start.mad.bytes.begin());
+        const wire::Header header = start.mad.header();
+        if (header.mad_class != wire::MadClass::subnet_administration || !header.is_response()) {
+            return fail(ErrorCode::invalid_argument, "a table must be a response of subnet administration");
+        }
+        if (!kernel_.tables_.try_emplace(start.mad.bytes, message.begin(), message.end()).second) {
+            return fail(ErrorCode::invalid_argument, "transaction {:#x} is still being answered",
+                        header.transaction);
+        }
+        return send(start, Duration::zero());
     }
 
     Result<> claim_subnet_manager() override {
@@ -54,12 +71,24 @@ public:
 
     // The receiver may destroy this attachment.
     void receive(const mad::Packet& packet) {
-        if (receiver_ != nullptr) receiver_->on_packet(packet);
+        const auto table = kernel_.tables_.extract(packet.mad.bytes);
+        if (receiver_ == nullptr) return;
+        if (table) {
+            receiver_->on_table(packet, table.mapped());
+        } else {
+            receiver_->on_packet(packet);
+        }
     }
 
 private:
     static std::uint64_t key_of(const wire::Header& header) {
         return header.transaction << 8 | static_cast<std::uint8_t>(header.mad_class);
+    }
+
+    Gid own_gid() const {
+        const Port& port = kernel_.hardware_[port_];
+        return Gid::of_port(port.info.subnet_prefix,
+                            kernel_.hardware_.node_of(port_).ports[port.number.value()].guid);
     }
 
     Result<> check_first_hop(const wire::Header& header, const wire::Mad& mad) const {
@@ -117,12 +146,16 @@ bool Kernel::deliver(const Delivery& delivery) {
 }
 
 // The port's manager. If it has none, the oldest program there takes the general services.
+// Reports are for a subscriber, so a manager leaves them to the others.
 Kernel::Attachment* Kernel::server_for(const Delivery& delivery) const {
     Attachment* oldest = nullptr;
     for (const auto& [id, attachment] : attachments_) {
         if (attachment->port() != hardware_.end_port_of(delivery.arrival)) continue;
-        if (attachment->is_manager()) return attachment;
-        if (oldest == nullptr) oldest = attachment;
+        if (attachment->is_manager()) {
+            if (delivery.header.method != wire::Method::report) return attachment;
+        } else if (oldest == nullptr) {
+            oldest = attachment;
+        }
     }
     return delivery.header.is_smp() ? nullptr : oldest;
 }

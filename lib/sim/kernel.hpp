@@ -1,9 +1,11 @@
 // The MAD layer of the hosts' kernels: it gives programs their transports, and matches responses to requests.
 #pragma once
 
+#include <array>
 #include <map>
 #include <memory>
 #include <optional>
+#include <vector>
 
 #include "sim/mad_layer.hpp"
 
@@ -24,7 +26,7 @@ public:
     std::unique_ptr<mad::Transport> attach(PortIndex end_port);
 
     bool deliver(const Delivery& delivery) override;
-    void on_lost(const mad::Packet& /*packet*/) override {}
+    void on_lost(const mad::Packet& packet) override { tables_.erase(packet.mad.bytes); }
 
     std::uint64_t sent(const MadFilter& filter) const;
     void reset_counts() { sent_.clear(); }
@@ -38,6 +40,9 @@ private:
     Hardware& hardware_;
     Courier& courier_;
     std::map<std::uint32_t, Attachment*> attachments_;  // by the top half of their transaction ids
+    // The tables that are on their way, by their starts. Only the start travels, and the rest shares its
+    // fate.
+    std::map<std::array<std::uint8_t, wire::mad_size>, std::vector<std::uint8_t>> tables_;
     std::uint32_t last_attachment_ = 0;
     std::map<std::tuple<wire::MadClass, wire::Method, wire::AttributeId>, std::uint64_t> sent_;
 };
