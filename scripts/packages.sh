@@ -9,6 +9,12 @@ build_packages=(
 )
 # Not opensm or prometheus: see provide_unpacked. libwrap0 is what they need beyond the libraries above.
 interop_packages=(curl ibsim-utils infiniband-diags libumad2sim0 libwrap0)
+kernel_packages=(e2fsprogs mmdebstrap qemu-system-x86)
+# These go into the virtual machine of scripts/guest, not on the host.
+guest_packages=(
+    apt systemd systemd-sysv udev kmod iproute2 linux-image-amd64 initramfs-tools
+    ibverbs-providers ibverbs-utils libibumad3 perftest
+)
 lint_packages=(clang-format-19 clang-tidy-19 jq shellcheck)
 
 as_root() {

@@ -1,8 +1,8 @@
 find_package(GTest REQUIRED)
 
-# weft_test(<suite> <name> <libraries>): one program, <name>_test, from every source in the current folder's
-# subfolder <name>, or in the folder itself if the name is the suite's. The suite is its CTest label.
-function(weft_test suite name)
+# weft_test_program(<suite> <name> <libraries>): one program, <name>_test, from every source in the current
+# folder's subfolder <name>, or in the folder itself if the name is the suite's.
+function(weft_test_program suite name)
   if(name STREQUAL suite)
     file(GLOB sources CONFIGURE_DEPENDS *.cpp)
   else()
@@ -14,12 +14,17 @@ function(weft_test suite name)
   # Test bodies gain nothing from optimisation, and build in less than half the time without it.
   target_compile_options(${name}_test PRIVATE -O0)
   target_link_libraries(${name}_test PRIVATE ${ARGN} GTest::gmock_main)
+endfunction()
+
+# The same, with each of its tests known to CTest. The suite is their label.
+function(weft_test suite name)
+  weft_test_program(${suite} ${name} ${ARGN})
   gtest_discover_tests(${name}_test WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} DISCOVERY_MODE PRE_TEST
                        PROPERTIES LABELS ${suite} TIMEOUT 300)
 endfunction()
 
 include(GoogleTest)
-foreach(suite IN ITEMS support unit simulation interop bench)
+foreach(suite IN ITEMS support unit simulation interop kernel bench)
   if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${suite}/CMakeLists.txt)
     add_subdirectory(${suite})
   endif()
