@@ -23,6 +23,10 @@ namespace weft::archive {
 struct Catalog;
 }
 
+namespace weft::sa {
+class Administrator;
+}
+
 namespace weft::admin {
 
 struct PartitionSummary {
@@ -66,6 +70,8 @@ public:
     virtual Task<Result<std::vector<tenancy::AuditEntry>>> audit_trail(std::size_t most) = 0;  // newest first
     // Reads every P_Key table back, and mends those that differ. Only a master can.
     virtual Task<Result<sm::Verification>> verify() = 0;
+
+    virtual const sa::Administrator* administrator() const { return nullptr; }  // null for an observer
 
     // What the history on disk holds now. Null if there is none.
     virtual std::shared_ptr<const archive::Catalog> catalog() const { return nullptr; }

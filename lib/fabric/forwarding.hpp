@@ -18,4 +18,11 @@ inline PortNumber exit_for(const ForwardingTable& table, Lid destination) {
     return destination.value() < table.size() ? table[destination.value()] : wire::no_route;
 }
 
+inline wire::ForwardingBlock forwarding_block_of(const ForwardingTable& table, std::size_t block) {
+    wire::ForwardingBlock exits;
+    for (std::size_t index = 0; index < exits.entries.size(); ++index)
+        exits.entries[index] = exit_for(table, Lid{block * exits.entries.size() + index});
+    return exits;
+}
+
 }  // namespace weft::fabric

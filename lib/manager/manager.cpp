@@ -3,9 +3,11 @@
 #include "archive/archive.hpp"
 #include "config/settings_file.hpp"
 #include "history/history.hpp"
+#include "manager/administered_subnet.hpp"
 #include "partition/adoption.hpp"
 #include "pm/collector.hpp"
 #include "pm/threshold_watch.hpp"
+#include "sa/administrator.hpp"
 #include "sm/subnet_manager.hpp"
 #include "store/state_store.hpp"
 #include "tenancy/policy_keeper.hpp"
@@ -79,14 +81,14 @@ public:
 
     Result<> start() {
         history_.subscribe([this](const history::ImagePtr& image) { thresholds_.review(image, criteria_); });
-        if (!options_.observe) WEFT_TRY(policy_.load());
-        return subnet_.start(policy_, [this] {
-            const sm::Role role = subnet_.status().role;
-            const bool collects = role == sm::Role::master || role == sm::Role::observing;
-            collector_.on_snapshot(collects ? subnet_.snapshot() : nullptr, managers());
-            if (options_.observe) observed_policy_ = policy_seen_in(*subnet_.snapshot());
-            if (!collects && !options_.observe) policy_.follow(subnet_.snapshot());
-        });
+        if (!options_.observe) {
+            WEFT_TRY(policy_.load());
+            WEFT_TRY(administrator_.load());
+        }
+        subnet_.listen_to_traps([this](const wire::Mad& trap) { administrator_.on_trap(trap); });
+        subnet_.listen_to_new_ports(
+            [this](const std::vector<Guid>& ports) { administrator_.on_new_ports(ports); });
+        return subnet_.start(policy_, [this] { hand_out_snapshot(); });
     }
 
     admin::Api& api() override { return api_; }
@@ -99,7 +101,8 @@ public:
                 {"settings_refused", settings_refusal_->message + "; nothing was reloaded"});
         }
         for (const std::vector<Problem>& part :
-             {policy_.problems(), status.subnet.problems, collector_.problems(), archive_.problems()}) {
+             {policy_.problems(), status.subnet.problems, administrator_.problems(), collector_.problems(),
+              archive_.problems()}) {
             status.problems.insert(status.problems.end(), part.begin(), part.end());
         }
         if (policy()) status.partitions = summarise(policy()->intent.policy, *snapshot());
@@ -117,6 +120,9 @@ public:
     }
 
     const Events& events() const override { return events_; }
+    const sa::Administrator* administrator() const override {
+        return options_.observe ? nullptr : &administrator_;
+    }
     archive::CatalogPtr catalog() const override { return archive_.catalog(); }
     history::CriteriaPtr criteria() const override { return criteria_; }
     tenancy::PolicyPtr policy() const override {
@@ -148,6 +154,22 @@ public:
     }
 
 private:
+    void hand_out_snapshot() {
+        const sm::Role role = subnet_.status().role;
+        const bool collects = role == sm::Role::master || role == sm::Role::observing;
+        collector_.on_snapshot(collects ? subnet_.snapshot() : nullptr, managers());
+        if (options_.observe) observed_policy_ = policy_seen_in(*subnet_.snapshot());
+        if (!collects && !options_.observe) policy_.follow(subnet_.snapshot());
+
+        if (role == sm::Role::master) {
+            const tenancy::PolicyPtr in_force = policy();
+            administrator_.on_snapshot(subnet_.snapshot(), {in_force, &in_force->intent.policy});
+        } else {
+            administrator_.on_snapshot(nullptr, nullptr);
+        }
+        if (role == sm::Role::standby) administrator_.on_other_master();
+    }
+
     history::Managers managers() const {
         const fabric::Fabric& fabric = *subnet_.snapshot()->fabric;
         history::Managers managers{
@@ -186,6 +208,7 @@ private:
         archive_.configure(settings.history);
         collector_.allow_clears(!options_.observe || settings.counters.clear_when_observing);
         collector_.configure(settings.counters);
+        administrator_.configure(settings);
         if (std::exchange(sm_settings_, settings.sm) == settings.sm && !options_.observe) co_return;
         subnet_.configure(settings.sm);
         co_await subnet_.run_pass("new settings", false);
@@ -211,6 +234,9 @@ private:
     history::History history_;
     sm::SubnetManager subnet_;
     tenancy::PolicyKeeper policy_;
+    AdministeredSubnet administered_{subnet_};
+    sa::Administrator administrator_{{loop_, dispatcher_, *store_, *disk_, events_, administered_},
+                                     options_.settings};
     pm::Collector collector_;
     admin::Api api_{loop_, *this, history_};
 };

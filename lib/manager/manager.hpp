@@ -1,5 +1,5 @@
-// One whole manager: the subnet manager, the counters and the admin API over one transport and one loop.
-// The daemon gives it real adapters; a test gives it virtual time and a simulated fabric.
+// One whole manager: the subnet manager and administrator, the counters and the admin API, over one transport
+// and one loop. The daemon gives it real adapters; a test gives it virtual time and a simulated fabric.
 #pragma once
 
 #include <filesystem>

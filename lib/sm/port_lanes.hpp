@@ -23,8 +23,6 @@ struct ConfirmedLanes {
 // whose tables are Weft's: the next manager to start sees that in the PortInfo that it reads anyway.
 constexpr std::uint8_t managed_lanes_mark = 87;
 
-// How many entries the port has in that block. A port that supports only one lane has none.
-std::size_t capacity_of(const wire::PortInfo& info, wire::ArbitrationBlock::Part part);
 bool arbitrates(const wire::PortInfo& info);
 // The operational lanes that can be given a turn. There is always one.
 std::size_t usable_lanes(const wire::PortInfo& info);

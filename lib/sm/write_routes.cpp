@@ -9,14 +9,6 @@ namespace {
 using fabric::NodeIndex;
 using wire::ForwardingBlock;
 
-ForwardingBlock forwarding_block_of(const fabric::ForwardingTable& table, std::size_t block) {
-    ForwardingBlock exits;
-    for (std::size_t index = 0; index < ForwardingBlock::size; ++index) {
-        exits.entries[index] = fabric::exit_for(table, Lid{block * ForwardingBlock::size + index});
-    }
-    return exits;
-}
-
 Task<Result<>> settle_block(DeviceAccess& access, Device& device, std::size_t block, ForwardingBlock wanted) {
     const auto is_known = [&] { return block < device.forwarding.size() && device.forwarding[block]; };
     const Lid top = device.switch_info->linear_top;
@@ -36,7 +28,7 @@ Task<> write_forwarding_table(Writing& writing, NodeIndex node) {
     const std::shared_ptr<const fabric::ForwardingTable> table = (*writing.plan.routes.tables)[node];
 
     for (std::size_t block = 0; block * ForwardingBlock::size < table->size(); ++block) {
-        const ForwardingBlock wanted = forwarding_block_of(*table, block);
+        const ForwardingBlock wanted = fabric::forwarding_block_of(*table, block);
         const Result<> settled = co_await settle_block(writing.access, device, block, wanted);
         if (!writing.check(port, settled)) co_return;
     }

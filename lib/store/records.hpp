@@ -1,7 +1,8 @@
-// The rows of state.db that hold the policy. Policies are YAML text, so that they can be read with sqlite3.
+// The rows of state.db. Policies are YAML text, so that they can be read with sqlite3.
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -44,6 +45,25 @@ struct AuditRecord {
     std::uint64_t revision = 0;  // 0 if it was refused
     std::string refusal;
 };
+
+// One thing that the subnet administrator has granted.
+struct Registration {
+    struct Name {
+        std::string kind;  // "group", "member", "service", "subscription" or "alias"
+        std::string key;
+
+        auto operator<=>(const Name&) const = default;
+    };
+
+    Guid owner;          // the port that asked for it; zero for a group
+    std::string record;  // as it is on the wire, a format that outlives any of ours
+    std::int64_t detail = 0;
+
+    bool operator==(const Registration&) const = default;
+};
+
+using Registrations = std::map<Registration::Name, Registration>;
+using RegistrationChanges = std::map<Registration::Name, std::optional<Registration>>;  // none: erased
 
 struct PolicyCommit {
     unsigned revisions_to_drop = 0;  // the newest ones, before the next is added

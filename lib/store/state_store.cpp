@@ -38,6 +38,14 @@ constexpr auto state_migrations = std::to_array<std::string_view>({
            revision INTEGER NOT NULL,
            refusal TEXT NOT NULL
        ))",
+    R"(CREATE TABLE registrations (
+           kind TEXT NOT NULL,
+           key TEXT NOT NULL,
+           owner_guid TEXT NOT NULL,
+           record BLOB NOT NULL,
+           detail INTEGER NOT NULL,
+           PRIMARY KEY (kind, key)
+       ) WITHOUT ROWID)",
 });
 
 constexpr Schema state_schema{.application_id = 0x57'66'74'53, .migrations = state_migrations};  // "WftS"

@@ -36,6 +36,9 @@ public:
     Result<std::vector<AuditRecord>> load_audit_trail(std::size_t most);  // newest first
     Result<> commit(const PolicyCommit& commit);  // all or none, and durable on return
 
+    Result<Registrations> load_registrations();
+    Result<> save_registrations(const RegistrationChanges& changes);  // all or none, and durable on return
+
 private:
     StateStore(FileDescriptor lock, Database database)
         : lock_(std::move(lock)), database_(std::move(database)) {}

@@ -58,4 +58,9 @@ struct ArbitrationBlock {
     bool operator==(const ArbitrationBlock&) const = default;
 };
 
+struct PortInfo;
+
+// How many entries a port has in that block. One that supports only one lane has none.
+std::size_t capacity_of(const PortInfo& info, ArbitrationBlock::Part part);
+
 }  // namespace weft::wire

@@ -12,6 +12,18 @@
 
 namespace weft::wire {
 
+// Records nest these, whose layouts are in other sources.
+extern template struct Codec<struct ClassPortInfo>;
+extern template struct Codec<struct NodeInfo>;
+extern template struct Codec<struct PortInfo>;
+extern template struct Codec<struct SwitchInfo>;
+extern template struct Codec<struct SmInfo>;
+extern template struct Codec<struct PKeyBlock>;
+extern template struct Codec<struct LaneMap>;
+extern template struct Codec<struct ArbitrationBlock>;
+extern template struct Codec<struct ForwardingBlock>;
+extern template struct Codec<struct MulticastBlock>;
+
 // Fields wider than 56 bits start on a byte boundary, so each fits a 64-bit window.
 class BitField {
 public:
@@ -48,6 +60,10 @@ struct FieldReader {
     void operator()(std::size_t offset, std::size_t width, Value& value) const {
         value = static_cast<Value>(BitField{offset, width}.read(bytes));
     }
+    template <class Attribute>
+    void nested(std::size_t offset, Attribute& attribute) const {
+        attribute = Codec<Attribute>::decode(bytes.subspan(offset / 8));
+    }
 };
 
 struct FieldWriter {
@@ -60,6 +76,10 @@ struct FieldWriter {
         } else {
             BitField{offset, width}.write(bytes, static_cast<std::uint64_t>(value));
         }
+    }
+    template <class Attribute>
+    void nested(std::size_t offset, const Attribute& attribute) const {
+        Codec<Attribute>::encode(attribute, bytes.subspan(offset / 8));
     }
 };
 

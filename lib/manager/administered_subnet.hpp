@@ -1,0 +1,33 @@
+// The subnet manager as the subnet administrator sees it. Neither module knows the other.
+#pragma once
+
+#include "sa/subnet.hpp"
+#include "sm/subnet_manager.hpp"
+
+namespace weft::manager {
+
+class AdministeredSubnet final : public sa::Subnet {
+public:
+    explicit AdministeredSubnet(sm::SubnetManager& manager) : manager_(manager) {}
+
+    void set_multicast(std::shared_ptr<const fabric::MulticastDemand> demand) override {
+        manager_.set_multicast(std::move(demand));
+    }
+    void set_aliases(std::shared_ptr<const fabric::AliasGuids> aliases) override {
+        manager_.set_aliases(std::move(aliases));
+    }
+    void ask_to_reregister(const std::vector<Guid>& /*ports*/) override {}
+    std::vector<wire::SmInfo> managers() const override { return manager_.managers(); }
+    Task<Result<wire::LaneMap>> peek_lane_map(fabric::PortId output, PortNumber input) override {
+        return manager_.peek_lane_map(output, input);
+    }
+    Task<Result<wire::ArbitrationBlock>> peek_arbitration(fabric::PortId port,
+                                                          wire::ArbitrationBlock::Part part) override {
+        return manager_.peek_arbitration(port, part);
+    }
+
+private:
+    sm::SubnetManager& manager_;
+};
+
+}  // namespace weft::manager

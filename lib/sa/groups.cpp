@@ -1,0 +1,130 @@
+#include "sa/groups.hpp"
+
+namespace weft::sa {
+namespace {
+
+using wire::JoinState;
+using wire::MemberRecord;
+
+constexpr std::string_view group_kind = "group";
+constexpr std::string_view member_kind = "member";
+
+store::Registration::Name group_name(Gid mgid) {
+    return {std::string{group_kind}, to_string(mgid)};
+}
+
+store::Registration::Name member_name(Gid mgid, Guid joined_as) {
+    return {std::string{member_kind}, fmt::format("{} {}", mgid, joined_as)};
+}
+
+}  // namespace
+
+void Groups::restore(const store::Registrations& stored) {
+    for_each_stored<MemberRecord>(
+        stored, group_kind, [&](const store::Registration&, const MemberRecord& record) {
+            const bool has_mlid = record.mlid >= first_multicast_lid && record.mlid <= last_multicast_lid;
+            // It counts as the policy's until the policy is known, or it would lose its MLID with its last
+            // member.
+            const Group group{.record = record, .is_from_policy = true};
+            if (has_mlid && groups_.emplace(record.mgid, group).second) mlids_.add_group(record);
+        });
+    for_each_stored<MemberRecord>(
+        stored, member_kind, [&](const store::Registration& row, const MemberRecord& record) {
+            const auto found = groups_.find(record.mgid);
+            if (found != groups_.end())
+                book(found->second, record.port_gid.guid(), {row.owner, record.join_state});
+        });
+}
+
+const Group* Groups::find(Gid mgid) const {
+    const auto found = groups_.find(mgid);
+    return found != groups_.end() ? &found->second : nullptr;
+}
+
+const std::set<std::pair<Gid, Guid>>& Groups::memberships_of(Guid port) const {
+    const auto found = memberships_.find(port);
+    return found != memberships_.end() ? found->second : no_memberships_;
+}
+
+Group* Groups::create(MemberRecord record) {
+    const std::optional<Lid> mlid = mlids_.choose(record);
+    if (!mlid) return nullptr;
+    record.mlid = *mlid;
+    mlids_.add_group(record);
+    journal_.put(group_name(record.mgid), Guid{}, record);
+    listener_.on_group(record, true);
+    return &(groups_[record.mgid] = {record});
+}
+
+void Groups::book(Group& group, Guid joined_as, Group::Member member) {
+    const std::pair membership{group.record.mgid, joined_as};
+    const JoinState before = std::exchange(group.members[joined_as], member).state;
+    if (before.sustains_group()) --group.sustaining_members;
+    if (member.state.sustains_group()) ++group.sustaining_members;
+    mlids_.change_member(group.record.mlid, member.port, before, member.state);
+    memberships_[member.port].insert(membership);
+    if (member.state != JoinState{}) return;
+    group.members.erase(joined_as);
+    memberships_[member.port].erase(membership);
+    if (memberships_[member.port].empty()) memberships_.erase(member.port);
+}
+
+void Groups::set_member(Gid mgid, Guid joined_as, Group::Member member) {
+    const auto found = groups_.find(mgid);
+    if (found == groups_.end()) return;
+    book(found->second, joined_as, member);
+    listener_.on_members();
+    if (member.state == JoinState{}) {
+        journal_.erase(member_name(mgid, joined_as));
+    } else {
+        journal_.put(
+            member_name(mgid, joined_as), member.port,
+            MemberRecord{.mgid = mgid, .port_gid = Gid::of_port(0, joined_as), .join_state = member.state});
+    }
+    remove_if_deserted(mgid);
+}
+
+void Groups::mark_from_policy(Gid mgid, bool is_from_policy) {
+    groups_.at(mgid).is_from_policy = is_from_policy;
+    remove_if_deserted(mgid);
+}
+
+void Groups::remove_if_deserted(Gid mgid) {
+    const Group& group = groups_.at(mgid);
+    if (group.sustaining_members == 0 && !group.is_from_policy) remove(mgid);
+}
+
+void Groups::remove(Gid mgid) {
+    Group& group = groups_.at(mgid);
+    while (!group.members.empty()) {
+        const auto [joined_as, member] = *group.members.begin();
+        book(group, joined_as, {member.port, JoinState{}});
+        journal_.erase(member_name(mgid, joined_as));
+    }
+    const MemberRecord record = group.record;
+    groups_.erase(mgid);
+    mlids_.remove_group(record);
+    journal_.erase(group_name(mgid));
+    listener_.on_members();
+    listener_.on_group(record, false);
+}
+
+void Groups::forget(Guid port, std::optional<Guid> joined_as) {
+    const std::set<std::pair<Gid, Guid>> memberships = memberships_of(port);
+    for (const auto& [mgid, guid] : memberships) {
+        if (guid == joined_as.value_or(guid)) set_member(mgid, guid, {port, JoinState{}});
+    }
+}
+
+void Groups::drop_outsiders(const View& view) {
+    std::vector<std::tuple<Gid, Guid, Guid>> outsiders;
+    for (const auto& [mgid, group] : groups_) {
+        for (const auto& [joined_as, member] : group.members) {
+            if (view.has_left(member.port, group.record.pkey))
+                outsiders.emplace_back(mgid, joined_as, member.port);
+        }
+    }
+    for (const auto& [mgid, joined_as, port] : outsiders) set_member(mgid, joined_as, {port, JoinState{}});
+}
+
+}  // namespace weft::sa

@@ -1,0 +1,163 @@
+#include "sa/registry.hpp"
+
+#include <algorithm>
+
+#include "sa/policy_groups.hpp"
+
+namespace weft::sa {
+namespace {
+
+// A port behind a switch that went silent may be running, and would not know to register again.
+constexpr Duration longest_absence = 1h;
+constexpr Duration pause_before_telling = 1ms;
+
+std::size_t mlid_capacity(const fabric::Snapshot& snapshot) {
+    std::size_t capacity = last_multicast_lid.value() - first_multicast_lid.value() + 1U;
+    for (const fabric::NodeIndex node : snapshot.fabric->switches()) {
+        const std::optional<wire::SwitchInfo>& info = (*snapshot.attributes)[node]->switch_info;
+        if (info && info->multicast_capacity > 0)
+            capacity = std::min<std::size_t>(capacity, info->multicast_capacity);
+    }
+    return capacity;
+}
+
+bool is_in_service(const View& view, Guid guid) {
+    const std::optional<PortIndex> port = view.fabric().find_end_port(guid);
+    return port && (view.fabric()[*port].is_active() || view.fabric().node_of(*port).is_switch());
+}
+
+}  // namespace
+
+Registry::Registry(const Surroundings& surroundings)
+    : loop_(surroundings.loop),
+      subnet(surroundings.subnet),
+      journal(loop_, surroundings.store, surroundings.disk),
+      aliases(journal, [this](Guid port, Guid alias, bool exists) { on_alias(port, alias, exists); }),
+      groups(journal, {.on_group = [this](const wire::MemberRecord& group,
+                                          bool exists) { reporter.report_group(group, exists); },
+                       .on_members = [this] { tell_subnet_soon(); }}),
+      services(loop_, journal),
+      subscriptions(journal),
+      refusals(loop_, surroundings.events),
+      reporter(loop_, surroundings.dispatcher, subscriptions, view_) {}
+
+Result<> Registry::load() {
+    const store::Registrations stored = WEFT_TRY(journal.load());
+    aliases.restore(stored);
+    groups.restore(stored);
+    services.restore(stored);
+    subscriptions.restore(stored);
+    aliases_changed_ = !aliases.tables().empty();
+    tell_subnet();
+    return {};
+}
+
+void Registry::follow(View view, const PolicyPtr& policy) {
+    const View before = std::exchange(view_, std::move(view));
+    if (!view_.snapshot) return;
+    const bool fabric_changed = !before.snapshot || before.snapshot->fabric != view_.snapshot->fabric;
+    if (fabric_changed) {
+        groups.mlids().set_capacity(mlid_capacity(*view_.snapshot));
+        aliases.yield_to_ports(view_);
+        if (before.snapshot) report_ports(before);
+        note_absentees();
+    }
+    if (fabric_changed || before.snapshot->keys != view_.snapshot->keys) {
+        groups.drop_outsiders(view_);
+        services.drop_outsiders(view_);
+    }
+    if (policy && (policy != followed_policy_ || !without_mlid_.empty())) {
+        followed_policy_ = policy;
+        PolicyOutcome outcome = follow_policy(groups, *policy);
+        without_mlid_ = std::move(outcome.without_mlid);
+        if (!outcome.must_rejoin.empty())
+            subnet.ask_to_reregister({outcome.must_rejoin.begin(), outcome.must_rejoin.end()});
+    }
+}
+
+void Registry::forget(const std::vector<Guid>& ports) {
+    for (const Guid port : ports) {
+        groups.forget(port);
+        services.forget(port);
+        subscriptions.forget(port);
+        aliases.forget(port);
+        refusals.forget(port);
+        absent_since_.erase(port);
+    }
+    tell_subnet();
+}
+
+void Registry::forget_everything() {
+    const std::set<Guid> ports = owners();
+    forget({ports.begin(), ports.end()});
+}
+
+std::set<Guid> Registry::owners() const {
+    std::set<Guid> ports;
+    for (const auto& [mgid, group] : groups.all()) {
+        for (const auto& [joined_as, member] : group.members) ports.insert(member.port);
+    }
+    for (const auto& [name, service] : services.all()) ports.insert(service.owner);
+    for (const auto& [port, held] : subscriptions.all()) ports.insert(port);
+    for (const auto& [port, table] : aliases.tables()) ports.insert(port);
+    return ports;
+}
+
+void Registry::on_alias(Guid port, Guid alias, bool exists) {
+    if (!exists) groups.forget(port, alias);
+    if (const auto index = view_.snapshot ? view_.fabric().find_end_port(port) : std::nullopt)
+        reporter.report_port(alias, view_.keys(*index), exists);
+    aliases_changed_ = true;
+    tell_subnet_soon();
+}
+
+void Registry::report_ports(const View& before) {
+    if (subscriptions.all().empty()) return;
+    const auto report_those_only_in = [&](const View& one, const View& other, bool exists) {
+        for (const PortIndex port : one.fabric().end_ports()) {
+            const Guid guid = one.fabric()[port].guid;
+            if (is_in_service(one, guid) && !is_in_service(other, guid))
+                reporter.report_port(guid, one.keys(port), exists);
+        }
+    };
+    report_those_only_in(before, view_, false);
+    report_those_only_in(view_, before, true);
+}
+
+void Registry::note_absentees() {
+    if (!view_.snapshot) return;
+    std::map<Guid, TimePoint> absent;
+    std::vector<Guid> gone;
+    for (const Guid port : owners()) {
+        if (view_.fabric().find_end_port(port)) continue;
+        const TimePoint since = absent_since_.emplace(port, loop_.now()).first->second;
+        absent.emplace(port, since);
+        if (loop_.now() >= since + longest_absence) gone.push_back(port);
+    }
+    absent_since_ = std::move(absent);
+    if (!gone.empty()) forget(gone);
+    if (!absent_since_.empty())
+        absence_check_ = loop_.after(longest_absence / 10, [this] { note_absentees(); });
+}
+
+void Registry::tell_subnet_soon() {
+    if (!telling_.is_pending()) telling_ = loop_.after(pause_before_telling, [this] { tell_subnet(); });
+}
+
+void Registry::tell_subnet() {
+    if (auto demand = groups.mlids().take_demand()) subnet.set_multicast(std::move(demand));
+    if (std::exchange(aliases_changed_, false))
+        subnet.set_aliases(std::make_shared<const fabric::AliasGuids>(aliases.tables()));
+}
+
+std::vector<Problem> Registry::problems() const {
+    std::vector<Problem> problems;
+    if (const std::optional<Problem> problem = journal.problem()) problems.push_back(*problem);
+    std::vector<std::string> names;
+    names.reserve(without_mlid_.size());
+    for (const Gid mgid : without_mlid_) names.push_back(to_string(mgid));
+    report(problems, {"multicast_lids_used_up", "the switches have no room for groups of the policy"}, names);
+    return problems;
+}
+
+}  // namespace weft::sa

@@ -1,0 +1,80 @@
+// All that ports have registered, and the rules that tie it to the fabric: what a port has ends when it
+// reboots, leaves the partition or stays away, and the subnet manager and the subscribers hear of each
+// change.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <vector>
+
+#include "config/policy.hpp"
+#include "config/settings.hpp"
+#include "sa/aliases.hpp"
+#include "sa/groups.hpp"
+#include "sa/refusals.hpp"
+#include "sa/reporter.hpp"
+#include "sa/services.hpp"
+#include "sa/subnet.hpp"
+#include "sa/subscriptions.hpp"
+
+namespace weft::sa {
+
+// All of these outlive the administrator.
+struct Surroundings {
+    EventLoop& loop;
+    mad::Dispatcher& dispatcher;
+    store::StateStore& store;
+    Worker& disk;  // the only thread that uses the store
+    Events& events;
+    Subnet& subnet;
+};
+
+using PolicyPtr = std::shared_ptr<const config::Policy>;
+
+class Registry {
+public:
+    explicit Registry(const Surroundings& surroundings);
+    Registry(const Registry&) = delete;
+    Registry& operator=(const Registry&) = delete;
+    ~Registry() = default;
+
+    Result<> load();
+    void follow(View view, const PolicyPtr& policy);
+    void forget(const std::vector<Guid>& ports);
+    void forget_everything();
+
+    const View& view() const { return view_; }  // it has no snapshot unless this manager is master
+    std::vector<Problem> problems() const;
+
+private:
+    EventLoop& loop_;
+    View view_;
+
+public:
+    Subnet& subnet;
+    config::SaSettings quotas;
+    Journal journal;
+    Aliases aliases;
+    Groups groups;
+    Services services;
+    Subscriptions subscriptions;
+    Refusals refusals;
+    Reporter reporter;
+
+private:
+    void on_alias(Guid port, Guid alias, bool exists);
+    void report_ports(const View& before);
+    void note_absentees();
+    std::set<Guid> owners() const;
+    void tell_subnet_soon();
+    void tell_subnet();
+
+    PolicyPtr followed_policy_;
+    std::vector<Gid> without_mlid_;
+    std::map<Guid, TimePoint> absent_since_;
+    bool aliases_changed_ = false;
+    Timer telling_;
+    Timer absence_check_;
+};
+
+}  // namespace weft::sa

@@ -1,0 +1,54 @@
+// Tells subscribers of traps, and of ports and groups that come and go. Each Report is repeated until it is
+// acknowledged. A subscriber that stays silent loses its own reports, and holds up nobody else's.
+#pragma once
+
+#include <deque>
+#include <map>
+#include <memory>
+
+#include "mad/client.hpp"
+#include "sa/subscriptions.hpp"
+#include "sa/view.hpp"
+
+namespace weft::sa {
+
+class Reporter {
+public:
+    // `view` is the administrator's own, which changes. Nothing is reported while it has no snapshot.
+    Reporter(EventLoop& loop, mad::Dispatcher& dispatcher, const Subscriptions& subscriptions,
+             const View& view);
+
+    void report_trap(const wire::Mad& trap);
+    // `keys` are those of the port that has the GUID, or had it.
+    void report_port(Guid guid, const fabric::PKeyTable& keys, bool exists);
+    void report_group(const wire::MemberRecord& group, bool exists);
+
+    std::uint64_t acknowledged() const { return acknowledged_; }
+    std::uint64_t lost() const { return lost_; }
+
+private:
+    struct Letter {
+        std::shared_ptr<const News> news;
+        std::uint32_t queue_pair = 0;
+    };
+
+    void raise(wire::TrapNumber number, Gid gid, fabric::PKeyTable audience);
+    void publish(const wire::Mad& trap, PortIndex issuer, fabric::PKeyTable audience);
+    Task<> distribute();
+    void address_to(Guid subscriber, const std::shared_ptr<const News>& news);
+    Task<> send_to(Guid subscriber);
+    std::optional<mad::Request> request_for(Guid subscriber, const Letter& letter) const;
+
+    EventLoop& loop_;
+    const Subscriptions& subscriptions_;
+    const View& view_;
+    mad::Client client_;
+    std::deque<std::shared_ptr<const News>> undistributed_;
+    std::map<Guid, std::deque<Letter>> outboxes_;  // each has a task that empties it
+    std::uint64_t acknowledged_ = 0;
+    std::uint64_t lost_ = 0;
+    TaskGroup sending_;
+    TaskGroup distributing_;
+};
+
+}  // namespace weft::sa

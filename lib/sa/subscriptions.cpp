@@ -1,0 +1,73 @@
+#include "sa/subscriptions.hpp"
+
+#include <algorithm>
+
+namespace weft::sa {
+namespace {
+
+using wire::InformInfo;
+
+constexpr std::string_view subscription_kind = "subscription";
+
+store::Registration::Name subscription_name(Guid port, const InformInfo& info) {
+    const RecordBytes bytes = bytes_of(info);
+    return {std::string{subscription_kind},
+            fmt::format("{} {:02x}", port, fmt::join(std::span{bytes}.first(InformInfo::record_size), ""))};
+}
+
+bool is_from_wanted_source(const InformInfo& info, const News& news) {
+    if (info.gid != Gid{}) return info.gid == news.report.issuer || info.gid == news.notice.gid;
+    if (info.first_lid == permissive_lid) return true;
+    return news.notice.issuer >= info.first_lid &&
+           news.notice.issuer <= std::max(info.first_lid, info.last_lid);
+}
+
+}  // namespace
+
+bool Subscription::wants(const News& news) const {
+    const wire::Notice& notice = news.notice;
+    if (notice.is_generic != (info.is_generic != 0)) return false;
+    if (notice.is_generic && is_security_trap(notice.number) && !is_trusted) return false;
+    return is_from_wanted_source(info, news) &&
+           (info.type == InformInfo::any || info.type == static_cast<unsigned>(notice.type)) &&
+           (info.number == InformInfo::any || info.number == static_cast<unsigned>(notice.number)) &&
+           (info.producer == InformInfo::any_producer || info.producer == notice.producer);
+}
+
+void Subscriptions::restore(const store::Registrations& stored) {
+    for_each_stored<InformInfo>(stored, subscription_kind,
+                                [&](const store::Registration& row, const InformInfo& info) {
+                                    by_port_[row.owner].push_back({info, row.detail != 0});
+                                });
+}
+
+std::span<const Subscription> Subscriptions::of(Guid port) const {
+    const auto found = by_port_.find(port);
+    if (found == by_port_.end()) return {};
+    return found->second;
+}
+
+bool Subscriptions::has(Guid port, const InformInfo& info) const {
+    return std::ranges::count(of(port), info, &Subscription::info) > 0;
+}
+
+void Subscriptions::put(Guid port, const Subscription& subscription) {
+    erase(port, subscription.info);
+    by_port_[port].push_back(subscription);
+    journal_.put(subscription_name(port, subscription.info), port, subscription.info,
+                 subscription.is_trusted ? 1 : 0);
+}
+
+void Subscriptions::erase(Guid port, InformInfo info) {
+    if (!has(port, info)) return;
+    std::erase_if(by_port_[port],
+                  [&](const Subscription& subscription) { return subscription.info == info; });
+    if (by_port_[port].empty()) by_port_.erase(port);
+    journal_.erase(subscription_name(port, info));
+}
+
+void Subscriptions::forget(Guid port) {
+    while (!of(port).empty()) erase(port, of(port).back().info);
+}
+
+}  // namespace weft::sa

@@ -1,0 +1,53 @@
+// Who has subscribed to which notices (IBA 13.4.11).
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "fabric/pkey_table.hpp"
+#include "sa/journal.hpp"
+#include "wire/notice.hpp"
+#include "wire/records.hpp"
+
+namespace weft::sa {
+
+// Something to report.
+struct News {
+    wire::Notice notice;
+    wire::ReportedNotice report;
+    fabric::PKeyTable audience;  // the keys of what it is about: only ports that share one may hear of it
+    Guid about;                  // a port, which may always hear of itself
+};
+
+// Key violations show who tried what, so they are for trusted subscribers.
+constexpr bool is_security_trap(wire::TrapNumber number) {
+    return number >= wire::TrapNumber::bad_m_key && number <= wire::TrapNumber::bad_pkey_at_switch;
+}
+
+struct Subscription {
+    wire::InformInfo info;  // with the queue pair that reports go to
+    bool is_trusted = false;
+
+    bool wants(const News& news) const;
+};
+
+class Subscriptions {
+public:
+    explicit Subscriptions(Journal& journal) : journal_(journal) {}
+
+    void restore(const store::Registrations& stored);
+
+    const std::map<Guid, std::vector<Subscription>>& all() const { return by_port_; }
+    std::span<const Subscription> of(Guid port) const;
+    bool has(Guid port, const wire::InformInfo& info) const;
+
+    void put(Guid port, const Subscription& subscription);
+    void erase(Guid port, wire::InformInfo info);
+    void forget(Guid port);
+
+private:
+    Journal& journal_;
+    std::map<Guid, std::vector<Subscription>> by_port_;
+};
+
+}  // namespace weft::sa
