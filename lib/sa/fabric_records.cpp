@@ -145,7 +145,9 @@ Answer find_guids(Registry& registry, const Request& request) {
 
 Answer find_pkey_tables(Registry& /*registry*/, const Request& request) {
     if (!request.is_trusted) return {wire::Status::invalid_request};
-    return search_ports<wire::PKeyTableRecord>(request, offer_pkey_tables);
+    using wire::PKeyTableRecord;
+    return search_ports<PKeyTableRecord>(without_adapter_ports<PKeyTableRecord>(request, 2),
+                                         offer_pkey_tables);
 }
 
 Answer find_forwarding_tables(Registry& /*registry*/, const Request& request) {

@@ -69,6 +69,16 @@ Answer search_entries(const Request& request, const Record& asked, const std::ma
     return answer;
 }
 
+// These components are port numbers, which are reserved where the LID is not a switch's.
+template <wire::Record Record>
+Request without_adapter_ports(Request request, auto... parts) {
+    const fabric::Fabric& fabric = request.view.fabric();
+    const std::optional<PortIndex> port = fabric.find_end_port(request.record<Record>().lid);
+    if (request.given.has(0) && port && !fabric.node_of(*port).is_switch())
+        ((request.given = request.given.without(parts)), ...);
+    return request;
+}
+
 // The ports for which an end port answers: itself, or all those of its switch.
 inline IdRange<PortIndex> ports_behind(const fabric::Fabric& fabric, PortIndex end_port) {
     if (fabric.node_of(end_port).is_switch()) return fabric.ports_of(fabric[end_port].node);

@@ -27,14 +27,15 @@ using LaneTables = std::vector<LaneTable<Record>>;
 LaneTables<LaneMapRecord> lane_maps_of(const View& view, PortIndex end_port) {
     const fabric::Fabric& fabric = view.fabric();
     const bool is_switch = fabric.node_of(end_port).is_switch();
+    const auto number_of = [&](PortIndex port) { return is_switch ? fabric[port].number : PortNumber{0}; };
     LaneTables<LaneMapRecord> tables;
     for (const PortIndex output : ports_behind(fabric, end_port)) {
         const std::optional<wire::LaneMap>& map = (*view.snapshot->lane_maps)[output];
         for (const PortIndex input : ports_behind(fabric, end_port)) {
-            tables.push_back({output,
-                              {fabric[end_port].lid, is_switch ? fabric[input].number : PortNumber{0},
-                               fabric[output].number, map.value_or(wire::LaneMap{})},
-                              map.has_value()});
+            tables.push_back(
+                {output,
+                 {fabric[end_port].lid, number_of(input), number_of(output), map.value_or(wire::LaneMap{})},
+                 map.has_value()});
         }
     }
     return tables;
@@ -47,11 +48,12 @@ LaneTables<ArbitrationRecord> arbitration_tables_of(const View& view, PortIndex 
     for (const PortIndex port : ports_behind(fabric, end_port)) {
         const auto& [info, arbitration] = port_attributes(view, port);
         for (const ArbitrationBlock::Part part : {low_first, low_second, high_first, high_second}) {
-            if (!info || capacity_of(*info, part) == 0) continue;
+            if (!info) continue;
+            // Tools ask for all four blocks, so one that the port does not have is shown as empty.
+            const bool is_known = arbitration != nullptr || capacity_of(*info, part) == 0;
             const ArbitrationBlock turns =
                 arbitration && part == low_first ? *arbitration : ArbitrationBlock{};
-            tables.push_back(
-                {port, {fabric[end_port].lid, fabric[port].number, part, turns}, arbitration != nullptr});
+            tables.push_back({port, {fabric[end_port].lid, fabric[port].number, part, turns}, is_known});
         }
     }
     return tables;
@@ -112,11 +114,13 @@ Answer find_lane_tables(Subnet& subnet, const Request& request,
 }  // namespace
 
 Answer find_lane_maps(Registry& registry, const Request& request) {
-    return find_lane_tables(registry.subnet, request, lane_maps_of);
+    return find_lane_tables(registry.subnet, without_adapter_ports<LaneMapRecord>(request, 1, 2),
+                            lane_maps_of);
 }
 
 Answer find_arbitration_tables(Registry& registry, const Request& request) {
-    return find_lane_tables(registry.subnet, request, arbitration_tables_of);
+    return find_lane_tables(registry.subnet, without_adapter_ports<ArbitrationRecord>(request, 1),
+                            arbitration_tables_of);
 }
 
 }  // namespace weft::sa
