@@ -1,5 +1,6 @@
 pkg_check_modules(IBUMAD REQUIRED IMPORTED_TARGET libibumad)
 weft_test_program(kernel kernel weft::daemon weft_test_support PkgConfig::IBUMAD)
+target_sources(kernel_test PRIVATE ../simulation/rig.cpp)
 
 # One test for CTest, because a boot takes longer than all that runs in it.
 add_test(NAME kernel
