@@ -22,6 +22,7 @@ public:
         for (const PortIndex port : end_ports_) claim_lids(port);
         for (const PortIndex port : end_ports_) check_sm_lid(port);
         for (const auto& [lid, owner] : owners_) check_routes_to(lid, owner);
+        for (const NodeIndex node : switches_) note_multicast_waits(hardware_[node]);
         check_credit_loops();
         return std::move(findings_);
     }
@@ -141,6 +142,23 @@ private:
         report("LID {} of {} is unreachable from {}, such as {}", lid, name(owner),
                counted(cut_off.size(), "switch", "switches"),
                printable(hardware_[cut_off.front()].description));
+    }
+
+    // A packet that enters a switch waits for every port that it is copied to.
+    void note_multicast_waits(const Node& node) {
+        if (node.multicast_blocks.empty()) return;
+        const std::size_t entries =
+            (node.multicast_blocks.rbegin()->first.first + 1) * wire::MulticastBlock::size;
+        for (std::size_t entry = 0; entry < entries; ++entry) {
+            const Lid mlid{first_multicast_lid.value() + entry};
+            for (const PortIndex exit : node.multicast_exits(mlid)) {
+                const std::optional<PortIndex> arrival = hardware_[exit].peer;
+                if (!arrival || !hardware_[exit].is_up()) continue;
+                for (const PortIndex onward : hardware_.node_of(*arrival).multicast_exits(mlid)) {
+                    if (onward != *arrival) waits_for_[exit].set(hardware_[onward].number.value());
+                }
+            }
+        }
     }
 
     std::vector<PortIndex> waited_for_by(PortIndex exit) const {

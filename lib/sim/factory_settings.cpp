@@ -16,6 +16,7 @@ wire::Capabilities factory_capabilities(const NodeSpec& node) {
     using enum wire::Capability2;
     wire::Capabilities capabilities{.mask = mask_of(traps, sl_mapping, capability_notices)};
     if (!node.is_switch()) capabilities.mask |= mask_of(client_reregister);
+    if (node.is_switch() && node.model.has_multicast_top) capabilities.mask |= mask_of(multicast_top);
     constexpr std::uint32_t bad_key_traps_from_external_ports = 0x0002'0000;
     if (node.is_switch()) capabilities.mask |= bad_key_traps_from_external_ports;
     if (node.model.extended_speeds != ExtendedSpeeds::unsupported) {
@@ -58,7 +59,7 @@ wire::PortInfo factory_port_info(const NodeSpec& node, PortNumber number) {
 
     info.subnet_prefix = 0xfe80'0000'0000'0000;
     info.capabilities = factory_capabilities(node);
-    info.guid_capacity = guid_capacity;
+    info.guid_capacity = model.guid_capacity;
     info.response_time = 16;
     if (node.is_switch()) {
         info.state = model.enhanced_port0 ? wire::PortState::init : wire::PortState::active;

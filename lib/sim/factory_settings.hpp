@@ -7,7 +7,6 @@
 namespace weft::sim {
 
 constexpr std::uint8_t arbitration_capacity = 8;  // entries, of each priority
-constexpr std::uint8_t guid_capacity = 8;         // of an end port: one block
 
 wire::SwitchInfo factory_switch_info(const NodeSpec& node);
 wire::PortInfo factory_port_info(const NodeSpec& node, PortNumber number);

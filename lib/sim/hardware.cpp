@@ -1,5 +1,6 @@
 #include "sim/hardware.hpp"
 
+#include <bit>
 #include <limits>
 #include <stdexcept>
 
@@ -10,6 +11,23 @@ namespace weft::sim {
 
 using wire::PhysicalState;
 using wire::PortState;
+
+std::vector<PortIndex> Node::multicast_exits(Lid mlid) const {
+    using wire::MulticastBlock;
+    const bool is_past_top = switch_info.multicast_top != Lid{} && mlid > switch_info.multicast_top;
+    const std::size_t entry = std::size_t{mlid.value()} - first_multicast_lid.value();
+    if (mlid < first_multicast_lid || is_past_top || entry >= switch_info.multicast_capacity) return {};
+
+    std::vector<PortIndex> exits;
+    const std::size_t block = entry / MulticastBlock::size;
+    for (auto at = multicast_blocks.lower_bound({block, 0});
+         at != multicast_blocks.end() && at->first.first == block; ++at) {
+        const std::size_t first_port = at->first.second * MulticastBlock::ports_per_position;
+        for (unsigned mask = at->second.masks[entry % MulticastBlock::size]; mask != 0; mask &= mask - 1)
+            exits.push_back(port(PortNumber{first_port + std::countr_zero(mask)}));
+    }
+    return exits;
+}
 
 Hardware::Hardware(Topology topology) {
     nodes_.reserve(topology.nodes.size());
@@ -160,13 +178,13 @@ void Hardware::power_on(Node& node) {
     node.switch_info = factory_switch_info(node);
     node.forwarding.clear();
     node.lane_tables.clear();
-    node.guid_blocks.clear();
     node.multicast_blocks.clear();
     for (const PortIndex index : node.all_ports()) {
         Port& port = ports_[index];
         forget_port_info(index);
         port.pkeys.assign(is_end_port(index) ? node.model.pkey_capacity : node.model.enforcement_capacity,
                           {});
+        port.aliases.assign(is_end_port(index) ? node.model.guid_capacity : 0, {});
         if (!port.pkeys.empty()) port.pkeys[0] = default_partition.as_full();
     }
 }

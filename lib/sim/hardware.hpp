@@ -24,6 +24,8 @@ struct Port {
     wire::LinkRate rate = default_rate;
     wire::PortInfo info;
     std::vector<PKey> pkeys;
+    std::vector<Guid> aliases;     // an end port's table of GUIDs, with nothing at entry 0
+    unsigned reregistrations = 0;  // Sets with ClientReregister, ever
 
     bool is_up() const { return info.state != wire::PortState::down; }
     bool is_active() const { return info.state == wire::PortState::active; }
@@ -37,18 +39,14 @@ struct Port {
 using LaneTableKey = std::tuple<wire::AttributeId, PortNumber, std::uint8_t>;  // then the input or the block
 using LaneTable = std::array<std::uint8_t, 64>;
 
-// So are alias GUIDs and multicast routes.
-using GuidBlock = std::array<std::uint8_t, 64>;
-using MulticastBlock = std::array<std::uint16_t, 32>;  // for each group, a mask of sixteen ports
-
 struct Node : NodeSpec {
     PortIndex port0;  // every node has a slot for one
     bool silent = false;
     wire::SwitchInfo switch_info;
     std::vector<PortNumber> forwarding;  // by LID, as far as it was written
     std::map<LaneTableKey, LaneTable> lane_tables;
-    std::map<PortNumber, GuidBlock> guid_blocks;
-    std::map<std::uint32_t, MulticastBlock> multicast_blocks;  // by attribute modifier
+    std::map<std::pair<std::size_t, std::size_t>, wire::MulticastBlock>
+        multicast_blocks;  // by block and position
 
     PortIndex port(PortNumber number) const { return PortIndex{port0.value() + number.value()}; }
     bool has_port(unsigned number) const { return number <= port_count() && (number > 0 || is_switch()); }
@@ -59,6 +57,7 @@ struct Node : NodeSpec {
         const bool known = lid <= switch_info.linear_top && lid.value() < forwarding.size();
         return known ? forwarding[lid.value()] : wire::no_route;
     }
+    std::vector<PortIndex> multicast_exits(Lid mlid) const;
 };
 
 class HardwareObserver {

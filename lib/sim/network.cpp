@@ -125,6 +125,22 @@ const std::vector<PKey>& Network::pkey_table(const PortName& port) const {
     return hardware_[hardware_.port_named(port)].pkeys;
 }
 
+std::vector<Guid> Network::guid_table(const PortName& port) const {
+    std::vector<Guid> table = hardware_[hardware_.end_port_of(hardware_.port_named(port))].aliases;
+    while (!table.empty() && table.back() == Guid{}) table.pop_back();
+    table.resize(std::max<std::size_t>(table.size(), 1));
+    table.front() = guid(port);
+    return table;
+}
+
+unsigned Network::reregistrations(const PortName& port) const {
+    return hardware_[hardware_.port_named(port)].reregistrations;
+}
+
+Spread Network::multicast(const PortName& from, Lid mlid, PKey key) const {
+    return follow_multicast_tables(hardware_, hardware_.port_named(from), mlid, key);
+}
+
 const wire::SwitchInfo& Network::switch_info(std::string_view node) const {
     return hardware_[hardware_.node_named(node)].switch_info;
 }

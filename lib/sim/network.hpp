@@ -10,6 +10,7 @@
 #include "sim/courier.hpp"
 #include "sim/hardware.hpp"
 #include "sim/kernel.hpp"
+#include "sim/multicast.hpp"
 #include "sim/traffic.hpp"
 #include "sim/traps.hpp"
 
@@ -60,6 +61,9 @@ public:
     // Flows, background traffic, a hot spot and bad cables. MADs do not move the data counters.
     Traffic& traffic() { return traffic_; }
 
+    // One packet, forwarded by the multicast tables as they are now. It takes no time and moves no counter.
+    Spread multicast(const PortName& from, Lid mlid, PKey key) const;
+
     // Inspection.
     const Hardware& hardware() const { return hardware_; }
     std::optional<PortIndex> former_peer(PortIndex port) const;  // before it was last unplugged
@@ -67,6 +71,8 @@ public:
     Lid lid(const PortName& port) const;    // of the port, or of its switch
     Guid guid(const PortName& port) const;  // likewise
     const std::vector<PKey>& pkey_table(const PortName& port) const;
+    std::vector<Guid> guid_table(const PortName& port) const;  // its own first, and up to its last alias
+    unsigned reregistrations(const PortName& port) const;      // how often it was sent ClientReregister
     const wire::SwitchInfo& switch_info(std::string_view node) const;
     const std::vector<PortNumber>& forwarding_table(std::string_view node) const;  // as far as it was written
     // By default the truth since the node booted, whatever was cleared or has saturated.

@@ -103,6 +103,11 @@ Journey follow_tables(const Hardware& hardware, PortIndex source, Lid destinatio
     return journey;
 }
 
+bool can_cross_link(const Hardware& hardware, PortIndex exit, PKey key) {
+    Journey journey;
+    return cross_link(hardware, exit, key, journey);
+}
+
 std::optional<std::uint16_t> accepting_index(const Port& port, PKey key) {
     if (!key.is_valid()) return std::nullopt;
     auto found = std::ranges::find(port.pkeys, key.as_full());

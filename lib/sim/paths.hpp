@@ -41,6 +41,9 @@ Journey follow_return_path(const Hardware& hardware, PortIndex source, const wir
 // From an end port, over Active links. An SMP has no key, and passes every partition check.
 Journey follow_tables(const Hardware& hardware, PortIndex source, Lid destination, std::optional<PKey> key);
 
+// Whether the link is Active, and both its ends let the key pass.
+bool can_cross_link(const Hardware& hardware, PortIndex exit, PKey key);
+
 // The entry of the port's table that accepts a packet with this key: the same base, and one of them full.
 std::optional<std::uint16_t> accepting_index(const Port& port, PKey key);
 

@@ -58,7 +58,9 @@ private:
         take(&Info::subnet_timeout);
         take(&Info::init_type_reply);
         take(&Info::multicast_pkey_trap_suppression);
-        check(!wanted_.client_reregister || port_.info.capabilities.has(wire::Capability::client_reregister));
+        if (wanted_.client_reregister &&
+            check(port_.info.capabilities.has(wire::Capability::client_reregister)))
+            ++port_.reregistrations;
         for (const auto counter : {&Info::m_key_violations, &Info::pkey_violations, &Info::qkey_violations}) {
             if (wanted_.*counter == 0) take(counter);
         }

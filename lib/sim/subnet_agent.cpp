@@ -9,10 +9,6 @@ namespace {
 
 using wire::Status;
 
-void put_big_endian(wire::Bytes bytes, std::uint64_t value) {
-    for (std::size_t at = bytes.size(); at-- > 0; value >>= 8) bytes[at] = static_cast<std::uint8_t>(value);
-}
-
 class SubnetRequest {
 public:
     SubnetRequest(Hardware& hardware, PortIndex arrival, const wire::Header& header, wire::Mad& mad)
@@ -94,19 +90,28 @@ private:
         info.default_port = wanted.default_port;
         info.default_multicast_primary_port = wanted.default_multicast_primary_port;
         info.default_multicast_other_port = wanted.default_multicast_other_port;
+        if (node_.model.has_multicast_top) info.multicast_top = wanted.multicast_top;
         info.packet_life = wanted.packet_life;
         return answer(info, top_fits);
     }
 
     // The first entry is the port's own GUID, and cannot be written.
     Status on_guid_info() {
-        if (header_.modifier != 0) return Status::invalid_field;
-        const PortNumber port = hardware_[hardware_.end_port_of(arrival_)].number;
-        if (is_set()) std::ranges::copy(payload(), edit_node().guid_blocks[port].begin());
-        const auto found = node_.guid_blocks.find(port);
-        std::ranges::copy(found == node_.guid_blocks.end() ? GuidBlock{} : found->second, payload().begin());
-        put_big_endian(payload().first(sizeof(Guid)), node_.ports[port.value()].guid.value());
-        return Status::ok;
+        if (is_set() && !node_.model.takes_aliases) return Status::unsupported_attribute;
+        const PortIndex port = hardware_.end_port_of(arrival_);
+        const std::size_t first = header_.modifier * wire::GuidBlock::size;
+        if (first >= hardware_[port].aliases.size()) return Status::invalid_field;
+
+        const std::size_t count = std::min(wire::GuidBlock::size, hardware_[port].aliases.size() - first);
+        if (is_set()) {
+            std::vector<Guid>& aliases = hardware_.edit(port).aliases;
+            std::copy_n(mad_.payload<wire::GuidBlock>().entries.data(), count, &aliases[first]);
+            aliases.front() = {};
+        }
+        wire::GuidBlock block;
+        std::copy_n(&hardware_[port].aliases[first], count, block.entries.data());
+        if (first == 0) block.entries.front() = node_.ports[hardware_[port].number.value()].guid;
+        return answer(block);
     }
 
     Status on_port_info() {
@@ -172,26 +177,21 @@ private:
     // The modifier's top four bits choose sixteen ports. The bits of ports that do not exist stay zero.
     Status on_multicast_table() {
         if (!node_.is_switch()) return Status::unsupported_attribute;
-        MulticastBlock block{};
-        const std::size_t first_group = (header_.modifier & 0x0fff'ffffU) * block.size();
-        const unsigned first_port = (header_.modifier >> 28) * 16;
-        if (first_group >= node_.switch_info.multicast_capacity || first_port > node_.port_count()) {
+        const std::pair<std::size_t, std::size_t> place{header_.modifier & 0x0fff'ffffU,
+                                                        header_.modifier >> 28};
+        const std::size_t first_port = place.second * wire::MulticastBlock::ports_per_position;
+        if (place.first * wire::MulticastBlock::size >= node_.switch_info.multicast_capacity ||
+            first_port > node_.port_count()) {
             return Status::invalid_field;
         }
         if (is_set()) {
-            const unsigned existing = (2U << std::min(node_.port_count() - first_port, 15U)) - 1;
-            for (std::size_t group = 0; group < block.size(); ++group) {
-                const unsigned wanted = payload()[2 * group] << 8 | payload()[(2 * group) + 1];
-                block[group] = static_cast<std::uint16_t>(wanted & existing);
-            }
-            edit_node().multicast_blocks[header_.modifier] = block;
-        } else if (node_.multicast_blocks.contains(header_.modifier)) {
-            block = node_.multicast_blocks.at(header_.modifier);
+            const unsigned existing = (2U << std::min<std::size_t>(node_.port_count() - first_port, 15)) - 1;
+            auto block = mad_.payload<wire::MulticastBlock>();
+            for (std::uint16_t& mask : block.masks) mask &= static_cast<std::uint16_t>(existing);
+            edit_node().multicast_blocks[place] = block;
         }
-        for (std::size_t group = 0; group < block.size(); ++group) {
-            put_big_endian(payload().subspan(2 * group, 2), block[group]);
-        }
-        return Status::ok;
+        const auto found = node_.multicast_blocks.find(place);
+        return answer(found != node_.multicast_blocks.end() ? found->second : wire::MulticastBlock{});
     }
 
     Status on_sl_to_vl_table() {

@@ -46,6 +46,8 @@ struct Model {
     std::uint32_t vendor_id = wire::MellanoxPortInfo::vendor;
     std::uint16_t device_id = 0;
     std::uint16_t pkey_capacity = 128;  // of a host's or router's port, and of a switch's port 0
+    std::uint8_t guid_capacity = 8;     // likewise
+    bool takes_aliases = true;          // if not, it answers a Set of GUIDInfo as ibsim does
     wire::Mtu mtu = wire::Mtu::bytes_4096;
     wire::DataLanes lanes = wire::DataLanes::eight;
     std::optional<wire::Mtu> boot_mtu;  // if not the most that it supports
@@ -60,6 +62,7 @@ struct Model {
     std::uint16_t enforcement_capacity = 32;  // P_Keys of each external port; 0 if it cannot enforce
     std::uint16_t linear_capacity = 0xc000;
     std::uint16_t multicast_capacity = 1024;
+    bool has_multicast_top = false;
     bool enhanced_port0 = true;
     std::optional<unsigned> vl15_buffers;  // SMPs that it can hold at once
 };
