@@ -110,6 +110,13 @@ std::shared_ptr<const fabric::ForwardingTables> share_unchanged(const SwitchGrap
     return std::make_shared<const fabric::ForwardingTables>(std::move(shared));
 }
 
+std::shared_ptr<const fabric::PerNode<std::uint32_t>> heights_by_node(const SwitchGraph& graph,
+                                                                      const Heights& heights) {
+    fabric::PerNode<std::uint32_t> by_node(graph.fabric().nodes().size());
+    for (const SwitchIndex index : graph.switches()) by_node[graph.node_of(index)] = heights[index].value();
+    return std::make_shared<const fabric::PerNode<std::uint32_t>>(std::move(by_node));
+}
+
 }  // namespace
 
 Routes route(std::shared_ptr<const fabric::Fabric> fabric, const Routes* previous) {
@@ -117,6 +124,7 @@ Routes route(std::shared_ptr<const fabric::Fabric> fabric, const Routes* previou
     Draft draft = make_draft(graph, previous);
     Routes routes{.fabric = std::move(fabric), .problems = cut_to_capacity(graph, draft.tables)};
     routes.tables = share_unchanged(graph, std::move(draft.tables), previous);
+    routes.heights = heights_by_node(graph, draft.basis.heights);
     routes.basis = std::make_shared<const Basis>(std::move(draft.basis));
     std::ranges::move(problems_of(check(*routes.fabric, *routes.tables), *routes.fabric),
                       std::back_inserter(routes.problems));

@@ -1,6 +1,7 @@
 // Unicast routing: a pure function from a fabric to its switches' tables. docs/routing.md tells how it works.
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <vector>
 
@@ -17,6 +18,8 @@ struct Routes {
     std::shared_ptr<const fabric::Fabric> fabric;
     std::shared_ptr<const fabric::ForwardingTables> tables;
     std::vector<Problem> problems;
+    // No route climbs after it has descended. Whatever else keeps to these adds no credit loop.
+    std::shared_ptr<const fabric::PerNode<std::uint32_t>> heights;
     std::shared_ptr<const Basis> basis;  // the router's own notes, without which it starts afresh
 };
 

@@ -1,0 +1,18 @@
+#include "multicast/terrain.hpp"
+
+namespace weft::multicast {
+
+Terrain::Terrain(std::shared_ptr<const fabric::Fabric> fabric, const fabric::PerNode<std::uint32_t>& heights,
+                 fabric::PerNode<std::uint16_t> capacities)
+    : fabric_(std::move(fabric)), capacities_(std::move(capacities)), uplinks_(fabric_->nodes().size()) {
+    for (const NodeIndex node : fabric_->switches()) {
+        for (const PortIndex port : fabric_->ports_of(node)) {
+            const std::optional<PortIndex> peer = (*fabric_)[port].peer;
+            if (!peer || !fabric_->node_of(*peer).is_switch()) continue;
+            const NodeIndex neighbour = (*fabric_)[*peer].node;
+            if (heights[neighbour] > heights[node]) uplinks_[node].push_back({port, neighbour});
+        }
+    }
+}
+
+}  // namespace weft::multicast
