@@ -47,4 +47,16 @@ Hints Agenda::take(TimePoint now) {
     return std::exchange(hints_, {});
 }
 
+void Agenda::note_registration(TimePoint now) {
+    if (light_due_ != TimePoint::max()) return;
+    const bool follows_closely = now - last_light_pass_ < longest_light_wait;
+    light_wait_ = follows_closely ? std::min(2 * light_wait_, longest_light_wait) : shortest_light_wait;
+    light_due_ = now + light_wait_;
+}
+
+void Agenda::after_light_pass(TimePoint now) {
+    light_due_ = TimePoint::max();
+    last_light_pass_ = now;
+}
+
 }  // namespace weft::sm

@@ -32,7 +32,14 @@ public:
     void after_pass(TimePoint now, bool work_is_left);
 
     TimePoint next_pass() const;
+    bool has_pass_due() const { return due_ != TimePoint::max(); }  // and not just to try again
     Hints take(TimePoint now);
+
+    // Joins and leaves need no look at the fabric, so they get a light pass on a beat of its own: a storm of
+    // them lengthens no other wait. While a whole pass is due they wait for it, since a link may be gone.
+    void note_registration(TimePoint now);
+    TimePoint next_light_pass() const { return has_pass_due() ? TimePoint::max() : light_due_; }
+    void after_light_pass(TimePoint now);
 
 private:
     Hints& by(TimePoint deadline, std::string_view cause);
@@ -41,6 +48,8 @@ private:
     static constexpr Duration longest_wait = 500ms;
     static constexpr Duration first_retry = 100ms;
     static constexpr Duration longest_retry = 20s;
+    static constexpr Duration shortest_light_wait = 1ms;
+    static constexpr Duration longest_light_wait = 20ms;
 
     Hints hints_;
     TimePoint due_ = TimePoint::max();
@@ -48,6 +57,9 @@ private:
     TimePoint last_busy_;
     Duration wait_ = shortest_wait;
     Duration retry_wait_ = first_retry;
+    TimePoint light_due_ = TimePoint::max();
+    TimePoint last_light_pass_;
+    Duration light_wait_ = shortest_light_wait;
 };
 
 }  // namespace weft::sm

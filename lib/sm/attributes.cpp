@@ -64,4 +64,19 @@ fabric::Attributes attributes_of(const Inventory& inventory, const fabric::Attri
     return attributes;
 }
 
+std::shared_ptr<const fabric::Attributes> with_switch_info(
+    std::shared_ptr<const fabric::Attributes> attributes, const fabric::Fabric& fabric,
+    const Inventory& inventory) {
+    std::shared_ptr<fabric::Attributes> changed;
+    for (const fabric::NodeIndex node : fabric.switches()) {
+        const std::optional<wire::SwitchInfo>& info = inventory[fabric[node].guid].switch_info;
+        if (info == (*attributes)[node]->switch_info) continue;
+        auto renewed = std::make_shared<fabric::NodeAttributes>(*(*attributes)[node]);
+        renewed->switch_info = info;
+        if (!changed) changed = std::make_shared<fabric::Attributes>(*attributes);
+        (*changed)[node] = std::move(renewed);
+    }
+    return changed ? std::move(changed) : std::move(attributes);
+}
+
 }  // namespace weft::sm

@@ -13,6 +13,8 @@ void PortRecord::forget_configuration() {
     keys.clear();
     acknowledged.reset();
     lanes = {};
+    guids.clear();
+    refused_guids.clear();
 }
 
 wire::Capabilities Device::capabilities_of(PortNumber number) const {
@@ -45,10 +47,39 @@ fabric::PKeyTable Device::keys_of(PortNumber number) const {
     return fabric::PKeyTable{std::move(entries)};
 }
 
+bool Device::has_multicast_top() const {
+    return switch_info && capabilities_of(PortNumber{0}).has(wire::Capability::multicast_top);
+}
+
+bool Device::uses_multicast_top() const {
+    return has_multicast_top() && switch_info->multicast_top >= multicast_top_for(0);
+}
+
+// With no group it is the LID before the first MLID.
+Lid Device::multicast_top_for(std::size_t blocks) const {
+    const std::size_t entries =
+        std::min<std::size_t>(blocks * wire::MulticastBlock::size, switch_info->multicast_capacity);
+    return Lid{std::min<std::size_t>(last_unicast_lid.value() + entries, last_multicast_lid.value())};
+}
+
+std::size_t Device::live_multicast_blocks() const {
+    if (!has_routes()) return 0;
+    Lid top = multicast_top_for(fabric::MulticastBlockSet{}.size());
+    if (uses_multicast_top()) top = std::min(top, switch_info->multicast_top);
+    return fabric::blocks_for(top.value() - last_unicast_lid.value());
+}
+
 void Device::forget_configuration() {
     for (PortRecord& port : ports) port.forget_configuration();
     forwarding.clear();
     forwarding_in_place.reset();
+    multicast = {};
+}
+
+void Device::suspect_reboot() {
+    MulticastRecord still_true = multicast.empty_blocks();
+    forget_configuration();
+    multicast = std::move(still_true);
 }
 
 }  // namespace weft::sm

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -10,6 +11,7 @@
 #include "fabric/fabric.hpp"
 #include "fabric/forwarding.hpp"
 #include "fabric/pkey_table.hpp"
+#include "sm/multicast_record.hpp"
 #include "sm/port_lanes.hpp"
 #include "sm/port_settings.hpp"
 #include "wire/smp.hpp"
@@ -64,6 +66,9 @@ struct PortRecord {
     ConfirmedBlocks<wire::PKeyBlock> keys;
     std::optional<AcknowledgedSettings> acknowledged;
     ConfirmedLanes lanes;
+    ConfirmedBlocks<wire::GuidBlock> guids;
+    std::map<std::size_t, wire::GuidBlock> refused_guids;  // by block, what it would not take
+    bool must_reregister = false;  // it is running, and the manager may not know what it has registered
 
     wire::PortState state() const;  // down if it has not been read; ActiveDefer counts as Active
     bool is_up() const { return state() > wire::PortState::down; }
@@ -91,6 +96,7 @@ struct Device {
     std::optional<wire::SwitchInfo> switch_info;
     ConfirmedBlocks<wire::ForwardingBlock> forwarding;
     std::shared_ptr<const fabric::ForwardingTable> forwarding_in_place;  // the plan that it has in full
+    MulticastRecord multicast;
 
     Guid guid() const { return info.node_guid; }
     bool is_switch() const { return info.type == wire::NodeType::switch_node; }
@@ -105,8 +111,18 @@ struct Device {
     bool knows_keys_of(PortNumber number) const;
     fabric::PKeyTable keys_of(PortNumber number) const;  // unknown blocks show as empty
 
+    // A switch that some manager has set up since it booted. Any other has an empty multicast table.
+    bool has_routes() const { return switch_info && switch_info->linear_top != Lid{}; }
+    std::size_t multicast_positions() const { return fabric::positions_for(info.port_count); }
+    bool has_multicast_top() const;
+    bool uses_multicast_top() const;  // a top of 0 limits nothing
+    Lid multicast_top_for(std::size_t blocks) const;
+    std::size_t live_multicast_blocks() const;  // those that it forwards by
+
     // After a reboot, or after someone else has written to it.
     void forget_configuration();
+    // The same, but what was empty still is.
+    void suspect_reboot();
 };
 
 }  // namespace weft::sm

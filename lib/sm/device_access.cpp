@@ -19,8 +19,8 @@ template <class Attribute>
 Task<Result<Attribute>> DeviceAccess::ask(PortId id, std::uint32_t modifier, std::optional<Attribute> value) {
     const std::optional<Target> target = inventory_.target_of(id);
     if (!target) co_return fail_as_unreachable();
-    Task<Result<Attribute>> exchange =
-        value ? smp_.set(*target, modifier, *value) : smp_.get<Attribute>(*target, modifier);
+    Task<Result<Attribute>> exchange = value ? smp_.set(*target, modifier, *value, patience_)
+                                             : smp_.get<Attribute>(*target, modifier, patience_);
     Result<Attribute> answer = co_await exchange;
     if (!answer && answer.error().code == ErrorCode::timeout) inventory_.note_silence(id);
     co_return answer;
@@ -106,6 +106,7 @@ Task<Result<>> DeviceAccess::write_port(PortId id, wire::PortInfo wanted) {
     }
     port.info = *answer;
     port.read_in = inventory_.pass();
+    if (wanted.client_reregister) port.must_reregister = false;
     port.acknowledged = {PortSettings::of(wanted), PortSettings::of(*answer)};
     co_return Result<>{};
 }
@@ -123,16 +124,32 @@ Task<Result<>> DeviceAccess::read_switch(Guid node) {
 }
 
 Task<Result<>> DeviceAccess::clear_change_flag(Guid node) {
-    return write_switch(node, inventory_[node].switch_info->linear_top, true);
+    return write_switch(node, *inventory_[node].switch_info, true);
 }
 
 Task<Result<>> DeviceAccess::write_forwarding_top(Guid node, Lid top) {
-    return write_switch(node, top, false);
+    Device& device = inventory_[node];
+    wire::SwitchInfo wanted = *device.switch_info;
+    wanted.linear_top = top;
+    // After this Set nothing shows any more that the switch is fresh from a reboot, unless it has a top.
+    if (!device.has_routes()) {
+        device.multicast = {.rest_is_empty = true};
+        if (device.has_multicast_top()) wanted.multicast_top = device.multicast_top_for(0);
+    }
+    return write_switch(node, wanted, false);
 }
 
-Task<Result<>> DeviceAccess::write_switch(Guid node, Lid top, bool clear_change_flag) {
-    wire::SwitchInfo wanted = *inventory_[node].switch_info;
-    wanted.linear_top = top;
+Task<Result<>> DeviceAccess::write_multicast_top(Guid node, std::size_t blocks) {
+    const Device& device = inventory_[node];
+    wire::SwitchInfo wanted = *device.switch_info;
+    wanted.multicast_top = device.multicast_top_for(blocks);
+    const Result<> written = co_await write_switch(node, wanted, false);
+    if (written && device.uses_multicast_top() && device.switch_info->multicast_top < wanted.multicast_top)
+        co_return fail(ErrorCode::refused, "it did not keep the top of its multicast table");
+    co_return written;
+}
+
+Task<Result<>> DeviceAccess::write_switch(Guid node, wire::SwitchInfo wanted, bool clear_change_flag) {
     wanted.packet_life = switch_packet_life;
     // Writing a 1 clears the flag, so echoing a Get could erase a change that nobody has looked at.
     wanted.port_state_changed = clear_change_flag;
@@ -182,6 +199,20 @@ Task<Result<>> DeviceAccess::write_forwarding_block(Guid node, std::size_t block
     inventory_[node].forwarding_in_place.reset();
     return exchange_block<wire::ForwardingBlock>(management_port_of(node), inventory_[node].forwarding, block,
                                                  static_cast<std::uint32_t>(block), wanted);
+}
+
+Task<Result<>> DeviceAccess::exchange_multicast_block(Guid node, std::size_t index,
+                                                      std::optional<wire::MulticastBlock> value) {
+    Device& device = inventory_[node];
+    const std::size_t positions = device.multicast_positions();
+    device.multicast.make_room_for(index);
+    return exchange_block(management_port_of(node), device.multicast.blocks, index,
+                          wire::MulticastBlock::modifier(index / positions, index % positions), value);
+}
+
+Task<Result<>> DeviceAccess::exchange_guid_block(PortId id, std::size_t block,
+                                                 std::optional<wire::GuidBlock> value) {
+    return exchange_block(id, inventory_[id].guids, block, static_cast<std::uint32_t>(block), value);
 }
 
 }  // namespace weft::sm

@@ -14,7 +14,8 @@ constexpr std::size_t task_width = 256;
 
 class DeviceAccess {
 public:
-    DeviceAccess(SmpClient& smp, Inventory& inventory) : smp_(smp), inventory_(inventory) {}
+    DeviceAccess(SmpClient& smp, Inventory& inventory, Patience patience = Patience::usual)
+        : smp_(smp), inventory_(inventory), patience_(patience) {}
 
     Inventory& inventory() { return inventory_; }
 
@@ -31,6 +32,7 @@ public:
     Task<Result<>> read_switch(Guid node);
     Task<Result<>> clear_change_flag(Guid node);
     Task<Result<>> write_forwarding_top(Guid node, Lid top);
+    Task<Result<>> write_multicast_top(Guid node, std::size_t blocks);
 
     Task<Result<>> read_unknown_keys(PortId id);
     Task<Result<>> write_key_block(PortId id, std::size_t block, wire::PKeyBlock wanted);
@@ -45,6 +47,11 @@ public:
     Task<Result<>> read_forwarding_block(Guid node, std::size_t block);
     Task<Result<>> write_forwarding_block(Guid node, std::size_t block, wire::ForwardingBlock wanted);
 
+    // A Set if there is a value, else a Get. The index is one of the switch's MulticastRecord.
+    Task<Result<>> exchange_multicast_block(Guid node, std::size_t index,
+                                            std::optional<wire::MulticastBlock> value);
+    Task<Result<>> exchange_guid_block(PortId id, std::size_t block, std::optional<wire::GuidBlock> value);
+
 private:
     // A Set if there is a value, else a Get.
     template <class Attribute>
@@ -53,13 +60,14 @@ private:
     Task<Result<>> exchange_block(PortId id, ConfirmedBlocks<Block>& blocks, std::size_t block,
                                   std::uint32_t modifier, std::optional<Block> wanted = {});
 
-    Task<Result<>> write_switch(Guid node, Lid top, bool clear_change_flag);
+    Task<Result<>> write_switch(Guid node, wire::SwitchInfo wanted, bool clear_change_flag);
     Task<> tell_fdr10_from_qdr(PortId id);
     std::uint32_t port_modifier(PortId id) const;
     std::uint32_t key_modifier(PortId id, std::size_t block) const;
 
     SmpClient& smp_;
     Inventory& inventory_;
+    Patience patience_;
 };
 
 }  // namespace weft::sm

@@ -104,7 +104,7 @@ Task<Result<>> Discovery::read_switch_afresh(Device& device) {
         const PortId id{device.guid(), number};
         outcome = co_await access_.read_port(id);
     }
-    if (changed && may_have_rebooted(device)) device.forget_configuration();
+    if (changed && may_have_rebooted(device)) device.suspect_reboot();
     co_return outcome;
 }
 

@@ -1,6 +1,7 @@
 // One pass of the subnet manager's loop, from the hints that caused it to the snapshot that it publishes.
 #include <algorithm>
 
+#include "base/text.hpp"
 #include "sm/picture.hpp"
 #include "sm/reporting.hpp"
 #include "sm/subnet_manager.hpp"
@@ -94,7 +95,11 @@ Task<Result<>> SubnetManager::take_charge() {
     in_charge_since_ = loop_.now();
     co_await watch_.acknowledge_changes();
     observed = co_await observe();
-    if (!observed) charge_ = Charge::none;
+    if (observed) {
+        co_await registrations_.take_over(access_);
+    } else {
+        charge_ = Charge::none;
+    }
     co_return observed;
 }
 
@@ -119,7 +124,7 @@ Task<> SubnetManager::plan_and_write() {
     memory_.remember(*plan_);
 
     Writing writing{access_, *plan_, settings_.subnet_prefix};
-    co_await write_plan(writing);
+    co_await write_plan(writing, registrations_);
     const PollResult meanwhile = co_await watch_.prove_new_links();
     if (meanwhile != PollResult::quiet) agenda_.soon(loop_.now(), "change during the last pass");
 
@@ -136,6 +141,27 @@ Task<> SubnetManager::plan_and_write() {
     });
 }
 
+// It trusts the plan and the inventory as they are. Whatever goes wrong is left to a whole pass.
+Task<> SubnetManager::light_pass() {
+    const std::uint64_t sets_before = smp_.statistics().sets;
+    Writing writing{hasty_access_, *plan_, settings_.subnet_prefix, &agenda_};
+    co_await registrations_.write(writing);
+    if (writing.met_silence || (!writing.failures.empty() && !work_is_left_))
+        agenda_.soon(loop_.now(), "groups or aliases left unwritten");
+
+    snapshot_ = with_multicast(*snapshot_, inventory_, registrations_.tables_for(plan_->routes));
+    log_.debug("groups and aliases: {}", counted(smp_.statistics().sets - sets_before, "Set"));
+    review_registration_problems();
+    on_pass_();
+}
+
+void SubnetManager::review_registration_problems() {
+    std::vector<Problem> problems;
+    if (charge_ != Charge::none) problems = registrations_.problems();
+    log_problem_changes(log_, registration_problems_, problems);
+    registration_problems_ = std::move(problems);
+}
+
 Role SubnetManager::role() const {
     if (!inventory_.local_port()) return Role::discovering;
     if (only_observes_) return Role::observing;
@@ -146,7 +172,9 @@ Role SubnetManager::role() const {
 void SubnetManager::publish(const Result<>& outcome) {
     const bool was_written = outcome && charge_ != Charge::none;
     const SnapshotPtr before = snapshot_;
-    snapshot_ = snapshot_of(inventory_, was_written ? plan_.get() : nullptr, before.get());
+    snapshot_ = snapshot_of(
+        inventory_, was_written ? Written{plan_.get(), registrations_.tables_for(plan_->routes)} : Written{},
+        before.get());
     if (only_observes_) snapshot_ = with_observed_partitions(*snapshot_);
     const fabric::Fabric& fabric = *snapshot_->fabric;
 
@@ -163,6 +191,7 @@ void SubnetManager::publish(const Result<>& outcome) {
     if (before->fabric != snapshot_->fabric) record_link_changes(log_, events_, *before->fabric, fabric);
     log_pass(log_, *status_.last_pass, fabric);
     log_problem_changes(log_, status_.problems, problems);
+    review_registration_problems();
     if (role() != status_.role) log_.info("now {}", to_string(role()));
 
     status_.role = role();

@@ -92,19 +92,21 @@ std::shared_ptr<const Part> shared_if_same(Part part, const std::shared_ptr<cons
     return previous && *previous == part ? previous : std::make_shared<const Part>(std::move(part));
 }
 
-fabric::Snapshot all_but_attributes(const Inventory& inventory, const Plan* written,
+fabric::Snapshot all_but_attributes(const Inventory& inventory, const Written& written,
                                     const fabric::Snapshot* previous) {
     fabric::Snapshot next = previous != nullptr ? *previous : fabric::Snapshot{};
     next.fabric = shared_if_same(picture_of(inventory), next.fabric);
     next.keys = shared_if_same(confirmed_keys(inventory, *next.fabric), next.keys);
     next.lane_maps = shared_if_same(confirmed_lane_maps(inventory, *next.fabric), next.lane_maps);
-    if (written != nullptr)
-        next.virtual_fabrics = shared_if_same(written->virtual_fabrics, next.virtual_fabrics);
+    if (written.plan != nullptr)
+        next.virtual_fabrics = shared_if_same(written.plan->virtual_fabrics, next.virtual_fabrics);
     if (!next.virtual_fabrics) next.virtual_fabrics = std::make_shared<const fabric::VirtualFabrics>();
-    next.routes = written != nullptr
-                      ? written->routes.tables
+    next.routes = written.plan != nullptr
+                      ? written.plan->routes.tables
                       : shared_if_same(fabric::ForwardingTables(next.fabric->nodes().size()), next.routes);
-    next.multicast = shared_if_same(fabric::MulticastTables(next.fabric->nodes().size()), next.multicast);
+    next.multicast = written.multicast ? written.multicast
+                                       : shared_if_same(fabric::MulticastTables(next.fabric->nodes().size()),
+                                                        next.multicast);
     next.has_all_keys = std::ranges::none_of(inventory.devices(), [](const auto& entry) {
         return std::ranges::any_of(entry.second.ports, &PortRecord::is_silent);
     });
@@ -118,16 +120,24 @@ fabric::Snapshot all_but_attributes(const Inventory& inventory, const Plan* writ
 
 }  // namespace
 
-std::shared_ptr<const fabric::Snapshot> snapshot_of(const Inventory& inventory, const Plan* written,
+std::shared_ptr<const fabric::Snapshot> snapshot_of(const Inventory& inventory, const Written& written,
                                                     const fabric::Snapshot* previous) {
     fabric::Snapshot next = all_but_attributes(inventory, written, previous);
     next.attributes = shared_if_same(attributes_of(inventory, next.attributes.get()), next.attributes);
     return std::make_shared<const fabric::Snapshot>(std::move(next));
 }
 
+std::shared_ptr<const fabric::Snapshot> with_multicast(
+    fabric::Snapshot snapshot, const Inventory& inventory,
+    std::shared_ptr<const fabric::MulticastTables> tables) {
+    snapshot.multicast = std::move(tables);
+    snapshot.attributes = with_switch_info(snapshot.attributes, *snapshot.fabric, inventory);
+    return std::make_shared<const fabric::Snapshot>(std::move(snapshot));
+}
+
 std::shared_ptr<const fabric::Snapshot> sketch_of(const Inventory& inventory,
                                                   const fabric::Snapshot& previous) {
-    fabric::Snapshot next = all_but_attributes(inventory, nullptr, &previous);
+    fabric::Snapshot next = all_but_attributes(inventory, {}, &previous);
     next.attributes = std::make_shared<const fabric::Attributes>();
     return std::make_shared<const fabric::Snapshot>(std::move(next));
 }

@@ -11,9 +11,19 @@
 
 namespace weft::sm {
 
-// `written` is a plan for these same nodes, or null. Whatever has not changed is shared with `previous`.
-std::shared_ptr<const fabric::Snapshot> snapshot_of(const Inventory& inventory, const Plan* written,
+// What a master has given these same nodes. Either may be null.
+struct Written {
+    const Plan* plan = nullptr;
+    std::shared_ptr<const fabric::MulticastTables> multicast;
+};
+
+// Whatever has not changed is shared with `previous`.
+std::shared_ptr<const fabric::Snapshot> snapshot_of(const Inventory& inventory, const Written& written,
                                                     const fabric::Snapshot* previous);
+
+// After a light pass, which changes nothing but these tables and their tops.
+std::shared_ptr<const fabric::Snapshot> with_multicast(fabric::Snapshot snapshot, const Inventory& inventory,
+                                                       std::shared_ptr<const fabric::MulticastTables> tables);
 
 // What the planners see. It is never published, and its attributes are left empty.
 std::shared_ptr<const fabric::Snapshot> sketch_of(const Inventory& inventory,

@@ -25,7 +25,8 @@ bool have_same_wiring(const fabric::Fabric& one, const fabric::Fabric& other) {
         return std::tie(node.guid, node.forwarding_capacity);
     };
     const auto port_key = [](const fabric::Port& port) {
-        return std::tuple{port.node, port.peer, port.lid, port.lmc, port.peer ? port.rate : wire::LinkRate{}};
+        return std::tuple{port.node, port.guid, port.peer,
+                          port.lid,  port.lmc,  port.peer ? port.rate : wire::LinkRate{}};
     };
     return std::ranges::equal(one.nodes(), other.nodes(), {}, node_key, node_key) &&
            std::ranges::equal(one.ports(), other.ports(), {}, port_key, port_key);

@@ -33,7 +33,7 @@ struct Memory {
 Plan make_plan(const fabric::Snapshot& seen, const partition::Intent& intent, const Memory& memory,
                const Plan* previous);
 
-// Whether the two have the same indices, cables, rates and LIDs, so that one's routes are the other's.
+// Whether the two have the same indices, GUIDs, cables, rates and LIDs, so that one's routes are the other's.
 bool have_same_wiring(const fabric::Fabric& one, const fabric::Fabric& other);
 
 }  // namespace weft::sm

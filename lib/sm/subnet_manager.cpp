@@ -39,7 +39,7 @@ SubnetManager::SubnetManager(const Surroundings& surroundings, config::SmSetting
                     agenda_changed_.notify_all();
                 }),
       memory_(surroundings.store, surroundings.disk),
-      snapshot_(snapshot_of(inventory_, nullptr, nullptr)) {
+      snapshot_(snapshot_of(inventory_, {}, nullptr)) {
     configure(settings);
 }
 
@@ -74,11 +74,19 @@ Task<> SubnetManager::run_pass(std::string cause, bool retry_what_failed) {
 }
 
 void SubnetManager::set_multicast(std::shared_ptr<const fabric::MulticastDemand> demand) {
-    demand_ = std::move(demand);
+    registrations_.set(std::move(demand));
+    note_registrations();
 }
 
 void SubnetManager::set_aliases(std::shared_ptr<const fabric::AliasGuids> aliases) {
-    aliases_ = std::move(aliases);
+    registrations_.set(std::move(aliases));
+    note_registrations();
+}
+
+void SubnetManager::note_registrations() {
+    if (!registrations_.has_news() || charge_ == Charge::none) return;
+    agenda_.note_registration(loop_.now());
+    agenda_changed_.notify_all();
 }
 
 Task<Result<Verification>> SubnetManager::verify() {
@@ -111,6 +119,7 @@ bool SubnetManager::has_confirmed_keys(Guid end_port) const {
 Status SubnetManager::status() const {
     Status status = status_;
     status.smps = smp_.statistics();
+    std::ranges::copy(registration_problems_, std::back_inserter(status.problems));
     if (const std::optional<Problem> problem = memory_.problem()) status.problems.push_back(*problem);
     return status;
 }
@@ -122,13 +131,18 @@ Task<> SubnetManager::run() {
         const TimePoint next_poll = last_poll + settings_.poll_interval;
         const TimePoint next_leader_check =
             election_.leader() ? last_leader_check + leader_check_interval : TimePoint::max();
-        // Whatever has been due the longest goes first, so that none of the three starves another.
-        const TimePoint next = std::min(agenda_.next_pass(), std::min(next_poll, next_leader_check));
+        // Whatever has been due the longest goes first, so that none of them starves another.
+        const TimePoint next =
+            std::min({agenda_.next_pass(), agenda_.next_light_pass(), next_poll, next_leader_check});
         if (next > loop_.now()) {
             co_await agenda_changed_.wait_until(next);
         } else if (next == agenda_.next_pass()) {
             Hints hints = agenda_.take(loop_.now());
             co_await pass(std::move(hints));
+        } else if (next == agenda_.next_light_pass()) {
+            if (registrations_.has_news() && charge_ != Charge::none) co_await light_pass();
+            agenda_.after_light_pass(loop_.now());
+            note_registrations();
         } else if (next == next_leader_check) {
             co_await election_.check_leader();
             last_leader_check = loop_.now();
@@ -152,10 +166,13 @@ Task<> SubnetManager::poll() {
     } else if (result == PollResult::changed) {
         agenda_.at_once(loop_.now(), "change found by polling");
     } else if (loop_.now() >= in_charge_since_ + rest_before_verifying) {
-        auto share =
-            verification_round_.next_share(*plan_, settings_.poll_interval, settings_.verify_interval);
+        const auto shares = static_cast<std::size_t>(
+            std::max<Duration::rep>(settings_.verify_interval / settings_.poll_interval, 1));
+        auto share = verification_round_.next_share(*plan_, shares);
         const Verification found = co_await look_for_drift(std::move(share));
         if (!found.drift.empty() || !found.unread.empty()) agenda_.soon(loop_.now(), "drift");
+        co_await registrations_.look_for_leftovers(access_, shares);
+        note_registrations();
     }
 }
 

@@ -18,6 +18,7 @@
 #include "sm/discovery.hpp"
 #include "sm/election.hpp"
 #include "sm/memory_keeper.hpp"
+#include "sm/registrations.hpp"
 #include "sm/status.hpp"
 #include "sm/traps.hpp"
 #include "sm/verify.hpp"
@@ -63,6 +64,7 @@ public:
     Task<Result<Verification>> verify();
 
     // What the fabric is to carry from now on. Both may be called before start(), with what was restored.
+    // A change gets a light pass, which publishes a snapshot too, but is not counted in the status.
     void set_multicast(std::shared_ptr<const fabric::MulticastDemand> demand);
     void set_aliases(std::shared_ptr<const fabric::AliasGuids> aliases);
 
@@ -109,9 +111,12 @@ private:
     void announce_new_ports(const fabric::Fabric& fabric) const;
     Task<> plan_and_write();
     Task<Result<>> observe();
+    void note_registrations();
+    Task<> light_pass();
 
     Role role() const;
     void publish(const Result<>& outcome);
+    void review_registration_problems();
 
     EventLoop& loop_;
     mad::Dispatcher& dispatcher_;
@@ -123,13 +128,11 @@ private:
     std::function<void()> on_pass_;
     std::function<void(const wire::Mad&)> on_trap_;
     std::function<void(const std::vector<Guid>&)> on_new_ports_;
-    std::shared_ptr<const fabric::MulticastDemand> demand_ =
-        std::make_shared<const fabric::MulticastDemand>();
-    std::shared_ptr<const fabric::AliasGuids> aliases_ = std::make_shared<const fabric::AliasGuids>();
 
     SmpClient smp_;
     Inventory inventory_;
     DeviceAccess access_{smp_, inventory_};
+    DeviceAccess hasty_access_{smp_, inventory_, Patience::brief};
     Discovery discovery_{access_};
     Watch watch_{access_};
     Election election_;
@@ -158,6 +161,8 @@ private:
     Signal pass_ended_{loop_};
     std::uint64_t passes_begun_ = 0;
     std::unique_ptr<Worker> planner_ = loop_.make_worker("planner");
+    Registrations registrations_{*planner_};
+    std::vector<Problem> registration_problems_;
     TaskGroup running_;
 };
 

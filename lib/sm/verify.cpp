@@ -53,14 +53,14 @@ Task<Verification> read_back(Writing& writing, std::vector<PortIndex> ports) {
     co_return verification;
 }
 
-std::vector<PortIndex> VerificationRound::next_share(const Plan& plan, Duration poll_interval,
-                                                     Duration whole_round) {
+std::vector<PortIndex> VerificationRound::next_share(const Plan& plan, std::size_t shares_in_a_round) {
     constexpr std::size_t smallest_share = 8;
     const std::vector<PortIndex> ports = ports_with_keys(plan);
-    const auto polls = static_cast<std::size_t>(std::max<Duration::rep>(whole_round / poll_interval, 1));
     if (position_ >= ports.size()) position_ = 0;
     const std::size_t first = position_;
-    position_ = std::min(ports.size(), first + std::max(smallest_share, (ports.size() + polls - 1) / polls));
+    position_ = std::min(
+        ports.size(),
+        first + std::max(smallest_share, (ports.size() + shares_in_a_round - 1) / shares_in_a_round));
     return {ports.begin() + first, ports.begin() + position_};
 }
 

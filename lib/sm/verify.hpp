@@ -17,7 +17,7 @@ Task<Verification> read_back(Writing& writing, std::vector<fabric::PortIndex> po
 // The next few ports of a round that visits them all.
 class VerificationRound {
 public:
-    std::vector<fabric::PortIndex> next_share(const Plan& plan, Duration poll_interval, Duration whole_round);
+    std::vector<fabric::PortIndex> next_share(const Plan& plan, std::size_t shares_in_a_round);
 
 private:
     std::size_t position_ = 0;

@@ -110,6 +110,26 @@ Task<> configure_port(Writing& writing, PortIndex port, std::vector<PortIndex>& 
     }
 }
 
+// A running host has to tell its groups to a manager that is new to it, or that does not know them.
+bool needs_reregistration(const PortRecord& port, Lid sm_lid) {
+    return port.is_active() && (port.must_reregister || port.info->sm_lid != sm_lid) &&
+           port.info->capabilities.has(wire::Capability::client_reregister);
+}
+
+Task<> send_reregistration(Writing& writing, PortIndex port) {
+    const PortId id = writing.fabric().id_of(port);
+    Result<> outcome;
+    if (writing.record_of(port).read_in != writing.access.inventory().pass())
+        outcome = co_await writing.access.read_port(id);
+    if (outcome && writing.record_of(port).is_active()) {
+        const wire::PortInfo wanted = planned_port_info(writing, port, PortState::no_change);
+        outcome = co_await writing.access.write_port(id, wanted);
+    }
+    // A port that will not have it is not asked for ever.
+    if (!writing.check(port, outcome) && outcome.error().code == ErrorCode::refused)
+        writing.record_of(port).must_reregister = false;
+}
+
 }  // namespace
 
 bool has_planned_settings(const Writing& writing, PortIndex port) {
@@ -132,14 +152,11 @@ bool has_planned_settings(const Writing& writing, PortIndex port) {
 }
 
 wire::PortInfo planned_port_info(const Writing& writing, PortIndex port, PortState state) {
-    const wire::PortInfo& shown = *writing.record_of(port).info;
-    wire::PortInfo info = as_unchanged(shown);
+    wire::PortInfo info = as_unchanged(*writing.record_of(port).info);
     planned_settings(writing, port).put_in(info);
     put_tuning_in(info, kind_of(writing.fabric(), port));
     info.state = state;
-    // A running host has to tell its new manager which groups it is in.
-    info.client_reregister = writing.record_of(port).is_active() && info.sm_lid != shown.sm_lid &&
-                             shown.capabilities.has(wire::Capability::client_reregister);
+    info.client_reregister = needs_reregistration(writing.record_of(port), info.sm_lid);
     return info;
 }
 
@@ -162,6 +179,20 @@ Task<> write_port_settings(Writing& writing) {
     const auto restart = [&](PortIndex port) { return restart_link(writing, port); };
     co_await for_each_concurrently(to_restart, task_width, restart);
     if (restarts_own_link) co_await restart_link(writing, own_port);
+}
+
+Task<> ask_to_reregister(Writing& writing) {
+    std::vector<PortIndex> ports;
+    for (const PortIndex port : writing.fabric().end_ports()) {
+        PortRecord& record = writing.record_of(port);
+        record.must_reregister =
+            record.must_reregister && record.is_active() && needs_reregistration(record, record.info->sm_lid);
+        if (record.must_reregister && writing.is_writable(port) && has_planned_settings(writing, port))
+            ports.push_back(port);
+    }
+    ports = writing.spread(std::move(ports));
+    const auto step = [&](PortIndex port) { return send_reregistration(writing, port); };
+    co_await for_each_concurrently(ports, task_width, step);
 }
 
 }  // namespace weft::sm

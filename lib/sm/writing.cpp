@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "fabric/names.hpp"
+#include "sm/registrations.hpp"
 
 namespace weft::sm {
 
@@ -19,9 +20,10 @@ bool Writing::is_writable(PortIndex port) const {
 }
 
 bool Writing::check(PortIndex port, const Result<>& outcome) {
-    if (!outcome)
-        failures.push_back(fmt::format("{}: {}", port_label(fabric(), port), outcome.error().message));
-    return outcome.has_value();
+    if (outcome) return true;
+    failures.push_back(fmt::format("{}: {}", port_label(fabric(), port), outcome.error().message));
+    met_silence = met_silence || outcome.error().code == ErrorCode::timeout;
+    return false;
 }
 
 std::vector<PortIndex> Writing::spread(std::vector<PortIndex> ports) const {
@@ -45,7 +47,7 @@ std::vector<Guid> ports_without_planned_keys(const Writing& writing) {
     return unconfirmed;
 }
 
-Task<> write_plan(Writing& writing) {
+Task<> write_plan(Writing& writing, Registrations& registrations) {
     co_await write_keys(writing);
     co_await write_port_settings(writing);
     // A link that restarts holds up no reload, unless it is the one that every SMP crosses.
@@ -53,6 +55,9 @@ Task<> write_plan(Writing& writing) {
         co_await write_lanes(writing);
     if (writing.restarted_own_link) co_return;
     co_await write_routes(writing);
+    // The old trees are the only evidence that hosts must register again, so that comes before they go.
+    co_await ask_to_reregister(writing);
+    co_await registrations.write(writing);
     co_await activate_links(writing);
 }
 

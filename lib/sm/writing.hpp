@@ -6,21 +6,26 @@
 #include <string>
 #include <vector>
 
+#include "multicast/planner.hpp"
+#include "sm/agenda.hpp"
 #include "sm/device_access.hpp"
 #include "sm/plan.hpp"
 
 namespace weft::sm {
+
+class Registrations;
 
 // What the stages of one pass share.
 struct Writing {
     DeviceAccess& access;
     const Plan& plan;
     std::uint64_t subnet_prefix;
+    const Agenda* yields_to = nullptr;  // in a light pass
 
     std::vector<std::string> failures;  // "leaf01:3: Set(PortInfo): no answer"
     bool restarted_links = false;       // they come up in the next pass
-
     bool restarted_own_link = false;
+    bool met_silence = false;
 
     const fabric::Fabric& fabric() const { return *plan.fabric; }
     Device& device_of(fabric::PortIndex port) const {
@@ -30,6 +35,9 @@ struct Writing {
 
     // It answers, and nothing has put it in doubt since the plan was made.
     bool is_writable(fabric::PortIndex port) const;
+    // Only a light pass does. A link may be gone, and it must not stand in the way of the pass that mends
+    // that.
+    bool has_given_up() const { return yields_to != nullptr && (met_silence || yields_to->has_pass_due()); }
     // Returns whether the outcome was good, and keeps it if not.
     bool check(fabric::PortIndex port, const Result<>& outcome);
     // Ordered so that neighbours in the list are on different switches, since each switch has a small window.
@@ -46,6 +54,9 @@ bool has_planned_settings(const Writing& writing, fabric::PortIndex port);
 // A Set that gives the port its planned settings and this state.
 wire::PortInfo planned_port_info(const Writing& writing, fabric::PortIndex port, wire::PortState state);
 
+// Sends ClientReregister to the ports that are marked for it, and have not had it with their settings.
+Task<> ask_to_reregister(Writing& writing);
+
 // SL-to-VL and VL arbitration tables, while the policy uses them and until they are put right afterwards.
 Task<> write_lanes(Writing& writing);
 bool has_planned_lanes(const Writing& writing, fabric::PortIndex port);
@@ -57,6 +68,9 @@ std::vector<Problem> lane_problems(const Writing& writing);
 Task<> write_routes(Writing& writing);
 bool has_planned_routes(const Writing& writing, fabric::NodeIndex node);
 
+// Multicast tables: every removal, on all switches, then every addition, so that no packet ever loops.
+Task<> write_multicast(Writing& writing, const multicast::Trees& trees);
+
 // Takes links to Armed and on to Active, but only those whose keys, settings, lanes and routes are set.
 Task<> activate_links(Writing& writing);
 
@@ -64,6 +78,6 @@ Task<> activate_links(Writing& writing);
 std::vector<Guid> ports_without_planned_keys(const Writing& writing);
 
 // All the stages, in the order in which a port's first packet finds its keys and its route in place.
-Task<> write_plan(Writing& writing);
+Task<> write_plan(Writing& writing, Registrations& registrations);
 
 }  // namespace weft::sm

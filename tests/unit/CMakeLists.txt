@@ -8,3 +8,7 @@ endforeach()
 # libibmad's field tables are the second opinion on the codecs.
 pkg_check_modules(IBMAD REQUIRED IMPORTED_TARGET libibmad)
 target_link_libraries(wire_test PRIVATE PkgConfig::IBMAD)
+
+# Trees are checked together with real routes, and written to the simulated fabric.
+target_link_libraries(multicast_test PRIVATE weft::routing)
+target_link_libraries(sm_test PRIVATE weft::sim)

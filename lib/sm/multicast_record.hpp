@@ -1,0 +1,29 @@
+// What is known of a switch's multicast table.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "fabric/multicast_entries.hpp"
+
+namespace weft::sm {
+
+struct MulticastRecord {
+    // As in a MulticastTable. Each is unknown until it is read, and again after a failed Set.
+    std::vector<std::optional<wire::MulticastBlock>> blocks;
+    bool rest_is_empty = false;  // the switch was found as it comes from a reboot
+
+    // The blocks that any group has been in, which may not stay unknown.
+    fabric::MulticastBlockSet in_use;
+    // The plan that it has in full, which is null if it forwards no group.
+    std::optional<std::shared_ptr<const fabric::MulticastTable>> in_place;
+
+    std::optional<wire::MulticastBlock> at(std::size_t index) const;
+    void make_room_for(std::size_t index);
+    // What is true whether or not the switch has rebooted since.
+    MulticastRecord empty_blocks() const;
+};
+
+}  // namespace weft::sm

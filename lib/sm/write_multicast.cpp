@@ -1,0 +1,146 @@
+// Trees move in two rounds. The first only clears bits, which leaves parts of the old trees, and the second
+// only sets them, which gives parts of the new. So at no moment do the tables hold a loop.
+#include "base/task_group.hpp"
+#include "sm/writing.hpp"
+
+namespace weft::sm {
+namespace {
+
+using fabric::MulticastBlockSet;
+using fabric::NodeIndex;
+using wire::MulticastBlock;
+
+MulticastBlock keeping_only(MulticastBlock block, const MulticastBlock& kept) {
+    for (std::size_t entry = 0; entry < MulticastBlock::size; ++entry)
+        block.masks[entry] &= kept.masks[entry];
+    return block;
+}
+
+class TreeWriter {
+public:
+    TreeWriter(Writing& writing, const fabric::MulticastTables& tables)
+        : writing_(writing), tables_(tables) {}
+
+    Task<> write(MulticastBlockSet in_use) {
+        std::vector<NodeIndex> switches;
+        for (const NodeIndex node : writing_.fabric().switches()) {
+            MulticastRecord& record = device_of(node).multicast;
+            if ((in_use & ~record.in_use).any() || record.in_place != tables_[node]) record.in_place.reset();
+            record.in_use |= in_use;
+            if (!record.in_place && device_of(node).has_routes()) switches.push_back(node);
+        }
+        std::vector<NodeIndex> cleared;
+        const auto clear = [&](NodeIndex node) { return clear_table(node, cleared); };
+        co_await for_each_concurrently(switches, task_width, clear);
+        const auto fill = [&](NodeIndex node) { return fill_table(node); };
+        co_await for_each_concurrently(cleared, task_width, fill);
+    }
+
+private:
+    fabric::PortIndex port0_of(NodeIndex node) const { return writing_.fabric()[node].first_port; }
+    Device& device_of(NodeIndex node) const { return writing_.device_of(port0_of(node)); }
+    std::size_t planned_blocks(NodeIndex node) const {
+        return tables_[node] ? tables_[node]->block_count() : 0;
+    }
+
+    MulticastBlock planned(NodeIndex node, std::size_t index) const {
+        return tables_[node] && index < tables_[node]->blocks.size() ? tables_[node]->blocks[index]
+                                                                     : MulticastBlock{};
+    }
+
+    // What is past the switch's top forwards nothing, whatever it holds.
+    bool is_live(NodeIndex node, std::size_t index) const {
+        return index / device_of(node).multicast_positions() < device_of(node).live_multicast_blocks();
+    }
+
+    bool has_bits_to_clear(NodeIndex node, std::size_t index) const {
+        const Device& device = device_of(node);
+        const std::optional<MulticastBlock> held = device.multicast.at(index);
+        if (!held) return device.multicast.in_use[index / device.multicast_positions()];
+        return *held != MulticastBlock{} && keeping_only(*held, planned(node, index)) != *held;
+    }
+
+    // False if it did not work.
+    Task<bool> exchange(NodeIndex node, std::size_t index, std::optional<MulticastBlock> wanted) {
+        if (writing_.has_given_up()) co_return false;
+        const Device& device = device_of(node);
+        Result<> outcome = co_await writing_.access.exchange_multicast_block(device.guid(), index, wanted);
+        if (outcome && wanted && device.multicast.at(index) != wanted)
+            outcome = fail(ErrorCode::refused, "it did not keep its multicast table");
+        co_return writing_.check(port0_of(node), outcome);
+    }
+
+    Task<> clear_table(NodeIndex node, std::vector<NodeIndex>& cleared) {
+        const Device& device = device_of(node);
+        const std::size_t positions = device.multicast_positions();
+        bool is_going_well = true;
+        for (std::size_t index = 0; index < device.live_multicast_blocks() * positions; ++index) {
+            if (!has_bits_to_clear(node, index)) continue;
+            if (is_going_well && !device.multicast.at(index))
+                is_going_well = co_await exchange(node, index, std::nullopt);
+            if (is_going_well && has_bits_to_clear(node, index)) {
+                const MulticastBlock rest = keeping_only(*device.multicast.at(index), planned(node, index));
+                is_going_well = co_await exchange(node, index, rest);
+            }
+            if (!is_going_well) uncleared_.set(index / positions);
+        }
+        if (is_going_well) cleared.push_back(node);
+    }
+
+    // While any switch may hold an old branch in this block, a new one could close a loop with it. A member
+    // whose switch is in the tree already need not wait.
+    MulticastBlock safe_part(NodeIndex node, std::size_t index) const {
+        const fabric::Fabric& fabric = writing_.fabric();
+        const Device& device = device_of(node);
+        if (!uncleared_[index / device.multicast_positions()]) return planned(node, index);
+
+        MulticastBlock safe =
+            is_live(node, index) ? device.multicast.at(index).value_or(MulticastBlock{}) : MulticastBlock{};
+        for (const fabric::PortIndex port : fabric.ports_of(node)) {
+            const std::size_t number = fabric[port].number.value();
+            const bool leads_to_switch = fabric[port].peer && fabric.node_of(*fabric[port].peer).is_switch();
+            if (leads_to_switch ||
+                number / MulticastBlock::ports_per_position != index % device.multicast_positions())
+                continue;
+            for (std::uint16_t& mask : safe.masks)
+                mask |= static_cast<std::uint16_t>(1U << (number % MulticastBlock::ports_per_position));
+        }
+        return keeping_only(planned(node, index), safe);
+    }
+
+    Task<> fill_table(NodeIndex node) {
+        Device& device = device_of(node);
+        bool is_whole = true;
+        for (std::size_t index = 0; index < planned_blocks(node) * device.multicast_positions(); ++index) {
+            const std::optional<MulticastBlock> held = device.multicast.at(index);
+            const MulticastBlock wanted = safe_part(node, index);
+            is_whole = is_whole && wanted == planned(node, index);
+            // A live block that is still unknown holds no group of ours, and is left to the verification.
+            if (held == wanted || (!held && is_live(node, index))) continue;
+            const bool written = co_await exchange(node, index, wanted);
+            if (!written) co_return;
+        }
+        // The top moves last, so that the switch never uses an entry that nobody wrote.
+        if (device.has_multicast_top() &&
+            device.switch_info->multicast_top != device.multicast_top_for(planned_blocks(node))) {
+            if (writing_.has_given_up()) co_return;
+            const Result<> written =
+                co_await writing_.access.write_multicast_top(device.guid(), planned_blocks(node));
+            if (!writing_.check(port0_of(node), written)) co_return;
+        }
+        if (is_whole) device.multicast.in_place = tables_[node];
+    }
+
+    Writing& writing_;
+    const fabric::MulticastTables& tables_;
+    MulticastBlockSet uncleared_;
+};
+
+}  // namespace
+
+Task<> write_multicast(Writing& writing, const multicast::Trees& trees) {
+    TreeWriter writer{writing, *trees.tables};
+    co_await writer.write(fabric::blocks_of(*trees.demand));
+}
+
+}  // namespace weft::sm

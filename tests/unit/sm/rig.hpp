@@ -1,0 +1,68 @@
+// A subnet manager by itself on a simulated fabric, with the test in the place of the subnet administrator.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include <gmock/gmock.h>
+
+#include "base/virtual_loop.hpp"
+#include "sim/audit.hpp"
+#include "sim/network.hpp"
+#include "sm/subnet_manager.hpp"
+#include "support/groups.hpp"
+#include "support/scratch.hpp"
+
+namespace weft::test {
+
+using Copies = std::map<std::string, unsigned>;
+
+sim::Topology with_multicast_tops(sim::Topology topology, bool have_them = true);
+
+class SubnetRig : private sm::PolicySource {
+public:
+    explicit SubnetRig(sim::Topology topology = sim::fat_tree());
+
+    // Gives a new manager `groups` and `aliases` as if from disk, and runs until it is master.
+    void start();
+    void crash();
+    void restart();
+    sm::SubnetManager& manager() const { return process_->manager; }
+
+    // These tell the manager, if there is one, and take no time.
+    void join(std::size_t group, const std::vector<std::string>& hosts);
+    void leave(std::size_t group, const std::string& host);
+    void set_aliases(const std::string& host, std::vector<Guid> table);
+
+    Copies copies(const std::string& from, std::size_t group) const;
+    std::uint64_t sent(wire::AttributeId attribute, std::optional<wire::Method> method = {}) const;
+    std::vector<std::string> problem_codes() const;
+    std::vector<std::string> hosts() const;
+
+    VirtualLoop loop;
+    sim::Network network;
+    Groups groups;
+    fabric::AliasGuids aliases;
+    std::size_t snapshots = 0;
+
+private:
+    struct Process {
+        explicit Process(SubnetRig& rig);
+
+        std::unique_ptr<mad::Transport> transport;
+        mad::Dispatcher dispatcher{*transport};
+        std::unique_ptr<store::StateStore> store;
+        std::unique_ptr<Worker> disk;
+        Events events;
+        sm::SubnetManager manager;
+    };
+
+    Task<std::shared_ptr<const partition::Intent>> intent_for(sm::SnapshotPtr seen) override;
+
+    ScratchFolder files_;
+    std::unique_ptr<Process> process_;
+};
+
+}  // namespace weft::test
