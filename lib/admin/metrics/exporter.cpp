@@ -5,6 +5,7 @@
 #include "admin/metrics/exposition.hpp"
 #include "base/waiting.hpp"
 #include "history/history.hpp"
+#include "sa/administrator.hpp"
 
 namespace weft::admin {
 namespace {
@@ -68,6 +69,24 @@ void write_policy_metrics(std::string& text, const tenancy::PolicyInForce& polic
     }
 }
 
+void write_administration_metrics(std::string& text, const sa::Administrator& administrator) {
+    sa::PortLoad all;
+    for (const sa::PortLoad& load : administrator.loads()) {
+        all.delayed += load.delayed;
+        all.dropped += load.dropped;
+    }
+    const sa::Registry& registry = administrator.registry();
+    MetricFamily{text, "weft_sa_requests_total", "Requests to the subnet administrator."}.add(
+        administrator.statistics().requests);
+    MetricFamily{text, "weft_sa_requests_delayed_total", "Requests that waited for their port's quota."}.add(
+        all.delayed);
+    MetricFamily{text, "weft_sa_requests_dropped_total",
+                 "Requests that were too far past their port's quota."}
+        .add(all.dropped);
+    MetricFamily{text, "weft_multicast_groups", "Multicast groups."}.add(registry.groups.all().size());
+    MetricFamily{text, "weft_multicast_lids", "Multicast LIDs in use."}.add(registry.groups.mlids().in_use());
+}
+
 }  // namespace
 
 Task<Result<Response>> Exporter::scrape(MetricDetail detail) {
@@ -78,6 +97,8 @@ Task<Result<Response>> Exporter::scrape(MetricDetail detail) {
     if (const tenancy::PolicyPtr policy = control_.policy()) {
         write_policy_metrics(response.body, *policy, status.partitions);
     }
+    if (const sa::Administrator* administrator = control_.administrator())
+        write_administration_metrics(response.body, *administrator);
     // A standby reads no counters. What it read as master would stand beside the new master's series for
     // ever.
     if (history_.images().empty() || status.subnet.role == sm::Role::standby) co_return response;

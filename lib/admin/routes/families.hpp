@@ -15,6 +15,7 @@
     FAMILY(partition_edit_routes)   \
     FAMILY(policy_routes)           \
     FAMILY(isolation_routes)        \
+    FAMILY(administration_routes)   \
     FAMILY(event_routes)            \
     FAMILY(image_info_routes)       \
     FAMILY(group_routes)            \

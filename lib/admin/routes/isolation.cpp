@@ -5,10 +5,12 @@
 #include "admin/changes.hpp"
 #include "admin/describe.hpp"
 #include "admin/reachability.hpp"
+#include "admin/refusals.hpp"
 #include "admin/routes/families.hpp"
 #include "base/text.hpp"
 #include "base/waiting.hpp"
 #include "fabric/names.hpp"
+#include "sa/administrator.hpp"
 
 namespace weft::admin {
 namespace {
@@ -40,8 +42,18 @@ Result<std::optional<fabric::PortIndex>> find_talker(const fabric::Fabric& fabri
     return fail(port.error());
 }
 
+// The joins of either port, and the paths from each to the other.
+void keep_those_between(std::vector<sa::Refusal>& refusals, Guid one, Guid other) {
+    std::erase_if(refusals, [&](const sa::Refusal& refusal) {
+        if (refusal.port != one && refusal.port != other) return true;
+        return refusal.kind == sa::Refusal::Kind::path &&
+               refusal.subject.guid() != (refusal.port == one ? other : one);
+    });
+}
+
 Result<Response> explanation(const fabric::Snapshot& snapshot, const partition::Intent& intent,
-                             const std::string& from_name, const std::string& to_name) {
+                             std::vector<sa::Refusal> refusals, const std::string& from_name,
+                             const std::string& to_name) {
     const fabric::Fabric& fabric = *snapshot.fabric;
     const std::optional<fabric::PortIndex> from = WEFT_TRY(find_talker(fabric, intent.hosts, from_name));
     const std::optional<fabric::PortIndex> to = WEFT_TRY(find_talker(fabric, intent.hosts, to_name));
@@ -53,6 +65,7 @@ Result<Response> explanation(const fabric::Snapshot& snapshot, const partition::
         found.obstacles.push_back(
             {"port_down", fmt::format("{} is not on the fabric: it is off, unplugged or cut off", name)});
     }
+    keep_those_between(refusals, from ? fabric[*from].guid : Guid{}, to ? fabric[*to].guid : Guid{});
     const auto describe_hop = [&](const fabric::Hop& hop) { return describe_link(fabric, hop.from); };
     return json_response(Json::object({
         {"from", from ? describe_port(fabric, *from) : Json()},
@@ -62,6 +75,7 @@ Result<Response> explanation(const fabric::Snapshot& snapshot, const partition::
         {"partitions", Json::array(found.partitions, describe_standing)},
         {"route", Json::array(found.route, describe_hop)},
         {"route_back", Json::array(found.route_back, describe_hop)},
+        {"refusals", describe_refusals(fabric, refusals)},
     }));
 }
 
@@ -71,9 +85,12 @@ Result<Reply> explain_ports(const Call& call) {
                     to_string(role));
     }
     const tenancy::PolicyPtr policy = WEFT_TRY(policy_in_force(call));
-    return OffLoop{[snapshot = call.control.snapshot(), policy, from = call.arguments.text("from").value(),
-                    to = call.arguments.text("to").value()] {
-        return explanation(*snapshot, policy->intent, from, to);
+    const sa::Administrator* administrator = call.control.administrator();
+    auto refusals =
+        administrator != nullptr ? administrator->registry().refusals.all() : std::vector<sa::Refusal>{};
+    return OffLoop{[snapshot = call.control.snapshot(), policy, refusals = std::move(refusals),
+                    from = call.arguments.text("from").value(), to = call.arguments.text("to").value()] {
+        return explanation(*snapshot, policy->intent, refusals, from, to);
     }};
 }
 

@@ -14,6 +14,7 @@
     FAMILY(partition_edit_commands)   \
     FAMILY(policy_commands)           \
     FAMILY(isolation_commands)        \
+    FAMILY(administration_commands)   \
     FAMILY(event_commands)            \
     FAMILY(top_commands)              \
     FAMILY(focus_commands)            \

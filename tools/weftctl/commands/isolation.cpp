@@ -5,6 +5,7 @@
 #include "weftctl/commands/families.hpp"
 #include "weftctl/format.hpp"
 #include "weftctl/link_table.hpp"
+#include "weftctl/refusal_list.hpp"
 
 namespace weft::ctl {
 namespace {
@@ -60,7 +61,8 @@ std::string route_tables(std::span<const JsonValue> there, std::span<const JsonV
 
 std::string show_explanation(const JsonValue& reply) {
     return talk_verdict(reply) + standing_table(reply) +
-           route_tables(reply["route"].items(), reply["route_back"].items());
+           route_tables(reply["route"].items(), reply["route_back"].items()) +
+           refusal_list(reply["refusals"]);
 }
 
 void add_drift(Table& table, const JsonValue& drift) {

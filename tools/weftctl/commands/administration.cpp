@@ -1,0 +1,135 @@
+// weftctl multicast, services and sa.
+#include <algorithm>
+#include <map>
+
+#include "base/text.hpp"
+#include "weftctl/commands/families.hpp"
+#include "weftctl/refusal_list.hpp"
+#include "weftctl/table.hpp"
+
+namespace weft::ctl {
+namespace {
+
+std::string with_hyphens(std::string text) {
+    std::ranges::replace(text, '_', '-');
+    return text;
+}
+
+// IPv6 makes a solicited-node group for each host, so those that share an MLID get one line.
+std::string multicast_table(std::span<const JsonValue> groups) {
+    const auto is_solicited = [](const JsonValue& group) {
+        return group["purpose"].text() == "solicited_node";
+    };
+    std::map<std::uint64_t, std::pair<std::size_t, std::uint64_t>> solicited;  // groups and members, by MLID
+    for (const JsonValue& group : groups) {
+        if (!is_solicited(group)) continue;
+        auto& [count, members] = solicited[group["mlid"].count()];
+        ++count;
+        members += group["member_count"].count();
+    }
+    Table table{{{"MGID"},
+                 {"FOR"},
+                 {"PARTITION"},
+                 {"MLID"},
+                 {"MTU", Align::right},
+                 {"RATE", Align::right},
+                 {"SL", Align::right},
+                 {"MEMBERS", Align::right}}};
+    for (const JsonValue& group : groups) {
+        std::pair<std::size_t, std::uint64_t> line{1, group["member_count"].count()};
+        if (is_solicited(group)) line = std::exchange(solicited[group["mlid"].count()], {});
+        if (line.first == 0) continue;
+        table.add({line.first == 1 ? as_text(group["mgid"]) : fmt::format("({} groups)", line.first),
+                   with_hyphens(as_text(group["purpose"])), as_text(group["partition"]),
+                   fmt::format("{:#06x}", group["mlid"].count()), as_text(group["mtu_bytes"]),
+                   fmt::format("{:g} Gb/s", group["rate_bits_per_second"].number() / 1e9),
+                   as_text(group["service_level"]), std::to_string(line.second)});
+    }
+    return table.text();
+}
+
+std::string multicast_member_table(std::span<const JsonValue> members) {
+    Table table{{{"MEMBER"}, {"GID"}, {"JOINED AS"}}};
+    for (const JsonValue& member : members) {
+        std::vector<std::string> states;
+        for (const JsonValue& state : member["join_states"].items())
+            states.push_back(with_hyphens(as_text(state)));
+        table.add({as_port(member["port"]), as_text(member["gid"]), fmt::to_string(fmt::join(states, ", "))});
+    }
+    return members.empty() ? "" : '\n' + table.text();
+}
+
+std::string show_multicast(const JsonValue& reply) {
+    const std::span<const JsonValue> groups = reply["groups"].items();
+    if (groups.empty())
+        return "No multicast groups to list. A partition with \"ipoib: true\" has one.\n" +
+               refusal_list(reply["refusals"]);
+    return fmt::format("{}{}\n{} of {} multicast LIDs in use.\n{}", multicast_table(groups),
+                       multicast_member_table(groups.front()["members"].items()),
+                       as_count(reply["mlids_in_use"]), as_count(reply["mlid_capacity"]),
+                       refusal_list(reply["refusals"]));
+}
+
+std::string show_services(const JsonValue& reply) {
+    if (reply["services"].items().empty()) return "No port has registered a service.\n";
+    Table table{{{"NAME"}, {"SERVICE ID"}, {"PORT"}, {"PARTITION"}, {"KEY"}, {"LEASE ENDS"}}};
+    for (const JsonValue& service : reply["services"].items()) {
+        table.add({as_text(service["name"]), as_text(service["service_id"]), as_port(service["port"]),
+                   as_text(service["partition"]), service["has_key"].is_true() ? "yes" : "no",
+                   service["lease_ends"].is_null() ? "never" : as_time(service["lease_ends"])});
+    }
+    return table.text();
+}
+
+std::string show_administration(const JsonValue& reply) {
+    Table facts = Table::of_facts();
+    facts.add({"Requests:", fmt::format("{} since the start, {} left unanswered", as_count(reply["requests"]),
+                                        as_count(reply["unanswered"]))});
+    facts.add({"Registered:", fmt::format("{}, {}, {}", as_counted(reply["groups"], "multicast group"),
+                                          as_counted(reply["services"], "service"),
+                                          as_counted(reply["subscribers"], "subscriber"))});
+    facts.add({"Reports:", fmt::format("{} acknowledged, {} lost", as_count(reply["reports_acknowledged"]),
+                                       as_count(reply["reports_lost"]))});
+
+    using enum Align;
+    Table table{{{"BUSIEST PORTS"},
+                 {"REQUESTS", right},
+                 {"DELAYED", right},
+                 {"DROPPED", right},
+                 {"GROUPS", right},
+                 {"SERVICES", right}}};
+    for (const JsonValue& load : reply["ports"].items()) {
+        table.add({as_port(load["port"]), as_count(load["requests"]), as_count(load["delayed"]),
+                   as_count(load["dropped"]), as_count(load["groups"]), as_count(load["services"])});
+    }
+    return facts.text() + (reply["ports"].items().empty() ? "" : '\n' + table.text()) +
+           refusal_list(reply["refusals"]);
+}
+
+}  // namespace
+
+Commands administration_commands() {
+    return {
+        {.name = "multicast",
+         .summary = "List the multicast groups, and why joins were refused",
+         .details = "Examples:\n  weftctl multicast\n  weftctl multicast --port gpu001\n  weftctl multicast "
+                    "ff12:401b:ffff::ffff:ffff",
+         .arguments = {{.name = "MGID", .help = "Only this group, with its members"},
+                       {.name = "--port",
+                        .help = "Only this port's groups and refusals",
+                        .value_name = "PORT"},
+                       limit_argument()},
+         .action = CallRoute{.method = "GET", .pattern = "/v1/multicast", .show = show_multicast}},
+        {.name = "services",
+         .summary = "List the services that hosts have registered",
+         .action = CallRoute{.method = "GET", .pattern = "/v1/services", .show = show_services}},
+        {.name = "sa",
+         .summary = "Show who asks the subnet administrator most, and its refusals",
+         .details = "A port that asks faster than sa.requests_per_second has its requests delayed, and\n"
+                    "then dropped. No other port waits for them.",
+         .arguments = {{.name = "PORT", .help = "Only this port"}, limit_argument()},
+         .action = CallRoute{.method = "GET", .pattern = "/v1/sa", .show = show_administration}},
+    };
+}
+
+}  // namespace weft::ctl
