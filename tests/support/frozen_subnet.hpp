@@ -1,0 +1,22 @@
+// For a subnet administrator that has a snapshot, and no subnet manager behind it.
+#pragma once
+
+#include "sa/subnet.hpp"
+
+namespace weft::test {
+
+struct FrozenSubnet final : sa::Subnet {
+    void set_multicast(std::shared_ptr<const fabric::MulticastDemand> /*demand*/) override {}
+    void set_aliases(std::shared_ptr<const fabric::AliasGuids> /*aliases*/) override {}
+    void ask_to_reregister(const std::vector<Guid>& /*ports*/) override {}
+    std::vector<wire::SmInfo> managers() const override { return {}; }
+    Task<Result<wire::LaneMap>> peek_lane_map(fabric::PortId /*output*/, PortNumber /*input*/) override {
+        co_return fail(ErrorCode::unavailable, "there are no devices");
+    }
+    Task<Result<wire::ArbitrationBlock>> peek_arbitration(fabric::PortId /*port*/,
+                                                          wire::ArbitrationBlock::Part /*part*/) override {
+        co_return fail(ErrorCode::unavailable, "there are no devices");
+    }
+};
+
+}  // namespace weft::test
