@@ -16,7 +16,7 @@ public:
     void set_aliases(std::shared_ptr<const fabric::AliasGuids> aliases) override {
         manager_.set_aliases(std::move(aliases));
     }
-    void ask_to_reregister(const std::vector<Guid>& /*ports*/) override {}
+    void ask_to_reregister(const std::vector<Guid>& ports) override { manager_.ask_to_reregister(ports); }
     std::vector<wire::SmInfo> managers() const override { return manager_.managers(); }
     Task<Result<wire::LaneMap>> peek_lane_map(fabric::PortId output, PortNumber input) override {
         return manager_.peek_lane_map(output, input);

@@ -60,6 +60,7 @@ void Registry::follow(View view, const PolicyPtr& policy) {
         groups.mlids().set_capacity(mlid_capacity(*view_.snapshot));
         aliases.yield_to_ports(view_);
         if (before.snapshot) report_ports(before);
+        welcome_back();
         note_absentees();
     }
     if (fabric_changed || before.snapshot->keys != view_.snapshot->keys) {
@@ -83,6 +84,7 @@ void Registry::forget(const std::vector<Guid>& ports) {
         aliases.forget(port);
         refusals.forget(port);
         absent_since_.erase(port);
+        given_up_.erase(port);
     }
     tell_subnet();
 }
@@ -136,8 +138,17 @@ void Registry::note_absentees() {
     }
     absent_since_ = std::move(absent);
     if (!gone.empty()) forget(gone);
+    given_up_.insert(gone.begin(), gone.end());
     if (!absent_since_.empty())
         absence_check_ = loop_.after(longest_absence / 10, [this] { note_absentees(); });
+}
+
+void Registry::welcome_back() {
+    std::vector<Guid> back;
+    std::ranges::copy_if(given_up_, std::back_inserter(back),
+                         [&](Guid port) { return is_in_service(view_, port); });
+    for (const Guid port : back) given_up_.erase(port);
+    if (!back.empty()) subnet.ask_to_reregister(back);
 }
 
 void Registry::tell_subnet_soon() {

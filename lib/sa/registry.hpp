@@ -65,6 +65,7 @@ private:
     void on_alias(Guid port, Guid alias, bool exists);
     void report_ports(const View& before);
     void note_absentees();
+    void welcome_back();
     std::set<Guid> owners() const;
     void tell_subnet_soon();
     void tell_subnet();
@@ -72,6 +73,7 @@ private:
     PolicyPtr followed_policy_;
     std::vector<Gid> without_mlid_;
     std::map<Guid, TimePoint> absent_since_;
+    std::set<Guid> given_up_;  // absent for so long that they were forgotten, though they may be running
     bool aliases_changed_ = false;
     Timer telling_;
     Timer absence_check_;

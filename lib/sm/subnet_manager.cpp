@@ -83,6 +83,15 @@ void SubnetManager::set_aliases(std::shared_ptr<const fabric::AliasGuids> aliase
     note_registrations();
 }
 
+void SubnetManager::ask_to_reregister(const std::vector<Guid>& end_ports) {
+    for (const Guid port : end_ports) {
+        if (const std::optional<PortId> id = inventory_.find_end_port(port))
+            inventory_[*id].must_reregister = true;
+    }
+    agenda_.soon(loop_.now(), "hosts must register again");
+    agenda_changed_.notify_all();
+}
+
 void SubnetManager::note_registrations() {
     if (!registrations_.has_news() || charge_ == Charge::none) return;
     agenda_.note_registration(loop_.now());

@@ -67,6 +67,8 @@ public:
     // A change gets a light pass, which publishes a snapshot too, but is not counted in the status.
     void set_multicast(std::shared_ptr<const fabric::MulticastDemand> demand);
     void set_aliases(std::shared_ptr<const fabric::AliasGuids> aliases);
+    // Sends ClientReregister to those of these end ports that are running.
+    void ask_to_reregister(const std::vector<Guid>& end_ports);
 
     // Every Notice trap that arrives.
     void listen_to_traps(std::function<void(const wire::Mad& trap)> listener) {

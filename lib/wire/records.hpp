@@ -26,7 +26,7 @@ struct AdministratorInfo {
 struct NodeRecord {
     static constexpr AttributeId id = AttributeId::node_record;
     static constexpr std::size_t record_size = 112;
-    enum class Part : std::uint8_t { lid, node_guid = 7, port_guid };
+    enum class Part : std::uint8_t { lid = 0, port_guid = 8 };
 
     Lid lid;
     NodeInfo info;
@@ -71,7 +71,7 @@ struct SmInfoRecord {
 struct GuidInfoRecord {
     static constexpr AttributeId id = AttributeId::guid_info_record;
     static constexpr std::size_t record_size = 72;
-    enum class Part : std::uint8_t { lid, block, first_guid = 4 };
+    enum class Part : std::uint8_t { lid = 0, block = 1, first_guid = 4 };
 
     Lid lid;
     std::uint8_t block = 0;
@@ -138,7 +138,8 @@ struct PathRecord {
         destination_lid,
         source_lid,
         raw_traffic,
-        flow_label = 8,
+        reserved,
+        flow_label,
         hop_limit,
         traffic_class,
         reversible,
@@ -239,7 +240,7 @@ struct ServiceRecord {
     static constexpr AttributeId id = AttributeId::service_record;
     static constexpr std::size_t record_size = 176;
     static constexpr std::uint32_t endless_lease = 0xffff'ffff;
-    enum class Part : std::uint8_t { service_id, gid, pkey, lease = 4, key, name };
+    enum class Part : std::uint8_t { service_id, gid, pkey, reserved, lease, key, name };
     using Key = std::array<std::uint8_t, 16>;
     using Name = std::array<char, 64>;  // chosen by a host, and not always terminated
 

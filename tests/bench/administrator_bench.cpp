@@ -34,7 +34,8 @@ std::shared_ptr<const fabric::Snapshot> routed_tree(unsigned radix) {
                  .routes = routing::route(tree, nullptr).tables,
                  .keys = std::make_shared<const PerPort<PKeyTable>>(tree->ports().size(), keys),
                  .virtual_fabrics = std::make_shared<const VirtualFabrics>(),
-                 .attributes = std::make_shared<const Attributes>(tree->nodes().size(), std::make_shared<const NodeAttributes>())});
+                 .attributes = std::make_shared<const Attributes>(tree->nodes().size(),
+                                                                  std::make_shared<const NodeAttributes>())});
 }
 
 // As RDMA CM asks, between random ports.
@@ -45,11 +46,17 @@ std::vector<mad::Packet> path_queries(const fabric::Fabric& tree) {
     for (mad::Packet& query : queries) {
         const fabric::Port source = any_port();
         query.peer = mad::Address::general_services(source.lid, 0);
-        query.mad.set_header({.mad_class = wire::MadClass::subnet_administration, .class_version = 2, .method = wire::Method::get, .attribute = wire::PathRecord::id});
+        query.mad.set_header({.mad_class = wire::MadClass::subnet_administration,
+                              .class_version = 2,
+                              .method = wire::Method::get,
+                              .attribute = wire::PathRecord::id});
         query.mad.set_payload(wire::AdministrationHeader{.components = wire::ComponentMask{0x780f}});
-        query.mad.set_payload(wire::PathRecord{.destination = Gid::of_port(link_local_prefix, any_port().guid),
-                                               .source = Gid::of_port(link_local_prefix, source.guid),
-                                               .reversible = true, .path_count = 1, .pkey = PKey{0x8010}});
+        query.mad.set_payload(
+            wire::PathRecord{.destination = Gid::of_port(link_local_prefix, any_port().guid),
+                             .source = Gid::of_port(link_local_prefix, source.guid),
+                             .reversible = true,
+                             .path_count = 1,
+                             .pkey = PKey{0x8010}});
     }
     return queries;
 }

@@ -7,24 +7,10 @@
 
 #include "kernel/soft_port.hpp"
 #include "simulation/rig.hpp"
+#include "support/frozen_subnet.hpp"
 
 namespace weft::test {
 namespace {
-
-// The snapshot is all that there is of the fabric in real time.
-struct FrozenSubnet final : sa::Subnet {
-    void set_multicast(std::shared_ptr<const fabric::MulticastDemand> /*demand*/) override {}
-    void set_aliases(std::shared_ptr<const fabric::AliasGuids> /*aliases*/) override {}
-    void ask_to_reregister(const std::vector<Guid>& /*ports*/) override {}
-    std::vector<wire::SmInfo> managers() const override { return {}; }
-    Task<Result<wire::LaneMap>> peek_lane_map(fabric::PortId /*output*/, PortNumber /*input*/) override {
-        co_return fail(ErrorCode::unavailable, "there are no devices");
-    }
-    Task<Result<wire::ArbitrationBlock>> peek_arbitration(fabric::PortId /*port*/,
-                                                          wire::ArbitrationBlock::Part /*part*/) override {
-        co_return fail(ErrorCode::unavailable, "there are no devices");
-    }
-};
 
 struct KernelAdministrator : SoftPort {
     // RoCE has no LIDs, so the client is known by its GID: it plays gpu002.

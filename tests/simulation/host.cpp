@@ -37,7 +37,7 @@ void Host::send(const wire::Mad& request) {
     const mad::Address administrator =
         mad::Address::general_services(rig_.network.port_info({name_}).sm_lid, index);
     answers_.erase(transaction_of(request));
-    EXPECT_THAT(transport_->send({administrator, request}, patience_of_a_host), succeeds());
+    EXPECT_THAT(transport_->send({administrator, request}, patience_of_a_host), Succeeds());
 }
 
 bool Host::has_answer_to(const wire::Mad& request) const {
@@ -61,7 +61,7 @@ void Host::on_packet(const mad::Packet& packet) {
     } else {
         reports.push_back(
             wire::Codec<wire::Notice>::decode(packet.mad.payload<wire::ReportedNotice>().notice));
-        EXPECT_THAT(transport_->send({packet.peer, response_to(packet.mad)}, Duration::zero()), succeeds());
+        EXPECT_THAT(transport_->send({packet.peer, response_to(packet.mad)}, Duration::zero()), Succeeds());
     }
 }
 
@@ -111,7 +111,7 @@ wire::Mad Host::leave_request(Gid mgid, std::uint8_t state) {
 
 Gid gid(std::string_view text) {
     const Result<Gid> parsed = parse_gid(text);
-    EXPECT_THAT(parsed, succeeds());
+    EXPECT_THAT(parsed, Succeeds());
     return parsed.value_or(Gid{});
 }
 

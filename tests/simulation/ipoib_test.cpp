@@ -100,7 +100,7 @@ TEST_F(Ipoib, ARefusedJoinIsExplainedWithTheHostAndTheReason) {
     EXPECT_THAT(weftctl(rig, {"events"}), HasSubstr(slow));
 
     std::string slower{policy};
-    ASSERT_THAT(rig.site.reload(slower.replace(slower.find("100Gb/s"), 3, "40")), succeeds());
+    ASSERT_THAT(rig.site.reload(slower.replace(slower.find("100Gb/s"), 3, "40")), Succeeds());
     EXPECT_EQ(old.join_broadcast(red).status, Status::ok);
     EXPECT_THAT(weftctl(rig, {"multicast", "--port", "old"}), Not(HasSubstr("Refused")));
 }
@@ -131,7 +131,7 @@ TEST_F(Ipoib, AHostThatLeavesThePartitionOrRebootsLeavesItsGroups) {
     EXPECT_THAT(receivers(red1, broadcast), ElementsAre("gpu006"));
 
     std::string without{policy};
-    ASSERT_THAT(rig.site.reload(without.erase(without.find("gpu006,"), 7)), succeeds());
+    ASSERT_THAT(rig.site.reload(without.erase(without.find("gpu006,"), 7)), Succeeds());
     EXPECT_THAT(weftctl(rig, {"multicast", to_string(broadcast.mgid)}),
                 AllOf(HasSubstr("gpu002"), Not(HasSubstr("gpu004")), Not(HasSubstr("gpu006"))));
 }
@@ -144,6 +144,13 @@ TEST_F(Ipoib, AHostBehindASwitchThatFellSilentKeepsItsGroups) {
     rig.network.silence("leaf03", false);
     rig.loop.run_for(2min);
     EXPECT_THAT(receivers(red1, broadcast), ElementsAre("gpu006"));
+    EXPECT_EQ(rig.network.reregistrations({"gpu006"}), 0U);
+
+    rig.network.silence("leaf03");
+    rig.loop.run_for(70min);
+    rig.network.silence("leaf03", false);
+    rig.loop.run_for(2min);
+    EXPECT_EQ(rig.network.reregistrations({"gpu006"}), 1U) << "after an hour it is forgotten, and told so";
 }
 
 TEST_F(Ipoib, GroupsSurviveACrashRightAfterTheAnswerAndNoHostIsDisturbed) {
@@ -166,7 +173,7 @@ TEST_F(Ipoib, MembersAreToldToRejoinWhenThePolicyChangesTheirGroup) {
     bring_up(blue1, blue);
     ASSERT_EQ(red1.join(red_group, before).status, Status::ok);
     std::string smaller{policy};
-    ASSERT_THAT(rig.site.reload(smaller.replace(smaller.find("4096"), 4, "2048")), succeeds());
+    ASSERT_THAT(rig.site.reload(smaller.replace(smaller.find("4096"), 4, "2048")), Succeeds());
     rig.settle();
     EXPECT_EQ(rig.network.reregistrations({"gpu002"}), 1U);
     EXPECT_EQ(rig.network.reregistrations({"gpu003"}), 0U);
@@ -178,13 +185,13 @@ TEST_F(Ipoib, AGroupOfThePolicyExistsWithoutMembers) {
         rig.site.reload(
             std::string{policy} +
             "  - {name: clock, pkey: 0x30, full: [gpu002], multicast: [{mgid: \"ff12::5\", q_key: 9}]}\n"),
-        succeeds());
+        Succeeds());
     const MemberRecord asked{
         .mgid = gid("ff12::5"), .port_gid = red1.gid(), .join_state = wire::JoinState{1}};
     EXPECT_EQ(red1.ask(Method::set, asked, ComponentMask{0x10003}).record().q_key, 9U);
     EXPECT_EQ(red1.leave(asked.mgid), Status::ok);
     EXPECT_EQ(red1.ask(Method::get, asked, ComponentMask{1}).status, Status::ok);
-    ASSERT_THAT(rig.site.reload(policy), succeeds());
+    ASSERT_THAT(rig.site.reload(policy), Succeeds());
     EXPECT_THAT(weftctl(rig, {"multicast", "ff12::5"}), HasSubstr("no multicast group ff12::5"));
 }
 

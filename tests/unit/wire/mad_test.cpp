@@ -107,7 +107,7 @@ TEST(Names, ExistEvenForUnknownCodes) {
     EXPECT_FALSE(smp_attribute_name(AttributeId{0xabcd}).empty());
     EXPECT_EQ(trap_name(TrapNumber::link_state_changed), "Link state change");
     EXPECT_FALSE(trap_name(TrapNumber{9999}).empty());
-    EXPECT_EQ(to_string(Status{0x0100}), "status 0x0100");
+    EXPECT_EQ(to_string(Status{0x4100}), "status 0x4100");
 }
 
 }  // namespace

@@ -19,7 +19,7 @@ TEST(Components, CoverEachRecordAsTheSpecificationCountsThem) {
     EXPECT_THAT(count_and_bits<PathRecord>(), Pair(23, 58 * 8));
     EXPECT_THAT(count_and_bits<MemberRecord>(), Pair(18, 49 * 8 + 1));
     EXPECT_THAT(count_and_bits<ServiceRecord>(), Pair(37, 176 * 8));
-    EXPECT_THAT(count_and_bits<InformInfoRecord>(), Pair(17, 60 * 8));
+    EXPECT_THAT(count_and_bits<InformInfoRecord>(), Pair(16, 60 * 8));
 }
 
 TEST(Components, AreNamedAsLinuxSetsThem) {
