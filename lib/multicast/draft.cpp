@@ -1,7 +1,5 @@
 #include "multicast/draft.hpp"
 
-#include <algorithm>
-
 namespace weft::multicast {
 namespace {
 
@@ -24,9 +22,9 @@ std::uint32_t trees_through(const MulticastTable& table, PortNumber number) {
 
 // Zero if the table is empty.
 std::size_t blocks_in_use(const MulticastTable& table) {
-    const auto is_in_use = [](const MulticastBlock& block) { return block != MulticastBlock{}; };
-    const auto last = std::find_if(table.blocks.rbegin(), table.blocks.rend(), is_in_use);
-    return (static_cast<std::size_t>(table.blocks.rend() - last) + table.positions - 1) / table.positions;
+    std::size_t end = table.blocks.size();
+    while (end > 0 && table.blocks[end - 1] == MulticastBlock{}) --end;
+    return (end + table.positions - 1) / table.positions;
 }
 
 }  // namespace
