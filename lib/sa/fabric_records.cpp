@@ -125,7 +125,7 @@ Answer find_managers(Registry& registry, const Request& request) {
     const auto offer = [managers = registry.subnet.managers()](const Request& query, PortIndex port,
                                                                Table& table) {
         for (wire::SmInfo info : managers) {
-            if (!query.is_trusted) info.key = 0;
+            info.key = 0;  // the key that makes a caller trusted is no secret, and this one is
             if (info.guid == query.view.fabric()[port].guid)
                 table.offer(wire::SmInfoRecord{lid_of(query, port), info});
         }

@@ -123,8 +123,12 @@ Gid unused_name(const Registry& registry, const Request& request, const MemberRe
     const auto name = [&](std::uint64_t number) {
         return mgid::transient(mgid::assigned_signature, scope, asked.pkey, number);
     };
-    // Each port counts from a place of its own, so the search ends within its quota.
+    // Each port counts from a place of its own, so the search is short.
     std::uint64_t number = std::uint64_t{request.view.fabric()[request.caller].lid.value()} << 32;
+    // It goes on from its newest group, so that the name of one that has ended is not given again at once.
+    const auto& groups = registry.groups.all();
+    const auto end = groups.lower_bound(name(number + (std::uint64_t{1} << 32)));
+    if (end != groups.lower_bound(name(number))) number = std::prev(end)->first.low;
     while (registry.groups.find(name(number)) != nullptr) ++number;
     return name(number);
 }
@@ -182,10 +186,15 @@ Result<MemberRecord> design_group(const Registry& registry, const Request& reque
 // A request that leaves the name to the administrator must not make a second group when it is repeated.
 const Group* find_group_to_join(const Groups& groups, const Request& request, Gid name) {
     if (name != Gid{}) return groups.find(name);
+    // Only the newest counts, since a program that is run again may use the same transaction ids.
+    const Group* newest = nullptr;
     for (const auto& [mgid, joined_as] : groups.memberships_of(request.caller_guid())) {
-        if (groups.find(mgid)->made_by == request.header.transaction) return groups.find(mgid);
+        const Group* group = groups.find(mgid);
+        const bool is_own = mgid.low >> 32 == request.view.fabric()[request.caller].lid.value();
+        if (is_own && group->made_by && (newest == nullptr || mgid.low > newest->record.mgid.low))
+            newest = group;
     }
-    return nullptr;
+    return newest != nullptr && newest->made_by == request.header.transaction ? newest : nullptr;
 }
 
 Result<> check_quota(const Registry& registry, const Request& request) {
@@ -229,7 +238,8 @@ MemberRecord record_of(const Group& group, Gid port_gid, JoinState state) {
     return record;
 }
 
-// A trusted caller gets a record for each member. Any other gets one for the group, which names nobody.
+// A trusted caller gets a record for each member. Any other gets one for the group, which names nobody
+// and is matched as a full member's.
 void offer_group(const Request& request, const Group& group, Table& table) {
     if (!request.view.holds(request.caller, group.record.pkey)) return;
     if (request.given.has(MemberPart::port_gid)) {
@@ -243,8 +253,8 @@ void offer_group(const Request& request, const Group& group, Table& table) {
             if (request.sees(member.port))
                 table.offer(record_of(group, request.view.gid_of(joined_as), member.state));
         }
-    } else {
-        table.offer(group.record);
+    } else if (table.matches(record_of(group, Gid{}, JoinState{std::uint8_t{JoinState::full}}))) {
+        table.add(group.record);
     }
 }
 

@@ -107,9 +107,11 @@ Obstacle PathFinder::offer_path(PortIndex source, PortIndex destination, Table& 
 
     const auto mtu = request_.wish(asked_.mtu, PathPart::mtu).choose(limits_.mtu);
     if (!mtu) return Obstacle::mtu;
-    const auto rate =
-        request_.wish(asked_.rate, PathPart::rate).choose(wire::code_within(view_.capped(limits_.rate)));
-    if (!rate) return Obstacle::rate;
+    const wire::RateCode fastest = wire::code_within(view_.capped(limits_.rate));
+    const auto wished_rate = request_.wish(asked_.rate, PathPart::rate);
+    const auto rate = wished_rate.choose(fastest);
+    // Unlike an exact MTU, an exact rate must be the route's own.
+    if (!rate || (wished_rate.selector == wire::Selector::exactly && rate != fastest)) return Obstacle::rate;
     const auto life = request_.wish(asked_.life, PathPart::life)
                           .choose(wire::PacketLife{source == destination ? 0 : usual_packet_life});
     if (!life) return Obstacle::other;

@@ -41,8 +41,6 @@ bool is_locked_against(const Service& service, const ServiceRecord& record) {
 }
 
 bool may_watch(const Registry& registry, const Request& request, const InformInfo& info) {
-    if (info.is_generic != 0 && is_security_trap(wire::TrapNumber{info.number}) && !request.is_trusted)
-        return false;
     if (info.gid.is_multicast()) return true;
     if (info.gid != Gid{}) {
         const std::optional<PortIndex> port = registry.aliases.find_port(request.view, info.gid);
@@ -118,6 +116,8 @@ Answer find_services(Registry& registry, const Request& request) {
 
 Answer subscribe(Registry& registry, const Request& request) {
     const auto asked = request.record<InformInfo>();
+    if (asked.is_generic != 0 && is_security_trap(wire::TrapNumber{asked.number}) && !request.is_trusted)
+        return {Status::invalid_request};
     const Guid port = request.caller_guid();
     InformInfo info = asked;
     info.subscribe = 1;

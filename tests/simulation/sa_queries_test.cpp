@@ -162,7 +162,7 @@ TEST_F(Records, KeepSecretsFromTenantsEvenWithTheWellKnownKey) {
 
     admin.key = 1;
     EXPECT_THAT(admin.table(own_keys, ComponentMask{1}).at(0).keys.entries, Contains(red));
-    EXPECT_EQ(admin.ask(Method::get, wire::SmInfoRecord{}, {}).record().info.key, 1U);
+    EXPECT_EQ(admin.ask(Method::get, wire::SmInfoRecord{}, {}).record().info.key, 0U);
     admin.key = 2;
     EXPECT_EQ(admin.ask(Method::get, wire::SmInfoRecord{}, {}).status, std::nullopt);
 }
