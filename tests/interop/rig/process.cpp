@@ -50,8 +50,8 @@ std::string contents(const FileDescriptor& file) {
 
 }  // namespace
 
-bool eventually(const std::function<bool()>& condition) {
-    const auto deadline = std::chrono::steady_clock::now() + patience;
+bool eventually(const std::function<bool()>& condition, Duration limit) {
+    const auto deadline = std::chrono::steady_clock::now() + limit;
     for (auto pause = 1ms; !condition(); pause = std::min(2 * pause, 50ms)) {
         if (std::chrono::steady_clock::now() > deadline) return false;
         std::this_thread::sleep_for(pause);
@@ -125,8 +125,8 @@ bool Process::is_running() {
     return !status_;
 }
 
-Outcome Process::wait() {
-    if (!eventually([this] { return !is_running(); })) {
+Outcome Process::wait(Duration limit) {
+    if (!eventually([this] { return !is_running(); }, limit)) {
         throw std::runtime_error{name_ + " did not end: " + output() + errors()};
     }
     return {*status_, output(), errors()};

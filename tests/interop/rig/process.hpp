@@ -22,7 +22,7 @@ using Environment = std::map<std::string, std::string>;
 // Far longer than anything takes. It is there to end a test that has failed, not to time one.
 constexpr Duration patience = 60s;
 
-[[nodiscard]] bool eventually(const std::function<bool()>& condition);
+[[nodiscard]] bool eventually(const std::function<bool()>& condition, Duration limit = patience);
 
 Words operator+(Words first, const Words& second);
 
@@ -50,7 +50,7 @@ public:
     void type(const std::string& line) const;
     void signal(int number) const;
     bool is_running();
-    Outcome wait();  // throws when patience runs out
+    Outcome wait(Duration limit = patience);  // throws when that runs out
 
     std::string output() const;  // so far
     std::string errors() const;

@@ -19,9 +19,11 @@ std::size_t Wiring::index_of(const std::string& name) const {
     return std::ranges::find(nodes_, name, &Node::name) - nodes_.begin();
 }
 
-void Wiring::connect(const End& one, const End& other) {
+void Wiring::connect(const End& one, const End& other, const std::string& rate) {
     nodes_.at(index_of(one.node)).peers[one.port] = other;
     nodes_.at(index_of(other.node)).peers[other.port] = one;
+    if (rate.empty()) return;
+    for (const End& end : {one, other}) nodes_.at(index_of(end.node)).rates[end.port] = rate;
 }
 
 Guid Wiring::port_guid(const End& end) const {
@@ -42,7 +44,11 @@ std::string Wiring::text() const {
                             node_guid_at(index_of(node.name)), node.is_switch ? "Switch" : "Hca", node.ports,
                             node.name);
         for (const auto& [port, peer] : node.peers) {
-            text += fmt::format("[{}] \"{}\"[{}]\n", port, peer.node, peer.port);
+            text += fmt::format("[{}] \"{}\"[{}]", port, peer.node, peer.port);
+            if (node.rates.contains(port))
+                text += fmt::format("\t# {}\"{}\" lid 0 {}", node.is_switch ? "" : "lid 0 lmc 0 ", peer.node,
+                                    node.rates.at(port));
+            text += '\n';
         }
         text += '\n';
     }

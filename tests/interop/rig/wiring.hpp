@@ -18,7 +18,7 @@ public:
 
     void add_host(std::string name, unsigned ports = 1) { nodes_.push_back({std::move(name), false, ports}); }
     void add_switch(std::string name, unsigned ports) { nodes_.push_back({std::move(name), true, ports}); }
-    void connect(const End& one, const End& other);
+    void connect(const End& one, const End& other, const std::string& rate = {});  // such as "4xEDR"
 
     Guid port_guid(const End& end) const;
     std::size_t cable_count() const;
@@ -30,6 +30,7 @@ private:
         bool is_switch;
         unsigned ports;
         std::map<unsigned, End> peers;
+        std::map<unsigned, std::string> rates;
     };
 
     std::size_t index_of(const std::string& name) const;
