@@ -3,13 +3,10 @@
 #include <algorithm>
 
 #include "interop/differential/dice.hpp"
+#include "interop/differential/records.hpp"
 
 namespace weft::test::differential {
 namespace {
-
-constexpr ib_net64_t components(unsigned first, unsigned last) {
-    return CL_HTON64(((2ULL << last) - (1ULL << first)));
-}
 
 // A record that describes the fabric. Each begins with a LID.
 struct FabricRecord {
@@ -39,53 +36,6 @@ constexpr auto fabric_records = std::to_array<FabricRecord>({
     {IB_MAD_ATTR_VLARB_RECORD, IB_VLA_COMPMASK_LID | IB_VLA_COMPMASK_OUT_PORT | IB_VLA_COMPMASK_BLOCK, 0, 4},
     {IB_MAD_ATTR_LFT_RECORD, IB_LFTR_COMPMASK_LID | IB_LFTR_COMPMASK_BLOCK, 0, 4},
 });
-
-constexpr ib_net64_t to_join = IB_MCR_COMPMASK_MGID | IB_MCR_COMPMASK_PORT_GID | IB_MCR_COMPMASK_JOIN_STATE;
-constexpr ib_net64_t to_create = to_join | IB_MCR_COMPMASK_QKEY | IB_MCR_COMPMASK_PKEY |
-                                 IB_MCR_COMPMASK_TCLASS | IB_MCR_COMPMASK_SL | IB_MCR_COMPMASK_FLOW;
-constexpr ib_net64_t to_name_service = IB_SR_COMPMASK_SID | IB_SR_COMPMASK_SGID | IB_SR_COMPMASK_SPKEY;
-constexpr ib_net64_t between_gids = IB_PR_COMPMASK_SGID | IB_PR_COMPMASK_DGID;
-constexpr ib_net64_t group_life = IB_MCR_COMPMASK_LIFE_SEL | IB_MCR_COMPMASK_LIFE;
-
-constexpr std::uint8_t exactly(unsigned code) {
-    return static_cast<std::uint8_t>(IB_PATH_SELECTOR_EXACTLY << 6 | code);
-}
-
-ib_gid_t ip_group(const Tenant& tenant, std::uint64_t number, std::uint64_t signature = 0x401b) {
-    return make_gid(0xff12ULL << 48 | signature << 32 | std::uint64_t{tenant.pkey} << 16, number);
-}
-
-ib_member_rec_t membership(const Tenant& tenant, const ib_gid_t& group, const SitePort& port) {
-    return {.mgid = group,
-            .port_gid = port.gid,
-            .qkey = cl_hton32(0xb1b),
-            .mtu = exactly(IB_MTU_LEN_2048),
-            .pkey = cl_hton16(tenant.pkey),
-            .rate = exactly(tenant.rate),
-            .pkt_life = exactly(18),
-            .sl_flow_hop = ib_member_set_sl_flow_hop(tenant.service_level, 0, 0),
-            .scope_state = ib_member_set_scope_state(IB_MC_SCOPE_LINK_LOCAL, IB_JOIN_STATE_FULL)};
-}
-
-ib_service_record_t service_of(const SitePort& port, std::uint16_t pkey, std::uint8_t number) {
-    ib_service_record_t service{.service_id = cl_hton64(0x1000U + number),
-                                .service_gid = port.gid,
-                                .service_pkey = cl_hton16(pkey),
-                                .service_lease = UINT32_MAX};
-    std::ranges::copy(fmt::format("service {}", number), std::begin(service.service_name));
-    service.service_key[15] = number % 2;
-    service.service_data8[number] = number;
-    service.service_data32[number % 4] = service.service_data16[number] = port.lid;
-    return service;
-}
-
-ib_inform_info_t subscription_to(std::uint16_t trap) {
-    ib_inform_info_t info{.lid_range_begin = 0xffff, .is_generic = 1, .subscribe = 1, .trap_type = 0xffff};
-    info.g_or_v.generic.trap_num = cl_hton16(trap);
-    info.g_or_v.generic.qpn_resp_time_val = cl_hton32(1U << 8 | 18U);
-    info.g_or_v.generic.node_type_lsb = cl_hton16(IB_NODE_TYPE_SWITCH);
-    return info;
-}
 
 class Questioner {
 public:
@@ -117,7 +67,7 @@ private:
     std::uint8_t query() { return dice_.chance(50) ? IB_MAD_METHOD_GET : IB_MAD_METHOD_GETTABLE; }
     std::uint8_t change() { return dice_.chance(65) ? IB_MAD_METHOD_SET : IB_MAD_METHOD_DELETE; }
     std::uint8_t selected(std::initializer_list<unsigned> codes) {
-        const unsigned selector = dice_.below<unsigned>(4);
+        const auto selector = dice_.below<unsigned>(4);
         return static_cast<std::uint8_t>(selector << 6 | dice_.pick(codes));
     }
     std::uint8_t any_mtu() { return dice_.chance(5) ? exactly(7) : selected({1, 2, 3, 4, 4, 4, 5}); }
@@ -170,7 +120,7 @@ private:
         path.mtu = any_mtu();
         path.rate = any_rate();
         path.pkt_life = selected({0, 10, 18, 18, 19});
-        ib_net64_t mask = dice_.one_of<ib_net64_t>(
+        auto mask = dice_.one_of<ib_net64_t>(
             {IB_PR_COMPMASK_SGID, IB_PR_COMPMASK_SLID, IB_PR_COMPMASK_SGID | IB_PR_COMPMASK_SLID});
         mask |= dice_.one_of<ib_net64_t>(
             {IB_PR_COMPMASK_DGID, IB_PR_COMPMASK_DLID, IB_PR_COMPMASK_DGID | IB_PR_COMPMASK_DLID});
@@ -288,7 +238,7 @@ private:
     Question alias() {
         ib_guidinfo_record_t record{.lid = own_port().lid,
                                     .block_num = dice_.one_of<std::uint8_t>({0, 0, 0, 0, 0, 99})};
-        const std::size_t index = dice_.one_of<std::size_t>({1, 1, 1, 7, 0});
+        const auto index = dice_.one_of<std::size_t>({1, 1, 1, 7, 0});
         // Some are another port's, or would be if it asked first.
         const SitePort& namesake = dice_.chance(85) ? own_port() : any_port();
         record.guid_info.guid[index] =
@@ -326,7 +276,8 @@ std::vector<Question> survey(const Site& site) {
              {IB_MAD_ATTR_NODE_RECORD, IB_MAD_ATTR_SWITCH_INFO_RECORD, IB_MAD_ATTR_SMINFO_RECORD,
               IB_MAD_ATTR_GUIDINFO_RECORD, IB_MAD_ATTR_LFT_RECORD})
             add(attribute, lid);
-        for (std::uint8_t number = port.is_switch() ? 0 : 1; number <= (port.is_switch() ? 3 : 1); ++number) {
+        const std::uint8_t last = port.is_switch() ? 3 : 1;
+        for (std::uint8_t number = port.is_switch() ? 0 : 1; number <= last; ++number) {
             add(IB_MAD_ATTR_PORTINFO_RECORD, ib_portinfo_record_t{.lid = lid, .port_num = number});
             add(IB_MAD_ATTR_LINK_RECORD, ib_link_record_t{.from_lid = lid, .from_port_num = number});
             add(IB_MAD_ATTR_PKEY_TBL_RECORD, ib_pkey_table_record_t{.lid = lid, .port_num = number});
@@ -356,90 +307,6 @@ std::vector<Question> random_questions(const Site& site, const std::vector<Reply
         questions.push_back(questioner.next());
     }
     return questions;
-}
-
-std::vector<Question> contentious_questions(const Site& site) {
-    const auto path = [&](ib_net64_t mask, ib_path_rec_t record) {
-        record.sgid = site["h3"].gid;
-        record.dgid = site["h2"].gid;
-        return Question{"h3", IB_MAD_METHOD_GET, IB_MAD_ATTR_PATH_RECORD, between_gids | mask,
-                        bytes_of(record)};
-    };
-    const auto set = [](ib_net16_t attribute, ib_net64_t mask, const auto& record) {
-        return Question{"h3", IB_MAD_METHOD_SET, attribute, mask, bytes_of(record)};
-    };
-    constexpr std::uint64_t ipv6 = 0x601b;
-    ib_member_rec_t without_life = membership(red, ip_group(red, 0x76), site["h3"]);
-    without_life.pkt_life = 0;
-    const auto in_state = [&](std::uint8_t method, std::uint8_t state) {
-        ib_member_rec_t record = membership(red, ip_group(red, 0x75), site["h3"]);
-        ib_member_set_join_state(&record, state);
-        return Question{"h3", method, IB_MAD_ATTR_MCMEMBER_RECORD, to_create | group_life, bytes_of(record)};
-    };
-    ib_service_record_t leased = service_of(site["h3"], red.pkey, 6);
-    leased.service_lease = cl_hton32(1'000);
-    const Bytes hidden = bytes_of(service_of(site["h5"], red.pkey, 6));
-    ib_guidinfo_record_t alias{.lid = site["h9"].lid};
-    alias.guid_info.guid[1] = cl_hton64(0x0002'c9bb'0000'0001);
-    return {
-        {"h3", IB_MAD_METHOD_GET, IB_MAD_ATTR_CLASS_PORT_INFO},
-        {"h3", IB_MAD_METHOD_GETTABLE, IB_MAD_ATTR_CLASS_PORT_INFO},
-        {"h3", IB_MAD_METHOD_GET, IB_MAD_ATTR_MFT_RECORD, components(0, 3), bytes_of(site["leaf1"].lid)},
-        {"h3", IB_MAD_METHOD_GET, IB_MAD_ATTR_MFT_RECORD, components(0, 3), bytes_of(site["h9"].lid)},
-        {.caller = "h3",
-         .method = IB_MAD_METHOD_SET,
-         .attribute = IB_MAD_ATTR_NODE_RECORD,
-         .may_be_ignored = true},
-        {.caller = "h3", .attribute = CL_HTON16(0x77), .may_be_ignored = true},
-        set(IB_MAD_ATTR_SERVICE_RECORD, to_name_service | IB_SR_COMPMASK_SLEASE, leased),
-        // Neither answers a wrong key, so a second of the lease goes by.
-        {.caller = "h3",
-         .attribute = IB_MAD_ATTR_PATH_RECORD,
-         .key = CL_HTON64(1ULL << 56),
-         .may_be_ignored = true},
-        {.caller = "h3",
-         .attribute = IB_MAD_ATTR_NODE_RECORD,
-         .key = CL_HTON64(2ULL),
-         .may_be_ignored = true},
-        {.caller = "h3",
-         .method = IB_MAD_METHOD_GETTRACETABLE,
-         .attribute = IB_MAD_ATTR_NODE_RECORD,
-         .may_be_ignored = true},
-        {"h3", IB_MAD_METHOD_GET, IB_MAD_ATTR_SERVICE_RECORD, to_name_service, bytes_of(leased)},
-        {"h5", IB_MAD_METHOD_SET, IB_MAD_ATTR_SERVICE_RECORD, to_name_service, hidden},
-        {limited_host, IB_MAD_METHOD_GET, IB_MAD_ATTR_SERVICE_RECORD, to_name_service, hidden},
-        {"h9", IB_MAD_METHOD_SET, IB_MAD_ATTR_INFORM_INFO, 0, bytes_of(subscription_to(64))},
-        {"h9", IB_MAD_METHOD_SET, IB_MAD_ATTR_INFORM_INFO, 0, bytes_of(subscription_to(65))},
-        {"h9", IB_MAD_METHOD_GETTABLE, IB_MAD_ATTR_INFORM_INFO_RECORD, IB_IIR_COMPMASK_SUBSCRIBERGID,
-         bytes_of(site["h9"].gid)},
-        {"h3", IB_MAD_METHOD_GET, IB_MAD_ATTR_PKEY_TBL_RECORD, components(0, 1), bytes_of(site["h3"].lid),
-         trusted_key},
-        {"h3", IB_MAD_METHOD_GET, IB_MAD_ATTR_SWITCH_INFO_RECORD, components(0, 2),
-         bytes_of(site["leaf1"].lid)},
-        path(IB_PR_COMPMASK_SL, {.qos_class_sl = cl_hton16(9)}),
-        path(IB_PR_COMPMASK_SERVICEID | IB_PR_COMPMASK_TCLASS | IB_PR_COMPMASK_FLOWLABEL |
-                 IB_PR_COMPMASK_HOPLIMIT | IB_PR_COMPMASK_QOS_CLASS,
-             {.service_id = cl_hton64(0x106'1234),
-              .hop_flow_raw = cl_hton32(0x501),
-              .tclass = 8,
-              .qos_class_sl = cl_hton16(0x20)}),
-        in_state(IB_MAD_METHOD_SET, 1),
-        in_state(IB_MAD_METHOD_SET, 2),
-        in_state(IB_MAD_METHOD_SET, 8),
-        in_state(IB_MAD_METHOD_DELETE, 2),
-        in_state(IB_MAD_METHOD_DELETE, 1),
-        set(IB_MAD_ATTR_MCMEMBER_RECORD, to_create, without_life),
-        set(IB_MAD_ATTR_MCMEMBER_RECORD, to_create | group_life,
-            membership(red, ip_group(red, 0x1'ff00'0001, ipv6), site["h3"])),
-        set(IB_MAD_ATTR_MCMEMBER_RECORD, to_create | group_life,
-            membership(red, ip_group(red, 0x1'ff00'0002, ipv6), site["h3"])),
-        set(IB_MAD_ATTR_MCMEMBER_RECORD, to_create | group_life,
-            membership(red, ip_group(red, 0x77), site["h2"])),
-        set(IB_MAD_ATTR_MCMEMBER_RECORD, to_create | group_life,
-            membership(red, ip_group({0x8055}, 0xffff'ffff), site["h3"])),
-        set(IB_MAD_ATTR_SERVICE_RECORD, to_name_service, service_of(site["h9"], red.pkey, 4)),
-        set(IB_MAD_ATTR_GUIDINFO_RECORD, components(0, 1) | IB_GIR_COMPMASK_GID1, alias),
-    };
 }
 
 }  // namespace weft::test::differential
