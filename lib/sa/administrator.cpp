@@ -86,6 +86,7 @@ void Administrator::configure(const config::Settings& settings) {
 }
 
 void Administrator::on_snapshot(std::shared_ptr<const fabric::Snapshot> snapshot, const PolicyPtr& policy) {
+    if (!snapshot) responder_.drop_long_jobs();
     registry_.follow({std::move(snapshot), subnet_prefix_, registry_.quotas.max_rate}, policy);
 }
 

@@ -75,6 +75,10 @@ void Aliases::set(const View& view, Guid port, std::size_t index, Guid alias) {
         for (std::uint64_t attempt = 0; alias == Guid{} || !is_free(view, alias); ++attempt)
             alias = made_up_alias(port, index, attempt);
     }
+    // A virtual machine whose host has died takes its address along.
+    if (const auto held = entries_.find(alias);
+        held != entries_.end() && !view.fabric().find_end_port(held->second.port))
+        erase(held->second.port, held->second.index);
     if (alias == Guid{} || !is_free(view, alias)) return;
     erase(port, index);
     enter(port, index, alias);

@@ -26,7 +26,7 @@ public:
     std::vector<Guid> guids_of(Guid port) const;  // its own first
     wire::GuidBlock block_of(Guid port, std::size_t block) const;
 
-    // An alias that some port has already is not set. Zero asks for one to be made up.
+    // An alias that a port on the fabric has is not set. Zero asks for one to be made up.
     void set(const View& view, Guid port, std::size_t index, Guid alias);
     void erase(Guid port, std::size_t index);
 

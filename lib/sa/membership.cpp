@@ -36,13 +36,14 @@ Result<> check_applicant(const Registry& registry, const Request& request, const
     return {};
 }
 
-// Whether the group is what the request says that it must be, in those of these parts that it gives.
-Result<> check_expectations(const Request& request, const MemberRecord& group, std::string_view whose,
-                            std::initializer_list<MemberPart> parts) {
+// Whether the group is what the request says that it must be.
+Result<> check_expectations(const Request& request, const MemberRecord& group, std::string_view whose) {
     const auto asked = request.record<MemberRecord>();
     const RecordBytes wanted = bytes_of(asked);
     const RecordBytes offered = bytes_of(group);
-    for (const MemberPart part : parts) {
+    for (const MemberPart part :
+         {MemberPart::pkey, MemberPart::q_key, MemberPart::traffic_class, MemberPart::service_level,
+          MemberPart::flow_label, MemberPart::hop_limit, MemberPart::mtu, MemberPart::rate}) {
         const auto index = static_cast<std::size_t>(part);
         const bool has_selector = part == MemberPart::mtu || part == MemberPart::rate;
         const auto components =
@@ -73,12 +74,6 @@ Result<> check_expectations(const Request& request, const MemberRecord& group, s
     return {};
 }
 
-Result<> check_addressing(const Request& request, const MemberRecord& group, std::string_view whose) {
-    using enum MemberRecord::Part;
-    return check_expectations(request, group, whose,
-                              {pkey, q_key, traffic_class, service_level, flow_label, hop_limit});
-}
-
 Result<> check_partition(const Request& request, PKey key) {
     if (request.view.holds(request.caller, key)) return {};
     return fail(ErrorCode::refused, "it is not in partition {}", request.view.partition_label(key));
@@ -96,26 +91,31 @@ Result<> check_link(const Request& request, const MemberRecord& group) {
     return {};
 }
 
-Result<> check_name(const Registry& registry, const Request& request, const MemberRecord& asked) {
+Result<> check_name(const Request& request, const MemberRecord& asked) {
     const Gid name = asked.mgid;
     if (!name.is_multicast()) return fail(ErrorCode::refused, "that is not a multicast GID");
-    if (!mgid::is_ip(name)) {
-        const bool is_reserved =
-            mgid::flags(name) > 1 || (mgid::signature(name) == mgid::assigned_signature &&
-                                      mgid::scope(name) == mgid::link_local_scope);
-        if (is_reserved) return fail(ErrorCode::refused, "that name is reserved");
-        return {};
-    }
+    const bool is_reserved = mgid::flags(name) > 1 || (mgid::signature(name) == mgid::assigned_signature &&
+                                                       mgid::scope(name) == mgid::link_local_scope);
+    if (is_reserved && !mgid::is_ip(name)) return fail(ErrorCode::refused, "that name is reserved");
     // Or one tenant could take the names that another's hosts need.
-    if (mgid::partition(name).base() != asked.pkey.base())
+    if (mgid::names_partition(name) && mgid::partition(name).base() != asked.pkey.base())
         return fail(ErrorCode::refused, "that name belongs to partition {}",
                     request.view.partition_label(mgid::partition(name)));
-    if (mgid::is_broadcast(name)) return {};
-    const Group* broadcast = registry.groups.find(mgid::broadcast(asked.pkey, mgid::scope(name)));
+    return {};
+}
+
+// Every host joins an IP group with the broadcast group's values, so with any others it would lock them out.
+Result<MemberRecord> design_ip_group(const Registry& registry, const Request& request,
+                                     const MemberRecord& asked) {
+    const Group* broadcast = registry.groups.find(mgid::broadcast(asked.pkey, mgid::scope(asked.mgid)));
     if (broadcast == nullptr)
         return fail(ErrorCode::refused, "partition {} has no IPoIB",
                     request.view.partition_label(asked.pkey));
-    return check_addressing(request, broadcast->record, "the broadcast group");
+    WEFT_TRY(check_expectations(request, broadcast->record, "the broadcast group"));
+    MemberRecord design = broadcast->record;
+    design.mgid = asked.mgid;
+    design.mlid = request.given.has(MemberPart::mlid) ? asked.mlid : Lid{};
+    return design;
 }
 
 Gid unused_name(const Registry& registry, const Request& request, const MemberRecord& asked) {
@@ -149,7 +149,9 @@ Result<> check_may_create(const Request& request, const MemberRecord& asked) {
 Result<MemberRecord> design_group(const Registry& registry, const Request& request,
                                   const MemberRecord& asked) {
     WEFT_TRY(check_may_create(request, asked));
-    if (asked.mgid != Gid{}) WEFT_TRY(check_name(registry, request, asked));
+    if (asked.mgid != Gid{}) WEFT_TRY(check_name(request, asked));
+    if (mgid::is_ip(asked.mgid) && !mgid::is_broadcast(asked.mgid))
+        return design_ip_group(registry, request, asked);
     const fabric::Port& port = request.view.fabric()[request.caller];
     const auto settle = [&](auto field, MemberPart part, auto most) {
         const auto wish = request.wish(field, part);
@@ -208,9 +210,7 @@ Result<const Group*> admit(Registry& registry, const Request& request, const Mem
     WEFT_TRY(check_applicant(registry, request, asked));
     if (const Group* group = find_group_to_join(registry.groups, request, asked.mgid)) {
         WEFT_TRY(check_partition(request, group->record.pkey));
-        WEFT_TRY(check_addressing(request, group->record, "the group"));
-        WEFT_TRY(
-            check_expectations(request, group->record, "the group", {MemberPart::mtu, MemberPart::rate}));
+        WEFT_TRY(check_expectations(request, group->record, "the group"));
         WEFT_TRY(check_link(request, group->record));
         if (!group->members.contains(asked.port_gid.guid())) WEFT_TRY(check_quota(registry, request));
         return group;

@@ -24,6 +24,10 @@ constexpr std::uint16_t signature(Gid gid) {
 constexpr bool is_ip(Gid gid) {
     return signature(gid) == ipv4_signature || signature(gid) == ipv6_signature;
 }
+// RDMA CM and ibacm name their groups as IPoIB does, but with 0x01 for 0x1b.
+constexpr bool names_partition(Gid gid) {
+    return is_ip(gid) || signature(gid) == 0x4001 || signature(gid) == 0x6001;
+}
 constexpr PKey partition(Gid ip_group) {
     return PKey{ip_group.high >> 16};
 }

@@ -13,11 +13,15 @@ std::optional<Lid> Mlids::choose(const wire::MemberRecord& group) const {
     if (const auto shared = solicited_.find(Family::of(group));
         mgid::is_solicited_node(group.mgid) && shared != solicited_.end())
         return shared->second;
+    constexpr std::size_t eighth = 8;
+    if (uses_.size() >= capacity_ - capacity_ / eighth) {
+        if (const std::optional<Lid> shared = least_shared(Family::of(group))) return shared;
+    }
     if (is_free(group.mlid)) return group.mlid;
     Lid lowest = first_multicast_lid;
     for (auto use = uses_.begin(); use != uses_.end() && use->first == lowest; ++use)
         lowest = Lid{lowest.value() + 1};
-    return is_free(lowest) ? lowest : least_shared(Family::of(group));
+    return is_free(lowest) ? std::optional{lowest} : std::nullopt;
 }
 
 std::optional<Lid> Mlids::least_shared(Family family) const {

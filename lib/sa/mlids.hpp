@@ -21,8 +21,8 @@ public:
     std::size_t in_use() const { return uses_.size(); }
 
     // For a group that is about to be made: the MLID that it asks for, or a free one. The solicited-node
-    // groups of a partition share one. So do any others once none is free, which is why a tenant that makes
-    // many groups cannot stop another's.
+    // groups of a partition share one. The last eighth is kept for partitions that have none to share, so a
+    // tenant that makes many groups cannot stop another's.
     std::optional<Lid> choose(const wire::MemberRecord& group) const;
 
     void add_group(const wire::MemberRecord& group);

@@ -292,7 +292,9 @@ Answer find_paths(Registry& registry, const Request& request) {
         offer_named_paths(registry.refusals, request, sources, destinations, answer.table);
         return answer;
     }
-    answer.table.add_effort(sources.ends.size() + destinations.ends.size());
+    for (const PathSide* side : {&sources, &destinations})
+        answer.table.add_effort(side->is_named() ? side->ends.size()
+                                                 : request.view.fabric().end_ports().size());
     answer.steps = sources.ends.size() * destinations.ends.size();
     answer.take_step = [from = std::move(sources.ends), to = std::move(destinations.ends)](
                            const Request& query, std::size_t step, Table& table) {

@@ -127,7 +127,8 @@ Answer subscribe(Registry& registry, const Request& request) {
         registry.subscriptions.erase(port, info);
     } else if (asked.subscribe != 1 || !may_watch(registry, request, info)) {
         return {Status::invalid_request};
-    } else if (!exists && registry.subscriptions.of(port).size() >= registry.quotas.subscriptions_per_port) {
+    } else if (!exists && registry.subscriptions.of(port).size() >= registry.quotas.subscriptions_per_port &&
+               !registry.subscriptions.erase_a_silent_one(port)) {
         return {Status::no_resources};
     } else {
         registry.subscriptions.put(port, {info, request.is_trusted});

@@ -108,7 +108,7 @@ std::set<Guid> Registry::owners() const {
 void Registry::on_alias(Guid port, Guid alias, bool exists) {
     if (!exists) groups.forget(port, alias);
     if (const auto index = view_.snapshot ? view_.fabric().find_end_port(port) : std::nullopt)
-        reporter.report_port(alias, view_.keys(*index), exists);
+        reporter.report_port(port, alias, view_.keys(*index), exists);
     aliases_changed_ = true;
     tell_subnet_soon();
 }
@@ -119,7 +119,7 @@ void Registry::report_ports(const View& before) {
         for (const PortIndex port : one.fabric().end_ports()) {
             const Guid guid = one.fabric()[port].guid;
             if (is_in_service(one, guid) && !is_in_service(other, guid))
-                reporter.report_port(guid, one.keys(port), exists);
+                reporter.report_port(guid, guid, one.keys(port), exists);
         }
     };
     report_those_only_in(before, view_, false);

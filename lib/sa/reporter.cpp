@@ -8,14 +8,14 @@ namespace {
 
 using wire::TrapNumber;
 
-constexpr std::size_t most_undistributed = 65'536;
-constexpr std::size_t most_letters_waiting = 4'096;  // for each subscriber
+constexpr std::size_t most_undistributed = 1'024;    // from each origin
+constexpr std::size_t most_letters_waiting = 4'096;  // for each mailbox
 constexpr std::uint32_t class_manager = 4;           // as a notice's producer
-constexpr mad::ClientLimits report_limits{.window = 64, .window_per_gate = 1, .timeout = 300ms, .retries = 3};
+constexpr mad::ClientLimits report_limits{.window = 64, .window_per_gate = 4, .timeout = 300ms, .retries = 3};
 
 }  // namespace
 
-Reporter::Reporter(EventLoop& loop, mad::Dispatcher& dispatcher, const Subscriptions& subscriptions,
+Reporter::Reporter(EventLoop& loop, mad::Dispatcher& dispatcher, Subscriptions& subscriptions,
                    const View& view)
     : loop_(loop), subscriptions_(subscriptions), view_(view), client_(loop, dispatcher, report_limits) {}
 
@@ -25,19 +25,19 @@ void Reporter::report_trap(const wire::Mad& trap) {
     // Only the administrator itself may say that a port or a group has gone.
     if (notice.is_generic && notice.number <= TrapNumber::group_deleted) return;
     if (const auto issuer = view_.fabric().find_end_port(notice.issuer))
-        publish(trap, *issuer, view_.keys(*issuer));
+        publish(view_.fabric()[*issuer].guid, trap, *issuer, view_.keys(*issuer));
 }
 
-void Reporter::report_port(Guid guid, const fabric::PKeyTable& keys, bool exists) {
-    raise(exists ? TrapNumber::port_came : TrapNumber::port_went, view_.gid_of(guid), keys);
+void Reporter::report_port(Guid port, Guid guid, const fabric::PKeyTable& keys, bool exists) {
+    raise(port, exists ? TrapNumber::port_came : TrapNumber::port_went, view_.gid_of(guid), keys);
 }
 
 void Reporter::report_group(const wire::MemberRecord& group, bool exists) {
-    raise(exists ? TrapNumber::group_created : TrapNumber::group_deleted, group.mgid,
+    raise(group.pkey.base(), exists ? TrapNumber::group_created : TrapNumber::group_deleted, group.mgid,
           fabric::PKeyTable{{group.pkey.as_full()}});
 }
 
-void Reporter::raise(TrapNumber number, Gid gid, fabric::PKeyTable audience) {
+void Reporter::raise(Origin origin, TrapNumber number, Gid gid, fabric::PKeyTable audience) {
     if (!view_.snapshot || !view_.fabric().manager_port()) return;
     const PortIndex own_port = *view_.fabric().manager_port();
     wire::Mad trap;
@@ -46,12 +46,13 @@ void Reporter::raise(TrapNumber number, Gid gid, fabric::PKeyTable audience) {
                                   .number = number,
                                   .issuer = view_.fabric()[own_port].lid,
                                   .gid = gid});
-    publish(trap, own_port, std::move(audience));
+    publish(origin, trap, own_port, std::move(audience));
 }
 
-void Reporter::publish(const wire::Mad& trap, PortIndex issuer, fabric::PKeyTable audience) {
+void Reporter::publish(Origin origin, const wire::Mad& trap, PortIndex issuer, fabric::PKeyTable audience) {
     if (subscriptions_.all().empty()) return;
-    if (undistributed_.size() >= most_undistributed) {
+    NewsQueue& queue = undistributed_[origin];
+    if (queue.size() >= most_undistributed) {
         ++lost_;
         return;
     }
@@ -61,15 +62,20 @@ void Reporter::publish(const wire::Mad& trap, PortIndex issuer, fabric::PKeyTabl
     std::copy_n(trap.bytes.begin() + wire::payload_offset<wire::Notice>, news.report.notice.size(),
                 news.report.notice.begin());
     news.about = (news.notice.gid == Gid{} ? news.report.issuer : news.notice.gid).guid();
-    undistributed_.push_back(std::make_shared<const News>(std::move(news)));
+    queue.push_back(std::make_shared<const News>(std::move(news)));
     if (distributing_.size() == 0) distributing_.spawn(distribute());
 }
 
 Task<> Reporter::distribute() {
+    Origin last;
     while (!undistributed_.empty()) {
         co_await sleep_for(loop_, Duration::zero());
-        const std::shared_ptr<const News> news = std::move(undistributed_.front());
-        undistributed_.pop_front();
+        auto next = undistributed_.upper_bound(last);
+        if (next == undistributed_.end()) next = undistributed_.begin();
+        last = next->first;
+        const std::shared_ptr<const News> news = std::move(next->second.front());
+        next->second.pop_front();
+        if (next->second.empty()) undistributed_.erase(next);
         if (!view_.snapshot) continue;
         for (const auto& [subscriber, subscriptions] : subscriptions_.all()) address_to(subscriber, news);
     }
@@ -84,44 +90,45 @@ void Reporter::address_to(Guid subscriber, const std::shared_ptr<const News>& ne
         queue_pairs.empty() ? std::nullopt : view_.fabric().find_end_port(subscriber);
     if (!port || !(subscriber == news->about || view_.keys(*port).shares_any(news->audience))) return;
 
-    const auto [outbox, is_new] = outboxes_.try_emplace(subscriber);
     for (const std::uint32_t queue_pair : queue_pairs) {
+        const auto [outbox, is_new] = outboxes_.try_emplace({subscriber, queue_pair});
         if (outbox->second.size() < most_letters_waiting) {
-            outbox->second.push_back({news, queue_pair});
+            outbox->second.push_back(news);
         } else {
             ++lost_;
         }
+        if (is_new) sending_.spawn(send_to(outbox->first));
     }
-    if (is_new) sending_.spawn(send_to(subscriber));
 }
 
-std::optional<mad::Request> Reporter::request_for(Guid subscriber, const Letter& letter) const {
-    if (!view_.snapshot || subscriptions_.of(subscriber).empty()) return std::nullopt;
-    const std::optional<PortIndex> port = view_.fabric().find_end_port(subscriber);
+std::optional<mad::Request> Reporter::request_for(Mailbox mailbox, const News& news) const {
+    if (!view_.snapshot || subscriptions_.of(mailbox.port).empty()) return std::nullopt;
+    const std::optional<PortIndex> port = view_.fabric().find_end_port(mailbox.port);
     if (!port) return std::nullopt;
     mad::Packet packet{
         mad::Address::general_services(view_.fabric()[*port].lid, view_.snapshot->default_pkey_index)};
-    packet.peer.queue_pair = letter.queue_pair;
+    packet.peer.queue_pair = mailbox.queue_pair;
     packet.mad.set_header({.mad_class = wire::MadClass::subnet_administration,
                            .class_version = wire::administration_version,
                            .method = wire::Method::report,
                            .attribute = wire::AttributeId::notice});
-    packet.mad.set_payload(letter.news->report);
-    return mad::Request{.packet = packet, .gate = subscriber};
+    packet.mad.set_payload(news.report);
+    return mad::Request{.packet = packet, .gate = mailbox.port};
 }
 
-Task<> Reporter::send_to(Guid subscriber) {
-    std::deque<Letter>& outbox = outboxes_[subscriber];
+Task<> Reporter::send_to(Mailbox mailbox) {
+    NewsQueue& outbox = outboxes_[mailbox];
     while (!outbox.empty()) {
-        std::optional<mad::Request> request = request_for(subscriber, outbox.front());
+        const std::optional<mad::Request> request = request_for(mailbox, *outbox.front());
         if (!request) break;
-        const Result<wire::Mad> answer = co_await client_.exchange(*std::move(request));
+        const Result<wire::Mad> answer = co_await client_.exchange(*request);
+        subscriptions_.note_silence(mailbox.port, mailbox.queue_pair, !answer);
         if (!answer) break;
         outbox.pop_front();
         ++acknowledged_;
     }
     lost_ += outbox.size();
-    outboxes_.erase(subscriber);
+    outboxes_.erase(mailbox);
 }
 
 }  // namespace weft::sa

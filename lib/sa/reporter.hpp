@@ -5,6 +5,7 @@
 #include <deque>
 #include <map>
 #include <memory>
+#include <variant>
 
 #include "mad/client.hpp"
 #include "sa/subscriptions.hpp"
@@ -15,36 +16,40 @@ namespace weft::sa {
 class Reporter {
 public:
     // `view` is the administrator's own, which changes. Nothing is reported while it has no snapshot.
-    Reporter(EventLoop& loop, mad::Dispatcher& dispatcher, const Subscriptions& subscriptions,
-             const View& view);
+    Reporter(EventLoop& loop, mad::Dispatcher& dispatcher, Subscriptions& subscriptions, const View& view);
 
     void report_trap(const wire::Mad& trap);
-    // `keys` are those of the port that has the GUID, or had it.
-    void report_port(Guid guid, const fabric::PKeyTable& keys, bool exists);
+    // `guid` is the port's own, or an alias.
+    void report_port(Guid port, Guid guid, const fabric::PKeyTable& keys, bool exists);
     void report_group(const wire::MemberRecord& group, bool exists);
 
     std::uint64_t acknowledged() const { return acknowledged_; }
     std::uint64_t lost() const { return lost_; }
 
 private:
-    struct Letter {
-        std::shared_ptr<const News> news;
+    using NewsQueue = std::deque<std::shared_ptr<const News>>;
+    using Origin = std::variant<Guid, PKey>;  // a port, or the partition of a group
+
+    struct Mailbox {
+        Guid port;
         std::uint32_t queue_pair = 0;
+
+        auto operator<=>(const Mailbox&) const = default;
     };
 
-    void raise(wire::TrapNumber number, Gid gid, fabric::PKeyTable audience);
-    void publish(const wire::Mad& trap, PortIndex issuer, fabric::PKeyTable audience);
+    void raise(Origin origin, wire::TrapNumber number, Gid gid, fabric::PKeyTable audience);
+    void publish(Origin origin, const wire::Mad& trap, PortIndex issuer, fabric::PKeyTable audience);
     Task<> distribute();
     void address_to(Guid subscriber, const std::shared_ptr<const News>& news);
-    Task<> send_to(Guid subscriber);
-    std::optional<mad::Request> request_for(Guid subscriber, const Letter& letter) const;
+    Task<> send_to(Mailbox mailbox);
+    std::optional<mad::Request> request_for(Mailbox mailbox, const News& news) const;
 
     EventLoop& loop_;
-    const Subscriptions& subscriptions_;
+    Subscriptions& subscriptions_;
     const View& view_;
     mad::Client client_;
-    std::deque<std::shared_ptr<const News>> undistributed_;
-    std::map<Guid, std::deque<Letter>> outboxes_;  // each has a task that empties it
+    std::map<Origin, NewsQueue> undistributed_;  // taken in turn, so that one cannot crowd out the others
+    std::map<Mailbox, NewsQueue> outboxes_;      // each has a task that empties it
     std::uint64_t acknowledged_ = 0;
     std::uint64_t lost_ = 0;
     TaskGroup sending_;

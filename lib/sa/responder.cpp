@@ -11,7 +11,9 @@ using wire::Status;
 constexpr std::size_t effort_of_a_slice = 500;  // well under a millisecond
 constexpr std::size_t most_steps = 8'000'000;
 constexpr std::size_t largest_table = std::size_t{64} << 20;  // bytes
-constexpr std::size_t most_built_at_once = 4;
+constexpr std::size_t most_bytes_built = 4 * largest_table;
+constexpr std::size_t always_affordable = std::size_t{1} << 20;  // bytes
+constexpr Duration longest_job = 20s;
 constexpr std::size_t most_long_jobs_per_port = 16;
 constexpr std::size_t most_granted_kept = 4'096;
 constexpr Duration longest_repeat = 5s;
@@ -64,54 +66,88 @@ void Responder::Job::work_for_a_slice() {
 }
 
 void Responder::answer_query(Request request, Answer answer) {
-    Job job{std::move(request), std::move(answer)};
+    Job job{std::move(request), std::move(answer), loop_.now()};
     if (job.answer.steps > most_steps && job.request.header.method == Method::get_table)
         job.answer = {Status::no_resources};
-    if (!job.answer.ask_devices) {
-        job.work_for_a_slice();
-        if (job.is_done()) {
-            send(job);
-            return;
-        }
+    if (!job.answer.ask_devices) job.work_for_a_slice();
+    charge(job);
+    if (!job.answer.ask_devices && job.is_done()) {
+        send(job);
+        return;
     }
     const Guid port = job.request.caller_guid();
-    if (waiting_ports_.count(port) >= most_long_jobs_per_port) {
-        turnstile_.charge(port, job.answer.table.effort());
+    std::list<Job>& jobs = long_jobs_[port];
+    if (jobs.size() >= most_long_jobs_per_port) {
         turnstile_.count_as_dropped(port);
         return;
     }
-    waiting_ports_.insert(port);
-    waiting_.push_back(std::move(job));
-    start_waiting_jobs();
+    bytes_built_ += job.answer.table.bytes().size();
+    jobs.push_back(std::move(job));
+    if (jobs.size() == 1) give_turn(port);
 }
 
-void Responder::start_waiting_jobs() {
-    for (auto job = waiting_.begin(); job != waiting_.end() && building_for_.size() < most_built_at_once;) {
-        const Guid port = job->request.caller_guid();
-        if (!building_for_.insert(port).second) {
-            ++job;
-            continue;
-        }
-        waiting_ports_.erase(waiting_ports_.find(port));
-        running_.spawn(build(std::move(*job)));
-        job = waiting_.erase(job);
+void Responder::give_turn(Guid port) {
+    if (long_jobs_.at(port).front().answer.ask_devices) {
+        asking_devices_.spawn(ask_devices(port));
+        return;
+    }
+    turns_.push_back(port);
+    if (!next_turn_.is_pending()) next_turn_ = loop_.after(Duration::zero(), [this] { take_next_turn(); });
+}
+
+// One port at a time, so that hosts never take more than one place in the subnet manager's window.
+Task<> Responder::ask_devices(Guid port) {
+    Job& job = long_jobs_.at(port).front();
+    const auto ask = std::exchange(job.answer.ask_devices, nullptr);
+    const Turns::Turn turn = co_await devices_.take();
+    if (loop_.now() < job.arrived + longest_job) co_await ask(job.request, job.answer.table);
+    bytes_built_ += job.answer.table.bytes().size();
+    give_turn(port);
+}
+
+void Responder::take_next_turn() {
+    const Guid port = turns_.front();
+    turns_.pop_front();
+    if (!turns_.empty()) next_turn_ = loop_.after(Duration::zero(), [this] { take_next_turn(); });
+    std::list<Job>& jobs = long_jobs_.at(port);
+    Job& job = jobs.front();
+    bytes_built_ -= job.answer.table.bytes().size();
+    const bool is_too_large =
+        bytes_built_ > most_bytes_built && job.answer.table.bytes().size() > always_affordable;
+    if (is_too_large || job.next_step >= most_steps || loop_.now() >= job.arrived + longest_job)
+        job.answer.status = Status::no_resources;
+    job.work_for_a_slice();
+    charge(job);
+    if (job.is_done()) {
+        send(job);
+        jobs.pop_front();
+    } else {
+        bytes_built_ += job.answer.table.bytes().size();
+    }
+    if (jobs.empty()) {
+        long_jobs_.erase(port);
+    } else {
+        give_turn(port);
     }
 }
 
-Task<> Responder::build(Job job) {
-    if (job.answer.ask_devices) co_await job.answer.ask_devices(job.request, job.answer.table);
-    while (!job.is_done() && job.next_step < most_steps) {
-        co_await sleep_for(loop_, Duration::zero());
-        job.work_for_a_slice();
-    }
-    send(job);
-    building_for_.erase(job.request.caller_guid());
-    next_start_ = loop_.after(Duration::zero(), [this] { start_waiting_jobs(); });
+void Responder::drop_long_jobs() {
+    asking_devices_.cancel();
+    next_turn_ = {};
+    turns_.clear();
+    long_jobs_.clear();
+    bytes_built_ = 0;
+}
+
+void Responder::charge(Job& job) {
+    const std::size_t effort = job.answer.table.effort();
+    if (effort > job.effort_charged)
+        turnstile_.charge(job.request.caller_guid(), effort - std::exchange(job.effort_charged, effort));
 }
 
 void Responder::send(const Job& job) {
-    const auto& [request, answer, next_step] = job;
-    if (answer.table.effort() > 1) turnstile_.charge(request.caller_guid(), answer.table.effort() - 1);
+    const Request& request = job.request;
+    const Answer& answer = job.answer;
     const wire::Mad response = response_for(request, answer);
     if (request.header.method != Method::get_table || status_of(request, answer) != Status::ok) {
         dispatcher_.respond({request.packet.peer, response});

@@ -1,11 +1,12 @@
 // Works answers out and sends them. A short one goes at once. A long one is built in slices between other
-// work, a few at a time and one for each port. The answer to a change waits until the change is on disk.
+// work, with the ports taking turns. The answer to a change waits until the change is on disk.
 #pragma once
 
 #include <deque>
 #include <list>
-#include <set>
+#include <map>
 
+#include "base/turns.hpp"
 #include "mad/dispatcher.hpp"
 #include "sa/journal.hpp"
 #include "sa/request.hpp"
@@ -20,12 +21,15 @@ public:
 
     void answer_query(Request request, Answer answer);
     void answer_change(const Request& request, const Answer& answer);
+    void drop_long_jobs();
 
 private:
     struct Job {
         Request request;
         Answer answer;
+        TimePoint arrived;
         std::size_t next_step = 0;
+        std::size_t effort_charged = 1;
 
         bool is_done() const;
         void work_for_a_slice();
@@ -36,8 +40,10 @@ private:
         TimePoint time;
     };
 
-    void start_waiting_jobs();
-    Task<> build(Job job);
+    void give_turn(Guid port);
+    void take_next_turn();
+    Task<> ask_devices(Guid port);
+    void charge(Job& job);
     void send(const Job& job);
     Task<> send_when_saved(mad::Packet response);
 
@@ -45,11 +51,13 @@ private:
     mad::Dispatcher& dispatcher_;
     Turnstile& turnstile_;
     Journal& journal_;
-    std::list<Job> waiting_;
-    std::multiset<Guid> waiting_ports_;
-    std::set<Guid> building_for_;
+    std::map<Guid, std::list<Job>> long_jobs_;  // the first of each port is under way
+    std::deque<Guid> turns_;
+    std::size_t bytes_built_ = 0;  // of the long jobs
+    Turns devices_{loop_};
     std::deque<Granted> lately_granted_;
-    Timer next_start_;
+    Timer next_turn_;
+    TaskGroup asking_devices_;
     TaskGroup running_;
 };
 

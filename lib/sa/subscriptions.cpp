@@ -70,4 +70,19 @@ void Subscriptions::forget(Guid port) {
     while (!of(port).empty()) erase(port, of(port).back().info);
 }
 
+void Subscriptions::note_silence(Guid port, std::uint32_t queue_pair, bool is_silent) {
+    if (of(port).empty()) return;
+    for (Subscription& subscription : by_port_[port]) {
+        if (subscription.info.queue_pair == queue_pair) subscription.is_silent = is_silent;
+    }
+}
+
+bool Subscriptions::erase_a_silent_one(Guid port) {
+    const std::span<const Subscription> held = of(port);
+    const auto silent = std::ranges::find_if(held, &Subscription::is_silent);
+    if (silent == held.end()) return false;
+    erase(port, silent->info);
+    return true;
+}
+
 }  // namespace weft::sa

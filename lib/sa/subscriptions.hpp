@@ -27,6 +27,7 @@ constexpr bool is_security_trap(wire::TrapNumber number) {
 struct Subscription {
     wire::InformInfo info;  // with the queue pair that reports go to
     bool is_trusted = false;
+    bool is_silent = false;  // its last report went unanswered, as when its program was killed
 
     bool wants(const News& news) const;
 };
@@ -44,6 +45,9 @@ public:
     void put(Guid port, const Subscription& subscription);
     void erase(Guid port, wire::InformInfo info);
     void forget(Guid port);
+
+    void note_silence(Guid port, std::uint32_t queue_pair, bool is_silent);
+    bool erase_a_silent_one(Guid port);  // false if there is none
 
 private:
     Journal& journal_;

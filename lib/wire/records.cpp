@@ -11,8 +11,8 @@ namespace {
 
 using enum MatchRule;
 
-struct Width {
-    Width(std::uint16_t count, MatchRule how = exact)
+struct Extent {
+    Extent(std::uint16_t count, MatchRule how = exact)
         : bits(count), rule(how) {}  // NOLINT(google-explicit-constructor): for lists
 
     std::uint16_t bits;
@@ -48,16 +48,16 @@ public:
     }
     void reserved(std::uint16_t width) { pass({width, ignored}); }
     // An attribute with a layout of its own, and the components into which it falls.
-    void nested(auto& attribute, std::initializer_list<Width> widths) {
+    void nested(auto& attribute, std::initializer_list<Extent> extents) {
         field_.nested(offset_, attribute);
-        for (const Width width : widths) pass(width);
+        for (const Extent extent : extents) pass(extent);
     }
 
 private:
-    void pass(Width width) {
+    void pass(Extent extent) {
         if constexpr (requires { field_.components; })
-            field_.components.push_back({offset_, width.bits, width.rule});
-        offset_ = static_cast<std::uint16_t>(offset_ + width.bits);
+            field_.components.push_back({offset_, extent.bits, extent.rule});
+        offset_ = static_cast<std::uint16_t>(offset_ + extent.bits);
     }
 
     Field& field_;

@@ -117,7 +117,12 @@ TEST_F(Ipoib, NoPortActsInAnothersNameOrTakesAnotherTenantsNames) {
         EXPECT_EQ(impostor->ask(Method::set, forged, ComponentMask{0x173f7}).status, Status::invalid_request);
     }
     EXPECT_THAT(receivers(red2, broadcast), ElementsAre("gpu002"));
-    EXPECT_EQ(blue1.join(red_group, bring_up(blue1, blue)).status, Status::invalid_request);
+    for (const Gid name : {red_group, gid("ff12:4001:8010::7")})
+        EXPECT_EQ(blue1.join(name, bring_up(blue1, blue)).status, Status::invalid_request);
+    MemberRecord smaller = broadcast;
+    smaller.mtu = {wire::Mtu::bytes_1024};
+    EXPECT_EQ(red3.join(red_group, smaller).status, Status::invalid_request)
+        << "which would lock the others out";
     EXPECT_THAT(blue1.table<MemberRecord>(),
                 ElementsAre(AllOf(Field(&MemberRecord::pkey, blue), Field(&MemberRecord::port_gid, Gid{}))));
 }
@@ -204,13 +209,18 @@ TEST_F(Ipoib, ATenantThatUsesUpTheLidsStopsNoOther) {
     EXPECT_EQ(status, Status::no_resources);
     EXPECT_EQ(made, 1100U);
     EXPECT_THAT(weftctl(rig, {"multicast"}),
-                AllOf(HasSubstr("1,024 of 1,024"), HasSubstr("the limit of sa.groups_per_port")));
+                AllOf(HasSubstr("896 of 1,024"), HasSubstr("the limit of sa.groups_per_port")));
 
     const MemberRecord blues = bring_up(blue1, blue);
     const MemberRecord shared = blue1.join(gid("ff12:401b:8020::1"), blues).record();
     ASSERT_EQ(blue2.join(shared.mgid, blues).status, Status::ok);
     EXPECT_EQ(shared.mlid, blues.mlid);
     EXPECT_THAT(receivers(blue1, shared), ElementsAre("gpu005"));
+
+    ASSERT_THAT(
+        rig.site.reload(std::string{policy} + "  - {name: late, pkey: 0x30, full: [gpu003], ipoib: true}\n"),
+        Succeeds());
+    EXPECT_EQ(blue1.join_broadcast(PKey{0x30}).status, Status::ok);
 }
 
 TEST(Ipv6, FourThousandHostsInTwoTenantsFitInAFewLids) {

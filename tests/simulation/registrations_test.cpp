@@ -137,6 +137,18 @@ TEST_F(Reports, EndWithTheSubscriptionWhichIsLimitedAndListed) {
     EXPECT_THAT(red1.reports, IsEmpty());
 }
 
+TEST_F(Reports, ThatGoUnansweredMakeRoomForANewSubscription) {
+    restart_with("sa.subscriptions_per_port=1");
+    ASSERT_EQ(subscribe(red1, 65), Status::ok);
+    red1.reports_to_ignore = 4;
+    rig.network.unplug({"gpu004"});
+    rig.settle();
+    EXPECT_EQ(subscribe(red1, 64), Status::ok);
+    rig.network.plug({"gpu004"});
+    rig.settle();
+    EXPECT_THAT(red1.reports, ElementsAre(notice(TrapNumber::port_came, red2.gid())));
+}
+
 class AliasGuids : public TwoTenants {
 protected:
     static constexpr Guid alias{0xa11a5};
@@ -173,6 +185,11 @@ TEST_F(AliasGuids, CannotTakeAnotherPortsAddressOrChangeItsTable) {
     EXPECT_EQ(change(red2, Method::set, red2, blue1.gid().guid()).record().guids.entries[1], Guid{});
     EXPECT_EQ(change(red2, Method::remove, red1, alias).status, Status::denied);
     EXPECT_EQ(change(red2, Method::set, red2, Guid{7}, 0).status, Status::invalid_request);
+
+    rig.network.unplug({"gpu002"});
+    rig.settle();
+    EXPECT_EQ(change(red2, Method::set, red2, alias).record().guids.entries[1], alias)
+        << "a dead host holds none";
 }
 
 }  // namespace
