@@ -62,7 +62,7 @@ sa:
 
   # The most requests a second that one port is answered. A table counts as one for each record.
   # Values: 10 to 10000000.
-  #requests_per_second: 50000
+  #requests_per_second: 100000
 
   # The highest rate that a path states, for drivers that know no newer rate codes. Empty: no limit.
   # Values: a link's rate, or empty.

@@ -40,7 +40,7 @@ struct SaSettings {
     unsigned groups_per_port = 256;
     unsigned services_per_port = 128;
     unsigned subscriptions_per_port = 32;
-    unsigned requests_per_second = 50'000;
+    unsigned requests_per_second = 100'000;
     std::optional<BitRate> max_rate;
 
     bool operator==(const SaSettings&) const = default;

@@ -19,6 +19,8 @@ Fabric::Fabric(PerNode<Node> nodes, PerPort<Port> ports, std::optional<PortIndex
         for (std::size_t lid = port.lid.value(); lid < end; ++lid) by_lid_[lid] = index;
     }
     std::ranges::sort(end_ports_, {}, [&](PortIndex index) { return std::pair{ports_[index].guid, index}; });
+    end_port_guids_.reserve(end_ports_.size());
+    for (const PortIndex index : end_ports_) end_port_guids_.push_back(ports_[index].guid);
 }
 
 IdRange<PortIndex> Fabric::ports_of(NodeIndex index) const {
@@ -60,10 +62,9 @@ std::optional<PortIndex> Fabric::find_port(PortId id) const {
 }
 
 std::optional<PortIndex> Fabric::find_end_port(Guid port_guid) const {
-    const auto found = std::ranges::lower_bound(end_ports_, port_guid, {},
-                                                [&](PortIndex index) { return ports_[index].guid; });
-    if (found == end_ports_.end() || ports_[*found].guid != port_guid) return std::nullopt;
-    return *found;
+    const auto found = std::ranges::lower_bound(end_port_guids_, port_guid);
+    if (found == end_port_guids_.end() || *found != port_guid) return std::nullopt;
+    return end_ports_[found - end_port_guids_.begin()];
 }
 
 std::optional<PortIndex> Fabric::find_end_port(Lid lid) const {

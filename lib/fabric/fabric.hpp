@@ -116,6 +116,7 @@ private:
     std::optional<PortIndex> manager_port_;
     std::vector<NodeIndex> switches_;
     std::vector<PortIndex> end_ports_;
+    std::vector<Guid> end_port_guids_;  // theirs, close together for searching
     std::vector<std::optional<PortIndex>> by_lid_;
 };
 

@@ -40,8 +40,6 @@ RouteEnd follow(const Snapshot& snapshot, Lid destination, RouteTrace& trace) {
 
 RouteTrace trace_route(const Snapshot& snapshot, PortIndex source, Lid destination) {
     RouteTrace trace{.last = source};
-    constexpr std::size_t usual_hops = 8;
-    trace.hops.reserve(usual_hops);
     trace.end = follow(snapshot, destination, trace);
     return trace;
 }

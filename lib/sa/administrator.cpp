@@ -87,7 +87,10 @@ void Administrator::configure(const config::Settings& settings) {
 
 void Administrator::on_snapshot(std::shared_ptr<const fabric::Snapshot> snapshot, const PolicyPtr& policy) {
     if (!snapshot) responder_.drop_long_jobs();
-    registry_.follow({std::move(snapshot), subnet_prefix_, registry_.quotas.max_rate}, policy);
+    std::shared_ptr<RouteMap> routes = snapshot ? registry_.view().routes : nullptr;
+    if (snapshot && !(routes && routes->is_of(*snapshot))) routes = std::make_shared<RouteMap>(*snapshot);
+    registry_.follow({std::move(snapshot), subnet_prefix_, registry_.quotas.max_rate, std::move(routes)},
+                     policy);
 }
 
 // The adapter writes the source LID, so a host cannot lie about it. Only RoCE has none.

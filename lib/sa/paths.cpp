@@ -2,7 +2,6 @@
 #include <algorithm>
 
 #include "fabric/names.hpp"
-#include "fabric/route_trace.hpp"
 #include "sa/handlers.hpp"
 
 namespace weft::sa {
@@ -18,26 +17,6 @@ struct PathEnd {
     Gid gid;
     Lid first_lid;
     unsigned lid_count = 1;
-};
-
-// What every cable and switch on a way allows.
-struct WayLimits {
-    wire::Mtu mtu = wire::Mtu::bytes_4096;
-    BitRate rate{std::numeric_limits<std::uint64_t>::max()};
-
-    void pass(const fabric::Port& port) {
-        if (port.mtu >= wire::Mtu::bytes_256) mtu = std::min(mtu, port.mtu);
-        if (const BitRate nominal = port.rate.nominal(); nominal != BitRate{}) rate = std::min(rate, nominal);
-    }
-    // Whether the packet arrives.
-    bool follow(const View& view, PortIndex source, Lid destination) {
-        const fabric::RouteTrace trace = trace_route(*view.snapshot, source, destination);
-        if (!trace.is_delivered()) return false;
-        pass(view.fabric()[source]);
-        for (const fabric::Hop& hop : trace.hops) pass(view.fabric()[hop.to]);
-        pass(view.fabric()[trace.last]);
-        return true;
-    }
 };
 
 enum class Obstacle : std::uint8_t { none, partition, service_level, route, way_back, mtu, rate, other };
@@ -98,16 +77,19 @@ void PathFinder::echo_request() {
 }
 
 Obstacle PathFinder::offer_path(PortIndex source, PortIndex destination, Table& table) {
-    limits_ = {};
-    if (!limits_.follow(view_, source, path_.destination_lid)) return Obstacle::route;
+    const std::optional<WayLimits> there = view_.routes->follow(source, destination, path_.destination_lid);
+    if (!there) return Obstacle::route;
+    const std::optional<WayLimits> back = view_.routes->follow(destination, source, path_.source_lid);
+    path_.reversible = back.has_value();
     // A connection uses one MTU and one rate in both directions.
-    path_.reversible = limits_.follow(view_, destination, path_.source_lid);
+    limits_ = *there;
+    if (back) limits_.narrow_to(*back);
     if (!path_.reversible && request_.given.has(PathPart::reversible) && asked_.reversible)
         return Obstacle::way_back;
 
     const auto mtu = request_.wish(asked_.mtu, PathPart::mtu).choose(limits_.mtu);
     if (!mtu) return Obstacle::mtu;
-    const wire::RateCode fastest = wire::code_within(view_.capped(limits_.rate));
+    const wire::RateCode fastest = wire::code_within(view_.capped(limits_.rate()));
     const auto wished_rate = request_.wish(asked_.rate, PathPart::rate);
     const auto rate = wished_rate.choose(fastest);
     // Unlike an exact MTU, an exact rate must be the route's own.
@@ -167,7 +149,7 @@ std::string PathFinder::explain(Obstacle obstacle, const PathEnd& source, const 
                                to_string(asked_.mtu));
         case Obstacle::rate:
             return fmt::format("the route carries {}, and it asks for {}",
-                               to_string(view_.capped(limits_.rate)), to_string(asked_.rate));
+                               to_string(view_.capped(limits_.rate())), to_string(asked_.rate));
         case Obstacle::none:
         case Obstacle::other: break;
     }

@@ -16,8 +16,8 @@ void Turnstile::admit(Guid port, const mad::Packet& request) {
     Sender& sender = senders_[port];
     sender.load.port = port;
     ++sender.load.requests;
-    if (sender.waiting.empty() && next_allowed(sender) <= loop_.now()) {
-        charge(port, 1);
+    if (const TimePoint now = loop_.now(); sender.waiting.empty() && next_allowed(sender) <= now) {
+        charge(sender, 1, now);
         serve_(request);
         return;
     }
@@ -52,8 +52,11 @@ void Turnstile::serve_waiting(Guid port) {
 }
 
 void Turnstile::charge(Guid port, std::size_t requests) {
-    TimePoint& paid_until = senders_[port].paid_until;
-    const TimePoint now = loop_.now();
+    charge(senders_[port], requests, loop_.now());
+}
+
+void Turnstile::charge(Sender& sender, std::size_t requests, TimePoint now) const {
+    TimePoint& paid_until = sender.paid_until;
     paid_until = std::min(std::max(paid_until, now) + cost_of_one_ * static_cast<Duration::rep>(requests),
                           now + 1s + longest_debt);
 }

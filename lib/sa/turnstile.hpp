@@ -48,6 +48,7 @@ private:
     };
 
     TimePoint next_allowed(const Sender& sender) const { return sender.paid_until - 1s; }
+    void charge(Sender& sender, std::size_t requests, TimePoint now) const;
     void serve_waiting(Guid port);
 
     EventLoop& loop_;

@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "base/gid.hpp"
-#include "fabric/snapshot.hpp"
+#include "sa/route_map.hpp"
 
 namespace weft::sa {
 
@@ -18,6 +18,7 @@ struct View {
     std::shared_ptr<const fabric::Snapshot> snapshot;
     std::uint64_t subnet_prefix = link_local_prefix;
     std::optional<BitRate> max_rate;
+    std::shared_ptr<RouteMap> routes;  // of the snapshot
 
     const fabric::Fabric& fabric() const { return *snapshot->fabric; }
     const fabric::PKeyTable& keys(PortIndex port) const { return (*snapshot->keys)[port]; }

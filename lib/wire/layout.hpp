@@ -37,12 +37,15 @@ public:
 
     void write(Bytes bytes, std::uint64_t value) const {
         std::uint64_t bits = (window(bytes) & ~(mask_ << shift_)) | (value & mask_) << shift_;
-        for (std::size_t at = end_; at-- > first_; bits >>= 8) bytes[at] = static_cast<std::uint8_t>(bits);
+#pragma GCC unroll 8
+        for (std::size_t at = end_; at > first_; --at, bits >>= 8)
+            bytes[at - 1] = static_cast<std::uint8_t>(bits);
     }
 
 private:
     std::uint64_t window(ConstBytes bytes) const {
         std::uint64_t bits = 0;
+#pragma GCC unroll 8
         for (std::size_t at = first_; at < end_; ++at) bits = bits << 8 | bytes[at];
         return bits;
     }
@@ -89,8 +92,9 @@ void array_layout(auto& field, std::size_t offset, std::size_t width, std::array
     for (std::size_t index = 0; index < Count; ++index) field(offset + index * width, width, entries[index]);
 }
 
+// Flattened, so that every offset and width is a constant.
 template <class Struct>
-Struct Codec<Struct>::decode(ConstBytes bytes) {
+[[gnu::flatten]] Struct Codec<Struct>::decode(ConstBytes bytes) {
     Struct value{};
     const FieldReader reader{bytes};
     layout(reader, value);
@@ -98,7 +102,7 @@ Struct Codec<Struct>::decode(ConstBytes bytes) {
 }
 
 template <class Struct>
-void Codec<Struct>::encode(Struct value, Bytes bytes) {
+[[gnu::flatten]] void Codec<Struct>::encode(Struct value, Bytes bytes) {
     const FieldWriter writer{bytes};
     layout(writer, value);
 }

@@ -1,5 +1,6 @@
 #include "wire/selection.hpp"
 
+#include <algorithm>
 #include <array>
 
 namespace weft::wire {
@@ -34,6 +35,9 @@ BitRate bit_rate(RateCode code) {
 }
 
 RateCode code_within(BitRate rate) {
+    const auto* const exact = std::ranges::find(megabits_of_rate_codes, rate.bits_per_second / 1'000'000);
+    if (exact != megabits_of_rate_codes.end() && *exact != 0)
+        return RateCode{exact - megabits_of_rate_codes.begin()};
     RateCode fastest = slowest_rate;
     for (std::size_t number = 0; number < megabits_of_rate_codes.size(); ++number) {
         const BitRate candidate = bit_rate(RateCode{number});

@@ -1,0 +1,54 @@
+#include "sa/route_map.hpp"
+
+namespace weft::sa {
+
+// A switch's port 0 may state neither.
+WayLimits WayLimits::of(const fabric::Port& port) {
+    WayLimits limits;
+    if (byte_count(port.mtu) > 0) limits.mtu = port.mtu;
+    if (const BitRate rate = port.rate.nominal(); rate != BitRate{})
+        limits.megabits = static_cast<std::uint32_t>(rate.bits_per_second / 1'000'000);
+    return limits;
+}
+
+void RouteMap::pack() {
+    const fabric::Fabric& fabric = *fabric_;
+    fabric::PerNode<std::uint32_t> places(fabric.nodes().size());
+    for (const fabric::NodeIndex node : fabric.switches()) {
+        places[node] = static_cast<std::uint32_t>(switches_.size());
+        switches_.push_back(
+            {.port0 = fabric[node].first_port.value(), .port_count = fabric[node].port_count});
+        if ((*routes_)[node]) switches_.back().exits = *(*routes_)[node];
+    }
+    links_.resize(fabric.ports().size());
+    for (const fabric::PortIndex index : fabric.ports().indices()) {
+        const fabric::Port& port = fabric[index];
+        const bool is_port0 = port.number == PortNumber{0};
+        if (!is_port0 && !(port.peer && port.is_active() && fabric[*port.peer].is_active())) continue;
+        const fabric::PortIndex far = port.peer.value_or(index);
+        Link& link = links_[index] = {WayLimits::of(port), far.value(), Link::To::an_end_port};
+        link.limits.narrow_to(WayLimits::of(fabric[far]));
+        if (fabric.node_of(far).is_switch())
+            link = {link.limits, places[fabric[far].node], Link::To::a_switch};
+    }
+}
+
+std::optional<WayLimits> RouteMap::follow(fabric::PortIndex source, fabric::PortIndex destination, Lid lid) {
+    if (links_.empty()) pack();
+    if (source == destination) return WayLimits::of((*fabric_)[source]);
+    const Link* link = &links_[source];
+    WayLimits limits = link->limits;
+    for (std::size_t hops = 0; link->to == Link::To::a_switch && hops < switches_.size(); ++hops) {
+        const Switch& at = switches_[link->place];
+        const unsigned exit =
+            lid.value() < at.exits.size() ? at.exits[lid.value()].value() : wire::no_route.value();
+        if (exit > at.port_count) return std::nullopt;
+        link = &links_[fabric::PortIndex{at.port0 + exit}];
+        limits.narrow_to(link->limits);
+        if (exit == 0) return at.port0 == destination.value() ? std::optional{limits} : std::nullopt;
+    }
+    return link->to == Link::To::an_end_port && link->place == destination.value() ? std::optional{limits}
+                                                                                   : std::nullopt;
+}
+
+}  // namespace weft::sa
