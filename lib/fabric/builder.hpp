@@ -10,6 +10,8 @@
 
 namespace weft::fabric {
 
+using Cable = std::pair<PortId, PortId>;
+
 class FabricBuilder {
 public:
     // Its ports start out down. The builder fills in every index.
@@ -28,8 +30,12 @@ private:
     };
 
     std::map<Guid, Entry> entries_;
-    std::vector<std::pair<PortId, PortId>> cables_;
+    std::vector<Cable> cables_;
     std::optional<PortId> manager_port_;
 };
+
+// The builder's last step, for nodes and ports that are in order already and lack only their peers.
+Fabric cable_up(PerNode<Node> nodes, PerPort<Port> ports, const std::vector<Cable>& cables,
+                std::optional<PortId> manager);
 
 }  // namespace weft::fabric

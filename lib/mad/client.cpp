@@ -12,7 +12,7 @@ public:
     Attempt& operator=(const Attempt&) = delete;
 
     ~Attempt() {
-        if (stage_ == Stage::waiting) client_.gate_of(request_.gate).waiting.erase(place_);
+        if (stage_ == Stage::waiting) gate_->waiting.erase(place_);
         if (stage_ == Stage::sent || stage_ == Stage::late) land();
         // The task was cancelled, and others may be about to be: send nothing from inside a destructor.
         if (stage_ != Stage::ended) {
@@ -24,19 +24,19 @@ public:
 
     void await_suspend(std::coroutine_handle<> task) {
         task_ = task;
-        std::list<Attempt*>& waiting = client_.gate_of(request_.gate).waiting;
-        place_ = waiting.insert(waiting.end(), this);
+        gate_ = &client_.gate_of(request_.gate);
+        place_ = gate_->waiting.insert(gate_->waiting.end(), this);
         stage_ = Stage::waiting;
-        client_.offer_turn(request_.gate);
+        client_.offer_turn(*gate_);
         client_.send_what_fits();
     }
 
-    std::optional<wire::Mad> await_resume() { return response_; }
+    const std::optional<wire::Mad>& await_resume() const { return response_; }
 
     void send() {
         stage_ = Stage::sent;
         client_.window_.enter();
-        client_.gate_of(request_.gate).window.enter();
+        gate_->window.enter();
         const bool is_set = request_.packet.mad.header().method == wire::Method::set;
         ++(is_set ? client_.statistics_.sets : client_.statistics_.gets);
 
@@ -63,15 +63,15 @@ private:
     void land() {
         client_.dispatcher_.abandon(transaction_);
         if (stage_ == Stage::sent) client_.window_.leave();
-        client_.gate_of(request_.gate).window.leave();
-        client_.offer_turn(request_.gate);
+        gate_->window.leave();
+        client_.offer_turn(*gate_);
     }
 
     void end(const wire::Mad* response) {
         if (response != nullptr) {
             response_ = *response;
             client_.window_.on_answer();
-            client_.gate_of(request_.gate).window.on_answer();
+            gate_->window.on_answer();
         } else {
             ++client_.statistics_.lost;
         }
@@ -84,6 +84,7 @@ private:
 
     Client& client_;
     const Request& request_;
+    Gate* gate_ = nullptr;  // which lasts while any attempt waits at it or is in flight
     Stage stage_ = Stage::unused;
     std::coroutine_handle<> task_;
     std::list<Attempt*>::iterator place_;
@@ -100,7 +101,7 @@ Task<Result<wire::Mad>> Client::exchange(Request request) {
     bool was_lost = false;
     for (unsigned tried = 1; tried <= attempts; ++tried) {
         Attempt attempt{*this, request};
-        const std::optional<wire::Mad> response = co_await attempt;
+        const std::optional<wire::Mad>& response = co_await attempt;
         if (!response) {
             was_lost = true;
             continue;
@@ -124,32 +125,30 @@ void Client::set_limits(ClientLimits limits) {
 Client::Gate& Client::gate_of(Guid node) {
     const auto found = gates_.find(node);
     if (found != gates_.end()) return found->second;
-    return gates_.emplace(node, Gate{Window{limits_.window_per_gate}}).first->second;
+    return gates_.emplace(node, Gate{node, Window{limits_.window_per_gate}}).first->second;
 }
 
-void Client::offer_turn(Guid node) {
-    Gate& gate = gate_of(node);
+void Client::offer_turn(Gate& gate) {
     if (gate.has_turn_coming) return;
     if (gate.waiting.empty()) {
-        if (gate.window.is_at_rest()) gates_.erase(node);
+        if (gate.window.is_at_rest()) gates_.erase(Guid{gate.node});
     } else if (gate.window.has_room()) {
         gate.has_turn_coming = true;
-        turns_.push_back(node);
+        turns_.push_back(&gate);
     }
 }
 
 void Client::send_what_fits() {
     while (window_.has_room() && !turns_.empty()) {
-        const Guid node = turns_.front();
+        Gate& gate = *turns_.front();
         turns_.pop_front();
-        Gate& gate = gate_of(node);
         gate.has_turn_coming = false;
         if (!gate.waiting.empty() && gate.window.has_room()) {
             Attempt* next = gate.waiting.front();
             gate.waiting.pop_front();
             next->send();
         }
-        offer_turn(node);
+        offer_turn(gate);
     }
 }
 

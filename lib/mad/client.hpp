@@ -60,13 +60,14 @@ private:
     class Attempt;
 
     struct Gate {
+        Guid node;
         Window window;
         std::list<Attempt*> waiting;
         bool has_turn_coming = false;  // it is in turns_
     };
 
     Gate& gate_of(Guid node);
-    void offer_turn(Guid node);
+    void offer_turn(Gate& gate);
     void send_what_fits();
     void note_loss(Guid node);
 
@@ -75,7 +76,7 @@ private:
     ClientLimits limits_;
     Window window_;
     std::unordered_map<Guid, Gate> gates_;  // only those that are busy or still narrowed
-    std::deque<Guid> turns_;                // gates with room and a request waiting, served in turn
+    std::deque<Gate*> turns_;               // gates with room and a request waiting, served in turn
     Timer refill_;
     ClientStatistics statistics_;
 };

@@ -88,9 +88,17 @@ PKeyTable overlay(const PKeyTable& under, const PKeyTable& over) {
     return PKeyTable{std::move(entries)};
 }
 
+bool is_laid_out(std::span<const PKey> keys, std::optional<PKey> at_index0, const TableState& state) {
+    const PKeyTable& held = state.held;
+    return held.entries().size() <= state.capacity && (!at_index0 || held.at(0) == *at_index0) &&
+           std::ranges::count_if(held.entries(), &PKey::is_valid) == std::ssize(keys) &&
+           std::ranges::all_of(keys, [&](PKey key) { return held.index_of(key).has_value(); });
+}
+
 }  // namespace
 
 PKeyTable lay_out(std::span<const PKey> keys, std::optional<PKey> at_index0, const TableState& state) {
+    if (is_laid_out(keys, at_index0, state)) return state.held;
     Layout layout{keys, state};
     if (at_index0) layout.place(*at_index0, 0);
     layout.follow(state.held);

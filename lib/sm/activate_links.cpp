@@ -63,8 +63,8 @@ Task<> activate_links(Writing& writing) {
         (fabric.node_of(port).is_switch() && fabric.node_of(peer).is_switch() ? inner : to_hosts)
             .push_back(port);
     }
-    inner = writing.spread(std::move(inner));
-    to_hosts = writing.spread(std::move(to_hosts));
+    inner = writing.spread(inner);
+    to_hosts = writing.spread(to_hosts);
 
     // Hosts come last, so that their first packets find the whole way open.
     const auto step = [&](PortIndex port) { return activate_link(writing, port); };

@@ -1,8 +1,38 @@
 #include "sm/device.hpp"
 
 #include <algorithm>
+#include <array>
+#include <cstring>
 
 namespace weft::sm {
+namespace {
+
+using wire::PKeyBlock;
+
+// Zero for an entry that is empty or unknown.
+PKey key_at(const ConfirmedBlocks<PKeyBlock>& blocks, std::size_t index) {
+    const std::optional<PKeyBlock>& block = blocks[index / PKeyBlock::size];
+    const PKey key = block ? block->entries[index % PKeyBlock::size] : PKey{};
+    return key.is_valid() ? key : PKey{};
+}
+
+// Up to the last key. Most of a table is empty, so this goes back in long steps first.
+std::size_t used_length(const ConfirmedBlocks<PKeyBlock>& blocks, std::size_t capacity) {
+    constexpr std::size_t step = 8;
+    constexpr std::array<PKey, step> nothing{};
+    std::size_t length = blocks.size() * PKeyBlock::size;
+    for (; length > 0; length -= step) {
+        const std::optional<PKeyBlock>& block = blocks[(length - step) / PKeyBlock::size];
+        if (block &&
+            std::memcmp(&block->entries[(length - step) % PKeyBlock::size], &nothing, sizeof nothing) != 0)
+            break;
+    }
+    length = std::min(length, capacity);
+    while (length > 0 && key_at(blocks, length - 1) == PKey{}) --length;
+    return length;
+}
+
+}  // namespace
 
 wire::PortState PortRecord::state() const {
     if (!info || info->state == wire::PortState::no_change) return wire::PortState::down;
@@ -38,13 +68,20 @@ bool Device::knows_keys_of(PortNumber number) const {
 }
 
 fabric::PKeyTable Device::keys_of(PortNumber number) const {
-    std::vector<PKey> entries;
-    for (const auto& block : (*this)[number].keys) {
-        const wire::PKeyBlock known = block.value_or(wire::PKeyBlock{});
-        entries.insert(entries.end(), known.entries.begin(), known.entries.end());
-    }
-    entries.resize(std::min<std::size_t>(entries.size(), pkey_capacity_of(number)));
+    const auto& blocks = (*this)[number].keys;
+    std::vector<PKey> entries(used_length(blocks, pkey_capacity_of(number)));
+    for (std::size_t index = 0; index < entries.size(); ++index) entries[index] = key_at(blocks, index);
     return fabric::PKeyTable{std::move(entries)};
+}
+
+bool Device::holds_keys(PortNumber number, const fabric::PKeyTable& table) const {
+    const auto& blocks = (*this)[number].keys;
+    const std::size_t length = table.entries().size();
+    if (!knows_keys_of(number) || used_length(blocks, pkey_capacity_of(number)) != length) return false;
+    for (std::size_t index = 0; index < length; ++index) {
+        if (key_at(blocks, index) != table.at(index)) return false;
+    }
+    return true;
 }
 
 bool Device::has_multicast_top() const {

@@ -41,6 +41,7 @@ enum class DeadEnd : std::uint8_t { none, silent, duplicate, nonsense, out_of_ra
 
 struct FarEnd {
     std::optional<PortId> peer;
+    bool is_switch = false;  // the peer, if there is one
     Probe probe = Probe::not_needed;
     PassNumber probed_in;
     std::uint8_t misses = 0;
@@ -109,7 +110,8 @@ struct Device {
     std::uint16_t pkey_capacity_of(PortNumber number) const;
     std::size_t pkey_block_count(PortNumber number) const;
     bool knows_keys_of(PortNumber number) const;
-    fabric::PKeyTable keys_of(PortNumber number) const;  // unknown blocks show as empty
+    fabric::PKeyTable keys_of(PortNumber number) const;                        // unknown blocks show as empty
+    bool holds_keys(PortNumber number, const fabric::PKeyTable& table) const;  // and all of them are known
 
     // A switch that some manager has set up since it booted. Any other has an empty multicast table.
     bool has_routes() const { return switch_info && switch_info->linear_top != Lid{}; }

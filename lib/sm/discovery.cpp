@@ -6,6 +6,7 @@
 #include "base/task_group.hpp"
 #include "sm/admission.hpp"
 #include "sm/link_doubts.hpp"
+#include "sm/port_order.hpp"
 
 namespace weft::sm {
 namespace {
@@ -18,6 +19,19 @@ constexpr unsigned misses_until_left_out = 2 * misses_until_silent;
 
 // Few enough that the far end of a cable between two ports of one switch is mostly known before its turn.
 constexpr std::size_t probes_at_once = 4;
+
+// A small share of them, so that a cable between two is hardly ever probed from both ends at once.
+std::size_t switches_probing_at_once(std::size_t switches) {
+    return std::clamp<std::size_t>(switches / 8, 1, task_width / probes_at_once);
+}
+
+std::vector<std::span<const PortId>> grouped_by_node(std::span<const PortId> ports) {
+    std::vector<std::span<const PortId>> groups;
+    for (auto first = ports.begin(); first != ports.end(); first = groups.back().end())
+        groups.emplace_back(
+            first, std::find_if(first, ports.end(), [&](PortId id) { return id.node != first->node; }));
+    return groups;
+}
 
 }  // namespace
 
@@ -64,8 +78,8 @@ Task<bool> Discovery::observe_round() {
 // Nearer ones first: the way to those behind them may be about to change.
 std::vector<Guid> Discovery::relays_to_examine() const {
     std::vector<Guid> relays;
-    for (const auto& [guid, device] : inventory_.devices()) {
-        if (device.stale && device.way && !inventory_.has_stale_relay_before(device)) relays.push_back(guid);
+    for (const Device* relay : inventory_.reachable_relays()) {
+        if (relay->stale && !inventory_.has_stale_relay_before(*relay)) relays.push_back(relay->guid());
     }
     return relays;
 }
@@ -121,27 +135,25 @@ void Discovery::note_miss(Device& relay) {
 std::vector<PortId> Discovery::ports_to_probe() const {
     std::vector<PortId> ports;
     std::vector<PortId> disputed;
-    for (const auto& [guid, device] : inventory_.devices()) {
-        if (!device.way) continue;
-        for (const PortNumber number : device.cabled_port_numbers()) {
-            const FarEnd& far = device[number].far;
-            if (far.probe != Probe::not_needed) (far.disputed ? disputed : ports).push_back({guid, number});
+    for (const Device* relay : inventory_.reachable_relays()) {
+        for (const PortNumber number : relay->cabled_port_numbers()) {
+            const FarEnd& far = (*relay)[number].far;
+            if (far.probe != Probe::not_needed)
+                (far.disputed ? disputed : ports).push_back({relay->guid(), number});
         }
     }
     return ports.empty() ? disputed : ports;
 }
 
-// One switch at a time, or a cable between two of them would be probed from both ends at once. Ports that do
-// not answer quickly hold up nobody: they are asked again afterwards, all together.
+// Ports that do not answer quickly hold up nobody: they are asked again afterwards, all together.
 Task<> Discovery::probe_all(std::vector<PortId> ports) {
     std::vector<PortId> unanswered;
+    std::vector<std::span<const PortId>> switches = grouped_by_node(ports);
     const auto briefly = [&](PortId from) { return probe_briefly(from, unanswered); };
-    for (auto first = ports.begin(); first != ports.end();) {
-        const auto last = std::find_if(first, ports.end(), [&](PortId id) { return id.node != first->node; });
-        const std::span<PortId> of_one_switch{first, last};
-        co_await for_each_concurrently(of_one_switch, probes_at_once, briefly);
-        first = last;
-    }
+    const auto one_switch = [&](std::span<const PortId>& its_ports) {
+        return for_each_concurrently(its_ports, probes_at_once, briefly);
+    };
+    co_await for_each_concurrently(switches, switches_probing_at_once(switches.size()), one_switch);
     const auto patiently = [this](PortId from) { return probe_patiently(from); };
     co_await for_each_concurrently(unanswered, task_width, patiently);
 }
@@ -186,9 +198,10 @@ Task<bool> Discovery::probe(PortId from, Patience patience) {
 bool Discovery::needs_reading(const Device& device, PortNumber number) const {
     const PortRecord& port = device[number];
     if (port.stale && !inventory_.relays({device.guid(), number})) return true;
-    if (!mode_.reads_keys || device.knows_keys_of(number)) return false;
-    if (port.guid != Guid{}) return true;
-    return port.is_up() && !(port.far.peer && inventory_[port.far.peer->node].is_switch());
+    if (!mode_.reads_keys || (device.is_switch() && port.far.peer && port.far.is_switch) ||
+        device.knows_keys_of(number))
+        return false;
+    return port.guid != Guid{} || port.is_up();
 }
 
 std::vector<PortId> Discovery::ports_to_read() const {
@@ -201,11 +214,9 @@ std::vector<PortId> Discovery::ports_to_read() const {
             }
         }
     }
-    // Neighbours in the list would share a switch, and so its small window.
-    std::ranges::stable_sort(ports, {}, [this](PortId id) {
+    return ordered_by_port_number(ports, [this](PortId id) {
         return inventory_.relays(id) ? id.number : inventory_[id].far.peer->number;
     });
-    return ports;
 }
 
 Task<> Discovery::read(PortId id) {

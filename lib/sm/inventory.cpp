@@ -1,7 +1,7 @@
 #include "sm/inventory.hpp"
 
 #include <algorithm>
-#include <deque>
+#include <utility>
 
 namespace weft::sm {
 
@@ -55,18 +55,28 @@ PortId Inventory::add(const wire::NodeInfo& answer) {
 void Inventory::add_local(const wire::NodeInfo& answer) {
     add(answer);
     local_port_ = end_ports_.at(answer.port_guid);
+    ways_are_current_ = false;
     (*this)[*local_port_].stale = false;
     mark_stale(*local_port_);
 }
 
+// No way leads through a host.
+void Inventory::note_cabling(PortId one, PortId other) {
+    if (relays(one) && relays(other)) ways_are_current_ = false;
+}
+
 void Inventory::connect(PortId one, PortId other) {
-    (*this)[one].far.peer = other;
-    (*this)[other].far.peer = one;
+    note_cabling(one, other);
+    for (const auto& [near, far] : {std::pair{one, other}, std::pair{other, one}}) {
+        (*this)[near].far.peer = far;
+        (*this)[near].far.is_switch = (*this)[far.node].is_switch();
+    }
 }
 
 void Inventory::disconnect(PortId id) {
     const std::optional<PortId> peer = (*this)[id].far.peer;
     if (!peer) return;
+    note_cabling(id, *peer);
     for (const PortId end : {id, *peer}) {
         PortRecord& record = (*this)[end];
         if (relays(end)) {
@@ -108,12 +118,12 @@ bool Inventory::has_stale_relay_before(const Device& relay) const {
 }
 
 void Inventory::retrace() {
-    for (auto& [guid, device] : devices_) device.way.reset();
-    if (!local_port_) return;
-    std::deque<Device*> frontier{&(*this)[local_port_->node]};
-    frontier.front()->way.emplace();
-    for (; !frontier.empty(); frontier.pop_front()) {
-        const Device& relay = *frontier.front();
+    if (!local_port_ || std::exchange(ways_are_current_, true)) return;
+    for (Device* relay : reachable_relays_) relay->way.reset();
+    reachable_relays_ = {&(*this)[local_port_->node]};
+    reachable_relays_.front()->way.emplace();
+    for (std::size_t visited = 0; visited < reachable_relays_.size(); ++visited) {
+        const Device& relay = *reachable_relays_[visited];
         for (const PortNumber number : relay.cabled_port_numbers()) {
             const std::optional<PortId> peer = relay[number].far.peer;
             if (!peer || !relays({relay.guid(), number})) continue;
@@ -121,19 +131,21 @@ void Inventory::retrace() {
             if (!next.is_switch() || next.way) continue;
             if (const auto route = relay.way->route.then(number)) {
                 next.way = Way{*route, relay.guid()};
-                frontier.push_back(&next);
+                reachable_relays_.push_back(&next);
             }
         }
     }
+    std::ranges::sort(reachable_relays_, {}, &Device::guid);
 }
 
 void Inventory::prune() {
     const auto is_known = [&](const Device& device, PortNumber number) {
-        return target_of({device.guid(), number}) && device[device.is_switch() ? PortNumber{0} : number].info;
+        if (device.is_switch()) return device.way && device.ports.front().info;
+        return device[number].info && target_of({device.guid(), number});
     };
     for (auto& [guid, device] : devices_) {
         for (const PortNumber number : device.cabled_port_numbers()) {
-            if (device[number].far.peer && !is_known(device, number)) disconnect({guid, number});
+            if (!is_known(device, number)) disconnect({guid, number});
         }
     }
     retrace();
@@ -151,6 +163,7 @@ void Inventory::clear() {
     devices_.clear();
     index_.clear();
     end_ports_.clear();
+    reachable_relays_.clear();
     local_port_.reset();
     was_taken_over_ = false;
 }

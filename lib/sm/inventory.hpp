@@ -7,6 +7,7 @@
 #include <map>
 #include <optional>
 #include <unordered_map>
+#include <vector>
 
 #include "config/node_names.hpp"
 #include "sm/device.hpp"
@@ -55,15 +56,21 @@ public:
 
     // Finds a shortest way to every relay over the cables as they are now known.
     void retrace();
+    // Those that it found a way to, in the order of their GUIDs.
+    const std::vector<Device*>& reachable_relays() const { return reachable_relays_; }
     // Drops what cannot be reached, and what never answered in full.
     void prune();
     void clear();
 
 private:
+    void note_cabling(PortId one, PortId other);
+
     std::map<Guid, Device> devices_;
     std::unordered_map<Guid, Device*> index_;  // the same, for the lookups made at every SMP
     std::unordered_map<Guid, PortId> end_ports_;
     std::optional<PortId> local_port_;
+    std::vector<Device*> reachable_relays_;
+    bool ways_are_current_ = false;
     PassNumber pass_;
     bool was_taken_over_ = false;
     std::shared_ptr<const config::NodeNames> given_names_ = std::make_shared<const config::NodeNames>();

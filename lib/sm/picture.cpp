@@ -49,42 +49,44 @@ fabric::Port port_of(const Device& device, PortNumber number) {
     return port;
 }
 
-fabric::Fabric picture_of(const Inventory& inventory) {
-    fabric::FabricBuilder builder;
+// The parts of a snapshot that have an entry for every node or port. They are made in one walk, because the
+// inventory of a large fabric fits no cache.
+struct Picture {
+    fabric::PerNode<fabric::Node> nodes;
+    fabric::PerPort<fabric::Port> ports;
+    fabric::PerPort<fabric::PKeyTable> keys;
+    fabric::PerPort<std::optional<wire::LaneMap>> lane_maps;
+    std::vector<fabric::Cable> cables;
+    bool has_silent_port = false;
+
+    void add_port(const Device& device, PortNumber number) {
+        const PortRecord& record = device[number];
+        if (record.far.peer && PortId{device.guid(), number} < *record.far.peer)
+            cables.emplace_back(PortId{device.guid(), number}, *record.far.peer);
+        fabric::Port& port = ports.emplace_back(record.info ? port_of(device, number) : fabric::Port{});
+        port.node = fabric::NodeIndex{nodes.size() - 1};
+        port.number = number;
+        const bool has_no_table = port.is_end_port() && port.pkey_capacity == 0;
+        keys.push_back(has_no_table ? fabric::PKeyTable::default_only() : device.keys_of(number));
+        lane_maps.push_back(record.lanes.map);
+        has_silent_port = has_silent_port || record.is_silent();
+    }
+};
+
+Picture picture_of(const Inventory& inventory) {
+    std::size_t port_count = 0;
+    for (const auto& [guid, device] : inventory.devices()) port_count += device.port_numbers().size();
+    Picture picture;
+    picture.nodes.reserve(inventory.devices().size());
+    picture.ports.reserve(port_count);
+    picture.keys.reserve(port_count);
+    picture.lane_maps.reserve(port_count);
     for (const auto& [guid, device] : inventory.devices()) {
-        builder.add_node(node_of(device, inventory));
-        for (const PortNumber number : device.port_numbers()) {
-            const PortId id{guid, number};
-            const PortRecord& record = device[number];
-            if (record.info) builder.port(id) = port_of(device, number);
-            if (record.far.peer && id < *record.far.peer) builder.connect(id, *record.far.peer);
-        }
+        picture.nodes.emplace_back(node_of(device, inventory)).first_port =
+            fabric::PortIndex{picture.ports.size()};
+        for (const PortNumber number : device.port_numbers()) picture.add_port(device, number);
     }
-    if (inventory.local_port()) builder.set_manager_port(*inventory.local_port());
-    return builder.build();
-}
-
-fabric::PerPort<fabric::PKeyTable> confirmed_keys(const Inventory& inventory, const fabric::Fabric& fabric) {
-    fabric::PerPort<fabric::PKeyTable> keys(fabric.ports().size());
-    for (const fabric::NodeIndex node : fabric.nodes().indices()) {
-        const Device& device = inventory[fabric[node].guid];
-        for (const fabric::PortIndex port : fabric.ports_of(node)) {
-            const bool has_no_table = fabric[port].is_end_port() && fabric[port].pkey_capacity == 0;
-            keys[port] =
-                has_no_table ? fabric::PKeyTable::default_only() : device.keys_of(fabric[port].number);
-        }
-    }
-    return keys;
-}
-
-auto confirmed_lane_maps(const Inventory& inventory, const fabric::Fabric& fabric) {
-    fabric::PerPort<std::optional<wire::LaneMap>> maps(fabric.ports().size());
-    for (const fabric::NodeIndex node : fabric.nodes().indices()) {
-        const Device& device = inventory[fabric[node].guid];
-        for (const fabric::PortIndex port : fabric.ports_of(node))
-            maps[port] = device[fabric[port].number].lanes.map;
-    }
-    return maps;
+    return picture;
 }
 
 template <class Part>
@@ -95,9 +97,12 @@ std::shared_ptr<const Part> shared_if_same(Part part, const std::shared_ptr<cons
 fabric::Snapshot all_but_attributes(const Inventory& inventory, const Written& written,
                                     const fabric::Snapshot* previous) {
     fabric::Snapshot next = previous != nullptr ? *previous : fabric::Snapshot{};
-    next.fabric = shared_if_same(picture_of(inventory), next.fabric);
-    next.keys = shared_if_same(confirmed_keys(inventory, *next.fabric), next.keys);
-    next.lane_maps = shared_if_same(confirmed_lane_maps(inventory, *next.fabric), next.lane_maps);
+    Picture picture = picture_of(inventory);
+    next.fabric = shared_if_same(fabric::cable_up(std::move(picture.nodes), std::move(picture.ports),
+                                                  picture.cables, inventory.local_port()),
+                                 next.fabric);
+    next.keys = shared_if_same(std::move(picture.keys), next.keys);
+    next.lane_maps = shared_if_same(std::move(picture.lane_maps), next.lane_maps);
     if (written.plan != nullptr)
         next.virtual_fabrics = shared_if_same(written.plan->virtual_fabrics, next.virtual_fabrics);
     if (!next.virtual_fabrics) next.virtual_fabrics = std::make_shared<const fabric::VirtualFabrics>();
@@ -107,9 +112,7 @@ fabric::Snapshot all_but_attributes(const Inventory& inventory, const Written& w
     next.multicast = written.multicast ? written.multicast
                                        : shared_if_same(fabric::MulticastTables(next.fabric->nodes().size()),
                                                         next.multicast);
-    next.has_all_keys = std::ranges::none_of(inventory.devices(), [](const auto& entry) {
-        return std::ranges::any_of(entry.second.ports, &PortRecord::is_silent);
-    });
+    next.has_all_keys = !picture.has_silent_port;
     if (const auto own_port = next.fabric->manager_port()) {
         const fabric::PKeyTable& table = (*next.keys)[*own_port];
         const PKey key = table.key_for(default_partition).value_or(PKey{});
@@ -154,6 +157,10 @@ std::shared_ptr<const fabric::Snapshot> with_observed_partitions(fabric::Snapsho
 std::vector<Problem> discovery_problems(const Inventory& inventory, const fabric::Fabric& fabric) {
     std::map<DeadEnd, std::vector<std::string>> cases;
     for (const fabric::PortIndex port : fabric.ports().indices()) {
+        // A port between two switches is read with its switch, and is no dead end.
+        if (fabric[port].peer && fabric.node_of(port).is_switch() &&
+            fabric.node_of(*fabric[port].peer).is_switch())
+            continue;
         const PortRecord& record = inventory[fabric.id_of(port)];
         if (record.is_silent()) cases[DeadEnd::silent].push_back(port_label(fabric, port));
         if (record.far.dead_end == DeadEnd::none) continue;

@@ -9,7 +9,7 @@ void SmpClient::set_limits(mad::ClientLimits limits) {
     client_.set_limits(limits);
 }
 
-Task<Result<wire::Mad>> SmpClient::exchange(wire::Mad smp, Guid gate, Patience patience) {
+Task<Result<wire::Mad>> SmpClient::exchange(const wire::Mad& smp, Guid gate, Patience patience) {
     mad::Request request{.packet = {mad::Address::directed(), smp}, .gate = gate};
     if (patience == Patience::brief) {
         request.timeout = limits_.timeout / 4;
@@ -17,13 +17,15 @@ Task<Result<wire::Mad>> SmpClient::exchange(wire::Mad smp, Guid gate, Patience p
     } else if (patience == Patience::stubborn) {
         request.retries = 2 * limits_.retries + 1;
     }
-    const Result<wire::Mad> response = co_await client_.exchange(request);
-    const Result<> outcome = response.and_then(mad::check_status);
-    if (outcome) co_return response;
+    return client_.exchange(request);
+}
 
-    const wire::Header header = smp.header();
-    co_return fail(outcome.error().code, "{}({}): {}", header.method == wire::Method::set ? "Set" : "Get",
-                   wire::smp_attribute_name(header.attribute), outcome.error().message);
+Result<> SmpClient::check(wire::Method method, wire::AttributeId attribute,
+                          const Result<wire::Mad>& response) {
+    const Result<> outcome = response.and_then(mad::check_status);
+    if (outcome) return {};
+    return fail(outcome.error().code, "{}({}): {}", method == wire::Method::set ? "Set" : "Get",
+                wire::smp_attribute_name(attribute), outcome.error().message);
 }
 
 }  // namespace weft::sm

@@ -28,9 +28,9 @@ public:
     template <class Attribute>
     Task<Result<Attribute>> get(const Target& target, std::uint32_t modifier = 0,
                                 Patience patience = Patience::usual) {
-        return payload_of<Attribute>(
-            exchange(wire::directed_smp(target.route, wire::Method::get, Attribute::id, modifier),
-                     target.gate, patience));
+        const wire::Mad request =
+            wire::directed_smp(target.route, wire::Method::get, Attribute::id, modifier);
+        return payload_of<Attribute>(wire::Method::get, exchange(request, target.gate, patience));
     }
 
     // The attribute as the device has it afterwards.
@@ -39,7 +39,7 @@ public:
                                 Patience patience = Patience::usual) {
         wire::Mad request = wire::directed_smp(target.route, wire::Method::set, Attribute::id, modifier);
         request.set_payload(value);
-        return payload_of<Attribute>(exchange(request, target.gate, patience));
+        return payload_of<Attribute>(wire::Method::set, exchange(request, target.gate, patience));
     }
 
     void set_limits(mad::ClientLimits limits);
@@ -47,13 +47,20 @@ public:
 
 private:
     template <class Attribute>
-    static Task<Result<Attribute>> payload_of(Task<Result<wire::Mad>> exchange) {
-        const Result<wire::Mad> response = co_await exchange;
-        if (!response) co_return fail(response.error());
-        co_return response->payload<Attribute>();
+    static Task<Result<Attribute>> payload_of(wire::Method method, Task<Result<wire::Mad>> exchange) {
+        co_return payload_in<Attribute>(method, co_await exchange);
     }
 
-    Task<Result<wire::Mad>> exchange(wire::Mad smp, Guid gate, Patience patience);
+    // Apart from the coroutine, whose frame would otherwise have room for every temporary.
+    template <class Attribute>
+    static Result<Attribute> payload_in(wire::Method method, const Result<wire::Mad>& response) {
+        WEFT_TRY(check(method, Attribute::id, response));
+        return response->payload<Attribute>();
+    }
+
+    static Result<> check(wire::Method method, wire::AttributeId attribute,
+                          const Result<wire::Mad>& response);
+    Task<Result<wire::Mad>> exchange(const wire::Mad& smp, Guid gate, Patience patience);
 
     mad::Client client_;
     mad::ClientLimits limits_;

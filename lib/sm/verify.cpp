@@ -45,7 +45,7 @@ std::vector<PortIndex> ports_with_keys(const Plan& plan) {
 
 Task<Verification> read_back(Writing& writing, std::vector<PortIndex> ports) {
     Verification verification;
-    ports = writing.spread(std::move(ports));
+    ports = writing.spread(ports);
     const auto step = [&](PortIndex port) { return read_port_back(writing, port, verification); };
     co_await for_each_concurrently(ports, task_width, step);
     std::ranges::sort(verification.drift, {}, &Drift::id);

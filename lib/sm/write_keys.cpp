@@ -50,8 +50,7 @@ PKeyTable after_removals(const Writing& writing, PortIndex port) {
 
 bool has_planned_keys(const Writing& writing, PortIndex port) {
     const std::optional<PKeyTable>& wanted = writing.plan.keys.tables[port];
-    return !wanted || (writing.device_of(port).knows_keys_of(writing.fabric()[port].number) &&
-                       held_keys(writing, port) == *wanted);
+    return !wanted || writing.device_of(port).holds_keys(writing.fabric()[port].number, *wanted);
 }
 
 Task<> write_keys(Writing& writing) {
@@ -59,7 +58,7 @@ Task<> write_keys(Writing& writing) {
     for (const PortIndex port : writing.fabric().ports().indices()) {
         if (!has_planned_keys(writing, port) && can_write_keys(writing, port)) ports.push_back(port);
     }
-    ports = writing.spread(std::move(ports));
+    ports = writing.spread(ports);
 
     const auto remove = [&](PortIndex port) {
         return write_table(writing, port, after_removals(writing, port));

@@ -216,7 +216,7 @@ Task<> write_lanes(Writing& writing) {
             ports.push_back(port);
     }
     if (ports.empty()) co_return;
-    ports = writing.spread(std::move(ports));
+    ports = writing.spread(ports);
 
     std::vector<PortIndex> prepared;
     const auto prepare = [&](PortIndex port) { return prepare_lanes(writing, port, prepared); };

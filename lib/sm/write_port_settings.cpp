@@ -65,11 +65,10 @@ bool ignores_what_matters(const Writing& writing, PortIndex port) {
 
 bool needs_settings(const Writing& writing, PortIndex port) {
     const fabric::Port& planned = writing.fabric()[port];
-    if (!writing.is_writable(port) || !(planned.is_up() || planned.is_end_port())) return false;
-    if (planned.is_end_port() && planned.lid == Lid{}) return false;
+    if (planned.is_end_port() ? planned.lid == Lid{} : !planned.is_up()) return false;
+    if (has_planned_settings(writing, port) || !writing.is_writable(port)) return false;
     // Enforcing a table that is not the planned one could cut a running host off.
-    if (!planned.is_end_port() && !has_planned_keys(writing, port)) return false;
-    return !has_planned_settings(writing, port);
+    return planned.is_end_port() || has_planned_keys(writing, port);
 }
 
 // A host takes up a new MTU or new lanes only when its link starts again.
@@ -170,7 +169,7 @@ Task<> write_port_settings(Writing& writing) {
     for (const PortIndex port : writing.fabric().ports().indices()) {
         if (port != own_port && needs_settings(writing, port)) ports.push_back(port);
     }
-    ports = writing.spread(std::move(ports));
+    ports = writing.spread(ports);
     const auto configure = [&](PortIndex port) { return configure_port(writing, port, to_restart); };
     co_await for_each_concurrently(ports, task_width, configure);
 
@@ -190,7 +189,7 @@ Task<> ask_to_reregister(Writing& writing) {
         if (record.must_reregister && writing.is_writable(port) && has_planned_settings(writing, port))
             ports.push_back(port);
     }
-    ports = writing.spread(std::move(ports));
+    ports = writing.spread(ports);
     const auto step = [&](PortIndex port) { return send_reregistration(writing, port); };
     co_await for_each_concurrently(ports, task_width, step);
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "fabric/names.hpp"
+#include "sm/port_order.hpp"
 #include "sm/registrations.hpp"
 
 namespace weft::sm {
@@ -26,12 +27,11 @@ bool Writing::check(PortIndex port, const Result<>& outcome) {
     return false;
 }
 
-std::vector<PortIndex> Writing::spread(std::vector<PortIndex> ports) const {
-    std::ranges::stable_sort(ports, {}, [this](PortIndex port) {
+std::vector<PortIndex> Writing::spread(const std::vector<PortIndex>& ports) const {
+    return ordered_by_port_number(ports, [this](PortIndex port) {
         return fabric()[fabric().node_of(port).is_switch() ? port : fabric()[port].peer.value_or(port)]
             .number;
     });
-    return ports;
 }
 
 std::vector<Guid> ports_without_planned_keys(const Writing& writing) {

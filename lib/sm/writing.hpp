@@ -26,10 +26,14 @@ struct Writing {
     bool restarted_links = false;       // they come up in the next pass
     bool restarted_own_link = false;
     bool met_silence = false;
+    // Looked up at first use, since every stage asks about every port.
+    mutable fabric::PerNode<Device*> devices = fabric::PerNode<Device*>(plan.fabric->nodes().size());
 
     const fabric::Fabric& fabric() const { return *plan.fabric; }
     Device& device_of(fabric::PortIndex port) const {
-        return access.inventory()[fabric().node_of(port).guid];
+        Device*& device = devices[fabric()[port].node];
+        if (device == nullptr) device = &access.inventory()[fabric().node_of(port).guid];
+        return *device;
     }
     PortRecord& record_of(fabric::PortIndex port) const { return device_of(port)[fabric()[port].number]; }
 
@@ -41,7 +45,7 @@ struct Writing {
     // Returns whether the outcome was good, and keeps it if not.
     bool check(fabric::PortIndex port, const Result<>& outcome);
     // Ordered so that neighbours in the list are on different switches, since each switch has a small window.
-    std::vector<fabric::PortIndex> spread(std::vector<fabric::PortIndex> ports) const;
+    std::vector<fabric::PortIndex> spread(const std::vector<fabric::PortIndex>& ports) const;
 };
 
 // P_Key tables: every removal, then every addition, so that no port is ever in its old and its new partition.

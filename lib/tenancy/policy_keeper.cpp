@@ -22,19 +22,21 @@ struct Learnt {
 };
 
 Learnt learn(const fabric::Fabric& fabric, std::shared_ptr<const Pins> pins, PolicyPtr policy,
-             const config::NodeNames& given_names) {
-    Learnt learnt{.news = pin_newcomers(fabric, *pins, policy ? policy->intent.policy : config::Policy{})};
+             const config::NodeNames& given_names, bool is_first_look) {
+    const config::Policy no_policy;
+    Learnt learnt{.news = pin_newcomers(fabric, *pins, policy ? policy->intent.policy : no_policy)};
     if (!learnt.news.empty()) {
         Pins more = *pins;
         update(more, learnt.news);
         pins = std::make_shared<const Pins>(std::move(more));
     }
-    if (policy) {
+    // Pinned names stand for the same ports whether or not those are on the fabric.
+    if (policy && (is_first_look || !learnt.news.empty() || !given_names.empty())) {
         partition::HostDirectory hosts = directory_of(fabric, *pins, given_names);
         if (!learnt.news.empty() || hosts != policy->intent.hosts)
             policy = put_in_force(policy->revision, std::move(hosts), *pins);
-        learnt.problems = name_problems(fabric, policy->intent);
     }
+    if (policy) learnt.problems = name_problems(fabric, policy->intent);
     learnt.pins = std::move(pins);
     learnt.policy = std::move(policy);
     return learnt;
@@ -101,8 +103,9 @@ Task<> PolicyKeeper::catch_up(sm::SnapshotPtr seen) {
 
 Task<> PolicyKeeper::learn_names(sm::SnapshotPtr seen) {
     if (named_fabric_ == seen->fabric) co_return;
-    auto job = [seen, pins = pins_, policy = in_force_, given_names = given_names_] {
-        return learn(*seen->fabric, pins, policy, *given_names);
+    auto job = [seen, pins = pins_, policy = in_force_, given_names = given_names_,
+                is_first_look = !named_fabric_] {
+        return learn(*seen->fabric, pins, policy, *given_names, is_first_look);
     };
     Learnt learnt = co_await compute_on(*worker_, std::move(job));
     unsaved_pins_.insert(unsaved_pins_.end(), learnt.news.begin(), learnt.news.end());

@@ -7,6 +7,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 
 #include "wire/mad.hpp"
 
@@ -67,6 +68,9 @@ struct FieldReader {
     void nested(std::size_t offset, Attribute& attribute) const {
         attribute = Codec<Attribute>::decode(bytes.subspan(offset / 8));
     }
+    void copy(std::size_t offset, void* entries, std::size_t size) const {
+        std::memcpy(entries, bytes.subspan(offset / 8, size).data(), size);
+    }
 };
 
 struct FieldWriter {
@@ -84,11 +88,20 @@ struct FieldWriter {
     void nested(std::size_t offset, const Attribute& attribute) const {
         Codec<Attribute>::encode(attribute, bytes.subspan(offset / 8));
     }
+    void copy(std::size_t offset, const void* entries, std::size_t size) const {
+        std::memcpy(bytes.subspan(offset / 8, size).data(), entries, size);
+    }
 };
 
 // Entries of one width, back to back.
 template <class Entry, std::size_t Count>
 void array_layout(auto& field, std::size_t offset, std::size_t width, std::array<Entry, Count>& entries) {
+    if constexpr (sizeof(Entry) == 1 && requires { field.copy(offset, entries.data(), Count); }) {
+        if (width == 8 && offset % 8 == 0) {
+            field.copy(offset, entries.data(), Count);
+            return;
+        }
+    }
     for (std::size_t index = 0; index < Count; ++index) field(offset + index * width, width, entries[index]);
 }
 
