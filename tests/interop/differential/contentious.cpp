@@ -78,13 +78,13 @@ std::vector<Question> about_registrations(const Site& site) {
 std::vector<Question> about_groups(const Site& site) {
     constexpr std::uint64_t ipv6 = 0x601b;
     const auto join = [&](const ib_gid_t& group, const char* port = tenant_host) {
-        return set_of(IB_MAD_ATTR_MCMEMBER_RECORD, to_create | group_life,
+        return set_of(IB_MAD_ATTR_MCMEMBER_RECORD, to_create | group_link | group_life,
                       membership(red, group, site[port]));
     };
     const auto in_state = [&](std::uint8_t method, std::uint8_t state) {
         ib_member_rec_t record = membership(red, ip_group(red, 0x75), site[tenant_host]);
         ib_member_set_join_state(&record, state);
-        return Question{tenant_host, method, IB_MAD_ATTR_MCMEMBER_RECORD, to_create | group_life,
+        return Question{tenant_host, method, IB_MAD_ATTR_MCMEMBER_RECORD, to_create | group_link | group_life,
                         bytes_of(record)};
     };
     ib_member_rec_t without_life = membership(red, ip_group(red, 0x76), site[tenant_host]);
@@ -95,7 +95,7 @@ std::vector<Question> about_groups(const Site& site) {
         in_state(IB_MAD_METHOD_SET, 8),
         in_state(IB_MAD_METHOD_DELETE, 2),
         in_state(IB_MAD_METHOD_DELETE, 1),
-        set_of(IB_MAD_ATTR_MCMEMBER_RECORD, to_create, without_life),
+        set_of(IB_MAD_ATTR_MCMEMBER_RECORD, to_create | group_link, without_life),
         join(ip_group(red, 0x1'ff00'0001, ipv6)),
         join(ip_group(red, 0x1'ff00'0002, ipv6)),
         join(ip_group(red, 0x77), admin_host),

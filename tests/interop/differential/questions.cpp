@@ -185,6 +185,13 @@ private:
             default: break;
         }
         const bool is_broadcast = name.raw[15] == 0xff;
+        // OpenSM would make an IP group with other values than the broadcast group's, which Weft refuses.
+        if (!is_query && !is_broadcast && name.raw[3] == 0x1b) {
+            const ib_member_rec_t usual = membership(tenant, name, own_port());
+            record.mtu = usual.mtu;
+            record.rate = usual.rate;
+            mask |= group_link;
+        }
         const bool must_stay = is_broadcast && caller_ == admin_host;
         if (!is_query)
             return {{},

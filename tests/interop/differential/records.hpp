@@ -16,6 +16,8 @@ constexpr ib_net64_t to_create = to_join | IB_MCR_COMPMASK_QKEY | IB_MCR_COMPMAS
                                  IB_MCR_COMPMASK_TCLASS | IB_MCR_COMPMASK_SL | IB_MCR_COMPMASK_FLOW;
 constexpr ib_net64_t to_name_service = IB_SR_COMPMASK_SID | IB_SR_COMPMASK_SGID | IB_SR_COMPMASK_SPKEY;
 constexpr ib_net64_t between_gids = IB_PR_COMPMASK_SGID | IB_PR_COMPMASK_DGID;
+constexpr ib_net64_t group_link =
+    IB_MCR_COMPMASK_MTU_SEL | IB_MCR_COMPMASK_MTU | IB_MCR_COMPMASK_RATE_SEL | IB_MCR_COMPMASK_RATE;
 constexpr ib_net64_t group_life = IB_MCR_COMPMASK_LIFE_SEL | IB_MCR_COMPMASK_LIFE;
 
 constexpr std::uint8_t exactly(unsigned code) {
