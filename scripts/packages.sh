@@ -8,7 +8,7 @@ build_packages=(
     libncurses-dev libbenchmark-dev libgmock-dev libgtest-dev
 )
 # Not opensm or prometheus: see provide_unpacked. libwrap0 is what they need beyond the libraries above.
-interop_packages=(curl ibsim-utils infiniband-diags libumad2sim0 libwrap0)
+interop_packages=(curl ibsim-utils ibutils infiniband-diags libumad2sim0 libwrap0)
 kernel_packages=(e2fsprogs mmdebstrap qemu-system-x86)
 # These go into the virtual machine of scripts/guest, not on the host.
 guest_packages=(

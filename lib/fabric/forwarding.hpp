@@ -1,6 +1,7 @@
 // Unicast forwarding tables.
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <vector>
 
@@ -18,10 +19,16 @@ inline PortNumber exit_for(const ForwardingTable& table, Lid destination) {
     return destination.value() < table.size() ? table[destination.value()] : wire::no_route;
 }
 
+constexpr std::size_t forwarding_block_count(std::size_t entries) {
+    return (entries + wire::ForwardingBlock::size - 1) / wire::ForwardingBlock::size;
+}
+
 inline wire::ForwardingBlock forwarding_block_of(const ForwardingTable& table, std::size_t block) {
     wire::ForwardingBlock exits;
-    for (std::size_t index = 0; index < exits.entries.size(); ++index)
-        exits.entries[index] = exit_for(table, Lid{block * exits.entries.size() + index});
+    exits.entries.fill(wire::no_route);
+    const std::size_t first = std::min(block * exits.entries.size(), table.size());
+    std::copy_n(table.data() + first, std::min(exits.entries.size(), table.size() - first),
+                exits.entries.begin());
     return exits;
 }
 

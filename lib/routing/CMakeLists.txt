@@ -1,1 +1,2 @@
-weft_module(USES base wire fabric)
+find_package(Threads REQUIRED)
+weft_module(USES base wire fabric PRIVATE Threads::Threads)

@@ -1,223 +1,197 @@
 #include "routing/balancer.hpp"
 
 #include <algorithm>
-#include <limits>
+#include <future>
 #include <optional>
-#include <ranges>
 #include <utility>
 
-#include "routing/ways.hpp"
+#include "base/parallel.hpp"
+#include "routing/trunk.hpp"
 
 namespace weft::routing {
 namespace {
 
-// The pairs of hosts whose route uses a channel, times the channel's price.
-using Load = std::int64_t;
-
-// A slow cable fills sooner. The fastest costs a few units, so that rates between its fractions differ too.
-PerChannel<Load> prices_by_rate(const SwitchGraph& graph) {
-    constexpr std::uint64_t lowest_price = 4;
-    const auto rate_of = [&](const Channel& channel) -> std::uint64_t {
-        return graph.fabric()[channel.port].rate.data().bits_per_second;
-    };
-    std::uint64_t fastest = 0;
-    for (const Channel& channel : graph.channels()) fastest = std::max(fastest, rate_of(channel));
-    PerChannel<Load> prices;
-    for (const Channel& channel : graph.channels()) {
-        const std::uint64_t rate = rate_of(channel);
-        prices.push_back(static_cast<Load>(rate == 0 ? lowest_price : lowest_price * fastest / rate));
-    }
-    return prices;
-}
+// Below this, the ways to a switch are found sooner than a thread is started.
+constexpr std::size_t least_channels_to_look_ahead = 16'000;
 
 class Balancer {
 public:
     Balancer(const SwitchGraph& graph, const Heights& heights, const Destinations& destinations,
-             const PerSwitch<const fabric::ForwardingTable*>& earlier)
+             const Assignment& assignment, Tables& tables)
         : graph_(graph),
+          heights_(heights),
           destinations_(destinations),
-          earlier_(earlier),
-          prices_(prices_by_rate(graph)),
-          ways_(graph, heights),
-          loads_(graph.channels().size()),
-          open_(graph.size()),
-          tree_(graph.size()),
-          tables_(graph.size(), fabric::ForwardingTable(destinations.table_size(), wire::no_route)) {}
+          assignment_(assignment),
+          tables_(tables),
+          survey_(graph, heights, destinations),
+          loads_(graph, assignment.flows),
+          has_open_host_(graph.size()) {
+        for (const SwitchIndex home : graph.switches()) {
+            has_open_host_[home] = std::ranges::any_of(destinations.at(home), [&](const Destination& each) {
+                return each.is_host() && is_open(each);
+            });
+        }
+    }
 
-    PerSwitch<fabric::ForwardingTable> run() && {
-        // What stays is counted first, so that what moves finds the room that is really there.
-        const bool any_earlier = std::ranges::any_of(earlier_, [](auto* table) { return table != nullptr; });
-        for (const SwitchIndex home : graph_.switches()) {
-            if (any_earlier) ways_.lead_to(home);
-            for (const Destination& destination : destinations_.at(home)) {
-                if (!any_earlier || !keep(destination)) open_[home].push_back(destination);
-            }
-        }
-        // Neighbours in turn fill the cables that they share evenly, whatever the order of their GUIDs.
+    void run() {
         for (const SwitchIndex first : graph_.switches()) {
-            for (std::optional home{first}; home && !open_[*home].empty(); home = nearest_open()) {
-                ways_.lead_to(*home);
-                if (destinations_.hosts()[*home] > 0) estimate_flows();
-                for (const Destination& destination : std::exchange(open_[*home], {})) complete(destination);
-            }
+            if (has_open_host_[first]) route_hosts_from(first);
         }
-        return std::move(tables_);
+        route_other_switches();
     }
 
 private:
-    // Senders that see the same loads make the same choice. That suits a new LID, but would double the load
-    // of one cable when they are all driven off another.
-    enum class Habit : std::uint8_t { merge, scatter };
+    bool is_open(const Destination& destination) const {
+        return assignment_.is_open[destination.lid.value()];
+    }
 
-    std::optional<SwitchIndex> nearest_open() const {
-        for (const SwitchIndex at : ways_.senders()) {
-            if (destinations_.hosts()[at] > 0 && !open_[at].empty()) return at;
+    // Neighbours in turn fill the cables that they share evenly, whatever the order of their GUIDs. Each host
+    // needs the loads of those before it, but another core can find the ways to the next home meanwhile.
+    void route_hosts_from(SwitchIndex first) {
+        const auto launch = graph_.channels().size() >= least_channels_to_look_ahead ? std::launch::async
+                                                                                     : std::launch::deferred;
+        Ways ways{graph_, heights_};
+        Ways next_ways{graph_, heights_};
+        ways.lead_to(first);
+        for (bool has_next = true; has_next; std::swap(ways, next_ways)) {
+            has_open_host_[ways.home()] = false;
+            homes_done_[ways.home()] = true;
+            const auto next =
+                std::ranges::find_if(ways.senders(), [&](SwitchIndex at) { return has_open_host_[at]; });
+            has_next = next != ways.senders().end();
+            std::future<void> looking_ahead;
+            if (has_next)
+                looking_ahead = std::async(launch, [&next_ways, home = *next] { next_ways.lead_to(home); });
+
+            const TrunkFinder trunks{graph_, ways, destinations_.hosts()};
+            for (const Destination& destination : destinations_.at(ways.home())) {
+                if (is_open(destination) && destination.is_host()) route_host(ways, trunks, destination);
+                if (is_open(destination) && !destination.is_host()) route_switch(ways, destination.lid);
+            }
+            if (has_next) looking_ahead.get();
         }
-        return std::nullopt;
     }
 
-    // Counts the load of the earlier exits that can stay, and returns whether they all can.
-    bool keep(const Destination& destination) {
-        const std::size_t kept = recall(destination.lid);
-        if (destination.is_host()) carry(+1);
-        if (kept < ways_.senders().size()) return false;
-        write(destination);
-        return true;
+    // Management packets weigh nothing, so these do not depend on each other.
+    void route_other_switches() {
+        std::vector<Destination> open;
+        for (const SwitchIndex home : graph_.switches()) {
+            if (!homes_done_[home])
+                std::ranges::copy_if(destinations_.at(home), std::back_inserter(open),
+                                     [&](const Destination& each) { return is_open(each); });
+        }
+        in_shares(open.size(), open.size() * graph_.channels().size(),
+                  [&](std::size_t first, std::size_t end) {
+                      Ways ways{graph_, heights_};
+                      for (const Destination& destination : std::span{open}.subspan(first, end - first)) {
+                          ways.lead_to(destination.home);
+                          route_switch(ways, destination.lid);
+                      }
+                      return end;
+                  });
     }
 
-    void complete(const Destination& destination) {
-        const bool is_new = recall(destination.lid) == 0;
-        if (!destination.is_host()) {
-            choose_cheapest(Habit::merge);
-        } else if (is_new) {
-            const std::vector<ChannelIndex> trunk = find_trunk(destination);
-            // Enough to outweigh the small differences near the senders, but not one more host's traffic.
-            const auto discount = static_cast<Load>(destinations_.host_count() / 4);
-            for (const ChannelIndex channel : trunk) loads_[channel] -= discount * prices_[channel];
-            choose_cheapest(Habit::merge);
-            for (const ChannelIndex channel : trunk) loads_[channel] += discount * prices_[channel];
-            carry(+1);
+    void restore(Tree& tree, Lid lid) const {
+        const auto former = assignment_.to_restore.find(lid);
+        if (former == assignment_.to_restore.end()) return;
+        for (const auto& [at, exit] : former->second) tree.offer(at, exit);
+    }
+
+    void route_switch(const Ways& ways, Lid lid) const {
+        Tree tree{graph_, ways, destinations_.hosts()};
+        tree.recall(tables_, lid);
+        restore(tree, lid);
+        tree.complete(loads_, Habit::merge);
+        tree.write(tables_, lid);
+    }
+
+    void route_host(const Ways& ways, const TrunkFinder& trunks, const Destination& destination) {
+        Tree tree{graph_, ways, destinations_.hosts()};
+        const bool is_new = tree.recall(tables_, destination.lid) == 0;
+        if (has_traffic_) {
+            for (const auto& [channel, flow] : survey_.flows_to(tables_, destination.lid))
+                loads_.add(channel, -std::int64_t{flow});
+        }
+        const std::vector<ChannelIndex> shunned = channels_of_siblings(destination);
+        const auto more_than_any_load =
+            static_cast<std::int64_t>(destinations_.host_count() * destinations_.table_size());
+        weigh(shunned, more_than_any_load);
+        if (is_new) {
+            tree = along_trunk(ways, trunks.find(loads_));
         } else {
-            carry(-1);
-            choose_cheapest(Habit::scatter);
-            carry(+1);
+            restore(tree, destination.lid);
+            tree.complete(loads_, Habit::scatter);
+            if (!assignment_.new_channels.empty()) draw_onto_new_channels(ways, trunks, tree);
         }
-        write(destination);
+        weigh(shunned, -more_than_any_load);
+        tree.add_to(loads_);
+        tree.write(tables_, destination.lid);
     }
 
-    // Starts the tree from the earlier exits that are still permitted, and counts them.
-    std::size_t recall(Lid lid) {
-        std::size_t kept = 0;
-        for (const SwitchIndex at : ways_.senders()) {
-            tree_[at] = nullptr;
-            if (earlier_[at] == nullptr) continue;
-            const std::span<const Way> ways = ways_.from(at);
-            const auto found = std::ranges::find(ways, fabric::exit_for(*earlier_[at], lid),
-                                                 [&](const Way& way) { return graph_[way.channel].exit; });
-            if (found == ways.end()) continue;
-            tree_[at] = &*found;
-            ++kept;
+    // Those that carry traffic to the port's lower LIDs, each as often as it does.
+    std::vector<ChannelIndex> channels_of_siblings(const Destination& destination) const {
+        std::vector<ChannelIndex> channels;
+        for (unsigned back = 1; back <= destination.path_bits; ++back) {
+            for (const auto& [channel, flow] : survey_.flows_to(tables_, Lid{destination.lid.value() - back}))
+                channels.push_back(channel);
         }
-        return kept;
+        return channels;
     }
 
-    // Gives each switch that has no exit yet the one with the least load on the whole way home.
-    void choose_cheapest(Habit habit) {
-        PerSwitch<Load> costs(graph_.size());
-        for (const SwitchIndex at : ways_.senders()) {
-            Load least = std::numeric_limits<Load>::max();
-            const Way* best = tree_[at];
-            for (const Way& way : best != nullptr ? std::span{best, 1} : ways_.from(at)) {
-                const Load cost = loads_[way.channel] + costs[way.next];
-                best = cost < least ? &way : best;
-                least = std::min(least, cost);
-            }
-            if (habit == Habit::scatter && tree_[at] == nullptr) {
-                costs[best->next] += destinations_.hosts()[at] * prices_[best->channel];
-            }
-            tree_[at] = best;
-            costs[at] = least;
-        }
+    void weigh(const std::vector<ChannelIndex>& channels, std::int64_t flow) {
+        for (const ChannelIndex channel : channels) loads_.add(channel, flow);
     }
 
-    // Adds the tree's traffic, one flow from every host, to the loads, or takes it off.
-    void carry(Load sign) {
-        PerSwitch<std::uint32_t> flows = destinations_.hosts();
-        for (const SwitchIndex at : std::views::reverse(ways_.senders())) {
-            const Way* way = tree_[at];
-            if (way == nullptr) continue;
-            loads_[way->channel] += sign * flows[at] * prices_[way->channel];
-            flows[way->next] += flows[at];
-        }
+    Tree along_trunk(const Ways& ways, const std::vector<ChannelIndex>& trunk) {
+        // Enough to outweigh the small differences near the senders, but not one more host's traffic.
+        const auto discount = static_cast<std::int64_t>(destinations_.host_count() / 4);
+        Tree tree{graph_, ways, destinations_.hosts()};
+        weigh(trunk, -discount);
+        tree.complete(loads_, Habit::merge);
+        weigh(trunk, discount);
+        return tree;
     }
 
-    // What each exit of each switch would carry home if all were used evenly.
-    void estimate_flows() {
-        even_flows_.assign(graph_.size(), 0);
-        for (const SwitchIndex at : std::views::reverse(ways_.senders())) {
-            const std::span<const Way> ways = ways_.from(at);
-            const double share =
-                (even_flows_[at] + destinations_.hosts()[at]) / static_cast<double>(ways.size());
-            even_flows_[at] = share;
-            for (const Way& way : ways) even_flows_[way.next] += share;
+    void draw_onto_new_channels(const Ways& ways, const TrunkFinder& trunks, Tree& tree) {
+        const auto take_if_better = [&](Tree other) {
+            if (other.strain_on(loads_) < tree.strain_on(loads_)) tree = std::move(other);
+        };
+        // One switch turns, if that joins traffic which is already on its way.
+        PerSwitch<std::uint32_t> flows = tree.flows();
+        for (const ChannelIndex channel : assignment_.new_channels) {
+            const SwitchIndex from = graph_.source_of(channel);
+            if (flows[from] == 0 || flows[graph_[channel].to] == 0) continue;
+            if (Tree turned = tree; turned.offer(from, graph_[channel].exit))
+                take_if_better(std::move(turned));
         }
-    }
-
-    // Flows to one host hinder each other at its own link anyway. So they had best merge early, on one path
-    // that flows to other hosts can keep off: from the home outwards, the inlets with the most room.
-    std::vector<ChannelIndex> find_trunk(const Destination& destination) const {
-        std::vector<ChannelIndex> trunk;
-        for (SwitchIndex at = ways_.home();;) {
-            const std::optional<ChannelIndex> inlet = roomiest_inlet(at, destination.path_bits);
-            if (!inlet) return trunk;
-            trunk.push_back(*inlet);
-            at = graph_[graph_[*inlet].reverse].to;
-        }
-    }
-
-    // Ties go to the first after `skip` channels, which parts the LIDs of one port.
-    std::optional<ChannelIndex> roomiest_inlet(SwitchIndex at, std::size_t skip) const {
-        const IdRange<ChannelIndex> channels = graph_.channels_from(at);
-        std::optional<ChannelIndex> best;
-        double most_room = 0;
-        for (std::size_t step = 0; step < channels.size(); ++step) {
-            const Channel& out =
-                graph_[ChannelIndex{(*channels.begin()).value() + ((step + skip) % channels.size())}];
-            const double room =
-                even_flows_[out.to] / static_cast<double>(loads_[out.reverse] + prices_[out.reverse]);
-            if (room <= most_room) continue;
-            const std::span<const Way> ways = ways_.from(out.to);
-            if (std::ranges::find(ways, out.reverse, &Way::channel) == ways.end()) continue;
-            best = out.reverse;
-            most_room = room;
-        }
-        return best;
-    }
-
-    void write(const Destination& destination) {
-        const std::size_t lid = destination.lid.value();
-        if (!destination.absent) tables_[ways_.home()][lid] = destination.last_port.number;
-        for (const SwitchIndex at : ways_.senders()) tables_[at][lid] = graph_[tree_[at]->channel].exit;
+        // Or the whole trunk moves.
+        flows = tree.flows();
+        const std::vector<ChannelIndex> trunk = trunks.find(loads_);
+        const auto is_new_and_unused = [&](ChannelIndex channel) {
+            const SwitchIndex from = graph_.source_of(channel);
+            return std::ranges::binary_search(assignment_.new_channels, channel) &&
+                   (flows[from] == 0 || tree.exit_of(from).channel != channel);
+        };
+        if (std::ranges::any_of(trunk, is_new_and_unused)) take_if_better(along_trunk(ways, trunk));
     }
 
     const SwitchGraph& graph_;
+    const Heights& heights_;
     const Destinations& destinations_;
-    const PerSwitch<const fabric::ForwardingTable*>& earlier_;
-    PerChannel<Load> prices_;
-    Ways ways_;
-    PerChannel<Load> loads_;
-    PerSwitch<std::vector<Destination>> open_;  // by home: those that still lack exits
-    PerSwitch<double> even_flows_;
-    PerSwitch<const Way*> tree_;  // each switch's exit for the LID at hand
-    PerSwitch<fabric::ForwardingTable> tables_;
+    const Assignment& assignment_;
+    Tables& tables_;
+    Survey survey_;
+    Loads loads_;
+    bool has_traffic_ = std::ranges::any_of(assignment_.flows, [](std::int64_t flow) { return flow > 0; });
+    PerSwitch<bool> has_open_host_;
+    PerSwitch<bool> homes_done_ = PerSwitch<bool>(graph_.size());
 };
 
 }  // namespace
 
-PerSwitch<fabric::ForwardingTable> balance(const SwitchGraph& graph, const Heights& heights,
-                                           const Destinations& destinations,
-                                           const PerSwitch<const fabric::ForwardingTable*>& earlier) {
-    return Balancer{graph, heights, destinations, earlier}.run();
+void balance(const SwitchGraph& graph, const Heights& heights, const Destinations& destinations,
+             const Assignment& assignment, Tables& tables) {
+    Balancer{graph, heights, destinations, assignment, tables}.run();
 }
 
 }  // namespace weft::routing

@@ -1,17 +1,25 @@
-// Chooses among the permitted exits, one LID at a time, so that traffic between hosts spreads over the
-// cables.
+// Chooses exits, one LID at a time, by the load on the whole way.
 #pragma once
 
-#include "fabric/forwarding.hpp"
-#include "routing/destinations.hpp"
-#include "routing/heights.hpp"
-#include "routing/switch_graph.hpp"
+#include <map>
+#include <vector>
+
+#include "routing/survey.hpp"
 
 namespace weft::routing {
 
-// `earlier` has each switch's table in force, or null. Its exits are kept wherever they are still permitted.
-PerSwitch<fabric::ForwardingTable> balance(const SwitchGraph& graph, const Heights& heights,
-                                           const Destinations& destinations,
-                                           const PerSwitch<const fabric::ForwardingTable*>& earlier);
+// By LID, the exits that switches had before a fault drove them off.
+using FormerExits = std::map<Lid, std::vector<std::pair<SwitchIndex, PortNumber>>>;
+
+struct Assignment {
+    std::vector<bool> is_open;               // by LID. The others stay as they are
+    Flows flows;                             // of the tables, open LIDs included
+    FormerExits to_restore;                  // wherever they are permitted again
+    std::vector<ChannelIndex> new_channels;  // open LIDs move onto these while that evens the loads out
+};
+
+// Of an open LID, every exit stays that is on a shortest permitted way. The entries of homes are not touched.
+void balance(const SwitchGraph& graph, const Heights& heights, const Destinations& destinations,
+             const Assignment& assignment, Tables& tables);
 
 }  // namespace weft::routing

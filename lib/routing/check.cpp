@@ -4,6 +4,7 @@
 #include <bitset>
 #include <span>
 
+#include "base/parallel.hpp"
 #include "base/text.hpp"
 #include "fabric/names.hpp"
 
@@ -29,15 +30,32 @@ public:
         hops_.resize(stops_.size());
     }
 
-    Verdict run() {
-        Verdict verdict;
+    std::vector<Lid> lids_in_use_or_routed() const {
+        std::vector<Lid> lids;
         for (const Lid lid : IdRange<Lid>{1, last_unicast_lid.value() + 1U}) {
-            const std::optional<PortIndex> owner = fabric_.find_end_port(lid);
-            if (!owner && lid.value() >= longest_table_) continue;
+            if (lid.value() < longest_table_ || fabric_.find_end_port(lid)) lids.push_back(lid);
+        }
+        return lids;
+    }
+
+    void follow(std::span<const Lid> lids) {
+        for (const Lid lid : lids) {
             look_up(lid);
             note_waits();
-            if (owner) count_missing(lid, *owner, verdict);
+            if (const std::optional<PortIndex> owner = fabric_.find_end_port(lid))
+                count_missing(lid, *owner, verdict_);
         }
+    }
+
+    // Of one that has followed higher LIDs.
+    void add_findings(const Checker& other) {
+        verdict_.missing_routes += other.verdict_.missing_routes;
+        if (!verdict_.first_missing) verdict_.first_missing = other.verdict_.first_missing;
+        for (const PortIndex port : waits_for_.indices()) waits_for_[port] |= other.waits_for_[port];
+    }
+
+    Verdict verdict() const {
+        Verdict verdict = verdict_;
         verdict.credit_loop = find_credit_loop();
         return verdict;
     }
@@ -135,12 +153,81 @@ private:
     fabric::PerPort<std::uint32_t> beyond_;        // the switch at the cable's far end
     fabric::PerPort<std::bitset<256>> waits_for_;  // that switch's exits
     std::vector<Hop> hops_;
+    Verdict verdict_;
 };
+
+std::optional<fabric::PortId> switch_beyond(const fabric::Fabric& fabric, std::optional<PortIndex> port) {
+    const std::optional<PortIndex> peer = port ? fabric[*port].peer : std::nullopt;
+    return peer && fabric.node_of(*peer).is_switch() ? std::optional{fabric.id_of(*peer)} : std::nullopt;
+}
+
+bool are_cabled_alike(const fabric::Fabric& then, fabric::NodeIndex was, const fabric::Fabric& now,
+                      fabric::NodeIndex is) {
+    if (then[was].guid != now[is].guid || then[was].port_count != now[is].port_count) return false;
+    for (const PortIndex port : now.ports_of(is)) {
+        if (switch_beyond(now, port) != switch_beyond(then, then.find_port(was, now[port].number)))
+            return false;
+    }
+    return true;
+}
+
+// The LIDs that need following again, if no cable between switches and no entry that leads to one has
+// changed. Then no channel waits for any other than before.
+std::optional<std::vector<Lid>> lids_changed_at_the_edge(const fabric::Fabric& then,
+                                                         const fabric::ForwardingTables& before,
+                                                         const fabric::Fabric& now,
+                                                         const fabric::ForwardingTables& after) {
+    if (then.switches().size() != now.switches().size()) return std::nullopt;
+    std::vector<Lid> lids;
+    for (std::size_t position = 0; position < now.switches().size(); ++position) {
+        const fabric::NodeIndex was = then.switches()[position];
+        const fabric::NodeIndex is = now.switches()[position];
+        if (!are_cabled_alike(then, was, now, is) || !before[was] || !after[is]) return std::nullopt;
+        if (before[was] == after[is]) continue;
+        for (const Lid lid : IdRange<Lid>{1, std::max(before[was]->size(), after[is]->size())}) {
+            const PortNumber exit = fabric::exit_for(*after[is], lid);
+            if (exit == fabric::exit_for(*before[was], lid)) continue;
+            if (switch_beyond(now, now.find_port(is, exit))) return std::nullopt;
+            lids.push_back(lid);
+        }
+    }
+    const auto place_of = [](const fabric::Fabric& fabric, Lid lid) {
+        const std::optional<PortIndex> owner = fabric.find_end_port(lid);
+        return owner ? std::optional{fabric.id_of(fabric[*owner].peer.value_or(*owner))} : std::nullopt;
+    };
+    for (const Lid lid : IdRange<Lid>{1, last_unicast_lid.value() + 1U}) {
+        if (place_of(now, lid) != place_of(then, lid)) lids.push_back(lid);
+    }
+    std::ranges::sort(lids);
+    lids.erase(std::ranges::unique(lids).begin(), lids.end());
+    return lids;
+}
+
+Verdict check_lids(Checker blank, std::span<const Lid> lids, std::size_t switches) {
+    const auto follow_share = [&](std::size_t first, std::size_t end) {
+        Checker checker = blank;
+        checker.follow(lids.subspan(first, end - first));
+        return checker;
+    };
+    for (const Checker& share : in_shares(lids.size(), lids.size() * switches, follow_share))
+        blank.add_findings(share);
+    return blank.verdict();
+}
 
 }  // namespace
 
 Verdict check(const fabric::Fabric& fabric, const fabric::ForwardingTables& tables) {
-    return Checker{fabric, tables}.run();
+    Checker checker{fabric, tables};
+    const std::vector<Lid> lids = checker.lids_in_use_or_routed();
+    return check_lids(std::move(checker), lids, fabric.switches().size());
+}
+
+Verdict check_change(const fabric::Fabric& sound_fabric, const fabric::ForwardingTables& sound_tables,
+                     const fabric::Fabric& fabric, const fabric::ForwardingTables& tables) {
+    const std::optional<std::vector<Lid>> lids =
+        lids_changed_at_the_edge(sound_fabric, sound_tables, fabric, tables);
+    return lids ? check_lids(Checker{fabric, tables}, *lids, fabric.switches().size())
+                : check(fabric, tables);
 }
 
 std::vector<Problem> problems_of(const Verdict& verdict, const fabric::Fabric& fabric) {

@@ -32,6 +32,10 @@ struct Verdict {
 
 Verdict check(const fabric::Fabric& fabric, const fabric::ForwardingTables& tables);
 
+// The same verdict, given others that were found sound. It is quick if only hosts have come or gone.
+Verdict check_change(const fabric::Fabric& sound_fabric, const fabric::ForwardingTables& sound_tables,
+                     const fabric::Fabric& fabric, const fabric::ForwardingTables& tables);
+
 std::vector<Problem> problems_of(const Verdict& verdict, const fabric::Fabric& fabric);
 
 }  // namespace weft::routing

@@ -1,6 +1,7 @@
 #include "routing/destinations.hpp"
 
 #include <algorithm>
+#include <numeric>
 #include <tuple>
 
 namespace weft::routing {
@@ -8,7 +9,7 @@ namespace {
 
 bool place_is_vacant(const fabric::Fabric& fabric, const Destination& destination) {
     const std::optional<fabric::PortIndex> port = fabric.find_port(destination.last_port);
-    if (!port || fabric.find_end_port(destination.lid)) return false;
+    if (!port || !fabric.node_of(*port).is_switch() || fabric.find_end_port(destination.lid)) return false;
     // A host that is back has no LID at first.
     const std::optional<fabric::PortIndex> peer = fabric[*port].peer;
     return !peer || fabric.lid_of(*peer) == Lid{};
@@ -16,8 +17,9 @@ bool place_is_vacant(const fabric::Fabric& fabric, const Destination& destinatio
 
 }  // namespace
 
-Destinations::Destinations(const SwitchGraph& graph, std::span<const Destination> earlier)
-    : by_home_(graph.size()), hosts_(graph.size()) {
+Destinations::Destinations(const SwitchGraph& graph, std::span<const Destination> earlier,
+                           std::size_t earlier_table_size)
+    : first_at_(graph.size() + 1), hosts_(graph.size()) {
     const fabric::Fabric& fabric = graph.fabric();
     for (const Lid lid : IdRange<Lid>{1, last_unicast_lid.value() + 1U}) {
         const std::optional<fabric::PortIndex> end = fabric.find_end_port(lid);
@@ -26,33 +28,34 @@ Destinations::Destinations(const SwitchGraph& graph, std::span<const Destination
         const auto home = last_port ? graph.switch_of(fabric[*last_port].node) : std::nullopt;
         if (!home) continue;
         const auto path_bits = static_cast<std::uint8_t>(lid.value() - fabric[*end].lid.value());
-        add(*home, {.lid = lid, .last_port = fabric.id_of(*last_port), .path_bits = path_bits});
+        all_.push_back(
+            {.lid = lid, .last_port = fabric.id_of(*last_port), .path_bits = path_bits, .home = *home});
     }
     for (Destination destination : earlier) {
         if (!destination.is_host() || !place_is_vacant(fabric, destination)) continue;
         destination.absent = true;
-        if (const auto home = graph.find(destination.last_port.node)) add(*home, destination);
+        destination.home = *graph.find(destination.last_port.node);
+        all_.push_back(destination);
     }
-    for (std::vector<Destination>& group : by_home_) {
-        std::ranges::sort(group, {}, [](const Destination& each) {
-            return std::tuple{each.path_bits, each.last_port, each.lid};
-        });
-    }
+    std::ranges::sort(all_, {}, [](const Destination& each) {
+        return std::tuple{each.home, each.path_bits, each.last_port.number, each.lid};
+    });
+    index(std::clamp<std::size_t>(earlier_table_size, 1, last_unicast_lid.value() + 1U));
 }
 
-void Destinations::add(SwitchIndex home, const Destination& destination) {
-    by_home_[home].push_back(destination);
-    table_size_ = std::max<std::size_t>(table_size_, destination.lid.value() + 1);
-    if (destination.is_host() && destination.path_bits == 0) {
-        ++hosts_[home];
-        ++host_count_;
+void Destinations::index(std::size_t least_table_size) {
+    by_lid_.resize(least_table_size);
+    for (std::size_t place = 0; place < all_.size(); ++place) {
+        const Destination& destination = all_[place];
+        by_lid_.resize(std::max<std::size_t>(by_lid_.size(), destination.lid.value() + 1U));
+        by_lid_[destination.lid.value()] = static_cast<std::uint16_t>(place);
+        ++first_at_[destination.home.value() + 1];
+        if (destination.is_host() && destination.path_bits == 0) {
+            ++hosts_[destination.home];
+            ++host_count_;
+        }
     }
-}
-
-std::vector<Destination> Destinations::all() const {
-    std::vector<Destination> all;
-    for (const auto& group : by_home_) all.insert(all.end(), group.begin(), group.end());
-    return all;
+    std::partial_sum(first_at_.begin(), first_at_.end(), first_at_.begin());
 }
 
 }  // namespace weft::routing

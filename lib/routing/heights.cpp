@@ -2,10 +2,13 @@
 
 #include <algorithm>
 #include <optional>
+#include <queue>
+#include <tuple>
 #include <utility>
 #include <vector>
 
 #include "routing/transit.hpp"
+#include "routing/turns.hpp"
 
 namespace weft::routing {
 namespace {
@@ -85,6 +88,29 @@ private:
     std::size_t peeled_ = 0;
 };
 
+// From the top down: the next is the highest of those that are cabled to one above.
+Heights hang_from(SwitchIndex top, const SwitchGraph& graph, const Heights& earlier) {
+    std::priority_queue<std::tuple<bool, Height, SwitchIndex>> candidates;
+    for (const SwitchIndex index : graph.switches()) candidates.emplace(index == top, earlier[index], index);
+    Heights heights(graph.size());
+    PerSwitch<bool> has_way_up(graph.size());
+    PerSwitch<bool> is_placed(graph.size());
+    for (std::size_t left = graph.size(); left > 0;) {
+        const SwitchIndex index = std::get<SwitchIndex>(candidates.top());
+        candidates.pop();
+        if (is_placed[index]) continue;
+        is_placed[index] = true;
+        heights[index] = Height{--left};
+        for (const ChannelIndex channel : graph.channels_from(index)) {
+            const SwitchIndex neighbour = graph[channel].to;
+            if (!has_way_up[neighbour] && !is_placed[neighbour])
+                candidates.emplace(true, earlier[neighbour], neighbour);
+            has_way_up[neighbour] = true;
+        }
+    }
+    return heights;
+}
+
 }  // namespace
 
 Heights choose_heights(const SwitchGraph& graph, const PerSwitch<std::uint32_t>& hosts) {
@@ -98,10 +124,38 @@ Heights choose_heights(const SwitchGraph& graph, const PerSwitch<std::uint32_t>&
     return peeler.heights();
 }
 
-Heights mend_heights(const SwitchGraph& graph, const Heights& earlier) {
+Heights choose_heights(const SwitchGraph& graph, const PerSwitch<std::uint32_t>& hosts, UsedTurns turns) {
+    Transit transit{graph, hosts};
+    const auto cost_of = [&](SwitchIndex index) {
+        return std::tuple{turns.in(index), transit.through(index), graph.channels_from(index).size()};
+    };
     Peeler peeler{graph};
-    while (!peeler.finished()) peeler.peel_cheapest([&](SwitchIndex index) { return earlier[index]; });
+    while (!peeler.finished()) {
+        const SwitchIndex peeled = peeler.peel_cheapest(cost_of);
+        transit.withdraw(peeled);
+        turns.withdraw(peeled);
+    }
     return peeler.heights();
+}
+
+// The highest switch has a neighbour that could stand in for it, and if the cable between the two is the one
+// that was lost, that may be the better top.
+Heights mend_heights(const SwitchGraph& graph, const Heights& earlier) {
+    std::vector<SwitchIndex> tops;
+    for (const SwitchIndex index : graph.switches()) tops.push_back(index);
+    std::ranges::stable_sort(tops, std::greater{}, [&](SwitchIndex index) { return earlier[index]; });
+    tops.resize(std::min<std::size_t>(tops.size(), 2));
+
+    std::vector<Heights> orders;
+    orders.reserve(tops.size());
+    for (const SwitchIndex top : tops) orders.push_back(hang_from(top, graph, earlier));
+    const auto cables_turned_round = [&](const Heights& heights) {
+        return std::ranges::count_if(graph.channels(), [&](const Channel& channel) {
+            const SwitchIndex from = graph[channel.reverse].to;
+            return (heights[from] < heights[channel.to]) != (earlier[from] < earlier[channel.to]);
+        });
+    };
+    return orders.empty() ? Heights{} : *std::ranges::min_element(orders, {}, cables_turned_round);
 }
 
 }  // namespace weft::routing

@@ -4,131 +4,166 @@
 
 #include "base/text.hpp"
 #include "fabric/names.hpp"
-#include "routing/balancer.hpp"
-#include "routing/check.hpp"
-#include "routing/destinations.hpp"
-#include "routing/heights.hpp"
-#include "routing/switch_graph.hpp"
+#include "routing/bandwidth.hpp"
+#include "routing/drafting.hpp"
 
 namespace weft::routing {
-
-// What a plan rested on, for the next one to build upon.
-struct Basis {
-    Heights heights;
-    std::vector<Destination> destinations;
-    std::size_t hosts_when_fresh = 0;
-};
-
 namespace {
 
-using SharedTable = std::shared_ptr<const fabric::ForwardingTable>;
+using FabricPtr = std::shared_ptr<const fabric::Fabric>;
 
-struct Draft {
-    Basis basis;
-    PerSwitch<fabric::ForwardingTable> tables;
-};
+// Moving every route disturbs running jobs, so it has to be worth this much.
+constexpr double least_gain_of_a_fresh_plan = 1.05;
 
-SharedTable table_in_force(const Routes* routes, Guid guid) {
-    if (routes == nullptr || !routes->fabric || !routes->tables) return nullptr;
-    const std::optional<fabric::NodeIndex> node = routes->fabric->find_node(guid);
-    return node ? (*routes->tables)[*node] : nullptr;
+TableSource source_of(const fabric::Fabric& fabric, const fabric::ForwardingTables& tables) {
+    return [&](Guid guid) {
+        const std::optional<fabric::NodeIndex> node = fabric.find_node(guid);
+        return node ? tables[*node] : nullptr;
+    };
 }
 
-bool has_new_cable(const SwitchGraph& graph, const fabric::Fabric& before) {
-    const fabric::Fabric& now = graph.fabric();
-    return std::ranges::any_of(graph.channels(), [&](const Channel& channel) {
-        const std::optional<fabric::PortIndex> port = before.find_port(now.id_of(channel.port));
-        return !port || !before[*port].peer ||
-               before.id_of(*before[*port].peer) != now.id_of(*now[channel.port].peer);
-    });
+std::size_t longest_of(const fabric::ForwardingTables& tables) {
+    std::size_t longest = 0;
+    for (const SharedTable& table : tables) longest = std::max(longest, table ? table->size() : 0);
+    return longest;
 }
 
-Draft draft_afresh(const SwitchGraph& graph, const Destinations& destinations) {
-    const Heights heights = choose_heights(graph, destinations.hosts());
-    return {{heights, destinations.all(), destinations.host_count()},
-            balance(graph, heights, destinations, PerSwitch<const fabric::ForwardingTable*>(graph.size()))};
-}
-
-// Not where keeping routes would keep a poor balance: a new cable would stay idle, and a plan that was
-// made while most hosts were off did not know where traffic would come from.
-bool can_repair(const SwitchGraph& graph, const Destinations& destinations, const Routes& previous) {
-    return !has_new_cable(graph, *previous.fabric) &&
-           destinations.host_count() <= 2 * previous.basis->hosts_when_fresh;
-}
-
-Draft draft_repair(const SwitchGraph& graph, const Destinations& destinations, const Routes& previous) {
-    const Basis& basis = *previous.basis;
-    Heights earlier_heights(graph.size());
-    PerSwitch<const fabric::ForwardingTable*> earlier_tables(graph.size());
-    for (const SwitchIndex then : basis.heights.indices()) {
-        const fabric::NodeIndex node = previous.fabric->switches()[then.value()];
-        if (const std::optional<SwitchIndex> now = graph.find((*previous.fabric)[node].guid)) {
-            earlier_heights[*now] = basis.heights[then];
-            earlier_tables[*now] = (*previous.tables)[node].get();
-        }
-    }
-    const Heights heights = mend_heights(graph, earlier_heights);
-    return {{heights, destinations.all(), basis.hosts_when_fresh},
-            balance(graph, heights, destinations, earlier_tables)};
-}
-
-Draft make_draft(const SwitchGraph& graph, const Routes* previous) {
-    if (previous == nullptr || !previous->basis) return draft_afresh(graph, Destinations{graph, {}});
-    const Destinations destinations{graph, previous->basis->destinations};
-    return can_repair(graph, destinations, *previous) ? draft_repair(graph, destinations, *previous)
-                                                      : draft_afresh(graph, destinations);
-}
-
-std::vector<Problem> cut_to_capacity(const SwitchGraph& graph, PerSwitch<fabric::ForwardingTable>& tables) {
+std::vector<Problem> capacity_problems(const SwitchGraph& graph, const Destinations& destinations) {
+    Lid highest;
+    for (const Destination& destination : destinations.all()) highest = std::max(highest, destination.lid);
     std::vector<std::string> too_small;
-    std::size_t highest_lid = 0;
     for (const SwitchIndex index : graph.switches()) {
         const fabric::Node& node = graph.fabric()[graph.node_of(index)];
-        if (tables[index].size() <= node.forwarding_capacity) continue;
-        highest_lid = tables[index].size() - 1;
-        tables[index].resize(node.forwarding_capacity);
-        too_small.push_back(
-            fmt::format("{} ({} entries)", fabric::node_label(node), node.forwarding_capacity));
+        if (highest.value() >= node.forwarding_capacity)
+            too_small.push_back(
+                fmt::format("{} ({} entries)", fabric::node_label(node), node.forwarding_capacity));
     }
     if (too_small.empty()) return {};
     return {{"forwarding_table_too_small",
-             fmt::format("LIDs run up to {}, which is beyond the forwarding table of {}.", highest_lid,
+             fmt::format("LIDs run up to {}, which is beyond the forwarding table of {}.", highest,
                          listed(too_small))}};
 }
 
-std::shared_ptr<const fabric::ForwardingTables> share_unchanged(const SwitchGraph& graph,
-                                                                PerSwitch<fabric::ForwardingTable> tables,
-                                                                const Routes* previous) {
-    fabric::ForwardingTables shared(graph.fabric().nodes().size());
-    for (const SwitchIndex index : graph.switches()) {
-        const fabric::NodeIndex node = graph.node_of(index);
-        shared[node] = table_in_force(previous, graph.fabric()[node].guid);
-        if (shared[node] && *shared[node] == tables[index]) continue;
-        shared[node] = std::make_shared<const fabric::ForwardingTable>(std::move(tables[index]));
+// One call of the router, from the fabric to checked routes.
+class Job {
+public:
+    Job(FabricPtr fabric, const Routes* previous, const fabric::ForwardingTables* found)
+        : fabric_(std::move(fabric)), previous_(previous), graph_(*fabric_) {
+        if (previous != nullptr) {
+            in_force_ = source_of(*previous->fabric, *previous->tables);
+            destinations_.emplace(graph_, previous->basis->destinations, longest_of(*previous->tables));
+        } else {
+            if (found != nullptr) in_force_ = source_of(*fabric_, *found);
+            destinations_.emplace(graph_, std::span<const Destination>{},
+                                  found != nullptr ? longest_of(*found) : 0);
+        }
     }
-    if (previous != nullptr && previous->tables && *previous->tables == shared) return previous->tables;
-    return std::make_shared<const fabric::ForwardingTables>(std::move(shared));
-}
 
-std::shared_ptr<const fabric::PerNode<std::uint32_t>> heights_by_node(const SwitchGraph& graph,
-                                                                      const Heights& heights) {
-    fabric::PerNode<std::uint32_t> by_node(graph.fabric().nodes().size());
-    for (const SwitchIndex index : graph.switches()) by_node[graph.node_of(index)] = heights[index].value();
-    return std::make_shared<const fabric::PerNode<std::uint32_t>>(std::move(by_node));
-}
+    Routes afresh() const { return finish(draft_afresh(graph_, *destinations_)); }
+
+    Routes adopt() const {
+        std::optional<Draft> draft = draft_adoption(graph_, *destinations_, in_force_);
+        return draft ? finish_or_start_afresh(*std::move(draft)) : afresh();
+    }
+
+    Routes repair() const {
+        const SwitchGraph earlier{*previous_->fabric};
+        if (only_hosts_came_or_went(earlier)) return with_last_exits();
+        return finish_or_start_afresh(
+            draft_repair(graph_, *destinations_, earlier, *previous_->basis, in_force_));
+    }
+
+private:
+    bool only_hosts_came_or_went(const SwitchGraph& earlier) const {
+        const auto place = [](const Destination& each) { return std::pair{each.lid, each.last_port}; };
+        const auto identity = [](const SwitchGraph& graph) {
+            return [&graph](fabric::NodeIndex node) {
+                return std::pair{graph.fabric()[node].guid, graph.fabric()[node].forwarding_capacity};
+            };
+        };
+        return std::ranges::equal(fabric_->switches(), earlier.fabric().switches(), {}, identity(graph_),
+                                  identity(earlier)) &&
+               std::ranges::equal(destinations_->all(), previous_->basis->destinations, {}, place, place) &&
+               cables_of(graph_) == cables_of(earlier);
+    }
+
+    // All their routes are there, so this costs nothing for the tables that stay the same.
+    Routes with_last_exits() const {
+        fabric::ForwardingTables tables(fabric_->nodes().size());
+        for (const SwitchIndex home : graph_.switches()) {
+            SharedTable& table = tables[graph_.node_of(home)] =
+                (*previous_->tables)[previous_->fabric->switches()[home.value()]];
+            std::optional<fabric::ForwardingTable> changed;
+            for (const Destination& destination : destinations_->at(home)) {
+                const std::size_t lid = destination.lid.value();
+                if (lid >= table->size() || (*table)[lid] == destination.last_exit()) continue;
+                if (!changed) changed = *table;
+                (*changed)[lid] = destination.last_exit();
+            }
+            if (changed) table = std::make_shared<const fabric::ForwardingTable>(*std::move(changed));
+        }
+        return publish(std::move(tables), previous_->basis);
+    }
+
+    Routes finish_or_start_afresh(Draft draft) const {
+        const bool is_doubtful = draft.is_doubtful;
+        Routes kept = finish(std::move(draft));
+        if (!kept.verdict.credit_loop.empty()) return afresh();
+        if (!is_doubtful) return kept;
+        Routes fresh = afresh();
+        const bool is_worth_it = permutation_bandwidth(*fabric_, *fresh.tables) >
+                                 least_gain_of_a_fresh_plan * permutation_bandwidth(*fabric_, *kept.tables);
+        return is_worth_it ? fresh : kept;
+    }
+
+    Routes finish(Draft draft) const {
+        fabric::ForwardingTables tables(fabric_->nodes().size());
+        for (const SwitchIndex index : graph_.switches()) {
+            const fabric::NodeIndex node = graph_.node_of(index);
+            fabric::ForwardingTable table = std::move(draft.tables[index]);
+            table.resize(std::min<std::size_t>(table.size(), (*fabric_)[node].forwarding_capacity));
+            tables[node] = in_force_(graph_.guid_of(index));
+            if (!tables[node] || *tables[node] != table)
+                tables[node] = std::make_shared<const fabric::ForwardingTable>(std::move(table));
+        }
+        return publish(std::move(tables), std::make_shared<const Basis>(std::move(draft.basis)));
+    }
+
+    Routes publish(fabric::ForwardingTables tables, std::shared_ptr<const Basis> basis) const {
+        fabric::PerNode<std::uint32_t> heights(fabric_->nodes().size());
+        for (const SwitchIndex index : graph_.switches())
+            heights[graph_.node_of(index)] = basis->heights[index].value();
+        const bool is_as_before = previous_ != nullptr && *previous_->tables == tables;
+        Routes routes{.fabric = fabric_,
+                      .tables = is_as_before
+                                    ? previous_->tables
+                                    : std::make_shared<const fabric::ForwardingTables>(std::move(tables)),
+                      .problems = capacity_problems(graph_, *destinations_),
+                      .heights = std::make_shared<const fabric::PerNode<std::uint32_t>>(std::move(heights)),
+                      .basis = std::move(basis)};
+        routes.verdict = previous_ != nullptr && previous_->verdict.is_sound()
+                             ? check_change(*previous_->fabric, *previous_->tables, *fabric_, *routes.tables)
+                             : check(*fabric_, *routes.tables);
+        std::ranges::move(problems_of(routes.verdict, *fabric_), std::back_inserter(routes.problems));
+        return routes;
+    }
+
+    FabricPtr fabric_;
+    const Routes* previous_;
+    SwitchGraph graph_;
+    TableSource in_force_ = [](Guid /*node*/) { return nullptr; };
+    std::optional<Destinations> destinations_;
+};
 
 }  // namespace
 
-Routes route(std::shared_ptr<const fabric::Fabric> fabric, const Routes* previous) {
-    const SwitchGraph graph{*fabric};
-    Draft draft = make_draft(graph, previous);
-    Routes routes{.fabric = std::move(fabric), .problems = cut_to_capacity(graph, draft.tables)};
-    routes.tables = share_unchanged(graph, std::move(draft.tables), previous);
-    routes.heights = heights_by_node(graph, draft.basis.heights);
-    routes.basis = std::make_shared<const Basis>(std::move(draft.basis));
-    std::ranges::move(problems_of(check(*routes.fabric, *routes.tables), *routes.fabric),
-                      std::back_inserter(routes.problems));
-    return routes;
+Routes route(FabricPtr fabric, const Routes* previous) {
+    if (previous == nullptr || !previous->basis) return Job{std::move(fabric), nullptr, nullptr}.afresh();
+    return Job{std::move(fabric), previous, nullptr}.repair();
+}
+
+Routes adopt_routes(FabricPtr fabric, const fabric::ForwardingTables& found) {
+    return Job{std::move(fabric), nullptr, &found}.adopt();
 }
 
 }  // namespace weft::routing

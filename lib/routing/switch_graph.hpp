@@ -34,6 +34,7 @@ public:
     std::size_t size() const { return first_channel_.size() - 1; }
     IdRange<SwitchIndex> switches() const { return {0, size()}; }
     fabric::NodeIndex node_of(SwitchIndex index) const { return fabric_->switches()[index.value()]; }
+    Guid guid_of(SwitchIndex index) const { return (*fabric_)[node_of(index)].guid; }
     std::optional<SwitchIndex> switch_of(fabric::NodeIndex node) const { return switch_of_[node]; }
     std::optional<SwitchIndex> find(Guid guid) const;
 
@@ -42,12 +43,19 @@ public:
     IdRange<ChannelIndex> channels_from(SwitchIndex index) const {
         return {first_channel_[index.value()], first_channel_[index.value() + 1]};
     }
+    SwitchIndex source_of(ChannelIndex index) const { return channels_[channels_[index].reverse].to; }
+    std::optional<ChannelIndex> channel_at(SwitchIndex index, PortNumber exit) const {
+        const std::size_t place = first_exit_[index.value()] + exit.value();
+        return place < first_exit_[index.value() + 1] ? by_exit_[place] : std::nullopt;
+    }
 
 private:
     const fabric::Fabric* fabric_;
     fabric::PerNode<std::optional<SwitchIndex>> switch_of_;
     std::vector<std::size_t> first_channel_;
     PerChannel<Channel> channels_;
+    std::vector<std::size_t> first_exit_{0};
+    std::vector<std::optional<ChannelIndex>> by_exit_;
 };
 
 }  // namespace weft::routing

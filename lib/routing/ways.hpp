@@ -42,8 +42,8 @@ private:
 
     void visit(SwitchIndex at);
 
-    const SwitchGraph& graph_;
-    const Heights& heights_;
+    const SwitchGraph* graph_;
+    const Heights* heights_;
     PerSwitch<Step> steps_;
     std::vector<SwitchIndex> reached_;
     std::vector<Way> ways_;

@@ -60,11 +60,10 @@ void offer_pkey_tables(const Request& request, PortIndex end_port, Table& table)
 }
 
 void offer_forwarding_table(const Request& request, PortIndex port, Table& table) {
-    using wire::ForwardingBlock;
     const auto& routes = (*request.view.snapshot->routes)[request.view.fabric()[port].node];
     if (!routes) return;
     wire::ForwardingRecord record{.lid = lid_of(request, port)};
-    for (; record.block < blocks_for(routes->size(), ForwardingBlock::size); ++record.block) {
+    for (; record.block < fabric::forwarding_block_count(routes->size()); ++record.block) {
         record.exits = fabric::forwarding_block_of(*routes, record.block);
         table.offer(record);
     }

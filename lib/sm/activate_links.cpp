@@ -9,10 +9,15 @@ namespace {
 using fabric::PortIndex;
 using wire::PortState;
 
-bool is_ready(const Writing& writing, PortIndex port) {
+enum class Links : std::uint8_t { inner, to_hosts };
+
+bool is_ready(const Writing& writing, PortIndex port, Links kind) {
+    const fabric::NodeIndex node = writing.fabric()[port].node;
+    const bool has_routes = has_planned_routes(writing, node) ||
+                            (kind == Links::inner && has_active_link(writing.fabric(), node));
     return writing.is_writable(port) && writing.fabric().lid_of(port) != Lid{} &&
            has_planned_keys(writing, port) && has_planned_settings(writing, port) &&
-           has_planned_lanes(writing, port) && has_planned_routes(writing, writing.fabric()[port].node) &&
+           has_planned_lanes(writing, port) && has_routes &&
            // What was read in an earlier pass may be of a node that has rebooted since.
            (writing.record_of(port).is_active() ||
             writing.record_of(port).read_in == writing.access.inventory().pass());
@@ -47,29 +52,41 @@ Task<> activate_link(Writing& writing, PortIndex port) {
     for (const PortIndex end : ends) writing.record_of(end).restarts = 0;
 }
 
+// Each by one of its ends.
+std::vector<PortIndex> links_to_activate(const Writing& writing, Links kind) {
+    const fabric::Fabric& fabric = writing.fabric();
+    std::vector<PortIndex> ports;
+    for (const PortIndex port : fabric.ports().indices()) {
+        const PortIndex peer = fabric[port].peer.value_or(port);
+        if (peer < port || (fabric[port].is_active() && fabric[peer].is_active())) continue;
+        if (peer == port && !(fabric[port].number == PortNumber{0} && fabric.node_of(port).enhanced_port0))
+            continue;
+        const bool is_inner = fabric.node_of(port).is_switch() && fabric.node_of(peer).is_switch();
+        if (is_inner == (kind == Links::inner) && is_ready(writing, port, kind) &&
+            is_ready(writing, peer, kind))
+            ports.push_back(port);
+    }
+    return ports;
+}
+
+Task<> activate_links(Writing& writing, Links kind) {
+    const std::vector<PortIndex> ports = writing.spread(links_to_activate(writing, kind));
+    const auto step = [&](PortIndex port) { return activate_link(writing, port); };
+    co_await for_each_concurrently(ports, task_width, step);
+}
+
 }  // namespace
 
-Task<> activate_links(Writing& writing) {
-    const fabric::Fabric& fabric = writing.fabric();
-    std::vector<PortIndex> inner;
-    std::vector<PortIndex> to_hosts;
-    for (const PortIndex port : fabric.ports().indices()) {
-        const bool is_enhanced_port0 =
-            fabric[port].number == PortNumber{0} && fabric.node_of(port).enhanced_port0;
-        if (!is_enhanced_port0 && !(fabric[port].peer && port < *fabric[port].peer)) continue;
-        const PortIndex peer = fabric[port].peer.value_or(port);
-        if (fabric[port].is_active() && fabric[peer].is_active()) continue;
-        if (!is_ready(writing, port) || !is_ready(writing, peer)) continue;
-        (fabric.node_of(port).is_switch() && fabric.node_of(peer).is_switch() ? inner : to_hosts)
-            .push_back(port);
-    }
-    inner = writing.spread(inner);
-    to_hosts = writing.spread(to_hosts);
+bool has_inner_links_to_activate(const Writing& writing) {
+    return !links_to_activate(writing, Links::inner).empty();
+}
 
-    // Hosts come last, so that their first packets find the whole way open.
-    const auto step = [&](PortIndex port) { return activate_link(writing, port); };
-    co_await for_each_concurrently(inner, task_width, step);
-    co_await for_each_concurrently(to_hosts, task_width, step);
+Task<> activate_inner_links(Writing& writing) {
+    return activate_links(writing, Links::inner);
+}
+
+Task<> activate_host_links(Writing& writing) {
+    return activate_links(writing, Links::to_hosts);
 }
 
 }  // namespace weft::sm

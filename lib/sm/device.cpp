@@ -108,8 +108,7 @@ std::size_t Device::live_multicast_blocks() const {
 
 void Device::forget_configuration() {
     for (PortRecord& port : ports) port.forget_configuration();
-    forwarding.clear();
-    forwarding_in_place.reset();
+    routes = {};
     multicast = {};
 }
 

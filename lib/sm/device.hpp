@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "fabric/fabric.hpp"
-#include "fabric/forwarding.hpp"
 #include "fabric/pkey_table.hpp"
+#include "sm/held_routes.hpp"
 #include "sm/multicast_record.hpp"
 #include "sm/port_lanes.hpp"
 #include "sm/port_settings.hpp"
@@ -95,8 +95,7 @@ struct Device {
     bool stale = false;
     std::uint8_t misses = 0;
     std::optional<wire::SwitchInfo> switch_info;
-    ConfirmedBlocks<wire::ForwardingBlock> forwarding;
-    std::shared_ptr<const fabric::ForwardingTable> forwarding_in_place;  // the plan that it has in full
+    HeldRoutes routes;
     MulticastRecord multicast;
 
     Guid guid() const { return info.node_guid; }

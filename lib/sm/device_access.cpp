@@ -189,16 +189,14 @@ Task<Result<wire::ArbitrationBlock>> DeviceAccess::exchange_arbitration(
     return ask(id, wire::ArbitrationBlock::modifier(port, part), value);
 }
 
-Task<Result<>> DeviceAccess::read_forwarding_block(Guid node, std::size_t block) {
-    return exchange_block(management_port_of(node), inventory_[node].forwarding, block,
-                          static_cast<std::uint32_t>(block));
-}
-
-Task<Result<>> DeviceAccess::write_forwarding_block(Guid node, std::size_t block,
-                                                    wire::ForwardingBlock wanted) {
-    inventory_[node].forwarding_in_place.reset();
-    return exchange_block<wire::ForwardingBlock>(management_port_of(node), inventory_[node].forwarding, block,
-                                                 static_cast<std::uint32_t>(block), wanted);
+Task<Result<>> DeviceAccess::exchange_forwarding_block(Guid node, std::size_t block,
+                                                       std::optional<wire::ForwardingBlock> value) {
+    HeldRoutes& routes = inventory_[node].routes;
+    routes.doubt(block);
+    const auto answer = co_await ask(management_port_of(node), static_cast<std::uint32_t>(block), value);
+    if (!answer) co_return fail(answer.error());
+    routes.confirm(block, *answer);
+    co_return Result<>{};
 }
 
 Task<Result<>> DeviceAccess::exchange_multicast_block(Guid node, std::size_t index,

@@ -44,8 +44,9 @@ public:
     Task<Result<wire::ArbitrationBlock>> exchange_arbitration(PortId id, wire::ArbitrationBlock::Part part,
                                                               std::optional<wire::ArbitrationBlock> value);
 
-    Task<Result<>> read_forwarding_block(Guid node, std::size_t block);
-    Task<Result<>> write_forwarding_block(Guid node, std::size_t block, wire::ForwardingBlock wanted);
+    // A Set if there is a value, else a Get.
+    Task<Result<>> exchange_forwarding_block(Guid node, std::size_t block,
+                                             std::optional<wire::ForwardingBlock> value);
 
     // A Set if there is a value, else a Get. The index is one of the switch's MulticastRecord.
     Task<Result<>> exchange_multicast_block(Guid node, std::size_t index,

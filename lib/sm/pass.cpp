@@ -15,6 +15,12 @@ bool is_on_a_fabric(const Inventory& inventory) {
     return inventory[local.node].is_switch() || inventory[local].far.peer;
 }
 
+Task<SnapshotPtr> with_held_routes(DeviceAccess& access, fabric::Snapshot seen) {
+    fabric::ForwardingTables held = co_await read_routes(access, *seen.fabric);
+    seen.routes = std::make_shared<const fabric::ForwardingTables>(std::move(held));
+    co_return std::make_shared<const fabric::Snapshot>(std::move(seen));
+}
+
 }  // namespace
 
 Task<> SubnetManager::pass(Hints hints) {
@@ -114,7 +120,8 @@ void SubnetManager::announce_new_ports(const fabric::Fabric& fabric) const {
 }
 
 Task<> SubnetManager::plan_and_write() {
-    const SnapshotPtr seen = sketch_of(inventory_, *snapshot_);
+    SnapshotPtr seen = sketch_of(inventory_, *snapshot_);
+    if (!plan_) seen = co_await with_held_routes(access_, *seen);
     const std::shared_ptr<const partition::Intent> intent = co_await policy_->intent_for(seen);
     announce_new_ports(*seen->fabric);
     auto job = [seen, intent, memory = memory_.memory(), previous = plan_] {
@@ -124,7 +131,7 @@ Task<> SubnetManager::plan_and_write() {
     memory_.remember(*plan_);
 
     Writing writing{access_, *plan_, settings_.subnet_prefix};
-    co_await write_plan(writing, registrations_);
+    co_await write_plan(writing, registrations_, *planner_);
     const PollResult meanwhile = co_await watch_.prove_new_links();
     if (meanwhile != PollResult::quiet) agenda_.soon(loop_.now(), "change during the last pass");
 

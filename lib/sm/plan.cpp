@@ -41,7 +41,8 @@ Plan make_plan(const fabric::Snapshot& seen, const partition::Intent& intent, co
     if (previous != nullptr && have_same_wiring(*previous->routes.fabric, *plan.fabric)) {
         plan.routes = previous->routes;
     } else {
-        plan.routes = routing::route(plan.fabric, previous != nullptr ? &previous->routes : nullptr);
+        plan.routes = previous != nullptr ? routing::route(plan.fabric, &previous->routes)
+                                          : routing::adopt_routes(plan.fabric, *seen.routes);
     }
     plan.keys = plan_keys(*plan.fabric, resolve(intent, *plan.fabric), *seen.keys, memory.key_pasts);
     plan.virtual_fabrics = partition::virtual_fabrics_of(intent.policy);

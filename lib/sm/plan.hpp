@@ -30,6 +30,7 @@ struct Memory {
     partition::KeyPasts key_pasts;
 };
 
+// With no previous plan, the routes of `seen` are those that the switches hold, and the sound ones are kept.
 Plan make_plan(const fabric::Snapshot& seen, const partition::Intent& intent, const Memory& memory,
                const Plan* previous);
 

@@ -1,6 +1,8 @@
 #include <algorithm>
 
 #include "base/task_group.hpp"
+#include "base/waiting.hpp"
+#include "routing/transition.hpp"
 #include "sm/writing.hpp"
 
 namespace weft::sm {
@@ -9,52 +11,190 @@ namespace {
 using fabric::NodeIndex;
 using wire::ForwardingBlock;
 
-Task<Result<>> settle_block(DeviceAccess& access, Device& device, std::size_t block, ForwardingBlock wanted) {
-    const auto is_known = [&] { return block < device.forwarding.size() && device.forwarding[block]; };
-    const Lid top = device.switch_info->linear_top;
-    // A table that is in use is likely to be right already, as after a restart. One that is not holds
-    // nothing.
-    if (!is_known() && top != Lid{} && block * ForwardingBlock::size <= top.value()) {
-        const Result<> read = co_await access.read_forwarding_block(device.guid(), block);
+// A table that is in use is likely to be right already, as after a restart. One that is not holds nothing.
+Task<Result<>> read_unknown_routes(DeviceAccess& access, Device& device) {
+    if (!device.has_routes()) co_return Result<>{};
+    const std::size_t entries =
+        std::min<std::size_t>(std::min(device.switch_info->linear_top, last_unicast_lid).value() + 1U,
+                              device.switch_info->linear_capacity);
+    for (std::size_t block = 0; block < fabric::forwarding_block_count(entries); ++block) {
+        if (device.routes.knows(block)) continue;
+        const Result<> read = co_await access.exchange_forwarding_block(device.guid(), block, std::nullopt);
         if (!read) co_return read;
     }
-    if (is_known() && device.forwarding[block]->entries == wanted.entries) co_return Result<>{};
-    co_return co_await access.write_forwarding_block(device.guid(), block, wanted);
+    co_return Result<>{};
 }
 
-Task<> write_forwarding_table(Writing& writing, NodeIndex node) {
-    const fabric::PortIndex port = writing.fabric()[node].first_port;
-    Device& device = writing.device_of(port);
-    const std::shared_ptr<const fabric::ForwardingTable> table = (*writing.plan.routes.tables)[node];
+Task<> try_to_read_routes(DeviceAccess& access, Guid node) {
+    co_await read_unknown_routes(access, access.inventory()[node]);
+}
 
-    for (std::size_t block = 0; block * ForwardingBlock::size < table->size(); ++block) {
-        const ForwardingBlock wanted = fabric::forwarding_block_of(*table, block);
-        const Result<> settled = co_await settle_block(writing.access, device, block, wanted);
-        if (!writing.check(port, settled)) co_return;
+fabric::ForwardingTables held_tables(Inventory& inventory, const fabric::Fabric& fabric) {
+    fabric::ForwardingTables tables(fabric.nodes().size());
+    for (const NodeIndex node : fabric.switches()) {
+        Device& device = inventory[fabric[node].guid];
+        if (device.switch_info) tables[node] = device.routes.share(device.switch_info->linear_top);
     }
+    return tables;
+}
+
+// Writes some switches' tables in rounds. An exit that could close a circle with the old ones waits until
+// every switch further along its route has its new one.
+class RouteWriter {
+public:
+    RouteWriter(Writing& writing, std::vector<NodeIndex> switches)
+        : writing_(writing), unfinished_(std::move(switches)) {}
+
+    Task<> read() {
+        const auto step = [this](NodeIndex node) { return read_table(node); };
+        co_await for_each_concurrently(unfinished_, task_width, step);
+        unfinished_ = std::exchange(next_round_, {});
+    }
+
+    Task<> find_order(Worker& planner) {
+        auto job = [fabric = writing_.plan.fabric,
+                    held = held_tables(writing_.access.inventory(), writing_.fabric()),
+                    wanted = writing_.plan.routes.tables] {
+            return routing::find_delicate_lids(*fabric, held, *wanted);
+        };
+        const std::vector<bool> is_delicate = co_await compute_on(planner, std::move(job));
+        for (const Lid lid : IdRange<Lid>{0, is_delicate.size()}) {
+            if (is_delicate[lid.value()]) delicate_.push_back(lid);
+        }
+    }
+
+    Task<> write() {
+        const auto step = [this](NodeIndex node) { return write_table(node); };
+        while (!unfinished_.empty() && std::exchange(made_progress_, false)) {
+            co_await for_each_concurrently(unfinished_, task_width, step);
+            unfinished_ = std::exchange(next_round_, {});
+        }
+    }
+
+private:
+    fabric::PortIndex port0_of(NodeIndex node) const { return writing_.fabric()[node].first_port; }
+    Device& device_of(NodeIndex node) const { return writing_.device_of(port0_of(node)); }
+    const HeldRoutes::SharedTable& wanted_by(NodeIndex node) const {
+        return (*writing_.plan.routes.tables)[node];
+    }
+
+    Task<> read_table(NodeIndex node) {
+        const Result<> read = co_await read_unknown_routes(writing_.access, device_of(node));
+        if (writing_.check(port0_of(node), read)) next_round_.push_back(node);
+    }
+
+    bool is_ready_beyond(NodeIndex node, Lid lid) const {
+        const fabric::Fabric& fabric = writing_.fabric();
+        for (std::size_t hops = 0; hops < fabric.switches().size(); ++hops) {
+            const std::optional<fabric::PortIndex> exit =
+                fabric.find_port(node, fabric::exit_for(*wanted_by(node), lid));
+            if (!exit || !fabric[*exit].peer) break;
+            node = fabric[*fabric[*exit].peer].node;
+            if (!wanted_by(node) || lid.value() >= wanted_by(node)->size()) break;
+            if (device_of(node).routes.exit_for(lid) != fabric::exit_for(*wanted_by(node), lid)) return false;
+        }
+        return true;
+    }
+
+    // Whether any had to be held back.
+    bool hold_back_early_exits(NodeIndex node, std::size_t block, ForwardingBlock& exits) const {
+        bool has_held_back = false;
+        const std::size_t first = block * ForwardingBlock::size;
+        for (auto lid = std::ranges::lower_bound(delicate_, Lid{first});
+             lid != delicate_.end() && lid->value() < first + ForwardingBlock::size; ++lid) {
+            const PortNumber held = device_of(node).routes.exit_for(*lid).value_or(wire::no_route);
+            PortNumber& exit = exits.entries[lid->value() - first];
+            if (exit == held || is_ready_beyond(node, *lid)) continue;
+            exit = held;
+            has_held_back = true;
+        }
+        return has_held_back;
+    }
+
+    Task<> write_table(NodeIndex node) {
+        Device& device = device_of(node);
+        const HeldRoutes::SharedTable table = wanted_by(node);
+        bool is_complete = true;
+        for (std::size_t block = 0; block < fabric::forwarding_block_count(table->size()); ++block) {
+            ForwardingBlock exits = fabric::forwarding_block_of(*table, block);
+            if (device.routes.holds(block, exits)) continue;
+            if (hold_back_early_exits(node, block, exits)) is_complete = false;
+            if (device.routes.holds(block, exits)) continue;
+            Result<> written =
+                co_await writing_.access.exchange_forwarding_block(device.guid(), block, exits);
+            if (written && !device.routes.holds(block, exits))
+                written = fail(ErrorCode::refused, "it did not keep the routes that it was given");
+            if (!writing_.check(port0_of(node), written)) co_return;
+            made_progress_ = true;
+        }
+        if (is_complete) {
+            co_await finish_table(node);
+        } else {
+            next_round_.push_back(node);
+        }
+    }
+
     // The top is raised last, so that the switch never uses an entry that nobody wrote.
-    const Lid top{std::max<std::size_t>(table->size(), 1) - 1};
-    if (device.switch_info->linear_top != top) {
-        const Result<> written = co_await writing.access.write_forwarding_top(device.guid(), top);
-        if (!writing.check(port, written)) co_return;
+    Task<> finish_table(NodeIndex node) {
+        Device& device = device_of(node);
+        const Lid top{std::max<std::size_t>(wanted_by(node)->size(), 1) - 1};
+        if (device.switch_info->linear_top != top) {
+            const Result<> written = co_await writing_.access.write_forwarding_top(device.guid(), top);
+            if (!writing_.check(port0_of(node), written)) co_return;
+        }
+        device.routes.settle_on(wanted_by(node));
     }
-    device.forwarding_in_place = table;
+
+    Writing& writing_;
+    std::vector<NodeIndex> unfinished_;
+    std::vector<NodeIndex> next_round_;
+    std::vector<Lid> delicate_;
+    bool made_progress_ = true;
+};
+
+std::vector<NodeIndex> switches_to_write(const Writing& writing, bool running) {
+    std::vector<NodeIndex> switches = writing.fabric().switches();
+    std::erase_if(switches, [&](NodeIndex node) {
+        return !(*writing.plan.routes.tables)[node] || has_planned_routes(writing, node) ||
+               has_active_link(writing.fabric(), node) != running;
+    });
+    return switches;
 }
 
 }  // namespace
 
-bool has_planned_routes(const Writing& writing, NodeIndex node) {
-    return writing.device_of(writing.fabric()[node].first_port).forwarding_in_place ==
-           (*writing.plan.routes.tables)[node];
+bool has_active_link(const fabric::Fabric& fabric, NodeIndex node) {
+    const auto links =
+        std::span{fabric.ports()}.subspan(fabric[node].first_port.value() + 1U, fabric[node].port_count);
+    return std::ranges::any_of(links, &fabric::Port::is_active);
 }
 
-Task<> write_routes(Writing& writing) {
-    std::vector<NodeIndex> switches = writing.fabric().switches();
-    std::erase_if(switches, [&](NodeIndex node) {
-        return !(*writing.plan.routes.tables)[node] || has_planned_routes(writing, node);
-    });
-    const auto step = [&](NodeIndex node) { return write_forwarding_table(writing, node); };
-    co_await for_each_concurrently(switches, task_width, step);
+bool has_planned_routes(const Writing& writing, NodeIndex node) {
+    return writing.device_of(writing.fabric()[node].first_port)
+        .routes.are((*writing.plan.routes.tables)[node]);
+}
+
+Task<fabric::ForwardingTables> read_routes(DeviceAccess& access, const fabric::Fabric& fabric) {
+    const auto step = [&](NodeIndex node) { return try_to_read_routes(access, fabric[node].guid); };
+    co_await for_each_concurrently(fabric.switches(), task_width, step);
+    co_return held_tables(access.inventory(), fabric);
+}
+
+Task<> write_idle_routes(Writing& writing) {
+    RouteWriter writer{writing, switches_to_write(writing, false)};
+    co_await writer.read();
+    co_await writer.write();
+}
+
+Task<> write_running_routes(Writing& writing, Worker& planner) {
+    std::vector<NodeIndex> switches = switches_to_write(writing, true);
+    if (switches.empty()) co_return;
+    // One switch passes from its old exits to its new ones in one step for each LID.
+    const bool needs_order = switches.size() > 1;
+    RouteWriter writer{writing, std::move(switches)};
+    co_await writer.read();
+    if (needs_order) co_await writer.find_order(planner);
+    co_await writer.write();
 }
 
 }  // namespace weft::sm

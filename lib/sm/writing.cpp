@@ -47,18 +47,24 @@ std::vector<Guid> ports_without_planned_keys(const Writing& writing) {
     return unconfirmed;
 }
 
-Task<> write_plan(Writing& writing, Registrations& registrations) {
+Task<> write_plan(Writing& writing, Registrations& registrations, Worker& planner) {
     co_await write_keys(writing);
     co_await write_port_settings(writing);
     // A link that restarts holds up no reload, unless it is the one that every SMP crosses.
     if (!writing.restarted_links || writing.is_writable(*writing.fabric().manager_port()))
         co_await write_lanes(writing);
     if (writing.restarted_own_link) co_return;
-    co_await write_routes(writing);
+    co_await write_idle_routes(writing);
+    // Traffic may move onto a cable only once that is Active. Otherwise mending routes is the most urgent.
+    const bool routes_wait = has_inner_links_to_activate(writing);
+    if (!routes_wait) co_await write_running_routes(writing, planner);
     // The old trees are the only evidence that hosts must register again, so that comes before they go.
     co_await ask_to_reregister(writing);
     co_await registrations.write(writing);
-    co_await activate_links(writing);
+    co_await activate_inner_links(writing);
+    if (routes_wait) co_await write_running_routes(writing, planner);
+    // Hosts come last, so that their first packets find the whole way open.
+    co_await activate_host_links(writing);
 }
 
 }  // namespace weft::sm

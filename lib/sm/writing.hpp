@@ -69,19 +69,27 @@ std::vector<std::string> ports_without_planned_lanes(const Writing& writing);  /
 // Where the hardware cannot give the virtual fabrics what the policy asks for.
 std::vector<Problem> lane_problems(const Writing& writing);
 
-Task<> write_routes(Writing& writing);
+// What the switches hold, for a new master to keep. Null for a table that is not in use.
+Task<fabric::ForwardingTables> read_routes(DeviceAccess& access, const fabric::Fabric& fabric);
+// A switch is running if any of its links is Active. Those are written in an order that makes no loop.
+bool has_active_link(const fabric::Fabric& fabric, fabric::NodeIndex node);
+Task<> write_idle_routes(Writing& writing);
+Task<> write_running_routes(Writing& writing, Worker& planner);
 bool has_planned_routes(const Writing& writing, fabric::NodeIndex node);
 
 // Multicast tables: every removal, on all switches, then every addition, so that no packet ever loops.
 Task<> write_multicast(Writing& writing, const multicast::Trees& trees);
 
 // Takes links to Armed and on to Active, but only those whose keys, settings, lanes and routes are set.
-Task<> activate_links(Writing& writing);
+// Between switches, a running one may still have its old routes, which do not use the link.
+bool has_inner_links_to_activate(const Writing& writing);
+Task<> activate_inner_links(Writing& writing);
+Task<> activate_host_links(Writing& writing);
 
 // The GUIDs, in order, of the end ports that, or whose guards, have not confirmed their keys or enforcement.
 std::vector<Guid> ports_without_planned_keys(const Writing& writing);
 
 // All the stages, in the order in which a port's first packet finds its keys and its route in place.
-Task<> write_plan(Writing& writing, Registrations& registrations);
+Task<> write_plan(Writing& writing, Registrations& registrations, Worker& planner);
 
 }  // namespace weft::sm

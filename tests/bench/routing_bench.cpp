@@ -1,39 +1,12 @@
 // How long a plan takes, its check included, and how well it spreads traffic.
-#include <algorithm>
-#include <random>
-
 #include <benchmark/benchmark.h>
 
+#include "routing/bandwidth.hpp"
 #include "routing/router.hpp"
 #include "support/fabrics.hpp"
-#include "support/paths.hpp"
 
 namespace weft::test {
 namespace {
-
-// The mean share of a link's speed that a flow gets when each host sends to one other, drawn at random.
-double permutation_bandwidth(const routing::Routes& routes) {
-    constexpr int rounds = 50;
-    const fabric::Fabric& fabric = *routes.fabric;
-    std::vector<fabric::PortIndex> hosts = host_ports(fabric);
-    std::mt19937 random{1};
-    double shares = 0;
-    for (int round = 0; round < rounds; ++round) {
-        std::shuffle(hosts.begin(), hosts.end(), random);
-        std::vector<Path> paths;
-        fabric::PerPort<unsigned> flows(fabric.ports().size());
-        for (std::size_t from = 0; from < hosts.size(); ++from) {
-            paths.push_back(path_between(routes, hosts[from], hosts[(from + 1) % hosts.size()]));
-            for (const fabric::PortId port : paths.back()) ++flows[*fabric.find_port(port)];
-        }
-        for (const Path& path : paths) {
-            unsigned most = 1;
-            for (const fabric::PortId port : path) most = std::max(most, flows[*fabric.find_port(port)]);
-            shares += 1.0 / most;
-        }
-    }
-    return shares / rounds / static_cast<double>(hosts.size());
-}
 
 void measure(benchmark::State& state, const Cabling& cabling, const routing::Routes* previous) {
     const auto fabric = cabling.build();
@@ -44,7 +17,7 @@ void measure(benchmark::State& state, const Cabling& cabling, const routing::Rou
         return;
     }
     state.counters["lids"] = static_cast<double>(fabric->end_ports().size());
-    state.counters["bandwidth"] = permutation_bandwidth(routes);
+    state.counters["bandwidth"] = routing::permutation_bandwidth(*fabric, *routes.tables);
 }
 
 void route_fat_tree(benchmark::State& state) {
@@ -58,6 +31,24 @@ void route_fat_tree_after_lost_cable(benchmark::State& state) {
     measure(state, cabling, &before);
 }
 
+void route_fat_tree_after_host_returns(benchmark::State& state) {
+    const Cabling whole = three_level_fat_tree(static_cast<unsigned>(state.range()));
+    Cabling without = whole;
+    without.unplug("Leaf0.0", "host1");
+    const routing::Routes before = routing::route(whole.build(), nullptr);
+    const routing::Routes during = routing::route(without.build(), &before);
+    measure(state, whole, &during);
+}
+
+void route_fat_tree_from_found_tables(benchmark::State& state) {
+    const routing::Routes found =
+        routing::route(three_level_fat_tree(static_cast<unsigned>(state.range())).build(), nullptr);
+    while (state.KeepRunning()) {
+        if (*routing::adopt_routes(found.fabric, *found.tables).tables != *found.tables)
+            state.SkipWithError("a table changed");
+    }
+}
+
 void route_dragonfly(benchmark::State& state) {
     measure(state, dragonfly(9, 8), nullptr);
 }
@@ -68,6 +59,16 @@ void route_torus(benchmark::State& state) {
 
 BENCHMARK(route_fat_tree)->ArgName("radix")->Arg(20)->Arg(36)->Arg(56)->Unit(benchmark::kMillisecond);
 BENCHMARK(route_fat_tree_after_lost_cable)->ArgName("radix")->Arg(20)->Arg(36)->Unit(benchmark::kMillisecond);
+BENCHMARK(route_fat_tree_after_host_returns)
+    ->ArgName("radix")
+    ->Arg(20)
+    ->Arg(36)
+    ->Unit(benchmark::kMillisecond);
+BENCHMARK(route_fat_tree_from_found_tables)
+    ->ArgName("radix")
+    ->Arg(20)
+    ->Arg(36)
+    ->Unit(benchmark::kMillisecond);
 BENCHMARK(route_dragonfly)->Unit(benchmark::kMillisecond);
 BENCHMARK(route_torus)->Unit(benchmark::kMillisecond);
 

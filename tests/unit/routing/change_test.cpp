@@ -101,19 +101,17 @@ TEST(Change, ALostCableMovesOnlyTheRoutesThatCrossedIt) {
     }
 }
 
-// If the highest leaf loses a cable, another must rise, and the two are left with fewer spines between them.
-TEST(Change, NoLostCableOfAFatTreeDisturbsMoreThanOnePairOfLeaves) {
-    constexpr std::size_t routes_between_two_leaves = 2UL * 3 * 3;
+TEST(Change, NoLostCableOfAFatTreeMovesAnyOtherRoute) {
     for (const Cabling& whole :
          {two_level_fat_tree(6, 3), three_level_fat_tree(4), three_level_fat_tree(6)}) {
         const Routes before = route(whole.build(), nullptr);
-        for (unsigned seed = 0; seed < 20; ++seed) {
+        for (unsigned seed = 0; seed < 40; ++seed) {
             std::mt19937 random{seed};
             Cabling cabling = whole;
             ASSERT_TRUE(cabling.unplug_at_random(random));
             const Routes after = route(cabling.build(), &before);
             EXPECT_THAT(after.problems, IsEmpty()) << "seed " << seed;
-            EXPECT_LE(needless_moves(before, after), routes_between_two_leaves) << "seed " << seed;
+            EXPECT_EQ(needless_moves(before, after), 0) << "seed " << seed;
         }
     }
 }

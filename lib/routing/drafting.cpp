@@ -1,0 +1,182 @@
+#include "routing/drafting.hpp"
+
+#include <algorithm>
+
+#include "routing/turns.hpp"
+
+namespace weft::routing {
+namespace {
+
+constexpr std::size_t share_of_new_cables_that_is_growth = 16;  // one in so many
+
+// With every LID's entry at its home as it must be.
+Tables copy_tables(const SwitchGraph& graph, const Destinations& destinations,
+                   const PerSwitch<SharedTable>& sources) {
+    Tables tables(graph.size());
+    for (const SwitchIndex at : graph.switches()) {
+        tables[at].reserve(destinations.table_size());
+        if (sources[at]) tables[at] = *sources[at];
+        tables[at].resize(destinations.table_size(), wire::no_route);
+        for (const Destination& destination : destinations.at(at))
+            tables[at][destination.lid.value()] = destination.last_exit();
+    }
+    return tables;
+}
+
+Assignment mending_of(const SwitchGraph& graph, const Heights& heights, const Destinations& destinations,
+                      Tables& tables) {
+    const Survey survey{graph, heights, destinations};
+    survey.clear_strays(tables);
+    Survey::Findings found = survey.follow_all(tables);
+    found.is_sound.flip();
+    return {.is_open = std::move(found.is_sound), .flows = std::move(found.flows)};
+}
+
+Basis basis_of_whole_fabric(const SwitchGraph& graph, const Destinations& destinations, Heights heights) {
+    Recollection recollection;
+    recollection.start_from(graph, heights);
+    return {std::move(heights),
+            {destinations.all().begin(), destinations.all().end()},
+            std::make_shared<const Recollection>(std::move(recollection)),
+            destinations.host_count()};
+}
+
+class Repair {
+public:
+    Repair(const SwitchGraph& graph, const Destinations& destinations, const SwitchGraph& earlier_graph,
+           const Basis& earlier, const TableSource& in_force)
+        : graph_(graph),
+          destinations_(destinations),
+          earlier_(earlier),
+          recollection_(*earlier.recollection),
+          cables_(cables_of(graph)),
+          new_channels_(recollection_.new_channels(cables_)),
+          has_gained_cable_(!std::ranges::includes(cables_of(earlier_graph), cables_)) {
+        for (const SwitchIndex at : graph.switches()) {
+            const SharedTable table = in_force(graph.guid_of(at));
+            before_.push_back(table ? table : recollection_.take_last_table(graph.guid_of(at)));
+        }
+        for (const SwitchIndex at : earlier_graph.switches()) {
+            const Guid guid = earlier_graph.guid_of(at);
+            if (!graph.find(guid)) recollection_.note_absence(guid, in_force(guid));
+        }
+    }
+
+    Draft run() && {
+        Tables tables = copy_tables(graph_, destinations_, before_);
+        // Nothing is known of where a new cable belongs, so the heights are worked out again around the
+        // routes.
+        Heights heights = new_channels_.empty() ? recollection_.heights_in(graph_)
+                                                : choose_heights(graph_, destinations_.hosts(),
+                                                                 UsedTurns{graph_, destinations_, tables});
+        Assignment assignment = mending_of(graph_, heights, destinations_, tables);
+        const bool has_new_host = std::ranges::any_of(destinations_.all(), [&](const Destination& each) {
+            return each.is_host() && assignment.is_open[each.lid.value()] && is_unrouted(each);
+        });
+        if (has_gained_cable_) open_for_gained_cables(assignment);
+        balance(graph_, heights, destinations_, assignment, tables);
+
+        remember_moves(assignment, tables);
+        if (!new_channels_.empty()) recollection_.start_from(graph_, heights);
+        if (has_new_host) recollection_.forget_missing_cables(graph_);
+        const bool is_doubtful = destinations_.host_count() > 2 * earlier_.hosts_when_judged ||
+                                 new_channels_.size() * share_of_new_cables_that_is_growth > cables_.size();
+        return {{std::move(heights),
+                 {destinations_.all().begin(), destinations_.all().end()},
+                 std::make_shared<const Recollection>(std::move(recollection_)),
+                 is_doubtful ? destinations_.host_count() : earlier_.hosts_when_judged},
+                std::move(tables),
+                is_doubtful};
+    }
+
+private:
+    PortNumber exit_before(SwitchIndex at, Lid lid) const {
+        return before_[at] ? fabric::exit_for(*before_[at], lid) : wire::no_route;
+    }
+
+    bool is_unrouted(const Destination& destination) const {
+        return std::ranges::none_of(before_, [&](const SharedTable& table) {
+            return table && fabric::exit_for(*table, destination.lid) != wire::no_route;
+        });
+    }
+
+    void open_for_gained_cables(Assignment& assignment) const {
+        assignment.to_restore = recollection_.former_exits(graph_);
+        for (const auto& [lid, exits] : assignment.to_restore) assignment.is_open[lid.value()] = true;
+        assignment.new_channels = new_channels_;
+        if (!new_channels_.empty()) assignment.is_open.assign(assignment.is_open.size(), true);
+    }
+
+    // A move onto a new cable, or after a host that has moved, is for good.
+    void remember_moves(const Assignment& assignment, const Tables& tables) {
+        std::vector<bool> has_moved(destinations_.table_size());
+        for (const Destination& then : earlier_.destinations) {
+            const Destination* now = destinations_.find(then.lid);
+            if (now != nullptr && now->last_port.node != then.last_port.node)
+                has_moved[then.lid.value()] = true;
+        }
+        for (const Destination& destination : destinations_.all()) {
+            const Lid lid = destination.lid;
+            if (!assignment.is_open[lid.value()]) continue;
+            for (const SwitchIndex at : graph_.switches()) {
+                if (at == destination.home || exit_before(at, lid) == tables[at][lid.value()]) continue;
+                if (has_moved[lid.value()] || !new_channels_.empty()) {
+                    recollection_.forget_moves(lid);
+                    break;
+                }
+                recollection_.note_move(lid, graph_.guid_of(at), exit_before(at, lid),
+                                        tables[at][lid.value()]);
+            }
+        }
+    }
+
+    const SwitchGraph& graph_;
+    const Destinations& destinations_;
+    const Basis& earlier_;
+    Recollection recollection_;
+    std::vector<Cable> cables_;
+    std::vector<ChannelIndex> new_channels_;
+    bool has_gained_cable_;
+    PerSwitch<SharedTable> before_;
+};
+
+}  // namespace
+
+Draft draft_afresh(const SwitchGraph& graph, const Destinations& destinations) {
+    Heights heights = choose_heights(graph, destinations.hosts());
+    Tables tables = copy_tables(graph, destinations, PerSwitch<SharedTable>(graph.size()));
+    const Assignment everything{.is_open = std::vector<bool>(destinations.table_size(), true),
+                                .flows = Flows(graph.channels().size())};
+    balance(graph, heights, destinations, everything, tables);
+    return {basis_of_whole_fabric(graph, destinations, std::move(heights)), std::move(tables)};
+}
+
+std::optional<Draft> draft_adoption(const SwitchGraph& graph, const Destinations& destinations,
+                                    const TableSource& found) {
+    PerSwitch<SharedTable> sources;
+    for (const SwitchIndex at : graph.switches()) sources.push_back(found(graph.guid_of(at)));
+    // A few switches may have rebooted, and most of every route is still there.
+    const auto kept = static_cast<std::size_t>(
+        std::ranges::count_if(sources, [](const SharedTable& table) { return table != nullptr; }));
+    if (2 * kept <= graph.size()) return std::nullopt;
+
+    Tables tables = copy_tables(graph, destinations, sources);
+    Heights heights = choose_heights(graph, destinations.hosts(), UsedTurns{graph, destinations, tables});
+    const Assignment assignment = mending_of(graph, heights, destinations, tables);
+    balance(graph, heights, destinations, assignment, tables);
+    Draft draft{basis_of_whole_fabric(graph, destinations, std::move(heights)), std::move(tables)};
+    draft.is_doubtful = 2 * static_cast<std::size_t>(std::ranges::count_if(
+                                destinations.all(),
+                                [&](const Destination& each) {
+                                    return each.is_host() && assignment.is_open[each.lid.value()];
+                                })) >
+                        destinations.host_count();
+    return draft;
+}
+
+Draft draft_repair(const SwitchGraph& graph, const Destinations& destinations,
+                   const SwitchGraph& earlier_graph, const Basis& earlier, const TableSource& in_force) {
+    return Repair{graph, destinations, earlier_graph, earlier, in_force}.run();
+}
+
+}  // namespace weft::routing

@@ -1,0 +1,87 @@
+#include "routing/tree.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <ranges>
+
+namespace weft::routing {
+
+// The fastest cable costs a few units, so that rates between its fractions differ too.
+Loads::Loads(const SwitchGraph& graph, const Flows& flows) {
+    constexpr std::uint64_t lowest_price = 4;
+    const auto rate_of = [&](const Channel& channel) -> std::uint64_t {
+        return graph.fabric()[channel.port].rate.data().bits_per_second;
+    };
+    std::uint64_t fastest = 0;
+    for (const Channel& channel : graph.channels()) fastest = std::max(fastest, rate_of(channel));
+    for (const ChannelIndex channel : graph.channels().indices()) {
+        const std::uint64_t rate = rate_of(graph[channel]);
+        prices.push_back(static_cast<Load>(rate == 0 ? lowest_price : lowest_price * fastest / rate));
+        of.push_back(flows[channel] * prices.back());
+    }
+}
+
+bool Tree::offer(SwitchIndex at, PortNumber exit) {
+    const std::optional<ChannelIndex> channel = graph_->channel_at(at, exit);
+    if (!channel) return false;
+    const std::span<const Way> ways = ways_->from(at);
+    const auto found = std::ranges::find(ways, *channel, &Way::channel);
+    if (found != ways.end()) exits_[at] = &*found;
+    return found != ways.end();
+}
+
+std::size_t Tree::recall(const Tables& tables, Lid lid) {
+    return static_cast<std::size_t>(std::ranges::count_if(
+        ways_->senders(), [&](SwitchIndex at) { return offer(at, tables[at][lid.value()]); }));
+}
+
+void Tree::complete(const Loads& loads, Habit habit) {
+    PerSwitch<Load> costs(graph_->size());
+    for (const SwitchIndex at : ways_->senders()) {
+        Load least = std::numeric_limits<Load>::max();
+        const Way* best = exits_[at];
+        for (const Way& way : best != nullptr ? std::span{best, 1} : ways_->from(at)) {
+            const Load cost = loads.of[way.channel] + costs[way.next];
+            best = cost < least ? &way : best;
+            least = std::min(least, cost);
+        }
+        if (habit == Habit::scatter && exits_[at] == nullptr)
+            costs[best->next] += (*hosts_)[at] * loads.prices[best->channel];
+        exits_[at] = best;
+        costs[at] = least;
+    }
+}
+
+PerSwitch<std::uint32_t> Tree::flows() const {
+    PerSwitch<std::uint32_t> flows = *hosts_;
+    for (const SwitchIndex at : std::views::reverse(ways_->senders())) flows[exits_[at]->next] += flows[at];
+    return flows;
+}
+
+void Tree::add_to(Loads& loads) const {
+    const PerSwitch<std::uint32_t> through = flows();
+    for (const SwitchIndex at : ways_->senders()) {
+        if (through[at] > 0) loads.add(exits_[at]->channel, through[at]);
+    }
+}
+
+double Tree::strain_on(const Loads& loads) const {
+    const PerSwitch<std::uint32_t> through = flows();
+    double strain = 0;
+    for (const SwitchIndex at : ways_->senders()) {
+        const ChannelIndex channel = exits_[at]->channel;
+        strain +=
+            through[at] * static_cast<double>(2 * loads.of[channel] + through[at] * loads.prices[channel]);
+    }
+    return strain;
+}
+
+void Tree::write(Tables& tables, Lid lid) const {
+    for (const SwitchIndex at : graph_->switches()) {
+        if (at != ways_->home())
+            tables[at][lid.value()] =
+                exits_[at] != nullptr ? (*graph_)[exits_[at]->channel].exit : wire::no_route;
+    }
+}
+
+}  // namespace weft::routing

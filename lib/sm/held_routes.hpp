@@ -1,0 +1,38 @@
+// A switch's forwarding table as the switch confirmed it. A block is unknown until it is read, and again
+// after a failed Set. While the switch holds exactly some plan's table, this is only a pointer to that.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "fabric/forwarding.hpp"
+
+namespace weft::sm {
+
+class HeldRoutes {
+public:
+    using SharedTable = std::shared_ptr<const fabric::ForwardingTable>;
+
+    bool are(const SharedTable& table) const { return whole_ == table; }
+    bool knows(std::size_t block) const;
+    bool holds(std::size_t block, const wire::ForwardingBlock& exits) const;
+    std::optional<PortNumber> exit_for(Lid lid) const;
+
+    void confirm(std::size_t block, const wire::ForwardingBlock& exits);
+    void doubt(std::size_t block);
+    // The switch has every block of it, and its top.
+    void settle_on(SharedTable table);
+
+    // Up to the switch's top, with no route where it is not known. Null if the table is not in use.
+    SharedTable share(Lid top);
+
+private:
+    void unpack(std::size_t least_blocks);
+
+    SharedTable whole_;
+    fabric::ForwardingTable exits_;  // these two, if there is no whole table
+    std::vector<bool> is_known_;
+};
+
+}  // namespace weft::sm

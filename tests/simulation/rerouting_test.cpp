@@ -1,0 +1,97 @@
+// What packets would meet while the manager moves routes, looked at after every single Set.
+#include <random>
+#include <set>
+
+#include "simulation/rig.hpp"
+
+namespace weft::test {
+namespace {
+
+struct Trouble {
+    unsigned circling = 0;  // pairs of a switch and a LID
+    unsigned dropped = 0;
+};
+
+Trouble follow_every_route(const sim::Hardware& hardware) {
+    Trouble trouble;
+    for (const sim::Node& start : hardware.nodes()) {
+        for (std::size_t lid = 1; start.is_switch() && lid <= start.switch_info.linear_top.value(); ++lid) {
+            const sim::Node* at = &start;
+            std::size_t hops = 0;
+            for (; at->is_switch() && hops <= hardware.nodes().size(); ++hops) {
+                const PortNumber exit = lid < at->forwarding.size() ? at->forwarding[lid] : wire::no_route;
+                if (exit == PortNumber{0}) break;
+                const sim::Port* port =
+                    exit.value() <= at->port_count() ? &hardware[at->port(exit)] : nullptr;
+                if (port == nullptr || !port->peer || port->info.state != wire::PortState::active) {
+                    ++trouble.dropped;
+                    break;
+                }
+                at = &hardware.node_of(*port->peer);
+            }
+            if (hops > hardware.nodes().size()) ++trouble.circling;
+        }
+    }
+    return trouble;
+}
+
+std::vector<sim::PortName> cables_between_switches(const sim::Topology& topology) {
+    std::vector<sim::PortName> ends;
+    for (const sim::Cable& cable : topology.cables) {
+        if (topology.nodes[cable.one.node].is_switch() && topology.nodes[cable.other.node].is_switch())
+            ends.push_back({topology.nodes[cable.one.node].description, cable.one.port.value()});
+    }
+    return ends;
+}
+
+TEST(Rerouting, NeverSendsAPacketInACircleAndAReturningCableLosesNone) {
+    unsigned seed = 0;
+    for (const sim::Topology& topology : {sim::ring(7), sim::torus(4, 3), sim::three_level_fat_tree(4)}) {
+        SCOPED_TRACE(fmt::format("seed {}", ++seed));
+        std::mt19937 random{seed};
+        Rig rig{topology, {}, seed};
+        rig.bring_up();
+        Trouble worst;
+        rig.network.after_each_set([&](const sim::AppliedSet& /*set*/) {
+            const Trouble now = follow_every_route(rig.network.hardware());
+            worst = {std::max(worst.circling, now.circling), std::max(worst.dropped, now.dropped)};
+        });
+        std::vector<sim::PortName> cables = cables_between_switches(topology);
+        std::ranges::shuffle(cables, random);
+        for (const sim::PortName& cable : std::span{cables}.first(6)) {
+            rig.network.unplug(cable);
+            rig.settle();
+            EXPECT_EQ(worst.circling, 0U) << cable.node;
+            worst = {};
+            rig.network.plug(cable);
+            rig.settle();
+            EXPECT_EQ(worst.circling, 0U) << cable.node;
+            EXPECT_EQ(worst.dropped, 0U) << cable.node;
+            EXPECT_THAT(rig.defects(), IsEmpty());
+        }
+    }
+}
+
+TEST(Rerouting, ARestartAfterFaultsWritesNoRoute) {
+    const sim::Topology topology = sim::three_level_fat_tree(6);
+    Rig rig{topology};
+    rig.bring_up();
+    const std::vector<sim::PortName> cables = cables_between_switches(topology);
+    for (const sim::PortName& end : {cables[0], cables[40], sim::PortName{"gpu054"}}) {
+        rig.network.unplug(end);
+        rig.settle();
+    }
+    rig.site.crash();
+    rig.network.reset_mad_counts();
+    rig.bring_up();
+    EXPECT_EQ(rig.sent(wire::Method::set, wire::AttributeId::linear_forwarding_table), 0U);
+    EXPECT_EQ(rig.sent(wire::Method::set, wire::AttributeId::pkey_table), 0U);
+
+    rig.network.plug({"gpu054"});
+    rig.settle();
+    EXPECT_EQ(rig.sent(wire::Method::set, wire::AttributeId::linear_forwarding_table), 1U);
+    EXPECT_THAT(rig.defects(), IsEmpty());
+}
+
+}  // namespace
+}  // namespace weft::test
