@@ -59,7 +59,7 @@ std::map<std::uint64_t, Exits> tables_in(const Ibsim& fabric) {
 std::string verdict_of_ibdmchk(const Ibsim& fabric) {
     const auto block = [](const ListedPort& port) {
         return fmt::format(
-            "{{ {} Ports:24 SystemGUID:{1:016x} NodeGUID:{1:016x} PortGUID:{1:016x} VenID:000000 DevID:0000 "
+            "{{ {0} Ports:24 SystemGUID:{1:016x} NodeGUID:{1:016x} PortGUID:{1:016x} VenID:000000 DevID:0000 "
             "Rev:000000A1 {{n{1:x}}} LID:{2:04X} PN:{3:02X} }}",
             port.type, port.guid, port.lid, port.number);
     };
