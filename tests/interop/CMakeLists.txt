@@ -3,21 +3,28 @@ find_package(nlohmann_json REQUIRED)
 pkg_check_modules(IBUMAD REQUIRED IMPORTED_TARGET libibumad)
 
 add_library(weft_tap MODULE tap/tap.cpp)
+target_include_directories(weft_tap PRIVATE ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(weft_tap PRIVATE PkgConfig::IBUMAD ${CMAKE_DL_LIBS})
 
 add_executable(sa-client client/sa_client.cpp)
 target_link_libraries(sa-client PRIVATE PkgConfig::IBUMAD)
 set_target_properties(sa-client PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 
-weft_test(interop interop weft::sim_server weft_test_support nlohmann_json::nlohmann_json)
-file(GLOB rig CONFIGURE_DEPENDS rig/*.cpp differential/*.cpp)
-target_sources(interop_test PRIVATE ${rig})
-find_path(IB_TYPES_FOLDER iba/ib_types.h PATH_SUFFIXES infiniband REQUIRED)
-target_include_directories(interop_test SYSTEM PRIVATE ${IB_TYPES_FOLDER})
-target_compile_definitions(interop_test PRIVATE
+# What starts and watches those programs, here and in the comparison with OpenSM.
+file(GLOB rig CONFIGURE_DEPENDS rig/*.cpp)
+add_library(interop_rig STATIC ${rig})
+target_compile_options(interop_rig PRIVATE -O0)
+target_link_libraries(interop_rig PUBLIC weft_test_support nlohmann_json::nlohmann_json)
+target_compile_definitions(interop_rig PUBLIC
   WEFT_PROGRAMS="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}"
   WEFT_PEERS="${PROJECT_BINARY_DIR}/peers/usr/sbin:${PROJECT_BINARY_DIR}/peers/usr/bin"
-  WEFT_SA_CLIENT="$<TARGET_FILE:sa-client>"
   WEFT_TAP="$<TARGET_FILE:weft_tap>"
   WEFT_SHIM="/usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}/umad2sim/libumad2sim.so")
+
+weft_test(interop interop weft::sim_server interop_rig)
+file(GLOB differential CONFIGURE_DEPENDS differential/*.cpp)
+target_sources(interop_test PRIVATE ${differential})
+find_path(IB_TYPES_FOLDER iba/ib_types.h PATH_SUFFIXES infiniband REQUIRED)
+target_include_directories(interop_test SYSTEM PRIVATE ${IB_TYPES_FOLDER})
+target_compile_definitions(interop_test PRIVATE WEFT_SA_CLIENT="$<TARGET_FILE:sa-client>")
 add_dependencies(interop_test weftd weftctl weft-sim weft_tap sa-client)

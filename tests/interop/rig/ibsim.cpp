@@ -1,5 +1,6 @@
 #include "interop/rig/ibsim.hpp"
 
+#include <algorithm>
 #include <fstream>
 #include <regex>
 #include <sstream>
@@ -24,12 +25,22 @@ bool is_listening(const std::string& socket_name) {
     return sockets.str().find(fmt::format("@{}:ctl", socket_name)) != std::string::npos;
 }
 
+// Its own limits are 256 switches and 13,312 ports, and it takes the memory for higher ones at once.
+Words ibsim_for(const std::string& topology) {
+    constexpr std::ptrdiff_t lines_that_surely_fit = 1000;
+    if (std::ranges::count(topology, '\n') < lines_that_surely_fit) return {"ibsim", "-s"};
+    return {"ibsim", "-s", "-N", "60000", "-S", "6000", "-P", "400000", "-L", "49152"};
+}
+
 }  // namespace
 
-Ibsim::Ibsim(Wiring wiring, Simulator simulator)
-    : wiring_(std::move(wiring)),
-      process_({.words = (simulator == Simulator::ibsim ? Words{"ibsim", "-s"} : Words{"weft-sim"}) +
-                         Words{folder_.write("fabric.net", wiring_.text())},
+Ibsim::Ibsim(Wiring wiring, Simulator simulator) : Ibsim(wiring.text(), simulator) {
+    wiring_ = std::move(wiring);
+}
+
+Ibsim::Ibsim(const std::string& topology, Simulator simulator)
+    : process_({.words = (simulator == Simulator::ibsim ? ibsim_for(topology) : Words{"weft-sim"}) +
+                         Words{folder_.write("fabric.net", topology)},
                 .folder = folder_.path(),
                 .environment = {{"IBSIM_SOCKNAME", folder_.path().filename()}}}) {
     const bool settled =

@@ -17,6 +17,8 @@ enum class Simulator : std::uint8_t { ibsim, weft_sim };
 class Ibsim {
 public:
     explicit Ibsim(Wiring wiring, Simulator simulator = Simulator::ibsim);
+    // From the text of a topology file, which may be of any size. It has no wiring() then.
+    explicit Ibsim(const std::string& topology, Simulator simulator = Simulator::ibsim);
 
     const Wiring& wiring() const { return wiring_; }
     Process& process() { return process_; }

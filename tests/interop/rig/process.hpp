@@ -47,6 +47,7 @@ public:
     Process& operator=(const Process&) = delete;
     ~Process();  // kills it, and whatever it started
 
+    pid_t id() const { return pid_; }
     void type(const std::string& line) const;
     void signal(int number) const;
     bool is_running();

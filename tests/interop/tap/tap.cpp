@@ -1,8 +1,10 @@
 // Preloaded in front of libibumad, so that tests need not take the manager's word for what it sends.
 //
 //   TAP_FILE    gets a G for each SMP Get that is sent, and an S for each SMP Set
+//   TAP_TRACE   gets their times and attributes; it must have the size of a Trace already
 //   TAP_FAULT   no_devices, no_permission or device_removed
 #include <cerrno>
+#include <chrono>
 #include <cstdint>
 #include <cstdlib>
 #include <string_view>
@@ -10,9 +12,14 @@
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <infiniband/umad.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
+#include "interop/tap/trace.hpp"
+
 namespace {
+
+using weft::test::Trace;
 
 template <class Function>
 Function* original(Function* /*ours*/, const char* name) {
@@ -30,6 +37,26 @@ void record(char letter) {
     if (file >= 0 && ::write(file, &letter, 1) != 1) std::abort();
 }
 
+Trace* map_trace() {
+    const char* path = ::secure_getenv("TAP_TRACE");
+    if (path == nullptr) return nullptr;
+    void* mapped =
+        ::mmap(nullptr, sizeof(Trace), PROT_READ | PROT_WRITE, MAP_SHARED, ::open(path, O_RDWR), 0);
+    if (mapped == MAP_FAILED) std::abort();
+    // Pages that were read ahead would count as the manager's memory.
+    ::madvise(mapped, sizeof(Trace), MADV_RANDOM);
+    return static_cast<Trace*>(mapped);
+}
+
+void note_time(std::uint16_t attribute, bool is_set) {
+    // NOLINTNEXTLINE(cppcoreguidelines-avoid-non-const-global-variables): a preloaded library has no other
+    // place
+    static Trace* const trace = map_trace();
+    if (trace == nullptr) return;
+    const std::chrono::nanoseconds now = std::chrono::steady_clock::now().time_since_epoch();
+    trace->entries.at(trace->count++) = {now.count(), attribute, is_set};
+}
+
 int fail_with(int error_number) {
     errno = error_number;
     return -EIO;
@@ -42,14 +69,19 @@ extern "C" {
 int umad_send(int portid, int agentid, void* umad, int length, int timeout_ms, int retries) {
     const auto* mad = static_cast<const std::uint8_t*>(umad_get_mad(umad));
     const bool is_smp = (mad[1] & 0x7f) == 0x01;
-    if (is_smp && mad[3] == 0x01) record('G');
-    if (is_smp && mad[3] == 0x02) record('S');
-    return original(umad_send, "umad_send")(portid, agentid, umad, length, timeout_ms, retries);
+    const bool is_set = mad[3] == 0x02;
+    if (is_smp && (is_set || mad[3] == 0x01)) {
+        record(is_set ? 'S' : 'G');
+        note_time(static_cast<std::uint16_t>(mad[16] << 8 | mad[17]), is_set);
+    }
+    static const auto send = original(umad_send, "umad_send");
+    return send(portid, agentid, umad, length, timeout_ms, retries);
 }
 
 int umad_recv(int portid, void* umad, int* length, int timeout_ms) {
-    if (has_fault("device_removed")) return fail_with(EIO);
-    return original(umad_recv, "umad_recv")(portid, umad, length, timeout_ms);
+    static const bool is_removed = has_fault("device_removed");
+    static const auto receive = original(umad_recv, "umad_recv");
+    return is_removed ? fail_with(EIO) : receive(portid, umad, length, timeout_ms);
 }
 
 umad_device_node* umad_get_ca_device_list() {

@@ -1,0 +1,18 @@
+// Each prints its table, in Markdown. docs/benchmarks.md has the method.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace weft::compare {
+
+// On a three-level fat tree of that radix.
+void compare_speed(unsigned radix);
+
+// On those topology files, or on the usual shapes if there are none.
+void compare_routes(const std::vector<std::string>& files);
+
+// Weft alone, from cold, on a three-level fat tree of that radix in weft-sim.
+void measure_scale(unsigned radix);
+
+}  // namespace weft::compare

@@ -1,0 +1,84 @@
+#include "compare/shapes.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "sim/chance.hpp"
+
+namespace weft::compare {
+namespace {
+
+std::string port_text(const sim::NodeSpec& node, PortNumber number) {
+    if (node.is_switch()) return fmt::format("[{}]", number);
+    return fmt::format("[{}]({:x})", number, node.ports[number.value()].guid.value());
+}
+
+}  // namespace
+
+sim::Topology dragonfly_plus(unsigned groups, unsigned size) {
+    const auto leaf = [](unsigned group, unsigned place) { return fmt::format("leaf{}-{}", group, place); };
+    const auto spine = [](unsigned group, unsigned place) { return fmt::format("spine{}-{}", group, place); };
+    const auto host = [](unsigned number) { return fmt::format("node{}", number); };
+    sim::Topology topology;
+    for (unsigned number = 0; number < groups * size * size; ++number) topology.add_host(host(number));
+    for (unsigned group = 0; group < groups; ++group) {
+        for (unsigned place = 0; place < size; ++place) topology.add_switch(leaf(group, place), 2 * size);
+        for (unsigned place = 0; place < size; ++place)
+            topology.add_switch(spine(group, place), size + groups);
+        for (unsigned pair = 0; pair < size * size; ++pair)
+            topology.connect({leaf(group, pair / size)}, {host(group * size * size + pair)});
+        for (unsigned pair = 0; pair < size * size; ++pair)
+            topology.connect({leaf(group, pair / size)}, {spine(group, pair % size)});
+        for (unsigned pair = 0; pair < group * size; ++pair)
+            topology.connect({spine(pair / size, pair % size)}, {spine(group, pair % size)});
+    }
+    return topology;
+}
+
+bool joins_switches(const sim::Topology& topology, const sim::Cable& cable) {
+    return topology.nodes[cable.one.node].is_switch() && topology.nodes[cable.other.node].is_switch();
+}
+
+sim::Topology with_cables_cut(sim::Topology topology, unsigned percent) {
+    const auto can_go = [&](const sim::Cable& cable) { return joins_switches(topology, cable); };
+    sim::Chance chance{1};
+    for (auto left = (std::ranges::count_if(topology.cables, can_go) * percent + 50) / 100; left > 0;) {
+        const auto cable =
+            topology.cables.begin() + static_cast<std::ptrdiff_t>(chance.below(topology.cables.size()));
+        if (!can_go(*cable)) continue;
+        topology.cables.erase(cable);
+        --left;
+    }
+    return topology;
+}
+
+std::string label_of(const sim::NodeSpec& node) {
+    return fmt::format("\"{}-{:016x}\"", node.is_switch() ? 'S' : 'H', node.guid.value());
+}
+
+std::string text_of(const sim::Topology& topology) {
+    Indexed<sim::NodeIndex, std::map<PortNumber, sim::CableEnd>> peers(topology.nodes.size());
+    for (const sim::Cable& cable : topology.cables) {
+        peers[cable.one.node][cable.one.port] = cable.other;
+        peers[cable.other.node][cable.other.port] = cable.one;
+    }
+    std::string text;
+    for (const sim::NodeIndex index : topology.nodes.indices()) {
+        const sim::NodeSpec& node = topology.nodes[index];
+        const bool is_switch = node.is_switch();
+        text += fmt::format("vendid=0x2c9\nsysimgguid={0:#x}\n{1}guid={0:#x}\n{2}\t{3} {4}\t\t# \"{5}\"{6}\n",
+                            node.guid.value(), is_switch ? "switch" : "ca", is_switch ? "Switch" : "Ca",
+                            peers[index].rbegin()->first, label_of(node), node.description,
+                            is_switch ? " enhanced port 0 lid 0 lmc 0" : "");
+        for (const auto& [number, end] : peers[index]) {
+            const sim::NodeSpec& peer = topology.nodes[end.node];
+            text +=
+                fmt::format("{}\t{}{}\t\t# {}\"{}\" lid 0 4xEDR\n", port_text(node, number), label_of(peer),
+                            port_text(peer, end.port), is_switch ? "" : "lid 0 lmc 0 ", peer.description);
+        }
+        text += '\n';
+    }
+    return text;
+}
+
+}  // namespace weft::compare

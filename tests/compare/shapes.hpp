@@ -1,0 +1,24 @@
+// The fabrics that the managers are compared on, beyond those of the simulator's own generators.
+#pragma once
+
+#include <string>
+
+#include "sim/topology.hpp"
+
+namespace weft::compare {
+
+// Each group is `size` leaves under `size` spines, and each spine is cabled to its like in every other group.
+sim::Topology dragonfly_plus(unsigned groups, unsigned size);
+
+bool joins_switches(const sim::Topology& topology, const sim::Cable& cable);
+
+// Without that share of its cables between switches, always the same ones.
+sim::Topology with_cables_cut(sim::Topology topology, unsigned percent);
+
+// In the format of ibnetdiscover, with every link at 4xEDR and no spare ports.
+std::string text_of(const sim::Topology& topology);
+
+// As the simulators' consoles name it: "S-0002c90200000010", in its quotes.
+std::string label_of(const sim::NodeSpec& node);
+
+}  // namespace weft::compare
