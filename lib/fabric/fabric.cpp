@@ -16,7 +16,10 @@ Fabric::Fabric(PerNode<Node> nodes, PerPort<Port> ports, std::optional<PortIndex
         if (!is_unicast(port.lid)) continue;
         const std::size_t end = port.lid.value() + (std::size_t{1} << (port.lmc & 7U));
         by_lid_.resize(std::max(by_lid_.size(), end));
-        for (std::size_t lid = port.lid.value(); lid < end; ++lid) by_lid_[lid] = index;
+        // A port that is kept down may still show a LID that has gone to another.
+        for (std::size_t lid = port.lid.value(); lid < end; ++lid) {
+            if (!by_lid_[lid] || port.is_active() || !ports_[*by_lid_[lid]].is_active()) by_lid_[lid] = index;
+        }
     }
     std::ranges::sort(end_ports_, {}, [&](PortIndex index) { return std::pair{ports_[index].guid, index}; });
     end_port_guids_.reserve(end_ports_.size());

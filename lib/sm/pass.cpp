@@ -189,7 +189,8 @@ void SubnetManager::publish(const Result<>& outcome) {
     if (!outcome)
         problems.push_back({"local_port_silent", "cannot use the local port: " + outcome.error().message});
     if (role() == Role::master)
-        std::ranges::move(configuration_problems(fabric, has_tenants_), std::back_inserter(problems));
+        std::ranges::move(configuration_problems(fabric, *plan_->fabric, has_tenants_),
+                          std::back_inserter(problems));
     const bool fabric_is_in_error =
         std::ranges::count(problems, Problem::Severity::error, &Problem::severity) > 0;
     agenda_.after_pass(loop_.now(), work_is_left_ || fabric_is_in_error);

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "lids/assign.hpp"
+#include "lids/shortage.hpp"
 
 namespace weft::sm {
 namespace {
@@ -34,7 +34,8 @@ bool have_same_wiring(const fabric::Fabric& one, const fabric::Fabric& other) {
 
 Plan make_plan(const fabric::Snapshot& seen, const partition::Intent& intent, const Memory& memory,
                const Plan* previous) {
-    lids::Assignment assignment = lids::assign_lids(*seen.fabric, memory.leases);
+    lids::Assignment assignment =
+        lids::with_switches_first(*seen.fabric, lids::assign_lids(*seen.fabric, memory.leases));
     Plan plan{.fabric = with_lids(seen.fabric, assignment.lids),
               .new_leases = std::move(assignment.new_leases)};
 

@@ -96,13 +96,14 @@ void log_pass(const Log& log, const PassReport& pass, const Fabric& fabric) {
     }
 }
 
-std::vector<Problem> configuration_problems(const Fabric& fabric, bool has_tenants) {
+std::vector<Problem> configuration_problems(const Fabric& fabric, const Fabric& planned, bool has_tenants) {
     std::vector<std::string> inactive;
     std::vector<std::string> unguarded;
     for (const PortIndex port : fabric.ports().indices()) {
         const std::optional<PortIndex> peer = fabric[port].peer;
         if (!peer) continue;
-        if (port < *peer && !(fabric[port].is_active() && fabric[*peer].is_active())) {
+        if (port < *peer && !(fabric[port].is_active() && fabric[*peer].is_active()) &&
+            planned.lid_of(port) != Lid{} && planned.lid_of(*peer) != Lid{}) {
             inactive.push_back(link_label(fabric, port));
         }
         if (has_tenants && fabric[port].is_end_port() && fabric.node_of(*peer).is_switch() &&

@@ -19,7 +19,9 @@ void record_drift(Events& events, const fabric::Fabric& fabric, const Verificati
 void log_problem_changes(const Log& log, std::span<const Problem> before, std::span<const Problem> after);
 void log_pass(const Log& log, const PassReport& pass, const fabric::Fabric& fabric);
 
-// Links that are not Active, and switches that cannot keep tenants apart.
-std::vector<Problem> configuration_problems(const fabric::Fabric& fabric, bool has_tenants);
+// Links that are not Active, and switches that cannot keep tenants apart. A link that is planned to
+// stay down for want of a LID is not among them, since trying again would not help.
+std::vector<Problem> configuration_problems(const fabric::Fabric& fabric, const fabric::Fabric& planned,
+                                            bool has_tenants);
 
 }  // namespace weft::sm

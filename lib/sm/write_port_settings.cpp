@@ -16,6 +16,10 @@ PortKind kind_of(const fabric::Fabric& fabric, PortIndex port) {
     return peer && fabric.node_of(*peer).is_switch() ? PortKind::switch_to_switch : PortKind::switch_to_host;
 }
 
+bool is_left_without_lid(const fabric::Fabric& planned, PortIndex port) {
+    return planned[port].is_end_port() && planned[port].lid == Lid{};
+}
+
 // The weaker end decides, within the codes that exist: a peer that reports nonsense must not get it written.
 void agree_with_peer(PortSettings& settings, const wire::PortInfo& own, const wire::PortInfo& peer) {
     using wire::DataLanes;
@@ -65,7 +69,7 @@ bool ignores_what_matters(const Writing& writing, PortIndex port) {
 
 bool needs_settings(const Writing& writing, PortIndex port) {
     const fabric::Port& planned = writing.fabric()[port];
-    if (planned.is_end_port() ? planned.lid == Lid{} : !planned.is_up()) return false;
+    if (!planned.is_end_port() && !planned.is_up()) return false;
     if (has_planned_settings(writing, port) || !writing.is_writable(port)) return false;
     // Enforcing a table that is not the planned one could cut a running host off.
     return planned.is_end_port() || has_planned_keys(writing, port);
@@ -134,6 +138,7 @@ Task<> send_reregistration(Writing& writing, PortIndex port) {
 bool has_planned_settings(const Writing& writing, PortIndex port) {
     const PortRecord& record = writing.record_of(port);
     if (!record.info) return false;
+    if (is_left_without_lid(writing.fabric(), port)) return true;  // it would refuse any Set
     const PortSettings wanted = planned_settings(writing, port);
     const PortSettings shown = PortSettings::of(*record.info);
     if (shown == wanted) return true;
@@ -168,6 +173,10 @@ Task<> write_port_settings(Writing& writing) {
     std::vector<PortIndex> ports;
     for (const PortIndex port : writing.fabric().ports().indices()) {
         if (port != own_port && needs_settings(writing, port)) ports.push_back(port);
+        // A host whose LID has gone to a switch must stop using it. Only its switch port can be told so.
+        const fabric::Port& planned = writing.fabric()[port];
+        if (is_left_without_lid(writing.fabric(), port) && planned.is_active() && planned.peer)
+            to_restart.push_back(*planned.peer);
     }
     ports = writing.spread(ports);
     const auto configure = [&](PortIndex port) { return configure_port(writing, port, to_restart); };
