@@ -163,12 +163,10 @@ std::optional<fabric::PortId> switch_beyond(const fabric::Fabric& fabric, std::o
 
 bool are_cabled_alike(const fabric::Fabric& then, fabric::NodeIndex was, const fabric::Fabric& now,
                       fabric::NodeIndex is) {
-    if (then[was].guid != now[is].guid || then[was].port_count != now[is].port_count) return false;
-    for (const PortIndex port : now.ports_of(is)) {
-        if (switch_beyond(now, port) != switch_beyond(then, then.find_port(was, now[port].number)))
-            return false;
-    }
-    return true;
+    bool are_alike = then[was].guid == now[is].guid && then[was].port_count == now[is].port_count;
+    for (const PortIndex port : now.ports_of(is))
+        are_alike = are_alike && switch_beyond(now, port) == switch_beyond(then, then.find_port(was, now[port].number));
+    return are_alike;
 }
 
 // The LIDs that need following again, if no cable between switches and no entry that leads to one has

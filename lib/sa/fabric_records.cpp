@@ -51,9 +51,10 @@ void offer_pkey_tables(const Request& request, PortIndex end_port, Table& table)
         // The tables between switches are not used, and not read.
         if (keys.entries().empty()) continue;
         wire::PKeyTableRecord record{.lid = fabric.lid_of(port), .port = fabric[port].number};
-        for (; record.block < blocks_for(fabric[port].pkey_capacity, PKeyBlock::size); ++record.block) {
+        for (std::size_t block = 0; block < blocks_for(fabric[port].pkey_capacity, PKeyBlock::size); ++block) {
+ record.block = static_cast<std::uint16_t>(block);
             for (std::size_t place = 0; place < PKeyBlock::size; ++place)
-                record.keys.entries[place] = keys.at(record.block * PKeyBlock::size + place);
+                record.keys.entries[place] = keys.at(block * PKeyBlock::size + place);
             table.offer(record);
         }
     }
@@ -62,19 +63,17 @@ void offer_pkey_tables(const Request& request, PortIndex end_port, Table& table)
 void offer_forwarding_table(const Request& request, PortIndex port, Table& table) {
     const auto& routes = (*request.view.snapshot->routes)[request.view.fabric()[port].node];
     if (!routes) return;
-    wire::ForwardingRecord record{.lid = lid_of(request, port)};
-    for (; record.block < fabric::forwarding_block_count(routes->size()); ++record.block) {
-        record.exits = fabric::forwarding_block_of(*routes, record.block);
-        table.offer(record);
+    for (std::size_t block = 0; block < fabric::forwarding_block_count(routes->size()); ++block) {
+        table.offer(wire::ForwardingRecord{lid_of(request, port), static_cast<std::uint16_t>(block), fabric::forwarding_block_of(*routes, block)});
     }
 }
 
 void offer_multicast_table(const Request& request, PortIndex port, Table& table) {
     const auto& exits = (*request.view.snapshot->multicast)[request.view.fabric()[port].node];
     if (!exits) return;
-    for (std::uint16_t block = 0; block < exits->block_count(); ++block) {
-        for (std::uint8_t position = 0; position < exits->positions; ++position)
-            table.offer(wire::MulticastForwardingRecord{lid_of(request, port), position, block,
+    for (std::size_t block = 0; block < exits->block_count(); ++block) {
+        for (std::size_t position = 0; position < exits->positions; ++position)
+            table.offer(wire::MulticastForwardingRecord{lid_of(request, port), static_cast<std::uint8_t>(position), static_cast<std::uint16_t>(block),
                                                         exits->at(block, position)});
     }
 }
@@ -135,9 +134,9 @@ Answer find_managers(Registry& registry, const Request& request) {
 Answer find_guids(Registry& registry, const Request& request) {
     const auto offer = [&aliases = registry.aliases](const Request& query, PortIndex port, Table& table) {
         const Guid guid = query.view.fabric()[port].guid;
-        for (std::uint8_t block = 0;
+        for (std::size_t block = 0;
              block < blocks_for(guid_capacity(query.view, port), wire::GuidBlock::size); ++block)
-            table.offer(wire::GuidInfoRecord{lid_of(query, port), block, aliases.block_of(guid, block)});
+            table.offer(wire::GuidInfoRecord{lid_of(query, port), static_cast<std::uint8_t>(block), aliases.block_of(guid, block)});
     };
     return search_ports<wire::GuidInfoRecord>(request, offer);
 }

@@ -33,10 +33,10 @@ void RouteMap::pack() {
     }
 }
 
-std::optional<WayLimits> RouteMap::follow(fabric::PortIndex source, fabric::PortIndex destination, Lid lid) {
+std::optional<WayLimits> RouteMap::follow(fabric::PortIndex from, fabric::PortIndex to, Lid lid) {
     if (links_.empty()) pack();
-    if (source == destination) return WayLimits::of((*fabric_)[source]);
-    const Link* link = &links_[source];
+    if (from == to) return WayLimits::of((*fabric_)[from]);
+    const Link* link = &links_[from];
     WayLimits limits = link->limits;
     for (std::size_t hops = 0; link->to == Link::To::a_switch && hops < switches_.size(); ++hops) {
         const Switch& at = switches_[link->place];
@@ -45,9 +45,9 @@ std::optional<WayLimits> RouteMap::follow(fabric::PortIndex source, fabric::Port
         if (exit > at.port_count) return std::nullopt;
         link = &links_[fabric::PortIndex{at.port0 + exit}];
         limits.narrow_to(link->limits);
-        if (exit == 0) return at.port0 == destination.value() ? std::optional{limits} : std::nullopt;
+        if (exit == 0) return at.port0 == to.value() ? std::optional{limits} : std::nullopt;
     }
-    return link->to == Link::To::an_end_port && link->place == destination.value() ? std::optional{limits}
+    return link->to == Link::To::an_end_port && link->place == to.value() ? std::optional{limits}
                                                                                    : std::nullopt;
 }
 

@@ -33,7 +33,7 @@ public:
         return snapshot.fabric == fabric_ && snapshot.routes == routes_;
     }
     // Between two end ports. Nothing if a packet to that LID would not arrive.
-    std::optional<WayLimits> follow(fabric::PortIndex source, fabric::PortIndex destination, Lid lid);
+    std::optional<WayLimits> follow(fabric::PortIndex from, fabric::PortIndex to, Lid lid);
 
 private:
     struct Link {
