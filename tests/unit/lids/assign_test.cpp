@@ -26,7 +26,7 @@ protected:
 
     std::vector<unsigned> lids_of_hosts() {
         const fabric::Fabric fabric = builder.build();
-        assignment = assign_lids(fabric, leases);
+        assignment = assign_lids(fabric, leases, lmc);
         std::vector<unsigned> lids;
         for (const char* host : {"a", "b", "c"})
             lids.push_back(assignment.lids[*fabric.find_port(id(host))].value());
@@ -36,6 +36,7 @@ protected:
     test::Cabling cabling{"S-a S-b S-c"};
     fabric::FabricBuilder builder = cabling.builder();
     std::vector<fabric::LidLease> leases;
+    std::uint8_t lmc = 0;
     Assignment assignment;
 };
 
@@ -67,6 +68,42 @@ TEST_F(AssignLids, TheLidsOfAbsentPortsAreTakenLastAndOldestFirst) {
         if (lid != 77) leases.push_back({Guid{0x100000 + lid}, Lid{lid}});
     }
     EXPECT_THAT(lids_of_hosts(), ElementsAre(1, 3, 77));
+}
+
+TEST_F(AssignLids, HostsGetAlignedRangesAndGetThemBack) {
+    lmc = 2;
+    EXPECT_THAT(lids_of_hosts(), ElementsAre(4, 8, 12));
+    EXPECT_EQ(std::ranges::count(assignment.lmcs, 2), 3);
+    lease("c", 4);
+    leases.push_back({Guid{0xdead}, Lid{8}});
+    EXPECT_THAT(lids_of_hosts(), ElementsAre(12, 16, 4));
+}
+
+TEST_F(AssignLids, AHigherLmcMovesOnlyThoseThatCannotStartARange) {
+    lmc = 1;
+    port("S").lid = Lid{7};
+    port("a").lid = Lid{4};
+    port("b").lid = Lid{5};
+    port("c").lid = Lid{6};
+    EXPECT_THAT(lids_of_hosts(), ElementsAre(4, 2, 8));
+}
+
+TEST_F(AssignLids, ALowerLmcMovesNobody) {
+    unsigned base = 0;
+    for (const char* host : {"c", "b", "a"}) {
+        port(host).lid = Lid{base += 8};
+        port(host).lmc = 3;
+    }
+    for (lmc = 0; lmc < 3; ++lmc) EXPECT_THAT(lids_of_hosts(), ElementsAre(24, 16, 8));
+}
+
+TEST_F(AssignLids, ANewcomerDoesNotBreakIntoARunningRange) {
+    lmc = 2;
+    port("c").lid = Lid{4};
+    port("c").lmc = 2;
+    port("c").state = wire::PortState::active;
+    port("a").lid = Lid{6};
+    EXPECT_THAT(lids_of_hosts(), ElementsAre(8, 12, 4));
 }
 
 }  // namespace
