@@ -46,6 +46,17 @@ constexpr auto state_migrations = std::to_array<std::string_view>({
            detail INTEGER NOT NULL,
            PRIMARY KEY (kind, key)
        ) WITHOUT ROWID)",
+    R"(CREATE TABLE link_holds (
+           sequence INTEGER PRIMARY KEY,
+           hold INTEGER NOT NULL,
+           kind TEXT NOT NULL,
+           who TEXT NOT NULL,
+           unix_nanoseconds INTEGER NOT NULL,
+           node_guid TEXT NOT NULL,
+           port_number INTEGER NOT NULL,
+           port_guid TEXT NOT NULL,
+           name TEXT NOT NULL
+       ))",
 });
 
 constexpr Schema state_schema{.application_id = 0x57'66'74'53, .migrations = state_migrations};  // "WftS"

@@ -11,6 +11,7 @@
 #include "base/file.hpp"
 #include "base/result.hpp"
 #include "fabric/lid_lease.hpp"
+#include "fabric/link_hold.hpp"
 #include "fabric/pkey_table.hpp"
 #include "store/database.hpp"
 #include "store/records.hpp"
@@ -38,6 +39,9 @@ public:
 
     Result<Registrations> load_registrations();
     Result<> save_registrations(const RegistrationChanges& changes);  // all or none, and durable on return
+
+    Result<fabric::LinkHolds> load_link_holds();
+    Result<> save_link_holds(const fabric::LinkHolds& holds);  // in place of all others; durable on return
 
 private:
     StateStore(FileDescriptor lock, Database database)

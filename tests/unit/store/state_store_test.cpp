@@ -38,6 +38,17 @@ TEST_F(StateFolder, StartsEmptyAndKeepsLeasesInTheOrderSaved) {
     EXPECT_EQ(load(), leases);
 }
 
+TEST_F(StateFolder, KeepsLinkHoldsAndPassesOverNone) {
+    const fabric::HeldPort spine{{Guid{1}, PortNumber{0}}, Guid{1}, "spine01"};
+    const fabric::HeldPort leaf{{Guid{2}, PortNumber{7}}, Guid{2}, "leaf01:7"};
+    const fabric::LinkHolds holds{{fabric::HoldKind::disabled, spine, {leaf}, "alice", WallTime{5s}},
+                                  {fabric::HoldKind::drained, leaf, {}, "bob", WallTime{6s}}};
+    ASSERT_THAT(open().value()->save_link_holds(holds), test::Succeeds());
+    EXPECT_EQ(open().value()->load_link_holds().value(), holds);
+    edit_by_hand("UPDATE link_holds SET port_number = 999 WHERE who = 'bob'");
+    EXPECT_THAT(open().value()->load_link_holds(), test::FailsWith(ErrorCode::io_error, "state.db"));
+}
+
 TEST_F(StateFolder, ALeaseReplacesThoseOfItsPortAndOfItsLid) {
     ASSERT_THAT(save({lease(1, 1), lease(2, 2), lease(3, 3), lease(4, 4)}), test::Succeeds());
     ASSERT_THAT(save({lease(1, 2), lease(3, 3)}), test::Succeeds());
