@@ -23,6 +23,14 @@ sm:
   # Values: 64 bits, in hexadecimal or as in IPv6.
   #subnet_prefix: 0xfe80000000000000
 
+  # Each port of a host or router gets 2 to this power LIDs, each with a route of its own.
+  # Values: 0 to 7.
+  #lmc: 0
+
+  # How fast a link's losses are forgiven. One that flaps is kept out of the routes for 1 to 6 of these.
+  # Values: 1s to 1d.
+  #flap_half_life: 5m
+
   # How often switches are asked for changes that no trap reported.
   # Values: 100ms to 1d.
   #poll_interval: 5s

@@ -15,6 +15,7 @@
 #include "history/criteria.hpp"
 #include "history/image.hpp"
 #include "sm/drift.hpp"
+#include "sm/link_request.hpp"
 #include "sm/status.hpp"
 #include "tenancy/change.hpp"
 #include "tenancy/revision.hpp"
@@ -70,6 +71,11 @@ public:
     virtual Task<Result<std::vector<tenancy::AuditEntry>>> audit_trail(std::size_t most) = 0;  // newest first
     // Reads every P_Key table back, and mends those that differ. Only a master can.
     virtual Task<Result<sm::Verification>> verify() = 0;
+
+    virtual fabric::LinkHolds link_holds() const = 0;
+    // Each ends when the hardware has the change. Only a master can.
+    virtual Task<Result<sm::LinkOutcome>> change_link(sm::LinkRequest request) = 0;
+    virtual Task<Result<sm::Rebalancing>> rebalance(bool dry_run, std::string requested_by) = 0;
 
     virtual const sa::Administrator* administrator() const { return nullptr; }  // null for an observer
 

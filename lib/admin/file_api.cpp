@@ -77,6 +77,13 @@ public:
         return refuse_without_daemon<std::vector<tenancy::AuditEntry>>();
     }
     Task<Result<sm::Verification>> verify() override { return refuse_without_daemon<sm::Verification>(); }
+    fabric::LinkHolds link_holds() const override { return {}; }
+    Task<Result<sm::LinkOutcome>> change_link(sm::LinkRequest /*request*/) override {
+        return refuse_without_daemon<sm::LinkOutcome>();
+    }
+    Task<Result<sm::Rebalancing>> rebalance(bool /*dry_run*/, std::string /*requested_by*/) override {
+        return refuse_without_daemon<sm::Rebalancing>();
+    }
     Task<Result<history::ImagePtr>> user_counters(std::optional<std::string> /*name*/) override {
         return refuse_without_daemon<history::ImagePtr>();
     }

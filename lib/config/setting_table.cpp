@@ -135,6 +135,11 @@ const std::vector<Setting>& setting_table() {
          "The priority that Weft shows to other subnet managers in SMInfo."},
         {"sm.subnet_prefix", at(&Settings::sm, &SmSettings::subnet_prefix, prefix()),
          "The upper half of every port's GID."},
+        {"sm.lmc", at(&Settings::sm, &SmSettings::lmc, number(0, 7)),
+         "Each port of a host or router gets 2 to this power LIDs, each with a route of its own."},
+        {"sm.flap_half_life", at(&Settings::sm, &SmSettings::flap_half_life, duration(1s, 24h)),
+         "How fast a link's losses are forgiven. One that flaps is kept out of the routes for 1 to 6 of "
+         "these."},
         {"sm.poll_interval", at(&Settings::sm, &SmSettings::poll_interval, duration(100ms, 24h)),
          "How often switches are asked for changes that no trap reported."},
         {"sm.verify_interval", at(&Settings::sm, &SmSettings::verify_interval, duration(1s, 24h)),

@@ -25,6 +25,8 @@ struct PortSettings {
 struct SmSettings {
     unsigned priority = 0;
     std::uint64_t subnet_prefix = link_local_prefix;
+    unsigned lmc = 0;
+    Duration flap_half_life = 5min;
     Duration poll_interval = 5s;
     unsigned smp_window = 16;
     unsigned smp_window_per_switch = 2;

@@ -145,6 +145,14 @@ public:
 
     Task<Result<sm::Verification>> verify() override { return subnet_.verify(); }
 
+    fabric::LinkHolds link_holds() const override { return subnet_.link_holds(); }
+    Task<Result<sm::LinkOutcome>> change_link(sm::LinkRequest request) override {
+        return subnet_.change_link(std::move(request));
+    }
+    Task<Result<sm::Rebalancing>> rebalance(bool dry_run, std::string requested_by) override {
+        return subnet_.rebalance(dry_run, std::move(requested_by));
+    }
+
     Task<Result<history::ImagePtr>> user_counters(std::optional<std::string> virtual_fabric) override {
         return collector_.user_counters(std::move(virtual_fabric));
     }

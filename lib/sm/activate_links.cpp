@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <array>
 
 #include "base/task_group.hpp"
@@ -61,6 +62,7 @@ std::vector<PortIndex> links_to_activate(const Writing& writing, Links kind) {
         if (peer < port || (fabric[port].is_active() && fabric[peer].is_active())) continue;
         if (peer == port && !(fabric[port].number == PortNumber{0} && fabric.node_of(port).enhanced_port0))
             continue;
+        if (std::ranges::binary_search(writing.plan.avoidance.closing, port)) continue;
         const bool is_inner = fabric.node_of(port).is_switch() && fabric.node_of(peer).is_switch();
         if (is_inner == (kind == Links::inner) && is_ready(writing, port, kind) &&
             is_ready(writing, peer, kind))

@@ -124,8 +124,12 @@ Task<> SubnetManager::plan_and_write() {
     if (!plan_) seen = co_await with_held_routes(access_, *seen);
     const std::shared_ptr<const partition::Intent> intent = co_await policy_->intent_for(seen);
     announce_new_ports(*seen->fabric);
-    auto job = [seen, intent, memory = memory_.memory(), previous = plan_] {
-        return std::make_shared<const Plan>(make_plan(*seen, *intent, *memory, previous.get()));
+    links_.flaps().observe(seen->fabric);
+    const Orders orders{.lmc = static_cast<std::uint8_t>(settings_.lmc),
+                        .holds = links_.all(),
+                        .routes = std::exchange(fresh_routes_, {})};
+    auto job = [seen, intent, orders, memory = memory_.memory(), previous = plan_] {
+        return std::make_shared<const Plan>(make_plan(*seen, *intent, *memory, orders, previous.get()));
     };
     plan_ = co_await compute_on(*planner_, std::move(job));
     memory_.remember(*plan_);
@@ -137,9 +141,10 @@ Task<> SubnetManager::plan_and_write() {
 
     plan_problems_ = plan_->problems;
     std::ranges::move(lane_problems(writing), std::back_inserter(plan_problems_));
-    report(plan_problems_, {"write_failed", "devices did not take their configuration"}, writing.failures);
     unconfirmed_ports_ = ports_without_planned_keys(writing);
     unconfirmed_lanes_ = ports_without_planned_lanes(writing);
+    co_await carry_out_holds(writing, orders.holds);
+    report(plan_problems_, {"write_failed", "devices did not take their configuration"}, writing.failures);
     work_is_left_ = writing.restarted_links || !writing.failures.empty() || !unconfirmed_ports_.empty() ||
                     !unconfirmed_lanes_.empty();
     if (!writing.restarted_links) charge_ = Charge::running;
@@ -196,6 +201,7 @@ void SubnetManager::publish(const Result<>& outcome) {
     agenda_.after_pass(loop_.now(), work_is_left_ || fabric_is_in_error);
     std::ranges::move(plan_problems_, std::back_inserter(problems));
 
+    if (was_written) links_.flaps().observe(snapshot_->fabric);
     if (before->fabric != snapshot_->fabric) record_link_changes(log_, events_, *before->fabric, fabric);
     log_pass(log_, *status_.last_pass, fabric);
     log_problem_changes(log_, status_.problems, problems);

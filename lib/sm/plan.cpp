@@ -8,14 +8,21 @@ namespace weft::sm {
 namespace {
 
 std::shared_ptr<const fabric::Fabric> with_lids(const std::shared_ptr<const fabric::Fabric>& seen,
-                                                const fabric::PerPort<Lid>& lids) {
+                                                const lids::Assignment& assignment) {
     fabric::PerPort<fabric::Port> ports = seen->ports();
     for (const fabric::PortIndex port : seen->end_ports()) {
-        ports[port].lid = lids[port];
-        ports[port].lmc = 0;
+        ports[port].lid = assignment.lids[port];
+        ports[port].lmc = assignment.lmcs[port];
     }
     if (ports == seen->ports()) return seen;
     return std::make_shared<const fabric::Fabric>(seen->nodes(), std::move(ports), seen->manager_port());
+}
+
+routing::Routes plan_routes(std::shared_ptr<const fabric::Fabric> usable,
+                            const fabric::ForwardingTables& found, const routing::Routes* previous) {
+    if (previous == nullptr) return routing::adopt_routes(std::move(usable), found);
+    return have_same_wiring(*previous->fabric, *usable) ? *previous
+                                                        : routing::route(std::move(usable), previous);
 }
 
 }  // namespace
@@ -33,18 +40,15 @@ bool have_same_wiring(const fabric::Fabric& one, const fabric::Fabric& other) {
 }
 
 Plan make_plan(const fabric::Snapshot& seen, const partition::Intent& intent, const Memory& memory,
-               const Plan* previous) {
+               const Orders& orders, const Plan* previous) {
     lids::Assignment assignment =
-        lids::with_switches_first(*seen.fabric, lids::assign_lids(*seen.fabric, memory.leases));
-    Plan plan{.fabric = with_lids(seen.fabric, assignment.lids),
-              .new_leases = std::move(assignment.new_leases)};
+        lids::with_switches_first(*seen.fabric, lids::assign_lids(*seen.fabric, memory.leases, orders.lmc));
+    Plan plan{.fabric = with_lids(seen.fabric, assignment), .new_leases = std::move(assignment.new_leases)};
 
-    if (previous != nullptr && have_same_wiring(*previous->routes.fabric, *plan.fabric)) {
-        plan.routes = previous->routes;
-    } else {
-        plan.routes = previous != nullptr ? routing::route(plan.fabric, &previous->routes)
-                                          : routing::adopt_routes(plan.fabric, *seen.routes);
-    }
+    plan.avoidance = plan_avoidance(*plan.fabric, orders.holds);
+    const routing::Routes* in_force = previous != nullptr ? &previous->routes : nullptr;
+    plan.routes = plan_routes(without_cables(plan.fabric, plan.avoidance.avoided), *seen.routes,
+                              orders.routes ? &*orders.routes : in_force);
     plan.keys = plan_keys(*plan.fabric, resolve(intent, *plan.fabric), *seen.keys, memory.key_pasts);
     plan.virtual_fabrics = partition::virtual_fabrics_of(intent.policy);
     plan.lanes =

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "base/problem.hpp"
@@ -11,13 +12,15 @@
 #include "partition/key_plan.hpp"
 #include "partition/lane_plan.hpp"
 #include "routing/router.hpp"
+#include "sm/avoidance.hpp"
 
 namespace weft::sm {
 
 struct Plan {
     std::shared_ptr<const fabric::Fabric> fabric;  // as seen, but with the LIDs that the ports are to have
     std::vector<fabric::LidLease> new_leases;
-    routing::Routes routes;
+    Avoidance avoidance;
+    routing::Routes routes;  // their fabric has the same indices, but lacks the cables that are avoided
     partition::KeyPlan keys;
     fabric::VirtualFabrics virtual_fabrics;
     partition::LanePlan lanes;
@@ -30,9 +33,16 @@ struct Memory {
     partition::KeyPasts key_pasts;
 };
 
+// What is asked of LIDs and routes.
+struct Orders {
+    std::uint8_t lmc = 0;
+    fabric::LinkHolds holds;
+    std::optional<routing::Routes> routes;  // to go on from, in place of the previous plan's
+};
+
 // With no previous plan, the routes of `seen` are those that the switches hold, and the sound ones are kept.
 Plan make_plan(const fabric::Snapshot& seen, const partition::Intent& intent, const Memory& memory,
-               const Plan* previous);
+               const Orders& orders, const Plan* previous);
 
 // Whether the two have the same indices, GUIDs, cables, rates and LIDs, so that one's routes are the other's.
 bool have_same_wiring(const fabric::Fabric& one, const fabric::Fabric& other);

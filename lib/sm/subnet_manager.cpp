@@ -39,6 +39,7 @@ SubnetManager::SubnetManager(const Surroundings& surroundings, config::SmSetting
                     agenda_changed_.notify_all();
                 }),
       memory_(surroundings.store, surroundings.disk),
+      links_(loop_, events_, surroundings.store, surroundings.disk),
       snapshot_(snapshot_of(inventory_, {}, nullptr)) {
     configure(settings);
 }
@@ -49,6 +50,7 @@ SubnetManager::~SubnetManager() {
 
 Result<> SubnetManager::start(PolicySource& policy, std::function<void()> on_pass) {
     WEFT_TRY(memory_.load());
+    if (!only_observes_) WEFT_TRY(links_.load());
     policy_ = &policy;
     on_pass_ = std::move(on_pass);
     for (const wire::MadClass mad_class : smp_classes) {
@@ -61,6 +63,7 @@ Result<> SubnetManager::start(PolicySource& policy, std::function<void()> on_pas
 
 void SubnetManager::configure(const config::SmSettings& settings) {
     settings_ = settings;
+    links_.flaps().set_half_life(settings.flap_half_life);
     smp_.set_limits(limits_of(settings));
     election_.set_priority(static_cast<std::uint8_t>(settings.priority));
     agenda_changed_.notify_all();
@@ -174,6 +177,8 @@ Task<> SubnetManager::poll() {
         agenda_.at_once(loop_.now(), "routine look");
     } else if (result == PollResult::changed) {
         agenda_.at_once(loop_.now(), "change found by polling");
+    } else if (links_.flaps().has_release_due()) {
+        agenda_.at_once(loop_.now(), "a link has stopped flapping");
     } else if (loop_.now() >= in_charge_since_ + rest_before_verifying) {
         const auto shares = static_cast<std::size_t>(
             std::max<Duration::rep>(settings_.verify_interval / settings_.poll_interval, 1));

@@ -10,6 +10,7 @@
 
 #include "base/log.hpp"
 #include "base/task_group.hpp"
+#include "base/turns.hpp"
 #include "base/waiting.hpp"
 #include "config/settings.hpp"
 #include "fabric/aliases.hpp"
@@ -17,6 +18,8 @@
 #include "sm/agenda.hpp"
 #include "sm/discovery.hpp"
 #include "sm/election.hpp"
+#include "sm/link_keeper.hpp"
+#include "sm/link_request.hpp"
 #include "sm/memory_keeper.hpp"
 #include "sm/registrations.hpp"
 #include "sm/status.hpp"
@@ -62,6 +65,11 @@ public:
 
     // Reads every P_Key table back, and mends what differs.
     Task<Result<Verification>> verify();
+
+    // Each ends when the hardware has the change, and goes on to that even if its caller does not wait.
+    Task<Result<LinkOutcome>> change_link(LinkRequest request);
+    Task<Result<Rebalancing>> rebalance(bool dry_run, std::string requested_by);
+    fabric::LinkHolds link_holds() const;
 
     // What the fabric is to carry from now on. Both may be called before start(), with what was restored.
     // A change gets a light pass, which publishes a snapshot too, but is not counted in the status.
@@ -116,6 +124,11 @@ private:
     void note_registrations();
     Task<> light_pass();
 
+    Task<Result<LinkOutcome>> change_link_in_turn(LinkRequest request);
+    Task<Result<Rebalancing>> rebalance_in_turn(bool dry_run, std::string requested_by);
+    Task<Result<>> await_hardware(std::string cause);
+    Task<> carry_out_holds(Writing& writing, fabric::LinkHolds holds);
+
     Role role() const;
     void publish(const Result<>& outcome);
     void review_registration_problems();
@@ -139,6 +152,7 @@ private:
     Watch watch_{access_};
     Election election_;
     MemoryKeeper memory_;
+    LinkKeeper links_;
 
     // How far a manager that has won the election has got.
     enum class Charge : std::uint8_t { none, bringing_up, running };
@@ -152,6 +166,9 @@ private:
     Status status_;
     std::vector<Guid> unconfirmed_ports_;
     std::vector<std::string> unconfirmed_lanes_;
+    std::vector<std::string> unconfirmed_routes_;  // switches, and ports that are to be disabled or enabled
+    bool switched_ports_ = false;
+    std::optional<routing::Routes> fresh_routes_;  // for the next pass
 
     VerificationRound verification_round_;
     TimePoint in_charge_since_;
@@ -165,6 +182,10 @@ private:
     std::unique_ptr<Worker> planner_ = loop_.make_worker("planner");
     Registrations registrations_{*planner_};
     std::vector<Problem> registration_problems_;
+    // Dry runs and comparisons have a thread of their own, so that they hold up no repair.
+    std::unique_ptr<Worker> forecaster_ = loop_.make_worker("forecaster");
+    Turns command_turns_{loop_};
+    TaskGroup commands_;
     TaskGroup running_;
 };
 

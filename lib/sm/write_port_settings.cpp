@@ -58,7 +58,7 @@ bool ignores_what_matters(const Writing& writing, PortIndex port) {
     const wire::PortInfo& info = *writing.record_of(port).info;
     if (writing.fabric()[port].is_end_port()) {
         const PortSettings wanted = planned_settings(writing, port);
-        return info.lid != wanted.lid || info.sm_lid != wanted.sm_lid ||
+        return info.lid != wanted.lid || info.lmc != wanted.lmc || info.sm_lid != wanted.sm_lid ||
                info.subnet_prefix != wanted.subnet_prefix;
     }
     if (!partition::is_guard(writing.fabric(), port)) return false;

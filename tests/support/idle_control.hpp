@@ -21,6 +21,13 @@ public:
         return refuse<std::vector<tenancy::AuditEntry>>();
     }
     Task<Result<sm::Verification>> verify() override { return refuse<sm::Verification>(); }
+    fabric::LinkHolds link_holds() const override { return {}; }
+    Task<Result<sm::LinkOutcome>> change_link(sm::LinkRequest /*request*/) override {
+        return refuse<sm::LinkOutcome>();
+    }
+    Task<Result<sm::Rebalancing>> rebalance(bool /*dry_run*/, std::string /*who*/) override {
+        return refuse<sm::Rebalancing>();
+    }
 
     config::Settings settings;
     Task<Result<history::ImagePtr>> user_counters(std::optional<std::string> /*name*/) override {

@@ -11,6 +11,7 @@
     FAMILY(metrics_routes)          \
     FAMILY(manager_routes)          \
     FAMILY(topology_routes)         \
+    FAMILY(link_routes)             \
     FAMILY(partition_routes)        \
     FAMILY(partition_edit_routes)   \
     FAMILY(policy_routes)           \

@@ -77,7 +77,16 @@ Result<Reply> list_nodes(const Call& call) {
 }
 
 bool has_link(const fabric::Port& port) {
-    return port.peer || (port.is_up() && port.number != PortNumber{0});
+    return port.peer || (port.is_up() && port.number != PortNumber{0}) ||
+           port.physical_state == wire::PhysicalState::disabled;
+}
+
+// Of several, the one that an administrator asked for, since those come first.
+Json describe_hold_on(const Fabric& fabric, PortIndex port, const fabric::LinkHolds& holds) {
+    for (const fabric::LinkHold& hold : holds) {
+        if (hold.covers_cable(fabric, port)) return to_string(hold.kind);
+    }
+    return fabric[port].physical_state == wire::PhysicalState::disabled ? Json("disabled") : Json();
 }
 
 // Each link once, by the end that is read first.
@@ -95,26 +104,35 @@ std::vector<PortIndex> every_link(const Fabric& fabric) {
 }
 
 // A switch's port 0 has no link of its own, so it stands for the whole switch.
-Result<std::vector<PortIndex>> links_at(const Fabric& fabric, std::string_view name) {
+Result<std::vector<PortIndex>> links_at(const Fabric& fabric, const fabric::LinkHolds& holds,
+                                        std::string_view name) {
     const PortIndex named = WEFT_TRY(resolve_port(fabric, name));
     const bool is_whole_switch = fabric[named].number == PortNumber{0};
     std::vector<PortIndex> links;
     for (const PortIndex index : fabric.ports_of(fabric[named].node)) {
-        if (has_link(fabric[index]) && (is_whole_switch || index == named)) links.push_back(index);
+        if (!is_whole_switch && index != named) continue;
+        const bool is_held =
+            fabric[index].number != PortNumber{0} &&
+            std::ranges::any_of(holds, [&](const auto& hold) { return hold.names(fabric.id_of(index)); });
+        if (has_link(fabric[index]) || is_held) links.push_back(index);
     }
     return links;
 }
 
-Result<Response> links_response(const Fabric& fabric, const std::optional<std::string>& port) {
-    const std::vector<PortIndex> links = WEFT_TRY(port ? links_at(fabric, *port) : every_link(fabric));
-    const auto describe = [&](PortIndex from) { return describe_link(fabric, from); };
+Result<Response> links_response(const Fabric& fabric, const fabric::LinkHolds& holds,
+                                const std::optional<std::string>& port) {
+    const std::vector<PortIndex> links = WEFT_TRY(port ? links_at(fabric, holds, *port) : every_link(fabric));
+    const auto describe = [&](PortIndex from) {
+        Json link = describe_link(fabric, from);
+        link.add("hold", describe_hold_on(fabric, from, holds));
+        return link;
+    };
     return json_response(Json::object({{"links", Json::array(links, describe)}}));
 }
 
 Result<Reply> list_links(const Call& call) {
-    return OffLoop{[fabric = call.control.snapshot()->fabric, port = call.arguments.text("port")] {
-        return links_response(*fabric, port);
-    }};
+    return OffLoop{[fabric = call.control.snapshot()->fabric, holds = call.control.link_holds(),
+                    port = call.arguments.text("port")] { return links_response(*fabric, holds, port); }};
 }
 
 }  // namespace
@@ -134,7 +152,7 @@ Routes topology_routes() {
         {.method = "GET",
          .pattern = "/v1/links",
          .access = Access::read,
-         .summary = "List the links that are up",
+         .summary = "List the links that are up, and the ports that are disabled",
          .parameters = {port},
          .handler = list_links},
     };

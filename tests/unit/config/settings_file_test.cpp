@@ -31,7 +31,7 @@ TEST_F(SettingsFile, NothingWrittenMeansTheDefaults) {
 
 TEST_F(SettingsFile, EachKeyReachesItsOwnMember) {
     const Settings wanted{.port = {"mlx5_1", 2},
-                          .sm = {7, 0xfec0'0000'0000'0001, 1min, 32, 4, 50ms, 9},
+                          .sm = {7, 0xfec0'0000'0000'0001, 0, 5min, 1min, 32, 4, 50ms, 9},
                           .counters = {false, 500ms, 60, 3, 2h},
                           .admin = {"", "ops"},
                           .log = {LogLevel::warning}};

@@ -10,6 +10,7 @@
 #define WEFT_COMMAND_FAMILIES(FAMILY) \
     FAMILY(manager_commands)          \
     FAMILY(topology_commands)         \
+    FAMILY(link_commands)             \
     FAMILY(partition_commands)        \
     FAMILY(partition_edit_commands)   \
     FAMILY(policy_commands)           \

@@ -37,9 +37,10 @@ std::string show_links(const JsonValue& reply) {
     if (reply["links"].items().empty()) return "No link is up. weftctl status says what has been found.\n";
     LinkTable table{"FROM", "TO", {{"LINK"}, {"RATE", Align::right}, {"STATE"}}};
     for (const JsonValue& link : reply["links"].items()) {
-        table.add(link, {as_text(link["rate"]),
-                         fmt::format("{:g} Gb/s", link["rate_bits_per_second"].number() / 1e9),
-                         as_text(link["state"])});
+        table.add(
+            link,
+            {as_text(link["rate"]), fmt::format("{:g} Gb/s", link["rate_bits_per_second"].number() / 1e9),
+             as_text(link["state"]) + (link["hold"].is_null() ? "" : ", " + as_text(link["hold"]))});
     }
     return table.text();
 }

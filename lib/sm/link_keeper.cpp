@@ -1,0 +1,79 @@
+#include "sm/link_keeper.hpp"
+
+#include <algorithm>
+
+#include "base/waiting.hpp"
+
+namespace weft::sm {
+
+using fabric::HoldKind;
+using fabric::LinkHold;
+using fabric::LinkHolds;
+
+Result<> LinkKeeper::load() {
+    asked_for_ = WEFT_TRY(store_.load_link_holds());
+    return {};
+}
+
+LinkHolds LinkKeeper::all() const {
+    LinkHolds holds = asked_for_;
+    std::ranges::move(flaps_.holds(), std::back_inserter(holds));
+    return holds;
+}
+
+Task<Result<>> LinkKeeper::save(LinkHolds holds) {
+    return compute_on(disk_,
+                      [&store = store_, holds = std::move(holds)] { return store.save_link_holds(holds); });
+}
+
+Task<Result<>> LinkKeeper::replace(LinkHolds holds) {
+    is_replacing_ = true;
+    Result<> saved = co_await save(holds);
+    is_replacing_ = false;
+    if (saved) asked_for_ = std::move(holds);
+    co_return saved;
+}
+
+void LinkKeeper::retire(const LinkHolds& finished) {
+    // The new holds were made from these, and a pass follows them that comes here again.
+    if (is_replacing_) return;
+    const auto is_finished = [&](const LinkHold& hold) { return std::ranges::count(finished, hold) > 0; };
+    if (std::erase_if(asked_for_, is_finished) > 0) saving_.spawn(save_if_possible());
+}
+
+// What stays on disk by a failure is found to be finished again after a restart.
+Task<> LinkKeeper::save_if_possible() {
+    co_await save(asked_for_);
+}
+
+LinkHolds with_use_marked(LinkHolds holds, const fabric::Fabric& fabric, const Avoidance& avoidance) {
+    for (LinkHold& hold : holds) {
+        const auto is_held = [&](fabric::PortIndex cable) { return hold.covers_cable(fabric, cable); };
+        hold.in_use = hold.kind != HoldKind::enabling && std::ranges::any_of(avoidance.needed, is_held);
+    }
+    return holds;
+}
+
+std::vector<Problem> hold_problems(const LinkHolds& holds) {
+    std::vector<std::string> asked_for;
+    std::vector<std::string> flapping;
+    std::vector<std::string> in_use;
+    for (const LinkHold& hold : holds) {
+        const std::string with_kind = fmt::format("{} ({})", hold.label(), to_string(hold.kind));
+        if (hold.kind == HoldKind::flapping) {
+            flapping.push_back(hold.label());
+        } else {
+            (hold.kind == HoldKind::damped ? flapping : asked_for).push_back(with_kind);
+        }
+        if (hold.in_use) in_use.push_back(with_kind);
+    }
+    constexpr auto warning = Problem::Severity::warning;
+    std::vector<Problem> problems;
+    report(problems, {"links_held", "links or switches are held out of use", warning}, asked_for);
+    report(problems, {"link_flapping", "links keep going down and up", warning}, flapping);
+    report(problems, {"held_link_in_use", "held links are in use, since no other way is left", warning},
+           in_use);
+    return problems;
+}
+
+}  // namespace weft::sm

@@ -1,0 +1,100 @@
+// weftctl link and route.
+#include "weftctl/commands/families.hpp"
+#include "weftctl/format.hpp"
+#include "weftctl/table.hpp"
+
+namespace weft::ctl {
+namespace {
+
+std::string route_change_in_words(const JsonValue& change) {
+    if (change["switches"].count() == 0) return "none";
+    return fmt::format("{} in {} of {}", as_counted(change["host_routes"], "host route"),
+                       as_counted(change["blocks"], "table block"),
+                       as_counted(change["switches"], "switch", "switches"));
+}
+
+std::string show_link_change(const JsonValue& reply) {
+    const bool dry_run = reply["dry_run"].is_true();
+    std::string_view verdict = dry_run ? "Would" : "Done:";
+    if (!reply["changed"].is_true()) verdict = "Nothing was left to do to";
+    std::string text = fmt::format("{} {}.\n", verdict, as_text(reply["summary"]));
+    if (reply["changed"].is_true() && !reply["routes_changed"].is_null())
+        text += fmt::format("Routes {}: {}.\n", dry_run ? "to change" : "changed",
+                            route_change_in_words(reply["routes_changed"]));
+    for (const JsonValue& note : reply["notes"].items()) text += as_text(note) + '\n';
+    return text;
+}
+
+std::string show_link_holds(const JsonValue& reply) {
+    if (reply["holds"].items().empty()) return "No link is drained, disabled or flapping.\n";
+    Table table{{{"LINK OR SWITCH"}, {"HOLD"}, {"SINCE"}, {"WHY"}}};
+    for (const JsonValue& hold : reply["holds"].items()) {
+        table.add({as_text(hold["name"]),
+                   as_text(hold["hold"]) + (hold["in_use"].is_true() ? ", but in use" : ""),
+                   as_time(hold["since"]),
+                   hold["until"].is_null()
+                       ? "asked by " + as_text(hold["requested_by"])
+                       : fmt::format("{}; ends {}", as_counted(hold["losses"], "loss", "losses"),
+                                     as_time(hold["until"]))});
+    }
+    return table.text();
+}
+
+std::string show_rebalancing(const JsonValue& reply) {
+    const bool dry_run = reply["dry_run"].is_true();
+    Table facts = Table::of_facts();
+    facts.add(
+        {dry_run ? "Routes to change" : "Routes changed", route_change_in_words(reply["routes_changed"])});
+    facts.add({"Bandwidth", fmt::format("{:.1f}% of link speed before, {:.1f}% after (estimated)",
+                                        reply["bandwidth_before_percent"].number(),
+                                        reply["bandwidth_after_percent"].number())});
+    return facts.text() + (dry_run ? "This was a dry run, and nothing was written.\n" : "");
+}
+
+CallRoute link_change(std::string_view pattern) {
+    return {.method = "POST", .pattern = pattern, .show = show_link_change, .patience = patience_for_changes};
+}
+
+}  // namespace
+
+Commands link_commands() {
+    const Argument port{.name = "PORT", .help = "Either end of a cable, or a whole switch", .required = true};
+    return {
+        {.name = "link",
+         .summary = "Take a cable or a switch out of use, and put it back",
+         .details = "Traffic moves off first, and what would split the fabric is refused. A hold\n"
+                    "outlasts restarts of Weft and of the switches."},
+        {.name = "link list",
+         .summary = "List what is drained, disabled or flapping",
+         .action = CallRoute{.method = "GET", .pattern = "/v1/links/holds", .show = show_link_holds}},
+        {.name = "link drain",
+         .summary = "Move all traffic off it, and leave it up",
+         .details = "It returns when every switch has routes that avoid it.\n\n"
+                    "Examples:\n  weftctl link drain leaf01:33\n  weftctl link drain spine02",
+         .arguments = {port, dry_run_argument()},
+         .action = link_change("/v1/links/drain")},
+        {.name = "link disable",
+         .summary = "Move all traffic off it, and take it down",
+         .details = "On a host's cable, this cuts that port of the host off.\n\n"
+                    "Examples:\n  weftctl link disable leaf01:33\n  weftctl link disable gpu017",
+         .arguments = {port, dry_run_argument()},
+         .action = link_change("/v1/links/disable")},
+        {.name = "link enable",
+         .summary = "Put it back in use, and forgive its flapping",
+         .details = "A switch's cables that were drained or disabled one by one stay so.",
+         .arguments = {port, dry_run_argument()},
+         .action = link_change("/v1/links/enable")},
+        {.name = "route", .summary = "Plan the routes afresh"},
+        {.name = "route rebalance",
+         .summary = "Replace all routes with those of a fresh plan",
+         .details = "Weft otherwise moves as few routes as it can. The bandwidth is what a flow gets,\n"
+                    "on average, when each host sends to one other.",
+         .arguments = {dry_run_argument()},
+         .action = CallRoute{.method = "POST",
+                             .pattern = "/v1/routes/rebalance",
+                             .show = show_rebalancing,
+                             .patience = patience_for_changes}},
+    };
+}
+
+}  // namespace weft::ctl
