@@ -125,8 +125,8 @@ Commands administration_commands() {
          .action = CallRoute{.method = "GET", .pattern = "/v1/services", .show = show_services}},
         {.name = "sa",
          .summary = "Show who asks the subnet administrator, and its refusals",
-         .details = "A port that asks faster than sa.requests_per_second has its requests delayed, and\n"
-                    "then dropped. No other port waits for them.",
+         .details = "A port that asks faster than sa.requests_per_second has its requests delayed,\n"
+                    "and then dropped. No other port waits for them.",
          .arguments = {{.name = "PORT", .help = "Only this port"}, limit_argument()},
          .action = CallRoute{.method = "GET", .pattern = "/v1/sa", .show = show_administration}},
     };
