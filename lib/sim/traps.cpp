@@ -24,9 +24,9 @@ void Traps::raise_bad_key(PortIndex port, const KeyViolation& violation) {
 
 void Traps::repress(PortIndex end_port, const wire::Mad& repress) {
     const auto found = pending_.find({end_port, repress.payload<wire::Notice>().number});
-    if (found != pending_.end() && found->second.transaction == repress.header().transaction) {
-        pending_.erase(found);
-    }
+    // ibsim's preloaded library puts its agent's number in the upper half, as if this were a request.
+    const auto transaction = static_cast<std::uint32_t>(repress.header().transaction);
+    if (found != pending_.end() && found->second.transaction == transaction) pending_.erase(found);
 }
 
 wire::Notice Traps::notice_for(Key key) const {
