@@ -165,7 +165,8 @@ bool are_cabled_alike(const fabric::Fabric& then, fabric::NodeIndex was, const f
                       fabric::NodeIndex is) {
     bool are_alike = then[was].guid == now[is].guid && then[was].port_count == now[is].port_count;
     for (const PortIndex port : now.ports_of(is))
-        are_alike = are_alike && switch_beyond(now, port) == switch_beyond(then, then.find_port(was, now[port].number));
+        are_alike = are_alike &&
+                    switch_beyond(now, port) == switch_beyond(then, then.find_port(was, now[port].number));
     return are_alike;
 }
 

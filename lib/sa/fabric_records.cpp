@@ -51,8 +51,9 @@ void offer_pkey_tables(const Request& request, PortIndex end_port, Table& table)
         // The tables between switches are not used, and not read.
         if (keys.entries().empty()) continue;
         wire::PKeyTableRecord record{.lid = fabric.lid_of(port), .port = fabric[port].number};
-        for (std::size_t block = 0; block < blocks_for(fabric[port].pkey_capacity, PKeyBlock::size); ++block) {
- record.block = static_cast<std::uint16_t>(block);
+        for (std::size_t block = 0; block < blocks_for(fabric[port].pkey_capacity, PKeyBlock::size);
+             ++block) {
+            record.block = static_cast<std::uint16_t>(block);
             for (std::size_t place = 0; place < PKeyBlock::size; ++place)
                 record.keys.entries[place] = keys.at(block * PKeyBlock::size + place);
             table.offer(record);
@@ -64,7 +65,8 @@ void offer_forwarding_table(const Request& request, PortIndex port, Table& table
     const auto& routes = (*request.view.snapshot->routes)[request.view.fabric()[port].node];
     if (!routes) return;
     for (std::size_t block = 0; block < fabric::forwarding_block_count(routes->size()); ++block) {
-        table.offer(wire::ForwardingRecord{lid_of(request, port), static_cast<std::uint16_t>(block), fabric::forwarding_block_of(*routes, block)});
+        table.offer(wire::ForwardingRecord{lid_of(request, port), static_cast<std::uint16_t>(block),
+                                           fabric::forwarding_block_of(*routes, block)});
     }
 }
 
@@ -73,8 +75,9 @@ void offer_multicast_table(const Request& request, PortIndex port, Table& table)
     if (!exits) return;
     for (std::size_t block = 0; block < exits->block_count(); ++block) {
         for (std::size_t position = 0; position < exits->positions; ++position)
-            table.offer(wire::MulticastForwardingRecord{lid_of(request, port), static_cast<std::uint8_t>(position), static_cast<std::uint16_t>(block),
-                                                        exits->at(block, position)});
+            table.offer(wire::MulticastForwardingRecord{
+                lid_of(request, port), static_cast<std::uint8_t>(position), static_cast<std::uint16_t>(block),
+                exits->at(block, position)});
     }
 }
 
@@ -136,7 +139,8 @@ Answer find_guids(Registry& registry, const Request& request) {
         const Guid guid = query.view.fabric()[port].guid;
         for (std::size_t block = 0;
              block < blocks_for(guid_capacity(query.view, port), wire::GuidBlock::size); ++block)
-            table.offer(wire::GuidInfoRecord{lid_of(query, port), static_cast<std::uint8_t>(block), aliases.block_of(guid, block)});
+            table.offer(wire::GuidInfoRecord{lid_of(query, port), static_cast<std::uint8_t>(block),
+                                             aliases.block_of(guid, block)});
     };
     return search_ports<wire::GuidInfoRecord>(request, offer);
 }

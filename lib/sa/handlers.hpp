@@ -35,7 +35,8 @@ Answer search_ports(const Request& request, auto offer, std::optional<PortIndex>
         if (!only) return answer;
     }
     answer.steps = only ? 1 : fabric.switches().size() + fabric.end_ports().size();
-    answer.take_step = [only, offer = std::move(offer), &fabric](const Request& query, std::size_t step, Table& table) {
+    answer.take_step = [only, offer = std::move(offer), &fabric](const Request& query, std::size_t step,
+                                                                 Table& table) {
         const std::size_t switches = fabric.switches().size();
         PortIndex port = only.value_or(PortIndex{});
         if (!only) {

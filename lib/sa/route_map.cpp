@@ -48,7 +48,7 @@ std::optional<WayLimits> RouteMap::follow(fabric::PortIndex from, fabric::PortIn
         if (exit == 0) return at.port0 == to.value() ? std::optional{limits} : std::nullopt;
     }
     return link->to == Link::To::an_end_port && link->place == to.value() ? std::optional{limits}
-                                                                                   : std::nullopt;
+                                                                          : std::nullopt;
 }
 
 }  // namespace weft::sa
