@@ -105,6 +105,19 @@ std::string cut_off_by(const Fabric& fabric, std::vector<PortIndex> lost) {
     return hosts.empty() ? listed(switches) : fmt::format("{}, with {}", listed(switches), listed(hosts));
 }
 
+// A cable that does not come up is no way round.
+std::shared_ptr<const Fabric> with_active_cables(const Fabric& fabric) {
+    std::vector<PortIndex> stuck;
+    for (const PortIndex port : fabric.ports().indices()) {
+        const std::optional<PortIndex> peer = fabric[port].peer;
+        const bool joins_switches =
+            peer && fabric.node_of(port).is_switch() && fabric.node_of(*peer).is_switch();
+        if (joins_switches && port < *peer && !(fabric[port].is_active() && fabric[*peer].is_active()))
+            stuck.push_back(port);
+    }
+    return without_cables(std::make_shared<const Fabric>(fabric), stuck);
+}
+
 Result<> refuse_to_split(const Fabric& fabric, const LinkHolds& before, const HoldEdit& edit) {
     const std::vector<PortIndex> needed_before = plan_avoidance(fabric, before).needed;
     const Avoidance after = plan_avoidance(fabric, edit.holds);
@@ -155,10 +168,11 @@ Result<> add_hold(const Fabric& fabric, HoldEdit& edit) {
         edit.holds.push_back(subject);
     } else if (old->kind == HoldKind::disabled && subject.kind == HoldKind::drained) {
         return fail(ErrorCode::conflict, "{} is disabled; enable it before you drain it", old->label());
+    } else if (old->kind != subject.kind) {
+        // A drain has no Disabled end to remember, and its cables may have been moved since.
+        *old = subject;
     } else {
         LinkHold merged = *old;
-        if (old->kind != subject.kind)
-            merged = {subject.kind, old->port, old->far_ends, subject.requested_by, subject.since};
         // A cable that has come since. No end is dropped, since it may be the one that is Disabled.
         for (const HeldPort& far_end : subject.far_ends) {
             if (!merged.names(far_end.id) && (merged.is_whole_switch() || merged.far_ends.empty()))
@@ -168,7 +182,7 @@ Result<> add_hold(const Fabric& fabric, HoldEdit& edit) {
     }
     edit.outcome.changed = edit.holds != before;
     WEFT_TRY(refuse_for_hosts(fabric, edit));
-    return refuse_to_split(fabric, before, edit);
+    return refuse_to_split(*with_active_cables(fabric), before, edit);
 }
 
 Result<> lift_hold(const Fabric& fabric, const LinkHolds& flaps, HoldEdit& edit) {

@@ -63,6 +63,10 @@ private:
     Task<> close(const LinkHold& hold) {
         const std::vector<PortIndex> ports = visible_ports(fabric(), hold);
         if (!hold.is_whole_switch()) {
+            // The end that is out of sight may be the Disabled one. Should the link come up, it is closed
+            // then.
+            if (ports.size() == hold.far_ends.size() && ports.size() == 1 && !fabric()[ports.front()].is_up())
+                co_return;
             co_await close_nearest_of(ports);
             co_return;
         }

@@ -234,6 +234,28 @@ TEST_F(Holds, APortThatIsOutOfReachIsEnabledWhenItIsBack) {
     EXPECT_TRUE(is_active({"gpu007"}));
 }
 
+TEST_F(Holds, OnlyOneEndOfACableIsDisabledEvenWhileThatOneIsOutOfSight) {
+    ASSERT_THAT(link("disable", "leaf02:3"), HasSubstr("Done"));
+    ASSERT_THAT(link("disable", "spine01"), HasSubstr("Done"));
+    rig.settle();
+    EXPECT_FALSE(is_disabled({"leaf02", 3}));
+    link("enable", "leaf02:3");
+    link("enable", "spine01");
+    expect_all_as_new();
+    EXPECT_TRUE(is_active({"leaf02", 3}));
+}
+
+TEST_F(Holds, ADrainThatBecomesADisableLeavesAHostOnItsFormerPortAlone) {
+    ASSERT_THAT(link("drain", "spine01:2"), HasSubstr("Done"));
+    rig.network.move_cable({"leaf02", 3}, {"leaf02", 6});
+    rig.network.move_cable({"leaf02", 1}, {"leaf02", 3});
+    rig.settle();
+    ASSERT_THAT(link("disable", "spine01:2"), HasSubstr("Done"));
+    rig.settle();
+    EXPECT_TRUE(is_active({"gpu003"}));
+    EXPECT_FALSE(is_active({"spine01", 2}));
+}
+
 TEST_F(Holds, AFlappingCableIsKeptOutLongerTheMoreItFlaps) {
     flap({"leaf02", 3}, 3);
     EXPECT_GT(routes_over({"leaf02", 3}), 0);
