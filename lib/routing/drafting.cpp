@@ -102,7 +102,9 @@ private:
 
     void open_for_gained_cables(Assignment& assignment) const {
         assignment.to_restore = recollection_.former_exits(graph_);
-        for (const auto& [lid, exits] : assignment.to_restore) assignment.is_open[lid.value()] = true;
+        for (const auto& [lid, exits] : assignment.to_restore) {
+            if (destinations_.find(lid) != nullptr) assignment.is_open[lid.value()] = true;
+        }
         assignment.new_channels = new_channels_;
         if (!new_channels_.empty()) assignment.is_open.assign(assignment.is_open.size(), true);
     }

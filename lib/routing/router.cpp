@@ -28,6 +28,16 @@ std::size_t longest_of(const fabric::ForwardingTables& tables) {
     return longest;
 }
 
+// The median, so that one switch with an odd top does not lengthen every table.
+std::size_t usual_size_of(const fabric::ForwardingTables& tables) {
+    std::vector<std::size_t> sizes;
+    for (const SharedTable& table : tables) {
+        if (table) sizes.push_back(table->size());
+    }
+    std::ranges::sort(sizes);
+    return sizes.empty() ? 0 : sizes[(sizes.size() - 1) / 2];
+}
+
 std::vector<Problem> capacity_problems(const SwitchGraph& graph, const Destinations& destinations) {
     Lid highest;
     for (const Destination& destination : destinations.all()) highest = std::max(highest, destination.lid);
@@ -55,7 +65,7 @@ public:
         } else {
             if (found != nullptr) in_force_ = source_of(*fabric_, *found);
             destinations_.emplace(graph_, std::span<const Destination>{},
-                                  found != nullptr ? longest_of(*found) : 0);
+                                  found != nullptr ? usual_size_of(*found) : 0);
         }
     }
 

@@ -136,7 +136,7 @@ void Survey::clear_strays(Tables& tables) const {
             const Step& step = step_by(steps_of(at), exit);
             const std::optional<fabric::PortIndex> port = fabric.find_port(graph_.node_of(at), exit);
             const bool leaves_the_switches =
-                step.slope == Slope::none && port && (fabric[*port].is_end_port() || fabric[*port].peer);
+                step.slope == Slope::none && (!port || fabric[*port].is_end_port() || fabric[*port].peer);
             const bool turns_up = step.slope == Slope::down &&
                                   step_by(steps_of(step.next), tables[step.next][lid]).slope == Slope::up;
             if (leaves_the_switches || turns_up) exit = wire::no_route;

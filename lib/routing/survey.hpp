@@ -33,7 +33,7 @@ public:
     std::vector<std::pair<ChannelIndex, std::uint32_t>> flows_to(const Tables& tables, Lid lid) const;
 
     // The entries of LIDs that no port has may stay, as that saves writing them. This clears those that could
-    // do harm: they lead to an end port, or make a forbidden turn.
+    // do harm: they lead to an end port or to no port at all, or make a forbidden turn.
     void clear_strays(Tables& tables) const;
 
 private:

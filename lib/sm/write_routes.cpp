@@ -25,8 +25,13 @@ Task<Result<>> read_unknown_routes(DeviceAccess& access, Device& device) {
     co_return Result<>{};
 }
 
+// What stays unread is routed anew, so it is worth asking again.
 Task<> try_to_read_routes(DeviceAccess& access, Guid node) {
-    co_await read_unknown_routes(access, access.inventory()[node]);
+    constexpr unsigned most_tries = 3;
+    for (unsigned tries = 0; tries < most_tries; ++tries) {
+        const Result<> read = co_await read_unknown_routes(access, access.inventory()[node]);
+        if (read) break;
+    }
 }
 
 fabric::ForwardingTables held_tables(Inventory& inventory, const fabric::Fabric& fabric) {
@@ -57,7 +62,15 @@ public:
                     wanted = writing_.plan.routes.tables] {
             return routing::find_delicate_lids(*fabric, held, *wanted);
         };
-        const std::vector<bool> is_delicate = co_await compute_on(planner, std::move(job));
+        std::vector<bool> is_delicate = co_await compute_on(planner, std::move(job));
+        // An exit that could not be read may lead anywhere.
+        for (const NodeIndex node : unread_) {
+            const Device& device = device_of(node);
+            const Lid top = std::min(device.switch_info->linear_top, last_unicast_lid);
+            for (const Lid lid : IdRange<Lid>{1, top.value() + 1U}) {
+                if (!device.routes.exit_for(lid)) is_delicate[lid.value()] = true;
+            }
+        }
         for (const Lid lid : IdRange<Lid>{0, is_delicate.size()}) {
             if (is_delicate[lid.value()]) delicate_.push_back(lid);
         }
@@ -80,7 +93,7 @@ private:
 
     Task<> read_table(NodeIndex node) {
         const Result<> read = co_await read_unknown_routes(writing_.access, device_of(node));
-        if (writing_.check(port0_of(node), read)) next_round_.push_back(node);
+        (writing_.check(port0_of(node), read) ? next_round_ : unread_).push_back(node);
     }
 
     bool is_ready_beyond(NodeIndex node, Lid lid) const {
@@ -148,6 +161,7 @@ private:
     Writing& writing_;
     std::vector<NodeIndex> unfinished_;
     std::vector<NodeIndex> next_round_;
+    std::vector<NodeIndex> unread_;
     std::vector<Lid> delicate_;
     bool made_progress_ = true;
 };

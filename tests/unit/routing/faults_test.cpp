@@ -199,6 +199,16 @@ TEST(Adoption, KeepsTheRoutesOfAHostThatIsOff) {
     EXPECT_EQ(contents_of(route(whole, &adopted)), contents_of(before));
 }
 
+TEST(Adoption, IsNotMisledByOneSwitchWithAnOddTop) {
+    const Routes own = route(two_level_fat_tree(4, 2).build(), nullptr);
+    fabric::ForwardingTables found = *own.tables;
+    const fabric::NodeIndex odd = own.fabric->switches().front();
+    fabric::ForwardingTable table = *found[odd];
+    table.resize(40'000, wire::no_route);
+    found[odd] = std::make_shared<const fabric::ForwardingTable>(std::move(table));
+    EXPECT_EQ(contents_of(routing::adopt_routes(own.fabric, found)), contents_of(own));
+}
+
 TEST(Adoption, MakesSoundTablesOfAnyBytes) {
     for (unsigned seed = 0; seed < 40; ++seed) {
         std::mt19937 random{seed};
