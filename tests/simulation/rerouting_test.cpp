@@ -12,25 +12,26 @@ struct Trouble {
     unsigned dropped = 0;
 };
 
+void follow_route(const sim::Hardware& hardware, const sim::Node& start, Lid lid, Trouble& trouble) {
+    const sim::Node* at = &start;
+    for (std::size_t hops = 0; hops <= hardware.nodes().size(); ++hops) {
+        if (!at->is_switch() || at->exit_for(lid) == PortNumber{0}) return;
+        const PortNumber exit = at->exit_for(lid);
+        const sim::Port* port = at->has_port(exit.value()) ? &hardware[at->port(exit)] : nullptr;
+        if (port == nullptr || !port->peer || !port->is_active()) {
+            ++trouble.dropped;
+            return;
+        }
+        at = &hardware.node_of(*port->peer);
+    }
+    ++trouble.circling;
+}
+
 Trouble follow_every_route(const sim::Hardware& hardware) {
     Trouble trouble;
     for (const sim::Node& start : hardware.nodes()) {
-        for (std::size_t lid = 1; start.is_switch() && lid <= start.switch_info.linear_top.value(); ++lid) {
-            const sim::Node* at = &start;
-            std::size_t hops = 0;
-            for (; at->is_switch() && hops <= hardware.nodes().size(); ++hops) {
-                const PortNumber exit = lid < at->forwarding.size() ? at->forwarding[lid] : wire::no_route;
-                if (exit == PortNumber{0}) break;
-                const sim::Port* port =
-                    exit.value() <= at->port_count() ? &hardware[at->port(exit)] : nullptr;
-                if (port == nullptr || !port->peer || port->info.state != wire::PortState::active) {
-                    ++trouble.dropped;
-                    break;
-                }
-                at = &hardware.node_of(*port->peer);
-            }
-            if (hops > hardware.nodes().size()) ++trouble.circling;
-        }
+        for (const Lid lid : IdRange<Lid>{1, start.switch_info.linear_top.value() + 1U})
+            follow_route(hardware, start, lid, trouble);
     }
     return trouble;
 }

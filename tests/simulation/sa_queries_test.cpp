@@ -189,7 +189,8 @@ TEST_F(Records, SurviveAnyBytes) {
     for (int round = 0; round < 3000; ++round) {
         Host& host = round % 2 == 0 ? admin : red1;
         host.key = random() % 2;
-        const std::uint64_t sparse = random() & random() & random();
+        std::uint64_t sparse = random();
+        for (int draw = 0; draw < 2; ++draw) sparse &= random();
         wire::Mad request =
             host.blank_request(methods.at(random() % methods.size()),
                                static_cast<wire::AttributeId>(attributes.at(random() % attributes.size())),

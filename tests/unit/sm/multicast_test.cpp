@@ -200,6 +200,14 @@ TEST(ReusedMlid, NeverReachesAnOldMemberAndANewOneAtOnce) {
     EXPECT_EQ(rig.copies("gpu001", 0), (Copies{{"gpu002", 1}}));
 }
 
+void expect_each_reaches_the_others(SubnetRig& rig, const Copies& members, std::size_t group) {
+    for (const auto& [sender, once] : members) {
+        Copies expected = members;
+        expected.erase(sender);
+        EXPECT_EQ(rig.copies(sender, group), expected);
+    }
+}
+
 // Cables come and go, and SMPs are lost, while hosts join and leave. `copies` fails on a loop.
 TEST(MovingTrees, NeverLoopAndEndUpSound) {
     constexpr std::size_t group_count = 4;
@@ -237,11 +245,7 @@ TEST(MovingTrees, NeverLoopAndEndUpSound) {
         rig.loop.run_for(1min);
         EXPECT_THAT(sim::audit(rig.network), IsEmpty());
         for (std::size_t group = 0; group < group_count; ++group) {
-            for (const auto& [sender, once] : members[group]) {
-                Copies expected = members[group];
-                expected.erase(sender);
-                EXPECT_EQ(rig.copies(sender, 20 * group), expected);
-            }
+            expect_each_reaches_the_others(rig, members[group], 20 * group);
         }
     }
 }
