@@ -18,7 +18,8 @@ std::string_view to_string(HoldKind kind) {
 }
 
 HeldPort HeldPort::of(const Fabric& fabric, PortIndex port) {
-    return {fabric.id_of(port), fabric[fabric.end_port_of(port)].guid, port_label(fabric, port)};
+    return {fabric.id_of(port), fabric[fabric.end_port_of(port)].guid, port_label(fabric, port),
+            fabric.node_of(port).is_switch()};
 }
 
 bool LinkHold::names(PortId id) const {

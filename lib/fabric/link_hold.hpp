@@ -28,6 +28,7 @@ struct HeldPort {
     PortId id;
     Guid guid;  // of the end port that answers for it
     std::string name;
+    bool is_switch = true;
 
     static HeldPort of(const Fabric& fabric, PortIndex port);
     bool operator==(const HeldPort&) const = default;
@@ -37,7 +38,7 @@ struct HeldPort {
 struct LinkHold {
     HoldKind kind = HoldKind::drained;
     HeldPort port;                   // a switch's; port 0 stands for the whole switch
-    std::vector<HeldPort> far_ends;  // as they were cabled when the hold began
+    std::vector<HeldPort> far_ends;  // as they were cabled when the hold began, or first seen since
     std::string requested_by;        // empty if nobody did
     WallTime since;
 

@@ -1,7 +1,6 @@
 #include "routing/check.hpp"
 
 #include <algorithm>
-#include <bitset>
 #include <span>
 
 #include "base/parallel.hpp"
@@ -38,6 +37,9 @@ public:
         return lids;
     }
 
+    // They are known to close no loop.
+    void start_from(CreditWaits waits) { waits_for_ = std::move(waits); }
+
     void follow(std::span<const Lid> lids) {
         for (const Lid lid : lids) {
             look_up(lid);
@@ -51,13 +53,16 @@ public:
     void add_findings(const Checker& other) {
         verdict_.missing_routes += other.verdict_.missing_routes;
         if (!verdict_.first_missing) verdict_.first_missing = other.verdict_.first_missing;
-        for (const PortIndex port : waits_for_.indices()) waits_for_[port] |= other.waits_for_[port];
+        for (const PortIndex port : waits_for_.indices()) {
+            has_new_waits_ = has_new_waits_ || (other.waits_for_[port] & ~waits_for_[port]).any();
+            waits_for_[port] |= other.waits_for_[port];
+        }
     }
 
-    Verdict verdict() const {
-        Verdict verdict = verdict_;
-        verdict.credit_loop = find_credit_loop();
-        return verdict;
+    Verdict verdict() && {
+        if (has_new_waits_) verdict_.credit_loop = find_credit_loop();
+        verdict_.waits = std::make_shared<const CreditWaits>(std::move(waits_for_));
+        return std::move(verdict_);
     }
 
 private:
@@ -140,7 +145,7 @@ private:
                 } else if (waits_for_[port][exit]) {
                     const PortIndex next = stop.port(exit);
                     if (marks[next] == Mark::on_path) return {std::ranges::find(path, next), path.end()};
-                    if (marks[next] == Mark::unseen) path.push_back(next);
+                    if (marks[next] == Mark::unseen && waits_for_[next].any()) path.push_back(next);
                 }
             }
         }
@@ -150,8 +155,9 @@ private:
     const fabric::Fabric& fabric_;
     std::vector<Stop> stops_;
     std::size_t longest_table_ = 0;
-    fabric::PerPort<std::uint32_t> beyond_;        // the switch at the cable's far end
-    fabric::PerPort<std::bitset<256>> waits_for_;  // that switch's exits
+    fabric::PerPort<std::uint32_t> beyond_;  // the switch at the cable's far end
+    CreditWaits waits_for_;
+    bool has_new_waits_ = false;
     std::vector<Hop> hops_;
     Verdict verdict_;
 };
@@ -161,46 +167,76 @@ std::optional<fabric::PortId> switch_beyond(const fabric::Fabric& fabric, std::o
     return peer && fabric.node_of(*peer).is_switch() ? std::optional{fabric.id_of(*peer)} : std::nullopt;
 }
 
-bool are_cabled_alike(const fabric::Fabric& then, fabric::NodeIndex was, const fabric::Fabric& now,
-                      fabric::NodeIndex is) {
-    bool are_alike = then[was].guid == now[is].guid && then[was].port_count == now[is].port_count;
-    for (const PortIndex port : now.ports_of(is))
-        are_alike = are_alike &&
-                    switch_beyond(now, port) == switch_beyond(then, then.find_port(was, now[port].number));
-    return are_alike;
+bool have_same_switches(const fabric::Fabric& then, const fabric::Fabric& now) {
+    return std::ranges::equal(
+        then.switches(), now.switches(), [&](fabric::NodeIndex was, fabric::NodeIndex is) {
+            return then[was].guid == now[is].guid && then[was].port_count == now[is].port_count;
+        });
 }
 
-// The LIDs that need following again, if no cable between switches and no entry that leads to one has
-// changed. Then no channel waits for any other than before.
-std::optional<std::vector<Lid>> lids_changed_at_the_edge(const fabric::Fabric& then,
-                                                         const fabric::ForwardingTables& before,
-                                                         const fabric::Fabric& now,
-                                                         const fabric::ForwardingTables& after) {
-    if (then.switches().size() != now.switches().size()) return std::nullopt;
-    std::vector<Lid> lids;
-    for (std::size_t position = 0; position < now.switches().size(); ++position) {
-        const fabric::NodeIndex was = then.switches()[position];
-        const fabric::NodeIndex is = now.switches()[position];
-        if (!are_cabled_alike(then, was, now, is) || !before[was] || !after[is]) return std::nullopt;
-        if (before[was] == after[is]) continue;
-        for (const Lid lid : IdRange<Lid>{1, std::max(before[was]->size(), after[is]->size())}) {
-            const PortNumber exit = fabric::exit_for(*after[is], lid);
-            if (exit == fabric::exit_for(*before[was], lid)) continue;
-            if (switch_beyond(now, now.find_port(is, exit))) return std::nullopt;
-            lids.push_back(lid);
+// What an earlier verdict on the same switches still proves, and which LIDs it says nothing about.
+class Difference {
+public:
+    Difference(const JudgedTables& earlier, const fabric::Fabric& fabric,
+               const fabric::ForwardingTables& tables)
+        : earlier_(earlier), fabric_(fabric), waits_(fabric.ports().size()) {
+        for (std::size_t position = 0; position < fabric.switches().size(); ++position) {
+            const fabric::NodeIndex was = earlier.fabric.switches()[position];
+            const fabric::NodeIndex is = fabric.switches()[position];
+            compare_cables(was, is, entries_of(tables[is]));
+            if (earlier.tables[was] != tables[is])
+                compare_entries(entries_of(earlier.tables[was]), entries_of(tables[is]));
         }
     }
-    const auto place_of = [](const fabric::Fabric& fabric, Lid lid) {
+
+    CreditWaits take_waits() { return std::move(waits_); }
+
+    std::vector<Lid> touched_lids() const {
+        std::vector<Lid> lids;
+        for (const Lid lid : IdRange<Lid>{1, is_touched_.size()}) {
+            if (is_touched_[lid.value()] != 0 || place_of(fabric_, lid) != place_of(earlier_.fabric, lid))
+                lids.push_back(lid);
+        }
+        return lids;
+    }
+
+private:
+    using Entries = std::span<const PortNumber>;
+
+    Entries entries_of(const std::shared_ptr<const fabric::ForwardingTable>& table) const {
+        return table ? Entries{*table}.first(std::min(table->size(), is_touched_.size())) : Entries{};
+    }
+
+    static std::optional<fabric::PortId> place_of(const fabric::Fabric& fabric, Lid lid) {
         const std::optional<PortIndex> owner = fabric.find_end_port(lid);
         return owner ? std::optional{fabric.id_of(fabric[*owner].peer.value_or(*owner))} : std::nullopt;
-    };
-    for (const Lid lid : IdRange<Lid>{1, last_unicast_lid.value() + 1U}) {
-        if (place_of(now, lid) != place_of(then, lid)) lids.push_back(lid);
     }
-    std::ranges::sort(lids);
-    lids.erase(std::ranges::unique(lids).begin(), lids.end());
-    return lids;
-}
+
+    void compare_cables(fabric::NodeIndex was, fabric::NodeIndex is, Entries entries) {
+        for (const PortIndex port : fabric_.ports_of(is)) {
+            const PortNumber number = fabric_[port].number;
+            const PortIndex then = *earlier_.fabric.find_port(was, number);
+            if (switch_beyond(fabric_, port) == switch_beyond(earlier_.fabric, then)) {
+                waits_[port] = (*earlier_.verdict.waits)[then];
+                continue;
+            }
+            for (std::size_t lid = 0; lid < entries.size(); ++lid)
+                is_touched_[lid] |= static_cast<std::uint8_t>(entries[lid] == number);
+        }
+    }
+
+    void compare_entries(Entries before, Entries after) {
+        const std::size_t common = std::min(before.size(), after.size());
+        for (std::size_t lid = 0; lid < common; ++lid)
+            is_touched_[lid] |= static_cast<std::uint8_t>(before[lid] != after[lid]);
+        std::fill_n(is_touched_.data() + common, std::max(before.size(), after.size()) - common, 1);
+    }
+
+    const JudgedTables& earlier_;
+    const fabric::Fabric& fabric_;
+    CreditWaits waits_;
+    std::vector<std::uint8_t> is_touched_ = std::vector<std::uint8_t>(last_unicast_lid.value() + 1U);
+};
 
 Verdict check_lids(Checker blank, std::span<const Lid> lids, std::size_t switches) {
     const auto follow_share = [&](std::size_t first, std::size_t end) {
@@ -210,7 +246,7 @@ Verdict check_lids(Checker blank, std::span<const Lid> lids, std::size_t switche
     };
     for (const Checker& share : in_shares(lids.size(), lids.size() * switches, follow_share))
         blank.add_findings(share);
-    return blank.verdict();
+    return std::move(blank).verdict();
 }
 
 }  // namespace
@@ -221,12 +257,17 @@ Verdict check(const fabric::Fabric& fabric, const fabric::ForwardingTables& tabl
     return check_lids(std::move(checker), lids, fabric.switches().size());
 }
 
-Verdict check_change(const fabric::Fabric& sound_fabric, const fabric::ForwardingTables& sound_tables,
-                     const fabric::Fabric& fabric, const fabric::ForwardingTables& tables) {
-    const std::optional<std::vector<Lid>> lids =
-        lids_changed_at_the_edge(sound_fabric, sound_tables, fabric, tables);
-    return lids ? check_lids(Checker{fabric, tables}, *lids, fabric.switches().size())
-                : check(fabric, tables);
+Verdict check_change(const JudgedTables& earlier, const fabric::Fabric& fabric,
+                     const fabric::ForwardingTables& tables) {
+    if (!earlier.verdict.is_sound() || !earlier.verdict.waits || !have_same_switches(earlier.fabric, fabric))
+        return check(fabric, tables);
+    Difference difference{earlier, fabric, tables};
+    Checker checker{fabric, tables};
+    checker.start_from(difference.take_waits());
+    const Verdict verdict =
+        check_lids(std::move(checker), difference.touched_lids(), fabric.switches().size());
+    // The loop may run through waits that no route causes any more.
+    return verdict.credit_loop.empty() ? verdict : check(fabric, tables);
 }
 
 std::vector<Problem> problems_of(const Verdict& verdict, const fabric::Fabric& fabric) {

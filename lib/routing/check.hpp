@@ -2,7 +2,9 @@
 // one mistake cannot be made twice.
 #pragma once
 
+#include <bitset>
 #include <cstddef>
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -19,6 +21,9 @@ struct MissingRoute {
     bool operator==(const MissingRoute&) const = default;
 };
 
+// For each port, the exits of the switch beyond it that packets from that port may wait for.
+using CreditWaits = fabric::PerPort<std::bitset<256>>;
+
 struct Verdict {
     // Pairs of a switch and a LID in use for which packets are dropped, go astray or circle.
     std::size_t missing_routes = 0;
@@ -26,15 +31,23 @@ struct Verdict {
     // Switch ports of which each waits for credits from the next, and the last from the first. Every entry of
     // every table counts, with all traffic on one virtual lane.
     std::vector<fabric::PortIndex> credit_loop;
+    std::shared_ptr<const CreditWaits> waits;  // all that the tables cause, and perhaps more
 
     bool is_sound() const { return missing_routes == 0 && credit_loop.empty(); }
 };
 
 Verdict check(const fabric::Fabric& fabric, const fabric::ForwardingTables& tables);
 
-// The same verdict, given others that were found sound. It is quick if only hosts have come or gone.
-Verdict check_change(const fabric::Fabric& sound_fabric, const fabric::ForwardingTables& sound_tables,
-                     const fabric::Fabric& fabric, const fabric::ForwardingTables& tables);
+struct JudgedTables {
+    const fabric::Fabric& fabric;
+    const fabric::ForwardingTables& tables;
+    const Verdict& verdict;
+};
+
+// The same verdict, given an earlier one. While the switches are the same, it follows only the LIDs that a
+// change has touched.
+Verdict check_change(const JudgedTables& earlier, const fabric::Fabric& fabric,
+                     const fabric::ForwardingTables& tables);
 
 std::vector<Problem> problems_of(const Verdict& verdict, const fabric::Fabric& fabric);
 

@@ -76,9 +76,11 @@ public:
         if (has_gained_cable_) open_for_gained_cables(assignment);
         balance(graph_, heights, destinations_, assignment, tables);
 
-        remember_moves(assignment, tables);
+        const std::vector<bool> has_moved = find_moved_hosts();
+        remember_moves(assignment, tables, has_moved);
         if (!new_channels_.empty()) recollection_.start_from(graph_, heights);
-        if (has_new_host) recollection_.forget_missing_cables(graph_);
+        if (has_new_host || std::ranges::count(has_moved, true) > 0)
+            recollection_.forget_missing_cables(graph_);
         const bool is_doubtful = destinations_.host_count() > 2 * earlier_.hosts_when_judged ||
                                  new_channels_.size() * share_of_new_cables_that_is_growth > cables_.size();
         return {{std::move(heights),
@@ -102,6 +104,13 @@ private:
 
     void open_for_gained_cables(Assignment& assignment) const {
         assignment.to_restore = recollection_.former_exits(graph_);
+        // The port is the same, but the cable in it leads elsewhere or runs at another rate.
+        std::erase_if(assignment.to_restore, [this](const auto& entry) {
+            return std::ranges::any_of(entry.second, [this](const auto& former) {
+                const std::optional<ChannelIndex> channel = graph_.channel_at(former.first, former.second);
+                return channel && std::ranges::binary_search(new_channels_, *channel);
+            });
+        });
         for (const auto& [lid, exits] : assignment.to_restore) {
             if (destinations_.find(lid) != nullptr) assignment.is_open[lid.value()] = true;
         }
@@ -109,14 +118,19 @@ private:
         if (!new_channels_.empty()) assignment.is_open.assign(assignment.is_open.size(), true);
     }
 
-    // A move onto a new cable, or after a host that has moved, is for good.
-    void remember_moves(const Assignment& assignment, const Tables& tables) {
+    std::vector<bool> find_moved_hosts() const {
         std::vector<bool> has_moved(destinations_.table_size());
         for (const Destination& then : earlier_.destinations) {
             const Destination* now = destinations_.find(then.lid);
             if (now != nullptr && now->last_port.node != then.last_port.node)
                 has_moved[then.lid.value()] = true;
         }
+        return has_moved;
+    }
+
+    // A move onto a new cable, or after a host that has moved, is for good.
+    void remember_moves(const Assignment& assignment, const Tables& tables,
+                        const std::vector<bool>& has_moved) {
         for (const Destination& destination : destinations_.all()) {
             const Lid lid = destination.lid;
             if (!assignment.is_open[lid.value()]) continue;

@@ -9,7 +9,8 @@ std::vector<Cable> cables_of(const SwitchGraph& graph) {
     std::vector<Cable> cables;
     cables.reserve(graph.channels().size());
     for (const Channel& channel : graph.channels())
-        cables.push_back({fabric.id_of(channel.port), fabric.id_of(graph[channel.reverse].port)});
+        cables.push_back({fabric.id_of(channel.port), fabric.id_of(graph[channel.reverse].port),
+                          fabric[channel.port].rate.data()});
     return cables;
 }
 

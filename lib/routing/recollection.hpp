@@ -15,6 +15,7 @@ namespace weft::routing {
 struct Cable {
     fabric::PortId from;
     fabric::PortId to;
+    BitRate rate;
 
     auto operator<=>(const Cable&) const = default;
 };
@@ -27,7 +28,8 @@ class Recollection {
 public:
     // Of a fabric that is taken to be whole.
     void start_from(const SwitchGraph& graph, const Heights& heights);
-    // Hosts that came during a fault have no route to go back to, so what is missing now counts as new later.
+    // Hosts that came or moved during a fault have no route to go back to, so what is missing now counts as
+    // new later.
     void forget_missing_cables(const SwitchGraph& graph) { cables_ = cables_of(graph); }
 
     std::vector<ChannelIndex> new_channels(const std::vector<Cable>& cables) const;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "fabric/cables.hpp"
 #include "fabric/names.hpp"
 #include "routing/bandwidth.hpp"
 #include "routing/drafting.hpp"
@@ -52,6 +53,21 @@ std::vector<Problem> capacity_problems(const SwitchGraph& graph, const Destinati
     return {{"forwarding_table_too_small",
              fmt::format("LIDs run up to {}, which is beyond the forwarding table of {}.", highest,
                          listed(too_small))}};
+}
+
+std::vector<fabric::PortIndex> cables_at_another_rate(const fabric::Fabric& then, const fabric::Fabric& now) {
+    std::vector<fabric::PortIndex> cables;
+    for (const fabric::NodeIndex node : now.switches()) {
+        const std::optional<fabric::NodeIndex> was = then.find_node(now[node].guid);
+        for (const fabric::PortIndex port : now.ports_of(node)) {
+            const std::optional<fabric::PortIndex> before =
+                was ? then.find_port(*was, now[port].number) : std::nullopt;
+            if (before && then[*before].rate != now[port].rate && joins_switches(then, *before) &&
+                joins_switches(now, port))
+                cables.push_back(port);
+        }
+    }
+    return cables;
 }
 
 // One call of the router, from the fabric to checked routes.
@@ -151,8 +167,9 @@ private:
                       .problems = capacity_problems(graph_, *destinations_),
                       .heights = std::make_shared<const fabric::PerNode<std::uint32_t>>(std::move(heights)),
                       .basis = std::move(basis)};
-        routes.verdict = previous_ != nullptr && previous_->verdict.is_sound()
-                             ? check_change(*previous_->fabric, *previous_->tables, *fabric_, *routes.tables)
+        routes.verdict = previous_ != nullptr
+                             ? check_change({*previous_->fabric, *previous_->tables, previous_->verdict},
+                                            *fabric_, *routes.tables)
                              : check(*fabric_, *routes.tables);
         std::ranges::move(problems_of(routes.verdict, *fabric_), std::back_inserter(routes.problems));
         return routes;
@@ -169,7 +186,11 @@ private:
 
 Routes route(FabricPtr fabric, const Routes* previous) {
     if (previous == nullptr || !previous->basis) return Job{std::move(fabric), nullptr, nullptr}.afresh();
-    return Job{std::move(fabric), previous, nullptr}.repair();
+    const std::vector<fabric::PortIndex> retrained = cables_at_another_rate(*previous->fabric, *fabric);
+    if (retrained.empty()) return Job{std::move(fabric), previous, nullptr}.repair();
+    // Such a cable was lost, and a new one has come, which draws the share that suits its rate.
+    const Routes meanwhile = Job{without_cables(fabric, retrained), previous, nullptr}.repair();
+    return Job{std::move(fabric), &meanwhile, nullptr}.repair();
 }
 
 Routes adopt_routes(FabricPtr fabric, const fabric::ForwardingTables& found) {

@@ -26,6 +26,7 @@ struct Port {
     std::vector<PKey> pkeys;
     std::vector<Guid> aliases;     // an end port's table of GUIDs, with nothing at entry 0
     unsigned reregistrations = 0;  // Sets with ClientReregister, ever
+    bool refuses_to_arm = false;
 
     bool is_up() const { return info.state != wire::PortState::down; }
     bool is_active() const { return info.state == wire::PortState::active; }

@@ -80,6 +80,10 @@ void Network::set_loss(const PortName& port, PortLoss loss) {
     courier_.set_loss(hardware_.port_named(port), loss);
 }
 
+void Network::keep_from_activation(const PortName& port, bool is_kept) {
+    hardware_.edit(hardware_.port_named(port)).refuses_to_arm = is_kept;
+}
+
 void Network::reset_port(const PortName& port) {
     hardware_.reset_port(hardware_.port_named(port));
 }

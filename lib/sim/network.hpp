@@ -53,6 +53,7 @@ public:
     void set_loss(Loss loss) { courier_.set_loss(loss); }
     void set_loss(const PortName& port, PortLoss loss);
     void reset_port(const PortName& port);
+    void keep_from_activation(const PortName& port, bool is_kept);
     void set_lid(const PortName& port, Lid lid, std::uint8_t lmc);  // behind the manager's back
     // Of a host's port, or with no port number of the node. A switch has one GUID for both.
     void set_guid(const PortName& port, Guid guid);

@@ -126,7 +126,7 @@ private:
 
     bool can_step_to(wire::PortState next) const {
         using enum wire::PortState;
-        if (next == armed) return port_.info.state == init;
+        if (next == armed) return port_.info.state == init && !port_.refuses_to_arm;
         const bool peer_is_ready = !port_.peer || hardware_[*port_.peer].info.state >= armed;
         return next == active && port_.info.state == armed && peer_is_ready;
     }

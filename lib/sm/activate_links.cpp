@@ -79,8 +79,18 @@ Task<> activate_links(Writing& writing, Links kind) {
 
 }  // namespace
 
-bool has_inner_links_to_activate(const Writing& writing) {
-    return !links_to_activate(writing, Links::inner).empty();
+std::vector<PortId> inactive_inner_links(const Writing& writing) {
+    const fabric::Fabric& fabric = writing.fabric();
+    std::vector<PortId> cables;
+    for (const PortIndex port : fabric.ports().indices()) {
+        const PortIndex peer = fabric[port].peer.value_or(port);
+        if (peer <= port || (fabric[port].is_active() && fabric[peer].is_active()) ||
+            !joins_switches(fabric, port) || std::ranges::binary_search(writing.plan.avoidance.closing, port))
+            continue;
+        if (!writing.record_of(port).is_active() || !writing.record_of(peer).is_active())
+            cables.push_back(fabric.id_of(port));
+    }
+    return cables;
 }
 
 Task<> activate_inner_links(Writing& writing) {

@@ -16,6 +16,7 @@ using fabric::PortIndex;
 
 // Why a cable is held. Where some must be used after all, those that compare lowest are.
 struct Objections {
+    bool is_stuck = false;
     bool is_disabled = false;
     unsigned disabled_switches = 0;
     unsigned drained_switches = 0;
@@ -78,7 +79,14 @@ private:
 
 class Avoider {
 public:
-    Avoider(const Fabric& fabric, const fabric::LinkHolds& holds) : fabric_(fabric) {
+    Avoider(const Fabric& fabric, const fabric::LinkHolds& holds, const std::vector<fabric::PortId>& stuck)
+        : fabric_(fabric) {
+        for (const fabric::PortId id : stuck) {
+            const std::optional<PortIndex> end = fabric.find_port(id);
+            if (end && joins_switches(fabric, *end) &&
+                !(fabric[*end].is_active() && fabric[far_end(*end)].is_active()))
+                held_[std::min(*end, far_end(*end))].is_stuck = true;
+        }
         for (const LinkHold& hold : holds) {
             if (hold.kind == HoldKind::enabling || hold.kind == HoldKind::flapping) continue;
             for (const auto& [cable, is_named] : cables_under(fabric, hold)) {
@@ -92,7 +100,7 @@ public:
         if (held_.empty()) return {};
         keep_connected();
         for (const auto& [cable, objections] : held_) {
-            if (!joins_switches(cable)) {
+            if (!joins_switches(fabric_, cable)) {
                 place_host_cable(cable, objections);
             } else if (std::ranges::binary_search(kept_, cable)) {
                 place_kept_cable(cable, objections);
@@ -107,17 +115,12 @@ public:
 private:
     PortIndex far_end(PortIndex cable) const { return *fabric_[cable].peer; }
 
-    bool joins_switches(PortIndex port) const {
-        return fabric_[port].peer && fabric_.node_of(port).is_switch() &&
-               fabric_.node_of(far_end(port)).is_switch();
-    }
-
     // Kruskal's algorithm, with the free cables first.
     void keep_connected() {
         Islands islands{fabric_};
         std::vector<std::pair<Objections, PortIndex>> reserve;
         for (const PortIndex port : fabric_.ports().indices()) {
-            if (!joins_switches(port) || far_end(port) < port) continue;
+            if (!joins_switches(fabric_, port) || far_end(port) < port) continue;
             if (const auto found = held_.find(port); found != held_.end()) {
                 reserve.emplace_back(found->second, port);
             } else {
@@ -134,7 +137,7 @@ private:
     // Nothing but the switch at this end lies behind its cable.
     bool is_dead_end(PortIndex end) const {
         for (const PortIndex port : fabric_.ports_of(fabric_[end].node)) {
-            if (port == end || !joins_switches(port)) continue;
+            if (port == end || !joins_switches(fabric_, port)) continue;
             const PortIndex cable = std::min(port, far_end(port));
             if (!held_.contains(cable) || std::ranges::binary_search(kept_, cable)) return false;
         }
@@ -165,21 +168,9 @@ private:
 
 }  // namespace
 
-Avoidance plan_avoidance(const Fabric& fabric, const fabric::LinkHolds& holds) {
-    return Avoider{fabric, holds}.run();
-}
-
-std::shared_ptr<const Fabric> without_cables(std::shared_ptr<const Fabric> fabric,
-                                             const std::vector<PortIndex>& cables) {
-    if (cables.empty()) return fabric;
-    fabric::PerPort<fabric::Port> ports = fabric->ports();
-    for (const PortIndex cable : cables) {
-        for (const PortIndex end : {cable, *(*fabric)[cable].peer}) {
-            ports[end].peer.reset();
-            ports[end].state = wire::PortState::down;
-        }
-    }
-    return std::make_shared<const Fabric>(fabric->nodes(), std::move(ports), fabric->manager_port());
+Avoidance plan_avoidance(const Fabric& fabric, const fabric::LinkHolds& holds,
+                         const std::vector<fabric::PortId>& stuck) {
+    return Avoider{fabric, holds, stuck}.run();
 }
 
 std::vector<std::string> dependants_of(const Fabric& fabric, NodeIndex node) {

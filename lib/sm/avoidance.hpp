@@ -2,10 +2,10 @@
 // holds. It is given a fabric without those cables, and takes that for a loss, and later for a return.
 #pragma once
 
-#include <memory>
 #include <string>
 #include <vector>
 
+#include "fabric/cables.hpp"
 #include "fabric/link_hold.hpp"
 
 namespace weft::sm {
@@ -18,11 +18,9 @@ struct Avoidance {
 };
 
 // Never splits the fabric. A held switch keeps one cable, which serves its own LID and leads nowhere else.
-Avoidance plan_avoidance(const fabric::Fabric& fabric, const fabric::LinkHolds& holds);
-
-// The same nodes and ports at the same indices, with those cables unplugged.
-std::shared_ptr<const fabric::Fabric> without_cables(std::shared_ptr<const fabric::Fabric> fabric,
-                                                     const std::vector<fabric::PortIndex>& cables);
+// `stuck` are cables that did not become Active, which carry nothing whatever is asked.
+Avoidance plan_avoidance(const fabric::Fabric& fabric, const fabric::LinkHolds& holds,
+                         const std::vector<fabric::PortId>& stuck = {});
 
 // The labels of the hosts and routers on a switch, and of the manager if it runs there. An aggregation node
 // is a part of its switch, and does not count.

@@ -12,8 +12,11 @@ bool HeldRoutes::knows(std::size_t block) const {
 }
 
 bool HeldRoutes::holds(std::size_t block, const ForwardingBlock& exits) const {
-    return knows(block) &&
-           fabric::forwarding_block_of(whole_ ? *whole_ : exits_, block).entries == exits.entries;
+    return knows(block) && block_at(block).entries == exits.entries;
+}
+
+ForwardingBlock HeldRoutes::block_at(std::size_t block) const {
+    return fabric::forwarding_block_of(whole_ ? *whole_ : exits_, block);
 }
 
 std::optional<PortNumber> HeldRoutes::exit_for(Lid lid) const {

@@ -17,6 +17,7 @@ public:
     bool are(const SharedTable& table) const { return whole_ == table; }
     bool knows(std::size_t block) const;
     bool holds(std::size_t block, const wire::ForwardingBlock& exits) const;
+    wire::ForwardingBlock block_at(std::size_t block) const;  // with no route where it is not known
     std::optional<PortNumber> exit_for(Lid lid) const;
 
     void confirm(std::size_t block, const wire::ForwardingBlock& exits);

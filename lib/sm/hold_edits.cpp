@@ -110,9 +110,8 @@ std::shared_ptr<const Fabric> with_active_cables(const Fabric& fabric) {
     std::vector<PortIndex> stuck;
     for (const PortIndex port : fabric.ports().indices()) {
         const std::optional<PortIndex> peer = fabric[port].peer;
-        const bool joins_switches =
-            peer && fabric.node_of(port).is_switch() && fabric.node_of(*peer).is_switch();
-        if (joins_switches && port < *peer && !(fabric[port].is_active() && fabric[*peer].is_active()))
+        if (joins_switches(fabric, port) && port < *peer &&
+            !(fabric[port].is_active() && fabric[*peer].is_active()))
             stuck.push_back(port);
     }
     return without_cables(std::make_shared<const Fabric>(fabric), stuck);

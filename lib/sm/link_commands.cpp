@@ -21,7 +21,8 @@ Failure fail_as_no_master(Role role) {
 }
 
 RouteChange foresee(const Plan& plan, const fabric::LinkHolds& holds) {
-    const auto routed = without_cables(plan.fabric, plan_avoidance(*plan.fabric, holds).avoided);
+    const auto routed =
+        without_cables(plan.fabric, plan_avoidance(*plan.fabric, holds, plan.stuck_cables).avoided);
     if (have_same_wiring(*routed, *plan.routes.fabric)) return {};
     return route_change(plan.routes, routing::route(routed, &plan.routes));
 }

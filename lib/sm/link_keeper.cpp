@@ -34,6 +34,21 @@ Task<Result<>> LinkKeeper::replace(LinkHolds holds) {
     co_return saved;
 }
 
+void LinkKeeper::note_new_cables(const fabric::Fabric& fabric) {
+    if (is_replacing_) return;
+    bool has_grown = false;
+    for (LinkHold& hold : asked_for_) {
+        const std::optional<fabric::NodeIndex> node = fabric.find_node(hold.port.id.node);
+        if (hold.kind != HoldKind::disabled || !hold.is_whole_switch() || !node) continue;
+        for (const fabric::PortIndex port : fabric.ports_of(*node)) {
+            if (!joins_switches(fabric, port) || hold.covers(fabric.id_of(*fabric[port].peer))) continue;
+            hold.far_ends.push_back(fabric::HeldPort::of(fabric, *fabric[port].peer));
+            has_grown = true;
+        }
+    }
+    if (has_grown) saving_.spawn(save_if_possible());
+}
+
 void LinkKeeper::retire(const LinkHolds& finished) {
     // The new holds were made from these, and a pass follows them that comes here again.
     if (is_replacing_) return;
@@ -41,7 +56,7 @@ void LinkKeeper::retire(const LinkHolds& finished) {
     if (std::erase_if(asked_for_, is_finished) > 0) saving_.spawn(save_if_possible());
 }
 
-// What stays on disk by a failure is found to be finished again after a restart.
+// What stays on disk by a failure is put right again after a restart.
 Task<> LinkKeeper::save_if_possible() {
     co_await save(asked_for_);
 }

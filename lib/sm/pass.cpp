@@ -125,8 +125,10 @@ Task<> SubnetManager::plan_and_write() {
     const std::shared_ptr<const partition::Intent> intent = co_await policy_->intent_for(seen);
     announce_new_ports(*seen->fabric);
     links_.flaps().observe(seen->fabric);
+    links_.note_new_cables(*seen->fabric);
     const Orders orders{.lmc = static_cast<std::uint8_t>(settings_.lmc),
                         .holds = links_.all(),
+                        .stuck_cables = plan_ ? stuck_cables_ : std::vector<PortId>{},
                         .routes = std::exchange(fresh_routes_, {})};
     auto job = [seen, intent, orders, memory = memory_.memory(), previous = plan_] {
         return std::make_shared<const Plan>(make_plan(*seen, *intent, *memory, orders, previous.get()));
@@ -138,6 +140,9 @@ Task<> SubnetManager::plan_and_write() {
     co_await write_plan(writing, registrations_, *planner_);
     const PollResult meanwhile = co_await watch_.prove_new_links();
     if (meanwhile != PollResult::quiet) agenda_.soon(loop_.now(), "change during the last pass");
+
+    stuck_cables_ = inactive_inner_links(writing);
+    if (stuck_cables_ != plan_->stuck_cables) agenda_.soon(loop_.now(), "a cable is slow to become Active");
 
     plan_problems_ = plan_->problems;
     std::ranges::move(lane_problems(writing), std::back_inserter(plan_problems_));

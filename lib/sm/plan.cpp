@@ -43,9 +43,11 @@ Plan make_plan(const fabric::Snapshot& seen, const partition::Intent& intent, co
                const Orders& orders, const Plan* previous) {
     lids::Assignment assignment =
         lids::with_switches_first(*seen.fabric, lids::assign_lids(*seen.fabric, memory.leases, orders.lmc));
-    Plan plan{.fabric = with_lids(seen.fabric, assignment), .new_leases = std::move(assignment.new_leases)};
+    Plan plan{.fabric = with_lids(seen.fabric, assignment),
+              .new_leases = std::move(assignment.new_leases),
+              .stuck_cables = orders.stuck_cables};
 
-    plan.avoidance = plan_avoidance(*plan.fabric, orders.holds);
+    plan.avoidance = plan_avoidance(*plan.fabric, orders.holds, orders.stuck_cables);
     const routing::Routes* in_force = previous != nullptr ? &previous->routes : nullptr;
     plan.routes = plan_routes(without_cables(plan.fabric, plan.avoidance.avoided), *seen.routes,
                               orders.routes ? &*orders.routes : in_force);

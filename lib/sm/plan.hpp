@@ -19,6 +19,7 @@ namespace weft::sm {
 struct Plan {
     std::shared_ptr<const fabric::Fabric> fabric;  // as seen, but with the LIDs that the ports are to have
     std::vector<fabric::LidLease> new_leases;
+    std::vector<fabric::PortId> stuck_cables;  // that it was told of
     Avoidance avoidance;
     routing::Routes routes;  // their fabric has the same indices, but lacks the cables that are avoided
     partition::KeyPlan keys;
@@ -37,7 +38,8 @@ struct Memory {
 struct Orders {
     std::uint8_t lmc = 0;
     fabric::LinkHolds holds;
-    std::optional<routing::Routes> routes;  // to go on from, in place of the previous plan's
+    std::vector<fabric::PortId> stuck_cables;  // the last pass could not make them Active
+    std::optional<routing::Routes> routes;     // to go on from, in place of the previous plan's
 };
 
 // With no previous plan, the routes of `seen` are those that the switches hold, and the sound ones are kept.

@@ -168,6 +168,7 @@ private:
     std::vector<std::string> unconfirmed_lanes_;
     std::vector<std::string> unconfirmed_routes_;  // switches, and ports that are to be disabled or enabled
     bool switched_ports_ = false;
+    std::vector<PortId> stuck_cables_;
     std::optional<routing::Routes> fresh_routes_;  // for the next pass
 
     VerificationRound verification_round_;

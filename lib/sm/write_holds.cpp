@@ -106,9 +106,12 @@ private:
         const auto speaks_for_cable = [&](PortIndex port) {
             return fabric()[port].is_up() || is_disabled(port);
         };
-        const bool sees_enough = hold.is_whole_switch() ? ports.size() == hold.far_ends.size()
-                                                        : ports.size() > hold.far_ends.size() ||
-                                                              std::ranges::any_of(ports, speaks_for_cable);
+        // A host's port is never the Disabled one.
+        const auto may_be_disabled =
+            static_cast<std::size_t>(std::ranges::count_if(hold.far_ends, &fabric::HeldPort::is_switch) +
+                                     (hold.is_whole_switch() ? 0 : 1));
+        const bool sees_enough = ports.size() >= may_be_disabled ||
+                                 (!hold.is_whole_switch() && std::ranges::any_of(ports, speaks_for_cable));
         for (const PortIndex port : ports) {
             const auto keeps_it_closed = [&](const LinkHold& other) {
                 return other.kind == HoldKind::disabled && other.names(fabric().id_of(port));

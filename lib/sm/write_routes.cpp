@@ -1,4 +1,6 @@
 #include <algorithm>
+#include <map>
+#include <set>
 
 #include "base/task_group.hpp"
 #include "base/waiting.hpp"
@@ -84,6 +86,11 @@ public:
         }
     }
 
+    Task<> close_exits_of(const std::vector<NodeIndex>& switches) {
+        const auto step = [this](NodeIndex node) { return close_delicate_exits(node); };
+        co_await for_each_concurrently(switches, task_width, step);
+    }
+
 private:
     fabric::PortIndex port0_of(NodeIndex node) const { return writing_.fabric()[node].first_port; }
     Device& device_of(NodeIndex node) const { return writing_.device_of(port0_of(node)); }
@@ -94,6 +101,26 @@ private:
     Task<> read_table(NodeIndex node) {
         const Result<> read = co_await read_unknown_routes(writing_.access, device_of(node));
         (writing_.check(port0_of(node), read) ? next_round_ : unread_).push_back(node);
+    }
+
+    // Packets that take them are dropped as it is, since the link is not Active.
+    Task<> close_delicate_exits(NodeIndex node) {
+        Device& device = device_of(node);
+        std::map<std::size_t, ForwardingBlock> blocks;
+        for (const Lid lid : delicate_) {
+            const std::optional<PortNumber> exit = device.routes.exit_for(lid);
+            if (!exit || *exit == PortNumber{0} || exit->value() >= device.ports.size() ||
+                device[*exit].is_active())
+                continue;
+            const std::size_t block = lid.value() / ForwardingBlock::size;
+            const auto [entry, is_new] = blocks.try_emplace(block, device.routes.block_at(block));
+            entry->second.entries[lid.value() % ForwardingBlock::size] = wire::no_route;
+        }
+        for (const auto& [block, exits] : blocks) {
+            const Result<> written =
+                co_await writing_.access.exchange_forwarding_block(device.guid(), block, exits);
+            if (!writing_.check(port0_of(node), written)) co_return;
+        }
     }
 
     bool is_ready_beyond(NodeIndex node, Lid lid) const {
@@ -198,6 +225,24 @@ Task<> write_idle_routes(Writing& writing) {
     RouteWriter writer{writing, switches_to_write(writing, false)};
     co_await writer.read();
     co_await writer.write();
+}
+
+Task<> close_stale_exits(Writing& writing, Worker& planner) {
+    const fabric::Fabric& fabric = writing.fabric();
+    std::set<NodeIndex> ends;
+    for (const PortId id : inactive_inner_links(writing)) {
+        const fabric::PortIndex port = *fabric.find_port(id);
+        for (const NodeIndex node : {fabric[port].node, fabric[*fabric[port].peer].node}) {
+            if (has_active_link(fabric, node)) ends.insert(node);
+        }
+    }
+    std::vector<NodeIndex> changing = switches_to_write(writing, true);
+    if (ends.empty() || changing.empty()) co_return;
+    RouteWriter writer{writing, std::move(changing)};
+    co_await writer.read();
+    co_await writer.find_order(planner);
+    const std::vector<NodeIndex> switches{ends.begin(), ends.end()};
+    co_await writer.close_exits_of(switches);
 }
 
 Task<> write_running_routes(Writing& writing, Worker& planner) {

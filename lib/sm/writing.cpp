@@ -10,6 +10,18 @@ namespace weft::sm {
 
 using fabric::PortIndex;
 
+namespace {
+
+// One that the plan knew to be stuck is the only way, so there is nothing to wait for.
+bool routes_count_on_an_inactive_link(const Writing& writing) {
+    return std::ranges::any_of(inactive_inner_links(writing), [&](PortId end) {
+        return !std::ranges::binary_search(writing.plan.stuck_cables, end) &&
+               !std::ranges::binary_search(writing.plan.avoidance.avoided, *writing.fabric().find_port(end));
+    });
+}
+
+}  // namespace
+
 bool Writing::is_writable(PortIndex port) const {
     const PortRecord& record = record_of(port);
     const std::optional<PortIndex> peer = fabric()[port].peer;
@@ -56,13 +68,16 @@ Task<> write_plan(Writing& writing, Registrations& registrations, Worker& planne
     if (writing.restarted_own_link) co_return;
     co_await write_idle_routes(writing);
     // Traffic may move onto a cable only once that is Active. Otherwise mending routes is the most urgent.
-    const bool routes_wait = has_inner_links_to_activate(writing);
+    const bool routes_wait = routes_count_on_an_inactive_link(writing);
     if (!routes_wait) co_await write_running_routes(writing, planner);
     // The old trees are the only evidence that hosts must register again, so that comes before they go.
     co_await ask_to_reregister(writing);
     co_await registrations.write(writing);
+    if (routes_wait) co_await close_stale_exits(writing, planner);
     co_await activate_inner_links(writing);
-    if (routes_wait) co_await write_running_routes(writing, planner);
+    // If it has not come up, the next plan goes round it.
+    if (routes_wait && !routes_count_on_an_inactive_link(writing))
+        co_await write_running_routes(writing, planner);
     // Hosts come last, so that their first packets find the whole way open.
     co_await activate_host_links(writing);
 }

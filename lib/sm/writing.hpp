@@ -75,6 +75,8 @@ Task<fabric::ForwardingTables> read_routes(DeviceAccess& access, const fabric::F
 bool has_active_link(const fabric::Fabric& fabric, fabric::NodeIndex node);
 Task<> write_idle_routes(Writing& writing);
 Task<> write_running_routes(Writing& writing, Worker& planner);
+// A cable that is about to become Active may have been moved, and old routes into it could then circle.
+Task<> close_stale_exits(Writing& writing, Worker& planner);
 bool has_planned_routes(const Writing& writing, fabric::NodeIndex node);
 
 // Multicast tables: every removal, on all switches, then every addition, so that no packet ever loops.
@@ -82,8 +84,8 @@ Task<> write_multicast(Writing& writing, const multicast::Trees& trees);
 
 // Takes links to Armed and on to Active, but only those whose keys, settings, lanes and routes are set.
 // Between switches, a running one may still have its old routes, which do not use the link.
-bool has_inner_links_to_activate(const Writing& writing);
 Task<> activate_inner_links(Writing& writing);
+std::vector<PortId> inactive_inner_links(const Writing& writing);  // each by one end, in order
 Task<> activate_host_links(Writing& writing);
 
 // The GUIDs, in order, of the end ports that, or whose guards, have not confirmed their keys or enforcement.

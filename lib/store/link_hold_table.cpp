@@ -19,15 +19,16 @@ std::optional<fabric::HeldPort> held_port_in_row(const Statement& row) {
     if (!node || number < 0 || number >= wire::no_route.value()) return std::nullopt;
     return fabric::HeldPort{.id = {*node, PortNumber{number}},
                             .guid = parse_guid(row.text(6).value_or("")).value_or(Guid{}),
-                            .name = std::string{row.text(7).value_or("")}};
+                            .name = std::string{row.text(7).value_or("")},
+                            .is_switch = row.integer(8) != 0};
 }
 
 }  // namespace
 
 Result<fabric::LinkHolds> StateStore::load_link_holds() {
-    Statement rows = WEFT_TRY(
-        database_.prepare("SELECT hold, kind, who, unix_nanoseconds, node_guid, port_number, port_guid, name "
-                          "FROM link_holds ORDER BY sequence"));
+    Statement rows = WEFT_TRY(database_.prepare(
+        "SELECT hold, kind, who, unix_nanoseconds, node_guid, port_number, port_guid, name, is_switch "
+        "FROM link_holds ORDER BY sequence"));
     fabric::LinkHolds holds;
     std::optional<std::int64_t> last_hold;
     while (WEFT_TRY(rows.next_row())) {
@@ -51,14 +52,15 @@ Result<> StateStore::save_link_holds(const fabric::LinkHolds& holds) {
     Transaction transaction = WEFT_TRY(Transaction::begin(database_));
     WEFT_TRY(database_.execute("DELETE FROM link_holds"));
     Statement save =
-        WEFT_TRY(database_.prepare("INSERT INTO link_holds VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)"));
+        WEFT_TRY(database_.prepare("INSERT INTO link_holds VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)"));
     std::int64_t number = 0;
     for (const fabric::LinkHold& hold : holds) {
         ++number;
         const auto save_port = [&](const fabric::HeldPort& port) {
             return save.run({number, to_string(hold.kind), hold.requested_by,
                              hold.since.time_since_epoch().count(), to_string(port.id.node),
-                             port.id.number.value(), to_string(port.guid), port.name});
+                             port.id.number.value(), to_string(port.guid), port.name,
+                             port.is_switch ? 1 : 0});
         };
         WEFT_TRY(save_port(hold.port));
         for (const fabric::HeldPort& far_end : hold.far_ends) WEFT_TRY(save_port(far_end));

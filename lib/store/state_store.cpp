@@ -55,7 +55,8 @@ constexpr auto state_migrations = std::to_array<std::string_view>({
            node_guid TEXT NOT NULL,
            port_number INTEGER NOT NULL,
            port_guid TEXT NOT NULL,
-           name TEXT NOT NULL
+           name TEXT NOT NULL,
+           is_switch INTEGER NOT NULL
        ))",
 });
 

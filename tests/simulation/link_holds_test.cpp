@@ -223,6 +223,31 @@ TEST_F(Holds, ADisabledSwitchLeavesTheFabricAndComesBackByItsName) {
     expect_all_as_new();
 }
 
+TEST_F(Holds, ADisabledSwitchDoesNotComeBackOverACableThatWasUnplugged) {
+    rig.network.unplug({"leaf02", 5});
+    rig.settle();
+    link("disable", "spine03");
+    rig.network.plug({"leaf02", 5});
+    rig.settle();
+    EXPECT_TRUE(is_disabled({"leaf02", 5}));
+    EXPECT_EQ(rig.site.fabric()->switches().size(), 6);
+    restart();
+    link("enable", "spine03");
+    expect_all_as_new();
+}
+
+TEST_F(Holds, AHostThatIsOffAndWhoseSwitchHasRebootedIsEnabledForGood) {
+    link("disable", "gpu007");
+    rig.network.unplug({"gpu007"});
+    rig.site.crash();
+    rig.network.reboot("leaf04");
+    rig.bring_up();
+    link("enable", "gpu007");
+    rig.network.reboot("leaf04");
+    rig.settle();
+    EXPECT_THAT(rig.site.manager().link_holds(), IsEmpty());
+}
+
 TEST_F(Holds, APortThatIsOutOfReachIsEnabledWhenItIsBack) {
     link("disable", "gpu007");
     for (const unsigned port : {3, 4, 5}) rig.network.unplug({"leaf04", port});

@@ -73,6 +73,51 @@ TEST(Rerouting, NeverSendsAPacketInACircleAndAReturningCableLosesNone) {
     }
 }
 
+TEST(Rerouting, CablesThatSwapPlacesBetweenTwoPassesCarryNoPacketInACircle) {
+    for (unsigned seed = 0; seed < 12; ++seed) {
+        std::mt19937 random{seed};
+        const sim::Topology topology = sim::torus(4, 3);
+        Rig rig{topology, {}, seed};
+        rig.bring_up();
+        unsigned circling = 0;
+        rig.network.after_each_set([&](const sim::AppliedSet& /*set*/) {
+            circling += follow_every_route(rig.network.hardware()).circling;
+        });
+        std::vector<sim::PortName> cables = cables_between_switches(topology);
+        std::ranges::shuffle(cables, random);
+        const std::array far_ends{rig.facing(cables[0]), rig.facing(cables[1])};
+        for (const std::size_t cable : {0, 1}) rig.network.unplug(cables[cable]);
+        for (const std::size_t cable : {0, 1}) rig.network.connect(cables[cable], far_ends[1 - cable]);
+        rig.settle();
+        EXPECT_EQ(circling, 0U) << "seed " << seed;
+        EXPECT_THAT(rig.defects(), IsEmpty()) << "seed " << seed;
+    }
+}
+
+TEST(Rerouting, RoutesKeepOffACableThatDoesNotBecomeActive) {
+    Rig rig{sim::fat_tree({.leaves = 4, .spines = 3, .hosts_per_leaf = 2})};
+    rig.bring_up();
+    const sim::PortName cable{"leaf02", 3};
+    const std::vector<PortNumber> whole = rig.network.forwarding_table("leaf02");
+    rig.network.unplug(cable);
+    rig.settle();
+
+    unsigned dropped = 0;
+    rig.network.after_each_set([&](const sim::AppliedSet& /*set*/) {
+        dropped += follow_every_route(rig.network.hardware()).dropped;
+    });
+    rig.network.keep_from_activation(cable, true);
+    rig.network.plug(cable);
+    rig.settle();
+    EXPECT_THAT(rig.site.problems(), Contains(IsProblem("link_not_active", "leaf02:3")));
+
+    rig.network.keep_from_activation(cable, false);
+    rig.loop.run_for(30s);
+    EXPECT_EQ(dropped, 0U);
+    EXPECT_EQ(rig.network.forwarding_table("leaf02"), whole);
+    EXPECT_THAT(rig.site.problems(), IsEmpty());
+}
+
 TEST(Rerouting, ARestartAfterFaultsWritesNoRoute) {
     const sim::Topology topology = sim::three_level_fat_tree(6);
     Rig rig{topology};

@@ -70,6 +70,23 @@ TEST(Balance, ASlowCableCarriesLess) {
     EXPECT_NEAR(flows.at(cabling.port("A", 1)), 20 * 20 / 5.0, 20);
 }
 
+TEST(Balance, ACableThatRetrainsGetsTheShareOfItsNewRate) {
+    Cabling cabling{"A-B A-B"};
+    cabling.add_hosts("A", 20);
+    cabling.add_hosts("B", 20);
+    fabric::FabricBuilder builder = cabling.builder();
+    for (const std::string_view end : {"A", "B"}) builder.port(cabling.port(end, 1)).rate.lanes = 1;
+    const Routes before = route(cabling.build(), nullptr);
+    const Routes slow = route(share(builder), &before);
+    EXPECT_NEAR(all_to_all(slow).at(cabling.port("A", 1)), 20 * 20 / 5.0, 20);
+    EXPECT_NEAR(all_to_all(route(cabling.build(), &slow)).at(cabling.port("A", 1)), 20 * 20 / 2.0, 20);
+
+    Cabling cut = cabling;
+    cut.unplug("A", "B");
+    const Routes during = route(cut.build(), &before);
+    EXPECT_NEAR(all_to_all(route(share(builder), &during)).at(cabling.port("A", 1)), 20 * 20 / 5.0, 20);
+}
+
 TEST(Balance, TheLidsOfOnePortTakeDifferentSpines) {
     Cabling cabling = two_level_fat_tree(4, 4);
     cabling.set_lmc(2);

@@ -125,5 +125,40 @@ TEST_F(Check, CountsRoutesToSwitchesAndToUnusedLidsInACreditLoop) {
     EXPECT_THAT(credit_loop(), ElementsAre("A", "B", "C"));
 }
 
+TEST_F(Check, ForgetsTheWaitsOfRoutesThatAreGone) {
+    send("A", lid("z"), "B");
+    send("B", lid("x"), "C");
+    const fabric::ForwardingTables before = tables_;
+    const routing::Verdict earlier = verdict();
+    send("A", lid("z"), "C");
+    send("C", lid("y"), "A");
+    EXPECT_TRUE(routing::check_change({*fabric_, before, earlier}, *fabric_, tables_).is_sound());
+}
+
+TEST(CheckOfAChange, AgreesWithAWholeCheckWhateverIsSpoilt) {
+    unsigned loops = 0;
+    for (unsigned seed = 0; seed < 300; ++seed) {
+        std::mt19937 random{seed};
+        Cabling cabling = torus(3, 3, 1);
+        const routing::Routes sound = routing::route(cabling.build(), nullptr);
+        if (seed % 3 == 0) cabling.unplug_at_random(random);
+        const std::shared_ptr<const fabric::Fabric> fabric = cabling.build();
+        fabric::ForwardingTables tables = *sound.tables;
+        for (unsigned spoilt = 0; spoilt < seed % 4; ++spoilt) {
+            auto& table = tables[fabric->switches()[random() % fabric->switches().size()]];
+            fabric::ForwardingTable changed = *table;
+            changed[random() % changed.size()] = PortNumber{random() % 7};
+            table = std::make_shared<const fabric::ForwardingTable>(changed);
+        }
+        const routing::Verdict whole = routing::check(*fabric, tables);
+        const routing::Verdict quick =
+            routing::check_change({*sound.fabric, *sound.tables, sound.verdict}, *fabric, tables);
+        EXPECT_EQ(quick.missing_routes, whole.missing_routes) << "seed " << seed;
+        EXPECT_EQ(quick.credit_loop, whole.credit_loop) << "seed " << seed;
+        if (!whole.credit_loop.empty()) ++loops;
+    }
+    EXPECT_GT(loops, 10);
+}
+
 }  // namespace
 }  // namespace weft::test

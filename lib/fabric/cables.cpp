@@ -1,0 +1,23 @@
+#include "fabric/cables.hpp"
+
+namespace weft::fabric {
+
+bool joins_switches(const Fabric& fabric, PortIndex end) {
+    const std::optional<PortIndex> peer = fabric[end].peer;
+    return peer && fabric.node_of(end).is_switch() && fabric.node_of(*peer).is_switch();
+}
+
+std::shared_ptr<const Fabric> without_cables(std::shared_ptr<const Fabric> fabric,
+                                             const std::vector<PortIndex>& cables) {
+    if (cables.empty()) return fabric;
+    PerPort<Port> ports = fabric->ports();
+    for (const PortIndex cable : cables) {
+        for (const PortIndex end : {cable, *(*fabric)[cable].peer}) {
+            ports[end].peer.reset();
+            ports[end].state = wire::PortState::down;
+        }
+    }
+    return std::make_shared<const Fabric>(fabric->nodes(), std::move(ports), fabric->manager_port());
+}
+
+}  // namespace weft::fabric

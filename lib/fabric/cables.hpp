@@ -1,0 +1,17 @@
+// The cables between switches, each named by either of its ends.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "fabric/fabric.hpp"
+
+namespace weft::fabric {
+
+bool joins_switches(const Fabric& fabric, PortIndex end);
+
+// The same nodes and ports at the same indices, with those cables unplugged.
+std::shared_ptr<const Fabric> without_cables(std::shared_ptr<const Fabric> fabric,
+                                             const std::vector<PortIndex>& cables);
+
+}  // namespace weft::fabric
