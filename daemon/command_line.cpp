@@ -1,5 +1,7 @@
 #include "daemon/command_line.hpp"
 
+#include <cstdlib>
+
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
@@ -13,6 +15,7 @@ tl::expected<Invocation, ExitStatus> parse_command_line(std::span<const char* co
     Invocation invocation{.sources = {.default_folder = "/etc/weft"}};
     std::string settings;
     std::string policy;
+    std::string secrets;
     std::string state = "/var/lib/weft";
     std::string socket = "/run/weft/admin.sock";
     std::string topology;
@@ -26,6 +29,9 @@ tl::expected<Invocation, ExitStatus> parse_command_line(std::span<const char* co
             ->type_name("FILE");
     const auto* has_policy =
         app.add_option("--partitions", policy, "The policy (/etc/weft/partitions.yaml, if it exists)")
+            ->type_name("FILE");
+    const auto* has_secrets =
+        app.add_option("--secrets", secrets, "Secrets (/etc/weft/secrets.yaml, if it exists)")
             ->type_name("FILE");
     const auto* has_state =
         app.add_option("--state-dir", state, "Where to remember things (" + state + ")")->type_name("DIR");
@@ -53,6 +59,9 @@ tl::expected<Invocation, ExitStatus> parse_command_line(std::span<const char* co
 
     if (*has_settings) invocation.sources.settings_file = settings;
     if (*has_policy) invocation.sources.policy_file = policy;
+    if (*has_secrets) invocation.sources.secrets_file = secrets;
+    if (const char* folder = ::secure_getenv("CREDENTIALS_DIRECTORY"))
+        invocation.sources.credentials_folder = folder;
     if (!topology.empty()) invocation.topology = topology;
     invocation.simulate = simulates->count() > 0;
     invocation.socket = socket;

@@ -1,5 +1,7 @@
 #include "daemon/daemon.hpp"
 
+#include <random>
+
 #include <unistd.h>
 
 #include "base/task_group.hpp"
@@ -7,6 +9,7 @@
 #include "base/waiting.hpp"
 #include "config/node_names.hpp"
 #include "config/policy_file.hpp"
+#include "config/secrets.hpp"
 #include "config/settings_file.hpp"
 #include "daemon/http_server.hpp"
 #include "daemon/listening_socket.hpp"
@@ -44,6 +47,11 @@ Result<Attachment> attach_to_simulation(SystemLoop& loop, const std::optional<st
     sim::start_demo_traffic(*attachment.simulation);
     attachment.transport = attachment.simulation->attach();
     return attachment;
+}
+
+std::uint64_t random_seed() {
+    std::random_device device;
+    return std::uniform_int_distribution<std::uint64_t>{}(device);
 }
 
 // Simulated hosts ask for no path records, so they are told the service levels of their partitions.
@@ -110,7 +118,8 @@ Result<> run(const Invocation& invocation) {
     const manager::Options options{.sources = invocation.sources,
                                    .settings = settings,
                                    .state_folder = invocation.state_folder,
-                                   .observe = invocation.observe};
+                                   .observe = invocation.observe,
+                                   .seed = random_seed()};
     const auto manager = WEFT_TRY(manager::Manager::start(*loop, *fabric.transport, log, options));
     TaskGroup simulated_hosts;
     if (fabric.simulation) simulated_hosts.spawn(tell_service_levels(*loop, *manager, *fabric.simulation));
@@ -126,6 +135,8 @@ Result<> check_files(const Invocation& invocation, std::ostream& out) {
     std::vector<std::string> findings{settings_file ? settings_file->native() + " is valid."
                                                     : "There is no settings file, so the defaults apply."};
     findings.push_back(WEFT_TRY(check_policy(sources)));
+    WEFT_TRY(config::load_secrets(sources));
+    if (const auto file = sources.find_secrets_file()) findings.push_back(file->native() + " is valid.");
     if (const std::string& map = settings.names.map_file; !map.empty()) {
         const std::size_t names = WEFT_TRY(config::load_node_names(map)).size();
         findings.push_back(fmt::format("{} is valid, with {}.", map, counted(names, "name")));

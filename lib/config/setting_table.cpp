@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 
 #include "base/byte_size.hpp"
 #include "base/spelling.hpp"
@@ -18,6 +19,7 @@ struct Syntax {
     std::string accepted;
     std::function<Result<T>(std::string_view)> parse;
     std::function<std::string(const T&)> show = [](const T& value) { return fmt::to_string(value); };
+    bool is_list = false;
 };
 
 Syntax<bool> true_or_false() {
@@ -88,6 +90,18 @@ Syntax<std::uint64_t> prefix() {
             [](std::uint64_t value) { return fmt::format("{:#018x}", value); }};
 }
 
+Syntax<std::vector<Guid>> guids() {
+    const auto parse = [](std::string_view text) -> Result<std::vector<Guid>> {
+        std::set<Guid> all;
+        for (const std::string_view word : split(text, ',')) {
+            if (!trim(word).empty()) all.insert(WEFT_TRY(parse_guid(trim(word))));
+        }
+        return std::vector<Guid>{all.begin(), all.end()};
+    };
+    return {"a list of GUIDs", parse,
+            [](const std::vector<Guid>& all) { return fmt::to_string(fmt::join(all, ", ")); }, true};
+}
+
 // The words are in the order of the enumerators.
 template <class Enum>
 Syntax<Enum> one_of(const std::vector<std::string_view>& words) {
@@ -108,7 +122,7 @@ SettingValue at(Section Settings::* section, T Section::* member, const Syntax<T
         return {};
     };
     return {syntax.accepted, assign,
-            [=](const Settings& settings) { return syntax.show(settings.*section.*member); }};
+            [=](const Settings& settings) { return syntax.show(settings.*section.*member); }, syntax.is_list};
 }
 
 SettingValue weight(unsigned WeightSettings::* member) {
@@ -132,7 +146,17 @@ const std::vector<Setting>& setting_table() {
          "The port of that device. 0: the first that is up.", on_restart},
 
         {"sm.priority", at(&Settings::sm, &SmSettings::priority, number(0, 15)),
-         "The priority that Weft shows to other subnet managers in SMInfo."},
+         "Of the managers on a fabric, the one with the highest is master, and then the lowest GUID."},
+        {"sm.fail_back", at(&Settings::sm, &SmSettings::fail_back, true_or_false()),
+         "Whether a running master makes way for a manager that outranks it. False on either one prevents "
+         "that."},
+        {"sm.managers", at(&Settings::sm, &SmSettings::managers, guids()),
+         "The GUIDs of the ports that may run a subnet manager. Empty: any."},
+        {"sm.master_timeout", at(&Settings::sm, &SmSettings::master_timeout, duration(1s, 1h)),
+         "How long a standby waits for a Weft master that is still there but does not answer."},
+        {"sm.foreign_master_timeout",
+         at(&Settings::sm, &SmSettings::foreign_master_timeout, duration(1s, 1h)),
+         "The same for a master that is not Weft."},
         {"sm.subnet_prefix", at(&Settings::sm, &SmSettings::subnet_prefix, prefix()),
          "The upper half of every port's GID."},
         {"sm.lmc", at(&Settings::sm, &SmSettings::lmc, number(0, 7)),

@@ -20,6 +20,7 @@ struct SettingValue {
     std::string accepted;  // in words: "0 to 15"
     std::function<Result<>(Settings&, std::string_view)> assign;
     std::function<std::string(const Settings&)> show;
+    bool is_list = false;  // its text has commas between the items, and a file may also hold a YAML list
 };
 
 struct Setting {

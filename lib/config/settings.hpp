@@ -8,6 +8,7 @@
 
 #include "base/clock.hpp"
 #include "base/gid.hpp"
+#include "base/ids.hpp"
 #include "base/log.hpp"
 #include "base/units.hpp"
 #include "config/listen_address.hpp"
@@ -24,6 +25,10 @@ struct PortSettings {
 
 struct SmSettings {
     unsigned priority = 0;
+    bool fail_back = true;
+    std::vector<Guid> managers;  // in order; empty: any port may be one
+    Duration master_timeout = 5s;
+    Duration foreign_master_timeout = 30s;
     std::uint64_t subnet_prefix = link_local_prefix;
     unsigned lmc = 0;
     Duration flap_half_life = 5min;

@@ -87,7 +87,13 @@ Result<> apply_field(Settings& settings, const yaml::Field& field) {
     const auto assign = [&](std::string_view text) { return (*setting)->value.assign(settings, text); };
     // "name:" with nothing after it is good where empty text is.
     if (field.value->kind == yaml::Kind::nothing && assign("")) return {};
-    return field.read(assign);
+    if (field.value->kind != yaml::Kind::list || !(*setting)->value.is_list) return field.read(assign);
+    std::string items;
+    for (const yaml::ValuePtr& item : field.value->items) {
+        WEFT_TRY(yaml::Field{field.name, item->place, item}.read(assign));
+        items += item->text + ',';
+    }
+    return assign(items);
 }
 
 Result<> apply_file(Settings& settings, const std::filesystem::path& file) {

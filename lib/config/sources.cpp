@@ -31,6 +31,12 @@ std::optional<std::filesystem::path> Sources::find_policy_file() const {
     return policy_file ? policy_file : file_if_present(default_folder, "partitions.yaml");
 }
 
+std::optional<std::filesystem::path> Sources::find_secrets_file() const {
+    if (secrets_file) return secrets_file;
+    const auto credential = file_if_present(credentials_folder, "secrets.yaml");
+    return credential ? credential : file_if_present(default_folder, "secrets.yaml");
+}
+
 Result<std::vector<std::filesystem::path>> Sources::find_drop_ins() const {
     std::vector<std::filesystem::path> files;
     const auto folder =

@@ -41,15 +41,21 @@ Result<tenancy::NodeNamesPtr> read_given_names(const config::Settings& settings)
                                                                   : WEFT_TRY(config::load_node_names(file)));
 }
 
-struct SettingsAndNames {
+// All but the policy.
+struct Files {
     config::Settings settings;
+    config::Secrets secrets;
     tenancy::NodeNamesPtr given_names;
 };
 
-Result<SettingsAndNames> read_settings(const config::Sources& sources) {
-    SettingsAndNames files{WEFT_TRY(config::load_settings(sources))};
+Result<Files> read_files_beside(config::Settings settings, const config::Sources& sources) {
+    Files files{std::move(settings), WEFT_TRY(config::load_secrets(sources))};
     files.given_names = WEFT_TRY(read_given_names(files.settings));
     return files;
+}
+
+Result<Files> read_files(const config::Sources& sources) {
+    return read_files_beside(WEFT_TRY(config::load_settings(sources)), sources);
 }
 
 // To show and export. It is neither stored nor enforced.
@@ -66,20 +72,22 @@ Failure fail_as_observer() {
 class WiredManager final : public Manager {
 public:
     WiredManager(EventLoop& loop, mad::Transport& transport, Log log, Options options,
-                 std::unique_ptr<store::StateStore> store, tenancy::NodeNamesPtr given_names)
+                 std::unique_ptr<store::StateStore> store, const Files& files)
         : loop_(loop),
           log_(std::move(log)),
           options_(std::move(options)),
+          secrets_(files.secrets),
           store_(std::move(store)),
           dispatcher_(transport),
           subnet_(surroundings_, options_.settings.sm, options_.observe),
-          policy_(surroundings_, subnet_, options_.sources, std::move(given_names)),
+          policy_(surroundings_, subnet_, options_.sources, files.given_names),
           collector_(loop_, dispatcher_, log_, history_, options_.settings.counters, options_.state_folder) {
         collector_.allow_clears(!options_.observe || options_.settings.counters.clear_when_observing);
         history_.subscribe([this](const history::ImagePtr& image) { archive_.add(image); });
     }
 
     Result<> start() {
+        subnet_.set_secrets(secrets_);
         history_.subscribe([this](const history::ImagePtr& image) { thresholds_.review(image, criteria_); });
         if (!options_.observe) {
             WEFT_TRY(policy_.load());
@@ -190,8 +198,8 @@ private:
     }
 
     Task<Result<admin::ReloadReport>> reload_files(std::string requested_by) {
-        auto read = [sources = options_.sources] { return read_settings(sources); };
-        const Result<SettingsAndNames> files = co_await compute_on(*reader_, std::move(read));
+        auto read = [sources = options_.sources] { return read_files(sources); };
+        const Result<Files> files = co_await compute_on(*reader_, std::move(read));
         settings_refusal_ = files ? std::nullopt : std::optional{files.error()};
         if (!files) co_return fail(files.error());
 
@@ -203,28 +211,33 @@ private:
             outcome = co_await policy_.apply(std::move(change), std::move(requested_by), files->given_names);
         }
         // A policy that some port is slow to confirm is in force all the same, and so are the settings.
-        if (outcome || outcome.error().code == ErrorCode::timeout) co_await apply(files->settings);
+        if (outcome || outcome.error().code == ErrorCode::timeout)
+            co_await apply(files->settings, files->secrets);
         if (!outcome) co_return fail(outcome.error());
         admin::ReloadReport report{*std::move(outcome),
                                    settings_needing_restart(options_.settings, files->settings)};
         co_return report;
     }
 
-    Task<> apply(const config::Settings& settings) {
+    Task<> apply(const config::Settings& settings, const config::Secrets& secrets) {
         log_.set_level(settings.log.level);
         criteria_ = history::criteria_of(settings);
         archive_.configure(settings.history);
         collector_.allow_clears(!options_.observe || settings.counters.clear_when_observing);
         collector_.configure(settings.counters);
         administrator_.configure(settings);
-        if (std::exchange(sm_settings_, settings.sm) == settings.sm && !options_.observe) co_return;
+        if (sm_settings_ == settings.sm && secrets_ == secrets && !options_.observe) co_return;
+        sm_settings_ = settings.sm;
+        secrets_ = secrets;
         subnet_.configure(settings.sm);
+        subnet_.set_secrets(secrets);
         co_await subnet_.run_pass("new settings", false);
     }
 
     EventLoop& loop_;
     Log log_;
     Options options_;
+    config::Secrets secrets_;
     config::SmSettings sm_settings_ = options_.settings.sm;
     history::CriteriaPtr criteria_ = history::criteria_of(options_.settings);
     std::optional<Error> settings_refusal_;
@@ -254,10 +267,10 @@ private:
 Result<std::unique_ptr<Manager>> Manager::start(EventLoop& loop, mad::Transport& transport, Log log,
                                                 Options options) {
     std::unique_ptr<store::StateStore> store = WEFT_TRY(store::StateStore::open(options.state_folder));
-    tenancy::NodeNamesPtr given_names = WEFT_TRY(read_given_names(options.settings));
+    const Files files = WEFT_TRY(read_files_beside(options.settings, options.sources));
     const bool takes_part = !options.observe;
     auto manager = std::make_unique<WiredManager>(loop, transport, std::move(log), std::move(options),
-                                                  std::move(store), std::move(given_names));
+                                                  std::move(store), files);
     if (takes_part) WEFT_TRY(transport.claim_subnet_manager());
     WEFT_TRY(manager->start());
     return manager;

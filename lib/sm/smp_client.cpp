@@ -16,6 +16,9 @@ Task<Result<wire::Mad>> SmpClient::exchange(const wire::Mad& smp, Guid gate, Pat
         request.retries = 0;
     } else if (patience == Patience::stubborn) {
         request.retries = 2 * limits_.retries + 1;
+    } else if (patience == Patience::lenient) {
+        request.timeout = 5 * limits_.timeout;
+        request.retries = 0;
     }
     return client_.exchange(request);
 }

@@ -18,6 +18,7 @@ enum class Patience : std::uint8_t {
     usual,
     brief,     // one short try, where silence is likely and there is a way on without the answer
     stubborn,  // where a wrong conclusion from silence would be costly
+    lenient,   // one long try, for a program that may be busy
 };
 
 class SmpClient {
@@ -37,9 +38,15 @@ public:
     template <class Attribute>
     Task<Result<Attribute>> set(const Target& target, std::uint32_t modifier, const Attribute& value,
                                 Patience patience = Patience::usual) {
-        wire::Mad request = wire::directed_smp(target.route, wire::Method::set, Attribute::id, modifier);
+        return send(wire::Method::set, target, modifier, value, patience);
+    }
+
+    template <class Attribute>
+    Task<Result<Attribute>> send(wire::Method method, const Target& target, std::uint32_t modifier,
+                                 const Attribute& value, Patience patience) {
+        wire::Mad request = wire::directed_smp(target.route, method, Attribute::id, modifier);
         request.set_payload(value);
-        return payload_of<Attribute>(wire::Method::set, exchange(request, target.gate, patience));
+        return payload_of<Attribute>(method, exchange(request, target.gate, patience));
     }
 
     void set_limits(mad::ClientLimits limits);

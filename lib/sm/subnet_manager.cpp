@@ -69,6 +69,10 @@ void SubnetManager::configure(const config::SmSettings& settings) {
     agenda_changed_.notify_all();
 }
 
+void SubnetManager::set_secrets(const config::Secrets& secrets) {
+    secrets_ = secrets;
+}
+
 Task<> SubnetManager::run_pass(std::string cause, bool retry_what_failed) {
     agenda_.at_once(loop_.now(), cause).retry |= retry_what_failed;
     agenda_changed_.notify_all();

@@ -12,6 +12,7 @@
 #include "base/task_group.hpp"
 #include "base/turns.hpp"
 #include "base/waiting.hpp"
+#include "config/secrets.hpp"
 #include "config/settings.hpp"
 #include "fabric/aliases.hpp"
 #include "fabric/snapshot.hpp"
@@ -59,6 +60,7 @@ public:
     // `on_pass` is called after each snapshot is published.
     Result<> start(PolicySource& policy, std::function<void()> on_pass);
     void configure(const config::SmSettings& settings);
+    void set_secrets(const config::Secrets& secrets);
 
     // Ends after a whole pass that began after the call.
     Task<> run_pass(std::string cause, bool retry_what_failed);
@@ -138,6 +140,7 @@ private:
     Events& events_;
     Log log_;
     config::SmSettings settings_;
+    config::Secrets secrets_;
     bool only_observes_;
     PolicySource* policy_ = nullptr;
     std::function<void()> on_pass_;

@@ -15,10 +15,16 @@ void Site::start() {
     const config::Sources sources{.overrides = overrides_, .default_folder = files_.path()};
     const Log log = ::secure_getenv("WEFT_TEST_LOG") != nullptr ? Log::to_standard_error() : Log{};
     manager::Options options{sources, config::load_settings(sources).value(), files_.path() / "state",
-                             observes_};
+                             observes_, ++starts_};
     auto started = manager::Manager::start(loop_, *transport_, log, std::move(options));
     if (!started) throw std::runtime_error{started.error().message};
     manager_ = *std::move(started);
+}
+
+void Site::write_secrets(std::string_view text) const {
+    files_.write("secrets.yaml", text);
+    permissions(files_.path() / "secrets.yaml",
+                std::filesystem::perms::owner_read | std::filesystem::perms::owner_write);
 }
 
 void Site::crash() {

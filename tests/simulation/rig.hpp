@@ -33,6 +33,7 @@ public:
     void set(std::string key_and_value) { overrides_.push_back(std::move(key_and_value)); }
     void only_observe() { observes_ = true; }
     void write_policy(std::string_view text) const { files_.write("partitions.yaml", text); }
+    void write_secrets(std::string_view text) const;
     const ScratchFolder& files() const { return files_; }
 
     void start();
@@ -55,6 +56,7 @@ private:
     ScratchFolder files_;
     std::vector<std::string> overrides_{"counters.enabled=false"};
     bool observes_ = false;
+    std::uint64_t starts_ = 0;
     std::unique_ptr<mad::Transport> transport_;
     std::unique_ptr<manager::Manager> manager_;
 };

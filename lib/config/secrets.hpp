@@ -1,0 +1,27 @@
+// secrets.yaml. It is apart from the settings so that those can be shown, copied and put under version
+// control. No error message quotes anything from this file.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "base/secret_key.hpp"
+#include "config/sources.hpp"
+
+namespace weft::config {
+
+// The SM_Key and SA key that OpenSM and the stock tools use unless told otherwise.
+constexpr std::uint64_t well_known_key = 1;
+
+struct Secrets {
+    std::optional<SecretKey> shared;  // by all the managers of the fabric
+    std::uint64_t sm_key = well_known_key;
+    std::uint64_t sa_key = well_known_key;
+
+    bool operator==(const Secrets&) const = default;
+};
+
+// With no file there are no secrets.
+Result<Secrets> load_secrets(const Sources& sources);
+
+}  // namespace weft::config
