@@ -15,9 +15,25 @@ port:
   #number: 0
 
 sm:
-  # The priority that Weft shows to other subnet managers in SMInfo.
+  # Of the managers on a fabric, the one with the highest is master, and then the lowest GUID.
   # Values: 0 to 15.
   #priority: 0
+
+  # Whether a running master makes way for a manager that outranks it. False on either one prevents that.
+  # Values: true or false.
+  #fail_back: true
+
+  # The GUIDs of the ports that may run a subnet manager. Empty: any.
+  # Values: a list of GUIDs.
+  #managers: ""
+
+  # How long a standby waits for a Weft master that is still there but does not answer.
+  # Values: 1s to 1h.
+  #master_timeout: 5s
+
+  # The same for a master that is not Weft.
+  # Values: 1s to 1h.
+  #foreign_master_timeout: 30s
 
   # The upper half of every port's GID.
   # Values: 64 bits, in hexadecimal or as in IPv6.

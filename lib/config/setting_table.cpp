@@ -99,7 +99,7 @@ Syntax<std::vector<Guid>> guids() {
         return std::vector<Guid>{all.begin(), all.end()};
     };
     return {"a list of GUIDs", parse,
-            [](const std::vector<Guid>& all) { return fmt::to_string(fmt::join(all, ", ")); }, true};
+            [](const std::vector<Guid>& all) { return fmt::format("{}", fmt::join(all, ", ")); }, true};
 }
 
 // The words are in the order of the enumerators.

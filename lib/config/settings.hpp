@@ -25,10 +25,6 @@ struct PortSettings {
 
 struct SmSettings {
     unsigned priority = 0;
-    bool fail_back = true;
-    std::vector<Guid> managers;  // in order; empty: any port may be one
-    Duration master_timeout = 5s;
-    Duration foreign_master_timeout = 30s;
     std::uint64_t subnet_prefix = link_local_prefix;
     unsigned lmc = 0;
     Duration flap_half_life = 5min;
@@ -38,6 +34,10 @@ struct SmSettings {
     Duration smp_timeout = 200ms;
     unsigned smp_retries = 3;
     Duration verify_interval = 10min;
+    bool fail_back = true;
+    std::vector<Guid> managers;  // in order; empty: any port may be one
+    Duration master_timeout = 5s;
+    Duration foreign_master_timeout = 30s;
 
     bool operator==(const SmSettings&) const = default;
 };

@@ -66,6 +66,7 @@ struct Port {
     wire::DataLanes data_lanes{};
     std::uint16_t pkey_capacity = 0;
     bool enforces_partitions = false;  // a switch's port: it shows that it does, in both directions
+    bool is_listed_manager = false;    // in sm.managers, whether or not a manager runs there now
 
     bool is_end_port() const { return guid != Guid{}; }
     bool is_up() const { return state > wire::PortState::down; }

@@ -115,4 +115,9 @@ Result<PortIndex> resolve_port(const Fabric& fabric, std::string_view text) {
                 counted(fabric[node].port_count, "port"));
 }
 
+std::string manager_label(const Fabric& fabric, Guid port) {
+    const std::optional<PortIndex> index = fabric.find_end_port(port);
+    return index ? port_label(fabric, *index) : to_string(port);
+}
+
 }  // namespace weft::fabric

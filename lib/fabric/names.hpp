@@ -24,4 +24,7 @@ EventPort event_port(const Fabric& fabric, PortIndex port);
 // A switch without one means its port 0.
 Result<PortIndex> resolve_port(const Fabric& fabric, std::string_view text);
 
+// Of a manager's port, which may no longer be on the fabric.
+std::string manager_label(const Fabric& fabric, Guid port);
+
 }  // namespace weft::fabric

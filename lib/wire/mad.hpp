@@ -22,6 +22,7 @@ enum class MadClass : std::uint8_t {
     subnet_administration = 0x03,
     performance = 0x04,
     congestion_control = 0x21,
+    replication = 0x37,  // a vendor's class, and Weft's own
     subnet_directed = 0x81,
 };
 
@@ -78,6 +79,10 @@ enum class AttributeId : std::uint16_t {
     vl_arbitration_record = 0x36,
     member_record = 0x38,
     inform_info_record = 0xf3,
+
+    replica_hello = 0x10,
+    replica_part = 0x11,
+    replica_receipt = 0x12,
 };
 
 enum class Status : std::uint16_t {
