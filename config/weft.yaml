@@ -92,6 +92,19 @@ sa:
   # Values: a link's rate, or empty.
   #max_rate: ""
 
+protection:
+  # Whether each port gets an M_Key, so that only managers can configure it. It needs shared_secret.
+  # Values: true or false.
+  #m_keys: false
+
+  # 1: ports hide their M_Keys. 0: they show them to anyone, which guards against accidents only.
+  # Values: 0 or 1.
+  #m_key_level: 1
+
+  # How long after a wrong M_Key a port waits for its manager before it shows its key. 0s: for ever.
+  # Values: 0s to 18h.
+  #m_key_lease: 5m
+
 names:
   # A node-name map, as infiniband-diags reads it. Its names come before those that nodes report.
   # Values: a path, or empty.

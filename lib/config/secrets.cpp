@@ -2,6 +2,7 @@
 
 #include "base/file.hpp"
 #include "base/text.hpp"
+#include "base/units.hpp"
 #include "config/yaml.hpp"
 
 namespace weft::config {
@@ -10,6 +11,7 @@ namespace {
 constexpr std::size_t longest_secrets_file = 64 << 10;
 // Any host can collect what it needs to try guesses on its own machine.
 constexpr std::size_t shortest_secret = 16;
+constexpr int fewest_polls_in_a_lease = 4;
 
 Result<SecretKey> parse_secret(std::string_view text) {
     if (text.size() >= shortest_secret) return SecretKey{text};
@@ -27,12 +29,14 @@ Result<std::uint64_t> parse_key(std::string_view text) {
 Result<> apply_secret(Secrets& secrets, const yaml::Field& field) {
     if (field.name == "shared_secret") {
         secrets.shared = WEFT_TRY(field.read(parse_secret));
+    } else if (field.name == "previous_shared_secret") {
+        secrets.previous_shared = WEFT_TRY(field.read(parse_secret));
     } else if (field.name == "sm_key") {
         secrets.sm_key = WEFT_TRY(field.read(parse_key));
     } else if (field.name == "sa_key") {
         secrets.sa_key = WEFT_TRY(field.read(parse_key));
     } else {
-        return field.place.refuse("expected shared_secret, sm_key or sa_key");
+        return field.place.refuse("expected shared_secret, previous_shared_secret, sm_key or sa_key");
     }
     return {};
 }
@@ -52,14 +56,28 @@ Result<Secrets> load_secrets(const Sources& sources) {
     if (!file) return secrets;
     const std::string text = WEFT_TRY(read_text_file(*file, longest_secrets_file));
     WEFT_TRY(refuse_if_public(*file));
-    // The parser's own message may quote the text.
-    const Result<yaml::ValuePtr> root = yaml::parse(text, file->native());
-    if (!root || ((*root)->kind != yaml::Kind::map && (*root)->kind != yaml::Kind::nothing)) {
-        return fail(ErrorCode::invalid_argument,
-                    "{}: expected lines such as `shared_secret: \"...\"`, each name once", file->native());
-    }
-    for (const yaml::Field& field : (*root)->fields) WEFT_TRY(apply_secret(secrets, field));
+    const yaml::ValuePtr root = WEFT_TRY(yaml::parse(text, file->native(), yaml::Contents::secret));
+    if (root->kind != yaml::Kind::map && root->kind != yaml::Kind::nothing)
+        return root->place.refuse(
+            "expected lines such as `shared_secret: VALUE`, with a space after the colon");
+    for (const yaml::Field& field : root->fields) WEFT_TRY(apply_secret(secrets, field));
     return secrets;
+}
+
+Result<> check_protection(const Settings& settings, const Secrets& secrets) {
+    const ProtectionSettings& protection = settings.protection;
+    if (!protection.m_keys) return {};
+    if (!secrets.shared) {
+        return fail(ErrorCode::invalid_argument,
+                    "protection.m_keys needs a shared_secret in secrets.yaml, the same on every manager; "
+                    "`openssl rand -hex 32` makes one");
+    }
+    const Duration shortest_lease = fewest_polls_in_a_lease * settings.sm.poll_interval;
+    if (protection.m_key_lease == Duration::zero() || protection.m_key_lease >= shortest_lease) return {};
+    return fail(ErrorCode::invalid_argument,
+                "protection.m_key_lease must be 0s or at least {}, which is {} times sm.poll_interval, or "
+                "leases could run out under a live master",
+                format_duration(shortest_lease), fewest_polls_in_a_lease);
 }
 
 }  // namespace weft::config

@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "base/secret_key.hpp"
+#include "config/settings.hpp"
 #include "config/sources.hpp"
 
 namespace weft::config {
@@ -17,11 +18,15 @@ struct Secrets {
     std::optional<SecretKey> shared;  // by all the managers of the fabric
     std::uint64_t sm_key = well_known_key;
     std::uint64_t sa_key = well_known_key;
+    std::optional<SecretKey> previous_shared;  // only to open ports that still hold M_Keys made from it
 
     bool operator==(const Secrets&) const = default;
 };
 
 // With no file there are no secrets.
 Result<Secrets> load_secrets(const Sources& sources);
+
+// Refuses protection that these secrets, or the other settings, could not keep up.
+Result<> check_protection(const Settings& settings, const Secrets& secrets);
 
 }  // namespace weft::config

@@ -31,6 +31,16 @@ Syntax<unsigned> number(unsigned least, unsigned most) {
             [=](std::string_view text) { return parse_number(text, least, most); }};
 }
 
+Syntax<unsigned> m_key_level() {
+    const auto parse = [](std::string_view text) -> Result<unsigned> {
+        if (!parse_number(text, 2, 3)) return parse_number(text, 0, 1);
+        return fail(ErrorCode::invalid_argument,
+                    "use 1; at levels 2 and 3 a port hides the GUID that its key is made from, so a standby "
+                    "or a restarted manager would be locked out");
+    };
+    return {"0 or 1", parse};
+}
+
 Syntax<Duration> duration(Duration least, Duration most) {
     const std::string range = fmt::format("{} to {}", format_duration(least), format_duration(most));
     const auto parse = [=](std::string_view text) -> Result<Duration> {
@@ -189,6 +199,14 @@ const std::vector<Setting>& setting_table() {
          "The most requests a second that one port is answered. A table counts as one for each record."},
         {"sa.max_rate", at(&Settings::sa, &SaSettings::max_rate, rate_or_empty()),
          "The highest rate that a path states, for drivers that know no newer rate codes. Empty: no limit."},
+
+        {"protection.m_keys", at(&Settings::protection, &ProtectionSettings::m_keys, true_or_false()),
+         "Whether each port gets an M_Key, so that only managers can configure it. It needs shared_secret."},
+        {"protection.m_key_level", at(&Settings::protection, &ProtectionSettings::m_key_level, m_key_level()),
+         "1: ports hide their M_Keys. 0: they show them to anyone, which guards against accidents only."},
+        {"protection.m_key_lease",
+         at(&Settings::protection, &ProtectionSettings::m_key_lease, duration(0s, 18h)),
+         "How long after a wrong M_Key a port waits for its manager before it shows its key. 0s: for ever."},
 
         {"names.map_file", at(&Settings::names, &NameSettings::map_file, path_or_empty()),
          "A node-name map, as infiniband-diags reads it. Its names come before those that nodes report."},

@@ -53,6 +53,14 @@ struct SaSettings {
     bool operator==(const SaSettings&) const = default;
 };
 
+struct ProtectionSettings {
+    bool m_keys = false;
+    unsigned m_key_level = 1;
+    Duration m_key_lease = 5min;  // 0: for ever
+
+    bool operator==(const ProtectionSettings&) const = default;
+};
+
 struct NameSettings {
     std::string map_file;  // a node-name map; empty: none
 
@@ -145,6 +153,7 @@ struct Settings {
     MetricsSettings metrics;
     HistorySettings history;
     SaSettings sa;
+    ProtectionSettings protection;
 
     bool operator==(const Settings&) const = default;
 };

@@ -54,8 +54,14 @@ struct Value {
 
 Failure too_many_values(const Place& place);
 
+enum class Contents : std::uint8_t {
+    ordinary,
+    secret,  // errors quote nothing of the text
+};
+
 // The one document in the text; Kind::nothing if there is none. The tree refers to `file_name`.
-Result<ValuePtr> parse(std::string_view text, std::string_view file_name);
+Result<ValuePtr> parse(std::string_view text, std::string_view file_name,
+                       Contents contents = Contents::ordinary);
 
 template <class Parse>
 std::invoke_result_t<Parse, std::string_view> Field::read(Parse parse) const {

@@ -73,7 +73,11 @@ Result<std::vector<Field>> lent_fields(const Field& merge) {
     return fields;
 }
 
-Result<std::vector<Field>> pair_up(std::span<const ValuePtr> names_and_values) {
+std::string mention(std::string_view word, Contents contents) {
+    return contents == Contents::secret ? "this" : in_quotes(word);
+}
+
+Result<std::vector<Field>> pair_up(std::span<const ValuePtr> names_and_values, Contents contents) {
     std::vector<Field> fields;
     std::vector<Field> lent;
     std::map<std::string, int> line_of;
@@ -81,7 +85,8 @@ Result<std::vector<Field>> pair_up(std::span<const ValuePtr> names_and_values) {
         const Value& name = *names_and_values[at];
         if (name.kind != Kind::scalar) return name.place.refuse("expected a field's name before the colon");
         if (const auto [first, is_new] = line_of.emplace(name.text, name.place.line); !is_new) {
-            return name.place.refuse("{} is already given on line {}", in_quotes(name.text), first->second);
+            return name.place.refuse("{} is already given on line {}", mention(name.text, contents),
+                                     first->second);
         }
         Field field{.name = name.text, .place = name.place, .value = names_and_values[at + 1]};
         if (field.name == "<<") {
@@ -106,8 +111,8 @@ struct Refusal : std::runtime_error {
 
 class TreeBuilder final : public YAML::EventHandler {
 public:
-    explicit TreeBuilder(std::string_view file)
-        : file_(file), root_(std::make_shared<Value>(Value{.place = {.file = file}})) {}
+    TreeBuilder(std::string_view file, Contents contents)
+        : file_(file), contents_(contents), root_(std::make_shared<Value>(Value{.place = {.file = file}})) {}
 
     const ValuePtr& root() const { return root_; }
     Place place_of(const YAML::Mark& mark) const { return {file_, mark.line + 1, mark.column + 1}; }
@@ -167,8 +172,8 @@ private:
     void open(Kind kind, const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor) {
         // Someone who writes "!gpu01" means "all but gpu01", and must not be ignored.
         if (tag.size() > 1 && !tag.starts_with("tag:yaml.org,2002:")) {
-            throw Refusal{
-                place_of(mark).refuse("{} is a YAML tag, which has no meaning here", in_quotes(tag))};
+            throw Refusal{place_of(mark).refuse("{} is a YAML tag, which has no meaning here",
+                                                mention(tag, contents_))};
         }
         if (open_.size() == most_depth) throw Refusal{too_deep(place_of(mark))};
         open_.push_back(
@@ -180,7 +185,7 @@ private:
         Unfinished last = std::move(open_.back());
         open_.pop_back();
         if (last.value.kind == Kind::map) {
-            Result<std::vector<Field>> fields = pair_up(std::exchange(last.value.items, {}));
+            Result<std::vector<Field>> fields = pair_up(std::exchange(last.value.items, {}), contents_);
             if (!fields) throw Refusal{fields.error()};
             last.value.fields = *std::move(fields);
         }
@@ -201,6 +206,7 @@ private:
     }
 
     std::string_view file_;
+    Contents contents_;
     ValuePtr root_;
     std::vector<Unfinished> open_;  // outermost first
     std::map<YAML::anchor_t, Anchored> anchored_;
@@ -208,7 +214,7 @@ private:
 };
 
 // yaml-cpp's messages speak of its grammar. These are the slips that lie behind them.
-std::string explain(const std::string& message) {
+std::string explain(const std::string& message, Contents contents) {
     namespace said = YAML::ErrorMsg;
     if (message == said::END_OF_SEQ_FLOW) {
         return "expected a comma or ]; inside [ ], a host list needs quotes, as in [\"gpu[01-16]\"]";
@@ -220,12 +226,13 @@ std::string explain(const std::string& message) {
         message == said::BLOCK_ENTRY || message == said::UNKNOWN_TOKEN) {
         return "not valid YAML; check the indentation and the colons here and just above";
     }
+    if (contents == Contents::secret) return "not valid YAML; put the value in single quotes";
     return "not valid YAML: " + printable(message);
 }
 
 }  // namespace
 
-Result<ValuePtr> parse(std::string_view text, std::string_view file_name) {
+Result<ValuePtr> parse(std::string_view text, std::string_view file_name, Contents contents) {
     const Place start{.file = file_name};
     if (text.size() > most_bytes) {
         return start.refuse_excess("larger than the limit of {} KiB", most_bytes / 1024);
@@ -235,14 +242,14 @@ Result<ValuePtr> parse(std::string_view text, std::string_view file_name) {
 
     // yaml-cpp overlooks an unclosed quote if the text ends in blank space.
     std::istringstream stream{std::string{text.substr(0, text.find_last_not_of(" \t\r\n") + 1)}};
-    TreeBuilder builder{file_name};
+    TreeBuilder builder{file_name, contents};
     try {
         YAML::Parser parser{stream};
         if (parser.HandleNextDocument(builder)) parser.HandleNextDocument(builder);
     } catch (const Refusal& refusal) {
         return fail(Error{refusal.code, refusal.what()});
     } catch (const YAML::Exception& error) {
-        return builder.place_of(error.mark).refuse("{}", explain(error.msg));
+        return builder.place_of(error.mark).refuse("{}", explain(error.msg, contents));
     }
     return builder.root();
 }
