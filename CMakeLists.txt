@@ -19,7 +19,7 @@ weft_module_rows(
   "archive"
   "sm sa pm"
   "tenancy"
-  "admin"
+  "replica admin"
   "manager"
   "sim")
 

@@ -22,7 +22,8 @@ tl::expected<Invocation, ExitStatus> parse_command_line(std::span<const char* co
 
     CLI::App app{"Weft, an InfiniBand subnet manager and performance manager.", "weftd"};
     app.footer(
-        "It stays in the foreground. SIGHUP reloads; SIGTERM stops it and leaves the fabric as it is.");
+        "It stays in the foreground. SIGHUP reloads; SIGTERM stops it, and leaves the fabric as it is\nor to "
+        "a standby.");
     app.set_version_flag("--version", "weftd " WEFT_VERSION);
     const auto* has_settings =
         app.add_option("--config", settings, "Settings (/etc/weft/weft.yaml, if it exists)")

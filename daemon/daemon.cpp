@@ -24,6 +24,9 @@
 namespace weft::daemon {
 namespace {
 
+// A standby that was not reached by then sees that the port has no manager.
+constexpr Duration longest_resignation = 600ms;
+
 // The way to the fabric.
 struct Attachment {
     std::unique_ptr<sim::Network> simulation;  // null on a real port
@@ -63,6 +66,11 @@ Task<> tell_service_levels(EventLoop& loop, const manager::Manager& manager, sim
     }
 }
 
+Task<> stop_after(Task<> task, SystemLoop& loop) {
+    co_await task;
+    loop.stop();
+}
+
 // Everything that can refuse to start has had its say by now.
 Result<> serve(SystemLoop& loop, const Log& log, manager::Manager& manager, const ListeningSocket& socket,
                const std::optional<TcpSocket>& metrics_socket, const config::AdminSettings& settings) {
@@ -81,8 +89,14 @@ Result<> serve(SystemLoop& loop, const Log& log, manager::Manager& manager, cons
     }
 
     Service service{loop, manager, notify_supervisor};
-    const auto signals = WEFT_TRY(
-        SignalWatch::start(loop, {.reload = [&] { service.reload(); }, .stop = [&] { loop.stop(); }}));
+    TaskGroup stopping;
+    const auto stop = [&] {
+        if (stopping.size() > 0) return;
+        stopping.spawn(stop_after(sleep_for(loop, longest_resignation), loop));
+        stopping.spawn(stop_after(manager.resign(), loop));
+    };
+    const auto signals =
+        WEFT_TRY(SignalWatch::start(loop, {.reload = [&] { service.reload(); }, .stop = stop}));
     WEFT_TRY(loop.run());
     log.info("stopping; the fabric is left as it is");
     return {};

@@ -75,6 +75,7 @@ Json describe_outcome(const tenancy::Outcome& outcome, bool dry_run) {
         {"ports_changed", outcome.ports.size()},
         {"ports", Json::array(ports, describe_port_change)},
         {"pending", Json::array(outcome.pending)},
+        {"unreplicated", Json::array(outcome.unreplicated)},
         {"notes", Json::array(outcome.notes)},
     });
 }

@@ -77,6 +77,9 @@ public:
     virtual Task<Result<sm::LinkOutcome>> change_link(sm::LinkRequest request) = 0;
     virtual Task<Result<sm::Rebalancing>> rebalance(bool dry_run, std::string requested_by) = 0;
 
+    // Returns the successor, which is master by then.
+    virtual Task<Result<sm::ManagerRecord>> hand_over(sm::HandoverRequest request) = 0;
+
     virtual const sa::Administrator* administrator() const { return nullptr; }  // null for an observer
 
     // What the history on disk holds now. Null if there is none.

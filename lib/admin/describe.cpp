@@ -6,6 +6,28 @@
 #include "fabric/names.hpp"
 
 namespace weft::admin {
+namespace {
+
+std::string_view name_of(wire::SmState state) {
+    switch (state) {
+        case wire::SmState::not_active: return "not_active";
+        case wire::SmState::discovering: return "discovering";
+        case wire::SmState::standby: return "standby";
+        case wire::SmState::master: return "master";
+    }
+    return "unknown";
+}
+
+std::string_view name_of(sm::Standing standing) {
+    switch (standing) {
+        case sm::Standing::accepted: return "accepted";
+        case sm::Standing::unlisted: return "unlisted";
+        case sm::Standing::other_key: break;
+    }
+    return "other_key";
+}
+
+}  // namespace
 
 Json describe_port(const fabric::Fabric& fabric, fabric::PortIndex index) {
     const fabric::Node& node = fabric.node_of(index);
@@ -38,6 +60,23 @@ Json describe_link(const fabric::Fabric& fabric, fabric::PortIndex from, const D
         {"rate", to_string(port.rate)},
         {"rate_bits_per_second", port.rate.nominal().bits_per_second},
         {"mtu_bytes", byte_count(port.mtu)},
+    });
+}
+
+Json describe_manager(const fabric::Fabric& fabric, const sm::ManagerRecord& other,
+                      const sm::ManagerRecord& self) {
+    const std::optional<fabric::PortIndex> port = fabric.find_end_port(other.guid);
+    const bool is_weft = other.kin != sm::Kin::foreign;
+    return Json::object({
+        {"guid", other.guid},
+        {"port", port ? describe_port(fabric, *port) : Json()},
+        {"state", other.presence == sm::Presence::answering ? name_of(other.state) : "silent"},
+        {"priority", other.priority},
+        {"standing", name_of(other.standing)},
+        {"is_weft", is_weft},
+        {"shares_secret", other.kin == sm::Kin::peer},
+        {"same_policy",
+         is_weft && self.policy_digest != 0 ? Json(other.policy_digest == self.policy_digest) : Json()},
     });
 }
 

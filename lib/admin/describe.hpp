@@ -5,6 +5,7 @@
 
 #include "admin/json.hpp"
 #include "fabric/fabric.hpp"
+#include "sm/manager_record.hpp"
 
 namespace weft::admin {
 
@@ -21,5 +22,8 @@ using DescribeEnd = std::function<Json(const fabric::Fabric&, fabric::PortIndex)
 // The link at this port: "from" it, "to" its peer (null if that is unknown), its state and its rate.
 Json describe_link(const fabric::Fabric& fabric, fabric::PortIndex from,
                    const DescribeEnd& describe_end = describe_port);
+
+Json describe_manager(const fabric::Fabric& fabric, const sm::ManagerRecord& other,
+                      const sm::ManagerRecord& self);
 
 }  // namespace weft::admin

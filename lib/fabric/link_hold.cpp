@@ -17,6 +17,13 @@ std::string_view to_string(HoldKind kind) {
     return "flapping";
 }
 
+std::optional<HoldKind> stored_hold_kind(std::string_view name) {
+    for (const HoldKind kind : {HoldKind::drained, HoldKind::disabled, HoldKind::enabling}) {
+        if (to_string(kind) == name) return kind;
+    }
+    return std::nullopt;
+}
+
 HeldPort HeldPort::of(const Fabric& fabric, PortIndex port) {
     return {fabric.id_of(port), fabric[fabric.end_port_of(port)].guid, port_label(fabric, port),
             fabric.node_of(port).is_switch()};

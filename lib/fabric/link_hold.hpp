@@ -22,6 +22,7 @@ enum class HoldKind : std::uint8_t {
 };
 
 std::string_view to_string(HoldKind kind);
+std::optional<HoldKind> stored_hold_kind(std::string_view name);  // flapping is never stored
 
 // Enough to name a port that is no longer to be seen.
 struct HeldPort {

@@ -7,6 +7,7 @@
 #include "partition/adoption.hpp"
 #include "pm/collector.hpp"
 #include "pm/threshold_watch.hpp"
+#include "replica/replicator.hpp"
 #include "sa/administrator.hpp"
 #include "sm/subnet_manager.hpp"
 #include "store/state_store.hpp"
@@ -14,6 +15,9 @@
 
 namespace weft::manager {
 namespace {
+
+constexpr Duration longest_wait_for_standbys = 3s;
+constexpr Duration longest_wait_before_resigning = 300ms;
 
 std::vector<admin::PartitionSummary> summarise(const config::Policy& policy,
                                                const fabric::Snapshot& snapshot) {
@@ -97,6 +101,9 @@ public:
         subnet_.listen_to_traps([this](const wire::Mad& trap) { administrator_.on_trap(trap); });
         subnet_.listen_to_new_ports(
             [this](const std::vector<Guid>& ports) { administrator_.on_new_ports(ports); });
+        subnet_.listen_to_takeover([this] { administrator_.on_takeover(); });
+        subnet_.listen_to_managers([this] { replicator_.review(); });
+        policy_.listen([this] { replicator_.review(); });
         return subnet_.start(policy_, [this] { hand_out_snapshot(); });
     }
 
@@ -111,7 +118,7 @@ public:
         }
         for (const std::vector<Problem>& part :
              {policy_.problems(), status.subnet.problems, administrator_.problems(), collector_.problems(),
-              archive_.problems()}) {
+              archive_.problems(), replicator_.problems()}) {
             status.problems.insert(status.problems.end(), part.begin(), part.end());
         }
         if (policy()) status.partitions = summarise(policy()->intent.policy, *snapshot());
@@ -140,7 +147,9 @@ public:
 
     Task<Result<tenancy::Outcome>> change_policy(tenancy::Change change, std::string requested_by) override {
         if (options_.observe) co_return fail_as_observer();
-        co_return co_await policy_.apply(std::move(change), std::move(requested_by));
+        Result<tenancy::Outcome> outcome = co_await policy_.apply(std::move(change), std::move(requested_by));
+        if (outcome) co_await await_standbys(*outcome);
+        co_return outcome;
     }
 
     Task<Result<tenancy::Outcome>> preview_policy(tenancy::Change change) override {
@@ -156,10 +165,22 @@ public:
 
     fabric::LinkHolds link_holds() const override { return subnet_.link_holds(); }
     Task<Result<sm::LinkOutcome>> change_link(sm::LinkRequest request) override {
-        return subnet_.change_link(std::move(request));
+        Result<sm::LinkOutcome> outcome = co_await subnet_.change_link(request);
+        if (outcome && !request.dry_run) co_await await_standbys(*outcome);
+        co_return outcome;
     }
     Task<Result<sm::Rebalancing>> rebalance(bool dry_run, std::string requested_by) override {
         return subnet_.rebalance(dry_run, std::move(requested_by));
+    }
+
+    Task<Result<sm::ManagerRecord>> hand_over(sm::HandoverRequest request) override {
+        co_await replicator_.confirm(longest_wait_for_standbys);
+        co_return co_await subnet_.hand_over(std::move(request));
+    }
+
+    Task<> resign() override {
+        co_await replicator_.confirm(longest_wait_before_resigning);
+        co_await subnet_.resign();
     }
 
     Task<Result<history::ImagePtr>> user_counters(std::optional<std::string> virtual_fabric) override {
@@ -171,6 +192,22 @@ public:
     }
 
 private:
+    template <class Outcome>
+    Task<> await_standbys(Outcome& outcome) {
+        if (subnet_.role() != sm::Role::master) co_return;
+        const std::vector<replica::Laggard> laggards =
+            co_await replicator_.confirm(longest_wait_for_standbys);
+        for (const replica::Laggard& laggard : laggards) {
+            // It may have been given the same files.
+            if (std::is_same_v<Outcome, tenancy::Outcome> && laggard.manager.kin == sm::Kin::weft &&
+                laggard.manager.policy_digest == policy_.policy()->digest)
+                continue;
+            outcome.unreplicated.push_back(laggard.name);
+            outcome.notes.push_back(
+                fmt::format("the manager on {} does not have this: {}", laggard.name, laggard.reason));
+        }
+    }
+
     void hand_out_snapshot() {
         const sm::Role role = subnet_.status().role;
         const bool collects = role == sm::Role::master || role == sm::Role::observing;
@@ -184,7 +221,9 @@ private:
         } else {
             administrator_.on_snapshot(nullptr, nullptr);
         }
-        if (role == sm::Role::standby) administrator_.on_other_master();
+        const sm::ManagerRecord* leader = subnet_.election().leader();
+        if (leader != nullptr && leader->is_master() && leader->kin != sm::Kin::peer)
+            administrator_.on_other_master();
     }
 
     history::Managers managers() const {
@@ -193,7 +232,7 @@ private:
             .self = {.guid = fabric.manager_port() ? fabric[*fabric.manager_port()].guid : Guid{},
                      .priority = static_cast<std::uint8_t>(sm_settings_.priority),
                      .state = options_.observe ? wire::SmState::not_active : wire::SmState::master}};
-        for (const sm::OtherManager& other : subnet_.status().others)
+        for (const sm::ManagerRecord& other : subnet_.status().others)
             managers.others.push_back({other.guid, other.priority, other.state});
         return managers;
     }
@@ -215,6 +254,7 @@ private:
         if (outcome || outcome.error().code == ErrorCode::timeout)
             co_await apply(files->settings, files->secrets);
         if (!outcome) co_return fail(outcome.error());
+        co_await await_standbys(*outcome);
         admin::ReloadReport report{*std::move(outcome),
                                    settings_needing_restart(options_.settings, files->settings)};
         co_return report;
@@ -259,6 +299,7 @@ private:
     AdministeredSubnet administered_{subnet_};
     sa::Administrator administrator_{{loop_, dispatcher_, *store_, *disk_, events_, administered_},
                                      options_.settings};
+    replica::Replicator replicator_{surroundings_, {subnet_, policy_, administrator_}, options_.seed};
     pm::Collector collector_;
     admin::Api api_{loop_, *this, history_};
 };

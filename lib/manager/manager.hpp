@@ -31,6 +31,8 @@ public:
                                                   Options options);
 
     virtual admin::Api& api() = 0;
+    // The last thing before it is destroyed: a master brings its standbys up to date and hands over.
+    virtual Task<> resign() = 0;
 };
 
 }  // namespace weft::manager

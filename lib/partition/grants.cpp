@@ -24,7 +24,7 @@ bool is_selected_by(Keyword keyword, const Fabric& fabric, PortIndex port) {
         case Keyword::routers: return fabric.node_of(port).type == wire::NodeType::router;
         case Keyword::self: break;
     }
-    return port == fabric.manager_port();
+    return port == fabric.manager_port() || fabric[port].is_listed_manager;
 }
 
 // Partitions are added in the order of their keys, so the keys of the one in hand are the last of the grant.
@@ -78,9 +78,9 @@ public:
             }
         }
         for (const config::Member& step : partition.in_order) take_step(partition, step);
-        if (partition.pkey == default_partition && fabric_.manager_port()) {
-            admit(grants_.ports[*fabric_.manager_port()], partition, Membership::full);
-        }
+        if (partition.pkey != default_partition) return;
+        for_each_port(Keyword::self,
+                      [&](PortIndex port) { admit(grants_.ports[port], partition, Membership::full); });
     }
 
     Grants take() && { return std::move(grants_); }

@@ -41,7 +41,7 @@ struct Grants {
 };
 
 // A policy that leaves out the default partition makes everyone a limited member of it. The manager's own
-// port is always a full member of it.
+// port is always a full member of it, and so are the listed managers', so that a failover changes no key.
 Grants resolve(const Intent& intent, const fabric::Fabric& fabric);
 
 config::Policy with_default_partition(config::Policy policy);

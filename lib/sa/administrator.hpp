@@ -35,6 +35,12 @@ public:
     void on_new_ports(const std::vector<Guid>& ports) { registry_.forget(ports); }
     // Hosts now register with that one, so what they registered here goes out of date.
     void on_other_master() { registry_.forget_everything(); }
+    // For a standby that is sent what they register there.
+    void adopt(const store::RegistrationChanges& changes, bool is_whole) {
+        registry_.adopt(changes, is_whole);
+    }
+    void on_takeover() { registry_.take_over(); }
+    void listen_to_journal(Journal::Listener listener) { registry_.journal.listen(std::move(listener)); }
 
     const Registry& registry() const { return registry_; }
     const Statistics& statistics() const { return statistics_; }

@@ -8,7 +8,18 @@ constexpr Duration pause_after_disk_failure = 5s;
 
 }  // namespace
 
+Result<> Journal::load() {
+    rows_ = WEFT_TRY(store_.load_registrations());
+    return {};
+}
+
 void Journal::note(store::Registration::Name name, std::optional<store::Registration> row) {
+    if (row) {
+        rows_[name] = *row;
+    } else {
+        rows_.erase(name);
+    }
+    if (listener_) listener_(name, row);
     unsaved_[std::move(name)] = std::move(row);
     ++noted_;
     if (saving_.size() == 0) saving_.spawn(keep_saving());

@@ -1,6 +1,7 @@
 // Has every registration written to disk, many to a transaction, without stopping the loop.
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -19,7 +20,12 @@ public:
     Journal(EventLoop& loop, store::StateStore& store, Worker& disk)
         : loop_(loop), store_(store), disk_(disk) {}
 
-    Result<store::Registrations> load() { return store_.load_registrations(); }
+    using Listener =
+        std::function<void(const store::Registration::Name&, const std::optional<store::Registration>&)>;
+
+    Result<> load();
+    const store::Registrations& rows() const { return rows_; }  // whether or not the disk has them yet
+    void listen(Listener listener) { listener_ = std::move(listener); }
 
     template <wire::Record Record>
     void put(store::Registration::Name name, Guid owner, const Record& record, std::int64_t detail = 0) {
@@ -28,6 +34,7 @@ public:
              store::Registration{owner, {bytes.data(), bytes.data() + Record::record_size}, detail});
     }
     void erase(store::Registration::Name name) { note(std::move(name), std::nullopt); }
+    void note(store::Registration::Name name, std::optional<store::Registration> row);
 
     // There is something that a healthy disk will have in a moment.
     bool is_behind() const { return saved_ < noted_ && !problem_; }
@@ -37,12 +44,13 @@ public:
     std::optional<Problem> problem() const { return problem_; }
 
 private:
-    void note(store::Registration::Name name, std::optional<store::Registration> row);
     Task<> keep_saving();
 
     EventLoop& loop_;
     store::StateStore& store_;
     Worker& disk_;
+    store::Registrations rows_;
+    Listener listener_;
     store::RegistrationChanges unsaved_;
     std::uint64_t noted_ = 0;
     std::uint64_t saved_ = 0;

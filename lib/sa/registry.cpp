@@ -42,14 +42,34 @@ Registry::Registry(const Surroundings& surroundings)
       reporter(loop_, surroundings.dispatcher, subscriptions, view_) {}
 
 Result<> Registry::load() {
-    const store::Registrations stored = WEFT_TRY(journal.load());
+    WEFT_TRY(journal.load());
+    restore();
+    return {};
+}
+
+void Registry::restore() {
+    // A copy, since a service whose lease has ended is erased.
+    const store::Registrations stored = journal.rows();
     aliases.restore(stored);
     groups.restore(stored);
     services.restore(stored);
     subscriptions.restore(stored);
     aliases_changed_ = !aliases.tables().empty();
     tell_subnet();
-    return {};
+}
+
+void Registry::adopt(const store::RegistrationChanges& changes, bool is_whole) {
+    if (is_whole) {
+        forget_everything();
+        while (!groups.all().empty()) groups.remove(groups.all().begin()->first);
+        followed_policy_.reset();
+        holds_copy_ = true;
+    }
+    for (const auto& [name, row] : changes) journal.note(name, row);
+}
+
+void Registry::take_over() {
+    if (std::exchange(holds_copy_, false)) restore();
 }
 
 void Registry::follow(View view, const PolicyPtr& policy) {
@@ -90,6 +110,9 @@ void Registry::forget(const std::vector<Guid>& ports) {
 }
 
 void Registry::forget_everything() {
+    if (std::exchange(holds_copy_, false)) {
+        while (!journal.rows().empty()) journal.erase(journal.rows().begin()->first);
+    }
     const std::set<Guid> ports = owners();
     forget({ports.begin(), ports.end()});
 }

@@ -42,6 +42,9 @@ public:
     void follow(View view, const PolicyPtr& policy);
     void forget(const std::vector<Guid>& ports);
     void forget_everything();
+    // A standby keeps its master's rows in the journal alone, and brings them to life when it takes over.
+    void adopt(const store::RegistrationChanges& changes, bool is_whole);
+    void take_over();
 
     const View& view() const { return view_; }  // it has no snapshot unless this manager is master
     std::vector<Problem> problems() const;
@@ -62,6 +65,7 @@ public:
     Reporter reporter;
 
 private:
+    void restore();
     void on_alias(Guid port, Guid alias, bool exists);
     void report_ports(const View& before);
     void note_absentees();
@@ -75,6 +79,7 @@ private:
     std::map<Guid, TimePoint> absent_since_;
     std::set<Guid> given_up_;  // absent for so long that they were forgotten, though they may be running
     bool aliases_changed_ = false;
+    bool holds_copy_ = false;
     Timer telling_;
     Timer absence_check_;
 };

@@ -15,10 +15,10 @@ struct Hints {
     std::string cause;  // the first of them, for the log
     std::set<fabric::PortId> links_changed;
     std::set<fabric::PortId> ports_changed;
-    bool poll_first = false;  // something changed, but it is not known where
+    std::set<fabric::PortId> silent_ports;  // they, or the way to them, may be gone
+    bool poll_first = false;                // something changed, but it is not known where
     bool retry = false;
     bool verify = false;
-    bool start_afresh = false;
 };
 
 class Agenda {

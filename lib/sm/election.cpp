@@ -2,156 +2,281 @@
 
 #include <algorithm>
 
-#include "base/task_group.hpp"
+#include "base/text.hpp"
+#include "wire/notice.hpp"
 
 namespace weft::sm {
 namespace {
 
 using wire::SmState;
+using Action = Verdict::Action;
 
-// OpenSM's default. It ignores a manager that shows any other key, which would leave two masters.
-constexpr std::uint64_t sm_key = 1;
-
-// A master that is merely busy must not be deposed.
-constexpr unsigned misses_until_leader_is_gone = 5;
-
-// The higher priority wins, then the lower GUID.
-bool outranks(const OtherManager& one, const OtherManager& other) {
-    return one.priority != other.priority ? one.priority > other.priority : one.guid < other.guid;
-}
+constexpr Duration watch_interval = 250ms;
+// An answer that is older than this was missed by the watch, as when this process was stopped for a while.
+constexpr Duration age_of_stale_answers = 4 * watch_interval;
+constexpr Duration longest_wait_for_weft = 3s;
+constexpr Duration longest_wait_for_foreigner = 15s;  // OpenSM looks at the others every 10 s
+constexpr Duration pause_after_refused_handover = 30s;
+constexpr Duration prod_interval = 5s;
 
 }  // namespace
 
-wire::SmInfo Election::own_info() const {
-    const std::optional<PortId> local = inventory_.local_port();
-    const mad::ClientStatistics& sent = smp_.statistics();
-    return {.guid = local ? inventory_[*local].guid : own_guid_,
-            .key = sm_key,
-            .activity = static_cast<std::uint32_t>(sent.gets + sent.sets + answers_),
-            .priority = priority_,
-            .state = state_};
+void Election::configure(const config::SmSettings& settings, const config::Secrets& secrets) {
+    credentials_ = {secrets, settings.managers};
+    roster_.configure(settings);
+    if (self_.priority != settings.priority) has_made_way_ = false;
+    self_.priority = static_cast<std::uint8_t>(settings.priority);
+    self_.has_secret = secrets.shared.has_value();
+    fails_back_ = settings.fail_back;
+    self_.declines = has_made_way_ || !fails_back_;
 }
 
-std::vector<wire::SmInfo> Election::managers() const {
-    std::vector<wire::SmInfo> all{own_info()};
-    for (const OtherManager& other : others_) all.push_back(last_answers_.at(other.guid));
-    return all;
+void Election::set_policy(std::uint64_t digest, partition::Lineage lineage) {
+    lineage_ = std::move(lineage);
+    self_.policy_digest = digest;
+    self_.stamp = lineage_.stamp();
 }
 
-bool Election::outranks_us(const OtherManager& other) const {
-    return outranks(other, {.guid = own_info().guid, .priority = priority_});
+std::vector<ManagerRecord> Election::others() const {
+    std::vector<ManagerRecord> present;
+    std::ranges::copy_if(roster_.all(), std::back_inserter(present),
+                         [](const ManagerRecord& other) { return other.presence != Presence::gone; });
+    return present;
 }
 
-wire::Mad Election::answer(const wire::Mad& sm_info_request) {
-    const wire::Header header = sm_info_request.header();
-    wire::Status status = wire::Status::ok;
-    ++answers_;
-    if (header.method == wire::Method::set) {
-        const auto sender = sm_info_request.payload<wire::SmInfo>();
-        const auto is = [&](wire::SmControl control) {
-            return header.modifier == static_cast<unsigned>(control);
-        };
-        const bool is_expected =
-            state_ == SmState::master ||
-            (state_ == SmState::standby && std::ranges::count(others_, sender.guid, &OtherManager::guid) > 0);
-        if (is(wire::SmControl::handover) && is_expected && sender.key == sm_key &&
-            sender.state == SmState::master) {
-            state_ = SmState::master;
-            on_handover_();
-        } else if (!is(wire::SmControl::acknowledge)) {
-            status = wire::Status::invalid_field;
-        }
-    }
-    wire::Mad response = response_to(sm_info_request, status);
-    response.set_payload(own_info());
-    return response;
+const ManagerRecord* Election::leader() const {
+    return state() == SmState::standby ? roster_.find(leader_) : nullptr;
 }
 
-std::optional<Target> Election::target_of(Guid manager) const {
+std::string Election::label_of(Guid manager) const {
     const std::optional<PortId> port = inventory_.find_end_port(manager);
-    return port ? inventory_.target_of(*port) : std::nullopt;
+    if (!port) return to_string(manager);
+    return fmt::format("{} ({})", printable(inventory_[port->node].description), manager);
 }
 
-// The kernel of a host whose manager has died answers with an error, which counts as silence.
-Task<std::optional<OtherManager>> Election::ask(Guid manager, Patience patience) {
-    const std::optional<Target> target = target_of(manager);
-    if (!target) co_return std::nullopt;
-    const Result<wire::SmInfo> info = co_await smp_.get<wire::SmInfo>(*target, 0, patience);
-    if (!info || info->state > SmState::master) co_return std::nullopt;
-    last_answers_[manager] = *info;
-    co_return OtherManager{manager, info->priority, info->state};
+void Election::start_over() {
+    self_.state = SmState::discovering;
+    roster_.clear();
+    predecessor_.reset();
+    vacant_since_.reset();
 }
 
-Task<> Election::add_to_survey(Guid manager, std::vector<OtherManager>& found) {
-    // A master has the fabric to look after, and need not wait long again for a manager that has hung.
-    const bool is_known_to_hang = state_ == SmState::master && mute_.contains(manager);
-    const std::optional<OtherManager> other =
-        co_await ask(manager, is_known_to_hang ? Patience::brief : Patience::stubborn);
-    if (other)
-        mute_.erase(manager);
-    else
-        mute_.insert(manager);
-    if (other) found.push_back(*other);
+Task<> Election::ask(Guid manager, Patience patience) {
+    ++self_.activity;
+    return roster_.ask(manager, {.guid = self_.guid, .priority = self_.priority, .state = state()}, patience);
+}
+
+Task<> Election::ask_standbys() {
+    std::vector<ManagerRecord> standbys = others();
+    std::erase_if(standbys, [](const ManagerRecord& other) { return !other.takes_part(); });
+    const auto step = [this](const ManagerRecord& standby) { return ask(standby.guid, Patience::usual); };
+    co_await for_each_concurrently(standbys, most_managers, step);
+}
+
+// A running master leaves most of the asking to the watch, so that no other manager holds up a repair.
+std::optional<Patience> Election::patience_in_survey(const ManagerRecord& other) const {
+    const bool is_new = !roster_.was_ever_heard(other.guid) && other.presence == Presence::silent;
+    if (other.standing == Standing::unlisted && !is_new) return std::nullopt;
+    if (state() != SmState::master) {
+        if (other.presence == Presence::answering) return Patience::usual;
+        return is_new && other.standing == Standing::accepted ? Patience::stubborn : Patience::brief;
+    }
+    if (other.standing == Standing::unlisted) return std::nullopt;
+    const std::optional<PortId> port = inventory_.find_end_port(other.guid);
+    const bool leads_itself = port && is_unicast(other.lid) && inventory_[*port].info->sm_lid == other.lid;
+    if (is_new) return leads_itself ? Patience::usual : Patience::brief;
+    if (other.presence != Presence::answering) return Patience::brief;
+    return loop_.now() > other.last_heard + age_of_stale_answers ? std::optional{Patience::usual}
+                                                                 : std::nullopt;
 }
 
 Task<> Election::survey() {
-    own_guid_ = own_info().guid;
-    std::vector<Guid> managers;
-    for (const auto& [node, device] : inventory_.devices()) {
-        for (const PortRecord& port : device.ports) {
-            if (port.guid != Guid{} && port.guid != own_guid_ && port.info &&
-                port.info->capabilities.has(wire::Capability::is_sm)) {
-                managers.push_back(port.guid);
-            }
-        }
+    const PortRecord& own_port = inventory_[*inventory_.local_port()];
+    self_.guid = own_port.guid;
+    roster_.follow_inventory();
+    roster_changed_.notify_all();
+    std::vector<std::pair<Guid, Patience>> questions;
+    for (const ManagerRecord& other : roster_.all()) {
+        if (const std::optional<Patience> patience = patience_in_survey(other))
+            questions.emplace_back(other.guid, *patience);
     }
-    std::erase_if(mute_, [&](Guid manager) { return std::ranges::count(managers, manager) == 0; });
-    std::vector<OtherManager> found;
-    const auto step = [&](Guid manager) { return add_to_survey(manager, found); };
-    co_await for_each_concurrently(managers, managers.size(), step);
-    std::ranges::sort(found, outranks);
-    others_ = std::move(found);
-    std::erase_if(last_answers_, [&](const auto& entry) {
-        return std::ranges::count(others_, entry.first, &OtherManager::guid) == 0;
+    const auto step = [this](const auto& question) { return ask(question.first, question.second); };
+    co_await for_each_concurrently(questions, most_managers, step);
+}
+
+Circumstances Election::circumstances() const {
+    const std::optional<PortId> local = inventory_.local_port();
+    const bool knows_own_port = local && inventory_[*local].info;
+    return {.may_fail_back = fails_back_ && loop_.now() >= next_fail_back_,
+            .manager_of_own_port = knows_own_port ? inventory_[*local].info->sm_lid : Lid{},
+            .vacancy = loop_.now() - vacant_since_.value_or(loop_.now())};
+}
+
+Verdict Election::verdict() {
+    const auto is_in_office = [](const ManagerRecord& other) {
+        return other.is_master() && other.standing == Standing::accepted &&
+               other.presence <= Presence::silent;
+    };
+    if (self_.is_master() || std::ranges::any_of(roster_.all(), is_in_office)) {
+        vacant_since_.reset();
+    } else if (!vacant_since_) {
+        vacant_since_ = loop_.now();
+    }
+    if (const ManagerRecord* master = leader();
+        master != nullptr && master->is_master() && master->takes_part())
+        predecessor_ = *master;
+    std::erase_if(stubborn_rivals_, [this](Guid rival) {
+        return roster_.find(rival) == nullptr || !roster_.find(rival)->is_master();
     });
+    const Verdict verdict = judge(self_, roster_.all(), circumstances());
+    return verdict.action == Action::await_handover && stubborn_rivals_.contains(verdict.other) ? Verdict{}
+                                                                                                : verdict;
 }
 
 Task<> Election::decide() {
-    const auto master = std::ranges::find(others_, SmState::master, &OtherManager::state);
-    if (state_ == SmState::master) {
-        if (master == others_.end() || !outranks_us(*master)) co_return;
-        const wire::SmInfo as_master = own_info();
-        state_ = SmState::standby;
-        leader_ = master->guid;
-        leader_misses_ = 0;
-        // It makes the other master look again at what this one wrote.
-        const auto handover = static_cast<std::uint32_t>(wire::SmControl::handover);
-        if (const auto target = target_of(master->guid)) co_await smp_.set(*target, handover, as_master);
-        co_return;
+    if (needs_fresh_start_) co_return;
+    Verdict next = verdict();
+    const std::optional<Guid> ordered = std::exchange(ordered_successor_, std::nullopt);
+    const bool obeys_order = ordered && self_.is_master() && next.action != Action::await_handover;
+    if (obeys_order) next = {Action::hand_over, *ordered};
+    switch (next.action) {
+        case Action::lead: lead(); break;
+        case Action::follow: follow(next.other); break;
+        case Action::await_handover: co_await await_handover(next.other); break;
+        case Action::hand_over:
+            has_made_way_ = obeys_order;
+            self_.declines = has_made_way_ || !fails_back_;
+            co_await hand_over(next.other);
+            break;
     }
-    if (state_ == SmState::standby) co_return;
-
-    const auto better = std::ranges::find_if(others_, [this](const OtherManager& other) {
-        return other.state != SmState::not_active && outranks_us(other);
-    });
-    const auto leader = master != others_.end() ? master : better;
-    state_ = leader != others_.end() ? SmState::standby : SmState::master;
-    if (leader != others_.end()) leader_ = leader->guid;
-    leader_misses_ = 0;
 }
 
-Task<> Election::check_leader() {
-    const std::optional<OtherManager> leader = co_await ask(*leader_, Patience::usual);
-    if (state_ != SmState::standby) co_return;
-    if (!leader) {
-        if (++leader_misses_ >= misses_until_leader_is_gone) state_ = SmState::discovering;
-        co_return;
+void Election::lead() {
+    if (state() == SmState::standby) {
+        // What it may have done after its last answer is not known.
+        if (predecessor_ && predecessor_->kin != Kin::foreign &&
+            loop_.now() > predecessor_->last_heard + 2 * age_of_stale_answers)
+            predecessor_.reset();
+        events_.record(
+            {.kind = "master_lost",
+             .level = LogLevel::warning,
+             .message = fmt::format("the manager on {} is not master any more", label_of(leader_))});
+        self_.state = SmState::discovering;
+        needs_fresh_start_ = true;
+        return;
     }
-    leader_misses_ = 0;
-    std::ranges::replace_if(
-        others_, [&](const OtherManager& other) { return other.guid == leader->guid; }, *leader);
-    const bool is_about_to_lead = leader->state != SmState::not_active && outranks_us(*leader);
-    if (leader->state != SmState::master && !is_about_to_lead) state_ = SmState::discovering;
+    self_.state = SmState::master;
+    has_made_way_ = is_disabled_ = false;
+    self_.declines = !fails_back_;
+}
+
+void Election::follow(Guid leader) {
+    self_.state = SmState::standby;
+    leader_ = leader;
+}
+
+Task<> Election::await_handover(Guid rival) {
+    const bool is_foreign = roster_.find(rival)->kin == Kin::foreign;
+    const TimePoint deadline =
+        loop_.now() + (is_foreign ? longest_wait_for_foreigner : longest_wait_for_weft);
+    events_.record(
+        {.kind = "two_masters",
+         .level = LogLevel::warning,
+         .message = fmt::format("the manager on {} is master too, and is to make way", label_of(rival))});
+    while (verdict() == Verdict{Action::await_handover, rival} && loop_.now() < deadline) {
+        co_await sleep_for(loop_, watch_interval / 10);
+        co_await ask(rival, Patience::usual);
+    }
+    stubborn_rivals_.insert(rival);
+    needs_fresh_start_ = true;
+}
+
+// It steps down first and waits for no acknowledgement, which OpenSM never sends.
+Task<Result<>> Election::hand_over(Guid successor) {
+    const wire::SmInfoWithCard as_master = shown_to(successor, wire::SmControl::handover);
+    const bool is_rival = roster_.find(successor) != nullptr && roster_.find(successor)->is_master();
+    follow(successor);
+    const Result<> told = co_await roster_.tell(successor, wire::SmControl::handover, as_master);
+    if (told || is_rival) {
+        roster_.assume_master(successor);
+        events_.record({.kind = "handover", .message = "handed the fabric over to " + label_of(successor)});
+        co_return Result<>{};
+    }
+    events_.record({.kind = "handover_failed",
+                    .level = LogLevel::warning,
+                    .message = fmt::format("{} did not take the fabric: {}", label_of(successor),
+                                           told.error().message)});
+    next_fail_back_ = loop_.now() + pause_after_refused_handover;
+    self_.state = SmState::discovering;
+    needs_fresh_start_ = true;
+    co_return told;
+}
+
+Task<> Election::watch() {
+    while (true) {
+        while (roster_.all().empty()) co_await roster_changed_.wait();
+        co_await sleep_for(loop_, watch_interval);
+        for (const ManagerRecord& other : std::vector(roster_.all().begin(), roster_.all().end())) {
+            if (!being_asked_.insert(other.guid).second) continue;
+            watching_.spawn(check_on(
+                other.guid, other.presence == Presence::answering ? Patience::usual : Patience::lenient));
+        }
+        prod_foreign_master();
+    }
+}
+
+Task<> Election::check_on(Guid manager, Patience patience) {
+    co_await ask(manager, patience);
+    being_asked_.erase(manager);
+    const ManagerRecord* other = roster_.find(manager);
+    const std::optional<PortId> port = inventory_.find_end_port(manager);
+    if (other != nullptr && other->presence == Presence::gone && port) {
+        listener_.wants_pass("another manager has stopped").ports_changed.insert(*port);
+    } else if (other != nullptr && other == leader() && other->presence != Presence::answering && port) {
+        // A standby gets no traps, so the way to its master may be all that is gone.
+        listener_.wants_pass("the master does not answer").silent_ports.insert(*port);
+    }
+    const Verdict as_it_is = self_.is_master() ? Verdict{} : Verdict{Action::follow, leader_};
+    if (state() >= SmState::standby && verdict() != as_it_is)
+        listener_.wants_pass("another manager has changed");
+    listener_.on_news();
+}
+
+// Trap 144 makes OpenSM look at the other managers now, and not at its next sweep.
+void Election::prod_foreign_master() {
+    const ManagerRecord* master = leader();
+    const std::optional<PortId> local = inventory_.local_port();
+    if (master == nullptr || master->kin != Kin::foreign || !master->takes_part() || !master->is_master() ||
+        self_.declines || !outranks(self_, *master) || loop_.now() < next_prod_ || !local ||
+        !inventory_[*local].info)
+        return;
+    next_prod_ = loop_.now() + prod_interval;
+    const wire::PortInfo& own = *inventory_[*local].info;
+    mad::Packet trap{.peer = {.lid = master->lid}};
+    trap.mad.set_header({.mad_class = wire::MadClass::subnet,
+                         .method = wire::Method::trap,
+                         .transaction = self_.activity,
+                         .attribute = wire::Notice::id});
+    trap.mad.set_payload(
+        wire::Notice{.type = wire::NoticeType::informational,
+                     .producer = static_cast<std::uint32_t>(inventory_[local->node].info.type),
+                     .number = wire::TrapNumber::local_change,
+                     .issuer = own.lid,
+                     .lid = own.lid,
+                     .capabilities = own.capabilities.mask});
+    dispatcher_.respond(trap);
+}
+
+bool Election::knows_policy_of(Lid manager) const {
+    // A foreign manager has its own policy, which is not a later form of this one's.
+    const auto is_known = [&](const ManagerRecord& other) {
+        // With the same stamp, it may have withheld what this one does not know of.
+        const bool is_ancestor = other.stamp == self_.stamp ? other.policy_digest == self_.policy_digest
+                                                            : lineage_.includes(other.stamp);
+        return other.lid == manager && other.takes_part() &&
+               (other.kin == Kin::foreign || (other.kin == Kin::peer && is_ancestor));
+    };
+    return (predecessor_ && is_known(*predecessor_)) || std::ranges::any_of(roster_.all(), is_known);
 }
 
 }  // namespace weft::sm

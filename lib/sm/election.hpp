@@ -1,63 +1,119 @@
-// Which manager is master (IBA 14.4.1), and the SMInfo by which managers find that out.
+// This manager's state among the others (IBA 14.4.1). The roster says who is there and succession.hpp who is
+// to be master; this carries that out. A master steps down only between passes, so never with a Set under
+// way.
 #pragma once
 
-#include <cstdint>
 #include <functional>
-#include <map>
 #include <optional>
 #include <set>
-#include <vector>
 
-#include "sm/inventory.hpp"
-#include "sm/status.hpp"
+#include "base/events.hpp"
+#include "base/task_group.hpp"
+#include "base/waiting.hpp"
+#include "sm/agenda.hpp"
+#include "sm/roster.hpp"
+#include "sm/succession.hpp"
 
 namespace weft::sm {
 
 class Election {
 public:
-    // `on_handover` is called when another master passes the fabric on to this manager.
-    Election(SmpClient& smp, const Inventory& inventory, std::function<void()> on_handover)
-        : smp_(smp), inventory_(inventory), on_handover_(std::move(on_handover)) {}
+    struct Listener {
+        std::function<Hints&(std::string_view cause)> wants_pass;
+        std::function<void()> on_news;  // of another manager
+    };
 
-    wire::SmState state() const { return state_; }
-    const std::vector<OtherManager>& others() const { return others_; }
-    std::vector<wire::SmInfo> managers() const;  // this one first
-    // The manager that this one stands by for.
-    std::optional<Guid> leader() const { return state_ == wire::SmState::standby ? leader_ : std::nullopt; }
-    void set_priority(std::uint8_t priority) { priority_ = priority; }
+    Election(EventLoop& loop, mad::Dispatcher& dispatcher, const Inventory& inventory, Events& events,
+             Listener listener)
+        : loop_(loop),
+          dispatcher_(dispatcher),
+          inventory_(inventory),
+          events_(events),
+          listener_(std::move(listener)) {}
 
-    wire::Mad answer(const wire::Mad& sm_info_request);
+    void configure(const config::SmSettings& settings, const config::Secrets& secrets);
+    void set_policy(std::uint64_t digest, partition::Lineage lineage);
+    void set_has_copy(bool has_copy) { self_.has_copy = has_copy; }
+    // From now on it asks the others four times a second, and wants a pass when there is something to decide.
+    void start_watching() { watching_.spawn(watch()); }
 
-    // Asks every port that says that it has a manager.
+    wire::SmState state() const { return self_.state; }
+    const ManagerRecord& self() const { return self_; }
+    std::vector<ManagerRecord> others() const;
+    const ManagerRecord* leader() const;  // null unless this one stands by
+    bool follows_peer() const { return leader() != nullptr && leader()->kin == Kin::peer; }
+    const Credentials& credentials() const { return credentials_; }
+
+    wire::Mad answer(const mad::Packet& sm_info_request);
+
+    // The two steps of a pass, after the fabric has been observed.
     Task<> survey();
-    // Takes the state that the survey calls for. Of two masters, the worse hands over to the better.
     Task<> decide();
+    // Another manager may have written since the inventory was read, so none of it can be trusted.
+    bool needs_fresh_start() const { return needs_fresh_start_; }
+    void note_fresh_start() { needs_fresh_start_ = false; }
     // Stays out of the election until the next decision, so that no other manager waits for this one.
-    void abstain() { state_ = wire::SmState::not_active; }
+    void abstain() { self_.state = wire::SmState::not_active; }
     // With no link there is nobody to ask, and there may well be a master once there is one.
-    void start_over() { state_ = wire::SmState::discovering; }
-    // For a standby. If the leader has been gone for long enough, the state goes back to discovering.
-    Task<> check_leader();
+    void start_over();
+
+    // The next decision hands over to it, and this manager then stays a standby whatever its rank.
+    void order_handover(std::optional<Guid> successor) { ordered_successor_ = successor; }
+    Task<Result<>> hand_over(Guid successor);
+    Task<> ask_standbys();  // for answers that are newer than the watch's
+
+    // Whether all that the manager with this LID has written follows a policy that this one's was made from.
+    bool knows_policy_of(Lid manager) const;
+    void forget_predecessor() { predecessor_.reset(); }
 
 private:
-    wire::SmInfo own_info() const;
-    bool outranks_us(const OtherManager& other) const;
-    std::optional<Target> target_of(Guid manager) const;
-    Task<std::optional<OtherManager>> ask(Guid manager, Patience patience);
-    Task<> add_to_survey(Guid manager, std::vector<OtherManager>& found);
+    Task<> ask(Guid manager, Patience patience);
+    Circumstances circumstances() const;
+    Verdict verdict();
+    void lead();
+    void follow(Guid leader);
+    Task<> await_handover(Guid rival);
+    std::optional<Patience> patience_in_survey(const ManagerRecord& other) const;
+    Task<> watch();
+    Task<> check_on(Guid manager, Patience patience);
+    void prod_foreign_master();
+    std::string label_of(Guid manager) const;
 
-    SmpClient& smp_;
+    // In election_requests.cpp.
+    wire::SmInfoWithCard shown_to(std::optional<Guid> asker, std::optional<wire::SmControl> use = {}) const;
+    bool hides_from_foreigners() const;
+    bool obey(wire::SmControl control, const ManagerRecord& sender);
+    bool accept_handover(Guid sender);
+    Task<> acknowledge(Guid former_master);
+
+    EventLoop& loop_;
+    mad::Dispatcher& dispatcher_;
     const Inventory& inventory_;
-    std::function<void()> on_handover_;
-    wire::SmState state_ = wire::SmState::discovering;
-    Guid own_guid_;  // for the moments in which the inventory is empty
-    std::uint8_t priority_ = 0;
-    std::uint32_t answers_ = 0;
-    std::vector<OtherManager> others_;
-    std::map<Guid, wire::SmInfo> last_answers_;
-    std::set<Guid> mute_;  // they say that they have a manager, and did not answer
-    std::optional<Guid> leader_;
-    unsigned leader_misses_ = 0;
+    Events& events_;
+    Listener listener_;
+    Credentials credentials_;
+    Roster roster_{loop_, dispatcher_, inventory_, credentials_};
+
+    ManagerRecord self_{.state = wire::SmState::discovering, .kin = Kin::peer};
+    partition::Lineage lineage_;
+    bool fails_back_ = true;
+    bool has_made_way_ = false;  // because an administrator said so
+    bool is_disabled_ = false;   // by the master
+    bool needs_fresh_start_ = false;
+
+    Guid leader_;
+    std::optional<ManagerRecord> predecessor_;  // the master that it followed to the end
+    std::optional<Guid> ordered_successor_;
+    std::optional<TimePoint> vacant_since_;
+    std::set<Guid> stubborn_rivals_;  // masters that were waited for in vain
+    TimePoint next_fail_back_;
+    TimePoint next_prod_;
+    TimePoint next_look_at_stranger_;
+    std::pair<Guid, TimePoint> last_handover_;
+
+    std::set<Guid> being_asked_;
+    Signal roster_changed_{loop_};
+    TaskGroup watching_;
 };
 
 }  // namespace weft::sm

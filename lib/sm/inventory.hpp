@@ -4,6 +4,7 @@
 // References to devices stay valid until prune() or clear(), which run only while no request is under way.
 #pragma once
 
+#include <algorithm>
 #include <map>
 #include <optional>
 #include <unordered_map>
@@ -34,6 +35,9 @@ public:
 
     void set_given_names(std::shared_ptr<const config::NodeNames> names) { given_names_ = std::move(names); }
     std::string given_name(Guid node) const;
+
+    void set_listed_managers(std::vector<Guid> ports) { listed_managers_ = std::move(ports); }  // in order
+    bool is_listed_manager(Guid port) const { return std::ranges::binary_search(listed_managers_, port); }
 
     // Someone else has given the local port another manager, so nothing that was written can be relied on.
     void note_takeover() { was_taken_over_ = true; }
@@ -73,6 +77,7 @@ private:
     bool ways_are_current_ = false;
     PassNumber pass_;
     bool was_taken_over_ = false;
+    std::vector<Guid> listed_managers_;
     std::shared_ptr<const config::NodeNames> given_names_ = std::make_shared<const config::NodeNames>();
 };
 

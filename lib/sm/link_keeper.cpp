@@ -34,6 +34,11 @@ Task<Result<>> LinkKeeper::replace(LinkHolds holds) {
     co_return saved;
 }
 
+void LinkKeeper::adopt(LinkHolds holds) {
+    asked_for_ = std::move(holds);
+    saving_.spawn(save_if_possible());
+}
+
 void LinkKeeper::note_new_cables(const fabric::Fabric& fabric) {
     if (is_replacing_) return;
     bool has_grown = false;

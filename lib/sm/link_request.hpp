@@ -32,6 +32,7 @@ struct LinkOutcome {
     bool changed = false;               // false if it was so already
     std::optional<RouteChange> routes;  // nothing if a dry run cannot know
     std::vector<std::string> notes;
+    std::vector<std::string> unreplicated;  // live managers that do not have it
 };
 
 struct Rebalancing {

@@ -25,8 +25,7 @@ Result<> MemoryKeeper::load() {
     return {};
 }
 
-void MemoryKeeper::remember(const Plan& plan) {
-    const Memory news{plan.new_leases, plan.keys.changed_pasts};
+void MemoryKeeper::remember(const Memory& news) {
     if (!is_empty(news)) {
         Memory next = *memory_;
         update(next, news);

@@ -18,7 +18,7 @@ public:
 
     Result<> load();
     std::shared_ptr<const Memory> memory() const { return memory_; }
-    void remember(const Plan& plan);
+    void remember(const Memory& news);
     void save_what_is_left();
 
     // A full disk does not stop the fabric.

@@ -42,10 +42,17 @@ Task<> SubnetManager::pass(Hints hints) {
     publish(outcome);
 }
 
+void SubnetManager::start_afresh() {
+    inventory_.clear();
+    election_.note_fresh_start();
+    inherited_ports_.clear();
+    charge_ = Charge::none;
+}
+
 Task<> SubnetManager::put_in_doubt(const Hints& hints) {
-    if (hints.start_afresh || inventory_.was_taken_over() || election_.state() == wire::SmState::not_active) {
-        inventory_.clear();
-        charge_ = Charge::none;
+    if (election_.needs_fresh_start() || inventory_.was_taken_over() ||
+        election_.state() == wire::SmState::not_active) {
+        start_afresh();
         co_return;
     }
     if (hints.verify && charge_ != Charge::none)
@@ -54,6 +61,7 @@ Task<> SubnetManager::put_in_doubt(const Hints& hints) {
     if (hints.retry) watch_.doubt_what_failed();
     for (const PortId id : hints.links_changed) watch_.doubt_links_of(id);
     for (const PortId id : hints.ports_changed) watch_.doubt_description_of(id);
+    for (const PortId id : hints.silent_ports) watch_.doubt_way_to(id);
 }
 
 Task<Result<>> SubnetManager::observe() {
@@ -61,23 +69,30 @@ Task<Result<>> SubnetManager::observe() {
                                .reads_keys = only_observes_ || election_.state() == wire::SmState::master});
 }
 
-Task<Result<>> SubnetManager::observe_and_write() {
+Task<Result<>> SubnetManager::observe_and_elect() {
     Result<> observed = co_await observe();
     if (observed && inventory_.was_taken_over()) {
-        inventory_.clear();
-        charge_ = Charge::none;
+        start_afresh();
         observed = co_await observe();
     }
     if (!observed || !is_on_a_fabric(inventory_)) {
         election_.start_over();
-        charge_ = Charge::none;
         co_return observed;
     }
     co_await election_.survey();
-    if (only_observes_) co_return observed;
+    if (!only_observes_) co_await election_.decide();
+    co_return observed;
+}
 
-    co_await election_.decide();
-    if (election_.state() != wire::SmState::master) {
+Task<Result<>> SubnetManager::observe_and_write() {
+    Result<> observed = co_await observe_and_elect();
+    // Twice at most in this pass, so that managers that keep changing do not keep its callers waiting.
+    for (unsigned round = 0; round < 2 && observed && election_.needs_fresh_start(); ++round) {
+        start_afresh();
+        observed = co_await observe_and_elect();
+    }
+    if (election_.needs_fresh_start()) agenda_.soon(loop_.now(), "another manager has changed");
+    if (election_.state() != wire::SmState::master || election_.needs_fresh_start()) {
         charge_ = Charge::none;
     } else if (charge_ == Charge::none) {
         observed = co_await take_charge();
@@ -98,6 +113,7 @@ Task<Result<>> SubnetManager::take_charge() {
         co_return observed;
     }
     charge_ = Charge::bringing_up;
+    if (on_takeover_) on_takeover_();
     in_charge_since_ = loop_.now();
     co_await watch_.acknowledge_changes();
     observed = co_await observe();
@@ -122,6 +138,8 @@ void SubnetManager::announce_new_ports(const fabric::Fabric& fabric) const {
 Task<> SubnetManager::plan_and_write() {
     SnapshotPtr seen = sketch_of(inventory_, *snapshot_);
     if (!plan_) seen = co_await with_held_routes(access_, *seen);
+    InheritedKeys inherited = keys_left_by_unknown_policies(*seen->fabric);
+    if (!inherited.empty()) co_await policy_->inherit(seen, std::move(inherited));
     const std::shared_ptr<const partition::Intent> intent = co_await policy_->intent_for(seen);
     announce_new_ports(*seen->fabric);
     links_.flaps().observe(seen->fabric);
@@ -134,7 +152,7 @@ Task<> SubnetManager::plan_and_write() {
         return std::make_shared<const Plan>(make_plan(*seen, *intent, *memory, orders, previous.get()));
     };
     plan_ = co_await compute_on(*planner_, std::move(job));
-    memory_.remember(*plan_);
+    memory_.remember({plan_->new_leases, plan_->keys.changed_pasts});
 
     Writing writing{access_, *plan_, settings_.subnet_prefix};
     co_await write_plan(writing, registrations_, *planner_);
@@ -214,10 +232,10 @@ void SubnetManager::publish(const Result<>& outcome) {
     if (role() != status_.role) log_.info("now {}", to_string(role()));
 
     status_.role = role();
-    status_.others = election_.others();
     status_.problems = std::move(problems);
     ++status_.passes;
     pass_ended_.notify_all();
+    review_managers();
     on_pass_();
 }
 

@@ -86,6 +86,8 @@ Picture picture_of(const Inventory& inventory) {
             fabric::PortIndex{picture.ports.size()};
         for (const PortNumber number : device.port_numbers()) picture.add_port(device, number);
     }
+    for (fabric::Port& port : picture.ports)
+        port.is_listed_manager = port.is_end_port() && inventory.is_listed_manager(port.guid);
     return picture;
 }
 

@@ -35,7 +35,7 @@ void SubnetManager::serve(const mad::Packet& request) {
     } else if (header.method != wire::Method::get && header.method != wire::Method::set) {
         return;
     } else if (header.attribute == wire::AttributeId::sm_info) {
-        reply.mad = election_.answer(request.mad);
+        reply.mad = election_.answer(request);
     }
     dispatcher_.respond(reply);
 }

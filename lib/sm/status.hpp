@@ -11,7 +11,7 @@
 #include "base/ids.hpp"
 #include "base/problem.hpp"
 #include "mad/client.hpp"
-#include "wire/subnet.hpp"
+#include "sm/manager_record.hpp"
 
 namespace weft::sm {
 
@@ -27,10 +27,11 @@ constexpr std::string_view to_string(Role role) {
     return "observing";
 }
 
-struct OtherManager {
-    Guid guid;  // of its port
-    std::uint8_t priority = 0;
-    wire::SmState state{};
+struct HandoverRequest {
+    std::optional<std::string> to;  // a port's name
+    bool force = false;
+    bool dry_run = false;
+    std::string requested_by;
 };
 
 // One turn of the loop that found something to look at.
@@ -44,7 +45,8 @@ struct PassReport {
 
 struct Status {
     Role role = Role::discovering;  // master only once the first pass as master has ended
-    std::vector<OtherManager> others;
+    ManagerRecord self;
+    std::vector<ManagerRecord> others;
     std::vector<Problem> problems;
     std::uint64_t passes = 0;
     std::optional<PassReport> last_pass;

@@ -11,7 +11,6 @@ namespace {
 
 using wire::SmState;
 
-constexpr Duration leader_check_interval = 1s;
 // Everything has just been read or written.
 constexpr Duration rest_before_verifying = 30s;
 constexpr std::array smp_classes{wire::MadClass::subnet, wire::MadClass::subnet_directed};
@@ -33,11 +32,12 @@ SubnetManager::SubnetManager(const Surroundings& surroundings, config::SmSetting
       log_(surroundings.log),
       only_observes_(only_observes),
       smp_(loop_, dispatcher_, limits_of(settings)),
-      election_(smp_, inventory_,
-                [this] {
-                    agenda_.soon(loop_.now(), "handover from another master").start_afresh = true;
-                    agenda_changed_.notify_all();
-                }),
+      election_(loop_, dispatcher_, inventory_, events_,
+                {.wants_pass = [this](std::string_view cause) -> Hints& {
+                     agenda_changed_.notify_all();
+                     return agenda_.at_once(loop_.now(), cause);
+                 },
+                 .on_news = [this] { review_managers(); }}),
       memory_(surroundings.store, surroundings.disk),
       links_(loop_, events_, surroundings.store, surroundings.disk),
       snapshot_(snapshot_of(inventory_, {}, nullptr)) {
@@ -58,6 +58,7 @@ Result<> SubnetManager::start(PolicySource& policy, std::function<void()> on_pas
     }
     agenda_.at_once(loop_.now(), "start");
     running_.spawn(run());
+    if (!only_observes_) election_.start_watching();
     return {};
 }
 
@@ -65,12 +66,14 @@ void SubnetManager::configure(const config::SmSettings& settings) {
     settings_ = settings;
     links_.flaps().set_half_life(settings.flap_half_life);
     smp_.set_limits(limits_of(settings));
-    election_.set_priority(static_cast<std::uint8_t>(settings.priority));
+    election_.configure(settings_, secrets_);
+    inventory_.set_listed_managers(settings.managers);
     agenda_changed_.notify_all();
 }
 
 void SubnetManager::set_secrets(const config::Secrets& secrets) {
     secrets_ = secrets;
+    election_.configure(settings_, secrets_);
 }
 
 Task<> SubnetManager::run_pass(std::string cause, bool retry_what_failed) {
@@ -135,6 +138,9 @@ bool SubnetManager::has_confirmed_keys(Guid end_port) const {
 Status SubnetManager::status() const {
     Status status = status_;
     status.smps = smp_.statistics();
+    status.self = election_.self();
+    status.others = election_.others();
+    std::ranges::copy(manager_problems_, std::back_inserter(status.problems));
     std::ranges::copy(registration_problems_, std::back_inserter(status.problems));
     if (const std::optional<Problem> problem = memory_.problem()) status.problems.push_back(*problem);
     return status;
@@ -142,14 +148,10 @@ Status SubnetManager::status() const {
 
 Task<> SubnetManager::run() {
     TimePoint last_poll = loop_.now();
-    TimePoint last_leader_check = loop_.now();
     while (true) {
         const TimePoint next_poll = last_poll + settings_.poll_interval;
-        const TimePoint next_leader_check =
-            election_.leader() ? last_leader_check + leader_check_interval : TimePoint::max();
         // Whatever has been due the longest goes first, so that none of them starves another.
-        const TimePoint next =
-            std::min({agenda_.next_pass(), agenda_.next_light_pass(), next_poll, next_leader_check});
+        const TimePoint next = std::min({agenda_.next_pass(), agenda_.next_light_pass(), next_poll});
         if (next > loop_.now()) {
             co_await agenda_changed_.wait_until(next);
         } else if (next == agenda_.next_pass()) {
@@ -159,12 +161,6 @@ Task<> SubnetManager::run() {
             if (registrations_.has_news() && charge_ != Charge::none) co_await light_pass();
             agenda_.after_light_pass(loop_.now());
             note_registrations();
-        } else if (next == next_leader_check) {
-            co_await election_.check_leader();
-            last_leader_check = loop_.now();
-            if (election_.state() == SmState::discovering) {
-                agenda_.at_once(loop_.now(), "the master is gone").start_afresh = true;
-            }
         } else {
             co_await poll();
             last_poll = loop_.now();

@@ -32,12 +32,17 @@ namespace weft::sm {
 
 using SnapshotPtr = std::shared_ptr<const fabric::Snapshot>;
 
+// By end port, the keys that it can use.
+using InheritedKeys = std::map<Guid, fabric::PKeyTable>;
+
 class PolicySource {
 public:
     virtual ~PolicySource() = default;
     // Asked in every pass, between observing and planning. Null: there is no policy that can be trusted, so
     // nothing may be configured. Once there has been a policy, there always is one.
     virtual Task<std::shared_ptr<const partition::Intent>> intent_for(SnapshotPtr seen) = 0;
+    // Before that, with the ports that another manager has set up by a policy which may be newer.
+    virtual Task<> inherit(SnapshotPtr /*seen*/, InheritedKeys /*keys*/) { co_return; }
 };
 
 // All of these outlive the subnet manager.
@@ -91,7 +96,25 @@ public:
     }
 
     // This one first, then the others as they last answered.
-    std::vector<wire::SmInfo> managers() const { return election_.managers(); }
+    std::vector<wire::SmInfo> managers() const;
+    const Election& election() const { return election_; }
+    void listen_to_managers(std::function<void()> listener) { on_managers_ = std::move(listener); }
+    // Called when it has won the election, before it looks at what the fabric carries.
+    void listen_to_takeover(std::function<void()> listener) { on_takeover_ = std::move(listener); }
+    // What other managers are told about this one.
+    void set_policy(std::uint64_t digest, partition::Lineage lineage) {
+        election_.set_policy(digest, std::move(lineage));
+    }
+    void set_has_copy(bool has_copy) { election_.set_has_copy(has_copy); }
+    // Returns the successor.
+    Task<Result<ManagerRecord>> hand_over(HandoverRequest request);
+    // Before the process ends: it stops where it is, for good, and hands over if it can.
+    Task<> resign();
+
+    // For a standby, from its master.
+    void adopt(const Memory& news) { memory_.remember(news); }
+    void adopt(fabric::LinkHolds holds) { links_.adopt(std::move(holds)); }
+    const fabric::LinkHolds& stored_link_holds() const { return links_.asked_for(); }
 
     // One Get straight from the device, for tables that are left to the hardware. A pass may be running.
     Task<Result<wire::LaneMap>> peek_lane_map(fabric::PortId output, PortNumber input);
@@ -104,6 +127,7 @@ public:
     std::shared_ptr<const Memory> memory() const { return memory_.memory(); }
     SnapshotPtr snapshot() const { return snapshot_; }
     Status status() const;
+    Role role() const;  // at this moment, where the status has that of the last pass
     // Whether the end port and its switch port have confirmed the keys of the latest plan, or will get them
     // before they carry traffic.
     bool has_confirmed_keys(Guid end_port) const;
@@ -119,6 +143,8 @@ private:
     Task<> pass(Hints hints);
     Task<> put_in_doubt(const Hints& hints);
     Task<Result<>> observe_and_write();
+    void start_afresh();
+    Task<Result<>> observe_and_elect();
     Task<Result<>> take_charge();
     void announce_new_ports(const fabric::Fabric& fabric) const;
     Task<> plan_and_write();
@@ -131,7 +157,10 @@ private:
     Task<Result<>> await_hardware(std::string cause);
     Task<> carry_out_holds(Writing& writing, fabric::LinkHolds holds);
 
-    Role role() const;
+    Task<Result<ManagerRecord>> hand_over_in_turn(HandoverRequest request);
+    InheritedKeys keys_left_by_unknown_policies(const fabric::Fabric& fabric);
+    void review_managers();
+
     void publish(const Result<>& outcome);
     void review_registration_problems();
 
@@ -146,6 +175,8 @@ private:
     std::function<void()> on_pass_;
     std::function<void(const wire::Mad&)> on_trap_;
     std::function<void(const std::vector<Guid>&)> on_new_ports_;
+    std::function<void()> on_managers_;
+    std::function<void()> on_takeover_;
 
     SmpClient smp_;
     Inventory inventory_;
@@ -154,6 +185,8 @@ private:
     Discovery discovery_{access_};
     Watch watch_{access_};
     Election election_;
+    std::vector<Problem> manager_problems_;
+    std::set<Guid> inherited_ports_;  // they still name another manager, but their keys have been looked at
     MemoryKeeper memory_;
     LinkKeeper links_;
 

@@ -104,6 +104,10 @@ void Watch::doubt_description_of(PortId id) {
     inventory_[id].read_misses = 0;
 }
 
+void Watch::doubt_way_to(PortId id) {
+    if (is_known(id)) inventory_.note_silence(id);
+}
+
 void Watch::doubt_next_share() {
     std::vector<Guid> relays;
     for (const auto& [guid, device] : inventory_.devices()) {

@@ -27,6 +27,7 @@ public:
     // A trap named this end port.
     void doubt_links_of(PortId id);
     void doubt_description_of(PortId id);
+    void doubt_way_to(PortId id);
 
     // Beside another master, traps go elsewhere and change flags are cleared before they are seen. So at
     // every poll a share of the switches, with their cables and hosts, is put in doubt in turn.

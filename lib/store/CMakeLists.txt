@@ -1,2 +1,2 @@
 find_package(SQLite3 REQUIRED)
-weft_module(USES base fabric PRIVATE SQLite::SQLite3)
+weft_module(USES base fabric partition PRIVATE SQLite::SQLite3)

@@ -6,13 +6,6 @@ namespace {
 
 using fabric::HoldKind;
 
-std::optional<HoldKind> hold_kind_named(std::string_view name) {
-    for (const HoldKind kind : {HoldKind::drained, HoldKind::disabled, HoldKind::enabling}) {
-        if (to_string(kind) == name) return kind;
-    }
-    return std::nullopt;
-}
-
 std::optional<fabric::HeldPort> held_port_in_row(const Statement& row) {
     const Result<Guid> node = parse_guid(row.text(4).value_or(""));
     const std::int64_t number = row.integer(5).value_or(-1);
@@ -32,7 +25,7 @@ Result<fabric::LinkHolds> StateStore::load_link_holds() {
     fabric::LinkHolds holds;
     std::optional<std::int64_t> last_hold;
     while (WEFT_TRY(rows.next_row())) {
-        const std::optional<HoldKind> kind = hold_kind_named(rows.text(1).value_or(""));
+        const std::optional<HoldKind> kind = fabric::stored_hold_kind(rows.text(1).value_or(""));
         const std::optional<fabric::HeldPort> port = held_port_in_row(rows);
         // To pass over the row could let a host back in that was fenced.
         if (!kind || !port || !rows.integer(0)) return damaged(database_.file_name());

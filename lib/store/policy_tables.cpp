@@ -1,4 +1,5 @@
 // The part of StateStore that keeps the policy, name pins and the audit trail.
+#include "base/text.hpp"
 #include "store/state_store.hpp"
 
 namespace weft::store {
@@ -35,6 +36,14 @@ Result<> add_audit_record(Database& database, const AuditRecord& record) {
                     {as_integer(most_audit_records)});
 }
 
+Result<> save_provenance(Database& database, const Provenance& provenance) {
+    WEFT_TRY(database.execute("DELETE FROM provenance"));
+    return run_once(
+        database, "INSERT INTO provenance VALUES (?, ?, ?)",
+        {as_integer(provenance.lineage.changes), fmt::format("{:#x}", fmt::join(provenance.lineage.ids, " ")),
+         provenance.superseded_files ? fmt::format("{:#x}", *provenance.superseded_files) : ""});
+}
+
 }  // namespace
 
 Result<std::optional<RevisionRecord>> StateStore::load_revision(unsigned steps_back) {
@@ -61,6 +70,19 @@ Result<std::vector<PinRecord>> StateStore::load_pins() {
     return pins;
 }
 
+Result<Provenance> StateStore::load_provenance() {
+    Statement row = WEFT_TRY(database_.prepare("SELECT * FROM provenance"));
+    Provenance provenance;
+    if (!WEFT_TRY(row.next_row())) return provenance;
+    provenance.lineage.changes = static_cast<std::uint32_t>(row.integer(0).value_or(0));
+    for (const std::string_view word : split(row.text(1).value_or(""), ' ')) {
+        if (const std::optional<std::uint64_t> id = parse_unsigned(word))
+            provenance.lineage.ids.push_back(*id);
+    }
+    provenance.superseded_files = parse_unsigned(text_in(row, 2));
+    return provenance;
+}
+
 Result<std::vector<AuditRecord>> StateStore::load_audit_trail(std::size_t most) {
     Statement rows = WEFT_TRY(database_.prepare(fmt::format(
         "SELECT * FROM audit_trail ORDER BY sequence DESC LIMIT {}", std::min(most, most_audit_records))));
@@ -82,6 +104,8 @@ Result<> StateStore::commit(const PolicyCommit& commit) {
                       "(SELECT number FROM policy_revisions ORDER BY number DESC LIMIT ?)",
                       {std::int64_t{commit.revisions_to_drop}}));
     if (commit.revision) WEFT_TRY(add_revision(database_, *commit.revision));
+    if (commit.provenance) WEFT_TRY(save_provenance(database_, *commit.provenance));
+    if (commit.drops_all_pins) WEFT_TRY(database_.execute("DELETE FROM name_pins"));
     Statement save_pin = WEFT_TRY(database_.prepare("REPLACE INTO name_pins VALUES (?, ?, ?)"));
     for (const PinRecord& pin : commit.pins) {
         WEFT_TRY(save_pin.run({to_string(pin.port), pin.name, std::int64_t{pin.trusted ? 1 : 0}}));

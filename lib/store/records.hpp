@@ -9,6 +9,7 @@
 
 #include "base/clock.hpp"
 #include "base/ids.hpp"
+#include "partition/lineage.hpp"
 
 namespace weft::store {
 
@@ -65,11 +66,23 @@ struct Registration {
 using Registrations = std::map<Registration::Name, Registration>;
 using RegistrationChanges = std::map<Registration::Name, std::optional<Registration>>;  // none: erased
 
+// Where the policy stands among those of other managers.
+struct Provenance {
+    partition::Lineage lineage;
+    // The digest of this manager's policy files when a master last replaced what they say. They do not count
+    // until they change.
+    std::optional<std::uint64_t> superseded_files;
+
+    bool operator==(const Provenance&) const = default;
+};
+
 struct PolicyCommit {
     unsigned revisions_to_drop = 0;  // the newest ones, before the next is added
     std::optional<RevisionRecord> revision;
     std::vector<PinRecord> pins;  // each replaces its port's
     std::optional<AuditRecord> audit;
+    std::optional<Provenance> provenance;
+    bool drops_all_pins = false;  // before these are added
 };
 
 }  // namespace weft::store

@@ -58,6 +58,8 @@ constexpr auto state_migrations = std::to_array<std::string_view>({
            name TEXT NOT NULL,
            is_switch INTEGER NOT NULL
        ))",
+    // It has at most one row.
+    R"(CREATE TABLE provenance (changes INTEGER NOT NULL, change_ids TEXT NOT NULL, superseded_files TEXT NOT NULL))",
 });
 
 constexpr Schema state_schema{.application_id = 0x57'66'74'53, .migrations = state_migrations};  // "WftS"

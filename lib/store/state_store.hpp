@@ -34,6 +34,7 @@ public:
 
     Result<std::optional<RevisionRecord>> load_revision(unsigned steps_back);
     Result<std::vector<PinRecord>> load_pins();
+    Result<Provenance> load_provenance();
     Result<std::vector<AuditRecord>> load_audit_trail(std::size_t most);  // newest first
     Result<> commit(const PolicyCommit& commit);  // all or none, and durable on return
 

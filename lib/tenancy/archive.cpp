@@ -1,5 +1,6 @@
 #include "tenancy/archive.hpp"
 
+#include "base/secret_key.hpp"
 #include "config/policy_file.hpp"
 #include "config/policy_writer.hpp"
 
@@ -13,6 +14,8 @@ Result<Origin> origin_called(std::string_view name) {
     return fail(ErrorCode::invalid_argument, "its origin is unknown");
 }
 
+}  // namespace
+
 Result<Revision> revision_of(const store::RevisionRecord& record) {
     Revision revision{.number = record.number};
     revision.origin = WEFT_TRY(origin_called(record.origin));
@@ -25,8 +28,6 @@ Result<Revision> revision_of(const store::RevisionRecord& record) {
     }
     return revision;
 }
-
-}  // namespace
 
 std::string_view to_string(Origin origin) {
     switch (origin) {
@@ -60,6 +61,10 @@ Result<std::optional<Revision>> load_revision(store::StateStore& store, unsigned
         "revision {} of the policy in state.db is damaged ({}); restore the file from a backup, or move "
         "it away to start from the policy files alone",
         record->number, revision.error().message);
+}
+
+std::uint64_t policy_digest(const std::optional<config::Policy>& policy) {
+    return policy ? digest_of(to_yaml(*policy)) | 1U : 0;
 }
 
 bool say_the_same(const config::Policy& one, const config::Policy& other) {

@@ -17,6 +17,11 @@ std::string in_words(const config::Member& member) {
     return fmt::format("{} ({})", config::to_string(member.ports), config::to_string(member.membership));
 }
 
+std::string in_words(const Withhold::Membership& lost) {
+    return fmt::format("{} from {}", lost.stays_limited ? lost.partition.as_full() : lost.partition,
+                       lost.port_name);
+}
+
 template <class Item>
 std::string in_words(const std::vector<Item>& items) {
     std::vector<std::string> words;
@@ -48,6 +53,9 @@ struct Describer {
     std::string operator()(const Undo& /*change*/) const { return "undo the last change"; }
     std::string operator()(const DropEdits& /*change*/) const {
         return "drop the changes made through the API";
+    }
+    std::string operator()(const Withhold& change) const {
+        return fmt::format("withhold {}, which another manager took away", in_words(change.memberships));
     }
 };
 

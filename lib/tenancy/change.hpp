@@ -39,9 +39,19 @@ struct ReadFiles {
 struct Undo {};
 // Drops every change that was made through the API, so that the files alone count.
 struct DropEdits {};
+// The daemon's own, when it takes over ports that have lost these under another manager.
+struct Withhold {
+    struct Membership {
+        Guid port;
+        std::string port_name;
+        PKey partition;
+        bool stays_limited = false;
+    };
+    std::vector<Membership> memberships;
+};
 
 using Change = std::variant<CreatePartition, DeletePartition, AddMembers, RemoveMembers, PinName, ReadFiles,
-                            Undo, DropEdits>;
+                            Undo, DropEdits, Withhold>;
 
 // For the audit trail: "add gpu003 (full) to tenant-a".
 std::string describe(const Change& change);
@@ -68,6 +78,7 @@ struct Outcome {
     std::vector<std::string>
         pending;  // members that are down or unknown, and get the change when they appear
     std::vector<std::string> notes;
+    std::vector<std::string> unreplicated;  // live managers that do not have it
 };
 
 using AuditEntry = store::AuditRecord;

@@ -10,6 +10,7 @@
 #include "base/problem.hpp"
 #include "base/turns.hpp"
 #include "sm/subnet_manager.hpp"
+#include "tenancy/policy_copy.hpp"
 #include "tenancy/proposal.hpp"
 
 namespace weft::tenancy {
@@ -33,10 +34,20 @@ public:
     // For a manager that is not master, and so never asks for an intent.
     void follow(sm::SnapshotPtr seen);
 
+    Task<> inherit(sm::SnapshotPtr seen, sm::InheritedKeys keys) override;
+    // For a standby. The copy is in force afterwards even if it could not be stored.
+    Task<Result<>> adopt(PolicyCopy copy);
+    void listen(std::function<void()> on_change) { on_change_ = std::move(on_change); }
+
     PolicyPtr policy() const { return in_force_; }
+    std::shared_ptr<const Pins> pins() const { return pins_; }
+    const partition::Lineage& lineage() const { return provenance_.lineage; }
+    bool is_stored() const { return !save_failure_; }
     std::vector<Problem> problems() const;
 
 private:
+    static constexpr std::string_view the_daemon = "weftd";
+
     struct Request {
         Change change;
         std::string who;
@@ -54,9 +65,15 @@ private:
     Task<> learn_names(sm::SnapshotPtr seen);
     Task<> adopt_tables(sm::SnapshotPtr seen);
 
+    void put(PolicyPtr policy);
+    Situation situation_in(sm::SnapshotPtr seen, NodeNamesPtr given_names) const;
+    partition::Lineage lineage_after_change(const PolicyInForce& next) const;
+
     Task<Result<Outcome>> carry_out(Request request);
     Task<Result<Proposal>> draft(Request request, sm::SnapshotPtr seen);
     Task<Result<Outcome>> decide(Request request, sm::SnapshotPtr seen);
+    Task<> record_refusal(AuditEntry entry);
+    Task<Result<>> store_change(const Request& request, Proposal& proposal, store::Provenance& provenance);
     Task<Result<>> save(store::PolicyCommit commit, PolicyPtr policy);
     Task<Result<Outcome>> await_hardware(Outcome outcome);
 
@@ -68,12 +85,19 @@ private:
     config::Sources sources_;
 
     PolicyPtr in_force_;
+    store::Provenance provenance_;
+    std::function<void()> on_change_;
     std::uint64_t stored_revision_ = 0;
+    bool must_replace_stored_ = false;  // every revision and pin
     std::shared_ptr<const Pins> pins_;
     std::vector<Pin> unsaved_pins_;
     NodeNamesPtr given_names_;
     std::shared_ptr<const fabric::Fabric> named_fabric_;  // the one that the names were last learnt from
+    bool has_named_as_follower_ = false;
     bool has_read_files_ = false;
+    bool has_files_to_apply_ = false;  // they were read while it followed a master
+    bool files_differ_ = false;
+    bool has_withheld_ = false;
     bool has_given_intent_ = false;
     Awaited overdue_;  // of the last change that timed out
 

@@ -29,10 +29,12 @@ public:
     Result<> operator()(const ReadFiles& change) {
         std::optional<config::Policy> files =
             change.instead ? change.instead : WEFT_TRY(load_policy(situation_.sources));
+        if (!change.instead && leaves_files_aside(files)) return {};
         if (!files && revision_.origin == Origin::files) {
             return fail(ErrorCode::not_found, "the policy file in {} is gone",
                         situation_.sources.default_folder.native());
         }
+        superseded_files_.reset();
         if (!files) {
             if (revision_.origin == Origin::none) revision_.base = partition::open_policy();
             return {};
@@ -136,6 +138,26 @@ public:
 
     Result<> operator()(const DropEdits& /*change*/) {
         revision_.edits = {};
+        if (!std::exchange(superseded_files_, std::nullopt)) return {};
+        return (*this)(ReadFiles{});
+    }
+
+    Result<> operator()(const Withhold& change) {
+        for (const Partition& partition : policy().partitions) {
+            std::vector<config::Member> limited;
+            std::vector<config::Selector> removed;
+            for (const Withhold::Membership& lost : change.memberships) {
+                if (lost.partition != partition.pkey) continue;
+                if (lost.stays_limited) limited.push_back({lost.port, config::Membership::limited});
+                if (!lost.stays_limited) removed.emplace_back(lost.port);
+            }
+            if (limited.empty() && removed.empty()) continue;
+            change_members(revision_, partition, limited, removed, hosts_);
+            // Where a keyword makes them full members, less than they had is safer than more.
+            if (partition.pkey == default_partition || check_memberships(partition.pkey, limited)) continue;
+            std::ranges::transform(limited, std::back_inserter(removed), &config::Member::ports);
+            change_members(revision_, partition, {}, removed, hosts_);
+        }
         return {};
     }
 
@@ -149,7 +171,9 @@ public:
             revision_.number = is_open_start ? 0 : (before != nullptr ? before->revision.number : 0) + 1;
         }
         Proposal proposal{.policy = put_in_force(std::move(revision_), std::move(hosts_), pins_),
-                          .pins = std::move(new_pins_)};
+                          .pins = std::move(new_pins_),
+                          .superseded_files = superseded_files_,
+                          .left_other_files_aside = left_other_files_aside_};
         const partition::Intent& intent = proposal.policy->intent;
         if (const Result<> valid = validate(intent.policy); !valid) {
             return fail(valid.error().code, "with the changes made through the API, {}",
@@ -164,6 +188,25 @@ public:
 
 private:
     const config::Policy& policy() const { return situation_.in_force->intent.policy; }
+
+    // Files that a master's policy has replaced may be older, and would bring removed members back.
+    bool leaves_files_aside(const std::optional<config::Policy>& files) {
+        const bool are_superseded =
+            superseded_files_ && (!files || superseded_files_ == policy_digest(files));
+        if (!are_superseded && !(situation_.follows_peer && situation_.in_force)) return false;
+        if (revision_.origin == Origin::none) revision_.base = partition::open_policy();
+        if (!files) return true;
+        if (say_the_same(revision_.base, *files)) {
+            superseded_files_.reset();
+        } else {
+            left_other_files_aside_ = true;
+            notes_.emplace_back(are_superseded ? "the policy files here are older than the policy from "
+                                                 "another manager, and were left aside"
+                                               : "this manager follows its master's policy, and reads its "
+                                                 "files again if it becomes master");
+        }
+        return true;
+    }
 
     // The first edit of an open fabric is its first policy.
     void begin_edit() {
@@ -242,6 +285,8 @@ private:
     partition::HostDirectory hosts_;
     Pins pins_ = *situation_.pins;
     std::vector<Pin> new_pins_;
+    std::optional<std::uint64_t> superseded_files_ = situation_.superseded_files;
+    bool left_other_files_aside_ = false;
     std::vector<std::string> notes_;
 };
 
@@ -249,8 +294,9 @@ private:
 
 PolicyPtr put_in_force(Revision revision, partition::HostDirectory hosts, const Pins& pins) {
     config::Policy policy = combine(revision.base, revision.edits, hosts);
-    return std::make_shared<const PolicyInForce>(
-        PolicyInForce{std::move(revision), {std::move(policy), std::move(hosts), namesakes_of(pins)}});
+    const std::uint64_t digest = policy_digest(policy);
+    return std::make_shared<const PolicyInForce>(PolicyInForce{
+        std::move(revision), {std::move(policy), std::move(hosts), namesakes_of(pins)}, digest});
 }
 
 Result<Proposal> propose(const Change& change, const Situation& situation) {

@@ -24,13 +24,17 @@ struct Situation {
     std::shared_ptr<const fabric::Snapshot> seen;
     std::shared_ptr<const sm::Memory> memory;
     std::optional<Revision> previous;  // for an undo
-    bool is_start = false;  // the files are read because the daemon starts, not because someone asked
+    bool is_start = false;      // the files are read because the daemon starts, not because someone asked
+    bool follows_peer = false;  // the policy is its master's
+    std::optional<std::uint64_t> superseded_files;
 };
 
 struct Proposal {
     PolicyPtr policy;  // its revision has a new number if it differs from the one in force
     std::vector<Pin> pins;
     Outcome outcome;
+    std::optional<std::uint64_t> superseded_files;
+    bool left_other_files_aside = false;
 };
 
 Result<Proposal> propose(const Change& change, const Situation& situation);

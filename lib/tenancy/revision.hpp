@@ -48,6 +48,7 @@ struct PolicyInForce {
     Revision revision;
     // The base and the edits together, with the default partition written out; and what its names stand for.
     partition::Intent intent;
+    std::uint64_t digest = 0;  // of the intent's policy, for other managers to compare
 };
 
 using PolicyPtr = std::shared_ptr<const PolicyInForce>;

@@ -28,6 +28,9 @@ public:
     Task<Result<sm::Rebalancing>> rebalance(bool /*dry_run*/, std::string /*who*/) override {
         return refuse<sm::Rebalancing>();
     }
+    Task<Result<sm::ManagerRecord>> hand_over(sm::HandoverRequest /*request*/) override {
+        return refuse<sm::ManagerRecord>();
+    }
 
     config::Settings settings;
     Task<Result<history::ImagePtr>> user_counters(std::optional<std::string> /*name*/) override {

@@ -65,7 +65,9 @@ bool Client::takes_answers(const wire::Header& header) const {
 bool Client::takes_requests(const wire::Header& header) const {
     using enum wire::MadClass;
     if (!is_manager_) return false;
-    if (!arrival_.serves_every_class) return header.is_smp() || header.mad_class == subnet_administration;
+    if (!arrival_.serves_every_class)
+        return header.is_smp() || header.mad_class == subnet_administration ||
+               header.mad_class == replication;
     // It became a manager before it could register anything, and that alone raises a trap.
     return !header.is_smp() || classes_sent_[class_bit(subnet)] || classes_sent_[class_bit(subnet_directed)];
 }

@@ -109,8 +109,7 @@ Argument partition_argument() {
 }
 
 Argument dry_run_argument() {
-    return {
-        .name = "--dry-run", .help = "Only say who would gain and lose what", .type = Argument::Type::flag};
+    return {.name = "--dry-run", .help = "Only say what would change", .type = Argument::Type::flag};
 }
 
 Argument limit_argument() {

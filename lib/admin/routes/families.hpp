@@ -10,6 +10,7 @@
     FAMILY(index_routes)            \
     FAMILY(metrics_routes)          \
     FAMILY(manager_routes)          \
+    FAMILY(handover_routes)         \
     FAMILY(topology_routes)         \
     FAMILY(link_routes)             \
     FAMILY(partition_routes)        \

@@ -48,6 +48,7 @@ Task<Result<Response>> answer_link_request(const Call& call, sm::LinkAction acti
     body.add("dry_run", request.dry_run);
     body.add("changed", outcome->changed);
     body.add("routes_changed", outcome->routes ? describe_route_change(*outcome->routes) : Json());
+    body.add("unreplicated", Json::array(outcome->unreplicated));
     body.add("notes", Json::array(outcome->notes));
     co_return json_response(std::move(body));
 }

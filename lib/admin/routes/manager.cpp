@@ -19,26 +19,6 @@ Json describe_problems(const std::vector<Problem>& problems, Problem::Severity s
     return list;
 }
 
-std::string_view name_of(wire::SmState state) {
-    switch (state) {
-        case wire::SmState::not_active: return "not_active";
-        case wire::SmState::discovering: return "discovering";
-        case wire::SmState::standby: return "standby";
-        case wire::SmState::master: return "master";
-    }
-    return "unknown";
-}
-
-Json describe_other_manager(const fabric::Fabric& fabric, const sm::OtherManager& other) {
-    const std::optional<fabric::PortIndex> port = fabric.find_end_port(other.guid);
-    return Json::object({
-        {"guid", other.guid},
-        {"port", port ? describe_port(fabric, *port) : Json()},
-        {"state", name_of(other.state)},
-        {"priority", other.priority},
-    });
-}
-
 Json describe_partition(const PartitionSummary& partition) {
     return Json::object({
         {"name", partition.name},
@@ -76,7 +56,9 @@ Result<Reply> get_status(const Call& call) {
     const ManagerStatus status = call.control.status();
     const std::shared_ptr<const fabric::Snapshot> snapshot = call.control.snapshot();
     const fabric::Fabric& fabric = *snapshot->fabric;
-    const auto describe_other = [&](const auto& other) { return describe_other_manager(fabric, other); };
+    const auto describe_other = [&](const auto& other) {
+        return describe_manager(fabric, other, status.subnet.self);
+    };
 
     return json_response(Json::object({
         {"state", to_string(status.subnet.role)},
@@ -89,6 +71,7 @@ Result<Reply> get_status(const Call& call) {
         {"links", fabric.link_count()},
         {"partitions", Json::array(status.partitions, describe_partition)},
         {"port", fabric.manager_port() ? describe_port(fabric, *fabric.manager_port()) : Json()},
+        {"priority", status.subnet.self.priority},
         {"other_managers", Json::array(status.subnet.others, describe_other)},
         {"passes", status.subnet.passes},
         {"last_pass", status.subnet.last_pass ? describe_pass(*status.subnet.last_pass) : Json()},

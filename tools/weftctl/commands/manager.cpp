@@ -1,4 +1,4 @@
-// weftctl status and reload.
+// weftctl status, reload and handover.
 #include "weftctl/change_report.hpp"
 #include "weftctl/commands/families.hpp"
 #include "weftctl/format.hpp"
@@ -28,19 +28,33 @@ std::string history_line(const JsonValue& history, const JsonValue& now) {
                        as_span_between(history["live"]["image_end"], now));
 }
 
+std::string place_of(const JsonValue& manager) {
+    return manager["port"].is_null() ? as_text(manager["guid"]) : as_port(manager["port"]);
+}
+
+std::string manager_line(const JsonValue& other) {
+    std::string line = fmt::format("{} on {}", as_text(other["state"]), place_of(other));
+    if (as_text(other["state"]) == "silent") return line;
+    line += fmt::format(", priority {}", other["priority"].count());
+    if (as_text(other["standing"]) == "unlisted") return line + ", not in sm.managers";
+    if (as_text(other["standing"]) == "other_key") return line + ", with another SM_Key";
+    if (!other["is_weft"].is_true()) return line + ", not Weft";
+    if (other["same_policy"].is_null()) return line;
+    if (other["shares_secret"].is_true())
+        return line + (other["same_policy"].is_true() ? ", in step" : ", not in step yet");
+    return line + (other["same_policy"].is_true() ? ", the same policy" : ", another policy");
+}
+
 std::string status_facts(const JsonValue& status) {
     Table facts = Table::of_facts();
     facts.add({"State", state_line(status)});
     facts.add({"Fabric", fabric_line(status)});
-    facts.add({"Manager", fmt::format("weftd {}{}, up {}", as_text(status["version"]),
-                                      status["port"].is_null() ? "" : " on " + as_port(status["port"]),
-                                      as_span_between(status["started"], status["now"]))});
-    for (const JsonValue& other : status["other_managers"].items()) {
-        facts.add({"Other manager",
-                   fmt::format("{} on {}, priority {}", as_text(other["state"]),
-                               other["port"].is_null() ? as_text(other["guid"]) : as_port(other["port"]),
-                               other["priority"].count())});
-    }
+    facts.add({"Manager",
+               fmt::format("weftd {}{}, priority {}, up {}", as_text(status["version"]),
+                           status["port"].is_null() ? "" : " on " + as_port(status["port"]),
+                           status["priority"].count(), as_span_between(status["started"], status["now"]))});
+    for (const JsonValue& other : status["other_managers"].items())
+        facts.add({"Other manager", manager_line(other)});
     if (const JsonValue& pass = status["last_pass"]; !pass.is_null()) {
         facts.add({"Last pass",
                    fmt::format("{} ago ({}): {} and {} in {}", as_span_between(pass["ended"], status["now"]),
@@ -85,6 +99,12 @@ std::string show_reload(const JsonValue& report) {
     return text;
 }
 
+std::string show_handover(const JsonValue& reply) {
+    const std::string place = place_of(reply["successor"]);
+    if (reply["dry_run"].is_true()) return fmt::format("Would hand over to the manager on {}.\n", place);
+    return fmt::format("The manager on {} is master now, and this one stands by.\n", place);
+}
+
 }  // namespace
 
 Commands manager_commands() {
@@ -102,6 +122,19 @@ Commands manager_commands() {
          .action = CallRoute{.method = "POST",
                              .pattern = "/v1/reload",
                              .show = show_reload,
+                             .patience = patience_for_changes}},
+        {.name = "handover",
+         .summary = "Make a standby the master",
+         .details = "This manager then stands by, whatever its priority, until it is restarted, is\n"
+                    "handed the fabric back, or finds the master gone.",
+         .arguments = {{.name = "TO", .help = "The standby's port; by default the best placed"},
+                       {.name = "--force",
+                        .help = "Also to a Weft that has another policy",
+                        .type = Argument::Type::flag},
+                       dry_run_argument()},
+         .action = CallRoute{.method = "POST",
+                             .pattern = "/v1/handover",
+                             .show = show_handover,
                              .patience = patience_for_changes}},
     };
 }

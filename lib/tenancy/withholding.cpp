@@ -1,0 +1,46 @@
+#include "tenancy/withholding.hpp"
+
+#include <algorithm>
+
+#include "fabric/names.hpp"
+
+namespace weft::tenancy {
+namespace {
+
+// Such a membership moves with the mastership.
+bool is_granted_to_managers(const config::Policy& policy, PKey key) {
+    if (key.base() == default_partition) return true;
+    const auto found = std::ranges::find(policy.partitions, key.base(), &config::Partition::pkey);
+    return found != policy.partitions.end() &&
+           std::ranges::count(found->mentions(), config::Selector{config::Keyword::self},
+                              &config::Member::ports) > 0;
+}
+
+}  // namespace
+
+Withhold find_lost_memberships(const partition::Intent& intent, const fabric::Fabric& fabric,
+                               const std::map<Guid, fabric::PKeyTable>& held,
+                               const partition::KeyPasts& pasts) {
+    const partition::Grants grants = partition::resolve(intent, fabric);
+    Withhold lost;
+    for (const auto& [guid, keys] : held) {
+        const std::optional<fabric::PortIndex> port = fabric.find_end_port(guid);
+        const auto past = pasts.find(guid);
+        if (!port || past == pasts.end()) continue;
+        const bool is_manager = port == fabric.manager_port() || fabric[*port].is_listed_manager;
+        std::optional<PKey> last_partition;
+        for (const PKey granted : grants.ports[*port].keys) {
+            const std::optional<PKey> has = keys.key_for(granted);
+            const bool is_lost =
+                has ? granted.is_full() && !has->is_full() : granted.base() != default_partition;
+            if (std::exchange(last_partition, granted.base()) == granted.base() || !is_lost ||
+                !past->second.key_for(granted) ||
+                (is_manager && is_granted_to_managers(intent.policy, granted)))
+                continue;
+            lost.memberships.push_back({guid, port_label(fabric, *port), granted.base(), has.has_value()});
+        }
+    }
+    return lost;
+}
+
+}  // namespace weft::tenancy
