@@ -102,15 +102,16 @@ private:
         });
     }
 
-    void open_for_gained_cables(Assignment& assignment) const {
+    void open_for_gained_cables(Assignment& assignment) {
+        // The port may be the same while the cable in it leads elsewhere, or runs at another rate.
+        const auto is_onto_new_cable = [this](const auto& former) {
+            const std::optional<ChannelIndex> channel = graph_.channel_at(former.first, former.second);
+            return channel && std::ranges::binary_search(new_channels_, *channel);
+        };
+        for (const auto& [lid, exits] : recollection_.former_exits(graph_)) {
+            if (std::ranges::any_of(exits, is_onto_new_cable)) recollection_.forget_moves(lid);
+        }
         assignment.to_restore = recollection_.former_exits(graph_);
-        // The port is the same, but the cable in it leads elsewhere or runs at another rate.
-        std::erase_if(assignment.to_restore, [this](const auto& entry) {
-            return std::ranges::any_of(entry.second, [this](const auto& former) {
-                const std::optional<ChannelIndex> channel = graph_.channel_at(former.first, former.second);
-                return channel && std::ranges::binary_search(new_channels_, *channel);
-            });
-        });
         for (const auto& [lid, exits] : assignment.to_restore) {
             if (destinations_.find(lid) != nullptr) assignment.is_open[lid.value()] = true;
         }

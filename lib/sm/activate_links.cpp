@@ -93,6 +93,30 @@ std::vector<PortId> inactive_inner_links(const Writing& writing) {
     return cables;
 }
 
+std::vector<PortId> stuck_cables_after(const Writing& writing) {
+    // Nothing has been tried yet.
+    if (writing.restarted_own_link) return writing.plan.stuck_cables;
+    std::vector<PortId> cables = inactive_inner_links(writing);
+    std::ranges::copy_if(writing.plan.stuck_cables, std::back_inserter(cables), [&](PortId end) {
+        const std::optional<PortIndex> port = writing.fabric().find_port(end);
+        return port && !writing.fabric()[*port].peer;
+    });
+    std::ranges::sort(cables);
+    return cables;
+}
+
+std::vector<PortId> stuck_cables_in(const fabric::Fabric& fabric) {
+    std::vector<PortId> cables;
+    for (const PortIndex port : fabric.ports().indices()) {
+        const PortIndex peer = fabric[port].peer.value_or(port);
+        if (port < peer && !(fabric[port].is_active() && fabric[peer].is_active()) &&
+            joins_switches(fabric, port) && has_active_link(fabric, fabric[port].node) &&
+            has_active_link(fabric, fabric[peer].node))
+            cables.push_back(fabric.id_of(port));
+    }
+    return cables;
+}
+
 Task<> activate_inner_links(Writing& writing) {
     return activate_links(writing, Links::inner);
 }

@@ -229,6 +229,25 @@ Result<> lift_hold(const Fabric& fabric, const LinkHolds& flaps, HoldEdit& edit)
 
 }  // namespace
 
+LinkHolds with_new_far_ends(LinkHolds holds, const Fabric& fabric) {
+    for (LinkHold& hold : holds) {
+        const std::optional<NodeIndex> node = fabric.find_node(hold.port.id.node);
+        if (hold.kind != HoldKind::disabled || !hold.is_whole_switch() || !node) continue;
+        for (const PortIndex port : fabric.ports_of(*node)) {
+            if (!joins_switches(fabric, port)) continue;
+            const PortIndex far_end = *fabric[port].peer;
+            // A switch that is reached only through the held one could not be told to open its port again.
+            bool has_other_way = !dependants_of(fabric, fabric[far_end].node).empty();
+            for (const PortIndex other : fabric.ports_of(fabric[far_end].node))
+                has_other_way = has_other_way ||
+                                (joins_switches(fabric, other) && fabric[*fabric[other].peer].node != *node);
+            if (has_other_way && !hold.covers(fabric.id_of(far_end)))
+                hold.far_ends.push_back(HeldPort::of(fabric, far_end));
+        }
+    }
+    return holds;
+}
+
 std::vector<PortIndex> visible_ports(const Fabric& fabric, const LinkHold& hold) {
     std::vector<PortIndex> ports;
     const auto add = [&](const HeldPort& held) {

@@ -17,6 +17,9 @@ struct HoldEdit {
 Result<HoldEdit> edit_holds(const fabric::Fabric& fabric, fabric::LinkHolds holds,
                             const fabric::LinkHolds& flaps, const LinkRequest& request, WallTime now);
 
+// Each disabled switch with the cables that it is now seen to have.
+fabric::LinkHolds with_new_far_ends(fabric::LinkHolds holds, const fabric::Fabric& fabric);
+
 // The ports of a hold that belong to a switch which is to be seen, but not a switch's port 0.
 std::vector<fabric::PortIndex> visible_ports(const fabric::Fabric& fabric, const fabric::LinkHold& hold);
 

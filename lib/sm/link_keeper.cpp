@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/waiting.hpp"
+#include "sm/hold_edits.hpp"
 
 namespace weft::sm {
 
@@ -39,19 +40,13 @@ void LinkKeeper::adopt(LinkHolds holds) {
     saving_.spawn(save_if_possible());
 }
 
-void LinkKeeper::note_new_cables(const fabric::Fabric& fabric) {
-    if (is_replacing_) return;
-    bool has_grown = false;
-    for (LinkHold& hold : asked_for_) {
-        const std::optional<fabric::NodeIndex> node = fabric.find_node(hold.port.id.node);
-        if (hold.kind != HoldKind::disabled || !hold.is_whole_switch() || !node) continue;
-        for (const fabric::PortIndex port : fabric.ports_of(*node)) {
-            if (!joins_switches(fabric, port) || hold.covers(fabric.id_of(*fabric[port].peer))) continue;
-            hold.far_ends.push_back(fabric::HeldPort::of(fabric, *fabric[port].peer));
-            has_grown = true;
-        }
-    }
-    if (has_grown) saving_.spawn(save_if_possible());
+Task<> LinkKeeper::note_new_cables(const fabric::Fabric& fabric) {
+    LinkHolds grown = with_new_far_ends(asked_for_, fabric);
+    if (is_replacing_ || grown == asked_for_) co_return;
+    // A command that comes meanwhile builds on these. No port is disabled for a hold that is not on disk.
+    LinkHolds before = std::exchange(asked_for_, grown);
+    const Result<> saved = co_await save(grown);
+    if (!saved && asked_for_ == grown) asked_for_ = std::move(before);
 }
 
 void LinkKeeper::retire(const LinkHolds& finished) {
@@ -61,7 +56,7 @@ void LinkKeeper::retire(const LinkHolds& finished) {
     if (std::erase_if(asked_for_, is_finished) > 0) saving_.spawn(save_if_possible());
 }
 
-// What stays on disk by a failure is put right again after a restart.
+// What stays on disk by a failure is found to be finished again after a restart.
 Task<> LinkKeeper::save_if_possible() {
     co_await save(asked_for_);
 }

@@ -26,7 +26,7 @@ public:
     // Another manager's, which count whether or not they can be stored.
     void adopt(fabric::LinkHolds holds);
     // A disabled switch is held at every cable that it is seen to have, so that all can be enabled again.
-    void note_new_cables(const fabric::Fabric& fabric);
+    Task<> note_new_cables(const fabric::Fabric& fabric);
     // Holds that were waiting for their ports to be enabled.
     void retire(const fabric::LinkHolds& finished);
 

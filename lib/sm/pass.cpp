@@ -143,10 +143,10 @@ Task<> SubnetManager::plan_and_write() {
     const std::shared_ptr<const partition::Intent> intent = co_await policy_->intent_for(seen);
     announce_new_ports(*seen->fabric);
     links_.flaps().observe(seen->fabric);
-    links_.note_new_cables(*seen->fabric);
+    co_await links_.note_new_cables(*seen->fabric);
     const Orders orders{.lmc = static_cast<std::uint8_t>(settings_.lmc),
                         .holds = links_.all(),
-                        .stuck_cables = plan_ ? stuck_cables_ : std::vector<PortId>{},
+                        .stuck_cables = plan_ ? stuck_cables_ : stuck_cables_in(*seen->fabric),
                         .routes = std::exchange(fresh_routes_, {})};
     auto job = [seen, intent, orders, memory = memory_.memory(), previous = plan_] {
         return std::make_shared<const Plan>(make_plan(*seen, *intent, *memory, orders, previous.get()));
@@ -159,7 +159,7 @@ Task<> SubnetManager::plan_and_write() {
     const PollResult meanwhile = co_await watch_.prove_new_links();
     if (meanwhile != PollResult::quiet) agenda_.soon(loop_.now(), "change during the last pass");
 
-    stuck_cables_ = inactive_inner_links(writing);
+    stuck_cables_ = stuck_cables_after(writing);
     if (stuck_cables_ != plan_->stuck_cables) agenda_.soon(loop_.now(), "a cable is slow to become Active");
 
     plan_problems_ = plan_->problems;

@@ -227,7 +227,7 @@ Task<> write_idle_routes(Writing& writing) {
     co_await writer.write();
 }
 
-Task<> close_stale_exits(Writing& writing, Worker& planner) {
+Task<bool> close_stale_exits(Writing& writing, Worker& planner) {
     const fabric::Fabric& fabric = writing.fabric();
     std::set<NodeIndex> ends;
     for (const PortId id : inactive_inner_links(writing)) {
@@ -237,12 +237,14 @@ Task<> close_stale_exits(Writing& writing, Worker& planner) {
         }
     }
     std::vector<NodeIndex> changing = switches_to_write(writing, true);
-    if (ends.empty() || changing.empty()) co_return;
+    if (ends.empty() || changing.empty()) co_return true;
+    const std::size_t failures_before = writing.failures.size();
     RouteWriter writer{writing, std::move(changing)};
     co_await writer.read();
     co_await writer.find_order(planner);
     const std::vector<NodeIndex> switches{ends.begin(), ends.end()};
     co_await writer.close_exits_of(switches);
+    co_return writing.failures.size() == failures_before;
 }
 
 Task<> write_running_routes(Writing& writing, Worker& planner) {

@@ -73,11 +73,12 @@ Task<> write_plan(Writing& writing, Registrations& registrations, Worker& planne
     // The old trees are the only evidence that hosts must register again, so that comes before they go.
     co_await ask_to_reregister(writing);
     co_await registrations.write(writing);
-    if (routes_wait) co_await close_stale_exits(writing, planner);
-    co_await activate_inner_links(writing);
+    bool may_activate = true;
+    if (routes_wait) may_activate = co_await close_stale_exits(writing, planner);
+    if (may_activate) co_await activate_inner_links(writing);
     // If it has not come up, the next plan goes round it.
-    if (routes_wait && !routes_count_on_an_inactive_link(writing))
-        co_await write_running_routes(writing, planner);
+    if (routes_wait && routes_count_on_an_inactive_link(writing)) co_return;
+    if (routes_wait) co_await write_running_routes(writing, planner);
     // Hosts come last, so that their first packets find the whole way open.
     co_await activate_host_links(writing);
 }

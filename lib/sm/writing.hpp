@@ -76,7 +76,8 @@ bool has_active_link(const fabric::Fabric& fabric, fabric::NodeIndex node);
 Task<> write_idle_routes(Writing& writing);
 Task<> write_running_routes(Writing& writing, Worker& planner);
 // A cable that is about to become Active may have been moved, and old routes into it could then circle.
-Task<> close_stale_exits(Writing& writing, Worker& planner);
+// False if a switch did not confirm.
+Task<bool> close_stale_exits(Writing& writing, Worker& planner);
 bool has_planned_routes(const Writing& writing, fabric::NodeIndex node);
 
 // Multicast tables: every removal, on all switches, then every addition, so that no packet ever loops.
@@ -86,6 +87,10 @@ Task<> write_multicast(Writing& writing, const multicast::Trees& trees);
 // Between switches, a running one may still have its old routes, which do not use the link.
 Task<> activate_inner_links(Writing& writing);
 std::vector<PortId> inactive_inner_links(const Writing& writing);  // each by one end, in order
+// For the next plan to keep off: those, and the ones that were stuck before and are down just now.
+std::vector<PortId> stuck_cables_after(const Writing& writing);
+// For a new master: the cables between running switches that are not Active.
+std::vector<PortId> stuck_cables_in(const fabric::Fabric& fabric);
 Task<> activate_host_links(Writing& writing);
 
 // The GUIDs, in order, of the end ports that, or whose guards, have not confirmed their keys or enforcement.

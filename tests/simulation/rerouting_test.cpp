@@ -118,6 +118,19 @@ TEST(Rerouting, RoutesKeepOffACableThatDoesNotBecomeActive) {
     EXPECT_THAT(rig.site.problems(), IsEmpty());
 }
 
+TEST(Rerouting, ACableThatIsStuckOverARestartGetsItsShareInTheEnd) {
+    Rig rig{sim::fat_tree({.leaves = 4, .spines = 3, .hosts_per_leaf = 3})};
+    const sim::PortName cable{"leaf02", 4};
+    rig.network.keep_from_activation(cable, true);
+    rig.bring_up();
+    rig.site.crash();
+    rig.bring_up();
+    EXPECT_THAT(rig.network.forwarding_table("leaf02"), Not(Contains(PortNumber{4})));
+    rig.network.keep_from_activation(cable, false);
+    rig.loop.run_for(30s);
+    EXPECT_THAT(rig.network.forwarding_table("leaf02"), Contains(PortNumber{4}));
+}
+
 TEST(Rerouting, ARestartAfterFaultsWritesNoRoute) {
     const sim::Topology topology = sim::three_level_fat_tree(6);
     Rig rig{topology};

@@ -87,6 +87,22 @@ TEST(Balance, ACableThatRetrainsGetsTheShareOfItsNewRate) {
     EXPECT_NEAR(all_to_all(route(share(builder), &during)).at(cabling.port("A", 1)), 20 * 20 / 5.0, 20);
 }
 
+TEST(Balance, ASlowedCableKeepsItsSmallShareWhenAnotherReturns) {
+    Cabling cabling{"A-B A-B B-C B-C"};
+    cabling.add_hosts("A", 20);
+    cabling.add_hosts("B", 20);
+    const auto slowed = [&](const Cabling& some) {
+        fabric::FabricBuilder builder = some.builder();
+        for (const std::string_view end : {"A", "B"}) builder.port(cabling.port(end, 1)).rate.lanes = 1;
+        return share(builder);
+    };
+    Cabling cut = cabling;
+    cut.unplug("B", "C");
+    Routes routes = route(cabling.build(), nullptr);
+    for (const Cabling& next : {cabling, cut, cabling}) routes = route(slowed(next), &routes);
+    EXPECT_NEAR(all_to_all(routes).at(cabling.port("A", 1)), 20 * 20 / 5.0, 20);
+}
+
 TEST(Balance, TheLidsOfOnePortTakeDifferentSpines) {
     Cabling cabling = two_level_fat_tree(4, 4);
     cabling.set_lmc(2);
