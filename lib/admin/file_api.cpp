@@ -84,6 +84,9 @@ public:
     Task<Result<sm::Rebalancing>> rebalance(bool /*dry_run*/, std::string /*requested_by*/) override {
         return refuse_without_daemon<sm::Rebalancing>();
     }
+    Task<Result<sm::ManagerRecord>> hand_over(sm::HandoverRequest /*request*/) override {
+        return refuse_without_daemon<sm::ManagerRecord>();
+    }
     Task<Result<history::ImagePtr>> user_counters(std::optional<std::string> /*name*/) override {
         return refuse_without_daemon<history::ImagePtr>();
     }

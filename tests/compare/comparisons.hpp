@@ -9,6 +9,9 @@ namespace weft::compare {
 // On a three-level fat tree of that radix.
 void compare_speed(unsigned radix);
 
+// On a three-level fat tree of that radix.
+void compare_failover(unsigned radix);
+
 // On those topology files, or on the usual shapes if there are none.
 void compare_routes(const std::vector<std::string>& files);
 

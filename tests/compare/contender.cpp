@@ -1,6 +1,5 @@
 #include "compare/contender.hpp"
 
-#include <csignal>
 #include <ctime>
 #include <fstream>
 #include <stdexcept>
@@ -50,8 +49,8 @@ void Contender::write_partitions(const std::string& conf) {
     has_partitions_ = true;
 }
 
-void Contender::start() {
-    test::Environment environment = fabric_.environment();
+void Contender::start(const std::string& node) {
+    test::Environment environment = fabric_.environment(node);
     environment["LD_PRELOAD"].insert(0, WEFT_TAP " ");
     environment["TAP_TRACE"] = home_.path() / "trace";
     environment["OSM_CACHE_DIR"] = environment["OSM_TMP_DIR"] = home_.path();
@@ -64,10 +63,6 @@ void Contender::start() {
     }
     smps_seen_ = smps_before_start_ = trace_->count;
     process_.emplace(test::Command{words, home_.path(), environment});
-}
-
-void Contender::reload() const {
-    process_->signal(SIGHUP);
 }
 
 // The kernel would close a dead process's devices. ibsim has to be told.

@@ -35,8 +35,9 @@ public:
     ~Contender();
 
     void write_partitions(const std::string& conf);  // in OpenSM's format, which both read
-    void start();
-    void reload() const;
+    void start(const std::string& node = {});
+    void signal(int number) const { process_->signal(number); }
+    void wait_for_end() { process_->wait(); }
     void kill();
 
     // Waits until it has sent something, and then has been idle and silent for a second.

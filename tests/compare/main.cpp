@@ -22,6 +22,8 @@ std::vector<unsigned> radixes_in(const std::vector<std::string>& words, unsigned
 void carry_out(const std::string& verb, const std::vector<std::string>& words) {
     if (verb == "speed") {
         for (const unsigned radix : radixes_in(words, 20)) compare_speed(radix);
+    } else if (verb == "failover") {
+        for (const unsigned radix : radixes_in(words, 8)) compare_failover(radix);
     } else if (verb == "routes") {
         compare_routes(words);
     } else if (verb == "scale") {

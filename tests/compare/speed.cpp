@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <csignal>
 #include <sstream>
 #include <stdexcept>
 #include <thread>
@@ -116,7 +117,8 @@ private:
             manager, "Host back", [&] { fabric.console("ReLink " + host); }, set_of(AttributeId::port_info));
 
         manager.write_partitions(conf + membership_line(topology_, 0, host_count(topology_) - 1));
-        time_event(manager, "Partition edit", [&] { manager.reload(); }, set_of(AttributeId::pkey_table));
+        time_event(
+            manager, "Partition edit", [&] { manager.signal(SIGHUP); }, set_of(AttributeId::pkey_table));
 
         manager.kill();
         const Smps smps = time_event(manager, "Restart", [&] { manager.start(); }, std::not_fn(is_routine));

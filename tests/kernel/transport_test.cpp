@@ -5,6 +5,7 @@
 #include <infiniband/umad_types.h>
 
 #include "kernel/soft_port.hpp"
+#include "wire/between_managers.hpp"
 
 namespace weft::test {
 namespace {
@@ -116,6 +117,24 @@ TEST_F(KernelTransport, ReachesASubscriberOnItsOwnPort) {
     const wire::Header answer = next_packet().mad.header();
     EXPECT_EQ(answer.method, wire::Method::report_response);
     EXPECT_EQ(static_cast<std::uint32_t>(answer.transaction), 7);
+}
+
+// The kernel hands a request of a vendor's class only to an agent with the OUI that it carries.
+TEST_F(KernelTransport, CarriesReplicationBothWays) {
+    mad::Packet part = report(9);
+    part.mad.set_header({.mad_class = wire::MadClass::replication,
+                         .method = wire::Method::set,
+                         .transaction = 9,
+                         .attribute = wire::AttributeId::replica_part});
+    part.mad.set_payload(wire::ReplicaFrame{.session = 77});
+    ASSERT_THAT(transport.send(part, 50s), Succeeds());
+    const mad::Packet request = next_packet();
+    EXPECT_EQ(request.mad.payload<wire::ReplicaFrame>().session, 77);
+
+    mad::Packet response{request.peer, wire::response_to(request.mad)};
+    response.mad.set_payload(wire::ReplicaFrame{.session = 78});
+    ASSERT_THAT(transport.send(response, 0s), Succeeds());
+    EXPECT_EQ(next_packet().mad.payload<wire::ReplicaFrame>().session, 78);
 }
 
 TEST_F(KernelTransport, HearsOfARequestThatTimedOut) {

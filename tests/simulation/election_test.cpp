@@ -58,12 +58,13 @@ TEST(Election, OneMasterIsLeftWhenTwoFabricsAreJoined) {
     EXPECT_THAT(rig.defects(), IsEmpty());
 }
 
-TEST(Election, AManagerWhoseLinkComesUpLateLeavesTheMasterAlone) {
+TEST(Election, AManagerWhoseLinkComesUpLateStandsByFirst) {
     Rig rig{sim::fat_tree(), {"gpu004"}};
     rig.network.unplug({"gpu001"});
     rig.bring_up();
     Site late{rig.loop, rig.network, {"gpu001"}};
     late.set("sm.priority=9");
+    late.set("sm.fail_back=false");
     late.start();
     rig.settle();
     rig.network.plug({"gpu001"});

@@ -98,6 +98,9 @@ private:
 
 Gid gid(std::string_view text);
 // What weftctl prints for these words, errors included.
-std::string weftctl(Rig& rig, const std::vector<std::string>& words);
+std::string weftctl(Rig& rig, const Site& site, const std::vector<std::string>& words);
+inline std::string weftctl(Rig& rig, const std::vector<std::string>& words) {
+    return weftctl(rig, rig.site, words);
+}
 
 }  // namespace weft::test

@@ -32,6 +32,11 @@ void Site::crash() {
     transport_.reset();
 }
 
+void Site::stop() {
+    finish(loop_, manager_->resign());
+    crash();
+}
+
 bool Site::becomes(sm::Role role, Duration limit) {
     if (!manager_) start();
     for (const TimePoint end = loop_.now() + limit; loop_.now() < end; loop_.run_for(10ms)) {

@@ -38,6 +38,7 @@ public:
 
     void start();
     void crash();
+    void stop();  // as SIGTERM does
     bool is_running() const { return manager_ != nullptr; }
     // Starts it if need be, and runs until it has taken that role.
     [[nodiscard]] bool becomes(sm::Role role, Duration limit = 5min);

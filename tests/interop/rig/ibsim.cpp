@@ -106,6 +106,12 @@ Words Ibsim::trace(unsigned from_lid, unsigned to_lid) const {
     return nodes;
 }
 
+bool Ibsim::is_given_path(unsigned from_lid, unsigned to_lid) const {
+    const Outcome asked =
+        attempt({"saquery", "-t", "50", "--src-to-dst", fmt::format("{}:{}", from_lid, to_lid)});
+    return asked.status == 0 && asked.output.find("PathRecord dump") != std::string::npos;
+}
+
 std::set<unsigned> Ibsim::pkeys(const std::string& node, unsigned port) const {
     const std::string table =
         tool({"smpquery", "pkeys", std::to_string(lids().at(node)), std::to_string(port)});

@@ -38,6 +38,8 @@ public:
     Words trace(unsigned from_lid, unsigned to_lid) const;
     // By smpquery: the keys in a port's table.
     std::set<unsigned> pkeys(const std::string& node, unsigned port = 1) const;
+    // By saquery, which waits 50 ms for the answer.
+    bool is_given_path(unsigned from_lid, unsigned to_lid) const;
 
 private:
     Outcome attempt(const Words& words) const;

@@ -26,9 +26,15 @@ void Weftd::write_policy(const std::string& yaml) {
     has_policy_ = true;
 }
 
+void Weftd::write_secrets(const std::string& yaml) {
+    permissions(home_.write("secrets.yaml", yaml), std::filesystem::perms::owner_read);
+    has_secrets_ = true;
+}
+
 void Weftd::launch(const Words& flags) {
     Words words{"weftd", "--config", "weft.yaml", "--state-dir", state_folder, "--socket", socket};
     if (has_policy_) words = words + Words{"--partitions", "partitions.yaml"};
+    if (has_secrets_) words = words + Words{"--secrets", "secrets.yaml"};
     process_.emplace(Command{words + flags, home_.path(), environment_});
 }
 

@@ -25,7 +25,8 @@ public:
     const ScratchFolder& home() const { return home_; }
     Process& process() { return process_.value(); }
 
-    void write_policy(const std::string& yaml);  // and pass it from now on
+    void write_policy(const std::string& yaml);   // and pass it from now on
+    void write_secrets(const std::string& yaml);  // likewise
     void launch(const Words& flags = {});
     void start(const Words& flags = {}, const std::string& state = "master");  // and wait for that state
     Outcome stop();
@@ -44,6 +45,7 @@ private:
     ScratchFolder home_;
     Environment environment_;
     bool has_policy_ = false;
+    bool has_secrets_ = false;
     std::optional<Process> process_;
 
 public:

@@ -1,0 +1,176 @@
+// Weft beside a manager that speaks only the standard, and that the test plays.
+#include "simulation/managers.hpp"
+#include "wire/smp.hpp"
+
+namespace weft::test {
+namespace {
+
+using wire::SmControl;
+using wire::SmState;
+
+// It answers SMInfo and sends controls, and configures nothing.
+class PlayedManager final : private mad::Receiver {
+public:
+    PlayedManager(Rig& rig, const std::string& host, wire::SmInfo shown)
+        : info(shown), rig_(rig), transport_(rig.network.attach(host)) {
+        info.guid = rig.network.guid({host});
+        transport_->deliver_to(this);
+        EXPECT_THAT(transport_->claim_subnet_manager(), Succeeds());
+    }
+
+    wire::Mad ask(const std::string& host, Method method, unsigned modifier = 0) {
+        mad::Packet request{.peer = {.lid = rig_.network.lid({host})}};
+        request.mad.set_header({.mad_class = wire::MadClass::subnet,
+                                .method = method,
+                                .transaction = ++transactions_,
+                                .attribute = wire::SmInfo::id,
+                                .modifier = modifier});
+        request.mad.set_payload(method == Method::set ? info : wire::SmInfo{});
+        answer_.reset();
+        EXPECT_THAT(transport_->send(request, 1s), Succeeds());
+        rig_.loop.run_for(1ms);
+        return answer_.value();
+    }
+    wire::SmInfo info_of(const std::string& host) { return ask(host, Method::get).payload<wire::SmInfo>(); }
+    bool is_obeyed(const std::string& host, SmControl control) {
+        return ask(host, Method::set, static_cast<unsigned>(control)).header().status == Status::ok;
+    }
+
+    wire::SmInfo info;
+    bool is_busy = false;
+    bool takes_handovers = true;
+    std::vector<SmControl> controls;  // that it was sent
+
+private:
+    void on_packet(const mad::Packet& packet) override {
+        const wire::Header header = packet.mad.header();
+        if (header.attribute != wire::SmInfo::id || is_busy) return;
+        if (header.method == Method::get_response) {
+            answer_ = packet.mad;
+            return;
+        }
+        const bool is_set = header.method == Method::set;
+        if (is_set) controls.push_back(static_cast<SmControl>(header.modifier));
+        if (is_set && controls.back() == SmControl::handover && takes_handovers) info.state = SmState::master;
+        mad::Packet response{
+            packet.peer,
+            response_to(packet.mad, is_set && !takes_handovers ? Status::invalid_field : Status::ok)};
+        response.mad.set_payload(wire::SmInfoWithCard{info});
+        EXPECT_THAT(transport_->send(response, 0s), Succeeds());
+    }
+    void on_unanswered(const wire::Header& /*request*/) override {}
+
+    Rig& rig_;
+    std::unique_ptr<mad::Transport> transport_;
+    std::uint32_t transactions_ = 0;
+    std::optional<wire::Mad> answer_;
+};
+
+class BesideAnotherMake : public ThreeSites {
+protected:
+    // Weft brings the fabric up, and the other gets it by its higher priority.
+    void SetUp() override {
+        rig.bring_up();
+        other.emplace(rig, "gpu003", wire::SmInfo{.key = 1, .priority = 12, .state = SmState::standby});
+    }
+    void await_handover() {
+        ASSERT_TRUE(first.becomes(Role::standby, 5s));
+        rig.settle();
+    }
+
+    std::optional<PlayedManager> other;
+};
+
+TEST_F(BesideAnotherMake, WeftHandsOverToTheHigherPriorityAndIsUnhealthyUnderAStranger) {
+    await_handover();
+    EXPECT_THAT(other->controls, ElementsAre(SmControl::handover));
+    EXPECT_THAT(first.problems(), ElementsAre(IsProblem("stranger_is_master", "gpu003")));
+    EXPECT_THAT(ctl(first, {"status"}), HasSubstr("master on gpu003, priority 12, not Weft"));
+}
+
+TEST_F(BesideAnotherMake, AListedMasterIsNoStranger) {
+    await_handover();
+    first.files().write(
+        "weft.yaml", fmt::format("sm: {{managers: [{}, {}]}}", rig.guid({"gpu001"}), rig.guid({"gpu003"})));
+    ASSERT_THAT(first.reload(), Succeeds());
+    EXPECT_THAT(first.problems(), IsEmpty());
+}
+
+TEST_F(BesideAnotherMake, ItsMasterMayBeBusyForMuchLongerThanAWeft) {
+    await_handover();
+    other->is_busy = true;
+    EXPECT_FALSE(first.becomes(Role::master, 25s));
+    other->is_busy = false;
+    rig.settle();
+    EXPECT_EQ(role_of(first), Role::standby);
+
+    other->is_busy = true;
+    EXPECT_TRUE(first.becomes(Role::master, 35s));
+}
+
+TEST_F(BesideAnotherMake, ItsDeathIsSeenAtOnceAllTheSame) {
+    await_handover();
+    other.reset();
+    EXPECT_TRUE(first.becomes(Role::master, 1s));
+}
+
+TEST_F(BesideAnotherMake, WeftTakesAHandoverAndAcknowledgesIt) {
+    await_handover();
+    other->info.priority = 0;
+    ASSERT_TRUE(other->is_obeyed("gpu001", SmControl::handover));
+    other->info.state = SmState::standby;
+    EXPECT_TRUE(first.becomes(Role::master, 1s));
+    EXPECT_THAT(other->controls, ElementsAre(SmControl::handover, SmControl::acknowledge));
+}
+
+TEST_F(BesideAnotherMake, WeftKeepsTheFabricIfTheOtherDoesNotTakeIt) {
+    other->takes_handovers = false;
+    rig.loop.run_for(45s);
+    EXPECT_EQ(role_of(first), Role::master);
+    EXPECT_EQ(other->controls.size(), 2);
+    EXPECT_THAT(ctl(first, {"events"}), HasSubstr("did not take the fabric"));
+}
+
+TEST_F(BesideAnotherMake, ItsMasterCanDisableWeftAndCallItBack) {
+    await_handover();
+    ASSERT_TRUE(other->is_obeyed("gpu001", SmControl::disable));
+    EXPECT_EQ(other->info_of("gpu001").state, SmState::not_active);
+    EXPECT_FALSE(other->is_obeyed("gpu001", SmControl::handover));
+    ASSERT_TRUE(other->is_obeyed("gpu001", SmControl::standby));
+    EXPECT_EQ(other->info_of("gpu001").state, SmState::standby);
+}
+
+TEST_F(BesideAnotherMake, ItsMasterCanSendWeftToDiscover) {
+    await_handover();
+    rig.network.reset_mad_counts();
+    ASSERT_TRUE(other->is_obeyed("gpu001", SmControl::discover));
+    rig.loop.run_for(100ms);
+    EXPECT_GE(rig.sent(Method::get, wire::AttributeId::node_info), 11);
+    EXPECT_EQ(other->info_of("gpu001").state, SmState::standby);
+}
+
+TEST_F(BesideAnotherMake, ControlsWithAnotherKeyOrInAnotherOnesNameAreRefused) {
+    await_handover();
+    PlayedManager impostor{rig, "gpu002", {.key = 1}};
+    impostor.info = other->info;
+    EXPECT_FALSE(impostor.is_obeyed("gpu001", SmControl::handover));
+    EXPECT_FALSE(impostor.is_obeyed("gpu001", SmControl::disable));
+    EXPECT_EQ(other->ask("gpu001", Method::set, 6).header().status, Status::invalid_field);
+    other->info.key = 2;
+    EXPECT_FALSE(other->is_obeyed("gpu001", SmControl::handover));
+    EXPECT_EQ(role_of(first), Role::standby);
+}
+
+TEST_F(BesideAnotherMake, ASecretKeyIsShownOnlyToListedManagers) {
+    other->info = {.guid = other->info.guid, .key = 0x5ec2e7, .state = SmState::standby};
+    first.write_secrets("sm_key: 0x5ec2e7");
+    first.files().write(
+        "weft.yaml", fmt::format("sm: {{managers: [{}, {}]}}", rig.guid({"gpu001"}), rig.guid({"gpu003"})));
+    ASSERT_THAT(first.reload(), Succeeds());
+    rig.settle();
+    EXPECT_EQ(other->info_of("gpu001").key, 0x5ec2e7);
+    EXPECT_EQ(PlayedManager(rig, "gpu002", {}).info_of("gpu001").key, 0);
+}
+
+}  // namespace
+}  // namespace weft::test
