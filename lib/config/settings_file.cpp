@@ -115,7 +115,10 @@ Result<> apply_override(Settings& settings, std::string_view assignment) {
         return fail(ErrorCode::invalid_argument, "expected KEY=VALUE, such as sm.priority=5");
     }
     const Setting* setting = WEFT_TRY(find_setting(trim(assignment.substr(0, equals))));
-    return setting->value.assign(settings, trim(assignment.substr(equals + 1)));
+    std::string_view value = trim(assignment.substr(equals + 1));
+    if (setting->value.is_list && value.starts_with('[') && value.ends_with(']'))
+        value = value.substr(1, value.size() - 2);
+    return setting->value.assign(settings, value);
 }
 
 }  // namespace

@@ -197,6 +197,8 @@ private:
         if (subnet_.role() != sm::Role::master) co_return;
         const std::vector<replica::Laggard> laggards =
             co_await replicator_.confirm(longest_wait_for_standbys);
+        // So that a status right after the change shows them in step.
+        co_await subnet_.ask_standbys();
         for (const replica::Laggard& laggard : laggards) {
             // It may have been given the same files.
             if (std::is_same_v<Outcome, tenancy::Outcome> && laggard.manager.kin == sm::Kin::weft &&

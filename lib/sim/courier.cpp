@@ -37,6 +37,7 @@ bool Courier::is_lost_at_a_port(const Journey& journey, const wire::Header& head
     const auto loses = [&](PortIndex port, std::optional<wire::AttributeId> attribute = {}) {
         const auto found = port_losses_.find(port);
         return found != port_losses_.end() && found->second.attribute == attribute &&
+               found->second.mad_class.value_or(header.mad_class) == header.mad_class &&
                chance_.happens(found->second.share);
     };
     for (const PortIndex exit : journey.exits) {

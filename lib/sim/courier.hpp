@@ -24,6 +24,7 @@ struct Loss {
 struct PortLoss {
     double share = 0;
     std::optional<wire::AttributeId> attribute;  // if given, only requests for it that end at this port
+    std::optional<wire::MadClass> mad_class;     // of that attribute; by default any
 };
 
 struct Delivery {

@@ -93,6 +93,7 @@ std::optional<Patience> Election::patience_in_survey(const ManagerRecord& other)
 Task<> Election::survey() {
     const PortRecord& own_port = inventory_[*inventory_.local_port()];
     self_.guid = own_port.guid;
+    ++self_.activity;
     roster_.follow_inventory();
     roster_changed_.notify_all();
     std::vector<std::pair<Guid, Patience>> questions;
@@ -109,7 +110,8 @@ Circumstances Election::circumstances() const {
     const bool knows_own_port = local && inventory_[*local].info;
     return {.may_fail_back = fails_back_ && loop_.now() >= next_fail_back_,
             .manager_of_own_port = knows_own_port ? inventory_[*local].info->sm_lid : Lid{},
-            .vacancy = loop_.now() - vacant_since_.value_or(loop_.now())};
+            .vacancy = loop_.now() - vacant_since_.value_or(loop_.now()),
+            .passed_over = passed_over_};
 }
 
 Verdict Election::verdict() {
@@ -125,9 +127,13 @@ Verdict Election::verdict() {
     if (const ManagerRecord* master = leader();
         master != nullptr && master->is_master() && master->takes_part())
         predecessor_ = *master;
-    std::erase_if(stubborn_rivals_, [this](Guid rival) {
-        return roster_.find(rival) == nullptr || !roster_.find(rival)->is_master();
-    });
+    const auto forget_unless = [this](std::set<Guid>& managers, SmState state) {
+        std::erase_if(managers, [&](Guid manager) {
+            return roster_.find(manager) == nullptr || roster_.find(manager)->state != state;
+        });
+    };
+    forget_unless(stubborn_rivals_, SmState::master);
+    forget_unless(passed_over_, SmState::standby);
     const Verdict verdict = judge(self_, roster_.all(), circumstances());
     return verdict.action == Action::await_handover && stubborn_rivals_.contains(verdict.other) ? Verdict{}
                                                                                                 : verdict;

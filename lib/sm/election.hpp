@@ -83,7 +83,7 @@ private:
     wire::SmInfoWithCard shown_to(std::optional<Guid> asker, std::optional<wire::SmControl> use = {}) const;
     bool hides_from_foreigners() const;
     bool obey(wire::SmControl control, const ManagerRecord& sender);
-    bool accept_handover(Guid sender);
+    bool accept_handover(const ManagerRecord& sender);
     Task<> acknowledge(Guid former_master);
 
     EventLoop& loop_;
@@ -106,6 +106,7 @@ private:
     std::optional<Guid> ordered_successor_;
     std::optional<TimePoint> vacant_since_;
     std::set<Guid> stubborn_rivals_;  // masters that were waited for in vain
+    std::set<Guid> passed_over_;
     TimePoint next_fail_back_;
     TimePoint next_prod_;
     TimePoint next_look_at_stranger_;

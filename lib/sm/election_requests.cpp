@@ -102,7 +102,7 @@ bool Election::obey(SmControl control, const ManagerRecord& sender) {
     if (!sender.is_master()) return false;
     const bool is_from_leader = leader() != nullptr && sender.guid == leader_;
     switch (control) {
-        case SmControl::handover: return accept_handover(sender.guid);
+        case SmControl::handover: return accept_handover(sender);
         case SmControl::disable:
             // It goes on watching its master, so that a fabric is never left without one.
             is_disabled_ = is_disabled_ || is_from_leader;
@@ -117,22 +117,27 @@ bool Election::obey(SmControl control, const ManagerRecord& sender) {
     return true;
 }
 
-bool Election::accept_handover(Guid sender) {
-    if (last_handover_.first == sender && loop_.now() < last_handover_.second + time_of_repeats &&
+bool Election::accept_handover(const ManagerRecord& sender) {
+    if (last_handover_.first == sender.guid && loop_.now() < last_handover_.second + time_of_repeats &&
         self_.is_master())
         return true;
     // Its own discovery will find that the fabric has no master.
     if (state() == SmState::discovering) return true;
-    const ManagerRecord* former = roster_.find(sender);
+    const ManagerRecord* former = roster_.find(sender.guid);
     if (state() == SmState::not_active || is_disabled_ || (former == nullptr && !self_.is_master()))
         return false;
     if (former != nullptr) predecessor_ = *former;
-    last_handover_ = {sender, loop_.now()};
+    // A master that declines the fabric has chosen its successor whatever the ranks.
+    passed_over_.clear();
+    for (const ManagerRecord& other : roster_.all()) {
+        if (sender.declines && other.state == SmState::standby) passed_over_.insert(other.guid);
+    }
+    last_handover_ = {sender.guid, loop_.now()};
     self_.state = SmState::master;
     needs_fresh_start_ = true;
-    events_.record({.kind = "handover", .message = label_of(sender) + " hands the fabric over"});
+    events_.record({.kind = "handover", .message = label_of(sender.guid) + " hands the fabric over"});
     listener_.wants_pass("handover");
-    watching_.spawn(acknowledge(sender));
+    watching_.spawn(acknowledge(sender.guid));
     return true;
 }
 

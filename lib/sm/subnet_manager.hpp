@@ -106,6 +106,7 @@ public:
         election_.set_policy(digest, std::move(lineage));
     }
     void set_has_copy(bool has_copy) { election_.set_has_copy(has_copy); }
+    Task<> ask_standbys() { return election_.ask_standbys(); }
     // Returns the successor.
     Task<Result<ManagerRecord>> hand_over(HandoverRequest request);
     // Before the process ends: it stops where it is, for good, and hands over if it can.

@@ -46,6 +46,7 @@ Verdict judge_as_master(const ManagerRecord& self, Managers others, const Circum
     // A peer that is still being sent the state holds up those below it, or the fabric would be passed twice.
     const auto* better = first_of(others, [&](const ManagerRecord& other) {
         return is_ready_standby(other) && !other.declines && outranks(other, self) &&
+               !circumstances.passed_over.contains(other.guid) &&
                (other.kin != Kin::weft || (!self.has_secret && would_keep_policy(self, other)));
     });
     const bool is_due = better != nullptr && (better->kin != Kin::peer || would_keep_policy(self, *better));

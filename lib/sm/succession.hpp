@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <span>
 
 #include "sm/manager_record.hpp"
@@ -24,8 +25,9 @@ struct Verdict {
 
 struct Circumstances {
     bool may_fail_back = true;
-    Lid manager_of_own_port;  // as the port says
-    Duration vacancy{};       // how long there has been no master
+    Lid manager_of_own_port;     // as the port says
+    Duration vacancy{};          // how long there has been no master
+    std::set<Guid> passed_over;  // the standbys that an administrator did not hand the fabric to
 };
 
 // The higher priority wins, then the lower GUID.

@@ -5,6 +5,7 @@ namespace weft::test {
 namespace {
 
 using ::testing::AllOf;
+using ::testing::ContainsRegex;
 
 using Failover = ThreeSites;
 
@@ -93,22 +94,26 @@ TEST_F(Failover, WithoutFailBackItStandsBy) {
 
 TEST_F(Failover, AHandoverLastsAlthoughTheFormerMasterOutranksItsSuccessor) {
     start_three();
-    EXPECT_EQ(ctl(first, {"handover", "--dry-run"}), "Would hand over to the manager on gpu003.\n");
-    EXPECT_EQ(ctl(first, {"handover"}), "The manager on gpu003 is master now, and this one stands by.\n");
+    EXPECT_THAT(ctl(first, {"handover", "--dry-run"}), HasSubstr("Would hand over to the manager on gpu003"));
+    EXPECT_THAT(ctl(first, {"handover"}), ContainsRegex("gpu003 .* is master now, and this one stands by"));
     rig.loop.run_for(2min);
     EXPECT_EQ(role_of(first), Role::standby);
     EXPECT_TRUE(runs_the_fabric("gpu003"));
 
-    EXPECT_THAT(ctl(second, {"handover", "gpu001"}), HasSubstr("gpu001 is master now"));
+    EXPECT_THAT(ctl(second, {"handover", "gpu001"}), ContainsRegex("gpu001 .* is master now"));
     rig.settle();
     EXPECT_TRUE(runs_the_fabric("gpu001"));
 }
 
 TEST_F(Failover, AHandoverToTheLowestStandbyLastsToo) {
     start_three();
-    EXPECT_THAT(ctl(first, {"handover", "gpu005"}), HasSubstr("gpu005 is master now"));
+    EXPECT_THAT(ctl(first, {"handover", "gpu005"}), ContainsRegex("gpu005 .* is master now"));
     rig.loop.run_for(2min);
     EXPECT_TRUE(runs_the_fabric("gpu005"));
+
+    second.crash();
+    rig.settle();
+    EXPECT_TRUE(second.becomes(Role::master, 5s));
 }
 
 TEST_F(Failover, AHandoverThatCannotBeMadeSaysWhy) {
@@ -125,7 +130,7 @@ TEST_F(Failover, AStandbyWithAnotherPolicyIsPointedOutAndGetsTheFabricOnlyByForc
     start_two();
     EXPECT_THAT(first.problems(), ElementsAre(IsProblem("policies_differ", "gpu003")));
     EXPECT_THAT(second.problems(), ElementsAre(IsProblem("policies_differ", "gpu001")));
-    EXPECT_THAT(ctl(first, {"status"}), HasSubstr("standby on gpu003, priority 5, another policy"));
+    EXPECT_THAT(ctl(first, {"status"}), ContainsRegex("standby on gpu003 .*, priority 5, another policy"));
     EXPECT_THAT(ctl(first, {"handover"}), HasSubstr("has another policy"));
 
     EXPECT_THAT(ctl(first, {"handover", "--force"}), HasSubstr("is master now"));
@@ -171,7 +176,7 @@ TEST_F(Failover, AManagerWithAnotherKeyIsNeitherFoughtNorHandedTheFabric) {
     rig.loop.run_for(1min);
     EXPECT_TRUE(runs_the_fabric("gpu001"));
     EXPECT_THAT(first.problems(), Contains(IsProblem("other_sm_key", "gpu003")));
-    EXPECT_THAT(ctl(second, {"status"}), AllOf(HasSubstr("unhealthy"), HasSubstr("with another SM_Key")));
+    EXPECT_THAT(ctl(second, {"status"}), AllOf(HasSubstr("NOT HEALTHY"), HasSubstr("with another SM_Key")));
 }
 
 TEST_F(Failover, AManagerThatIsNotListedIsIgnoredWhateverItsPriority) {

@@ -1,5 +1,6 @@
 // Weft beside a manager that speaks only the standard, and that the test plays.
 #include "simulation/managers.hpp"
+#include "wire/between_managers.hpp"
 #include "wire/smp.hpp"
 
 namespace weft::test {
@@ -85,7 +86,8 @@ TEST_F(BesideAnotherMake, WeftHandsOverToTheHigherPriorityAndIsUnhealthyUnderASt
     await_handover();
     EXPECT_THAT(other->controls, ElementsAre(SmControl::handover));
     EXPECT_THAT(first.problems(), ElementsAre(IsProblem("stranger_is_master", "gpu003")));
-    EXPECT_THAT(ctl(first, {"status"}), HasSubstr("master on gpu003, priority 12, not Weft"));
+    EXPECT_THAT(ctl(first, {"status"}),
+                ::testing::ContainsRegex("master on gpu003 .*, priority 12, not Weft"));
 }
 
 TEST_F(BesideAnotherMake, AListedMasterIsNoStranger) {

@@ -137,7 +137,9 @@ TEST_F(Replication, ARemovalOnTheLosingSideOfASplitHoldsToo) {
 
 TEST_F(Replication, TheReplyNamesAStandbyThatDoesNotConfirm) {
     start_three();
-    rig.network.set_loss({"gpu003"}, {.share = 1, .attribute = wire::AttributeId::replica_part});
+    rig.network.set_loss(
+        {"gpu003"},
+        {.share = 1, .attribute = wire::AttributeId::replica_part, .mad_class = wire::MadClass::replication});
     EXPECT_THAT(ctl(first, {"partition", "remove", "red", "gpu004"}),
                 AllOf(HasSubstr("the manager on gpu003"), Not(HasSubstr("gpu005"))));
     rig.loop.run_for(20s);
@@ -229,7 +231,8 @@ TEST_F(Replication, AStandbyThatStartsAgainIsSentEverythingAgain) {
     ASSERT_TRUE(second.becomes(Role::standby));
     rig.settle();
     remove_gpu004(first);
-    EXPECT_THAT(ctl(first, {"status"}), HasSubstr("standby on gpu003, priority 5, in step"));
+    EXPECT_THAT(ctl(first, {"status"}),
+                ::testing::ContainsRegex("standby on gpu003 .*, priority 5, in step"));
     EXPECT_THAT(ctl(second, {"partition", "export"}), Not(HasSubstr("gpu004")));
 }
 
@@ -259,8 +262,10 @@ TEST_F(Replication, FramesFromAHostWithoutTheSecretDisturbNothing) {
     for (const auto attribute : {wire::AttributeId::replica_hello, wire::AttributeId::replica_part,
                                  wire::AttributeId::replica_receipt}) {
         mad::Packet forged{mad::Address::general_services(rig.network.lid({"gpu003"}), 0)};
-        forged.mad.set_header(
-            {.mad_class = wire::MadClass::replication, .method = Method::set, .attribute = attribute});
+        forged.mad.set_header({.mad_class = wire::MadClass::replication,
+                               .method = Method::set,
+                               .transaction = static_cast<unsigned>(attribute),
+                               .attribute = attribute});
         forged.mad.set_payload(wire::ReplicaFrame{.session = 5, .nonce = 1, .message = 2, .length = 10});
         ASSERT_THAT(tenant->send(forged, 1s), Succeeds());
     }

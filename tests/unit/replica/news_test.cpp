@@ -16,7 +16,7 @@ State state_with_hosts(unsigned hosts) {
     for (unsigned host = 1; host <= hosts; ++host) {
         memory.leases.push_back({Guid{host}, Lid{host}});
         memory.key_pasts[Guid{host}] = fabric::PKeyTable{{PKey{0x7fff}, PKey{}, PKey{0x8010}}};
-        tenancy::update(pins, {{Guid{host}, fmt::format("gpu{}", host), true}});
+        pins[Guid{host}] = {Guid{host}, fmt::format("gpu{}", host), true};
     }
     const tenancy::Revision revision{
         .number = 4, .origin = tenancy::Origin::files, .base = partition::open_policy()};
