@@ -26,12 +26,14 @@ namespace {
 
 // A standby that was not reached by then sees that the port has no manager.
 constexpr Duration longest_resignation = 600ms;
+constexpr Duration time_for_last_questions = 100ms;
 
 // The way to the fabric.
 struct Attachment {
     std::unique_ptr<sim::Network> simulation;  // null on a real port
     std::unique_ptr<mad::Transport> transport;
     std::string description;
+    std::function<void()> give_up_claim = [] {};
 };
 
 Result<Attachment> attach_to_port(SystemLoop& loop, const Log& log, const config::PortSettings& wanted,
@@ -39,8 +41,10 @@ Result<Attachment> attach_to_port(SystemLoop& loop, const Log& log, const config
     const LocalPort local = WEFT_TRY(choose_port(list_local_ports(), wanted));
     std::unique_ptr<UmadPort> port = WEFT_TRY(UmadPort::open(local));
     if (!observe) WEFT_TRY(port->check_unclaimed());
-    return Attachment{.transport = std::make_unique<UmadTransport>(loop, std::move(port), log),
-                      .description = local.name()};
+    auto transport = std::make_unique<UmadTransport>(loop, std::move(port), log);
+    const auto give_up_claim = [&claimant = *transport] { claimant.give_up_claim(); };
+    return Attachment{
+        .transport = std::move(transport), .description = local.name(), .give_up_claim = give_up_claim};
 }
 
 Result<Attachment> attach_to_simulation(SystemLoop& loop, const std::optional<std::filesystem::path>& file) {
@@ -71,9 +75,17 @@ Task<> stop_after(Task<> task, SystemLoop& loop) {
     loop.stop();
 }
 
+// The successor asks every port that says that it has a manager, and would wait for this one's answer.
+Task<> withdraw(EventLoop& loop, manager::Manager& manager, const Attachment& fabric) {
+    co_await manager.resign();
+    fabric.give_up_claim();
+    if (!manager.status().subnet.others.empty()) co_await sleep_for(loop, time_for_last_questions);
+}
+
 // Everything that can refuse to start has had its say by now.
-Result<> serve(SystemLoop& loop, const Log& log, manager::Manager& manager, const ListeningSocket& socket,
-               const std::optional<TcpSocket>& metrics_socket, const config::AdminSettings& settings) {
+Result<> serve(SystemLoop& loop, const Log& log, manager::Manager& manager, const Attachment& fabric,
+               const ListeningSocket& socket, const std::optional<TcpSocket>& metrics_socket,
+               const config::AdminSettings& settings) {
     Gatekeeper gatekeeper{settings, ::geteuid(), log};
     const auto identify = [&](const Credentials& credentials) { return gatekeeper.identify(credentials); };
     const auto handle = [&](admin::Request request) { return manager.api().handle(std::move(request)); };
@@ -93,7 +105,7 @@ Result<> serve(SystemLoop& loop, const Log& log, manager::Manager& manager, cons
     const auto stop = [&] {
         if (stopping.size() > 0) return;
         stopping.spawn(stop_after(sleep_for(loop, longest_resignation), loop));
-        stopping.spawn(stop_after(manager.resign(), loop));
+        stopping.spawn(stop_after(withdraw(loop, manager, fabric), loop));
     };
     const auto signals =
         WEFT_TRY(SignalWatch::start(loop, {.reload = [&] { service.reload(); }, .stop = stop}));
@@ -139,7 +151,7 @@ Result<> run(const Invocation& invocation) {
     if (fabric.simulation) simulated_hosts.spawn(tell_service_levels(*loop, *manager, *fabric.simulation));
     log.info("Weft {} runs on {}, with its admin socket at {}", WEFT_VERSION, fabric.description,
              invocation.socket.native());
-    return serve(*loop, log, *manager, *socket, metrics_socket, settings.admin);
+    return serve(*loop, log, *manager, fabric, *socket, metrics_socket, settings.admin);
 }
 
 Result<> check_files(const Invocation& invocation, std::ostream& out) {

@@ -29,6 +29,7 @@ public:
         return port_->send_table(peer, message);
     }
     Result<> claim_subnet_manager() override { return port_->claim(); }
+    void give_up_claim() { port_->give_up_claim(); }
 
 private:
     void receive_until(const std::stop_token& stop);

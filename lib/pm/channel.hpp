@@ -2,6 +2,8 @@
 #pragma once
 
 #include <optional>
+#include <set>
+#include <tuple>
 
 #include "base/event_loop.hpp"
 #include "base/task.hpp"
@@ -14,11 +16,15 @@ namespace weft::pm {
 // because a request that is overdue leaves the window. It also bounds what a slow transport must queue.
 constexpr std::size_t agents_at_once = 128;
 
+// The optional attributes that some device has answered, by its vendor and model.
+using ProvenAttributes = std::set<std::tuple<std::uint32_t, std::uint16_t, wire::AttributeId>>;
+
 // What all agents of a sweep share.
 struct Polling {
     EventLoop& loop;
     mad::Client& client;
     Sweep& sweep;
+    ProvenAttributes& proven;
     bool may_clear = false;
     // How much longer the sweep may get through first requests for optional attributes. The rest wait.
     Duration allowance{};

@@ -84,6 +84,18 @@ std::uint16_t bytes_per_tick(std::uint8_t tick, const fabric::Node& node, const 
                                       (is_quantum ? 1U : std::max<unsigned>(port.rate.lanes, 1)));
 }
 
+// A request that the driver does not know goes up to the programs on its port, so another manager is asked
+// nothing that its model of device has not answered elsewhere.
+bool is_safe_to_try(const Polling& polling, fabric::PortIndex port, wire::AttributeId attribute) {
+    const fabric::Fabric& fabric = *polling.sweep.fabric;
+    const fabric::PortIndex end_port = fabric.end_port_of(port);
+    const bool is_own =
+        end_port == fabric.manager_port() && polling.sweep.managers.self.state == wire::SmState::master;
+    return is_own || !fabric[end_port].capabilities.has(wire::Capability::is_sm) ||
+           polling.proven.contains(
+               {fabric.node_of(port).vendor_id, fabric.node_of(port).device_id, attribute});
+}
+
 }  // namespace
 
 void Extras::read_parts_afresh() {
@@ -111,16 +123,23 @@ Task<Result<>> Extras::read(Polling& polling, Channel& channel, fabric::PortInde
         const bool has_moved = herald->value != last.herald || herald->is_saturated;
         if (last.state == LastRead::State::read
                 ? has_moved
-                : last.state == LastRead::State::never && may_try(polling, support_.at(which))) {
+                : last.state == LastRead::State::never && may_try(polling, support_.at(which)) &&
+                      is_safe_to_try(polling, port, extra.row->id)) {
             Result<> outcome = co_await read_row(polling, channel, which, link.number, sample);
             if (!outcome) co_return outcome;
+            if (last.state == LastRead::State::read)
+                polling.proven.emplace(node.vendor_id, node.device_id, extra.row->id);
         }
         if (last.state == LastRead::State::read) mark_supported(extra, sample);
     }
 
     const bool needs_tick =
         !tick_ && link.number != PortNumber{0} && sample.supported.contains(history::Counter::xmit_wait);
-    if (needs_tick && may_try(polling, tick_support_)) co_await read_tick(polling, channel, link.number);
+    if (needs_tick && may_try(polling, tick_support_) &&
+        is_safe_to_try(polling, port, wire::SamplesControl::id)) {
+        co_await read_tick(polling, channel, link.number);
+        if (tick_) polling.proven.emplace(node.vendor_id, node.device_id, wire::SamplesControl::id);
+    }
     if (tick_) sample.bytes_per_wait_tick = bytes_per_tick(*tick_, node, link);
     co_return Result<>{};
 }

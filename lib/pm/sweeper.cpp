@@ -34,7 +34,7 @@ Task<> Sweeper::fill(Sweep& sweep) {
         for (auto& [id, agent] : agents_) agent.read_parts_afresh();
     }
 
-    Polling polling{loop_, client_, sweep, may_clear_, interval_ / 4};
+    Polling polling{loop_, client_, sweep, proven_, may_clear_, interval_ / 4};
     const std::vector<Agent*> order = polling_order();
     const auto poll = [&polling](Agent* agent) { return agent->poll(polling); };
     co_await for_each_concurrently(order, agents_at_once, poll);

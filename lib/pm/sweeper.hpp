@@ -40,6 +40,7 @@ private:
     std::map<fabric::PortId, Agent> agents_;        // by end port
     std::vector<history::Part> parts_;              // of the last sweep
     std::vector<std::string> missed_nodes_;
+    ProvenAttributes proven_;
 };
 
 }  // namespace weft::pm

@@ -185,10 +185,13 @@ Task<> Election::await_handover(Guid rival) {
     const bool is_foreign = roster_.find(rival)->kin == Kin::foreign;
     const TimePoint deadline =
         loop_.now() + (is_foreign ? longest_wait_for_foreigner : longest_wait_for_weft);
-    events_.record(
-        {.kind = "two_masters",
-         .level = LogLevel::warning,
-         .message = fmt::format("the manager on {} is master too, and is to make way", label_of(rival))});
+    // OpenSM steps down a moment after it has sent its handover.
+    if (last_handover_.first != rival || loop_.now() > last_handover_.second + age_of_stale_answers) {
+        events_.record(
+            {.kind = "two_masters",
+             .level = LogLevel::warning,
+             .message = fmt::format("the manager on {} is master too, and is to make way", label_of(rival))});
+    }
     while (verdict() == Verdict{Action::await_handover, rival} && loop_.now() < deadline) {
         co_await sleep_for(loop_, watch_interval / 10);
         co_await ask(rival, Patience::usual);

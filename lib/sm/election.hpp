@@ -45,6 +45,7 @@ public:
     const Credentials& credentials() const { return credentials_; }
 
     wire::Mad answer(const mad::Packet& sm_info_request);
+    bool puts_off(const mad::Packet& sm_info_request);  // then it answers by itself, a little later
 
     // The two steps of a pass, after the fabric has been observed.
     Task<> survey();
@@ -82,6 +83,8 @@ private:
     // In election_requests.cpp.
     wire::SmInfoWithCard shown_to(std::optional<Guid> asker, std::optional<wire::SmControl> use = {}) const;
     bool hides_from_foreigners() const;
+    bool look_at_stranger(PortId port);  // false if it is too soon
+    Task<> answer_after_deciding(mad::Packet request, Guid asker);
     bool obey(wire::SmControl control, const ManagerRecord& sender);
     bool accept_handover(const ManagerRecord& sender);
     Task<> acknowledge(Guid former_master);
@@ -100,6 +103,7 @@ private:
     bool has_made_way_ = false;  // because an administrator said so
     bool is_disabled_ = false;   // by the master
     bool needs_fresh_start_ = false;
+    bool is_putting_off_ = false;
 
     Guid leader_;
     std::optional<ManagerRecord> predecessor_;  // the master that it followed to the end

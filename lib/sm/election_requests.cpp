@@ -10,6 +10,7 @@ using wire::SmControl;
 using wire::SmState;
 
 constexpr Duration time_of_repeats = 2s;
+constexpr Duration longest_delay_of_an_answer = 150ms;  // OpenSM asks again after 200
 constexpr Duration pause_between_looks_at_strangers = 1s;
 
 struct Origin {
@@ -64,7 +65,48 @@ wire::SmInfoWithCard Election::shown_to(std::optional<Guid> asker, std::optional
     return shown;
 }
 
+// A better standby that finds this manager still master would prod it with traps. So one that is on its way
+// there gets the fabric first, and then its answer.
+bool Election::puts_off(const mad::Packet& sm_info_request) {
+    const wire::Header header = sm_info_request.mad.header();
+    const bool is_from_weft = sm_info_request.mad.payload<wire::SmInfo>().guid != Guid{};
+    if (!self_.is_master() || is_putting_off_ || is_from_weft || header.method != wire::Method::get ||
+        header.mad_class != wire::MadClass::subnet_directed)
+        return false;
+    const Origin origin = origin_by_path(inventory_, sm_info_request.mad);
+    if (!origin.port || origin.port == self_.guid) return false;
+    const ManagerRecord* asker = roster_.find(*origin.port);
+    const bool may_be_better = asker == nullptr
+                                   ? look_at_stranger(*origin.last_known)
+                                   : !roster_.was_ever_heard(asker->guid) || outranks(*asker, self_);
+    if (may_be_better) watching_.spawn(answer_after_deciding(sm_info_request, *origin.port));
+    return may_be_better;
+}
+
+Task<> Election::answer_after_deciding(mad::Packet request, Guid asker) {
+    is_putting_off_ = true;
+    const TimePoint deadline = loop_.now() + longest_delay_of_an_answer;
+    if (roster_.find(asker) == nullptr) co_await roster_changed_.wait_until(deadline);
+    co_await ask(asker, Patience::brief);
+    if (verdict().action == Verdict::Action::hand_over) {
+        listener_.wants_pass("another manager has changed");
+        while (self_.is_master() && loop_.now() < deadline) co_await sleep_for(loop_, 1ms);
+    }
+    is_putting_off_ = false;
+    request.mad = answer(request);
+    dispatcher_.respond(request);
+}
+
+bool Election::look_at_stranger(PortId port) {
+    if (state() < SmState::standby || loop_.now() < next_look_at_stranger_) return false;
+    next_look_at_stranger_ = loop_.now() + pause_between_looks_at_strangers;
+    listener_.wants_pass("a manager has appeared").ports_changed.insert(port);
+    return true;
+}
+
 wire::Mad Election::answer(const mad::Packet& sm_info_request) {
+    if (const std::optional<PortId> local = inventory_.local_port()) self_.guid = inventory_[*local].guid;
+    if (self_.guid == Guid{}) return response_to(sm_info_request.mad, wire::Status::busy);
     const wire::Header header = sm_info_request.mad.header();
     const auto sent = sm_info_request.mad.payload<wire::SmInfoWithCard>();
     const Origin origin =
@@ -75,11 +117,7 @@ wire::Mad Election::answer(const mad::Packet& sm_info_request) {
     // A Weft says who it is when it asks, so that no lost trap keeps two managers from knowing of each other.
     const bool is_stranger =
         sent.info.guid != Guid{} && sent.info.guid != self_.guid && roster_.find(sent.info.guid) == nullptr;
-    if (is_stranger && origin.last_known && state() >= SmState::standby &&
-        loop_.now() >= next_look_at_stranger_) {
-        next_look_at_stranger_ = loop_.now() + pause_between_looks_at_strangers;
-        listener_.wants_pass("a manager has appeared").ports_changed.insert(*origin.last_known);
-    }
+    if (is_stranger && origin.last_known) look_at_stranger(*origin.last_known);
     bool is_obeyed = true;
     if (header.method == wire::Method::set) {
         const bool is_control = header.modifier >= static_cast<unsigned>(SmControl::handover) &&

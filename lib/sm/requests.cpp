@@ -35,6 +35,7 @@ void SubnetManager::serve(const mad::Packet& request) {
     } else if (header.method != wire::Method::get && header.method != wire::Method::set) {
         return;
     } else if (header.attribute == wire::AttributeId::sm_info) {
+        if (election_.puts_off(request)) return;
         reply.mad = election_.answer(request);
     }
     dispatcher_.respond(reply);

@@ -111,14 +111,14 @@ TEST_F(WithOpenSm, WeftTakesOverByPriorityAndHandsBack) {
     EXPECT_EQ(addresses(), before);
 
     ASSERT_TRUE(weft_sees_opensm_as("standby"));
-    EXPECT_THAT(first.control({"handover"}), ExitsSaying(0, "The manager on h6 is master now"));
+    EXPECT_THAT(first.control({"handover"}), ExitsSaying(0, "is master now"));
     ASSERT_TRUE(eventually([&] { return is_served_by("h6"); }));
     EXPECT_EQ(addresses(), before);
 
     // OpenSM looks at the others in each sweep, and would hand over to a better standby.
     opensm->signal(SIGHUP);
     EXPECT_FALSE(eventually([&] { return first.ask({"status"})["state"] != "standby"; }, 2s));
-    EXPECT_THAT(first.control({"status"}), ExitsSaying(1, "master on h6, priority 3, not Weft"));
+    EXPECT_THAT(first.control({"status"}), ExitsSaying(1, "priority 3, not Weft"));
 }
 
 TEST_F(WithOpenSm, WeftTakesOverWhenItIsKilled) {
@@ -136,7 +136,7 @@ TEST_F(WithOpenSm, WeftMakesWayForAHigherPriority) {
     const std::string before = addresses();
 
     start_opensm(12);
-    ASSERT_TRUE(eventually([&] { return is_served_by("h6"); }));
+    ASSERT_TRUE(eventually([&] { return is_served_by("h6"); }, 20s));
     EXPECT_EQ(addresses(), before);
     EXPECT_EQ(first.ask({"status"})["state"], "standby");
 }

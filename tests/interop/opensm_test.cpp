@@ -50,6 +50,8 @@ TEST_F(BesideOpenSm, ObservesCountersFromTheSamePort) {
     EXPECT_EQ(weftd.ask({"status"})["partitions"].size(), 1U);
     EXPECT_THAT(weftd.control({"partition", "export"}).output, testing::HasSubstr("pkey: 0x7fff"));
     EXPECT_EQ(weftd.sets_sent(), 0U);
+    // ibsim's library ends a program that is passed a request for counters.
+    EXPECT_THAT(fabric.tool({"sminfo"}), testing::HasSubstr("SMINFO_MASTER"));
 }
 
 TEST_F(BesideOpenSm, RefusesToManageFromTheSamePort) {

@@ -20,6 +20,17 @@ TEST_F(Polling, AsksEachAgentItsAbilitiesOnceAndEachActivePortEveryTime) {
     EXPECT_THAT(collector->problems(), IsEmpty());
 }
 
+TEST_F(Polling, AsksAnotherManagersPortOnlyWhatItsLikeHasAnswered) {
+    StarFabric star{2};
+    star[host(2)].capabilities.mask = static_cast<std::uint32_t>(wire::Capability::is_sm);
+    host_agent(1).optional = host_agent(2).optional = {wire::xmit_discard_details.id};
+    start(star);
+    next_image();
+    EXPECT_EQ(host_agent(1).gets[wire::xmit_congestion.id], 1);
+    EXPECT_EQ(host_agent(2).gets[wire::xmit_congestion.id], 0);
+    EXPECT_EQ(host_agent(2).gets[wire::xmit_discard_details.id], 1);
+}
+
 TEST_F(Polling, ReadsAnEnhancedPortZero) {
     leaf_agent().ports[PortNumber{0}].count(PortCounter::rcv_packets, 4);
     start(StarFabric{3, true});
