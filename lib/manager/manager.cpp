@@ -19,19 +19,25 @@ namespace {
 constexpr Duration longest_wait_for_standbys = 3s;
 constexpr Duration longest_wait_before_resigning = 300ms;
 
-std::vector<admin::PartitionSummary> summarise(const config::Policy& policy,
-                                               const fabric::Snapshot& snapshot) {
+// A standby reads no tables, so it counts what its policy grants.
+std::vector<admin::PartitionSummary> summarise(const partition::Intent& intent,
+                                               const fabric::Snapshot& snapshot, sm::Role role) {
     std::map<PKey, admin::PartitionSummary> by_key;
-    for (const config::Partition& partition : policy.partitions) {
+    for (const config::Partition& partition : intent.policy.partitions) {
         by_key[partition.pkey] = {partition.name, partition.pkey};
     }
-    for (const fabric::PortIndex port : snapshot.fabric->end_ports()) {
-        const fabric::PKeyTable& table = (*snapshot.keys)[port];
+    const auto count = [&](const fabric::PKeyTable& table) {
         for (const PKey key : table.entries()) {
             const auto found = by_key.find(key.base());
             if (found == by_key.end() || table.key_for(key) != key) continue;
             ++(key.is_full() ? found->second.full_members : found->second.limited_members);
         }
+    };
+    if (role == sm::Role::standby) {
+        for (const partition::Grant& grant : partition::resolve(intent, *snapshot.fabric).ports)
+            count(fabric::PKeyTable{grant.keys});
+    } else {
+        for (const fabric::PortIndex port : snapshot.fabric->end_ports()) count((*snapshot.keys)[port]);
     }
     std::vector<admin::PartitionSummary> summaries;
     summaries.reserve(by_key.size());
@@ -121,7 +127,7 @@ public:
               archive_.problems(), replicator_.problems()}) {
             status.problems.insert(status.problems.end(), part.begin(), part.end());
         }
-        if (policy()) status.partitions = summarise(policy()->intent.policy, *snapshot());
+        if (policy()) status.partitions = summarise(policy()->intent, *snapshot(), status.subnet.role);
         return status;
     }
 

@@ -4,6 +4,7 @@
 #include <ranges>
 
 #include "base/text.hpp"
+#include "fabric/names.hpp"
 #include "partition/adoption.hpp"
 #include "tenancy/archive.hpp"
 
@@ -290,7 +291,9 @@ Task<Result<Outcome>> PolicyKeeper::carry_out(Request request) {
     if (subnet_.status().passes == 0) co_await subnet_.run_pass("policy change", false);
     Turns::Turn turn = co_await turns_.take();
     if (subnet_.role() == sm::Role::standby && !std::holds_alternative<ReadFiles>(request.change)) {
-        co_return fail(ErrorCode::unavailable, "this manager is a standby; make the change on the master");
+        const sm::ManagerRecord* master = subnet_.election().leader();
+        co_return fail(ErrorCode::unavailable, "this manager is a standby; make the change on the master{}",
+                       master != nullptr ? ", " + manager_label(*subnet_.snapshot()->fabric, master->guid) : "");
     }
     const sm::ManagerRecord& self = subnet_.election().self();
     if (self.has_secret && self.state == wire::SmState::discovering && in_force_ &&

@@ -48,6 +48,12 @@ TEST_F(Replication, AMasterThatReturnsTakesWhatWasChangedWhileItWasAway) {
     EXPECT_THAT(ctl(first, {"partition", "export"}), Not(HasSubstr("gpu004")));
 }
 
+TEST_F(Replication, AStandbyShowsTheMembersAndSendsChangesToItsMaster) {
+    start_two();
+    EXPECT_THAT(ctl(second, {"partition", "list"}), ::testing::ContainsRegex("red +0x0010 +3 "));
+    EXPECT_THAT(ctl(second, {"partition", "create", "blue"}), HasSubstr("on the master, gpu001"));
+}
+
 TEST_F(Replication, OlderFilesAreLeftAsideUntilTheyAreEdited) {
     start_two();
     ASSERT_THAT(first.reload(policy_without_gpu004), Succeeds());
