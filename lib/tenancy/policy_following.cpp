@@ -64,6 +64,8 @@ Task<Result<>> PolicyKeeper::adopt(PolicyCopy copy) {
         files_differ_ = adopted.files_differ;
     }
     provenance_.lineage = std::move(copy.lineage);
+    if (adopted.policy != in_force_)
+        name_problems_ = name_problems(*subnet_.snapshot()->fabric, adopted.policy->intent);
     pins_ = adopted.pins;
     put(adopted.policy);
     // These are in force whether or not the disk takes them now.
