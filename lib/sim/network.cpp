@@ -108,6 +108,14 @@ void Network::set_guid(const PortName& port, Guid guid) {
     }
 }
 
+void Network::set_m_key(const PortName& port, std::uint64_t key, std::uint8_t level,
+                        std::uint16_t lease_seconds) {
+    wire::PortInfo& info = hardware_.edit(hardware_.end_port_of(hardware_.port_named(port))).info;
+    info.m_key = key;
+    info.m_key_protection = level;
+    info.m_key_lease_seconds = lease_seconds;
+}
+
 void Network::set_counter(const PortName& port, wire::PortCounter counter, std::uint64_t value) {
     traffic_.counters().set(hardware_.port_named(port), counter, value);
 }
@@ -183,7 +191,8 @@ void Network::on_drop(const Drop& drop) {
 void Network::on_delivery(Delivery& delivery) {
     const wire::Header& header = delivery.header;
     const bool is_question = header.method == wire::Method::get || header.method == wire::Method::set;
-    if (header.is_smp() && is_question && overflows_vl15(delivery.arrival)) {
+    if (header.is_smp() && (is_question || header.method == wire::Method::trap_repress) &&
+        is_stopped(delivery)) {
         on_lost(delivery.packet);
         return;
     }
@@ -201,6 +210,12 @@ void Network::on_delivery(Delivery& delivery) {
     } else {
         on_lost(delivery.packet);
     }
+}
+
+bool Network::is_stopped(const Delivery& smp) {
+    if (smp.header.method != wire::Method::trap_repress && overflows_vl15(smp.arrival)) return true;
+    if (before_smp_) before_smp_(smp);
+    return !m_keys_.admits(smp);
 }
 
 // An SMP loads the switch that it is for, or the one that relays it to a host.

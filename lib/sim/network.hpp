@@ -10,6 +10,7 @@
 #include "sim/courier.hpp"
 #include "sim/hardware.hpp"
 #include "sim/kernel.hpp"
+#include "sim/m_key_check.hpp"
 #include "sim/multicast.hpp"
 #include "sim/traffic.hpp"
 #include "sim/traps.hpp"
@@ -57,6 +58,8 @@ public:
     void set_lid(const PortName& port, Lid lid, std::uint8_t lmc);  // behind the manager's back
     // Of a host's port, or with no port number of the node. A switch has one GUID for both.
     void set_guid(const PortName& port, Guid guid);
+    // As another manager, or the owner of a host, might.
+    void set_m_key(const PortName& port, std::uint64_t key, std::uint8_t level, std::uint16_t lease_seconds);
     void set_counter(const PortName& port, wire::PortCounter counter, std::uint64_t value);
 
     // Flows, background traffic, a hot spot and bad cables. MADs do not move the data counters.
@@ -87,6 +90,8 @@ public:
 
     // Called after each Set that a subnet management agent has handled, before its answer leaves.
     void after_each_set(std::function<void(const AppliedSet&)> hook) { after_set_ = std::move(hook); }
+    // Called with each Get, Set and TrapRepress as it reaches a node, before its M_Key is checked.
+    void before_each_smp(std::function<void(const Delivery&)> hook) { before_smp_ = std::move(hook); }
 
 private:
     // The SMPs that a switch has taken in and not yet passed on.
@@ -103,6 +108,7 @@ private:
     void on_lost(const mad::Packet& packet) override { mad_layer_->on_lost(packet); }
     void on_drop(const Drop& drop) override;
 
+    bool is_stopped(const Delivery& smp);
     bool overflows_vl15(PortIndex arrival);
     wire::Status run_agent(Delivery& delivery);
     void respond(const Delivery& request, wire::Status status);
@@ -111,12 +117,14 @@ private:
     Hardware hardware_;
     Courier courier_;
     Traps traps_;
+    MKeyCheck m_keys_{loop_, hardware_, traps_};
     Kernel kernel_;
     MadLayer* mad_layer_ = &kernel_;
     Traffic traffic_;
     std::map<PortIndex, PortIndex> unplugged_;
     std::map<NodeIndex, SmpBacklog> backlogs_;
     std::function<void(const AppliedSet&)> after_set_;
+    std::function<void(const Delivery&)> before_smp_;
 };
 
 }  // namespace weft::sim

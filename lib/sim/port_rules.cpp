@@ -47,9 +47,11 @@ private:
     bool is_base_port0() const { return is_port0() && !node_.model.enhanced_port0; }
 
     void take_addresses() {
-        take(&Info::m_key);
-        take(&Info::m_key_lease_seconds);
-        take(&Info::m_key_protection);
+        if (node_.model.keeps_m_key) {
+            take(&Info::m_key);
+            take(&Info::m_key_lease_seconds);
+            take(&Info::m_key_protection);
+        }
         take(&Info::subnet_prefix);
         take(&Info::lid, is_unicast(wanted_.lid));
         take(&Info::lmc, wanted_.lmc == 0 || !is_base_port0());

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "sim/port_rules.hpp"
+#include "wire/smp.hpp"
 
 namespace weft::sim {
 namespace {
@@ -125,6 +126,8 @@ private:
         const bool valid = !is_set() || set_port_info(hardware_, *port, mad_.payload<wire::PortInfo>());
         wire::PortInfo info = hardware_[*port].info;
         info.arrival_port = hardware_[arrival_].number;
+        if (info.m_key_protection == 1 && !is_set() && mad_.payload<wire::SmpEnvelope>().m_key != info.m_key)
+            info.m_key = 0;
         if (speeds != ExtendedSpeeds::shown && !flagged) {
             info.extended_speed_active = info.extended_speeds_supported = info.extended_speeds_enabled = 0;
             info.extended2_speed_active = info.extended2_speeds_supported = info.extended2_speeds_enabled = 0;

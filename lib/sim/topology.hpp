@@ -48,6 +48,7 @@ struct Model {
     std::uint16_t pkey_capacity = 128;  // of a host's or router's port, and of a switch's port 0
     std::uint8_t guid_capacity = 8;     // likewise
     bool takes_aliases = true;          // if not, it answers a Set of GUIDInfo as ibsim does
+    bool keeps_m_key = true;            // if not, it forgets the key, its level and its lease, as ibsim does
     wire::Mtu mtu = wire::Mtu::bytes_4096;
     wire::DataLanes lanes = wire::DataLanes::eight;
     std::optional<wire::Mtu> boot_mtu;  // if not the most that it supports

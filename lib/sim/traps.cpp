@@ -9,17 +9,28 @@ void Traps::raise(PortIndex end_port, wire::TrapNumber number) {
     pending_[key] = {++last_transaction_, loop_.after(Duration::zero(), [this, key] { send(key); })};
 }
 
+Traps::Pending* Traps::raise_unless_recent(Key key) {
+    TimePoint& quiet_until = quiet_until_[key];
+    if (loop_.now() < quiet_until || pending_.contains(key)) return nullptr;
+    raise(key.first, key.second);
+    const auto raised = pending_.find(key);
+    if (raised == pending_.end()) return nullptr;
+    quiet_until = loop_.now() + trap_repeat_interval;
+    return &raised->second;
+}
+
 void Traps::raise_bad_key(PortIndex port, const KeyViolation& violation) {
     using enum wire::TrapNumber;
     const Key key{hardware_.end_port_of(port), hardware_.is_end_port(port) ? bad_pkey : bad_pkey_at_switch};
-    TimePoint& quiet_until = quiet_until_[key];
-    if (loop_.now() < quiet_until || pending_.contains(key)) return;
-    raise(key.first, key.second);
-    const auto raised = pending_.find(key);
-    if (raised == pending_.end()) return;
-    raised->second.port = hardware_[port].number;
-    raised->second.violation = violation;
-    quiet_until = loop_.now() + trap_repeat_interval;
+    if (Pending* raised = raise_unless_recent(key)) {
+        raised->port = hardware_[port].number;
+        raised->violation = violation;
+    }
+}
+
+void Traps::raise_bad_m_key(PortIndex end_port, const wire::BadMKey& details) {
+    if (Pending* raised = raise_unless_recent({end_port, wire::TrapNumber::bad_m_key}))
+        raised->bad_m_key = details;
 }
 
 void Traps::repress(PortIndex end_port, const wire::Mad& repress) {
@@ -39,6 +50,7 @@ wire::Notice Traps::notice_for(Key key) const {
                         .issuer = info.lid,
                         .lid = info.lid,
                         .capabilities = info.capabilities.mask};
+    if (number == wire::TrapNumber::bad_m_key) notice.type = security;
     if (const Pending& pending = pending_.at(key); pending.violation) {
         constexpr std::uint16_t both_lids_and_key = 0xe000;
         notice.type = security;
@@ -65,6 +77,7 @@ void Traps::send(Key key) {
                          .transaction = pending.transaction,
                          .attribute = wire::Notice::id});
     trap.mad.set_payload(notice_for(key));
+    if (pending.bad_m_key) trap.mad.set_payload(*pending.bad_m_key);
     courier_.post(port, trap);
     pending.next_sending = loop_.after(trap_repeat_interval, [this, key] { send(key); });
 }

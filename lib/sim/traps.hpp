@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "sim/courier.hpp"
+#include "wire/bad_m_key.hpp"
 
 namespace weft::sim {
 
@@ -20,6 +21,7 @@ public:
     // Trap 257 from an end port, 259 from a switch's other ports. An agent raises each at most once in a
     // repeat interval, however many packets offend.
     void raise_bad_key(PortIndex port, const KeyViolation& violation);
+    void raise_bad_m_key(PortIndex end_port, const wire::BadMKey& details);  // likewise
     void repress(PortIndex end_port, const wire::Mad& repress);
     std::size_t unrepressed() const { return pending_.size(); }
 
@@ -31,8 +33,10 @@ private:
         Timer next_sending;
         PortNumber port;  // where a bad key was seen
         std::optional<KeyViolation> violation;
+        std::optional<wire::BadMKey> bad_m_key;
     };
 
+    Pending* raise_unless_recent(Key key);
     wire::Notice notice_for(Key key) const;
     void send(Key key);
 
