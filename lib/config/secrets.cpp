@@ -14,6 +14,9 @@ constexpr std::size_t shortest_secret = 16;
 constexpr int fewest_polls_in_a_lease = 4;
 
 Result<SecretKey> parse_secret(std::string_view text) {
+    // Pasted from a manual, it would be a secret that everyone knows.
+    if (text.starts_with("$(") || text.starts_with("${"))
+        return fail(ErrorCode::invalid_argument, "no shell reads this file; write the value itself");
     if (text.size() >= shortest_secret) return SecretKey{text};
     return fail(ErrorCode::invalid_argument,
                 "it needs at least {} characters; `openssl rand -hex 32` makes a good one", shortest_secret);

@@ -50,6 +50,7 @@ TEST_F(SecretsFile, GivesTheSameKeyHoweverItWasSaved) {
 TEST_F(SecretsFile, ErrorsGiveTheLineAndTheCauseButNothingOfTheText) {
     const std::vector<std::pair<std::string, std::string>> cases{
         {"shared_secret: hunter2", "at least 16 characters"},
+        {"shared_secret: $(hunter2 rand -hex 32)", "no shell reads this file"},
         {"sm_key: hunter2", "64-bit number"},
         {"sm_key: 0", "other than 0"},
         {"shared_secret:", "has no value"},
