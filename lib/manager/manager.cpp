@@ -99,6 +99,8 @@ public:
 
     Result<> start() {
         subnet_.set_secrets(secrets_);
+        subnet_.set_protection(protection_, secrets_);
+        administrator_.set_key(secrets_.sa_key);
         history_.subscribe([this](const history::ImagePtr& image) { thresholds_.review(image, criteria_); });
         if (!options_.observe) {
             WEFT_TRY(policy_.load());
@@ -275,11 +277,16 @@ private:
         collector_.allow_clears(!options_.observe || settings.counters.clear_when_observing);
         collector_.configure(settings.counters);
         administrator_.configure(settings);
-        if (sm_settings_ == settings.sm && secrets_ == secrets && !options_.observe) co_return;
+        administrator_.set_key(secrets.sa_key);
+        if (sm_settings_ == settings.sm && protection_ == settings.protection && secrets_ == secrets &&
+            !options_.observe)
+            co_return;
         sm_settings_ = settings.sm;
+        protection_ = settings.protection;
         secrets_ = secrets;
         subnet_.configure(settings.sm);
         subnet_.set_secrets(secrets);
+        subnet_.set_protection(protection_, secrets);
         co_await subnet_.run_pass("new settings", false);
     }
 
@@ -288,6 +295,7 @@ private:
     Options options_;
     config::Secrets secrets_;
     config::SmSettings sm_settings_ = options_.settings.sm;
+    config::ProtectionSettings protection_ = options_.settings.protection;
     history::CriteriaPtr criteria_ = history::criteria_of(options_.settings);
     std::optional<Error> settings_refusal_;
     tenancy::PolicyPtr observed_policy_;

@@ -13,9 +13,6 @@ using wire::AttributeId;
 using wire::Method;
 using wire::Status;
 
-// The key that the stock tools know. It is no secret, so it counts only from a full member of the default
-// partition.
-constexpr std::uint64_t well_known_key = 1;
 constexpr Duration time_of_warnings = 5min;
 
 struct AttributeHandlers {
@@ -85,6 +82,10 @@ void Administrator::configure(const config::Settings& settings) {
     on_snapshot(registry_.view().snapshot, nullptr);
 }
 
+void Administrator::set_key(std::uint64_t key) {
+    if (std::exchange(key_, key) != key) registry_.subscriptions.note_new_key(key != config::well_known_key);
+}
+
 void Administrator::on_snapshot(std::shared_ptr<const fabric::Snapshot> snapshot, const PolicyPtr& policy) {
     if (!snapshot) responder_.drop_long_jobs();
     std::shared_ptr<RouteMap> routes = snapshot ? registry_.view().routes : nullptr;
@@ -117,11 +118,14 @@ void Administrator::serve(const mad::Packet& packet) {
     const auto envelope = packet.mad.payload<wire::AdministrationHeader>();
     const wire::Header header = packet.mad.header();
     // A wrong key gets no answer (IBA C15-0.1.3), and a Report is for a subscriber on this same port.
-    if (!sender || (envelope.key != 0 && envelope.key != well_known_key) || header.method == Method::report) {
+    if (!sender || (envelope.key != 0 && envelope.key != key_) || header.method == Method::report) {
         ++statistics_.unanswered;
         return;
     }
-    const bool is_trusted = envelope.key != 0 && view.keys(*sender).index_of(default_partition.as_full());
+    // The key that the stock tools know proves nothing, so it counts only from a full member of the default
+    // partition.
+    const bool is_trusted = envelope.key != 0 && (key_ != config::well_known_key ||
+                                                  view.keys(*sender).index_of(default_partition.as_full()));
     Request request{view, *sender, is_trusted, packet, header, envelope.components};
     Answer answer = handle(registry_, request);
     if (header.method == Method::set || header.method == Method::remove) {

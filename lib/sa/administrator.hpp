@@ -5,6 +5,7 @@
 #include <memory>
 #include <vector>
 
+#include "config/secrets.hpp"
 #include "sa/registry.hpp"
 #include "sa/responder.hpp"
 #include "sa/turnstile.hpp"
@@ -27,6 +28,8 @@ public:
     // Reads back what was registered before a restart.
     Result<> load() { return registry_.load(); }
     void configure(const config::Settings& settings);
+    // The SA key, which makes a caller trusted. Before load(), and at every reload.
+    void set_key(std::uint64_t key);
 
     // It is silent until it has a snapshot, and again once that is null.
     void on_snapshot(std::shared_ptr<const fabric::Snapshot> snapshot, const PolicyPtr& policy);
@@ -55,6 +58,7 @@ private:
     EventLoop& loop_;
     mad::Dispatcher& dispatcher_;
     std::uint64_t subnet_prefix_ = link_local_prefix;
+    std::uint64_t key_ = config::well_known_key;
     Statistics statistics_;
     Registry registry_;
     Turnstile turnstile_{loop_, [this](const mad::Packet& packet) { serve(packet); }};

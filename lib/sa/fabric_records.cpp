@@ -21,10 +21,7 @@ void offer_ports(const Request& request, PortIndex end_port, Table& table) {
     for (const PortIndex port : ports_behind(fabric, end_port)) {
         const std::optional<wire::PortInfo>& info = port_attributes(request.view, port).info;
         if (!info) continue;
-        wire::PortInfoRecord record{lid_of(request, port), fabric[port].number, *info};
-        // Before it is matched, or a caller could try keys until one gave a record.
-        if (!request.is_trusted) record.info.m_key = 0;
-        table.offer(record);
+        table.offer(wire::PortInfoRecord{lid_of(request, port), fabric[port].number, *info});
     }
 }
 

@@ -35,10 +35,10 @@ bool Subscription::wants(const News& news) const {
 }
 
 void Subscriptions::restore(const store::Registrations& stored) {
-    for_each_stored<InformInfo>(stored, subscription_kind,
-                                [&](const store::Registration& row, const InformInfo& info) {
-                                    by_port_[row.owner].push_back({info, row.detail != 0});
-                                });
+    for_each_stored<InformInfo>(
+        stored, subscription_kind, [&](const store::Registration& row, const InformInfo& info) {
+            by_port_[row.owner].push_back({info, static_cast<Trust>(row.detail) == trust_});
+        });
 }
 
 std::span<const Subscription> Subscriptions::of(Guid port) const {
@@ -55,7 +55,7 @@ void Subscriptions::put(Guid port, const Subscription& subscription) {
     erase(port, subscription.info);
     by_port_[port].push_back(subscription);
     journal_.put(subscription_name(port, subscription.info), port, subscription.info,
-                 subscription.is_trusted ? 1 : 0);
+                 static_cast<std::uint8_t>(subscription.is_trusted ? trust_ : Trust::none));
 }
 
 void Subscriptions::erase(Guid port, InformInfo info) {
@@ -68,6 +68,15 @@ void Subscriptions::erase(Guid port, InformInfo info) {
 
 void Subscriptions::forget(Guid port) {
     while (!of(port).empty()) erase(port, of(port).back().info);
+}
+
+void Subscriptions::note_new_key(bool is_secret) {
+    trust_ = is_secret ? Trust::by_secret_key : Trust::by_well_known_key;
+    for (const auto& [port, subscriptions] : std::map{by_port_}) {
+        for (const Subscription& subscription : subscriptions) {
+            if (subscription.is_trusted) put(port, {subscription.info});
+        }
+    }
 }
 
 void Subscriptions::note_silence(Guid port, std::uint32_t queue_pair, bool is_silent) {

@@ -45,12 +45,18 @@ public:
     void put(Guid port, const Subscription& subscription);
     void erase(Guid port, wire::InformInfo info);
     void forget(Guid port);
+    // Those that the old SA key made trusted stay, but no longer are.
+    void note_new_key(bool is_secret);
 
     void note_silence(Guid port, std::uint32_t queue_pair, bool is_silent);
     bool erase_a_silent_one(Guid port);  // false if there is none
 
 private:
+    // As it is stored.
+    enum class Trust : std::uint8_t { none, by_well_known_key, by_secret_key };
+
     Journal& journal_;
+    Trust trust_ = Trust::by_well_known_key;
     std::map<Guid, std::vector<Subscription>> by_port_;
 };
 

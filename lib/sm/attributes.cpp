@@ -29,10 +29,16 @@ private:
     std::map<std::pair<partition::LaneShares, std::size_t>, SharedArbitration> blocks_;
 };
 
+// M_Keys go no further than the inventory.
+std::optional<wire::PortInfo> without_m_key(std::optional<wire::PortInfo> info) {
+    if (info) info->m_key = 0;
+    return info;
+}
+
 bool still_shows(const Device& device, const fabric::NodeAttributes& node, ArbitrationBlocks& blocks) {
     const auto is_same = [&](const PortRecord& record, const fabric::PortAttributes& port) {
         const SharedArbitration block = blocks.of(record);
-        return record.info == port.info &&
+        return (record.info == port.info || without_m_key(record.info) == port.info) &&
                (block && port.arbitration ? *block == *port.arbitration : block == port.arbitration);
     };
     return device.info == node.info && device.raw_description == node.description &&
@@ -43,7 +49,8 @@ SharedAttributes attributes_of_device(const Device& device, ArbitrationBlocks& b
     fabric::NodeAttributes node{
         .info = device.info, .description = device.raw_description, .switch_info = device.switch_info};
     node.ports.reserve(device.ports.size());
-    for (const PortRecord& port : device.ports) node.ports.push_back({port.info, blocks.of(port)});
+    for (const PortRecord& port : device.ports)
+        node.ports.push_back({without_m_key(port.info), blocks.of(port)});
     return std::make_shared<const fabric::NodeAttributes>(std::move(node));
 }
 

@@ -48,7 +48,7 @@ void PortRecord::forget_configuration() {
 }
 
 wire::Capabilities Device::capabilities_of(PortNumber number) const {
-    const PortRecord& end_port = is_switch() ? ports.front() : (*this)[number];
+    const PortRecord& end_port = end_port_of(number);
     return end_port.info ? end_port.info->capabilities : wire::Capabilities{};
 }
 

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "base/clock.hpp"
 #include "fabric/fabric.hpp"
 #include "fabric/pkey_table.hpp"
 #include "sm/held_routes.hpp"
@@ -69,12 +70,17 @@ struct PortRecord {
     ConfirmedLanes lanes;
     ConfirmedBlocks<wire::GuidBlock> guids;
     std::map<std::size_t, wire::GuidBlock> refused_guids;  // by block, what it would not take
-    bool must_reregister = false;  // it is running, and the manager may not know what it has registered
+    bool must_reregister = false;       // it is running, and the manager may not know what it has registered
+    std::optional<MKey> planned_m_key;  // nothing until the port is trusted to own its GUID
+    TimePoint next_knock;               // while its M_Key is unknown
 
     wire::PortState state() const;  // down if it has not been read; ActiveDefer counts as Active
     bool is_up() const { return state() > wire::PortState::down; }
     bool is_active() const { return state() == wire::PortState::active; }
     bool is_silent() const { return read_misses >= misses_until_silent; }
+    std::uint64_t shown_m_key() const { return info ? info->m_key : 0; }
+    // An end port that has an M_Key and has not shown it. It can be read, but would ignore a Set.
+    bool is_locked() const { return info && info->m_key == 0 && info->m_key_protection == hidden_m_key; }
     void forget_configuration();
 };
 
@@ -104,6 +110,7 @@ struct Device {
     IdRange<PortNumber> cabled_port_numbers() const { return {1, ports.size()}; }
     PortRecord& operator[](PortNumber number) { return ports[number.value()]; }
     const PortRecord& operator[](PortNumber number) const { return ports[number.value()]; }
+    const PortRecord& end_port_of(PortNumber number) const { return ports[is_switch() ? 0 : number.value()]; }
 
     wire::Capabilities capabilities_of(PortNumber number) const;
     std::uint16_t pkey_capacity_of(PortNumber number) const;

@@ -13,12 +13,17 @@ Failure fail_as_unreachable() {
     return fail(ErrorCode::unavailable, "no way to it is left");
 }
 
+Failure fail_as_locked() {
+    return fail(ErrorCode::permission_denied, "its M_Key is not known");
+}
+
 }  // namespace
 
 template <class Attribute>
 Task<Result<Attribute>> DeviceAccess::ask(PortId id, std::uint32_t modifier, std::optional<Attribute> value) {
     const std::optional<Target> target = inventory_.target_of(id);
     if (!target) co_return fail_as_unreachable();
+    if (value && inventory_[id.node].end_port_of(id.number).is_locked()) co_return fail_as_locked();
     Task<Result<Attribute>> exchange = value ? smp_.set(*target, modifier, *value, patience_)
                                              : smp_.get<Attribute>(*target, modifier, patience_);
     Result<Attribute> answer = co_await exchange;
@@ -96,7 +101,10 @@ Task<> DeviceAccess::tell_fdr10_from_qdr(PortId id) {
 }
 
 Task<Result<>> DeviceAccess::write_port(PortId id, wire::PortInfo wanted) {
-    const Result<wire::PortInfo> answer = co_await ask<wire::PortInfo>(id, port_modifier(id), wanted);
+    const bool changes_m_key = inventory_[id].info && wanted.m_key != inventory_[id].info->m_key;
+    Task<Result<wire::PortInfo>> exchange =
+        changes_m_key ? change_m_key(id, wanted) : ask<wire::PortInfo>(id, port_modifier(id), wanted);
+    Result<wire::PortInfo> answer = co_await exchange;
     PortRecord& port = inventory_[id];
     if (!answer) {
         // Even a Set that was refused may have applied its other fields.
@@ -104,11 +112,53 @@ Task<Result<>> DeviceAccess::write_port(PortId id, wire::PortInfo wanted) {
         port.read_in = {};
         co_return fail(answer.error());
     }
+    // An agent may hide even the key that it has just been given.
+    if (answer->m_key == 0 && answer->m_key_protection == hidden_m_key) answer->m_key = wanted.m_key;
     port.info = *answer;
     port.read_in = inventory_.pass();
     if (wanted.client_reregister) port.must_reregister = false;
     port.acknowledged = {PortSettings::of(wanted), PortSettings::of(*answer)};
     co_return Result<>{};
+}
+
+// A port without a key takes any, so a Set that gives one or removes it can be repeated. One that replaces a
+// key cannot: if only its answer was lost, the repeat is a violation.
+Task<Result<wire::PortInfo>> DeviceAccess::change_m_key(PortId id, wire::PortInfo wanted) {
+    std::optional<Target> target = inventory_.target_of(id);
+    if (!target) co_return fail_as_unreachable();
+    if (inventory_[id].is_locked()) co_return fail_as_locked();
+    const Patience patience = target->m_key != 0 && wanted.m_key != 0 ? Patience::lenient : patience_;
+    if (target->m_key == 0) target->m_key = wanted.m_key;
+    const Result<wire::PortInfo> answer = co_await smp_.set(*target, port_modifier(id), wanted, patience);
+    if (answer || !inventory_[id].info) co_return answer;
+    // It may hold either key now, so it counts as locked until it shows which.
+    MKey{.level = hidden_m_key}.put_in(*inventory_[id].info);
+    inventory_.note_silence(id);
+    co_return answer;
+}
+
+Task<Result<>> DeviceAccess::try_m_key(PortId id, std::uint64_t m_key) {
+    std::optional<Target> target = inventory_.target_of(id);
+    if (!target) co_return fail_as_unreachable();
+    target->m_key = m_key;
+    const Result<wire::PortInfo> shown = co_await smp_.get<wire::PortInfo>(*target, port_modifier(id));
+    if (!shown) {
+        inventory_.note_silence(id);
+        co_return fail(shown.error());
+    }
+    MKey{shown->m_key, shown->m_key_protection, shown->m_key_lease_seconds}.put_in(*inventory_[id].info);
+    co_return Result<>{};
+}
+
+Task<> DeviceAccess::knock(PortId id) {
+    const std::optional<Target> target = inventory_.target_of(id);
+    if (!target) co_return;
+    wire::PortInfo wanted = as_unchanged(*inventory_[id].info);
+    MKey{}.put_in(wanted);
+    const Result<wire::PortInfo> answer =
+        co_await smp_.set(*target, port_modifier(id), wanted, Patience::brief);
+    // Any answer shows that it had a level but no key.
+    if (answer || answer.error().code != ErrorCode::timeout) MKey{}.put_in(*inventory_[id].info);
 }
 
 Task<> DeviceAccess::write_port_blindly(PortId id, wire::PortInfo wanted) {

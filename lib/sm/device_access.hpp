@@ -29,6 +29,11 @@ public:
     // Once, and whatever comes of it.
     Task<> write_port_blindly(PortId id, wire::PortInfo wanted);
 
+    // These two are for a locked end port, and record nothing but what it shows of its M_Key.
+    Task<Result<>> try_m_key(PortId id, std::uint64_t m_key);
+    // A Set that changes nothing and has no key. That starts the port's lease.
+    Task<> knock(PortId id);
+
     Task<Result<>> read_switch(Guid node);
     Task<Result<>> clear_change_flag(Guid node);
     Task<Result<>> write_forwarding_top(Guid node, Lid top);
@@ -61,6 +66,7 @@ private:
     Task<Result<>> exchange_block(PortId id, ConfirmedBlocks<Block>& blocks, std::size_t block,
                                   std::uint32_t modifier, std::optional<Block> wanted = {});
 
+    Task<Result<wire::PortInfo>> change_m_key(PortId id, wire::PortInfo wanted);
     Task<Result<>> write_switch(Guid node, wire::SwitchInfo wanted, bool clear_change_flag);
     Task<> tell_fdr10_from_qdr(PortId id);
     std::uint32_t port_modifier(PortId id) const;

@@ -111,7 +111,7 @@ Task<Result<>> Discovery::read_switch_afresh(Device& device) {
     Result<> outcome = co_await access_.read_switch(device.guid());
     const bool changed = outcome && device.switch_info->port_state_changed;
     // The flag is cleared before the ports are read, so that no change falls between the two.
-    if (changed && mode_.as_master) outcome = co_await access_.clear_change_flag(device.guid());
+    if (changed && mode_.as_master) outcome = co_await clear_flag_unless_locked(device);
     if (changed) doubt_unproven_links(inventory_, device);
     for (const PortNumber number : device.port_numbers()) {
         if (!outcome) break;
@@ -119,6 +119,16 @@ Task<Result<>> Discovery::read_switch_afresh(Device& device) {
         outcome = co_await access_.read_port(id);
     }
     if (changed && may_have_rebooted(device)) device.suspect_reboot();
+    co_return outcome;
+}
+
+// A Set with the wrong M_Key gets no answer, so a locked switch would pass for a silent one.
+Task<Result<>> Discovery::clear_flag_unless_locked(Device& device) {
+    const PortId port0{device.guid(), PortNumber{0}};
+    Result<> outcome;
+    if (!inventory_[port0].info || device.misses > 0) outcome = co_await access_.read_port(port0);
+    if (outcome && !inventory_[port0].is_locked())
+        outcome = co_await access_.clear_change_flag(device.guid());
     co_return outcome;
 }
 

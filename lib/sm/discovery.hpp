@@ -28,6 +28,7 @@ private:
     Task<> examine(Guid relay);
     Task<Result<>> read_relay(Device& relay);
     Task<Result<>> read_switch_afresh(Device& device);
+    Task<Result<>> clear_flag_unless_locked(Device& device);
     void note_miss(Device& relay);
 
     std::vector<PortId> ports_to_probe() const;

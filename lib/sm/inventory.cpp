@@ -16,15 +16,15 @@ std::optional<PortId> Inventory::find_end_port(Guid port_guid) const {
 }
 
 std::optional<Target> Inventory::target_of(PortId id) const {
-    if (relays(id)) {
-        const std::optional<Way>& way = (*this)[id.node].way;
-        return way ? std::optional{Target{way->route, id.node}} : std::nullopt;
-    }
+    const Device& device = (*this)[id.node];
+    const std::uint64_t m_key = device.end_port_of(id.number).shown_m_key();
+    if (relays(id))
+        return device.way ? std::optional{Target{device.way->route, id.node, m_key}} : std::nullopt;
     // A host's port can be set only by an SMP that arrives on it.
-    const std::optional<PortId> relay = (*this)[id].far.peer;
+    const std::optional<PortId> relay = device[id.number].far.peer;
     if (!relay || !(*this)[relay->node].way) return std::nullopt;
     const std::optional<wire::DirectedRoute> route = (*this)[relay->node].way->route.then(relay->number);
-    return route ? std::optional{Target{*route, relay->node}} : std::nullopt;
+    return route ? std::optional{Target{*route, relay->node, m_key}} : std::nullopt;
 }
 
 std::string Inventory::given_name(Guid node) const {

@@ -30,7 +30,7 @@ public:
     std::optional<PortId> local_port() const { return local_port_; }
     // A port through which SMPs can be sent on: a switch's, or the manager's own.
     bool relays(PortId id) const { return (*this)[id.node].is_switch() || id == local_port_; }
-    // Nothing if there is no way to the port just now.
+    // Nothing if there is no way to the port just now. The M_Key is the one that this very port has shown.
     std::optional<Target> target_of(PortId id) const;
 
     void set_given_names(std::shared_ptr<const config::NodeNames> names) { given_names_ = std::move(names); }
@@ -42,6 +42,10 @@ public:
     // Someone else has given the local port another manager, so nothing that was written can be relied on.
     void note_takeover() { was_taken_over_ = true; }
     bool was_taken_over() const { return was_taken_over_; }
+
+    // Until a port has shown a sign of one, M_Keys that are turned off need no attention.
+    void note_m_key() { has_seen_m_keys_ = true; }
+    bool has_seen_m_keys() const { return has_seen_m_keys_; }
 
     PassNumber pass() const { return pass_; }
     void begin_pass() { pass_ = PassNumber{pass_.value() + 1}; }
@@ -75,6 +79,7 @@ private:
     std::optional<PortId> local_port_;
     std::vector<Device*> reachable_relays_;
     bool ways_are_current_ = false;
+    bool has_seen_m_keys_ = false;
     PassNumber pass_;
     bool was_taken_over_ = false;
     std::vector<Guid> listed_managers_;

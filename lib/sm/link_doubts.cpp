@@ -34,6 +34,7 @@ void absorb_reading(Inventory& inventory, PortId id, const wire::PortInfo& info)
     const bool follows_another_manager =
         port.info && port.info->sm_lid != info.sm_lid && is_unicast(info.sm_lid) && info.sm_lid != info.lid;
     if (id == inventory.local_port() && follows_another_manager) inventory.note_takeover();
+    if (info.m_key != 0 || info.m_key_protection != 0) inventory.note_m_key();
     port.info = info;
     port.read_in = inventory.pass();
     const bool restarted = port.state() < state_before;

@@ -40,6 +40,8 @@ Task<> SubnetManager::pass(Hints hints) {
                          .gets = smp_.statistics().gets - sent_before.gets,
                          .sets = smp_.statistics().sets - sent_before.sets};
     publish(outcome);
+    // On a restless fabric no poll is ever quiet.
+    co_await renew_leases();
 }
 
 void SubnetManager::start_afresh() {
@@ -65,8 +67,11 @@ Task<> SubnetManager::put_in_doubt(const Hints& hints) {
 }
 
 Task<Result<>> SubnetManager::observe() {
-    return discovery_.observe({.as_master = charge_ != Charge::none,
-                               .reads_keys = only_observes_ || election_.state() == wire::SmState::master});
+    const ObserveMode mode{.as_master = charge_ != Charge::none,
+                           .reads_keys = only_observes_ || election_.state() == wire::SmState::master};
+    const Result<> observed = co_await discovery_.observe(mode);
+    if (observed && !only_observes_) co_await review_m_keys();
+    co_return observed;
 }
 
 Task<Result<>> SubnetManager::observe_and_elect() {
@@ -219,6 +224,7 @@ void SubnetManager::publish(const Result<>& outcome) {
     if (role() == Role::master)
         std::ranges::move(configuration_problems(fabric, *plan_->fabric, has_tenants_),
                           std::back_inserter(problems));
+    std::ranges::move(protection_problems(), std::back_inserter(problems));
     const bool fabric_is_in_error =
         std::ranges::count(problems, Problem::Severity::error, &Problem::severity) > 0;
     agenda_.after_pass(loop_.now(), work_is_left_ || fabric_is_in_error);

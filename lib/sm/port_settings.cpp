@@ -22,7 +22,8 @@ PortSettings PortSettings::of(const wire::PortInfo& info) {
             .data_lanes = info.lanes_operational,
             .high_priority_limit = info.high_priority_limit,
             .enforce_inbound = info.enforce_inbound,
-            .enforce_outbound = info.enforce_outbound};
+            .enforce_outbound = info.enforce_outbound,
+            .m_key = MKey::of(info)};
 }
 
 void PortSettings::put_in(wire::PortInfo& info) const {
@@ -36,6 +37,7 @@ void PortSettings::put_in(wire::PortInfo& info) const {
     info.high_priority_limit = high_priority_limit;
     info.enforce_inbound = enforce_inbound;
     info.enforce_outbound = enforce_outbound;
+    m_key.put_in(info);
 }
 
 void put_tuning_in(wire::PortInfo& info, PortKind kind) {

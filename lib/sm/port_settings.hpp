@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "base/ids.hpp"
+#include "sm/m_key.hpp"
 #include "wire/port_info.hpp"
 
 namespace weft::sm {
@@ -20,6 +21,7 @@ struct PortSettings {
     std::uint8_t high_priority_limit = 0;
     bool enforce_inbound = false;
     bool enforce_outbound = false;
+    MKey m_key;
 
     static PortSettings of(const wire::PortInfo& info);
     void put_in(wire::PortInfo& info) const;

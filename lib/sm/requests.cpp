@@ -20,21 +20,10 @@ Task<Result<Attribute>> peek(SmpClient& smp, Inventory& inventory, PortId id, st
 
 void SubnetManager::serve(const mad::Packet& request) {
     const wire::Header header = request.mad.header();
-    const fabric::Fabric& fabric = *snapshot_->fabric;
+    if (header.method == wire::Method::trap) take_trap(request);
+    if (header.method != wire::Method::get && header.method != wire::Method::set) return;
     mad::Packet reply{request.peer, response_to(request.mad, wire::Status::unsupported_attribute)};
-    if (header.method == wire::Method::trap) {
-        reply.mad = response_to(request.mad);
-        // The local port's own traps come with no source LID.
-        if (reply.peer.lid == Lid{} && fabric.manager_port())
-            reply.peer.lid = fabric[*fabric.manager_port()].lid;
-        if (header.attribute == wire::AttributeId::notice) {
-            traps_.read(request.mad.payload<wire::Notice>(), fabric, loop_.now());
-            agenda_changed_.notify_all();
-            if (on_trap_) on_trap_(request.mad);
-        }
-    } else if (header.method != wire::Method::get && header.method != wire::Method::set) {
-        return;
-    } else if (header.attribute == wire::AttributeId::sm_info) {
+    if (header.attribute == wire::AttributeId::sm_info) {
         if (election_.puts_off(request)) return;
         reply.mad = election_.answer(request);
     }

@@ -88,15 +88,20 @@ std::optional<Target> Roster::target_of(Guid manager) {
     const auto place = places_.find(manager);
     if (place == places_.end()) return std::nullopt;
     const std::optional<PortId> port = inventory_.find_end_port(manager);
-    if (const std::optional<Target> target = port ? inventory_.target_of(*port) : std::nullopt)
+    if (const std::optional<Target> target = port ? inventory_.target_of(*port) : std::nullopt) {
         place->second.target = *target;
+        // A standby opens no port, but has to acknowledge a handover.
+        if (const PortRecord& record = inventory_[*port]; record.is_locked() && record.planned_m_key)
+            place->second.target.m_key = record.planned_m_key->value;
+    }
     if (port && inventory_[*port].info) record_of(manager)->lid = inventory_[*port].info->lid;
     return place->second.target;
 }
 
 Task<> Roster::ask(Guid manager, wire::SmInfo self, Patience patience) {
-    const std::optional<Target> target = target_of(manager);
+    std::optional<Target> target = target_of(manager);
     if (!target) co_return;
+    target->m_key = 0;  // a Get needs none, and the right one would keep the port's lease from running out
     const wire::SmInfoWithCard question{self};
     const Result<wire::SmInfoWithCard> answer =
         co_await smp_.send(wire::Method::get, *target, 0, question, patience);

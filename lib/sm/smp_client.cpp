@@ -4,13 +4,20 @@
 
 namespace weft::sm {
 
+void put_m_key(wire::Mad& smp, std::uint64_t m_key) {
+    auto envelope = smp.payload<wire::SmpEnvelope>();
+    envelope.m_key = m_key;
+    smp.set_payload(envelope);
+}
+
 void SmpClient::set_limits(mad::ClientLimits limits) {
     limits_ = limits;
     client_.set_limits(limits);
 }
 
-Task<Result<wire::Mad>> SmpClient::exchange(const wire::Mad& smp, Guid gate, Patience patience) {
-    mad::Request request{.packet = {mad::Address::directed(), smp}, .gate = gate};
+Task<Result<wire::Mad>> SmpClient::exchange(const wire::Mad& smp, const Target& target, Patience patience) {
+    mad::Request request{.packet = {mad::Address::directed(), smp}, .gate = target.gate};
+    if (target.m_key != 0) put_m_key(request.packet.mad, target.m_key);
     if (patience == Patience::brief) {
         request.timeout = limits_.timeout / 4;
         request.retries = 0;

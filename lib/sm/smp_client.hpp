@@ -12,7 +12,10 @@ namespace weft::sm {
 struct Target {
     wire::DirectedRoute route;
     Guid gate;  // the node itself if it is a switch, else the one that relays to it
+    std::uint64_t m_key = 0;
 };
+
+void put_m_key(wire::Mad& smp, std::uint64_t m_key);
 
 enum class Patience : std::uint8_t {
     usual,
@@ -31,7 +34,7 @@ public:
                                 Patience patience = Patience::usual) {
         const wire::Mad request =
             wire::directed_smp(target.route, wire::Method::get, Attribute::id, modifier);
-        return payload_of<Attribute>(wire::Method::get, exchange(request, target.gate, patience));
+        return payload_of<Attribute>(wire::Method::get, exchange(request, target, patience));
     }
 
     // The attribute as the device has it afterwards.
@@ -46,7 +49,7 @@ public:
                                  const Attribute& value, Patience patience) {
         wire::Mad request = wire::directed_smp(target.route, method, Attribute::id, modifier);
         request.set_payload(value);
-        return payload_of<Attribute>(method, exchange(request, target.gate, patience));
+        return payload_of<Attribute>(method, exchange(request, target, patience));
     }
 
     void set_limits(mad::ClientLimits limits);
@@ -67,7 +70,7 @@ private:
 
     static Result<> check(wire::Method method, wire::AttributeId attribute,
                           const Result<wire::Mad>& response);
-    Task<Result<wire::Mad>> exchange(const wire::Mad& smp, Guid gate, Patience patience);
+    Task<Result<wire::Mad>> exchange(const wire::Mad& smp, const Target& target, Patience patience);
 
     mad::Client client_;
     mad::ClientLimits limits_;

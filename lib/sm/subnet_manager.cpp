@@ -143,6 +143,7 @@ Status SubnetManager::status() const {
     std::ranges::copy(manager_problems_, std::back_inserter(status.problems));
     std::ranges::copy(registration_problems_, std::back_inserter(status.problems));
     if (const std::optional<Problem> problem = memory_.problem()) status.problems.push_back(*problem);
+    if (const auto storm = traps_.problem(*snapshot_->fabric, loop_.now())) status.problems.push_back(*storm);
     return status;
 }
 
@@ -172,6 +173,8 @@ Task<> SubnetManager::poll() {
     if (election_.state() == SmState::not_active) co_return;
     memory_.save_what_is_left();
     const PollResult result = co_await watch_.poll();
+    traps_.catch_up(loop_.now());
+    if (result == PollResult::quiet) co_await renew_leases();
     if (charge_ == Charge::none) {
         watch_.doubt_next_share();
         agenda_.at_once(loop_.now(), "routine look");

@@ -21,6 +21,7 @@
 #include "sm/election.hpp"
 #include "sm/link_keeper.hpp"
 #include "sm/link_request.hpp"
+#include "sm/m_key_keeper.hpp"
 #include "sm/memory_keeper.hpp"
 #include "sm/registrations.hpp"
 #include "sm/status.hpp"
@@ -66,6 +67,9 @@ public:
     Result<> start(PolicySource& policy, std::function<void()> on_pass);
     void configure(const config::SmSettings& settings);
     void set_secrets(const config::Secrets& secrets);
+    void set_protection(const config::ProtectionSettings& settings, const config::Secrets& secrets) {
+        m_keys_.configure(settings, secrets);
+    }
 
     // Ends after a whole pass that began after the call.
     Task<> run_pass(std::string cause, bool retry_what_failed);
@@ -85,7 +89,7 @@ public:
     // Sends ClientReregister to those of these end ports that are running.
     void ask_to_reregister(const std::vector<Guid>& end_ports);
 
-    // Every Notice trap that arrives.
+    // Every Notice trap that arrives, unless it is forged or muted.
     void listen_to_traps(std::function<void(const wire::Mad& trap)> listener) {
         on_trap_ = std::move(listener);
     }
@@ -137,6 +141,11 @@ public:
 
 private:
     void serve(const mad::Packet& request);
+    void take_trap(const mad::Packet& trap);
+    Task<> review_m_keys();
+    Task<> renew_leases();
+    std::optional<Problem> lack_of_protection() const;
+    std::vector<Problem> protection_problems() const;
 
     Task<> run();
     Task<> poll();
@@ -183,6 +192,7 @@ private:
     Inventory inventory_;
     DeviceAccess access_{smp_, inventory_};
     DeviceAccess hasty_access_{smp_, inventory_, Patience::brief};
+    MKeyKeeper m_keys_{loop_, access_, events_};
     Discovery discovery_{access_};
     Watch watch_{access_};
     Election election_;

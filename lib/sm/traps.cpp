@@ -1,6 +1,7 @@
 #include "sm/traps.hpp"
 
 #include "fabric/names.hpp"
+#include "wire/bad_m_key.hpp"
 #include "wire/names.hpp"
 
 namespace weft::sm {
@@ -12,6 +13,8 @@ using wire::TrapNumber;
 
 constexpr Duration quiet_time = 1min;
 constexpr std::size_t most_events_in_quiet_time = 100;
+constexpr Duration pause_between_catching_up = 30s;
+constexpr std::size_t most_ports_caught_up = 256;
 
 std::string label_or_lid(const Fabric& fabric, std::optional<PortIndex> port, Lid lid) {
     return port ? port_label(fabric, *port) : fmt::format("LID {}", lid);
@@ -62,21 +65,84 @@ Event other_trap_event(const wire::Notice& notice, const Fabric& fabric) {
     return event;
 }
 
-}  // namespace
+// Each switch on a directed route writes its part of the way back, so a sender cannot hide behind that.
+std::optional<PortIndex> sender_of(const wire::BadMKey& details, const Fabric& fabric,
+                                   std::optional<PortIndex> victim) {
+    if (!details.is_directed) {
+        // Some agents name themselves here, whoever it was.
+        const std::optional<PortIndex> source = fabric.find_end_port(details.source);
+        return source == victim ? std::nullopt : source;
+    }
+    if (details.is_truncated || details.hop_count >= details.return_path.size()) return std::nullopt;
+    std::optional<PortIndex> at = victim;
+    for (std::size_t hop = details.hop_count; at && hop > 0; --hop) {
+        if (fabric.node_of(*at).is_switch())
+            at = fabric.find_port(fabric[*at].node, details.return_path[hop]);
+        if (at) at = fabric[*at].peer;
+    }
+    return at ? std::optional{fabric.end_port_of(*at)} : std::nullopt;
+}
 
-void TrapReader::read(const wire::Notice& notice, const Fabric& fabric, TimePoint now) {
-    if (!notice.is_generic) return;
-    if (notice.number == TrapNumber::link_state_changed || notice.number == TrapNumber::local_change) {
-        put_on_agenda(notice, fabric, now);
-    } else if (is_news(notice, now)) {
-        const bool is_about_pkey =
-            notice.number == TrapNumber::bad_pkey || notice.number == TrapNumber::bad_pkey_at_switch;
-        events_.record(is_about_pkey ? bad_pkey_event(notice, fabric) : other_trap_event(notice, fabric));
+Event bad_m_key_event(const wire::Notice& notice, const wire::BadMKey& details, const Fabric& fabric) {
+    const std::optional<PortIndex> victim = fabric.find_end_port(notice.issuer);
+    const std::optional<PortIndex> offender = sender_of(details, fabric, victim);
+    Event event{.kind = "bad_m_key",
+                .level = LogLevel::warning,
+                .message = fmt::format("{} tried to {} {} of {} without its M_Key",
+                                       offender ? port_label(fabric, *offender) : "someone",
+                                       details.method == wire::Method::get ? "read" : "set",
+                                       smp_attribute_name(details.attribute),
+                                       label_or_lid(fabric, victim, notice.issuer))};
+    for (const std::optional<PortIndex> port : {offender, victim}) {
+        if (port) event.ports.push_back(event_port(fabric, *port));
+    }
+    return event;
+}
+
+Event event_of(const wire::Notice& notice, const wire::Mad& trap, const Fabric& fabric) {
+    switch (notice.number) {
+        case TrapNumber::bad_m_key: return bad_m_key_event(notice, trap.payload<wire::BadMKey>(), fabric);
+        case TrapNumber::bad_pkey:
+        case TrapNumber::bad_pkey_at_switch: return bad_pkey_event(notice, fabric);
+        default: return other_trap_event(notice, fabric);
     }
 }
 
-void TrapReader::put_on_agenda(const wire::Notice& notice, const Fabric& fabric, TimePoint now) {
-    const std::optional<PortIndex> port = fabric.find_end_port(notice.lid);
+}  // namespace
+
+bool TrapReader::read(const wire::Mad& trap, Lid source, const Fabric& fabric, TimePoint now) {
+    const auto notice = trap.payload<wire::Notice>();
+    const std::optional<PortIndex> sender = fabric.find_end_port(source);
+    if (!gate_.admits(fabric, sender, now)) {
+        if (sender && notice.number == TrapNumber::local_change &&
+            is_postponed_.insert(fabric.id_of(*sender)).second)
+            postponed_.push_back(fabric.id_of(*sender));
+        return false;
+    }
+    const std::optional<PortIndex> issuer = fabric.find_end_port(notice.issuer);
+    if (issuer && issuer != sender) return false;
+    if (!notice.is_generic) return true;
+    if (notice.number == TrapNumber::link_state_changed || notice.number == TrapNumber::local_change) {
+        put_on_agenda(notice, sender, fabric, now);
+    } else if (is_news(notice, now)) {
+        events_.record(event_of(notice, trap, fabric));
+    }
+    return true;
+}
+
+void TrapReader::catch_up(TimePoint now) {
+    gate_.forget_the_quiet(now);
+    if (postponed_.empty() || now < next_catch_up_) return;
+    next_catch_up_ = now + pause_between_catching_up;
+    Hints& hints = agenda_.soon(now, "muted traps");
+    for (std::size_t count = 0; count < most_ports_caught_up && !postponed_.empty(); ++count) {
+        hints.ports_changed.insert(is_postponed_.extract(postponed_.front()));
+        postponed_.pop_front();
+    }
+}
+
+void TrapReader::put_on_agenda(const wire::Notice& notice, std::optional<PortIndex> port,
+                               const Fabric& fabric, TimePoint now) {
     Hints& hints = agenda_.soon(now, fmt::format("trap {} from {}", static_cast<unsigned>(notice.number),
                                                  label_or_lid(fabric, port, notice.lid)));
     if (!port) {

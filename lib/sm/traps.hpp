@@ -2,11 +2,14 @@
 // becomes an event.
 #pragma once
 
+#include <deque>
 #include <map>
+#include <set>
 
 #include "base/events.hpp"
 #include "fabric/fabric.hpp"
 #include "sm/agenda.hpp"
+#include "sm/trap_gate.hpp"
 #include "wire/notice.hpp"
 
 namespace weft::sm {
@@ -15,10 +18,17 @@ class TrapReader {
 public:
     TrapReader(Agenda& agenda, Events& events) : agenda_(agenda), events_(events) {}
 
-    void read(const wire::Notice& notice, const fabric::Fabric& fabric, TimePoint now);
+    // False if it is muted, or speaks for another port than its source. Nobody else is to hear of it then.
+    bool read(const wire::Mad& trap, Lid source, const fabric::Fabric& fabric, TimePoint now);
+    // At each poll. That finds a link whose trap was muted, but not a port that has changed.
+    void catch_up(TimePoint now);
+    std::optional<Problem> problem(const fabric::Fabric& fabric, TimePoint now) const {
+        return gate_.problem(fabric, now);
+    }
 
 private:
-    void put_on_agenda(const wire::Notice& notice, const fabric::Fabric& fabric, TimePoint now);
+    void put_on_agenda(const wire::Notice& notice, std::optional<fabric::PortIndex> port,
+                       const fabric::Fabric& fabric, TimePoint now);
     bool is_news(const wire::Notice& notice, TimePoint now);
 
     Agenda& agenda_;
@@ -26,6 +36,11 @@ private:
     // One event a minute for each trap and port, and only so many in all: a tenant must not flush the others
     // out.
     std::map<std::tuple<wire::TrapNumber, Lid, PortNumber>, TimePoint> recent_;
+    TrapGate gate_{events_};
+    // Ports whose trap 144 was muted, once in the order in which they came and once for lookups.
+    std::deque<fabric::PortId> postponed_;
+    std::set<fabric::PortId> is_postponed_;
+    TimePoint next_catch_up_;
 };
 
 }  // namespace weft::sm

@@ -41,6 +41,7 @@ PortSettings planned_settings(const Writing& writing, PortIndex port) {
         settings.lmc = fabric[port].lmc;
         settings.sm_lid = fabric[*fabric.manager_port()].lid;
         settings.sm_service_level = 0;
+        settings.m_key = record.planned_m_key.value_or(settings.m_key);
         if (byte_count(settings.mtu) == 0) settings.mtu = wire::Mtu::bytes_256;  // or the Set is refused
     } else if (kind_of(fabric, port) == PortKind::switch_to_switch || partition::is_guard(fabric, port)) {
         settings.enforce_inbound = settings.enforce_outbound = partition::is_guard(fabric, port);
@@ -113,6 +114,19 @@ Task<> configure_port(Writing& writing, PortIndex port, std::vector<PortIndex>& 
     }
 }
 
+// Their ports 0. No other Set may be on its way to a switch while its M_Key changes.
+std::vector<PortIndex> switches_to_rekey(const Writing& writing) {
+    std::vector<PortIndex> ports;
+    for (const fabric::NodeIndex node : writing.fabric().switches()) {
+        const PortIndex port = writing.fabric()[node].first_port;
+        const PortRecord& record = writing.record_of(port);
+        if (record.planned_m_key && record.planned_m_key->value != record.shown_m_key() &&
+            needs_settings(writing, port))
+            ports.push_back(port);
+    }
+    return ports;
+}
+
 // A running host has to tell its groups to a manager that is new to it, or that does not know them.
 bool needs_reregistration(const PortRecord& port, Lid sm_lid) {
     return port.is_active() && (port.must_reregister || port.info->sm_lid != sm_lid) &&
@@ -169,6 +183,9 @@ Task<> write_port_settings(Writing& writing) {
     std::vector<PortIndex> to_restart;
     // The manager's LID must be its own before any other port is told of it.
     if (needs_settings(writing, own_port)) co_await configure_port(writing, own_port, to_restart);
+    const auto configure = [&](PortIndex port) { return configure_port(writing, port, to_restart); };
+    const std::vector<PortIndex> rekeyed = switches_to_rekey(writing);
+    co_await for_each_concurrently(rekeyed, task_width, configure);
 
     std::vector<PortIndex> ports;
     for (const PortIndex port : writing.fabric().ports().indices()) {
@@ -179,7 +196,6 @@ Task<> write_port_settings(Writing& writing) {
             to_restart.push_back(*planned.peer);
     }
     ports = writing.spread(ports);
-    const auto configure = [&](PortIndex port) { return configure_port(writing, port, to_restart); };
     co_await for_each_concurrently(ports, task_width, configure);
 
     // Every other SMP crosses the manager's own link, so that one goes down last.

@@ -29,6 +29,7 @@ bool Writing::is_writable(PortIndex port) const {
     const bool cable_in_doubt = record.far.peer != planned_peer || record.far.probe != Probe::not_needed ||
                                 (peer && record_of(*peer).far.probe != Probe::not_needed);
     return record.info && !record.is_silent() && !cable_in_doubt &&
+           !device_of(port).end_port_of(fabric()[port].number).is_locked() &&
            (fabric().node_of(port).is_switch() || !record.stale);
 }
 

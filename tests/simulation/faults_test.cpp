@@ -100,7 +100,8 @@ TEST_F(Faults, AFlappingLinkDoesNotKeepTheManagerBusy) {
         rig.loop.run_for(10ms);
     }
     EXPECT_LT(rig.site.manager().status().subnet.passes - passes, 50);
-    EXPECT_THAT(rig.site.problems(), ElementsAre(IsProblem("link_flapping", "leaf02:4")));
+    EXPECT_THAT(rig.site.problems(),
+                ElementsAre(IsProblem("link_flapping", "leaf02:4"), IsProblem("trap_storm", "leaf02")));
     rig.loop.run_for(30min);
     expect_mended();
 }

@@ -59,8 +59,8 @@ void Host::on_packet(const mad::Packet& packet) {
     } else if (reports_to_ignore > 0) {
         --reports_to_ignore;
     } else {
-        reports.push_back(
-            wire::Codec<wire::Notice>::decode(packet.mad.payload<wire::ReportedNotice>().notice));
+        last_report = packet.mad.payload<wire::ReportedNotice>();
+        reports.push_back(wire::Codec<wire::Notice>::decode(last_report.notice));
         EXPECT_THAT(transport_->send({packet.peer, response_to(packet.mad)}, Duration::zero()), Succeeds());
     }
 }

@@ -82,6 +82,7 @@ public:
     std::uint64_t key = 0;
     unsigned reports_to_ignore = 0;
     std::vector<wire::Notice> reports;  // those that it acknowledged
+    wire::ReportedNotice last_report;
 
 private:
     void on_packet(const mad::Packet& packet) override;

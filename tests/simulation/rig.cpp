@@ -45,6 +45,12 @@ bool Site::becomes(sm::Role role, Duration limit) {
     return false;
 }
 
+std::vector<Problem> Site::problems() const {
+    std::vector<Problem> problems = manager_->status().problems;
+    std::erase_if(problems, [](const Problem& problem) { return problem.code == "unprotected"; });
+    return problems;
+}
+
 Result<admin::ReloadReport> Site::reload() {
     return finish(loop_, manager_->reload("the test"));
 }

@@ -47,7 +47,7 @@ public:
     Result<admin::ReloadReport> reload();
     Result<admin::ReloadReport> reload(std::string_view policy);
     Result<tenancy::Outcome> change(tenancy::Change change);
-    std::vector<Problem> problems() const { return manager_->status().problems; }
+    std::vector<Problem> problems() const;  // all but `unprotected`, which most tests' fabrics are
     std::shared_ptr<const fabric::Fabric> fabric() const { return manager_->snapshot()->fabric; }
 
 private:

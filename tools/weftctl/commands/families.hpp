@@ -15,6 +15,7 @@
     FAMILY(partition_edit_commands)   \
     FAMILY(policy_commands)           \
     FAMILY(isolation_commands)        \
+    FAMILY(m_key_commands)            \
     FAMILY(administration_commands)   \
     FAMILY(event_commands)            \
     FAMILY(top_commands)              \
