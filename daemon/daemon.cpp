@@ -1,7 +1,9 @@
 #include "daemon/daemon.hpp"
 
+#include <algorithm>
 #include <random>
 
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "base/task_group.hpp"
@@ -54,6 +56,15 @@ Result<Attachment> attach_to_simulation(SystemLoop& loop, const std::optional<st
     sim::start_demo_traffic(*attachment.simulation);
     attachment.transport = attachment.simulation->attach();
     return attachment;
+}
+
+// With both HTTP servers full, the usual limit of 1024 would leave no descriptor for the state's files.
+void allow_more_descriptors() {
+    constexpr rlim_t enough = 4096;
+    rlimit limit{};
+    if (::getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
+    limit.rlim_cur = std::clamp(enough, limit.rlim_cur, limit.rlim_max);
+    ::setrlimit(RLIMIT_NOFILE, &limit);
 }
 
 std::uint64_t random_seed() {
@@ -130,6 +141,7 @@ Result<std::string> check_policy(const config::Sources& sources) {
 
 Result<> run(const Invocation& invocation) {
     hold_signals();
+    allow_more_descriptors();
     const config::Settings settings = WEFT_TRY(config::load_settings(invocation.sources));
     const Log log = open_log();
     log.set_level(settings.log.level);

@@ -71,7 +71,7 @@ Result<std::unique_ptr<HttpServer>> serve_scrapers(SystemLoop& loop, const TcpSo
                                                    HttpServer::Handler handler) {
     return HttpServer::start_for_strangers(
         loop, socket.descriptor.get(), std::move(handler),
-        {.strangers = most_scrapers, .readers = 0, .changers = 0, .idle = 10s});
+        {.strangers = most_scrapers, .readers = 0, .changers = 0, .to_ask = 10s, .percent_of_loop = 25});
 }
 
 }  // namespace weft::daemon

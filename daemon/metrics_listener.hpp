@@ -10,8 +10,7 @@
 
 namespace weft::daemon {
 
-// Few, because each may hold the text of one image while it reads.
-constexpr std::size_t most_scrapers = 8;
+constexpr std::size_t most_scrapers = 256;
 
 struct TcpSocket {
     FileDescriptor descriptor;

@@ -1,11 +1,13 @@
 #include "admin/api.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include "admin/binding.hpp"
 #include "admin/metrics/exporter.hpp"
 #include "admin/routes/families.hpp"
 #include "base/text.hpp"
+#include "base/turns.hpp"
 #include "base/waiting.hpp"
 
 namespace weft::admin {
@@ -74,28 +76,33 @@ Result<> check_access(const Caller& caller, Access needed) {
 // Builds large replies on a thread of its own, one at a time.
 class ReplyBuilder {
 public:
-    ReplyBuilder(EventLoop& loop, std::string name) : worker_(loop.make_worker(std::move(name))) {}
+    ReplyBuilder(EventLoop& loop, std::string name)
+        : readers_(loop), worker_(loop.make_worker(std::move(name))) {}
 
     Worker& worker() { return *worker_; }
 
     Task<Result<Response>> build(Access access, OffLoop job) {
-        std::erase_if(waiting_, [](const auto& entry) { return entry.expired(); });
-        // Readers cannot fill the queue for those who have a fabric to mend.
-        if (waiting_.size() >= limits::waiting_replies / (access == Access::change ? 1 : 2)) {
+        std::vector<std::weak_ptr<OffLoop>>& waiting = waiting_[access];
+        std::erase_if(waiting, [](const auto& entry) { return entry.expired(); });
+        if (waiting.size() >= limits::waiting_replies) {
             co_return fail(ErrorCode::limit_exceeded, "{} replies are being built already; try again shortly",
-                           waiting_.size());
+                           waiting.size());
         }
         // Only this task owns the job, so the worker spends nothing on a client that has gone away.
         const auto owned = std::make_shared<OffLoop>(std::move(job));
-        auto step = [wanted = waiting_.emplace_back(owned)]() -> Result<Response> {
+        auto step = [wanted = waiting.emplace_back(owned)]() -> Result<Response> {
             const std::shared_ptr<OffLoop> work = wanted.lock();
             return work ? (*work)() : Response{};
         };
+        // Readers queue here, so that whoever has a fabric to mend waits for only one of them.
+        Turns::Turn turn;
+        if (access != Access::change) turn = co_await readers_.take();
         co_return co_await compute_on(*worker_, std::move(step));
     }
 
 private:
-    std::vector<std::weak_ptr<OffLoop>> waiting_;
+    std::map<Access, std::vector<std::weak_ptr<OffLoop>>> waiting_;
+    Turns readers_;
     std::unique_ptr<Worker> worker_;
 };
 

@@ -3,6 +3,7 @@
 #include <cerrno>
 #include <memory>
 #include <system_error>
+#include <thread>
 
 #include <curl/curl.h>
 #include <sys/un.h>
@@ -82,6 +83,17 @@ Failure fail_to_exchange(CURL* curl, CURLcode code, const std::string& socket, D
                 socket, curl_easy_strerror(code));
 }
 
+// A daemon with no room for a connection has not read its request, and says when it will have made room.
+CURLcode perform_when_there_is_room(CURL* curl, std::string& body, Duration patience) {
+    const CURLcode code = curl_easy_perform(curl);
+    curl_off_t seconds = 0;
+    curl_easy_getinfo(curl, CURLINFO_RETRY_AFTER, &seconds);
+    if (code != CURLE_OK || seconds <= 0 || seconds > patience / 1s) return code;
+    std::this_thread::sleep_for(std::chrono::seconds{seconds});
+    body.clear();
+    return curl_easy_perform(curl);
+}
+
 }  // namespace
 
 Result<admin::Response> send_over_socket(const std::string& socket, const admin::Request& request,
@@ -109,7 +121,7 @@ Result<admin::Response> send_over_socket(const std::string& socket, const admin:
         curl_easy_setopt(curl, CURLOPT_POSTFIELDS, request.body.c_str());
     }
 
-    if (const CURLcode code = curl_easy_perform(curl); code != CURLE_OK) {
+    if (const CURLcode code = perform_when_there_is_room(curl, response.body, patience); code != CURLE_OK) {
         return fail_to_exchange(curl, code, socket, patience);
     }
     long status = 0;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <csignal>
+#include <cstdlib>
 #include <iostream>
 #include <stdexcept>
 
@@ -12,6 +13,7 @@ namespace weft::test {
 Weftd::Weftd(Environment environment) : environment_(std::move(environment)) {
     environment_["LD_PRELOAD"].insert(0, WEFT_TAP " ");
     environment_["TAP_FILE"] = home_.write("tap", "");
+    if (const char* options = ::secure_getenv("TSAN_OPTIONS")) environment_["TSAN_OPTIONS"] = options;
     home_.write("weft.yaml", "sm: {priority: 0}\n");
 }
 
@@ -32,7 +34,9 @@ void Weftd::write_secrets(const std::string& yaml) {
 }
 
 void Weftd::launch(const Words& flags) {
-    Words words{"weftd", "--config", "weft.yaml", "--state-dir", state_folder, "--socket", socket};
+    const char* other_build = ::secure_getenv("WEFT_TEST_DAEMON");
+    const char* program = other_build != nullptr ? other_build : "weftd";
+    Words words{program, "--config", "weft.yaml", "--state-dir", state_folder, "--socket", socket};
     if (has_policy_) words = words + Words{"--partitions", "partitions.yaml"};
     if (has_secrets_) words = words + Words{"--secrets", "secrets.yaml"};
     process_.emplace(Command{words + flags, home_.path(), environment_});

@@ -14,6 +14,7 @@ namespace weft::test {
 using Json = nlohmann::json;
 
 // One installation: its files outlive a run, so it can be started again. A failed test shows its log.
+// WEFT_TEST_DAEMON may give the path of another build of the daemon.
 class Weftd {
 public:
     // With no environment from a simulator, it sees no devices at all, whatever this machine has.

@@ -111,6 +111,20 @@ TEST_F(Requests, LargeRepliesQueueUpToALimitAndCancelledOnesMakeRoom) {
     EXPECT_EQ(get("/v1/links").status, 200);
 }
 
+TEST_F(Requests, WhoeverMayChangeTheFabricWaitsForOnlyOneOfTheReaders) {
+    std::vector<std::optional<Response>> read(limits::waiting_replies);
+    TaskGroup readers;
+    for (auto& reply : read) {
+        readers.spawn(test::store_result(
+            api.handle({.method = "GET", .path = "/v1/links", .caller = {"bob", Access::read}}), reply));
+    }
+
+    EXPECT_EQ(get("/v1/links").status, 200);
+    EXPECT_GE(readers.size(), read.size() - 2);
+    ASSERT_TRUE(loop.run_until([&] { return readers.size() == 0; }));
+    EXPECT_THAT(read, testing::Each(testing::Optional(testing::Field(&Response::status, 200))));
+}
+
 TEST_F(Requests, AnyBytesGetAJsonReply) {
     constexpr unsigned seed = 1;
     SCOPED_TRACE(fmt::format("seed {}", seed));

@@ -1,45 +1,23 @@
 #include "daemon/http_server.hpp"
 
-#include <array>
-
-#include <sys/socket.h>
-#include <sys/un.h>
 #include <unistd.h>
 
 #include "base/waiting.hpp"
 #include "daemon/listening_socket.hpp"
 #include "support/matchers.hpp"
+#include "support/raw_client.hpp"
 #include "support/scratch.hpp"
 #include "unit/daemon/real_time.hpp"
 
 namespace weft::daemon {
 namespace {
 
+using test::http_request;
+using test::RawClient;
 using testing::EndsWith;
 using testing::HasSubstr;
 using testing::Pair;
 using testing::StartsWith;
-
-std::string http_request(const std::string& method_and_target, const std::string& body = {}) {
-    return fmt::format("{} HTTP/1.1\r\nHost: weft\r\nConnection: close\r\nContent-Length: {}\r\n\r\n{}",
-                       method_and_target, body.size(), body);
-}
-
-struct RawClient {
-    FileDescriptor socket{::socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0)};
-    std::string unsent;
-    std::string received;
-
-    // Does what can be done without waiting. True once the server has closed the connection.
-    bool pump() {
-        const ssize_t sent = ::send(socket.get(), unsent.data(), unsent.size(), MSG_NOSIGNAL);
-        if (sent > 0) unsent.erase(0, sent);
-        std::array<char, 1 << 16> buffer{};
-        const ssize_t count = ::recv(socket.get(), buffer.data(), buffer.size(), 0);
-        if (count > 0) received.append(buffer.data(), count);
-        return count == 0 || (count < 0 && errno != EAGAIN);
-    }
-};
 
 class Http : public testing::Test {
 protected:
@@ -63,14 +41,7 @@ protected:
         co_return response;
     }
 
-    RawClient connect(std::string text) const {
-        RawClient client{.unsent = std::move(text)};
-        sockaddr_un address{.sun_family = AF_UNIX};
-        path.native().copy(address.sun_path, sizeof address.sun_path - 1);
-        EXPECT_EQ(::connect(client.socket.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address),
-                  0);
-        return client;
-    }
+    RawClient connect(std::string text) const { return RawClient::at_socket(path, std::move(text)); }
 
     RawClient begin_request(const std::string& method_and_target) {
         RawClient client = connect(http_request(method_and_target));
@@ -141,7 +112,7 @@ TEST_F(Http, ARequestIsCarriedOutAndItsPlaceFreedThoughItsClientLeaves) {
 
     EXPECT_TRUE(run_until(*loop, [&] { return answered == 1; }));
     int tries = 0;
-    while (fetch(http_request("GET /quick")).empty()) ASSERT_LT(++tries, 1000);
+    while (!fetch(http_request("GET /quick")).ends_with("/quick")) ASSERT_LT(++tries, 1000);
 }
 
 TEST_F(Http, StoppingCancelsRequestsUnderWay) {
@@ -172,16 +143,60 @@ TEST_F(Http, StrangersCannotCrowdOutAnAdministrator) {
     serve({.strangers = 1});
     access = admin::Access::none;
     const RawClient squatter = begin_request("GET /slow");
-    EXPECT_EQ(fetch(http_request("GET /quick")), "");
+    EXPECT_THAT(fetch(http_request("GET /quick")), StartsWith("HTTP/1.1 429"));
 
     access = admin::Access::change;
     EXPECT_THAT(fetch(http_request("GET /quick")), EndsWith("/quick"));
 }
 
-TEST_F(Http, ASilentClientIsDropped) {
-    serve({.idle = 1s});
+TEST_F(Http, ASilentClientIsToldWhyItIsDropped) {
+    serve({.to_ask = 50ms});
 
-    EXPECT_EQ(fetch("GET /unfinished"), "");
+    EXPECT_THAT(fetch(""), testing::AllOf(StartsWith("HTTP/1.1 408"), HasSubstr("within 50ms")));
+}
+
+TEST_F(Http, AByteNowAndThenDoesNotKeepAConnection) {
+    serve({.to_ask = 50ms});
+    RawClient slow = connect("GET /" + std::string(10'000, 'x'));
+
+    ASSERT_TRUE(run_until(*loop, [&] {
+        slow.send(1);
+        return slow.receive();
+    }));
+    EXPECT_THAT(slow.received, StartsWith("HTTP/1.1 408"));
+}
+
+TEST_F(Http, AReplyThatIsNotReadIsGivenUp) {
+    serve({.changers = 1, .to_read = 500ms, .grace = 1h});
+    RawClient idle = begin_request("GET /large");
+
+    const TimePoint end = loop->now() + 30s;
+    while (!fetch(http_request("GET /quick")).ends_with("/quick")) ASSERT_LT(loop->now(), end);
+    EXPECT_LT(finish(std::move(idle)).size(), large_reply);
+}
+
+TEST_F(Http, ASlowClientMakesWayWhenThereIsNoOtherRoom) {
+    serve({.changers = 1, .grace = 0s});
+    RawClient idle = begin_request("GET /large");
+
+    EXPECT_THAT(fetch(http_request("GET /quick")), EndsWith("/quick"));
+    EXPECT_LT(finish(std::move(idle)).size(), large_reply);
+}
+
+TEST_F(Http, PastTheMemoryLimitOnlySmallRequestsAndTheRepliesToChangesGetThrough) {
+    serve({.held_bytes = large_reply, .grace = 1h});
+    const RawClient idle = begin_request("GET /large");
+
+    EXPECT_THAT(fetch(http_request("GET /large")), StartsWith("HTTP/1.1 429"));
+    EXPECT_THAT(fetch(http_request("POST /quick", std::string(500'000, 'x'))), StartsWith("HTTP/1.1 429"));
+    EXPECT_THAT(fetch(http_request("POST /quick", "{}")), EndsWith("/quick"));
+    EXPECT_GT(fetch(http_request("POST /large")).size(), large_reply);
+}
+
+TEST_F(Http, AnOversizedBodyIsRefusedBeforeItIsSentIfItsClientAsksFirst) {
+    EXPECT_THAT(fetch("POST / HTTP/1.1\r\nExpect: 100-continue\r\nContent-Length: 2000000\r\n\r\n"),
+                StartsWith("HTTP/1.1 413"));
+    EXPECT_TRUE(requests.empty());
 }
 
 TEST_F(Http, ServesTwoHundredClientsAtOnce) {

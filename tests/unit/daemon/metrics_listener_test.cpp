@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include <arpa/inet.h>
 #include <gmock/gmock.h>
 #include <netdb.h>
 
@@ -18,12 +19,16 @@ Task<admin::Response> answer_in_pieces(admin::Request /*request*/) {
 
 class MetricsListener : public testing::Test {
 protected:
-    FileDescriptor connect() const {
+    FileDescriptor connect(const char* from_ipv4 = nullptr) const {
         addrinfo* found = nullptr;
         const addrinfo hints{.ai_flags = AI_NUMERICHOST, .ai_socktype = SOCK_STREAM};
         const std::string port = std::to_string(socket.address.port);
         EXPECT_EQ(::getaddrinfo(socket.address.host.c_str(), port.c_str(), &hints, &found), 0);
         FileDescriptor client{::socket(found->ai_family, SOCK_STREAM | SOCK_CLOEXEC, 0)};
+        if (from_ipv4 != nullptr) {
+            const sockaddr_in source{.sin_family = AF_INET, .sin_addr = {::inet_addr(from_ipv4)}};
+            EXPECT_EQ(::bind(client.get(), reinterpret_cast<const sockaddr*>(&source), sizeof source), 0);
+        }
         EXPECT_EQ(::connect(client.get(), found->ai_addr, found->ai_addrlen), 0);
         ::freeaddrinfo(found);
         return client;
@@ -67,13 +72,11 @@ TEST_F(MetricsListener, ServesOnIpv6OrSaysThatTheMachineLacksTheAddress) {
     EXPECT_THAT(scrape(connect()), testing::EndsWith("shared"));
 }
 
-TEST_F(MetricsListener, TurnsAwayScrapersPastItsLimitUntilOneLeaves) {
+TEST_F(MetricsListener, ServesAnotherAddressThoughOneHoldsAllThatItMay) {
     std::vector<FileDescriptor> idlers(most_scrapers);
     for (FileDescriptor& idler : idlers) idler = connect();
 
-    EXPECT_EQ(scrape(connect()), "");
-    EXPECT_THAT(scrape(idlers.front()), testing::EndsWith("shared"));
-    EXPECT_THAT(scrape(connect()), testing::EndsWith("shared"));
+    EXPECT_THAT(scrape(connect("127.0.0.2")), testing::EndsWith("shared"));
 }
 
 TEST_F(MetricsListener, ARestartGetsThePortBackAtOnce) {
