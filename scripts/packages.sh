@@ -16,6 +16,7 @@ guest_packages=(
     ibverbs-providers ibverbs-utils libibumad3 perftest
 )
 lint_packages=(clang-format-19 clang-tidy-19 jq shellcheck)
+fuzz_packages=(clang-19 libclang-rt-19-dev llvm-19)
 
 as_root() {
     if ((EUID == 0)); then

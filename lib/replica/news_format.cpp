@@ -1,4 +1,6 @@
 // News as bytes. Each record is an array, to which a later version may add at the end.
+#include <span>
+
 #include <nlohmann/json.hpp>
 #include <zstd.h>
 
@@ -133,6 +135,32 @@ Result<News> read_news(const json& all) {
     return news;
 }
 
+// The library's reader recurses without a limit, on nested items and on strings of no stated length.
+bool is_shallow_cbor(std::span<const std::uint8_t> bytes) {
+    enum Major : std::uint8_t { binary = 2, text = 3, list = 4, map = 5, tag = 6 };
+    constexpr std::size_t deepest = 16;
+    std::vector<std::uint64_t> items_left{1};  // at each level
+    while (!items_left.empty()) {
+        if (items_left.back()-- == 0) {
+            items_left.pop_back();
+            continue;
+        }
+        if (bytes.empty() || items_left.size() > deepest) return false;
+        const unsigned major = bytes.front() >> 5;
+        const unsigned code = bytes.front() & 0x1f;
+        const std::size_t width = code < 24 ? 0 : 1U << (code - 24);
+        if (major == tag || code > 27 || width >= bytes.size()) return false;
+        std::uint64_t count = width == 0 ? code : 0;
+        for (const std::uint8_t byte : bytes.subspan(1, width)) count = count << 8 | byte;
+        bytes = bytes.subspan(1 + width);
+        if (major < binary || major > map) continue;
+        if (count > bytes.size()) return false;
+        if (major <= text) bytes = bytes.subspan(count);
+        if (major >= list) items_left.push_back(major == map ? 2 * count : count);
+    }
+    return true;
+}
+
 }  // namespace
 
 std::string pack(const News& news) {
@@ -149,6 +177,8 @@ Result<News> unpack(std::string_view message) {
     std::vector<std::uint8_t> plain(size <= longest_message ? size : 0);
     if (ZSTD_decompress(plain.data(), plain.size(), message.data(), message.size()) != size)
         return fail(ErrorCode::invalid_argument, "it cannot be unpacked");
+    if (!is_shallow_cbor(plain))
+        return fail(ErrorCode::invalid_argument, "it is malformed, or nested too deeply");
     try {
         return read_news(json::from_cbor(plain));
     } catch (const json::exception& error) {
