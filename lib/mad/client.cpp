@@ -98,18 +98,20 @@ Client::Client(EventLoop& loop, Dispatcher& dispatcher, ClientLimits limits)
 
 Task<Result<wire::Mad>> Client::exchange(Request request) {
     const unsigned attempts = 1 + request.retries.value_or(limits_.retries);
-    bool was_lost = false;
-    for (unsigned tried = 1; tried <= attempts; ++tried) {
+    const bool may_go_on = limits_.retries_more_on_loss && attempts > 1;
+    unsigned lost = 0;
+    for (unsigned tried = 0; tried < attempts || (may_go_on && tried < loss_.attempts_needed()); ++tried) {
         Attempt attempt{*this, request};
         const std::optional<wire::Mad>& response = co_await attempt;
         if (!response) {
-            was_lost = true;
+            ++lost;
             continue;
         }
         // Only now is it known that the node is alive and the fabric dropped a packet. A dead node says
         // nothing about how much the fabric can take.
-        if (std::exchange(was_lost, false)) note_loss(request.gate);
-        if (response->header().status != wire::Status::busy || tried == attempts) co_return *response;
+        loss_.note_answer(lost);
+        if (std::exchange(lost, 0) > 0) note_loss(request.gate);
+        if (response->header().status != wire::Status::busy || tried + 1 >= attempts) co_return *response;
         co_await sleep_for(loop_, limits_.timeout / 4);
     }
     ++statistics_.failed;

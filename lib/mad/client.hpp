@@ -15,6 +15,7 @@
 #include "base/event_loop.hpp"
 #include "base/task.hpp"
 #include "mad/dispatcher.hpp"
+#include "mad/loss_gauge.hpp"
 #include "mad/window.hpp"
 
 namespace weft::mad {
@@ -24,6 +25,7 @@ struct ClientLimits {
     unsigned window_per_gate = 1;
     Duration timeout = 200ms;
     unsigned retries = 3;
+    bool retries_more_on_loss = false;  // while the fabric is seen to lose MADs, unless the retries are 0
 };
 
 struct Request {
@@ -77,6 +79,7 @@ private:
     Window window_;
     std::unordered_map<Guid, Gate> gates_;  // only those that are busy or still narrowed
     std::deque<Gate*> turns_;               // gates with room and a request waiting, served in turn
+    LossGauge loss_;
     Timer refill_;
     ClientStatistics statistics_;
 };

@@ -1,6 +1,15 @@
 #include "mad/dispatcher.hpp"
 
 namespace weft::mad {
+namespace {
+
+// With another version or method, the payload may have any layout.
+bool is_sound_answer(const wire::Header& header) {
+    return header.base_version == 1 && (header.method == wire::Method::get_response ||
+                                        header.mad_class == wire::MadClass::subnet_administration);
+}
+
+}  // namespace
 
 Dispatcher::Dispatcher(Transport& transport) : transport_(transport) {
     transport_.deliver_to(this);
@@ -54,7 +63,7 @@ void Dispatcher::settle(const wire::Header& header, const Packet* response) {
             header.attribute == found->second.attribute || header.status != wire::Status::ok;
         // Any host can send to QP1, so it must not be able to answer for another.
         const bool from_peer = header.is_smp() || response->peer.lid == found->second.asked;
-        if (!on_topic || !from_peer) return;
+        if (!on_topic || !from_peer || !is_sound_answer(header)) return;
     }
     const OnAnswer on_answer = std::move(found->second.on_answer);
     questions_.erase(found);

@@ -97,6 +97,10 @@ public:
         history_.subscribe([this](const history::ImagePtr& image) { archive_.add(image); });
     }
 
+    WiredManager(const WiredManager&) = delete;
+    WiredManager& operator=(const WiredManager&) = delete;
+    ~WiredManager() override { subnet_.halt(); }
+
     Result<> start() {
         subnet_.set_secrets(secrets_);
         subnet_.set_protection(protection_, secrets_);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "fabric/names.hpp"
+#include "sm/succession.hpp"
 
 namespace weft::replica {
 namespace {
@@ -48,6 +49,8 @@ void Replicator::review() {
     std::erase_if(standbys, std::not_fn(is_fed));
     std::erase_if(feeds_, [&](const auto& entry) {
         const auto standby = std::ranges::find(standbys, entry.first, &sm::ManagerRecord::guid);
+        if (standby == standbys.end() && keepers_.subnet.role() == sm::Role::master)
+            missed_standby_trusts_until_ = loop_.now() + sm::trust_in_last_answer;
         return standby == standbys.end() || entry.second.is_contradicted_by(*standby);
     });
     const FeedSource source{loop_, keepers_, client_, *worker_, uniques_, marks_, progress_};
@@ -74,7 +77,9 @@ Task<std::vector<Laggard>> Replicator::confirm(Duration patience) {
         return feed != feeds_.end() && !feed->second.has_confirmed(mark);
     };
     const TimePoint deadline = loop_.now() + patience;
-    while (loop_.now() < deadline && std::ranges::any_of(election.others(), is_awaited))
+    // A standby that has just been cut off could come back, find this master dead, and undo the change.
+    while (loop_.now() < deadline &&
+           (loop_.now() < missed_standby_trusts_until_ || std::ranges::any_of(election.others(), is_awaited)))
         co_await progress_.wait_until(std::min(deadline, loop_.now() + look_interval));
 
     std::vector<Laggard> laggards;

@@ -40,6 +40,7 @@ private:
     Uniques uniques_;
     mad::Client client_;
     std::uint64_t marks_ = 0;
+    TimePoint missed_standby_trusts_until_;
     Signal progress_;
     std::unique_ptr<Worker> worker_;
     Intake intake_;

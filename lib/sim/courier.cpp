@@ -1,5 +1,7 @@
 #include "sim/courier.hpp"
 
+#include "sim/garbage.hpp"
+
 namespace weft::sim {
 
 void Courier::post(PortIndex source, const mad::Packet& packet, std::size_t length) {
@@ -11,13 +13,62 @@ void Courier::carry_what_is_due() {
     const TimePoint now = loop_.now();
     while (!parcels_.empty() && parcels_.front().due <= now) {
         if (auto delivery = carry(parcels_.front())) {
-            recipient_.on_delivery(*delivery);
+            hand_over(*delivery);
         } else {
             recipient_.on_lost(parcels_.front().packet);
         }
         parcels_.pop_front();
     }
     if (!parcels_.empty()) timer_ = loop_.at(parcels_.front().due, [this] { carry_what_is_due(); });
+}
+
+void Courier::hand_over(Delivery& delivery) {
+    if (delivery.header.is_response() && chance_.happens(mischief_.malformed)) {
+        recipient_.on_lost(delivery.packet);
+        delivery.packet.mad = malformed(delivery.packet.mad, chance_);
+        delivery.header = delivery.packet.mad.header();
+    }
+    if (chance_.happens(mischief_.duplicated)) {
+        Delivery copy = delivery;
+        hand_over_or_hold(copy, true);
+    }
+    hand_over_or_hold(delivery, false);
+}
+
+void Courier::hand_over_or_hold(Delivery& delivery, bool is_copy) {
+    const wire::Header& header = delivery.header;
+    const bool is_for_agent = header.is_smp() && header.attribute != wire::AttributeId::sm_info &&
+                              (header.method == wire::Method::get || header.method == wire::Method::set);
+    std::optional<TimePoint> due;
+    // Short delays are as likely as long ones, by their order of magnitude.
+    if (chance_.happens(mischief_.late) || (is_copy && !is_for_agent))
+        due = loop_.now() + mischief_.longest_delay / (Duration::rep{1} << chance_.below(12));
+    if (is_for_agent && (due || !held_.empty())) {
+        TimePoint& busy_until = agents_busy_until_[hardware_[delivery.arrival].node];
+        if (due || busy_until >= loop_.now())
+            due = busy_until = std::max(busy_until, due.value_or(busy_until));
+    }
+    if (!due) {
+        recipient_.on_delivery(delivery);
+        return;
+    }
+    held_.emplace(*due, delivery);
+    release_ = loop_.at(held_.begin()->first, [this] { release_what_is_due(); });
+}
+
+void Courier::release_what_is_due() {
+    while (!held_.empty() && held_.begin()->first <= loop_.now())
+        recipient_.on_delivery(held_.extract(held_.begin()).mapped());
+    if (!held_.empty()) release_ = loop_.at(held_.begin()->first, [this] { release_what_is_due(); });
+}
+
+void Courier::drop_what_waits_at(NodeIndex node) {
+    agents_busy_until_.erase(node);
+    std::erase_if(held_, [&](const auto& entry) {
+        const bool waits_there = hardware_[entry.second.arrival].node == node;
+        if (waits_there) recipient_.on_lost(entry.second.packet);
+        return waits_there;
+    });
 }
 
 std::optional<Delivery> Courier::carry(const Parcel& parcel) {

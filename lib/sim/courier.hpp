@@ -1,4 +1,5 @@
 // Carries MADs between ports. Every trip takes the same time, so one queue and one timer serve them all.
+// A MAD that is late has made its trip, and waits at the far end.
 #pragma once
 
 #include <deque>
@@ -18,6 +19,15 @@ struct Loss {
     double requests = 0;
     double responses = 0;  // the request has been carried out
     double traps = 0;
+};
+
+// The share of MADs that arrive, but not as they should. A node's agent takes its SMPs in order, so those
+// behind a late one wait too. Anything else may be overtaken.
+struct Mischief {
+    double late = 0;
+    double duplicated = 0;
+    double malformed = 0;  // of answers
+    Duration longest_delay = 1s;
 };
 
 // The share of MADs that vanish as they enter or leave one port.
@@ -51,6 +61,8 @@ public:
     void post(PortIndex source, const mad::Packet& packet, std::size_t length = wire::mad_size);
     void set_loss(Loss loss) { loss_ = loss; }
     void set_loss(PortIndex port, PortLoss loss) { port_losses_[port] = loss; }
+    void set_mischief(Mischief mischief) { mischief_ = mischief; }
+    void drop_what_waits_at(NodeIndex node);
 
 private:
     struct Parcel {
@@ -61,6 +73,9 @@ private:
     };
 
     void carry_what_is_due();
+    void hand_over(Delivery& delivery);
+    void hand_over_or_hold(Delivery& delivery, bool is_copy);
+    void release_what_is_due();
     std::optional<Delivery> carry(const Parcel& parcel);
     bool is_lost(const wire::Header& header);
     bool is_lost_at_a_port(const Journey& journey, const wire::Header& header);
@@ -75,6 +90,10 @@ private:
     std::map<PortIndex, PortLoss> port_losses_;
     std::deque<Parcel> parcels_;
     Timer timer_;
+    Mischief mischief_;
+    std::multimap<TimePoint, Delivery> held_;
+    std::map<NodeIndex, TimePoint> agents_busy_until_;
+    Timer release_;
 };
 
 }  // namespace weft::sim

@@ -65,6 +65,7 @@ void Network::move_cable(const PortName& from, const PortName& to) {
 void Network::reboot(std::string_view node) {
     const NodeIndex index = hardware_.node_named(node);
     hardware_.reboot(index);
+    courier_.drop_what_waits_at(index);
     for (const PortIndex port : hardware_[index].all_ports()) traffic_.counters().reset(port);
 }
 

@@ -53,6 +53,7 @@ public:
     void rename(std::string_view node, std::string description);  // the old name stays usable here
     void set_loss(Loss loss) { courier_.set_loss(loss); }
     void set_loss(const PortName& port, PortLoss loss);
+    void set_mischief(Mischief mischief) { courier_.set_mischief(mischief); }
     void reset_port(const PortName& port);
     void keep_from_activation(const PortName& port, bool is_kept);
     void set_lid(const PortName& port, Lid lid, std::uint8_t lmc);  // behind the manager's back

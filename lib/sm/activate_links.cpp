@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <map>
 
 #include "base/task_group.hpp"
 #include "sm/writing.hpp"
@@ -41,16 +42,49 @@ Task<bool> advance(Writing& writing, PortIndex port, PortState state) {
     co_return false;
 }
 
-// Neither end may turn Active before both are Armed. A switch's port 0 is both ends of its own link.
-Task<> activate_link(Writing& writing, PortIndex port) {
-    const std::array ends{port, writing.fabric()[port].peer.value_or(port)};
-    for (const PortState state : {PortState::armed, PortState::active}) {
-        for (const PortIndex end : ends) {
-            const bool advanced = co_await advance(writing, end, state);
-            if (!advanced) co_return;
-        }
+// A switch's port 0 is both ends of its own link.
+std::array<PortIndex, 2> ends_of(const Writing& writing, PortIndex port) {
+    return {port, writing.fabric()[port].peer.value_or(port)};
+}
+
+Task<> advance_link(Writing& writing, PortIndex port, PortState state) {
+    const std::array ends = ends_of(writing, port);
+    for (const PortIndex end : ends) {
+        const bool advanced = co_await advance(writing, end, state);
+        if (!advanced) co_return;
     }
-    for (const PortIndex end : ends) writing.record_of(end).restarts = 0;
+    for (const PortIndex end : ends) {
+        if (state == PortState::active) writing.record_of(end).restarts = 0;
+    }
+}
+
+// Neither end may turn Active before both are Armed. Those that did not get there are taken off the list.
+Task<> advance_links(Writing& writing, std::vector<PortIndex>& ports, PortState state) {
+    const auto step = [&](PortIndex port) { return advance_link(writing, port, state); };
+    co_await for_each_concurrently(ports, task_width, step);
+    std::erase_if(ports, [&](PortIndex port) {
+        return std::ranges::any_of(ends_of(writing, port),
+                                   [&](PortIndex end) { return writing.record_of(end).state() < state; });
+    });
+}
+
+// A link that restarts in Init looks the same, though it may now have another host or a rebooted switch, with
+// other keys. Only its switch's change flag tells. One that was read in Armed cannot restart and turn Active.
+std::optional<Guid> switch_to_vouch_for(const Writing& writing, PortIndex port) {
+    const fabric::Fabric& fabric = writing.fabric();
+    for (const PortIndex end : ends_of(writing, port)) {
+        if (fabric.node_of(end).is_switch() &&
+            std::min(fabric[end].state, writing.record_of(end).state()) < PortState::armed)
+            return fabric.node_of(end).guid;
+    }
+    return std::nullopt;
+}
+
+Task<> ask_for_changes(Writing& writing, Guid node, bool& is_unchanged) {
+    Device& device = writing.access.inventory()[node];
+    const Result<> read = co_await writing.access.read_switch(node);
+    is_unchanged = read && !device.switch_info->port_state_changed;
+    if (!is_unchanged) device.stale = writing.met_change = true;
 }
 
 // Each by one of its ends.
@@ -69,12 +103,6 @@ std::vector<PortIndex> links_to_activate(const Writing& writing, Links kind) {
             ports.push_back(port);
     }
     return ports;
-}
-
-Task<> activate_links(Writing& writing, Links kind) {
-    const std::vector<PortIndex> ports = writing.spread(links_to_activate(writing, kind));
-    const auto step = [&](PortIndex port) { return activate_link(writing, port); };
-    co_await for_each_concurrently(ports, task_width, step);
 }
 
 }  // namespace
@@ -118,11 +146,32 @@ std::vector<PortId> stuck_cables_in(const fabric::Fabric& fabric) {
 }
 
 Task<> activate_inner_links(Writing& writing) {
-    return activate_links(writing, Links::inner);
+    std::vector<PortIndex> ports = writing.spread(links_to_activate(writing, Links::inner));
+    co_await advance_links(writing, ports, PortState::armed);
+    co_await advance_links(writing, ports, PortState::active);
 }
 
 Task<> activate_host_links(Writing& writing) {
-    return activate_links(writing, Links::to_hosts);
+    std::vector<PortIndex> ports = writing.spread(links_to_activate(writing, Links::to_hosts));
+    std::map<PortIndex, Guid> vouchers;
+    for (const PortIndex port : ports) {
+        if (const std::optional<Guid> node = switch_to_vouch_for(writing, port)) vouchers[port] = *node;
+    }
+    co_await advance_links(writing, ports, PortState::armed);
+
+    std::map<Guid, bool> is_unchanged;
+    for (const PortIndex port : ports) {
+        if (vouchers.contains(port)) is_unchanged[vouchers[port]] = false;
+    }
+    const auto ask = [&](auto& entry) { return ask_for_changes(writing, entry.first, entry.second); };
+    co_await for_each_concurrently(is_unchanged, task_width, ask);
+    std::erase_if(ports,
+                  [&](PortIndex port) { return vouchers.contains(port) && !is_unchanged[vouchers[port]]; });
+
+    co_await advance_links(writing, ports, PortState::active);
+    for (const PortIndex port : ports) {
+        for (const PortIndex end : ends_of(writing, port)) writing.record_of(end).far.unproven = false;
+    }
 }
 
 }  // namespace weft::sm

@@ -67,6 +67,14 @@ void settle_dispute(Inventory& inventory, PortId from, PortId rival, const wire:
     }
 }
 
+// The SMPs for one switch have been sent out of this port, and it now leads to another node.
+bool leads_astray(const Inventory& inventory, PortId from, const wire::NodeInfo& answer) {
+    const std::optional<PortId> expected = inventory[from].far.peer;
+    if (!expected || expected->node == answer.node_guid) return false;
+    const std::optional<Way>& way = inventory[expected->node].way;
+    return way && way->previous == from.node;
+}
+
 void confirm_link(Inventory& inventory, PortId from, PortId to) {
     const bool unproven = !inventory[from].is_active();
     const bool far_end_must_see_for_itself = inventory[to].far.probe == Probe::from_this_end;
@@ -93,6 +101,7 @@ void admit(Inventory& inventory, PortId from, const wire::NodeInfo& answer) {
     const PortId to{answer.node_guid, answer.arrival_port};
     const bool is_as_before =
         inventory[from].far.peer == to && inventory.find_end_port(answer.port_guid) == end_port_of(answer);
+    if (leads_astray(inventory, from, answer)) inventory.distrust();
     if (!is_as_before) inventory.disconnect(from);
 
     if (const std::optional<PortId> rival = find_rival(inventory, from, answer)) {

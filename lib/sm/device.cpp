@@ -84,6 +84,12 @@ bool Device::holds_keys(PortNumber number, const fabric::PKeyTable& table) const
     return true;
 }
 
+bool Device::has_idle_port0() const {
+    const PortRecord& port = ports.front();
+    return switch_info && switch_info->enhanced_port0 && port.info && is_unicast(port.info->lid) &&
+           !port.is_active();
+}
+
 bool Device::has_multicast_top() const {
     return switch_info && capabilities_of(PortNumber{0}).has(wire::Capability::multicast_top);
 }

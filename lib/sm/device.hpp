@@ -121,6 +121,8 @@ struct Device {
 
     // A switch that some manager has set up since it booted. Any other has an empty multicast table.
     bool has_routes() const { return switch_info && switch_info->linear_top != Lid{}; }
+    // An enhanced one, which has its address and has yet to become Active.
+    bool has_idle_port0() const;
     std::size_t multicast_positions() const { return fabric::positions_for(info.port_count); }
     bool has_multicast_top() const;
     bool uses_multicast_top() const;  // a top of 0 limits nothing

@@ -55,6 +55,16 @@ Task<Result<wire::NodeInfo>> DeviceAccess::identify_far_end(PortId id, Patience 
     co_return co_await smp_.get<wire::NodeInfo>(target, 0, patience);
 }
 
+Task<Result<>> DeviceAccess::confirm_way_to(Guid relay) {
+    if (relay == inventory_.local_port()->node) co_return Result<>{};
+    const auto answer = co_await ask<wire::NodeInfo>(management_port_of(relay), 0);
+    if (!answer) co_return fail(answer.error());
+    if (answer->node_guid == relay) co_return Result<>{};
+    inventory_.note_silence(management_port_of(relay));
+    inventory_.distrust();
+    co_return fail(ErrorCode::unavailable, "a cable on the way to it has been moved");
+}
+
 Task<Result<>> DeviceAccess::read_description(PortId id) {
     const auto description = co_await ask<wire::NodeDescription>(id, 0);
     if (!description) co_return fail(description.error());

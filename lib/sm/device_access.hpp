@@ -21,6 +21,8 @@ public:
 
     Task<Result<wire::NodeInfo>> identify_local_port();
     Task<Result<wire::NodeInfo>> identify_far_end(PortId id, Patience patience);
+    // A directed route leads wherever its cables are plugged now, which need not be to this switch.
+    Task<Result<>> confirm_way_to(Guid relay);
     Task<Result<>> read_description(PortId id);
 
     // A state that is not the one expected puts the link in doubt, for discovery to look at.

@@ -86,7 +86,10 @@ std::vector<Guid> Discovery::relays_to_examine() const {
 
 Task<> Discovery::examine(Guid relay) {
     Device& device = inventory_[relay];
-    const Result<> examined = co_await read_relay(device);
+    // One that has never been read has only just said who it is.
+    Result<> examined;
+    if (device.switch_info) examined = co_await access_.confirm_way_to(relay);
+    if (examined) examined = co_await read_relay(device);
     if (examined) {
         device.stale = false;
         device.misses = 0;

@@ -161,7 +161,7 @@ void Election::lead() {
     if (state() == SmState::standby) {
         // What it may have done after its last answer is not known.
         if (predecessor_ && predecessor_->kin != Kin::foreign &&
-            loop_.now() > predecessor_->last_heard + 2 * age_of_stale_answers)
+            loop_.now() > predecessor_->last_heard + trust_in_last_answer)
             predecessor_.reset();
         events_.record(
             {.kind = "master_lost",

@@ -57,6 +57,8 @@ bool Election::hides_from_foreigners() const {
 
 wire::SmInfoWithCard Election::shown_to(std::optional<Guid> asker, std::optional<SmControl> use) const {
     ManagerRecord self = self_;
+    // It is asked during its first discovery too, and must not be taken for silent then.
+    if (const std::optional<PortId> local = inventory_.local_port()) self.guid = inventory_[*local].guid;
     if (is_disabled_) self.state = SmState::not_active;
     if (use == SmControl::acknowledge) self.state = SmState::standby;
     wire::SmInfoWithCard shown = credentials_.present(self, use);

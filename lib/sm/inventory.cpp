@@ -165,7 +165,7 @@ void Inventory::clear() {
     end_ports_.clear();
     reachable_relays_.clear();
     local_port_.reset();
-    was_taken_over_ = false;
+    is_distrusted_ = false;
 }
 
 }  // namespace weft::sm

@@ -39,9 +39,10 @@ public:
     void set_listed_managers(std::vector<Guid> ports) { listed_managers_ = std::move(ports); }  // in order
     bool is_listed_manager(Guid port) const { return std::ranges::binary_search(listed_managers_, port); }
 
-    // Someone else has given the local port another manager, so nothing that was written can be relied on.
-    void note_takeover() { was_taken_over_ = true; }
-    bool was_taken_over() const { return was_taken_over_; }
+    // Someone else has given the local port another manager, or SMPs may have gone to the wrong device. So
+    // nothing that was read or written can be relied on.
+    void distrust() { is_distrusted_ = true; }
+    bool is_distrusted() const { return is_distrusted_; }
 
     // Until a port has shown a sign of one, M_Keys that are turned off need no attention.
     void note_m_key() { has_seen_m_keys_ = true; }
@@ -81,7 +82,7 @@ private:
     bool ways_are_current_ = false;
     bool has_seen_m_keys_ = false;
     PassNumber pass_;
-    bool was_taken_over_ = false;
+    bool is_distrusted_ = false;
     std::vector<Guid> listed_managers_;
     std::shared_ptr<const config::NodeNames> given_names_ = std::make_shared<const config::NodeNames>();
 };

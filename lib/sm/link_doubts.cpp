@@ -33,7 +33,7 @@ void absorb_reading(Inventory& inventory, PortId id, const wire::PortInfo& info)
     const bool readdressed = port.info && (port.info->lid != info.lid || port.info->sm_lid != info.sm_lid);
     const bool follows_another_manager =
         port.info && port.info->sm_lid != info.sm_lid && is_unicast(info.sm_lid) && info.sm_lid != info.lid;
-    if (id == inventory.local_port() && follows_another_manager) inventory.note_takeover();
+    if (id == inventory.local_port() && follows_another_manager) inventory.distrust();
     if (info.m_key != 0 || info.m_key_protection != 0) inventory.note_m_key();
     port.info = info;
     port.read_in = inventory.pass();
@@ -73,7 +73,8 @@ void doubt_link(Inventory& inventory, PortId relay_port, Probe probe) {
 void doubt_unproven_links(Inventory& inventory, const Device& device) {
     for (const PortNumber number : device.cabled_port_numbers()) {
         const FarEnd& far = device[number].far;
-        if (far.unproven && far.probed_in != inventory.pass()) {
+        // A switch is found before its flag is read, so that flag says nothing against a fresh probe.
+        if (far.unproven && (far.probed_in != inventory.pass() || !far.is_switch)) {
             doubt_link(inventory, {device.guid(), number}, Probe::from_either_end);
         }
     }

@@ -103,9 +103,12 @@ InheritedKeys SubnetManager::keys_left_by_unknown_policies(const fabric::Fabric&
     const Lid own_lid = lease != leases.end() ? lease->lid : own_port.lid;
     for (const fabric::PortIndex port : fabric.end_ports()) {
         const Lid manager = last_manager_of(inventory_, fabric.id_of(port));
-        if (!is_unicast(manager) || manager == own_lid || election_.knows_policy_of(manager) ||
-            inherited_ports_.contains(fabric[port].guid))
-            continue;
+        const bool is_own_in_doubt =
+            cleared_own_ports_ && cleared_own_ports_->insert(fabric[port].guid).second;
+        // A port that turns up after the takeover may be from a split, whose changes its manager has dropped.
+        const bool is_known =
+            manager == own_lid ? !is_own_in_doubt : !plan_ && election_.knows_policy_of(manager);
+        if (!is_unicast(manager) || is_known || inherited_ports_.contains(fabric[port].guid)) continue;
         if (auto keys = keys_in_effect(inventory_, fabric.id_of(port)))
             inherited[fabric[port].guid] = *std::move(keys);
     }
@@ -143,7 +146,7 @@ Task<Result<ManagerRecord>> SubnetManager::hand_over_in_turn(HandoverRequest req
 }
 
 Task<> SubnetManager::resign() {
-    running_.cancel();
+    halt();
     if (election_.state() != wire::SmState::master) co_return;
     co_await election_.ask_standbys();
     const std::vector<ManagerRecord> others = election_.others();

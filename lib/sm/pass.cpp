@@ -52,7 +52,7 @@ void SubnetManager::start_afresh() {
 }
 
 Task<> SubnetManager::put_in_doubt(const Hints& hints) {
-    if (election_.needs_fresh_start() || inventory_.was_taken_over() ||
+    if (election_.needs_fresh_start() || inventory_.is_distrusted() ||
         election_.state() == wire::SmState::not_active) {
         start_afresh();
         co_return;
@@ -76,7 +76,7 @@ Task<Result<>> SubnetManager::observe() {
 
 Task<Result<>> SubnetManager::observe_and_elect() {
     Result<> observed = co_await observe();
-    if (observed && inventory_.was_taken_over()) {
+    if (observed && inventory_.is_distrusted()) {
         start_afresh();
         observed = co_await observe();
     }
@@ -103,6 +103,7 @@ Task<Result<>> SubnetManager::observe_and_write() {
         observed = co_await take_charge();
     }
     if (observed && charge_ != Charge::none) co_await plan_and_write();
+    if (inventory_.is_distrusted()) agenda_.soon(loop_.now(), "the fabric is not as it was read");
     co_return observed;
 }
 
@@ -111,6 +112,7 @@ Task<Result<>> SubnetManager::take_charge() {
     Result<> observed = co_await observe();
     if (!observed) co_return observed;
     plan_.reset();
+    met_ports_.clear();
     const SnapshotPtr seen = sketch_of(inventory_, *snapshot_);
     const std::shared_ptr<const partition::Intent> intent = co_await policy_->intent_for(seen);
     if (!intent) {
@@ -130,12 +132,15 @@ Task<Result<>> SubnetManager::take_charge() {
     co_return observed;
 }
 
-void SubnetManager::announce_new_ports(const fabric::Fabric& fabric) const {
+void SubnetManager::announce_new_ports(const fabric::Fabric& fabric) {
     std::vector<Guid> new_ports;
     for (const fabric::PortIndex port : fabric.end_ports()) {
         // A base port 0 has no state of its own, and nothing behind it that could register.
         const bool has_state = !fabric.node_of(port).is_switch() || fabric.node_of(port).enhanced_port0;
         if (has_state && !fabric[port].is_active()) new_ports.push_back(fabric[port].guid);
+        // It was out of reach at the takeover, so nothing shows what it has registered.
+        if (met_ports_.insert(fabric[port].guid).second && plan_ && fabric[port].is_active())
+            inventory_[fabric.id_of(port)].must_reregister = true;
     }
     if (on_new_ports_ && !new_ports.empty()) on_new_ports_(new_ports);
 }
@@ -162,7 +167,8 @@ Task<> SubnetManager::plan_and_write() {
     Writing writing{access_, *plan_, settings_.subnet_prefix};
     co_await write_plan(writing, registrations_, *planner_);
     const PollResult meanwhile = co_await watch_.prove_new_links();
-    if (meanwhile != PollResult::quiet) agenda_.soon(loop_.now(), "change during the last pass");
+    if (meanwhile != PollResult::quiet || writing.met_change)
+        agenda_.soon(loop_.now(), "change during the last pass");
 
     stuck_cables_ = stuck_cables_after(writing);
     if (stuck_cables_ != plan_->stuck_cables) agenda_.soon(loop_.now(), "a cable is slow to become Active");
@@ -174,7 +180,9 @@ Task<> SubnetManager::plan_and_write() {
     co_await carry_out_holds(writing, orders.holds);
     report(plan_problems_, {"write_failed", "devices did not take their configuration"}, writing.failures);
     work_is_left_ = writing.restarted_links || !writing.failures.empty() || !unconfirmed_ports_.empty() ||
-                    !unconfirmed_lanes_.empty();
+                    !unconfirmed_lanes_.empty() ||
+                    std::ranges::any_of(inventory_.devices(),
+                                        [](const auto& entry) { return entry.second.has_idle_port0(); });
     if (!writing.restarted_links) charge_ = Charge::running;
     has_tenants_ = std::ranges::any_of(intent->policy.partitions, [](const config::Partition& partition) {
         return partition.pkey != default_partition;

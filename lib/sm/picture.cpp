@@ -96,10 +96,21 @@ std::shared_ptr<const Part> shared_if_same(Part part, const std::shared_ptr<cons
     return previous && *previous == part ? previous : std::make_shared<const Part>(std::move(part));
 }
 
+// An empty table would make the administrator drop what a running member has registered, for one lost Set.
+void assume_planned_where_unknown(Picture& picture, const Inventory& inventory, const Plan& plan) {
+    for (const fabric::PortIndex port : plan.fabric->end_ports()) {
+        const PortId id = plan.fabric->id_of(port);
+        if (inventory[id].is_active() && plan.keys.tables[port] &&
+            !inventory[id.node].knows_keys_of(id.number))
+            picture.keys[port] = *plan.keys.tables[port];
+    }
+}
+
 fabric::Snapshot all_but_attributes(const Inventory& inventory, const Written& written,
                                     const fabric::Snapshot* previous) {
     fabric::Snapshot next = previous != nullptr ? *previous : fabric::Snapshot{};
     Picture picture = picture_of(inventory);
+    if (written.plan != nullptr) assume_planned_where_unknown(picture, inventory, *written.plan);
     next.fabric = shared_if_same(fabric::cable_up(std::move(picture.nodes), std::move(picture.ports),
                                                   picture.cables, inventory.local_port()),
                                  next.fabric);

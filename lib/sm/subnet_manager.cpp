@@ -19,7 +19,8 @@ mad::ClientLimits limits_of(const config::SmSettings& settings) {
     return {.window = settings.smp_window,
             .window_per_gate = settings.smp_window_per_switch,
             .timeout = settings.smp_timeout,
-            .retries = settings.smp_retries};
+            .retries = settings.smp_retries,
+            .retries_more_on_loss = true};
 }
 
 }  // namespace
@@ -117,8 +118,9 @@ Task<Result<Verification>> SubnetManager::verify() {
     Verification verification = last_verification_;
     for (Drift& drift : verification.drift) {
         const std::optional<fabric::PortIndex> port = snapshot_->fabric->find_port(drift.id);
-        drift.mended =
-            port && (*snapshot_->keys)[*port] == drift.planned && !(drift.settings_differ && work_is_left_);
+        drift.mended = port && inventory_.find(drift.id.node) != nullptr &&
+                       inventory_[drift.id.node].holds_keys(drift.id.number, drift.planned) &&
+                       !(drift.settings_differ && work_is_left_);
     }
     co_return verification;
 }

@@ -6,6 +6,7 @@
 #include <functional>
 #include <memory>
 #include <string>
+#include <unordered_set>
 #include <vector>
 
 #include "base/log.hpp"
@@ -111,6 +112,10 @@ public:
     }
     void set_has_copy(bool has_copy) { election_.set_has_copy(has_copy); }
     Task<> ask_standbys() { return election_.ask_standbys(); }
+    // What it wrote earlier may follow a policy that it no longer has, so its own ports are inherited too.
+    void doubt_own_writes() { cleared_own_ports_.emplace(); }
+    // It stops where it is, for good. To be called before the policy's source is destroyed.
+    void halt() { running_.cancel(); }
     // Returns the successor.
     Task<Result<ManagerRecord>> hand_over(HandoverRequest request);
     // Before the process ends: it stops where it is, for good, and hands over if it can.
@@ -156,7 +161,7 @@ private:
     void start_afresh();
     Task<Result<>> observe_and_elect();
     Task<Result<>> take_charge();
-    void announce_new_ports(const fabric::Fabric& fabric) const;
+    void announce_new_ports(const fabric::Fabric& fabric);
     Task<> plan_and_write();
     Task<Result<>> observe();
     void note_registrations();
@@ -198,6 +203,8 @@ private:
     Election election_;
     std::vector<Problem> manager_problems_;
     std::set<Guid> inherited_ports_;  // they still name another manager, but their keys have been looked at
+    std::unordered_set<Guid> met_ports_;  // the end ports that it has seen since it took charge
+    std::optional<std::unordered_set<Guid>> cleared_own_ports_;  // while its own writes are in doubt
     MemoryKeeper memory_;
     LinkKeeper links_;
 

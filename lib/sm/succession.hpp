@@ -9,6 +9,9 @@
 
 namespace weft::sm {
 
+// A standby that takes over so soon after its master's last answer trusts that it has missed no change.
+constexpr Duration trust_in_last_answer = 2s;
+
 struct Verdict {
     enum class Action : std::uint8_t {
         lead,

@@ -20,6 +20,16 @@ std::vector<Guid> switches_of(const Inventory& inventory) {
     return switches;
 }
 
+void doubt_idle_host(Inventory& inventory, PortId switch_port) {
+    FarEnd& far = inventory[switch_port].far;
+    if (!far.peer || far.is_switch) return;
+    far.probe = std::max(far.probe, Probe::from_either_end);
+    for (const PortId end : {switch_port, *far.peer}) {
+        if (inventory[end.node].keys_of(end.number) != fabric::PKeyTable::default_only())
+            inventory[end].forget_configuration();
+    }
+}
+
 }  // namespace
 
 Task<PollResult> Watch::poll() {
@@ -74,15 +84,19 @@ Task<> Watch::acknowledge_changes() {
 }
 
 // A change between the reading of the ports and now would be lost with the flag. Ports in Init need no second
-// reading, since they are about to be written and the answer is one.
+// reading, since they are about to be written and the answer is one. But their hosts are asked again who they
+// are, and tables that a reboot would have changed are read again.
 Task<> Watch::acknowledge(Guid node) {
     Device& device = inventory_[node];
     if (!device.switch_info->port_state_changed) co_return;
     Result<> outcome = co_await access_.clear_change_flag(node);
     for (const PortNumber number : device.cabled_port_numbers()) {
         const PortId id{node, number};
-        if (outcome && device[number].state() != wire::PortState::init)
+        if (device[number].state() == wire::PortState::init) {
+            doubt_idle_host(inventory_, id);
+        } else if (outcome) {
             outcome = co_await access_.read_port(id);
+        }
     }
     if (!outcome) device.stale = true;
 }
@@ -136,6 +150,7 @@ void Watch::doubt_next_share() {
 void Watch::doubt_what_failed() {
     constexpr std::uint8_t one_more_round = misses_until_silent - 1;
     for (auto& [guid, device] : inventory_.devices()) {
+        if (device.has_idle_port0()) device.stale = true;
         for (const PortNumber number : device.port_numbers()) {
             PortRecord& port = device[number];
             port.read_misses = std::min(port.read_misses, one_more_round);
@@ -145,6 +160,8 @@ void Watch::doubt_what_failed() {
             if (port.far.peer && !port.is_active() && inventory_.relays({guid, number})) {
                 port.far.probe = Probe::from_this_end;
                 device.stale = true;
+            } else if (port.far.peer && !port.is_active()) {
+                inventory_.mark_stale({guid, number});
             }
         }
     }

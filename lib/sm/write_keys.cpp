@@ -58,7 +58,7 @@ Task<> write_keys(Writing& writing) {
     for (const PortIndex port : writing.fabric().ports().indices()) {
         if (!has_planned_keys(writing, port) && can_write_keys(writing, port)) ports.push_back(port);
     }
-    ports = writing.spread(ports);
+    ports = co_await within_sure_reach(writing, writing.spread(ports));
 
     const auto remove = [&](PortIndex port) {
         return write_table(writing, port, after_removals(writing, port));

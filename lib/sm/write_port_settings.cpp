@@ -20,6 +20,13 @@ bool is_left_without_lid(const fabric::Fabric& planned, PortIndex port) {
     return planned[port].is_end_port() && planned[port].lid == Lid{};
 }
 
+// Armed counts too: the link may have been armed for a neighbour that was replaced just then.
+bool is_coming_up(const fabric::Fabric& fabric, PortIndex port) {
+    const std::optional<PortIndex> peer = fabric[port].peer;
+    return fabric[port].state == PortState::init ||
+           (fabric[port].state == PortState::armed && peer && !fabric[*peer].is_active());
+}
+
 // The weaker end decides, within the codes that exist: a peer that reports nonsense must not get it written.
 void agree_with_peer(PortSettings& settings, const wire::PortInfo& own, const wire::PortInfo& peer) {
     using wire::DataLanes;
@@ -48,7 +55,7 @@ PortSettings planned_settings(const Writing& writing, PortIndex port) {
     }
     // Changing these under a running link would drop it.
     const std::optional<PortIndex> peer = fabric[port].peer;
-    if (peer && fabric[port].state == PortState::init && writing.record_of(*peer).info) {
+    if (peer && is_coming_up(fabric, port) && writing.record_of(*peer).info) {
         agree_with_peer(settings, *record.info, *writing.record_of(*peer).info);
     }
     return settings;
@@ -162,7 +169,7 @@ bool has_planned_settings(const Writing& writing, PortIndex port) {
     }
     // Once the link is up these are no longer asked for, so what was written of them does not count.
     PortSettings written = record.acknowledged->written;
-    if (writing.fabric()[port].state != PortState::init) {
+    if (!is_coming_up(writing.fabric(), port)) {
         written.mtu = wanted.mtu;
         written.data_lanes = wanted.data_lanes;
     }
@@ -195,7 +202,7 @@ Task<> write_port_settings(Writing& writing) {
         if (is_left_without_lid(writing.fabric(), port) && planned.is_active() && planned.peer)
             to_restart.push_back(*planned.peer);
     }
-    ports = writing.spread(ports);
+    ports = co_await within_sure_reach(writing, writing.spread(ports));
     co_await for_each_concurrently(ports, task_width, configure);
 
     // Every other SMP crosses the manager's own link, so that one goes down last.

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -26,6 +27,8 @@ struct Writing {
     bool restarted_links = false;       // they come up in the next pass
     bool restarted_own_link = false;
     bool met_silence = false;
+    bool met_change = false;              // in the fabric, since it was read
+    std::map<Guid, bool> confirmed_ways;  // by relay
     // Looked up at first use, since every stage asks about every port.
     mutable fabric::PerNode<Device*> devices = fabric::PerNode<Device*>(plan.fabric->nodes().size());
 
@@ -47,6 +50,11 @@ struct Writing {
     // Ordered so that neighbours in the list are on different switches, since each switch has a small window.
     std::vector<fabric::PortIndex> spread(const std::vector<fabric::PortIndex>& ports) const;
 };
+
+// Those of the ports whose switch is still found at the end of its way. Keys or an address must not go to
+// another one's running ports.
+Task<std::vector<fabric::PortIndex>> within_sure_reach(Writing& writing,
+                                                       std::vector<fabric::PortIndex> ports);
 
 // P_Key tables: every removal, then every addition, so that no port is ever in its old and its new partition.
 Task<> write_keys(Writing& writing);
@@ -91,6 +99,7 @@ std::vector<PortId> inactive_inner_links(const Writing& writing);  // each by on
 std::vector<PortId> stuck_cables_after(const Writing& writing);
 // For a new master: the cables between running switches that are not Active.
 std::vector<PortId> stuck_cables_in(const fabric::Fabric& fabric);
+// In between Armed and Active it asks the switches whether any link has restarted since it was read.
 Task<> activate_host_links(Writing& writing);
 
 // The GUIDs, in order, of the end ports that, or whose guards, have not confirmed their keys or enforcement.

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cerrno>
+#include <fstream>
 
 #include <fcntl.h>
 #include <sys/file.h>
@@ -103,7 +104,21 @@ Result<std::unique_ptr<StateStore>> StateStore::open(const std::filesystem::path
     FileDescriptor lock = WEFT_TRY(lock_folder(folder));
     Database database = WEFT_TRY(open_with_schema(folder / "state.db", state_schema));
     WEFT_TRY(database.check_integrity());
-    return std::unique_ptr<StateStore>{new StateStore{std::move(lock), std::move(database)}};
+    return std::unique_ptr<StateStore>{new StateStore{std::move(lock), std::move(database), folder}};
+}
+
+bool StateStore::is_marked_as_behind() const {
+    std::error_code ignored;
+    return exists(behind_mark_, ignored);
+}
+
+void StateStore::mark_as_behind(bool is_behind) const {
+    std::error_code ignored;
+    if (is_behind) {
+        const std::ofstream empty{behind_mark_};
+    } else {
+        remove(behind_mark_, ignored);
+    }
 }
 
 Result<std::vector<fabric::LidLease>> StateStore::load_lid_leases() {

@@ -119,6 +119,20 @@ void forget_removals_that_are_said(Partition& amendment, const Partition& writte
     });
 }
 
+// A full membership that was cut down to a limited one still came from the files, and ends with their line.
+void forget_cuts_of_former_members(Partition& amendment, const Partition* before, const Partition& after,
+                                   const HostDirectory& hosts) {
+    if (before == nullptr) return;
+    PortSet were_listed{hosts};
+    PortSet are_listed{hosts};
+    for (const Member& member : before->mentions()) were_listed.add(member.ports);
+    for (const Member& member : after.mentions()) are_listed.add(member.ports);
+    std::erase_if(amendment.members, [&](const Member& member) {
+        return member.membership == config::Membership::limited && were_listed.overlaps(member.ports) &&
+               !are_listed.overlaps(member.ports);
+    });
+}
+
 // An exception that is new in the files is the later word, and overrules an addition.
 PortSet new_exceptions(const Partition* before, const Partition& after, const HostDirectory& hosts) {
     std::set<Selector> old;
@@ -218,6 +232,7 @@ Edits carry_over(const Revision& old, const Policy& base, const HostDirectory& h
         if (says_nothing(amendment)) continue;
         amendment.members =
             without(new_exceptions(find_same(old_base, partition), partition, hosts), amendment.members);
+        forget_cuts_of_former_members(amendment, find_same(old_base, partition), partition, hosts);
         forget_additions_that_are_said(amendment, partition, hosts);
         if (!has_akin(kept.created, partition)) forget_removals_that_are_said(amendment, partition, hosts);
         if (!says_nothing(amendment)) kept.amended.partitions.push_back(std::move(amendment));

@@ -43,6 +43,11 @@ Task<Result<>> PolicyKeeper::adopt(PolicyCopy copy) {
     };
     const Adopted adopted = co_await compute_on(*worker_, std::move(job));
 
+    if (drops_changes && in_force_ && in_force_->revision != adopted.policy->revision) {
+        subnet_.doubt_own_writes();
+        co_await mark_store_as_behind();
+    }
+
     store::PolicyCommit commit{.pins = std::move(copy.pins)};
     if (!in_force_ || in_force_->revision != adopted.policy->revision) {
         const std::string what =
@@ -63,6 +68,8 @@ Task<Result<>> PolicyKeeper::adopt(PolicyCopy copy) {
         provenance_.superseded_files = adopted.files_digest;
         files_differ_ = adopted.files_differ;
     }
+    if (adopted.policy != in_force_)
+        name_problems_ = name_problems(*subnet_.snapshot()->fabric, adopted.policy->intent);
     provenance_.lineage = std::move(copy.lineage);
     if (adopted.policy != in_force_)
         name_problems_ = name_problems(*subnet_.snapshot()->fabric, adopted.policy->intent);
@@ -71,7 +78,13 @@ Task<Result<>> PolicyKeeper::adopt(PolicyCopy copy) {
     // These are in force whether or not the disk takes them now.
     std::ranges::move(std::exchange(commit.pins, {}), std::back_inserter(unsaved_pins_));
     if (has_news || must_replace_stored_) co_await save(std::move(commit), in_force_);
+    if (save_failure_ && has_news) co_await mark_store_as_behind();
     co_return Result<>{};
+}
+
+// After a restart, the ports that it has set up itself may then show a newer policy than the stored one.
+Task<> PolicyKeeper::mark_store_as_behind() {
+    return run_on(disk_, [&store = store_] { store.mark_as_behind(true); });
 }
 
 Task<> PolicyKeeper::inherit(sm::SnapshotPtr seen, sm::InheritedKeys keys) {

@@ -69,6 +69,7 @@ Result<> PolicyKeeper::load() {
     update(pins, WEFT_TRY(store_.load_pins()));
     pins_ = std::make_shared<const Pins>(std::move(pins));
     provenance_ = WEFT_TRY(store_.load_provenance());
+    if (store_.is_marked_as_behind()) subnet_.doubt_own_writes();
     if (std::optional<Revision> stored = WEFT_TRY(load_revision(store_, 0))) {
         stored_revision_ = stored->number;
         put(put_in_force(*std::move(stored), {}, *pins_));
@@ -176,9 +177,13 @@ Task<Result<>> PolicyKeeper::save(store::PolicyCommit commit, PolicyPtr policy) 
         stored_revision_ = 0;
     }
     const PolicyPtr unsaved = policy && policy->revision.number > stored_revision_ ? policy : nullptr;
-    auto job = [&store = store_, commit = std::move(commit), unsaved]() mutable {
+    // A master has looked at its ports, so what it stores accounts for them.
+    const bool is_master = subnet_.role() == sm::Role::master;
+    auto job = [&store = store_, commit = std::move(commit), unsaved, is_master]() mutable {
         if (unsaved) commit.revision = record_of(unsaved->revision);
-        return store.commit(commit);
+        Result<> stored = store.commit(commit);
+        if (stored && is_master) store.mark_as_behind(false);
+        return stored;
     };
     const Result<> saved = co_await compute_on(disk_, std::move(job));
     save_failure_ = saved ? std::nullopt : std::optional{saved.error()};
@@ -230,6 +235,7 @@ Task<Result<>> PolicyKeeper::store_change(const Request& request, Proposal& prop
     // revocation.
     if (!saved && !withholds && !std::holds_alternative<ReadFiles>(request.change))
         co_return fail(saved.error().code, "nothing was changed: {}", saved.error().message);
+    if (!saved && withholds) co_await mark_store_as_behind();
     if (!saved)
         proposal.outcome.notes.push_back("this is in force, but not stored: " + saved.error().message);
     events_.record({.kind = "policy_changed",
@@ -329,8 +335,12 @@ Task<Result<Outcome>> PolicyKeeper::await_hardware(Outcome outcome) {
             co_return outcome;
         }
         unconfirmed = awaited.lanes ? subnet_.unconfirmed_lanes() : std::vector<std::string>{};
-        std::erase_if(awaited.ports,
-                      [&](const PortChange& port) { return subnet_.has_confirmed_keys(port.guid); });
+        std::erase_if(awaited.ports, [&](const PortChange& port) {
+            if (!subnet_.has_confirmed_keys(port.guid)) return false;
+            // It has left since the change was worked out, and may be running beyond a split.
+            if (!subnet_.snapshot()->fabric->find_end_port(port.guid)) outcome.pending.push_back(port.name);
+            return true;
+        });
         for (const PortChange& port : awaited.ports) unconfirmed.push_back(port.name);
         outcome.written = unconfirmed.empty() && subnet_.status().role == sm::Role::master;
     }

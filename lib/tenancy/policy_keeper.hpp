@@ -75,6 +75,7 @@ private:
     Task<> record_refusal(AuditEntry entry);
     Task<Result<>> store_change(const Request& request, Proposal& proposal, store::Provenance& provenance);
     Task<Result<>> save(store::PolicyCommit commit, PolicyPtr policy);
+    Task<> mark_store_as_behind();
     Task<Result<Outcome>> await_hardware(Outcome outcome);
 
     EventLoop& loop_;

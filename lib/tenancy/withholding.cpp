@@ -31,8 +31,9 @@ Withhold find_lost_memberships(const partition::Intent& intent, const fabric::Fa
         std::optional<PKey> last_partition;
         for (const PKey granted : grants.ports[*port].keys) {
             const std::optional<PKey> has = keys.key_for(granted);
+            const bool was_full = past->second.index_of(granted.as_full()).has_value();
             const bool is_lost =
-                has ? granted.is_full() && !has->is_full() : granted.base() != default_partition;
+                has ? granted.is_full() && was_full && !has->is_full() : granted.base() != default_partition;
             if (std::exchange(last_partition, granted.base()) == granted.base() || !is_lost ||
                 !past->second.key_for(granted) ||
                 (is_manager && is_granted_to_managers(intent.policy, granted)))

@@ -64,7 +64,8 @@ TEST(BringUp, ProbesEachLinkOnce) {
     for (const sim::Topology& topology : {sim::ring(5), sim::torus(3, 3), sim::three_level_fat_tree(4)}) {
         Rig rig{topology};
         rig.bring_up();
-        EXPECT_EQ(rig.sent(Method::get, AttributeId::node_info), topology.cables.size() + 1);
+        // Besides, each node says once more who it is before it is given keys, and the own link is proved.
+        EXPECT_EQ(rig.sent(Method::get, AttributeId::node_info), topology.cables.size() + topology.nodes.size() + 2);
     }
 }
 

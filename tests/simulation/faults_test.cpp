@@ -28,7 +28,7 @@ TEST_F(Faults, ALostLinkIsRoutedAroundAtOnceAndOnlyItsTwoSwitchesAreRead) {
     rig.loop.run_for(100ms);
     EXPECT_THAT(rig.defects(), IsEmpty());
     EXPECT_LE(rig.sent(wire::Method::get, wire::AttributeId::port_info), 2 * 8);
-    EXPECT_EQ(rig.sent(wire::Method::get, wire::AttributeId::node_info), 0);
+    EXPECT_EQ(rig.sent(wire::Method::get, wire::AttributeId::node_info), 2);
     rig.settle();
     EXPECT_EQ(rig.network.unrepressed_traps(), 0);
 }
@@ -151,6 +151,7 @@ TEST(RandomFaults, TheFabricIsSoundOnceTheyStop) {
         const sim::Topology topology =
             sim::random_fabric({.switches = 8, .hosts_per_switch = 2, .seed = seed});
         Rig rig{topology, {}, seed};
+        rig.site.set("sm.flap_half_life=5s");
         rig.network.set_loss({.requests = 0.03, .responses = 0.03, .traps = 0.3});
         rig.site.start();
         for (int step = 0; step < 25; ++step) {

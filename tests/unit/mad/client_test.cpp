@@ -104,12 +104,47 @@ TEST_F(MadClient, RetriesUnderFreshTransactionIdsAndThenGivesUp) {
     EXPECT_EQ(client.statistics().failed, 1);
 }
 
+TEST_F(MadClient, TriesMoreOftenOnceTheFabricIsSeenToLoseMads) {
+    client.set_limits({.timeout = limits.timeout, .retries = 2, .retries_more_on_loss = true});
+    const auto attempts_at_a_dead_node = [this] {
+        transport.sent.clear();
+        start({9});
+        loop.run_for(1min);
+        return transport.sent.size();
+    };
+    EXPECT_EQ(attempts_at_a_dead_node(), 3);
+    EXPECT_EQ(attempts_at_a_dead_node(), 3) << "a dead node is no sign of loss";
+    lose_one_and_recover(1);
+    EXPECT_EQ(attempts_at_a_dead_node(), 6);
+    for (int count = 0; count < 200; ++count) {
+        start({1});
+        answer_last();
+    }
+    EXPECT_EQ(attempts_at_a_dead_node(), 3);
+}
+
 TEST_F(MadClient, AnAnswerToAnEarlierAttemptIsIgnored) {
     start({1});
     loop.run_for(limits.timeout);
     transport.answer(0);
     EXPECT_TRUE(results.empty());
     transport.answer(1);
+    EXPECT_THAT(results.at(0), test::Succeeds());
+}
+
+TEST_F(MadClient, AnAnswerOfAnotherVersionOrMethodIsIgnored) {
+    start({1});
+    Packet answer = transport.response_to(0);
+    wire::Header of_other_version = answer.mad.header();
+    wire::Header of_other_method = answer.mad.header();
+    of_other_version.base_version = 3;
+    of_other_method.method = wire::Method::report_response;
+    for (const wire::Header& header : {of_other_version, of_other_method}) {
+        answer.mad.set_header(header);
+        transport.receiver->on_packet(answer);
+    }
+    EXPECT_TRUE(results.empty());
+    transport.answer(0);
     EXPECT_THAT(results.at(0), test::Succeeds());
 }
 
