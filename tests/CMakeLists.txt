@@ -24,7 +24,7 @@ function(weft_test suite name)
 endfunction()
 
 include(GoogleTest)
-foreach(suite IN ITEMS support unit simulation fuzz interop kernel bench compare)
+foreach(suite IN ITEMS support unit simulation soak fuzz interop kernel bench compare)
   if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${suite}/CMakeLists.txt)
     add_subdirectory(${suite})
   endif()

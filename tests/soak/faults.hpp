@@ -1,0 +1,48 @@
+// Everything that goes wrong with cables, devices, MADs, managers and disks.
+#pragma once
+
+#include "soak/invariants.hpp"
+
+namespace weft::soak {
+
+class Faults {
+public:
+    Faults(World& world, Promises& promises, Invariants& invariants)
+        : world_(world), promises_(promises), invariants_(invariants) {}
+
+    void pull_cable();
+    void put_cable_back();
+    void flap_link();
+    void swap_hosts();
+    void split();
+    void merge();
+    void reboot_switch();
+    void reboot_host();
+    void silence_or_wake_node();
+    void change_weather();
+    void send_garbage();
+
+    void crash_manager();
+    void start_manager();
+    void stop_manager();
+    void fill_or_free_disk();
+
+    void start(Machine& machine);
+    void end_all();  // but managers that are down stay so
+
+private:
+    using Cable = std::pair<sim::PortIndex, sim::PortIndex>;
+
+    std::vector<Cable> cables() const;
+    void pull(Cable cable);
+    void put_back(Cable cable);
+    void crash(Machine& machine);
+
+    World& world_;
+    Promises& promises_;
+    Invariants& invariants_;
+    std::vector<Cable> pulled_;
+    std::optional<std::string> silent_;
+};
+
+}  // namespace weft::soak

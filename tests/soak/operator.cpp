@@ -1,0 +1,200 @@
+#include "soak/operator.hpp"
+
+#include <algorithm>
+
+#include <fmt/ranges.h>
+
+#include "config/policy_writer.hpp"
+
+namespace weft::soak {
+namespace {
+
+constexpr std::size_t amended_tenant = 2;
+constexpr std::size_t created_tenant = 3;
+static_assert(tenants[amended_tenant].kept == Tenant::Kept::amended &&
+              tenants[created_tenant].kept == Tenant::Kept::through_api);
+
+config::Member member_of(const Host& host, Level level) {
+    return {host.selector, level == Level::full ? config::Membership::full : config::Membership::limited};
+}
+
+bool says_that_nothing_changed(const Error& error) {
+    return error.code == ErrorCode::not_found || error.code == ErrorCode::conflict ||
+           error.code == ErrorCode::io_error;
+}
+
+}  // namespace
+
+Operator::Operator(World& world, Promises& promises, Invariants& invariants)
+    : world_(world), promises_(promises), invariants_(invariants), files_(world.hosts.size()) {
+    for (std::size_t host = 0; host < files_.size(); ++host) {
+        move_between_tenants(host);
+        files_[host][amended_tenant] = random_level();
+        for (const std::size_t tenant : {amended_tenant, created_tenant})
+            promises_.ask({host, tenant}, files_[host].at(tenant));
+    }
+    write_files();
+}
+
+Level Operator::random_level() {
+    return world_.chance.one_of({Level::none, Level::limited, Level::full, Level::full});
+}
+
+void Operator::move_between_tenants(std::size_t host) {
+    files_[host][0] = files_[host][1] = Level::none;
+    const Level level = random_level();
+    files_[host].at(world_.chance.below(2)) = level;
+}
+
+Wishes Operator::write_files() {
+    std::string text = "partitions:\n";
+    Wishes wishes;
+    for (std::size_t index = 0; index < created_tenant; ++index) {
+        const Tenant& tenant = tenants.at(index);
+        std::map<Level, std::vector<std::string>> members;
+        std::string summary;
+        for (std::size_t host = 0; host < files_.size(); ++host) {
+            const Level level = files_[host].at(index);
+            members[level].push_back(config::to_string(world_.hosts[host].selector));
+            if (level != Level::none)
+                summary +=
+                    fmt::format(" {}{}", world_.hosts[host].name, level == Level::full ? "" : "(limited)");
+            if (tenant.is_in_files()) wishes.push_back(promises_.ask({host, index}, level));
+        }
+        text += fmt::format("  - {{name: {}, pkey: {}, ipoib: true, full: [{}], limited: [{}]}}\n",
+                            tenant.name, tenant.key, fmt::join(members[Level::full], ", "),
+                            fmt::join(members[Level::limited], ", "));
+        world_.trail.note("the files say {}:{}", tenant.name, summary);
+    }
+    for (const Machine& machine : world_.machines) machine.write_policy(text);
+    return wishes;
+}
+
+void Operator::edit_files() {
+    for (std::size_t moves = 1 + world_.chance.below(3); moves > 0; --moves)
+        move_between_tenants(world_.chance.below(files_.size()));
+    const Wishes wishes = write_files();
+    const bool reloads_standbys = !world_.has_secret || world_.chance.happens(0.5);
+    for (Machine& machine : world_.machines) {
+        if (machine.is_running() && (reloads_standbys || machine.has_role(sm::Role::master)))
+            machine.run(reload(machine, wishes));
+    }
+}
+
+// Mostly a master. With no secret, what one of several managers is told is promised to outlast nothing.
+Machine* Operator::machine_for_the_api() {
+    if (world_.machines.size() > 1 && !world_.has_secret) return nullptr;
+    Machine* machine = nullptr;
+    for (int tries = 0; tries < 6 && (machine == nullptr || !machine->has_role(sm::Role::master)); ++tries)
+        machine = &world_.chance.among(world_.machines);
+    return machine->is_running() ? machine : nullptr;
+}
+
+void Operator::change_member() {
+    Machine* machine = machine_for_the_api();
+    if (machine == nullptr) return;
+    const Seat seat{world_.chance.below(world_.hosts.size()),
+                    world_.chance.one_of({amended_tenant, amended_tenant, created_tenant})};
+    const Level level = world_.chance.happens(0.4) ? Level::none : random_level();
+    const Host& host = world_.hosts[seat.host];
+    const std::string tenant{tenants.at(seat.tenant).name};
+    tenancy::Change command = tenancy::RemoveMembers{tenant, {host.selector}};
+    if (level != Level::none) command = tenancy::AddMembers{tenant, {member_of(host, level)}};
+    machine->run(change(*machine, std::move(command), {promises_.ask(seat, level)}));
+}
+
+void Operator::create_or_delete_tenant() {
+    Machine* machine = machine_for_the_api();
+    if (machine == nullptr) return;
+    const Tenant& tenant = tenants[created_tenant];
+    const bool creates = world_.chance.happens(0.6);
+    config::Partition partition{
+        .name = std::string{tenant.name}, .pkey = tenant.key, .ipoib = config::Ipoib{}};
+    Wishes wishes;
+    for (std::size_t host = 0; host < world_.hosts.size(); ++host) {
+        const Level level = creates ? random_level() : Level::none;
+        if (level != Level::none) partition.members.push_back(member_of(world_.hosts[host], level));
+        wishes.push_back(promises_.ask({host, created_tenant}, level));
+    }
+    tenancy::Change command = tenancy::DeletePartition{partition.name};
+    if (creates) command = tenancy::CreatePartition{partition};
+    machine->run(change(*machine, std::move(command), std::move(wishes)));
+}
+
+void Operator::drain_or_enable_link() {
+    std::vector<sim::PortIndex> cables;
+    const sim::Hardware& hardware = world_.hardware();
+    for (const sim::PortIndex port : hardware.ports().indices()) {
+        if (hardware[port].peer > port && hardware.node_of(port).is_switch()) cables.push_back(port);
+    }
+    Machine* machine = machine_for_the_api();
+    if (machine == nullptr || cables.empty()) return;
+    const sim::PortIndex port = world_.chance.among(cables);
+    machine->run(change_link(*machine, port,
+                             drains_.contains(port) || world_.chance.happens(0.2) ? sm::LinkAction::enable
+                                                                                  : sm::LinkAction::drain));
+}
+
+void Operator::hand_over() {
+    for (Machine& machine : world_.machines) {
+        if (machine.has_role(sm::Role::master)) machine.run(hand_over_from(machine));
+    }
+}
+
+Task<> Operator::hand_over_from(Machine& machine) {
+    world_.trail.note("{} is asked to hand over", machine.name());
+    world_.ranks_are_overruled = true;
+    const sm::HandoverRequest request{.requested_by = "operator"};
+    const Result<sm::ManagerRecord> reply = co_await machine.manager().hand_over(request);
+    world_.trail.note("{} answers \"hand over\": {}", machine.name(), reply ? "done" : reply.error().message);
+}
+
+Task<> Operator::reload(Machine& machine, Wishes wishes) {
+    world_.trail.note("{} is asked to reload", machine.name());
+    // A takeover or an earlier reload may read the files first, and this one then changes nothing.
+    const bool is_first_to_read = machine.has_role(sm::Role::master) && machine.commands_under_way() <= 1;
+    for (Wish& wish : wishes) wish.is_news = wish.is_news && is_first_to_read;
+    const Promises::UnderWay under_way{promises_, wishes};
+    const Result<admin::ReloadReport> report = co_await machine.manager().reload("operator");
+    take_reply(machine, "reload", wishes,
+               report.map([](const admin::ReloadReport& all) { return all.policy; }));
+}
+
+Task<> Operator::change(Machine& machine, tenancy::Change change, Wishes wishes) {
+    const std::string command = tenancy::describe(change);
+    world_.trail.note("{} is asked to {}", machine.name(), command);
+    const Promises::UnderWay under_way{promises_, wishes};
+    const Result<tenancy::Outcome> reply = co_await machine.manager().change_policy(change, "operator");
+    if (!reply && says_that_nothing_changed(reply.error())) promises_.refused(wishes);
+    take_reply(machine, command, wishes, reply);
+}
+
+void Operator::take_reply(const Machine& machine, const std::string& command, const Wishes& wishes,
+                          const Result<tenancy::Outcome>& reply) {
+    if (reply) {
+        world_.trail.note("{} acknowledges \"{}\": revision {}, {}, pending [{}], unreplicated [{}]",
+                          machine.name(), command, reply->revision,
+                          reply->written ? "written" : "not written", fmt::join(reply->pending, ", "),
+                          fmt::join(reply->unreplicated, ", "));
+        promises_.acknowledged(wishes, machine, *reply);
+    } else {
+        world_.trail.note("{} fails \"{}\": {}", machine.name(), command, reply.error().message);
+    }
+    invariants_.check();
+}
+
+Task<> Operator::change_link(Machine& machine, sim::PortIndex port, sm::LinkAction action) {
+    const sm::LinkRequest request{.action = action, .port = world_.hardware().name_of(port)};
+    const std::string command = (action == sm::LinkAction::drain ? "drain " : "enable ") + request.port;
+    world_.trail.note("{} is asked to {}", machine.name(), command);
+    drains_.erase(port);
+    const unsigned number = ++link_commands_[port];
+    const Result<sm::LinkOutcome> reply = co_await machine.manager().change_link(request);
+    world_.trail.note("{} answers \"{}\": {}", machine.name(), command,
+                      reply ? "done" : reply.error().message);
+    // The reply does not wait for standbys.
+    const bool is_promised = world_.machines.size() == 1 && number == link_commands_[port];
+    if (reply && action == sm::LinkAction::drain && is_promised) drains_.insert(port);
+}
+
+}  // namespace weft::soak

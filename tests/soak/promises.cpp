@@ -1,0 +1,172 @@
+#include "soak/promises.hpp"
+
+#include <algorithm>
+
+namespace weft::soak {
+namespace {
+
+bool is_label_of(const std::string& label, const std::string& name, Guid guid) {
+    return label.starts_with(name) || label == to_string(guid);
+}
+
+}  // namespace
+
+Bounds Promises::Record::since(std::size_t oldest) const {
+    Bounds bounds;
+    for (const std::optional<Level> level : std::span{asked}.subspan(oldest)) {
+        if (level) bounds = {std::min(bounds.least, *level), std::max(bounds.most, *level)};
+    }
+    return bounds;
+}
+
+bool Promises::Record::was_asked_since(std::size_t oldest, Level level) const {
+    return std::find(asked.begin() + oldest, asked.end(), level) != asked.end();
+}
+
+Wish Promises::ask(Seat seat, Level level) {
+    Record& record = record_of(seat);
+    const bool is_news = !record.was_asked_since(record.in_hardware, level);
+    record.asked.emplace_back(level);
+    return {seat, record.asked.size() - 1, record.asked.size() - 1, is_news};
+}
+
+Promises::UnderWay::UnderWay(Promises& promises, Wishes& wishes) : promises_(promises), wishes_(wishes) {
+    for (Wish& wish : wishes) {
+        std::multiset<std::size_t>& open = promises_.record_of(wish.seat).under_way;
+        open.insert(wish.number);
+        wish.oldest_rival = *open.begin();
+    }
+}
+
+Promises::UnderWay::~UnderWay() {
+    for (const Wish& wish : wishes_) promises_.record_of(wish.seat).under_way.extract(wish.number);
+}
+
+void Promises::refused(const Wishes& wishes) {
+    for (const Wish& wish : wishes) record_of(wish.seat).asked[wish.number].reset();
+}
+
+std::vector<std::size_t> Promises::standbys_that_have(const Machine& master,
+                                                      const tenancy::Outcome& outcome) const {
+    std::vector<std::size_t> standbys;
+    if (!world_.is_replicated()) return standbys;
+    const std::vector<sm::ManagerRecord> known = master.manager().status().subnet.others;
+    for (const Machine& machine : world_.machines) {
+        const auto names_it = [&](const std::string& label) {
+            return is_label_of(label, machine.name(), machine.guid());
+        };
+        if (std::ranges::count(known, machine.guid(), &sm::ManagerRecord::guid) > 0 &&
+            std::ranges::none_of(outcome.unreplicated, names_it))
+            standbys.push_back(world_.index_of(machine));
+    }
+    return standbys;
+}
+
+void Promises::acknowledged(const Wishes& wishes, const Machine& by, const tenancy::Outcome& outcome) {
+    if (!outcome.written && world_.is_replicated()) return;
+    const std::size_t machine = world_.index_of(by);
+    for (const Wish& wish : wishes) {
+        Record& record = record_of(wish.seat);
+        record.on_machine.at(machine) = std::max(record.on_machine.at(machine), wish.oldest_rival);
+        if (!outcome.written) continue;
+        record.in_policy = std::max(record.in_policy, wish.oldest_rival);
+        const Host& host = world_.hosts[wish.seat.host];
+        const auto names_it = [&](const std::string& label) {
+            return is_label_of(label, host.name, host.guid);
+        };
+        if (wish.is_news && std::ranges::none_of(outcome.pending, names_it))
+            record.in_hardware = std::max(record.in_hardware, wish.oldest_rival);
+    }
+    if (!outcome.written) return;
+    acts_as_master(by);
+    note_what_is_held(machine);
+    for (const std::size_t standby : standbys_that_have(by, outcome)) {
+        for (Record& record : records_) record.on_machine.at(standby) = record.on_machine.at(machine);
+        note_what_is_held(standby);
+    }
+}
+
+void Promises::note_what_is_held(std::size_t machine) {
+    for (const Seat seat : world_.seats) {
+        const Level held = world_.held(seat.host, tenants.at(seat.tenant).key);
+        if (held != Level::none && held == world_.granted(world_.machines[machine], seat))
+            record_of(seat).known_as_held.at(machine) = held;
+    }
+}
+
+void Promises::started(const Machine& machine) {
+    if (world_.is_replicated()) return;
+    for (const Seat seat : world_.seats) {
+        Record& record = record_of(seat);
+        if (tenants.at(seat.tenant).is_in_files())
+            record.on_machine.at(world_.index_of(machine)) = record.asked.size() - 1;
+    }
+}
+
+void Promises::acts_as_master(const Machine& machine) {
+    const std::size_t index = world_.index_of(machine);
+    for (const Seat seat : world_.seats) {
+        Record& record = record_of(seat);
+        const std::size_t oldest = record.on_machine.at(index);
+        if (oldest >= record.in_policy) continue;
+        const std::optional<Level> level = world_.granted(machine, seat);
+        if (level && record.was_asked_since(record.in_policy, *level)) continue;
+        world_.trail.note("{} leads without the latest word on {}", machine.name(), world_.name_of(seat));
+        record.in_policy = oldest;
+        if (world_.is_replicated()) {
+            for (std::size_t& other : record.on_machine) other = std::min(other, oldest);
+        }
+        if (!world_.is_replicated() || level > record.known_as_held.at(index))
+            record.in_hardware = std::min(record.in_hardware, oldest);
+    }
+}
+
+void Promises::follow_hardware(Seat seat) {
+    Record& record = record_of(seat);
+    const PKey key = tenants.at(seat.tenant).key;
+    const Level held = world_.held(seat.host, key);
+    const Level admitted = world_.port_of(seat.host).peer ? world_.admitted(seat.host, key) : Level::none;
+    // A host that has been moved or was silent meets a switch port that was not set up for it.
+    const bool has_guard = world_.port_of(seat.host).peer.has_value();
+    const Level shown = world_.is_running(seat.host) ? std::min(held, admitted) : admitted;
+    record.has_lapsed = record.has_lapsed || (has_guard && shown < record.most_held);
+    record.most_held = std::max({record.most_held, held, world_.is_running(seat.host) ? admitted : held});
+
+    const bool has_caught_up = record.in_hardware < record.in_policy && world_.is_running(seat.host) &&
+                               record.asked[record.in_policy] == held && held == admitted;
+    if (has_caught_up || !world_.is_running(seat.host)) record.in_hardware = record.in_policy;
+}
+
+void Promises::settled(Seat seat, Level level) {
+    Record& record = record_of(seat);
+    const std::optional<Level> latest = record.asked.back();
+    // A manager that is down may have a wish that never reached the others, and bring it back.
+    const auto last_wish =
+        std::ranges::find_if(record.asked.rbegin(), record.asked.rend(), &std::optional<Level>::has_value);
+    if (*last_wish != level && !std::ranges::all_of(world_.machines, &Machine::is_running)) return;
+    record.in_policy = record.in_hardware = ask(seat, level).number;
+    for (const Machine& machine : world_.machines) {
+        const bool agrees = world_.granted(machine, seat) == level;
+        if (agrees) record.on_machine.at(world_.index_of(machine)) = record.in_policy;
+        if (agrees && level != Level::none) record.known_as_held.at(world_.index_of(machine)) = level;
+    }
+    // The files may say more than was ever loaded.
+    if (tenants.at(seat.tenant).is_in_files()) record.asked.push_back(latest);
+}
+
+Bounds Promises::for_hardware(Seat seat) const {
+    const Record& record = record_of(seat);
+    const bool may_be_withheld = world_.is_replicated() && record.has_lapsed;
+    return {
+        may_be_withheld ? Level::none : record.since(std::min(record.in_hardware, record.in_policy)).least,
+        record.since(record.in_hardware).most};
+}
+
+bool Promises::policy_may_say(Seat seat, Level level) const {
+    const Record& record = record_of(seat);
+    const bool may_be_withheld = world_.is_replicated() && record.has_lapsed;
+    return record.was_asked_since(record.in_policy, level) ||
+           (may_be_withheld && level < record.since(record.in_policy).most);
+}
+
+}  // namespace weft::soak

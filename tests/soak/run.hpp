@@ -1,0 +1,11 @@
+// One seed: storms of faults and commands, each followed by a calm in which the fabric must come to rest.
+#pragma once
+
+#include "soak/rig/trail.hpp"
+
+namespace weft::soak {
+
+// If it fails, it prints the story, and the seed with the cause.
+bool run_seed(std::uint64_t seed, Detail detail);
+
+}  // namespace weft::soak

@@ -1,0 +1,74 @@
+// Ways in which a removed member could come back.
+#include "soak/scenario/stage.hpp"
+
+namespace weft::soak {
+namespace {
+
+class Removal : public testing::Test, protected Stage {
+protected:
+    void TearDown() override { EXPECT_THAT(breaches, IsEmpty()); }
+};
+
+TEST_F(Removal, HoldsOverTheRestartOfAMasterThatCouldNotStoreIt) {
+    start_both_with_a_secret();
+    second.set_disk_full(true);
+    ASSERT_THAT(remove(first, "red", "gpu004"), test::Succeeds());
+    forbid("gpu004", red);
+    first.crash();
+    settle();
+    second.crash();
+    second.set_disk_full(false);
+    start(second);
+    EXPECT_TRUE(holds("gpu002", red));
+}
+
+TEST_F(Removal, HoldsIfAStandbyIsAwayForJustThatMoment) {
+    start_both_with_a_secret();
+    network.unplug({"gpu003"});
+    loop.run_for(100ms);
+    ASSERT_THAT(remove(first, "red", "gpu004"), test::Succeeds());
+    forbid("gpu004", red);
+    first.crash();
+    network.plug({"gpu003"});
+    settle();
+    EXPECT_TRUE(second.has_role(sm::Role::master));
+}
+
+TEST_F(Removal, HoldsOnAPortThatTurnsUpOnlyAfterItsManagerHasDroppedTheChange) {
+    start_both_with_a_secret();
+    second.crash();
+    ASSERT_THAT(remove(first, "blue", "gpu005"), test::Succeeds());
+    forbid("gpu005", blue);
+    first.crash();
+    cut_off("leaf03");
+    start(second);
+    for (const char* host : {"gpu002", "gpu004"}) ASSERT_THAT(remove(second, "red", host), test::Succeeds());
+    start(first);
+    ASSERT_TRUE(first.has_role(sm::Role::master));
+    reconnect("leaf03");
+    settle();
+    EXPECT_TRUE(holds("gpu006", blue));
+}
+
+TEST_F(Removal, FromTheFilesAlsoEndsAMembershipThatWasCutDownToALimitedOne) {
+    start(first);
+    const config::Member limited{config::HostName{"gpu004"}, config::Membership::limited};
+    ASSERT_THAT(change(first, tenancy::AddMembers{"red", {limited}}), test::Succeeds());
+    write_policy("full: [gpu002]");
+    ASSERT_THAT(reload(first), test::Succeeds());
+    EXPECT_FALSE(holds("gpu004", red.as_limited()));
+}
+
+TEST_F(Removal, IsNotSuspectedWhereAMemberNeverWasAFullOne) {
+    write_policy("full: [gpu002], limited: [gpu004]");
+    start_both_with_a_secret();
+    first.crash();
+    settle();
+    second.crash();
+    write_policy("full: [gpu002, gpu004]");
+    start(first);
+    EXPECT_TRUE(holds("gpu004", red));
+}
+
+}  // namespace
+}  // namespace weft::soak

@@ -1,0 +1,144 @@
+#include "soak/world.hpp"
+
+#include <algorithm>
+
+namespace weft::soak {
+namespace {
+
+sim::Topology random_shape(sim::Chance& chance) {
+    const auto between = [&](unsigned least, unsigned most) {
+        return least + static_cast<unsigned>(chance.below(most - least + 1));
+    };
+    const unsigned switches = between(2, 5);
+    const unsigned hosts_each = switches > 3 ? 1 : 2;
+    switch (chance.below(8)) {
+        case 0: return sim::ring(1, 4);
+        case 1:
+        case 2: return sim::ring(switches, hosts_each);
+        case 3:
+        case 4: return sim::fat_tree({.leaves = between(2, 3), .spines = between(1, 2)});
+        default:
+            return sim::random_fabric(
+                {.switches = switches, .hosts_per_switch = hosts_each, .seed = chance.below(1'000'000)});
+    }
+}
+
+sim::Topology random_topology(sim::Chance& chance) {
+    sim::Topology topology = random_shape(chance);
+    for (sim::NodeSpec& node : topology.nodes) {
+        sim::Model& model = node.model;
+        model.pkey_capacity = chance.one_of<std::uint16_t>({8, 32, 64});
+        model.multicast_capacity = 64;
+        model.has_multicast_top = chance.happens(0.5);
+        model.enhanced_port0 = chance.happens(0.5);
+        if (chance.happens(0.1)) model.mtu = wire::Mtu::bytes_2048;
+        if (chance.happens(0.03)) model.vl15_buffers = 2;
+    }
+    return topology;
+}
+
+void add_machines(World& world) {
+    sim::Chance& chance = world.chance;
+    std::vector<Host> free = world.hosts;
+    const bool has_counters = chance.happens(0.1);
+    const unsigned lmc = chance.happens(0.1) ? 1 : 0;
+    world.has_secret = chance.happens(0.7);
+    for (int left = chance.one_of({1, 2, 2, 3}); left > 0; --left) {
+        std::swap(chance.among(free), free.back());
+        const std::string& name = free.back().name;
+        Machine& machine = world.machines.emplace_back(world.loop, world.network, world.disks, name,
+                                                       world.trail.log_for(name));
+        world.priorities.push_back(static_cast<unsigned>(chance.below(3)));
+        machine.set(fmt::format("sm.priority={}", world.priorities.back()));
+        machine.set(fmt::format("sm.lmc={}", lmc));
+        machine.set(fmt::format("counters.enabled={}", has_counters));
+        machine.set("sm.flap_half_life=5s");
+        if (world.has_secret) machine.write_secret();
+        world.trail.note("{} has a manager of priority {}, {} a secret", name, world.priorities.back(),
+                         world.has_secret ? "with" : "without");
+        free.pop_back();
+    }
+}
+
+}  // namespace
+
+std::string_view to_string(Level level) {
+    constexpr std::array names{"no member", "a limited member", "a full member"};
+    return names.at(static_cast<std::size_t>(level));
+}
+
+Level level_in(std::span<const PKey> table, PKey key) {
+    if (std::ranges::find(table, key.as_full()) != table.end()) return Level::full;
+    return std::ranges::find(table, key.as_limited()) != table.end() ? Level::limited : Level::none;
+}
+
+World::World(std::uint64_t seed, Detail detail)
+    : chance(seed), loop(~seed), trail(loop, detail), network(loop, random_topology(chance), seed << 32) {
+    for (const sim::PortIndex port : hardware().host_ports()) {
+        const std::string name{hardware().node_of(port).host_name()};
+        const Guid guid = network.guid({name});
+        for (std::size_t tenant = 0; tenant < tenants.size(); ++tenant)
+            seats.push_back({hosts.size(), tenant});
+        hosts.push_back({name, port, guid, guid});
+        if (chance.happens(0.3)) hosts.back().selector = config::HostName{name};
+    }
+    for (const sim::Node& node : hardware().nodes()) {
+        if (!node.is_switch()) continue;
+        switches.push_back(node.description);
+        std::string cables;
+        for (const sim::PortIndex port : node.all_ports()) {
+            if (const auto peer = hardware()[port].peer)
+                cables += fmt::format("  [{}] {}", hardware()[port].number, hardware().name_of(*peer));
+        }
+        trail.note("{}{}", node.description, cables);
+    }
+    add_machines(*this);
+}
+
+sim::PortName World::name_of(sim::PortIndex port) const {
+    return {std::string{hardware().node_of(port).host_name()}, hardware()[port].number.value()};
+}
+
+std::string World::name_of(Seat seat) const {
+    return fmt::format("{} in {}", hosts[seat.host].name, tenants.at(seat.tenant).name);
+}
+
+std::size_t World::index_of(const Machine& machine) const {
+    return std::ranges::find(machines, machine.name(), &Machine::name) - machines.begin();
+}
+
+sim::PortIndex World::port_of(const Machine& machine) const {
+    return std::ranges::find(hosts, machine.name(), &Host::name)->port;
+}
+
+bool World::is_running(std::size_t host) const {
+    const sim::Port& port = port_of(host);
+    return port.peer && (port.is_active() || hardware()[*port.peer].is_active());
+}
+
+Level World::admitted(std::size_t host, PKey key) const {
+    const sim::Port& guard = hardware()[*port_of(host).peer];
+    return guard.info.enforce_inbound && guard.info.enforce_outbound ? level_in(guard.pkeys, key)
+                                                                     : Level::full;
+}
+
+std::optional<Level> World::granted(const Machine& machine, Seat seat) const {
+    const tenancy::PolicyPtr in_force = machine.is_running() ? machine.manager().policy() : nullptr;
+    if (!in_force) return std::nullopt;
+    const Host& host = hosts[seat.host];
+    const auto is_host = [&](const config::Selector& selector) {
+        return selector == host.selector || selector == config::Selector{host.guid};
+    };
+    Level level = Level::none;
+    for (const config::Partition& partition : in_force->intent.policy.partitions) {
+        if (partition.pkey != tenants.at(seat.tenant).key || std::ranges::any_of(partition.except, is_host))
+            continue;
+        for (const config::Member& member : partition.members) {
+            const bool is_limited = member.membership == config::Membership::limited;
+            if (is_host(member.ports)) level = std::max(level, is_limited ? Level::limited : Level::full);
+        }
+    }
+    return level;
+}
+
+}  // namespace weft::soak
