@@ -37,8 +37,7 @@ std::optional<ReplicaFrame> Intake::answer(AttributeId attribute, const ReplicaF
     if (attribute == AttributeId::replica_part)
         return take_part(*frame) ? std::optional{talk_->session.seal(attribute, {}, sealed.nonce)}
                                  : std::nullopt;
-    if (talk_->progress == Progress::not_stored && keepers_.policy.is_stored())
-        talk_->progress = Progress::stored;
+    if (talk_->progress == Progress::not_stored && is_stored()) talk_->progress = Progress::stored;
     return talk_->session.seal(
         attribute,
         {.message = talk_->complete_messages, .offset = static_cast<std::uint32_t>(talk_->progress)},
@@ -95,7 +94,7 @@ Task<> Intake::digest(std::string message, std::shared_ptr<Talk> talk) {
     if (outcome) outcome = co_await adopt(*std::move(news));
 
     if (outcome) {
-        talk->progress = keepers_.policy.is_stored() ? Progress::stored : Progress::not_stored;
+        talk->progress = is_stored() ? Progress::stored : Progress::not_stored;
         last_refusal_.clear();
     } else {
         talk->progress = Progress::refused;
@@ -112,7 +111,9 @@ Task<Result<>> Intake::adopt(News news) {
     keepers_.subnet.adopt(news.memory);
     if (news.holds) keepers_.subnet.adopt(*std::move(news.holds));
     keepers_.administrator.adopt(news.registrations, news.policy.is_whole);
-    co_return co_await keepers_.policy.adopt(std::move(news.policy));
+    const Result<> adopted = co_await keepers_.policy.adopt(std::move(news.policy));
+    co_await keepers_.subnet.store_link_holds();
+    co_return adopted;
 }
 
 }  // namespace weft::replica

@@ -35,6 +35,7 @@ private:
     std::optional<Parties> parties() const;
     std::optional<wire::ReplicaFrame> answer(wire::AttributeId attribute, const wire::ReplicaFrame& sealed);
     std::optional<wire::ReplicaFrame> greet(const wire::ReplicaFrame& hello);
+    bool is_stored() const { return keepers_.policy.is_stored() && keepers_.subnet.has_stored_link_holds(); }
     bool take_part(const wire::ReplicaFrame& part);
     Task<> digest(std::string message, std::shared_ptr<Talk> talk);
     Task<Result<>> adopt(News news);

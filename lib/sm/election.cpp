@@ -76,12 +76,11 @@ Task<> Election::ask_standbys() {
 // A running master leaves most of the asking to the watch, so that no other manager holds up a repair.
 std::optional<Patience> Election::patience_in_survey(const ManagerRecord& other) const {
     const bool is_new = !roster_.was_ever_heard(other.guid) && other.presence == Presence::silent;
-    if (other.standing == Standing::unlisted && !is_new) return std::nullopt;
+    if (other.standing == Standing::unlisted) return std::nullopt;
     if (state() != SmState::master) {
         if (other.presence == Presence::answering) return Patience::usual;
         return is_new && other.standing == Standing::accepted ? Patience::stubborn : Patience::brief;
     }
-    if (other.standing == Standing::unlisted) return std::nullopt;
     const std::optional<PortId> port = inventory_.find_end_port(other.guid);
     const bool leads_itself = port && is_unicast(other.lid) && inventory_[*port].info->sm_lid == other.lid;
     if (is_new) return leads_itself ? Patience::usual : Patience::brief;
@@ -256,8 +255,8 @@ void Election::prod_foreign_master() {
     const ManagerRecord* master = leader();
     const std::optional<PortId> local = inventory_.local_port();
     if (master == nullptr || master->kin != Kin::foreign || !master->takes_part() || !master->is_master() ||
-        self_.declines || !outranks(self_, *master) || loop_.now() < next_prod_ || !local ||
-        !inventory_[*local].info)
+        self_.declines || !self_.has_policy() || !outranks(self_, *master) || loop_.now() < next_prod_ ||
+        !local || !inventory_[*local].info)
         return;
     next_prod_ = loop_.now() + prod_interval;
     const wire::PortInfo& own = *inventory_[*local].info;

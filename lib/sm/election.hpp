@@ -82,6 +82,7 @@ private:
 
     // In election_requests.cpp.
     wire::SmInfoWithCard shown_to(std::optional<Guid> asker, std::optional<wire::SmControl> use = {}) const;
+    bool is_genuine(const ManagerRecord& sender, std::optional<Guid> origin) const;
     bool hides_from_foreigners() const;
     bool look_at_stranger(PortId port);  // false if it is too soon
     Task<> answer_after_deciding(mad::Packet request, Guid asker);

@@ -20,9 +20,12 @@ struct Origin {
 
 // The answer goes back along this very path, so a forged one gains its sender nothing.
 Origin origin_by_path(const Inventory& inventory, const wire::Mad& request) {
-    const auto path = request.payload<wire::SmpEnvelope>().return_path;
+    const auto envelope = request.payload<wire::SmpEnvelope>();
+    const auto& path = envelope.return_path;
     std::optional<PortId> at = inventory.local_port();
-    if (!at) return {};
+    // The path says nothing of a part of the way that went by LID.
+    if (!at || envelope.directed_source != permissive_lid || envelope.directed_destination != permissive_lid)
+        return {};
     for (std::size_t hop = std::min<std::size_t>(request.header().hop_count, wire::most_hops);
          hop > 0 && inventory.relays(*at); --hop) {
         const Device& relay = inventory[at->node];
@@ -49,10 +52,10 @@ Origin origin_by_lid(const Inventory& inventory, Lid lid, std::vector<Guid> cand
 
 // OpenSM hands the fabric to any manager that outranks it, unless that one is not active.
 bool Election::hides_from_foreigners() const {
-    if (!self_.declines || self_.is_master()) return false;
+    if (state() == SmState::discovering) return self_.declines;
     const ManagerRecord* master = leader();
-    return state() == SmState::discovering ||
-           (master != nullptr && master->kin == Kin::foreign && outranks(self_, *master));
+    return (self_.declines || !self_.has_policy()) && master != nullptr && master->kin == Kin::foreign &&
+           outranks(self_, *master);
 }
 
 wire::SmInfoWithCard Election::shown_to(std::optional<Guid> asker, std::optional<SmControl> use) const {
@@ -61,7 +64,8 @@ wire::SmInfoWithCard Election::shown_to(std::optional<Guid> asker, std::optional
     if (const std::optional<PortId> local = inventory_.local_port()) self.guid = inventory_[*local].guid;
     if (is_disabled_) self.state = SmState::not_active;
     if (use == SmControl::acknowledge) self.state = SmState::standby;
-    wire::SmInfoWithCard shown = credentials_.present(self, use);
+    wire::SmInfoWithCard shown =
+        credentials_.present(self, use && asker ? std::optional{Order{*use, *asker}} : std::nullopt);
     if (credentials_.shows_key_to(asker)) shown.info.key = credentials_.secrets.sm_key;
     if (hides_from_foreigners()) shown.info.state = SmState::not_active;
     return shown;
@@ -125,16 +129,22 @@ wire::Mad Election::answer(const mad::Packet& sm_info_request) {
         const bool is_control = header.modifier >= static_cast<unsigned>(SmControl::handover) &&
                                 header.modifier <= static_cast<unsigned>(SmControl::discover);
         const auto control = static_cast<SmControl>(header.modifier);
-        const ManagerRecord sender = credentials_.examine(sent, control);
-        const bool is_genuine =
-            sender.kin == Kin::peer || origin.port == sender.guid || (!origin.port && !is_stranger);
+        const ManagerRecord sender = credentials_.examine(sent, Order{control, self_.guid});
         is_obeyed =
-            is_control && is_genuine && sender.guid != Guid{} && sender.takes_part() && obey(control, sender);
+            is_control && is_genuine(sender, origin.port) && sender.takes_part() && obey(control, sender);
     }
     wire::Mad response =
         response_to(sm_info_request.mad, is_obeyed ? wire::Status::ok : wire::Status::invalid_field);
     response.set_payload(shown_to(origin.port));
     return response;
+}
+
+bool Election::is_genuine(const ManagerRecord& sender, std::optional<Guid> origin) const {
+    if (sender.kin == Kin::peer) return true;
+    const ManagerRecord* known = roster_.find(sender.guid);
+    if (sender.guid == Guid{} || (known != nullptr && known->kin == Kin::peer)) return false;
+    // No order changes anything during a discovery, when the way back may not be known yet.
+    return origin == sender.guid || (!origin && state() == SmState::discovering);
 }
 
 bool Election::obey(SmControl control, const ManagerRecord& sender) {
@@ -164,7 +174,8 @@ bool Election::accept_handover(const ManagerRecord& sender) {
     // Its own discovery will find that the fabric has no master.
     if (state() == SmState::discovering) return true;
     const ManagerRecord* former = roster_.find(sender.guid);
-    if (state() == SmState::not_active || is_disabled_ || (former == nullptr && !self_.is_master()))
+    if (state() == SmState::not_active || is_disabled_ || !self_.has_policy() ||
+        (former == nullptr && !self_.is_master()))
         return false;
     if (former != nullptr) predecessor_ = *former;
     // A master that declines the fabric has chosen its successor whatever the ranks.

@@ -32,12 +32,13 @@ Task<Result<>> LinkKeeper::replace(LinkHolds holds) {
     Result<> saved = co_await save(holds);
     is_replacing_ = false;
     if (saved) asked_for_ = std::move(holds);
+    if (saved) is_stored_ = true;
     co_return saved;
 }
 
 void LinkKeeper::adopt(LinkHolds holds) {
     asked_for_ = std::move(holds);
-    saving_.spawn(save_if_possible());
+    is_stored_ = false;
 }
 
 Task<> LinkKeeper::note_new_cables(const fabric::Fabric& fabric) {
@@ -53,12 +54,17 @@ void LinkKeeper::retire(const LinkHolds& finished) {
     // The new holds were made from these, and a pass follows them that comes here again.
     if (is_replacing_) return;
     const auto is_finished = [&](const LinkHold& hold) { return std::ranges::count(finished, hold) > 0; };
-    if (std::erase_if(asked_for_, is_finished) > 0) saving_.spawn(save_if_possible());
+    if (std::erase_if(asked_for_, is_finished) == 0) return;
+    // What stays on disk by a failure is found to be finished again after a restart.
+    is_stored_ = false;
+    saving_.spawn(save_what_is_left());
 }
 
-// What stays on disk by a failure is found to be finished again after a restart.
-Task<> LinkKeeper::save_if_possible() {
-    co_await save(asked_for_);
+Task<> LinkKeeper::save_what_is_left() {
+    if (is_stored_ || is_replacing_) co_return;
+    const LinkHolds holds = asked_for_;
+    const Result<> saved = co_await save(holds);
+    if (saved && holds == asked_for_) is_stored_ = true;
 }
 
 LinkHolds with_use_marked(LinkHolds holds, const fabric::Fabric& fabric, const Avoidance& avoidance) {

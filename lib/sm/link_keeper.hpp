@@ -25,6 +25,8 @@ public:
     Task<Result<>> replace(fabric::LinkHolds holds);
     // Another manager's, which count whether or not they can be stored.
     void adopt(fabric::LinkHolds holds);
+    Task<> save_what_is_left();
+    bool is_stored() const { return is_stored_; }
     // A disabled switch is held at every cable that it is seen to have, so that all can be enabled again.
     Task<> note_new_cables(const fabric::Fabric& fabric);
     // Holds that were waiting for their ports to be enabled.
@@ -32,13 +34,13 @@ public:
 
 private:
     Task<Result<>> save(fabric::LinkHolds holds);
-    Task<> save_if_possible();
 
     store::StateStore& store_;
     Worker& disk_;
     FlapDamper flaps_;
     fabric::LinkHolds asked_for_;
     bool is_replacing_ = false;
+    bool is_stored_ = true;
     TaskGroup saving_;
 };
 

@@ -16,8 +16,10 @@ std::vector<Problem> manager_problems(const fabric::Fabric& fabric, const Electi
         report(problems, std::move(kind), labels);
     };
     const auto is_known_here = [&](const ManagerRecord& other) {
+        // Any host can show a card that is not sealed.
         return other.standing == Standing::accepted &&
-               (other.kin != Kin::foreign || election.credentials().lists(other.guid));
+               (other.kin == (self.has_secret ? Kin::peer : Kin::weft) ||
+                election.credentials().lists(other.guid));
     };
     const auto claims_the_fabric = [](const ManagerRecord& other) {
         return other.is_master() && other.presence == Presence::answering;
@@ -27,7 +29,8 @@ std::vector<Problem> manager_problems(const fabric::Fabric& fabric, const Electi
     };
     constexpr auto warning = Problem::Severity::warning;
 
-    report_those({"stranger_is_master", "a manager that is not Weft, or not in sm.managers, is master"},
+    report_those({"stranger_is_master",
+                  "a manager that is not Weft, lacks the shared secret or is not in sm.managers is master"},
                  [&](const auto& other) {
                      return claims_the_fabric(other) && other.standing != Standing::other_key &&
                             !is_known_here(other);

@@ -1,5 +1,6 @@
 // The subnet manager among other managers: passing the fabric on, and what it finds when it takes one over.
 #include <algorithm>
+#include <utility>
 
 #include "fabric/names.hpp"
 #include "sm/manager_problems.hpp"
@@ -60,13 +61,17 @@ std::optional<fabric::PKeyTable> keys_in_effect(const Inventory& inventory, Port
     return fabric::PKeyTable{std::move(keys)};
 }
 
-Lid last_manager_of(const Inventory& inventory, PortId id) {
+// Whom the port and its switch name as their manager. A host's owner can write what the host says.
+std::vector<Lid> last_managers_of(const Inventory& inventory, PortId id) {
     const PortRecord& port = inventory[id];
-    const bool asks_its_switch =
-        !port.is_active() && port.far.peer && inventory[port.far.peer->node].is_switch();
-    const PortRecord& witness =
-        asks_its_switch ? inventory[PortId{port.far.peer->node, PortNumber{0}}] : port;
-    return witness.info ? witness.info->sm_lid : Lid{};
+    const bool has_switch = port.far.peer && inventory[port.far.peer->node].is_switch();
+    std::vector<Lid> managers;
+    const auto ask = [&](const PortRecord& witness) {
+        if (witness.info && is_unicast(witness.info->sm_lid)) managers.push_back(witness.info->sm_lid);
+    };
+    if (has_switch) ask(inventory[PortId{port.far.peer->node, PortNumber{0}}]);
+    if (!has_switch || port.is_active()) ask(port);
+    return managers;
 }
 
 }  // namespace
@@ -101,23 +106,26 @@ InheritedKeys SubnetManager::keys_left_by_unknown_policies(const fabric::Fabric&
                            ? std::ranges::find(leases, own_port.guid, &fabric::LidLease::port)
                            : leases.end();
     const Lid own_lid = lease != leases.end() ? lease->lid : own_port.lid;
+    std::set<Guid> looked_at;
     for (const fabric::PortIndex port : fabric.end_ports()) {
-        const Lid manager = last_manager_of(inventory_, fabric.id_of(port));
-        const bool is_own_in_doubt =
-            cleared_own_ports_ && cleared_own_ports_->insert(fabric[port].guid).second;
-        // A port that turns up after the takeover may be from a split, whose changes its manager has dropped.
-        const bool is_known =
-            manager == own_lid ? !is_own_in_doubt : !plan_ && election_.knows_policy_of(manager);
-        if (!is_unicast(manager) || is_known || inherited_ports_.contains(fabric[port].guid)) continue;
-        if (auto keys = keys_in_effect(inventory_, fabric.id_of(port)))
-            inherited[fabric[port].guid] = *std::move(keys);
+        const Guid guid = fabric[port].guid;
+        const PortId id = fabric.id_of(port);
+        const bool is_own_in_doubt = cleared_own_ports_ && cleared_own_ports_->insert(guid).second;
+        const auto is_known = [&](Lid manager) {
+            // A port that turns up after the takeover may be from a split, whose changes were dropped.
+            return manager == own_lid ? !is_own_in_doubt : !plan_ && election_.knows_policy_of(manager);
+        };
+        const std::vector<Lid> managers = last_managers_of(inventory_, id);
+        const bool needs_a_look =
+            !std::ranges::all_of(managers, is_known) && !inherited_ports_.contains(guid);
+        if (auto keys = needs_a_look ? keys_in_effect(inventory_, id) : std::nullopt)
+            inherited[guid] = *std::move(keys);
+        // What this manager grants it from now on is its own doing.
+        if (std::cmp_less(std::ranges::count(managers, own_lid), managers.size()) &&
+            (!needs_a_look || inventory_[id.node].knows_keys_of(id.number)))
+            looked_at.insert(guid);
     }
-    // What this manager grants them from now on is its own doing.
-    inherited_ports_.clear();
-    for (const fabric::PortIndex port : fabric.end_ports()) {
-        const Lid manager = last_manager_of(inventory_, fabric.id_of(port));
-        if (is_unicast(manager) && manager != own_lid) inherited_ports_.insert(fabric[port].guid);
-    }
+    inherited_ports_ = std::move(looked_at);
     election_.forget_predecessor();
     return inherited;
 }

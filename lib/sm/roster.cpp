@@ -7,10 +7,12 @@
 namespace weft::sm {
 
 void Roster::configure(const config::SmSettings& settings) {
-    smp_.set_limits({.window = 4,
-                     .window_per_gate = 4,
-                     .timeout = settings.smp_timeout,
-                     .retries = settings.smp_retries});
+    for (SmpClient* client : {&smp_, &smp_for_strangers_}) {
+        client->set_limits({.window = 4,
+                            .window_per_gate = 4,
+                            .timeout = settings.smp_timeout,
+                            .retries = settings.smp_retries});
+    }
     master_timeout_ = settings.master_timeout;
     foreign_master_timeout_ = settings.foreign_master_timeout;
 }
@@ -43,15 +45,17 @@ std::vector<Guid> Roster::ports_with_managers() const {
     return ports;
 }
 
-// Its link is still up, so it may be there and overloaded.
+// A link on the last way to it is still up, so it may be there, and it or a switch overloaded.
 bool Roster::is_behind_silent_link(const ManagerRecord& record) const {
-    const PortId outlet = places_.at(record.guid).outlet;
-    const auto relay = inventory_.devices().find(outlet.node);
-    if (record.presence > Presence::silent || relay == inventory_.devices().end() ||
-        outlet.number.value() >= relay->second.ports.size())
-        return false;
-    const PortRecord& port = relay->second[outlet.number];
-    return port.is_active() && port.far.dead_end == DeadEnd::silent;
+    if (record.presence > Presence::silent) return false;
+    const Device* relay = &inventory_[inventory_.local_port()->node];
+    for (const PortNumber exit : places_.at(record.guid).target.route.exits()) {
+        if (exit.value() >= relay->ports.size()) return false;
+        const PortRecord& port = (*relay)[exit];
+        if (!port.far.peer) return port.is_active() && port.far.dead_end == DeadEnd::silent;
+        relay = &inventory_[port.far.peer->node];
+    }
+    return false;
 }
 
 void Roster::follow_inventory() {
@@ -73,7 +77,7 @@ void Roster::follow_inventory() {
                  .presence = Presence::silent,
                  .last_heard = loop_.now()});
         }
-        places_[port].outlet = inventory_[id].far.peer.value_or(id);
+        places_.try_emplace(port);
         target_of(port);
     }
     std::ranges::sort(records_, outranks);
@@ -98,19 +102,27 @@ std::optional<Target> Roster::target_of(Guid manager) {
     return place->second.target;
 }
 
+SmpClient& Roster::client_for(const ManagerRecord& record) {
+    const bool may_lead =
+        record.standing != Standing::unlisted &&
+        (credentials_.lists(record.guid) || record.is_master() || was_ever_heard(record.guid));
+    return may_lead ? smp_ : smp_for_strangers_;
+}
+
 Task<> Roster::ask(Guid manager, wire::SmInfo self, Patience patience) {
     std::optional<Target> target = target_of(manager);
     if (!target) co_return;
     target->m_key = 0;  // a Get needs none, and the right one would keep the port's lease from running out
+    SmpClient& client = client_for(*find(manager));
     const wire::SmInfoWithCard question{self};
     const Result<wire::SmInfoWithCard> answer =
-        co_await smp_.send(wire::Method::get, *target, 0, question, patience);
+        co_await client.send(wire::Method::get, *target, 0, question, patience);
     if (answer && answer->info.guid == manager && answer->info.state <= wire::SmState::master) {
         note_answer(*answer);
         co_return;
     }
     // The kernel clears IsSM when a manager dies, which tells a dead one from a busy one at once.
-    const Result<wire::PortInfo> port = co_await smp_.get<wire::PortInfo>(*target, 0, Patience::brief);
+    const Result<wire::PortInfo> port = co_await client.get<wire::PortInfo>(*target, 0, Patience::brief);
     const bool is_its_port = port && find(manager) != nullptr && port->lid == find(manager)->lid;
     note_silence(manager, is_its_port && !port->capabilities.has(wire::Capability::is_sm));
 }

@@ -1,5 +1,5 @@
-// The other managers on the fabric, and the asking of them. It has a client of its own, so that no pass,
-// however long, keeps a standby from hearing its master.
+// The other managers on the fabric, and the asking of them. It has clients of its own, so that no pass,
+// however long, and no crowd of silent strangers keeps a standby from hearing its master.
 #pragma once
 
 #include <map>
@@ -19,7 +19,11 @@ class Roster {
 public:
     Roster(EventLoop& loop, mad::Dispatcher& dispatcher, const Inventory& inventory,
            const Credentials& credentials)
-        : loop_(loop), inventory_(inventory), credentials_(credentials), smp_(loop, dispatcher, {}) {}
+        : loop_(loop),
+          inventory_(inventory),
+          credentials_(credentials),
+          smp_(loop, dispatcher, {}),
+          smp_for_strangers_(loop, dispatcher, {}) {}
 
     void configure(const config::SmSettings& settings);
 
@@ -40,13 +44,13 @@ public:
 private:
     struct Place {
         Target target;  // the last one known, for the moments in which the inventory has none
-        PortId outlet;  // the port that leads to it
         bool was_heard = false;
     };
 
     std::vector<Guid> ports_with_managers() const;
     bool is_behind_silent_link(const ManagerRecord& record) const;
     std::optional<Target> target_of(Guid manager);
+    SmpClient& client_for(const ManagerRecord& record);
     ManagerRecord* record_of(Guid manager);
     void note_answer(const wire::SmInfoWithCard& answer);
     void note_silence(Guid manager, bool is_gone);
@@ -55,6 +59,7 @@ private:
     const Inventory& inventory_;
     const Credentials& credentials_;
     SmpClient smp_;
+    SmpClient smp_for_strangers_;
     Duration master_timeout_{};
     Duration foreign_master_timeout_{};
     std::vector<ManagerRecord> records_;

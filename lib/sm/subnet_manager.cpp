@@ -174,6 +174,7 @@ Task<> SubnetManager::run() {
 Task<> SubnetManager::poll() {
     if (election_.state() == SmState::not_active) co_return;
     memory_.save_what_is_left();
+    co_await links_.save_what_is_left();
     const PollResult result = co_await watch_.poll();
     traps_.catch_up(loop_.now());
     if (result == PollResult::quiet) co_await renew_leases();

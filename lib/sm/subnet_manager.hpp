@@ -124,6 +124,8 @@ public:
     // For a standby, from its master.
     void adopt(const Memory& news) { memory_.remember(news); }
     void adopt(fabric::LinkHolds holds) { links_.adopt(std::move(holds)); }
+    Task<> store_link_holds() { return links_.save_what_is_left(); }
+    bool has_stored_link_holds() const { return links_.is_stored(); }
     const fabric::LinkHolds& stored_link_holds() const { return links_.asked_for(); }
 
     // One Get straight from the device, for tables that are left to the hardware. A pass may be running.

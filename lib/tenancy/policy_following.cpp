@@ -75,6 +75,7 @@ Task<Result<>> PolicyKeeper::adopt(PolicyCopy copy) {
         name_problems_ = name_problems(*subnet_.snapshot()->fabric, adopted.policy->intent);
     pins_ = adopted.pins;
     put(adopted.policy);
+    handed_down_ = in_force_;
     // These are in force whether or not the disk takes them now.
     std::ranges::move(std::exchange(commit.pins, {}), std::back_inserter(unsaved_pins_));
     if (has_news || must_replace_stored_) co_await save(std::move(commit), in_force_);
@@ -91,8 +92,12 @@ Task<> PolicyKeeper::inherit(sm::SnapshotPtr seen, sm::InheritedKeys keys) {
     const Turns::Turn turn = co_await turns_.take();
     co_await catch_up(seen);
     if (!in_force_ || in_force_->revision.origin == Origin::none) co_return;
-    auto job = [policy = in_force_, seen, keys = std::move(keys), memory = subnet_.memory()] {
-        return find_lost_memberships(policy->intent, *seen->fabric, keys, memory->key_pasts);
+    auto job = [policy = in_force_, older = handed_down_, pins = pins_, seen, keys = std::move(keys),
+                memory = subnet_.memory()] {
+        const PolicyPtr handed_down =
+            older ? put_in_force(older->revision, policy->intent.hosts, *pins) : nullptr;
+        return find_lost_memberships(policy->intent, *seen->fabric,
+                                     {keys, memory->key_pasts, handed_down ? &handed_down->intent : nullptr});
     };
     Withhold change = co_await compute_on(*worker_, std::move(job));
     if (change.memberships.empty()) co_return;

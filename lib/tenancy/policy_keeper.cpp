@@ -73,6 +73,7 @@ Result<> PolicyKeeper::load() {
     if (std::optional<Revision> stored = WEFT_TRY(load_revision(store_, 0))) {
         stored_revision_ = stored->number;
         put(put_in_force(*std::move(stored), {}, *pins_));
+        handed_down_ = in_force_;
     }
     return {};
 }
@@ -298,8 +299,9 @@ Task<Result<Outcome>> PolicyKeeper::carry_out(Request request) {
     Turns::Turn turn = co_await turns_.take();
     if (subnet_.role() == sm::Role::standby && !std::holds_alternative<ReadFiles>(request.change)) {
         const sm::ManagerRecord* master = subnet_.election().leader();
-        co_return fail(ErrorCode::unavailable, "this manager is a standby; make the change on the master{}",
-                       master != nullptr ? ", " + manager_label(*subnet_.snapshot()->fabric, master->guid) : "");
+        co_return fail(
+            ErrorCode::unavailable, "this manager is a standby; make the change on the master{}",
+            master != nullptr ? ", " + manager_label(*subnet_.snapshot()->fabric, master->guid) : "");
     }
     const sm::ManagerRecord& self = subnet_.election().self();
     if (self.has_secret && self.state == wire::SmState::discovering && in_force_ &&
@@ -315,10 +317,15 @@ Task<Result<Outcome>> PolicyKeeper::carry_out(Request request) {
             "it is not yet known whether the fabric has tenants; try again once this manager is master");
     }
     if (!request.given_names) request.given_names = given_names_;
+    const bool is_in_files = std::holds_alternative<ReadFiles>(request.change);
     Result<Outcome> outcome = co_await decide(std::move(request), subnet_.snapshot());
     turn.reset();
-    if (!outcome) co_return outcome;
-    co_return co_await await_hardware(*std::move(outcome));
+    if (outcome) outcome = co_await await_hardware(*std::move(outcome));
+    if (outcome && !outcome->written && !is_in_files && subnet_.election().follows_peer()) {
+        co_return fail(ErrorCode::unavailable,
+                       "another manager has become master, and may not have this change; repeat it there");
+    }
+    co_return outcome;
 }
 
 Task<Result<Outcome>> PolicyKeeper::await_hardware(Outcome outcome) {

@@ -86,6 +86,7 @@ private:
     config::Sources sources_;
 
     PolicyPtr in_force_;
+    PolicyPtr handed_down_;  // as it was loaded, or last sent by a master
     store::Provenance provenance_;
     std::function<void()> on_change_;
     std::uint64_t stored_revision_ = 0;

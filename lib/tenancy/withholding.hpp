@@ -9,9 +9,15 @@
 
 namespace weft::tenancy {
 
-// What the intent grants, and a port once had, and no longer has.
+struct Inheritance {
+    std::map<Guid, fabric::PKeyTable> held;
+    const partition::KeyPasts& pasts;
+    // What this manager had stored, or was sent, before it made changes of its own.
+    const partition::Intent* handed_down = nullptr;
+};
+
+// What the intent grants, and a port once had or was due, and does not have.
 Withhold find_lost_memberships(const partition::Intent& intent, const fabric::Fabric& fabric,
-                               const std::map<Guid, fabric::PKeyTable>& held,
-                               const partition::KeyPasts& pasts);
+                               const Inheritance& inheritance);
 
 }  // namespace weft::tenancy

@@ -65,7 +65,8 @@ TEST(BringUp, ProbesEachLinkOnce) {
         Rig rig{topology};
         rig.bring_up();
         // Besides, each node says once more who it is before it is given keys, and the own link is proved.
-        EXPECT_EQ(rig.sent(Method::get, AttributeId::node_info), topology.cables.size() + topology.nodes.size() + 2);
+        EXPECT_EQ(rig.sent(Method::get, AttributeId::node_info),
+                  topology.cables.size() + topology.nodes.size() + 2);
     }
 }
 

@@ -200,5 +200,12 @@ TEST_F(Failover, WithTheManagersListedNotEvenTheirOwnKeysChange) {
     EXPECT_EQ(rig.sent(Method::set, wire::PKeyBlock::id), 0);
 }
 
+TEST_F(Failover, AMasterBehindSwitchesThatAreTooBusyToAnswerIsGivenTheTimeOutToo) {
+    start_two();
+    for (const char* spine : {"spine01", "spine02"}) rig.network.silence(spine);
+    EXPECT_FALSE(second.becomes(Role::master, 4s));
+    EXPECT_TRUE(second.becomes(Role::master, 30s));
+}
+
 }  // namespace
 }  // namespace weft::test

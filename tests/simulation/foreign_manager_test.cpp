@@ -1,4 +1,6 @@
 // Weft beside a manager that speaks only the standard, and that the test plays.
+#include <deque>
+
 #include "simulation/managers.hpp"
 #include "wire/between_managers.hpp"
 #include "wire/smp.hpp"
@@ -172,6 +174,52 @@ TEST_F(BesideAnotherMake, ASecretKeyIsShownOnlyToListedManagers) {
     rig.settle();
     EXPECT_EQ(other->info_of("gpu001").key, 0x5ec2e7);
     EXPECT_EQ(PlayedManager(rig, "gpu002", {}).info_of("gpu001").key, 0);
+}
+
+TEST_F(BesideAnotherMake, AWeftWithNoUsablePolicyDoesNotAskForTheFabric) {
+    await_handover();
+    Site broken{rig.loop, rig.network, {"gpu006"}};
+    broken.set("sm.priority=15");
+    broken.write_policy("partitions: [{name: red, pkey: 0x10, full: [no-such-host]}]");
+    ASSERT_TRUE(broken.becomes(Role::standby));
+    rig.settle();
+    ASSERT_EQ(broken.manager().policy(), nullptr);
+    EXPECT_EQ(other->info_of("gpu006").state, SmState::not_active);
+    EXPECT_FALSE(other->is_obeyed("gpu006", SmControl::handover));
+}
+
+using AmongTenants = ThreeSites;
+
+TEST_F(AmongTenants, AnOrderInAPeersNameCountsOnlyWithItsSeal) {
+    share_secret();
+    start_two();
+    // Another program on the master's own machine.
+    const std::unique_ptr<mad::Transport> transport = rig.network.attach("gpu001");
+    mad::Packet order{.peer = {.lid = rig.network.lid({"gpu003"})}};
+    order.mad.set_header({.mad_class = wire::MadClass::subnet,
+                          .method = Method::set,
+                          .attribute = wire::SmInfo::id,
+                          .modifier = static_cast<unsigned>(SmControl::handover)});
+    order.mad.set_payload(
+        wire::SmInfo{.guid = rig.network.guid({"gpu001"}), .key = 1, .state = SmState::master});
+    ASSERT_THAT(transport->send(order, 1s), Succeeds());
+    rig.settle();
+    EXPECT_THAT(ctl(second, {"events"}), Not(HasSubstr("hands the fabric over")));
+}
+
+TEST(AmongSilentStrangers, AStandbyTakesOverAsQuickly) {
+    Rig rig{sim::fat_tree({.leaves = 4, .spines = 2, .hosts_per_leaf = 12})};
+    Site standby{rig.loop, rig.network, {"gpu048"}};
+    for (Site* site : {&rig.site, &standby})
+        site->set(fmt::format("sm.managers=[{}, {}]", rig.guid({"gpu001"}), rig.guid({"gpu048"})));
+    rig.bring_up();
+    std::deque<PlayedManager> strangers;
+    for (unsigned host = 2; host < 48; ++host)
+        strangers.emplace_back(rig, fmt::format("gpu{:03}", host), wire::SmInfo{}).is_busy = true;
+    ASSERT_TRUE(standby.becomes(sm::Role::standby));
+    rig.settle();
+    rig.site.crash();
+    EXPECT_TRUE(standby.becomes(sm::Role::master, 1s));
 }
 
 }  // namespace

@@ -248,6 +248,7 @@ TEST_F(Replication, AManagerWithAnotherSecretIsSentNothingAndNotHandedTheFabric)
     start_two();
     EXPECT_EQ(rig.network.mads_sent({.mad_class = wire::MadClass::replication}), 0);
     EXPECT_THAT(first.problems(), ElementsAre(IsProblem("secret_differs", "gpu003")));
+    EXPECT_THAT(second.problems(), Contains(IsProblem("stranger_is_master", "gpu001")));
     EXPECT_TRUE(runs_the_fabric("gpu001"));
 }
 

@@ -192,7 +192,7 @@ Task<> Operator::change_link(Machine& machine, sim::PortIndex port, sm::LinkActi
     const Result<sm::LinkOutcome> reply = co_await machine.manager().change_link(request);
     world_.trail.note("{} answers \"{}\": {}", machine.name(), command,
                       reply ? "done" : reply.error().message);
-    // The reply does not wait for standbys.
+    // The checker does not follow which standby has it.
     const bool is_promised = world_.machines.size() == 1 && number == link_commands_[port];
     if (reply && action == sm::LinkAction::drain && is_promised) drains_.insert(port);
 }

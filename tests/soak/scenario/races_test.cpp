@@ -95,10 +95,13 @@ TEST_F(Races, ALostSetOfKeysDoesNotMakeAMemberAnOutsiderToTheAdministrator) {
     const std::uint64_t passes = first.manager().status().subnet.passes;
     std::optional<Result<tenancy::Outcome>> reply;
     first.run(keep_reply(
-        first.manager().change_policy(tenancy::AddMembers{"blue", {{config::HostName{"gpu004"}}}}, "alice"), reply));
+        first.manager().change_policy(tenancy::AddMembers{"blue", {{config::HostName{"gpu004"}}}}, "alice"),
+        reply));
     loop.run_until([&] { return first.manager().status().subnet.passes > passes; }, 1min);
     const auto snapshot = first.manager().snapshot();
-    EXPECT_EQ((*snapshot->keys)[snapshot->fabric->find_end_port(network.guid({"gpu004"})).value()].key_for(red), red);
+    EXPECT_EQ(
+        (*snapshot->keys)[snapshot->fabric->find_end_port(network.guid({"gpu004"})).value()].key_for(red),
+        red);
     first.crash();
 }
 

@@ -70,5 +70,36 @@ TEST_F(Removal, IsNotSuspectedWhereAMemberNeverWasAFullOne) {
     EXPECT_TRUE(holds("gpu004", red));
 }
 
+TEST_F(Removal, HoldsForAHostThatTheReturningManagerHasNeverSetUp) {
+    network.unplug({"gpu004"});
+    write_policy(fmt::format("full: [gpu002, {}]", network.guid({"gpu004"})));
+    start_both_with_a_secret();
+    first.crash();
+    network.plug({"gpu004"});
+    settle();
+    ASSERT_TRUE(holds("gpu004", red));
+    ASSERT_THAT(change(second, tenancy::RemoveMembers{"red", {network.guid({"gpu004"})}}), test::Succeeds());
+    forbid("gpu004", red);
+    second.crash();
+    start(first);
+    EXPECT_TRUE(first.has_role(sm::Role::master));
+}
+
+TEST_F(Removal, OfALinkFromTheRoutesIsNotSaidToBeOnAStandbyThatCannotStoreIt) {
+    start_both_with_a_secret();
+    second.set_disk_full(true);
+    const sm::LinkRequest drain{.action = sm::LinkAction::drain, .port = "leaf03:3"};
+    const Result<sm::LinkOutcome> outcome = finish(first, first.manager().change_link(drain));
+    ASSERT_THAT(outcome, test::Succeeds());
+    EXPECT_THAT(outcome->unreplicated, Contains(testing::StartsWith("gpu003")));
+
+    second.set_disk_full(false);
+    settle();
+    first.crash();
+    second.crash();
+    start(second);
+    EXPECT_EQ(second.manager().link_holds().size(), 1);
+}
+
 }  // namespace
 }  // namespace weft::soak

@@ -38,9 +38,10 @@ struct Stage {
 
     void write_policy(std::string_view reds) const {
         for (const Machine* machine : {&first, &second}) {
-            machine->write_policy(fmt::format(
-                "partitions: [{{name: red, pkey: 0x10, {}}}, {{name: blue, pkey: 0x20, full: [gpu005, gpu006]}}]",
-                reds));
+            machine->write_policy(
+                fmt::format("partitions: [{{name: red, pkey: 0x10, {}}}, {{name: blue, pkey: 0x20, full: "
+                            "[gpu005, gpu006]}}]",
+                            reds));
         }
     }
 
