@@ -112,6 +112,10 @@ struct Device {
     const PortRecord& operator[](PortNumber number) const { return ports[number.value()]; }
     const PortRecord& end_port_of(PortNumber number) const { return ports[is_switch() ? 0 : number.value()]; }
 
+    void describe(const wire::NodeDescription& shown) {
+        raw_description = shown;
+        description = shown.text();
+    }
     wire::Capabilities capabilities_of(PortNumber number) const;
     std::uint16_t pkey_capacity_of(PortNumber number) const;
     std::size_t pkey_block_count(PortNumber number) const;

@@ -68,8 +68,26 @@ Task<Result<>> DeviceAccess::confirm_way_to(Guid relay) {
 Task<Result<>> DeviceAccess::read_description(PortId id) {
     const auto description = co_await ask<wire::NodeDescription>(id, 0);
     if (!description) co_return fail(description.error());
-    inventory_[id.node].raw_description = *description;
-    inventory_[id.node].description = description->text();
+    inventory_[id.node].describe(*description);
+    co_return Result<>{};
+}
+
+// A name can grant keys for good, so it must not be that of a host which has just taken this one's cable.
+Task<Result<>> DeviceAccess::read_host_port(PortId id) {
+    const auto description = co_await ask<wire::NodeDescription>(id, 0);
+    if (!description) co_return fail(description.error());
+    const Result<> read = co_await read_port(id);
+    if (!read) co_return read;
+    if (!inventory_[id].is_active() && *description != inventory_[id.node].raw_description) {
+        const auto identity = co_await ask<wire::NodeInfo>(id, 0);
+        if (!identity) co_return fail(identity.error());
+        if (identity->node_guid != id.node) {
+            if (const auto relay = inventory_[id].far.peer)
+                doubt_link(inventory_, *relay, Probe::from_this_end);
+            co_return fail(ErrorCode::unavailable, "another node has taken its cable");
+        }
+    }
+    inventory_[id.node].describe(*description);
     co_return Result<>{};
 }
 

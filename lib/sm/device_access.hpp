@@ -24,6 +24,7 @@ public:
     // A directed route leads wherever its cables are plugged now, which need not be to this switch.
     Task<Result<>> confirm_way_to(Guid relay);
     Task<Result<>> read_description(PortId id);
+    Task<Result<>> read_host_port(PortId id);  // with its description
 
     // A state that is not the one expected puts the link in doubt, for discovery to look at.
     Task<Result<>> read_port(PortId id);

@@ -236,8 +236,7 @@ Task<> Discovery::read(PortId id) {
     PortRecord& port = inventory_[id];
     Result<> outcome;
     if (port.stale && !inventory_.relays(id)) {
-        outcome = co_await access_.read_description(id);
-        if (outcome) outcome = co_await access_.read_port(id);
+        outcome = co_await access_.read_host_port(id);
         if (outcome) port.stale = false;
     }
     if (outcome && mode_.reads_keys) outcome = co_await access_.read_unknown_keys(id);

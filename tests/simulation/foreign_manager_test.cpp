@@ -180,7 +180,7 @@ TEST_F(BesideAnotherMake, AWeftWithNoUsablePolicyDoesNotAskForTheFabric) {
     await_handover();
     Site broken{rig.loop, rig.network, {"gpu006"}};
     broken.set("sm.priority=15");
-    broken.write_policy("partitions: [{name: red, pkey: 0x10, full: [no-such-host]}]");
+    broken.write_policy("partitions: [{name: red, pkey: 0x10, fool: [gpu002]}]");
     ASSERT_TRUE(broken.becomes(Role::standby));
     rig.settle();
     ASSERT_EQ(broken.manager().policy(), nullptr);

@@ -53,12 +53,12 @@ protected:
     Rig rig{tree_with_spares()};
 };
 
-TEST_F(Tenancy, AddingOneHostCostsTwoSmpsAndSurvivesARestart) {
+TEST_F(Tenancy, AddingOneHostCostsThreeSmpsAndSurvivesARestart) {
     start();
     const auto outcome = rig.site.change(add("a", HostName{"gpu005"}));
     ASSERT_THAT(outcome, Succeeds());
     EXPECT_TRUE(outcome->written);
-    EXPECT_EQ(rig.smps_sent(), 2);
+    EXPECT_EQ(rig.smps_sent(), 3);
     rig.network.reboot("gpu005");
     restart();
     EXPECT_THAT(rig.keys({"gpu005"}), ElementsAre(0x7fff, 0x8010));

@@ -129,7 +129,8 @@ void Promises::follow_hardware(Seat seat) {
     // A host that has been moved or was silent meets a switch port that was not set up for it.
     const bool has_guard = world_.port_of(seat.host).peer.has_value();
     const Level shown = world_.is_running(seat.host) ? std::min(held, admitted) : admitted;
-    record.has_lapsed = record.has_lapsed || (has_guard && shown < record.most_held);
+    record.has_lapsed = record.has_lapsed || (has_guard && shown < record.most_held) ||
+                        (world_.is_running(seat.host) && shown < record.asked[record.in_policy]);
     record.most_held = std::max({record.most_held, held, world_.is_running(seat.host) ? admitted : held});
 
     const bool has_caught_up = record.in_hardware < record.in_policy && world_.is_running(seat.host) &&

@@ -64,8 +64,8 @@ private:
         std::array<std::size_t, 3> on_machine{};
         std::array<Level, 3> known_as_held{};  // by machine; it withholds nothing that it has not seen given
         Level most_held = Level::none;
-        bool has_lapsed =
-            false;  // the ports have shown less than it once held, so a takeover may withhold it
+        // The ports have shown less than it once held or was promised, so a takeover may withhold it.
+        bool has_lapsed = false;
 
         Bounds since(std::size_t oldest) const;
         bool was_asked_since(std::size_t oldest, Level level) const;

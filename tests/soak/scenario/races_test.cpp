@@ -77,7 +77,7 @@ TEST_F(Races, KeysDoNotGoAstrayAfterTheManagersCableWasMovedUnnoticed) {
     EXPECT_THAT(change(first, tenancy::AddMembers{"blue", {{config::HostName{"gpu002"}}}}), test::Succeeds());
     settle();
     EXPECT_THAT(breaches, IsEmpty());
-    EXPECT_TRUE(holds("gpu002", blue));
+    EXPECT_TRUE(holds("gpu002", blue.as_limited()));
     EXPECT_THAT(sim::audit(network), IsEmpty());
 }
 

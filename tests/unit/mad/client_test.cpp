@@ -115,7 +115,8 @@ TEST_F(MadClient, TriesMoreOftenOnceTheFabricIsSeenToLoseMads) {
     EXPECT_EQ(attempts_at_a_dead_node(), 3);
     EXPECT_EQ(attempts_at_a_dead_node(), 3) << "a dead node is no sign of loss";
     lose_one_and_recover(1);
-    EXPECT_EQ(attempts_at_a_dead_node(), 6);
+    EXPECT_EQ(attempts_at_a_dead_node(), 7)
+        << "one in ten is lost, so seven in a row are rarer than one in a million";
     for (int count = 0; count < 200; ++count) {
         start({1});
         answer_last();
