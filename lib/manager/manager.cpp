@@ -109,6 +109,8 @@ public:
         if (!options_.observe) {
             WEFT_TRY(policy_.load());
             WEFT_TRY(administrator_.load());
+            if (store_->is_marked_as_behind(store::StateStore::Part::registrations))
+                subnet_.doubt_all_registrations();
         }
         subnet_.listen_to_traps([this](const wire::Mad& trap) { administrator_.on_trap(trap); });
         subnet_.listen_to_new_ports(

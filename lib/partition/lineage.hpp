@@ -11,6 +11,14 @@ struct Stamp {
     std::uint32_t changes = 0;  // that administrators have made, on whichever manager
     std::uint64_t id = 0;       // of the last one
 
+    // An id ends in a part of its policy's digest. That tells when a policy is no longer as the change left
+    // it, because memberships have been withheld.
+    static constexpr std::uint64_t digest_bits = 0xff'ffff;
+    static std::uint64_t id_of(std::uint64_t unique, std::uint64_t digest) {
+        return (unique & ~digest_bits) | (digest & digest_bits);
+    }
+    bool is_of(std::uint64_t digest) const { return changes == 0 || id == id_of(id, digest); }
+
     bool operator==(const Stamp&) const = default;
 };
 

@@ -37,7 +37,11 @@ Task<> Journal::keep_saving() {
     while (!unsaved_.empty()) {
         const std::uint64_t upto = noted_;
         const auto batch = std::make_shared<store::RegistrationChanges>(std::exchange(unsaved_, {}));
-        auto job = [&store = store_, batch] { return store.save_registrations(*batch); };
+        auto job = [&store = store_, batch] {
+            Result<> stored = store.save_registrations(*batch);
+            store.mark_as_behind(store::StateStore::Part::registrations, !stored);
+            return stored;
+        };
         const Result<> saved = co_await compute_on(disk_, std::move(job));
         progress_.notify_all();
         if (saved) {

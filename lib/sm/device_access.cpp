@@ -24,6 +24,9 @@ Task<Result<Attribute>> DeviceAccess::ask(PortId id, std::uint32_t modifier, std
     const std::optional<Target> target = inventory_.target_of(id);
     if (!target) co_return fail_as_unreachable();
     if (value && inventory_[id.node].end_port_of(id.number).is_locked()) co_return fail_as_locked();
+    // Discovery would take a switch whose flag it cannot clear for a silent one.
+    if (value && inventory_.is_distrusted() && Attribute::id != wire::SwitchInfo::id)
+        co_return fail(ErrorCode::unavailable, "the fabric has to be read again first");
     Task<Result<Attribute>> exchange = value ? smp_.set(*target, modifier, *value, patience_)
                                              : smp_.get<Attribute>(*target, modifier, patience_);
     Result<Attribute> answer = co_await exchange;

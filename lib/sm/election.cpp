@@ -185,7 +185,7 @@ Task<> Election::await_handover(Guid rival) {
     const TimePoint deadline =
         loop_.now() + (is_foreign ? longest_wait_for_foreigner : longest_wait_for_weft);
     // OpenSM steps down a moment after it has sent its handover.
-    if (last_handover_.first != rival || loop_.now() > last_handover_.second + age_of_stale_answers) {
+    if (last_handover_.guid != rival || loop_.now() > last_handover_.last_heard + age_of_stale_answers) {
         events_.record(
             {.kind = "two_masters",
              .level = LogLevel::warning,
@@ -278,9 +278,10 @@ void Election::prod_foreign_master() {
 bool Election::knows_policy_of(Lid manager) const {
     // A foreign manager has its own policy, which is not a later form of this one's.
     const auto is_known = [&](const ManagerRecord& other) {
-        // With the same stamp, it may have withheld what this one does not know of.
+        // It may have withheld what this one does not know of.
         const bool is_ancestor = other.stamp == self_.stamp ? other.policy_digest == self_.policy_digest
-                                                            : lineage_.includes(other.stamp);
+                                                            : lineage_.includes(other.stamp) &&
+                                                                  other.stamp.is_of(other.policy_digest);
         return other.lid == manager && other.takes_part() &&
                (other.kin == Kin::foreign || (other.kin == Kin::peer && is_ancestor));
     };

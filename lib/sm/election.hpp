@@ -115,7 +115,7 @@ private:
     TimePoint next_fail_back_;
     TimePoint next_prod_;
     TimePoint next_look_at_stranger_;
-    std::pair<Guid, TimePoint> last_handover_;
+    ManagerRecord last_handover_;  // its sender, as it was then
 
     std::set<Guid> being_asked_;
     Signal roster_changed_{loop_};

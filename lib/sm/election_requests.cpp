@@ -168,8 +168,8 @@ bool Election::obey(SmControl control, const ManagerRecord& sender) {
 }
 
 bool Election::accept_handover(const ManagerRecord& sender) {
-    if (last_handover_.first == sender.guid && loop_.now() < last_handover_.second + time_of_repeats &&
-        self_.is_master())
+    if (last_handover_.guid == sender.guid && last_handover_.activity == sender.activity &&
+        loop_.now() < last_handover_.last_heard + time_of_repeats && self_.is_master())
         return true;
     // Its own discovery will find that the fabric has no master.
     if (state() == SmState::discovering) return true;
@@ -183,7 +183,8 @@ bool Election::accept_handover(const ManagerRecord& sender) {
     for (const ManagerRecord& other : roster_.all()) {
         if (sender.declines && other.state == SmState::standby) passed_over_.insert(other.guid);
     }
-    last_handover_ = {sender.guid, loop_.now()};
+    last_handover_ = sender;
+    last_handover_.last_heard = loop_.now();
     self_.state = SmState::master;
     needs_fresh_start_ = true;
     events_.record({.kind = "handover", .message = label_of(sender.guid) + " hands the fabric over"});

@@ -39,8 +39,8 @@ public:
     void set_listed_managers(std::vector<Guid> ports) { listed_managers_ = std::move(ports); }  // in order
     bool is_listed_manager(Guid port) const { return std::ranges::binary_search(listed_managers_, port); }
 
-    // Someone else has given the local port another manager, or SMPs may have gone to the wrong device. So
-    // nothing that was read or written can be relied on.
+    // Another manager may have written, or SMPs may have gone to the wrong device. So nothing that was read
+    // or written can be relied on.
     void distrust() { is_distrusted_ = true; }
     bool is_distrusted() const { return is_distrusted_; }
 

@@ -133,13 +133,14 @@ Task<Result<>> SubnetManager::take_charge() {
 }
 
 void SubnetManager::announce_new_ports(const fabric::Fabric& fabric) {
+    // Nothing shows what a port has registered that was out of reach at the takeover.
+    const bool doubts_strangers = std::exchange(doubts_all_registrations_, false) || plan_;
     std::vector<Guid> new_ports;
     for (const fabric::PortIndex port : fabric.end_ports()) {
         // A base port 0 has no state of its own, and nothing behind it that could register.
         const bool has_state = !fabric.node_of(port).is_switch() || fabric.node_of(port).enhanced_port0;
         if (has_state && !fabric[port].is_active()) new_ports.push_back(fabric[port].guid);
-        // It was out of reach at the takeover, so nothing shows what it has registered.
-        if (met_ports_.insert(fabric[port].guid).second && plan_ && fabric[port].is_active())
+        if (met_ports_.insert(fabric[port].guid).second && doubts_strangers && fabric[port].is_active())
             inventory_[fabric.id_of(port)].must_reregister = true;
     }
     if (on_new_ports_ && !new_ports.empty()) on_new_ports_(new_ports);

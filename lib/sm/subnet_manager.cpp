@@ -35,6 +35,8 @@ SubnetManager::SubnetManager(const Surroundings& surroundings, config::SmSetting
       smp_(loop_, dispatcher_, limits_of(settings)),
       election_(loop_, dispatcher_, inventory_, events_,
                 {.wants_pass = [this](std::string_view cause) -> Hints& {
+                     // A pass that is under way stops writing.
+                     if (election_.needs_fresh_start()) inventory_.distrust();
                      agenda_changed_.notify_all();
                      return agenda_.at_once(loop_.now(), cause);
                  },

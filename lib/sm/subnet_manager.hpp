@@ -90,6 +90,9 @@ public:
     // Sends ClientReregister to those of these end ports that are running.
     void ask_to_reregister(const std::vector<Guid>& end_ports);
 
+    // Likewise to every running port, once this manager is master.
+    void doubt_all_registrations() { doubts_all_registrations_ = true; }
+
     // Every Notice trap that arrives, unless it is forged or muted.
     void listen_to_traps(std::function<void(const wire::Mad& trap)> listener) {
         on_trap_ = std::move(listener);
@@ -206,6 +209,7 @@ private:
     std::vector<Problem> manager_problems_;
     std::set<Guid> inherited_ports_;  // they still name another manager, but their keys have been looked at
     std::unordered_set<Guid> met_ports_;  // the end ports that it has seen since it took charge
+    bool doubts_all_registrations_ = false;
     std::optional<std::unordered_set<Guid>> cleared_own_ports_;  // while its own writes are in doubt
     MemoryKeeper memory_;
     LinkKeeper links_;

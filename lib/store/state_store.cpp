@@ -107,17 +107,17 @@ Result<std::unique_ptr<StateStore>> StateStore::open(const std::filesystem::path
     return std::unique_ptr<StateStore>{new StateStore{std::move(lock), std::move(database), folder}};
 }
 
-bool StateStore::is_marked_as_behind() const {
+bool StateStore::is_marked_as_behind(Part part) const {
     std::error_code ignored;
-    return exists(behind_mark_, ignored);
+    return exists(mark_of(part), ignored);
 }
 
-void StateStore::mark_as_behind(bool is_behind) const {
+void StateStore::mark_as_behind(Part part, bool is_behind) const {
     std::error_code ignored;
     if (is_behind) {
-        const std::ofstream empty{behind_mark_};
+        const std::ofstream empty{mark_of(part)};
     } else {
-        remove(behind_mark_, ignored);
+        remove(mark_of(part), ignored);
     }
 }
 

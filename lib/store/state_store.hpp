@@ -38,10 +38,11 @@ public:
     Result<std::vector<AuditRecord>> load_audit_trail(std::size_t most);  // newest first
     Result<> commit(const PolicyCommit& commit);  // all or none, and durable on return
 
-    // That ports may have been set up by a newer policy than the stored one. It is kept as an empty file, for
-    // which a full disk still has room.
-    bool is_marked_as_behind() const;
-    void mark_as_behind(bool is_behind) const;
+    // That the fabric may show something newer than what is stored. It is kept as an empty file, for which a
+    // full disk still has room.
+    enum class Part : std::uint8_t { policy, registrations };
+    bool is_marked_as_behind(Part part) const;
+    void mark_as_behind(Part part, bool is_behind) const;
 
     Result<Registrations> load_registrations();
     Result<> save_registrations(const RegistrationChanges& changes);  // all or none, and durable on return
@@ -50,12 +51,16 @@ public:
     Result<> save_link_holds(const fabric::LinkHolds& holds);  // in place of all others; durable on return
 
 private:
-    StateStore(FileDescriptor lock, Database database, const std::filesystem::path& folder)
-        : lock_(std::move(lock)), database_(std::move(database)), behind_mark_(folder / "policy-behind") {}
+    StateStore(FileDescriptor lock, Database database, std::filesystem::path folder)
+        : lock_(std::move(lock)), database_(std::move(database)), folder_(std::move(folder)) {}
+
+    std::filesystem::path mark_of(Part part) const {
+        return folder_ / (part == Part::policy ? "policy-behind" : "registrations-behind");
+    }
 
     FileDescriptor lock_;  // first, so that it is released after the database has closed
     Database database_;
-    std::filesystem::path behind_mark_;
+    std::filesystem::path folder_;
 };
 
 }  // namespace weft::store

@@ -85,7 +85,7 @@ Task<Result<>> PolicyKeeper::adopt(PolicyCopy copy) {
 
 // After a restart, the ports that it has set up itself may then show a newer policy than the stored one.
 Task<> PolicyKeeper::mark_store_as_behind() {
-    return run_on(disk_, [&store = store_] { store.mark_as_behind(true); });
+    return run_on(disk_, [&store = store_] { store.mark_as_behind(store::StateStore::Part::policy, true); });
 }
 
 Task<> PolicyKeeper::inherit(sm::SnapshotPtr seen, sm::InheritedKeys keys) {
@@ -111,8 +111,9 @@ partition::Lineage PolicyKeeper::lineage_after_change(const PolicyInForce& next)
     partition::Lineage longer = lineage();
     const sm::ManagerRecord& self = subnet_.election().self();
     if (self.has_secret) {
-        longer.add(digest_of(fmt::format("{} {} {} {}", longer.stamp().id, self.guid,
-                                         loop_.wall_now().time_since_epoch().count(), next.digest)));
+        const std::uint64_t unique = digest_of(fmt::format("{} {} {}", longer.stamp().id, self.guid,
+                                                           loop_.wall_now().time_since_epoch().count()));
+        longer.add(partition::Stamp::id_of(unique, next.digest));
     }
     return longer;
 }

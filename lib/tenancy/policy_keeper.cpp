@@ -69,7 +69,7 @@ Result<> PolicyKeeper::load() {
     update(pins, WEFT_TRY(store_.load_pins()));
     pins_ = std::make_shared<const Pins>(std::move(pins));
     provenance_ = WEFT_TRY(store_.load_provenance());
-    if (store_.is_marked_as_behind()) subnet_.doubt_own_writes();
+    if (store_.is_marked_as_behind(store::StateStore::Part::policy)) subnet_.doubt_own_writes();
     if (std::optional<Revision> stored = WEFT_TRY(load_revision(store_, 0))) {
         stored_revision_ = stored->number;
         put(put_in_force(*std::move(stored), {}, *pins_));
@@ -183,7 +183,7 @@ Task<Result<>> PolicyKeeper::save(store::PolicyCommit commit, PolicyPtr policy) 
     auto job = [&store = store_, commit = std::move(commit), unsaved, is_master]() mutable {
         if (unsaved) commit.revision = record_of(unsaved->revision);
         Result<> stored = store.commit(commit);
-        if (stored && is_master) store.mark_as_behind(false);
+        if (stored && is_master) store.mark_as_behind(store::StateStore::Part::policy, false);
         return stored;
     };
     const Result<> saved = co_await compute_on(disk_, std::move(job));

@@ -26,6 +26,7 @@ void Faults::put_back(Cable cable) {
     world_.trail.note("plug {} - {}", hardware.name_of(cable.first), hardware.name_of(cable.second));
     world_.network.connect(world_.name_of(cable.first), world_.name_of(cable.second));
     std::erase(pulled_, cable);
+    invariants_.note_new_cable();
 }
 
 void Faults::pull_cable() {

@@ -28,6 +28,23 @@ void Invariants::check() {
     check_lids();
 }
 
+void Invariants::note_new_cable() {
+    for (const Machine& machine : world_.machines) {
+        const auto is_rival = [&](const Machine& other) {
+            return &other != &machine && other.claims_the_fabric();
+        };
+        if (machine.is_in_a_pass() && std::ranges::any_of(world_.machines, is_rival))
+            surprised_passes_[&machine] = machine.passes();
+    }
+}
+
+void Invariants::note_write(const Machine& machine) {
+    const auto surprised = surprised_passes_.find(&machine);
+    if (surprised == surprised_passes_.end()) return;
+    if (surprised->second == machine.passes()) excuse("two masters meet in the middle of a pass");
+    surprised_passes_.erase(surprised);
+}
+
 void Invariants::excuse(std::string_view reason) {
     world_.sets_may_have_strayed = true;
     if (!std::exchange(is_excused_, true)) world_.trail.note("only convergence is promised: {}", reason);

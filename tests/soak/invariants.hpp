@@ -17,6 +17,9 @@ public:
     // A fault that no promise covers suspends them until the fabric has come to rest, which it still must.
     void excuse(std::string_view reason);
     void end_excuse() { is_excused_ = false; }
+    // A pass that a new cable surprises may write to what another master runs.
+    void note_new_cable();
+    void note_write(const Machine& machine);
 
 private:
     struct Address {
@@ -32,6 +35,7 @@ private:
     World& world_;
     Promises& promises_;
     bool is_excused_ = false;
+    std::map<const Machine*, std::uint64_t> surprised_passes_;
     std::vector<std::vector<PKey>> running_tables_;  // by host, as last seen; empty while its link is not
     std::map<sim::PortIndex, Address> running_addresses_;
 };

@@ -135,7 +135,12 @@ void Promises::follow_hardware(Seat seat) {
 
     const bool has_caught_up = record.in_hardware < record.in_policy && world_.is_running(seat.host) &&
                                record.asked[record.in_policy] == held && held == admitted;
-    if (has_caught_up || !world_.is_running(seat.host)) record.in_hardware = record.in_policy;
+    // The other master of a split may be writing an older policy until its own reload is answered.
+    const bool is_bound = std::ranges::none_of(world_.machines, [&](const Machine& machine) {
+        return machine.commands_under_way() > 0 &&
+               record.on_machine.at(world_.index_of(machine)) < record.in_policy;
+    });
+    if (is_bound && (has_caught_up || !world_.is_running(seat.host))) record.in_hardware = record.in_policy;
 }
 
 void Promises::settled(Seat seat, Level level) {
@@ -155,19 +160,22 @@ void Promises::settled(Seat seat, Level level) {
     if (tenants.at(seat.tenant).is_in_files()) record.asked.push_back(latest);
 }
 
+bool Promises::may_be_withheld(const Record& record) const {
+    return world_.has_secret &&
+           (world_.sets_may_have_strayed || (world_.is_replicated() && record.has_lapsed));
+}
+
 Bounds Promises::for_hardware(Seat seat) const {
     const Record& record = record_of(seat);
-    const bool may_be_withheld = world_.is_replicated() && record.has_lapsed;
-    return {
-        may_be_withheld ? Level::none : record.since(std::min(record.in_hardware, record.in_policy)).least,
-        record.since(record.in_hardware).most};
+    return {may_be_withheld(record) ? Level::none
+                                    : record.since(std::min(record.in_hardware, record.in_policy)).least,
+            record.since(record.in_hardware).most};
 }
 
 bool Promises::policy_may_say(Seat seat, Level level) const {
     const Record& record = record_of(seat);
-    const bool may_be_withheld = world_.is_replicated() && record.has_lapsed;
     return record.was_asked_since(record.in_policy, level) ||
-           (may_be_withheld && level < record.since(record.in_policy).most);
+           (may_be_withheld(record) && level < record.since(record.in_policy).most);
 }
 
 }  // namespace weft::soak

@@ -24,7 +24,10 @@ public:
             if (world_.chance.happens(0.3)) interface.toggle();
         }
         for (Machine& machine : world_.machines)
-            machine.on_write = [this, &machine] { promises_.acts_as_master(machine); };
+            machine.on_write = [this, &machine] {
+                promises_.acts_as_master(machine);
+                invariants_.note_write(machine);
+            };
         world_.network.after_each_set([this](const sim::AppliedSet& set) { on_set(set); });
         choose_events();
     }

@@ -33,6 +33,8 @@ public:
     bool is_running() const { return manager_ != nullptr; }
     manager::Manager& manager() const { return *manager_; }
     bool has_role(sm::Role role) const { return manager_ && manager_->status().subnet.role == role; }
+    bool claims_the_fabric() const { return manager_ && manager_->status().subnet.self.is_master(); }
+    std::uint64_t passes() const { return manager_ ? manager_->status().subnet.passes : 0; }
     // It has sent an SMP to a device so lately that more may follow.
     bool is_in_a_pass() const { return is_running() && loop_.now() < last_smp_ + 250ms; }
     // A command that is under way ends with the manager, unanswered.
