@@ -17,7 +17,7 @@ weft_module_rows(
   "lids routing partition multicast"
   "history store"
   "archive"
-  "sm sa pm"
+  "sm sa pm cc"
   "tenancy"
   "replica admin"
   "manager"

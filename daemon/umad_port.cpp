@@ -21,7 +21,7 @@ using wire::MadClass;
 // Every class that is sent from a manager's port or addressed to it.
 constexpr std::array port_classes{MadClass::subnet, MadClass::subnet_directed,
                                   MadClass::subnet_administration, MadClass::performance,
-                                  MadClass::replication};
+                                  MadClass::congestion_control, MadClass::replication};
 
 // How often the kernel sends a window of a table again. It waits up to two seconds each time.
 constexpr int table_retries = 3;
@@ -38,7 +38,7 @@ std::bitset<128> methods_served(MadClass mad_class) {
     };
     // Unknown methods too, since they are owed an error. Reports are for the subscribers on this port.
     if (mad_class == MadClass::subnet_administration) return ~bit(report);
-    if (mad_class == MadClass::performance) return {};
+    if (mad_class == MadClass::performance || mad_class == MadClass::congestion_control) return {};
     if (mad_class == MadClass::replication) return bit(set);
     return bit(get) | bit(set) | bit(trap);
 }
@@ -146,7 +146,7 @@ Result<> UmadPort::register_agent(MadClass mad_class, const Methods& served) {
     const bool is_administration = mad_class == MadClass::subnet_administration;
     umad_reg_attr wanted{};
     wanted.mgmt_class = static_cast<std::uint8_t>(mad_class);
-    wanted.mgmt_class_version = is_administration ? 2 : 1;
+    wanted.mgmt_class_version = is_administration || mad_class == MadClass::congestion_control ? 2 : 1;
     wanted.rmpp_version = is_administration ? 1 : 0;
     if (mad_class == MadClass::replication) wanted.oui = wire::replication_oui;
     wanted.method_mask[0] = (served << 64 >> 64).to_ullong();

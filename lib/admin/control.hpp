@@ -24,6 +24,10 @@ namespace weft::archive {
 struct Catalog;
 }
 
+namespace weft::cc {
+class Controller;
+}
+
 namespace weft::sa {
 class Administrator;
 }
@@ -81,6 +85,8 @@ public:
     virtual Task<Result<sm::ManagerRecord>> hand_over(sm::HandoverRequest request) = 0;
 
     virtual const sa::Administrator* administrator() const { return nullptr; }  // null for an observer
+
+    virtual Result<cc::Controller*> congestion() { return fail(ErrorCode::unavailable, "there is no fabric to ask"); }
 
     // What the history on disk holds now. Null if there is none.
     virtual std::shared_ptr<const archive::Catalog> catalog() const { return nullptr; }

@@ -38,8 +38,10 @@ Result<> apply_secret(Secrets& secrets, const yaml::Field& field) {
         secrets.sm_key = WEFT_TRY(field.read(parse_key));
     } else if (field.name == "sa_key") {
         secrets.sa_key = WEFT_TRY(field.read(parse_key));
+    } else if (field.name == "cc_key") {
+        secrets.cc_key = WEFT_TRY(field.read(parse_key));
     } else {
-        return field.place.refuse("expected shared_secret, previous_shared_secret, sm_key or sa_key");
+        return field.place.refuse("expected shared_secret, previous_shared_secret, sm_key, sa_key or cc_key");
     }
     return {};
 }

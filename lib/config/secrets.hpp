@@ -19,6 +19,7 @@ struct Secrets {
     std::uint64_t sm_key = well_known_key;
     std::uint64_t sa_key = well_known_key;
     std::optional<SecretKey> previous_shared;  // only to open ports that still hold M_Keys made from it
+    std::uint64_t cc_key = 0;
 
     bool operator==(const Secrets&) const = default;
 };

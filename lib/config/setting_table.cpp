@@ -125,6 +125,34 @@ Syntax<Enum> one_of(const std::vector<std::string_view>& words) {
             [=](Enum value) { return std::string{words.at(static_cast<std::size_t>(value))}; }};
 }
 
+Syntax<SwitchPorts> switch_ports() {
+    return {"none, all, hosts, or ports such as 1-20", parse_switch_ports, show_switch_ports, true};
+}
+
+Syntax<ServiceLevels> service_levels() {
+    return {"none, all, or levels such as 0-3", parse_service_levels, show_service_levels, true};
+}
+
+Syntax<PerServiceLevel> per_service_level(unsigned most) {
+    return {fmt::format("0 to {}, once or for each of 16 levels", most),
+            [=](std::string_view text) { return parse_per_service_level(text, most); }, show_per_service_level, true};
+}
+
+Syntax<wire::InjectionDelay> delay() {
+    return {"shift:multiplier", parse_delay, show_delay};
+}
+
+Syntax<DelayTable> delay_table() {
+    return {"a list of shift:multiplier, or empty", parse_delay_table, show_delay_table, true};
+}
+
+Syntax<unsigned> ports_in_a_block() {
+    return {"48 or 32", [](std::string_view text) -> Result<unsigned> {
+                if (const Result<unsigned> count = parse_number(text, 32, 48); count == 32U || count == 48U) return count;
+                return fail(ErrorCode::invalid_argument, "{} is neither 48 nor 32", in_quotes(text));
+            }};
+}
+
 template <class Section, class T>
 SettingValue at(Section Settings::* section, T Section::* member, const Syntax<T>& syntax) {
     const auto assign = [=](Settings& settings, std::string_view text) -> Result<> {
@@ -133,6 +161,11 @@ SettingValue at(Section Settings::* section, T Section::* member, const Syntax<T
     };
     return {syntax.accepted, assign,
             [=](const Settings& settings) { return syntax.show(settings.*section.*member); }, syntax.is_list};
+}
+
+template <class T>
+SettingValue congestion(T CongestionSettings::* member, const Syntax<T>& syntax) {
+    return at(&Settings::congestion, member, syntax);
 }
 
 SettingValue weight(unsigned WeightSettings::* member) {
@@ -207,6 +240,24 @@ const std::vector<Setting>& setting_table() {
         {"protection.m_key_lease",
          at(&Settings::protection, &ProtectionSettings::m_key_lease, duration(0s, 18h)),
          "How long after a wrong M_Key a port waits for its manager before it shows its key. 0s: for ever."},
+
+        {"congestion_control.enabled", congestion(&CongestionSettings::enabled, true_or_false()), "Whether the master gives devices the settings below, and gathers their logs. Never on ibsim."},
+        {"congestion_control.threshold", congestion(&CongestionSettings::threshold, number(0, 15)), "How soon a switch marks packets as a queue fills. 0: never; 15: at once."},
+        {"congestion_control.packet_size", congestion(&CongestionSettings::packet_size, number(0, 255)), "The smallest packet that is marked, in units of 64 bytes."},
+        {"congestion_control.marking_rate", congestion(&CongestionSettings::marking_rate, number(0, 65535)), "How many packets pass unmarked between two marked ones, on average."},
+        {"congestion_control.victim_ports", congestion(&CongestionSettings::victim_ports, switch_ports()), "The ports of each switch that mark also when they only lack credits. hosts: those that face one."},
+        {"congestion_control.starvation_ports", congestion(&CongestionSettings::starvation_ports, switch_ports()), "The ports of each switch that hold credits back from senders that ignore the marks."},
+        {"congestion_control.starvation_threshold", congestion(&CongestionSettings::starvation_threshold, number(0, 15)), "How soon those ports do so. 0: never."},
+        {"congestion_control.starvation_delay", congestion(&CongestionSettings::starvation_delay, delay()), "How long they hold each credit back."},
+        {"congestion_control.throttle", congestion(&CongestionSettings::throttle, one_of<Throttle>({"queue_pair", "service_level"})), "What a host slows down when a mark comes back."},
+        {"congestion_control.service_levels", congestion(&CongestionSettings::service_levels, service_levels()), "The service levels on which hosts slow down."},
+        {"congestion_control.ccti_increase", congestion(&CongestionSettings::ccti_increase, per_service_level(255)), "How many steps down the table each mark moves a flow."},
+        {"congestion_control.ccti_timer", congestion(&CongestionSettings::ccti_timer, per_service_level(65535)), "The time after which a flow moves one step back, in units of 1.024 microseconds."},
+        {"congestion_control.ccti_min", congestion(&CongestionSettings::ccti_min, per_service_level(255)), "The step beyond which a flow does not move back."},
+        {"congestion_control.trigger_threshold", congestion(&CongestionSettings::trigger_threshold, per_service_level(255)), "The step at which a host writes a flow into its log."},
+        {"congestion_control.table", congestion(&CongestionSettings::table, delay_table()), "The pause after each packet at each step. Empty: 128 steps of a quarter of a packet's time."},
+        {"congestion_control.log_interval", congestion(&CongestionSettings::log_interval, duration(100ms, 1h)), "How often the switches' logs are read."},
+        {"congestion_control.ports_per_block", congestion(&CongestionSettings::ports_per_block, ports_in_a_block()), "How many ports a block of SwitchPortCongestionSetting has: 32 on devices of IBA 1.2.1."},
 
         {"names.map_file", at(&Settings::names, &NameSettings::map_file, path_or_empty()),
          "A node-name map, as infiniband-diags reads it. Its names come before those that nodes report."},

@@ -11,6 +11,7 @@
 #include "base/ids.hpp"
 #include "base/log.hpp"
 #include "base/units.hpp"
+#include "config/congestion.hpp"
 #include "config/listen_address.hpp"
 #include "config/port_groups.hpp"
 
@@ -154,6 +155,7 @@ struct Settings {
     HistorySettings history;
     SaSettings sa;
     ProtectionSettings protection;
+    CongestionSettings congestion;
 
     bool operator==(const Settings&) const = default;
 };

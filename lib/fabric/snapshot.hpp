@@ -32,6 +32,10 @@ struct Snapshot {
     std::shared_ptr<const Attributes> attributes;
     std::shared_ptr<const MulticastTables> multicast;  // all null unless this manager is master
 
+    std::span<const PKey> own_keys() const {
+        return keys && fabric->manager_port() ? (*keys)[*fabric->manager_port()].entries() : std::span<const PKey>{};
+    }
+
     // The lane on which a service level leaves a port. Nothing where the tables are left to the hardware.
     std::optional<wire::Lane> lane_of(PortIndex port, std::uint8_t service_level) const {
         const std::optional<wire::LaneMap>& map = (*lane_maps)[port];

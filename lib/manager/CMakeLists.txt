@@ -1,1 +1,1 @@
-weft_module(USES base wire mad fabric config partition history archive store sm sa pm tenancy replica admin)
+weft_module(USES base wire mad fabric config partition history archive store sm sa pm cc tenancy replica admin)

@@ -1,6 +1,7 @@
 #include "manager/manager.hpp"
 
 #include "archive/archive.hpp"
+#include "cc/controller.hpp"
 #include "config/settings_file.hpp"
 #include "history/history.hpp"
 #include "manager/administered_subnet.hpp"
@@ -105,6 +106,8 @@ public:
         subnet_.set_secrets(secrets_);
         subnet_.set_protection(protection_, secrets_);
         administrator_.set_key(secrets_.sa_key);
+        congestion_.configure(options_.settings.congestion, secrets_.cc_key);
+        congestion_.on_snapshot(subnet_.snapshot(), false);
         history_.subscribe([this](const history::ImagePtr& image) { thresholds_.review(image, criteria_); });
         if (!options_.observe) {
             WEFT_TRY(policy_.load());
@@ -114,7 +117,10 @@ public:
         }
         subnet_.listen_to_traps([this](const wire::Mad& trap) { administrator_.on_trap(trap); });
         subnet_.listen_to_new_ports(
-            [this](const std::vector<Guid>& ports) { administrator_.on_new_ports(ports); });
+            [this](const std::vector<Guid>& ports) {
+ administrator_.on_new_ports(ports);
+ congestion_.on_new_ports(ports);
+ });
         subnet_.listen_to_takeover([this] { administrator_.on_takeover(); });
         subnet_.listen_to_managers([this] { replicator_.review(); });
         policy_.listen([this] { replicator_.review(); });
@@ -132,7 +138,7 @@ public:
         }
         for (const std::vector<Problem>& part :
              {policy_.problems(), status.subnet.problems, administrator_.problems(), collector_.problems(),
-              archive_.problems(), replicator_.problems()}) {
+              archive_.problems(), replicator_.problems(), congestion_.problems()}) {
             status.problems.insert(status.problems.end(), part.begin(), part.end());
         }
         if (policy()) status.partitions = summarise(policy()->intent, *snapshot(), status.subnet.role);
@@ -153,6 +159,7 @@ public:
     const sa::Administrator* administrator() const override {
         return options_.observe ? nullptr : &administrator_;
     }
+    Result<cc::Controller*> congestion() override { return &congestion_; }
     archive::CatalogPtr catalog() const override { return archive_.catalog(); }
     history::CriteriaPtr criteria() const override { return criteria_; }
     tenancy::PolicyPtr policy() const override {
@@ -228,6 +235,7 @@ private:
         const sm::Role role = subnet_.status().role;
         const bool collects = role == sm::Role::master || role == sm::Role::observing;
         collector_.on_snapshot(collects ? subnet_.snapshot() : nullptr, managers());
+        congestion_.on_snapshot(subnet_.snapshot(), role == sm::Role::master);
         if (options_.observe) observed_policy_ = policy_seen_in(*subnet_.snapshot());
         if (!collects && !options_.observe) policy_.follow(subnet_.snapshot());
 
@@ -270,6 +278,7 @@ private:
         if (outcome || outcome.error().code == ErrorCode::timeout)
             co_await apply(files->settings, files->secrets);
         if (!outcome) co_return fail(outcome.error());
+        co_await congestion_.settle();
         co_await await_standbys(*outcome);
         admin::ReloadReport report{*std::move(outcome),
                                    settings_needing_restart(options_.settings, files->settings)};
@@ -284,6 +293,7 @@ private:
         collector_.configure(settings.counters);
         administrator_.configure(settings);
         administrator_.set_key(secrets.sa_key);
+        congestion_.configure(settings.congestion, secrets.cc_key);
         if (sm_settings_ == settings.sm && protection_ == settings.protection && secrets_ == secrets &&
             !options_.observe)
             co_return;
@@ -323,6 +333,7 @@ private:
                                      options_.settings};
     replica::Replicator replicator_{surroundings_, {subnet_, policy_, administrator_}, options_.seed};
     pm::Collector collector_;
+    cc::Controller congestion_{loop_, dispatcher_, log_};
     admin::Api api_{loop_, *this, history_};
 };
 

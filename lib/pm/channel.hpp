@@ -1,4 +1,4 @@
-// The way to one performance agent, which may have redirected us (IBA 13.5.2).
+// The way to one performance agent.
 #pragma once
 
 #include <optional>
@@ -7,7 +7,7 @@
 
 #include "base/event_loop.hpp"
 #include "base/task.hpp"
-#include "mad/client.hpp"
+#include "mad/channel.hpp"
 #include "pm/sweep.hpp"
 
 namespace weft::pm {
@@ -40,26 +40,13 @@ wire::Mad performance_request(wire::Method method, const Attribute& attribute) {
     return mad;
 }
 
-class Channel {
+class Channel : public mad::Channel {
 public:
     enum class Attempts : std::uint8_t { one, all };
 
-    Channel() = default;
-    Channel(Guid node, Lid lid) : node_(node), lid_(lid) {}
+    using mad::Channel::Channel;
 
-    Lid lid() const { return lid_; }
-    void forget_redirection() { redirection_.reset(); }
-
-    // The answer if its status is good; otherwise `timeout`, `unsupported` or `refused`.
-    Task<Result<wire::Mad>> ask(const Polling& polling, wire::Mad question,
-                                Attempts attempts = Attempts::all);
-
-private:
-    std::optional<mad::Address> address(const fabric::Snapshot& snapshot) const;
-
-    Guid node_;
-    Lid lid_;
-    std::optional<wire::ClassPortInfo> redirection_;
+    Task<Result<wire::Mad>> ask(const Polling& polling, const wire::Mad& question, Attempts attempts = Attempts::all);
 };
 
 }  // namespace weft::pm

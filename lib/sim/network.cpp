@@ -2,6 +2,7 @@
 
 #include <stdexcept>
 
+#include "sim/congestion_agent.hpp"
 #include "sim/performance_agent.hpp"
 #include "sim/subnet_agent.hpp"
 
@@ -66,7 +67,10 @@ void Network::reboot(std::string_view node) {
     const NodeIndex index = hardware_.node_named(node);
     hardware_.reboot(index);
     courier_.drop_what_waits_at(index);
-    for (const PortIndex port : hardware_[index].all_ports()) traffic_.counters().reset(port);
+    for (const PortIndex port : hardware_[index].all_ports()) {
+ traffic_.counters().reset(port);
+ traffic_.congestion().reset(port);
+ }
 }
 
 void Network::silence(std::string_view node, bool silent) {
@@ -204,6 +208,9 @@ void Network::on_delivery(Delivery& delivery) {
                                            : header.mad_class == wire::MadClass::performance;
     if (is_question && has_agent) {
         respond(delivery, run_agent(delivery));
+    } else if (is_question && header.mad_class == wire::MadClass::congestion_control &&
+               hardware_.node_of(delivery.arrival).model.has_congestion_agent) {
+        ask_congestion_agent(delivery);
     } else if (mad_layer_->deliver(delivery)) {
         return;
     } else if (is_question) {
@@ -243,6 +250,15 @@ wire::Status Network::run_agent(Delivery& delivery) {
     header.status = run_subnet_agent(hardware_, delivery.arrival, header, delivery.packet.mad);
     if (header.method == wire::Method::set && after_set_) after_set_({delivery.arrival, header});
     return header.status;
+}
+
+void Network::ask_congestion_agent(Delivery& delivery) {
+    const PortIndex end_port = hardware_.end_port_of(delivery.arrival);
+    if (const auto status = run_congestion_agent(hardware_, traffic_, end_port, delivery.packet.mad)) {
+        respond(delivery, *status);
+    } else {
+        on_lost(delivery.packet);
+    }
 }
 
 void Network::respond(const Delivery& request, wire::Status status) {

@@ -112,6 +112,7 @@ private:
     bool is_stopped(const Delivery& smp);
     bool overflows_vl15(PortIndex arrival);
     wire::Status run_agent(Delivery& delivery);
+    void ask_congestion_agent(Delivery& delivery);
     void respond(const Delivery& request, wire::Status status);
 
     EventLoop& loop_;

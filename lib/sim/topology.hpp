@@ -58,6 +58,8 @@ struct Model {
     bool clears_both_widths = false;        // a Set of either counter attribute clears the other's too
     bool has_optional_counters = true;      // by level and lane, of congestion, and the details of errors
     std::uint32_t counters_queue_pair = 1;  // to any other, the performance agent redirects
+    bool has_congestion_agent = true;
+    std::uint8_t congestion_table_blocks = 2;
 
     // Switches only.
     std::uint16_t enforcement_capacity = 32;  // P_Keys of each external port; 0 if it cannot enforce

@@ -79,6 +79,11 @@ Counters& Traffic::counters() {
     return counters_;
 }
 
+void Traffic::write_congestion_logs() {
+    if (changed_at_) trace();
+    congestion_.write_logs();
+}
+
 void Traffic::before_change() {
     if (!has_started_) return;
     if (changed_at_ && loop_.now() - *changed_at_ >= shortest_traced_state) trace();
@@ -92,6 +97,7 @@ void Traffic::before_new_traffic() {
 
 void Traffic::trace() {
     counters_.stop_rates(*changed_at_);
+    congestion_.stop_jams(*changed_at_);
     changed_at_.reset();
     Indexed<PortIndex, LinkLoad> loads(hardware_.ports().size());
     share_links(trace_streams(), loads);
@@ -124,8 +130,26 @@ std::uint64_t Traffic::intake_of(PortIndex exit) const {
     return hardware_[exit].peer == hot_spot_ ? share_of(capacity, hot_spot_intake) : capacity;
 }
 
-// A stream slows down as much as the most overbooked link on its way demands.
-void Traffic::share_links(const std::vector<Stream>& streams, Indexed<PortIndex, LinkLoad>& loads) const {
+// Marks travel on to the destination, which sends each back to the source.
+Reaction Traffic::mark(const Stream& stream, std::size_t bottleneck, std::uint64_t carried) {
+    const std::vector<PortIndex>& exits = stream.journey.exits;
+    const Jam jam{.exit = exits[bottleneck],
+                  .source = hardware_.end_port_of(exits.front()),
+                  .destination = hardware_.end_port_of(*stream.journey.arrival),
+                  .service_level = stream.service_level,
+                  .packets_per_second = carried / packet_bytes,
+                  .is_root = hardware_[exits[bottleneck]].peer != hot_spot_};
+    const Reaction reaction = congestion_.add_jam(jam);
+    if (reaction.marks_per_second == 0) return reaction;
+    for (const PortIndex exit : std::span{exits}.subspan(bottleneck))
+        counters_.add_rate(*hardware_[exit].peer, {wire::PortCounter::rcv_fecn_packets, reaction.marks_per_second});
+    counters_.add_rate(jam.source, {wire::PortCounter::rcv_becn_packets, reaction.marks_per_second});
+    return reaction;
+}
+
+// A stream slows down as much as the most overbooked link on its way demands. It waits at every port before
+// that link, unless congestion control holds it back at its source.
+void Traffic::share_links(const std::vector<Stream>& streams, Indexed<PortIndex, LinkLoad>& loads) {
     for (const Stream& stream : streams) {
         for (const PortIndex exit : stream.journey.exits) loads[exit].offered += stream.bytes_per_second;
     }
@@ -139,11 +163,12 @@ void Traffic::share_links(const std::vector<Stream>& streams, Indexed<PortIndex,
             if (room < 1 && room <= share) std::tie(share, bottleneck) = std::pair{room, hop};
         }
         const std::uint64_t carried = share_of(stream.bytes_per_second, share);
+        const bool is_slowed = share < 1 && mark(stream, bottleneck, carried).slows_source;
         for (std::size_t hop = 0; hop < exits.size(); ++hop) {
             LinkLoad& load = loads[exits[hop]];
             load.carried += carried;
             load.carried_by_level[stream.service_level] += carried;
-            if (hop > bottleneck || carried >= stream.bytes_per_second) continue;
+            if (hop > bottleneck || (is_slowed && hop < bottleneck) || carried >= stream.bytes_per_second) continue;
             load.held_back += stream.bytes_per_second - carried;
             load.held_back_by_lane[lane_at_hop(hardware_, stream, hop)] += stream.bytes_per_second - carried;
         }

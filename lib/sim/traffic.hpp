@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/units.hpp"
+#include "sim/congestion.hpp"
 #include "sim/counters.hpp"
 #include "sim/streams.hpp"
 
@@ -54,6 +55,8 @@ public:
 
     Counters& counters();  // with the rates of the fabric as it is now
     void count_event(PortIndex port, wire::PortCounter counter) { counters_.add(port, counter, 1); }
+    Congestion& congestion() { return congestion_; }
+    void write_congestion_logs();  // up to now
     void before_change();
 
 private:
@@ -78,7 +81,8 @@ private:
     void trace();
     std::vector<Stream> trace_streams();
     std::uint64_t intake_of(PortIndex exit) const;
-    void share_links(const std::vector<Stream>& streams, Indexed<PortIndex, LinkLoad>& loads) const;
+    void share_links(const std::vector<Stream>& streams, Indexed<PortIndex, LinkLoad>& loads);
+    Reaction mark(const Stream& stream, std::size_t bottleneck, std::uint64_t carried);
     void count_load(PortIndex exit, const LinkLoad& load);
 
     EventLoop& loop_;
@@ -86,6 +90,7 @@ private:
     std::uint64_t seed_;
     OnDrop on_drop_;
     Counters counters_;
+    Congestion congestion_{loop_, hardware_};
     std::map<FlowId, FixedFlow> flows_;
     std::uint32_t last_flow_ = 0;
     double background_load_ = 0;

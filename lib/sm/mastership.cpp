@@ -2,9 +2,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/problem_log.hpp"
 #include "fabric/names.hpp"
 #include "sm/manager_problems.hpp"
-#include "sm/reporting.hpp"
 #include "sm/subnet_manager.hpp"
 
 namespace weft::sm {

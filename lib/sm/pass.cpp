@@ -3,6 +3,7 @@
 
 #include "base/text.hpp"
 #include "sm/picture.hpp"
+#include "base/problem_log.hpp"
 #include "sm/reporting.hpp"
 #include "sm/subnet_manager.hpp"
 #include "sm/writing.hpp"

@@ -16,7 +16,6 @@ namespace weft::sm {
 void record_link_changes(const Log& log, Events& events, const fabric::Fabric& before,
                          const fabric::Fabric& after);
 void record_drift(Events& events, const fabric::Fabric& fabric, const Verification& verification);
-void log_problem_changes(const Log& log, std::span<const Problem> before, std::span<const Problem> after);
 void log_pass(const Log& log, const PassReport& pass, const fabric::Fabric& fabric);
 
 // Links that are not Active, and switches that cannot keep tenants apart. A link that is planned to

@@ -53,6 +53,13 @@ constexpr auto extended_fields = std::to_array<CounterField>({
     {qp1_dropped, 1408, 64, 29},
 });
 
+void global_route_layout(auto& field, std::size_t offset, ClassPortInfo::GlobalRoute& route) {
+    field(offset, 64, route.gid.high);
+    field(offset + 64, 64, route.gid.low);
+    field(offset + 128, 8, route.traffic_class);
+    field(offset + 140, 20, route.flow_label);
+}
+
 }  // namespace
 
 template <>
@@ -94,6 +101,14 @@ void layout(auto& field, ClassPortInfo& info) {
     field(240, 16, info.redirect_pkey);
     field(264, 24, info.redirect_queue_pair);
     field(288, 32, info.redirect_qkey);
+    global_route_layout(field, 64, info.redirect_route);
+    global_route_layout(field, 320, info.traps.route);
+    field(456, 4, info.traps.service_level);
+    field(480, 16, info.traps.lid);
+    field(496, 16, info.traps.pkey);
+    field(512, 8, info.traps.hop_limit);
+    field(520, 24, info.traps.queue_pair);
+    field(544, 32, info.traps.qkey);
 }
 template struct Codec<ClassPortInfo>;
 

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <span>
 
+#include "base/gid.hpp"
 #include "base/ids.hpp"
 #include "wire/mad.hpp"
 
@@ -26,6 +27,21 @@ enum class PerformanceCapability2 : std::uint8_t {
 struct ClassPortInfo {
     static constexpr AttributeId id = AttributeId::class_port_info;
 
+    struct GlobalRoute {
+        Gid gid;
+        std::uint8_t traffic_class = 0;
+        std::uint32_t flow_label = 0;
+    };
+    struct TrapTarget {
+        GlobalRoute route;
+        std::uint8_t service_level = 0;
+        Lid lid;
+        PKey pkey;
+        std::uint8_t hop_limit = 0;
+        std::uint32_t queue_pair = 0;
+        std::uint32_t qkey = 0;
+    };
+
     std::uint8_t base_version = 1;
     std::uint8_t class_version = 1;
     std::uint16_t capabilities = 0;
@@ -36,6 +52,8 @@ struct ClassPortInfo {
     PKey redirect_pkey;
     std::uint32_t redirect_queue_pair = 0;
     std::uint32_t redirect_qkey = 0;
+    GlobalRoute redirect_route;
+    TrapTarget traps;
 
     bool has(PerformanceCapability bit) const { return (capabilities & static_cast<unsigned>(bit)) != 0; }
     bool has(PerformanceCapability2 bit) const { return (capabilities2 & static_cast<unsigned>(bit)) != 0; }

@@ -6,6 +6,9 @@ add_library(weft_tap MODULE tap/tap.cpp)
 target_include_directories(weft_tap PRIVATE ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(weft_tap PRIVATE PkgConfig::IBUMAD ${CMAKE_DL_LIBS})
 
+add_library(weft_whole_mads MODULE tap/whole_mads.cpp)
+target_link_libraries(weft_whole_mads PRIVATE PkgConfig::IBUMAD ${CMAKE_DL_LIBS})
+
 add_executable(sa-client client/sa_client.cpp)
 target_link_libraries(sa-client PRIVATE PkgConfig::IBUMAD)
 set_target_properties(sa-client PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
@@ -26,5 +29,6 @@ file(GLOB differential CONFIGURE_DEPENDS differential/*.cpp)
 target_sources(interop_test PRIVATE ${differential})
 find_path(IB_TYPES_FOLDER iba/ib_types.h PATH_SUFFIXES infiniband REQUIRED)
 target_include_directories(interop_test SYSTEM PRIVATE ${IB_TYPES_FOLDER})
-target_compile_definitions(interop_test PRIVATE WEFT_SA_CLIENT="$<TARGET_FILE:sa-client>")
-add_dependencies(interop_test weftd weftctl weft-sim weft_tap sa-client)
+target_compile_definitions(interop_test PRIVATE WEFT_SA_CLIENT="$<TARGET_FILE:sa-client>"
+                                                WEFT_WHOLE_MADS="$<TARGET_FILE:weft_whole_mads>")
+add_dependencies(interop_test weftd weftctl weft-sim weft_tap weft_whole_mads sa-client)

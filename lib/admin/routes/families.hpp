@@ -23,6 +23,8 @@
     FAMILY(group_routes)            \
     FAMILY(virtual_fabric_routes)   \
     FAMILY(focus_routes)            \
+    FAMILY(congestion_flow_routes) \
+    FAMILY(congestion_attribute_routes) \
     FAMILY(counter_routes)          \
     FAMILY(history_routes)          \
     FAMILY(user_counter_routes)     \

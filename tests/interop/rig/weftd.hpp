@@ -39,6 +39,7 @@ public:
     // Counted outside the daemon, over all its runs.
     std::size_t gets_sent() const { return count_sent('G'); }
     std::size_t sets_sent() const { return count_sent('S'); }
+    std::size_t congestion_sets_sent() const { return count_sent('C'); }
 
 private:
     std::size_t count_sent(char letter) const;

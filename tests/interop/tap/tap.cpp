@@ -1,6 +1,7 @@
 // Preloaded in front of libibumad, so that tests need not take the manager's word for what it sends.
 //
-//   TAP_FILE    gets a G for each SMP Get that is sent, and an S for each SMP Set
+//   TAP_FILE    gets a G for each SMP Get that is sent, an S for each SMP Set, and a C for each of
+//               congestion control
 //   TAP_TRACE   gets their times and attributes; it must have the size of a Trace already
 //   TAP_FAULT   no_devices, no_permission or device_removed
 #include <cerrno>
@@ -74,6 +75,7 @@ int umad_send(int portid, int agentid, void* umad, int length, int timeout_ms, i
         record(is_set ? 'S' : 'G');
         note_time(static_cast<std::uint16_t>(mad[16] << 8 | mad[17]), is_set);
     }
+    if (mad[1] == 0x21 && is_set) record('C');
     static const auto send = original(umad_send, "umad_send");
     return send(portid, agentid, umad, length, timeout_ms, retries);
 }

@@ -54,6 +54,26 @@ log.level: WARNING
               wanted);
 }
 
+TEST_F(SettingsFile, CongestionControlTakesListsAndRanges) {
+    const CongestionSettings settings = load(R"(
+congestion_control:
+  victim_ports: [Hosts, 1-3, 65]
+  service_levels: 0, 4 - 5
+  ccti_increase: 3
+  table: [0:0, 1:20, 3:16383]
+)").value().congestion;
+    EXPECT_EQ(settings.victim_ports, (SwitchPorts{true, wire::PortMask{0b1110}.set(65)}));
+    EXPECT_EQ(settings.service_levels, 0b110001);
+    EXPECT_EQ(settings.ccti_increase, for_every_level(3));
+    EXPECT_EQ(settings.table, (DelayTable{{0, 0}, {1, 20}, {3, 16383}}));
+
+    EXPECT_THAT(set("congestion_control.victim_ports=9-2"), is_refused("not a number or a range"));
+    EXPECT_THAT(set("congestion_control.service_levels=16"), is_refused("from 0 to 15"));
+    EXPECT_THAT(set("congestion_control.ccti_min=1,2"), is_refused("each of the 16"));
+    EXPECT_THAT(set("congestion_control.table=4:1"), is_refused("shift:multiplier"));
+    EXPECT_THAT(set("congestion_control.ports_per_block=40"), is_refused("neither 48 nor 32"));
+}
+
 TEST_F(SettingsFile, OverridesBeatTheFileAndTheLastOneWins) {
     const Settings settings =
         load("sm: {priority: 1, smp_window: 8}", {"sm.priority=2", "sm.priority = 3"}).value();

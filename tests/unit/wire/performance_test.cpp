@@ -92,6 +92,16 @@ TEST(ClassPortInfo, AgreesWithLibibmad) {
             {IB_CPI_REDIRECT_PKEY_F, info.redirect_pkey},
             {IB_CPI_REDIRECT_QP_F, info.redirect_queue_pair},
             {IB_CPI_REDIRECT_QKEY_F, info.redirect_qkey},
+            {IB_CPI_REDIRECT_TC_F, info.redirect_route.traffic_class},
+            {IB_CPI_REDIRECT_FL_F, info.redirect_route.flow_label},
+            {IB_CPI_TRAP_TC_F, info.traps.route.traffic_class},
+            {IB_CPI_TRAP_SL_F, info.traps.service_level},
+            {IB_CPI_TRAP_FL_F, info.traps.route.flow_label},
+            {IB_CPI_TRAP_LID_F, info.traps.lid},
+            {IB_CPI_TRAP_PKEY_F, info.traps.pkey},
+            {IB_CPI_TRAP_HL_F, info.traps.hop_limit},
+            {IB_CPI_TRAP_QP_F, info.traps.queue_pair},
+            {IB_CPI_TRAP_QKEY_F, info.traps.qkey},
         };
     });
 }

@@ -1,0 +1,86 @@
+// The flows that congested links have marked.
+#include <algorithm>
+
+#include "admin/describe.hpp"
+#include "admin/routes/families.hpp"
+#include "cc/controller.hpp"
+#include "fabric/names.hpp"
+
+namespace weft::admin {
+namespace {
+
+struct PlacedFlow {
+    const cc::MarkedFlow* flow;
+    fabric::PortIndex exit;
+};
+
+// A switch stands for all its ports, and a host also for the flows that it sends or takes.
+bool concerns(const fabric::Fabric& fabric, const PlacedFlow& placed, fabric::PortIndex port) {
+    if (placed.exit == port || fabric[placed.exit].peer == port || fabric.end_port_of(placed.exit) == port) return true;
+    return fabric[port].is_end_port() &&
+           (placed.flow->source == fabric[port].guid || placed.flow->destination == fabric[port].guid);
+}
+
+Json describe_flow_end(const fabric::Fabric& fabric, Guid guid) {
+    const std::optional<fabric::PortIndex> port = fabric.find_end_port(guid);
+    return port ? describe_port(fabric, *port) : Json::object({{"name", guid}, {"guid", guid}});
+}
+
+Json describe_marked_flow(const fabric::Fabric& fabric, const PlacedFlow& placed) {
+    const cc::MarkedFlow& flow = *placed.flow;
+    return Json::object({{"link", describe_link(fabric, placed.exit)},
+                         {"source", describe_flow_end(fabric, flow.source)},
+                         {"destination", describe_flow_end(fabric, flow.destination)},
+                         {"service_level", flow.service_level},
+                         {"samples", flow.samples},
+                         {"first_seen", flow.first},
+                         {"last_seen", flow.last},
+                         {"slowed_queue_pair", flow.slowed_queue_pair}});
+}
+
+// The most marked link first, and on it the most marked flow.
+Response list_marked_flows(const fabric::Fabric& fabric, const cc::MarkedFlows& all,
+                           std::optional<fabric::PortIndex> only, std::size_t most) {
+    std::vector<PlacedFlow> flows;
+    std::map<fabric::PortIndex, std::uint64_t> samples;
+    for (const auto& [node, of_switch] : all) {
+        for (const cc::MarkedFlow& flow : *of_switch) {
+            const std::optional<fabric::PortIndex> exit = fabric.find_port(flow.exit);
+            if (!exit || (only && !concerns(fabric, {&flow, *exit}, *only))) continue;
+            flows.push_back({&flow, *exit});
+            samples[*exit] += flow.samples;
+        }
+    }
+    std::ranges::stable_sort(flows, std::greater{}, [&](const PlacedFlow& placed) {
+        return std::tuple{samples.at(placed.exit), placed.exit, placed.flow->samples};
+    });
+    const auto describe = [&](const PlacedFlow& placed) { return describe_marked_flow(fabric, placed); };
+    return json_response(
+        Json::object({{"kept_seconds", to_seconds(cc::marks_are_kept_for)},
+                      {"total", flows.size()},
+                      {"flows", Json::array(std::span{flows}.first(std::min(most, flows.size())), describe)}}));
+}
+
+Result<Reply> answer_marked_flows(const Call& call) {
+    const cc::Controller& controller = *WEFT_TRY(call.control.congestion());
+    cc::MarkedFlows flows = WEFT_TRY(controller.marked_flows());
+    std::shared_ptr<const fabric::Fabric> fabric = controller.snapshot()->fabric;
+    std::optional<fabric::PortIndex> only;
+    if (const std::optional<std::string> name = call.arguments.text("port")) only = WEFT_TRY(resolve_port(*fabric, *name));
+    return OffLoop{[fabric = std::move(fabric), flows = std::move(flows), only, most = entry_limit(call)] {
+        return list_marked_flows(*fabric, flows, only, most);
+    }};
+}
+
+}  // namespace
+
+Routes congestion_flow_routes() {
+    return {{.method = "GET",
+             .pattern = "/v1/congestion/flows",
+             .access = Access::read,
+             .summary = "List the flows that congested links have marked in the last hour",
+             .parameters = {{.name = "port", .summary = "only this link, switch or host"}, entry_limit_parameter()},
+             .handler = answer_marked_flows}};
+}
+
+}  // namespace weft::admin
