@@ -31,6 +31,14 @@ void Log::set_level(LogLevel least) const {
     if (logger_) logger_->set_level(to_spdlog(least));
 }
 
+void Log::at(LogLevel level, std::string_view message, std::span<const LogField> fields) const {
+    if (with_fields_ == nullptr) {
+        write(level, "{}", fmt::make_format_args(message));
+    } else if (logger_->should_log(to_spdlog(level))) {
+        with_fields_(level, printable(message), fields);
+    }
+}
+
 void Log::write(LogLevel level, fmt::string_view format, fmt::format_args args) const {
     if (!logger_ || !logger_->should_log(to_spdlog(level))) return;
     const std::string message = printable(fmt::vformat(format, args));

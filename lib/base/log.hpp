@@ -3,6 +3,8 @@
 
 #include <cstdint>
 #include <memory>
+#include <span>
+#include <string>
 #include <string_view>
 
 #include <fmt/format.h>
@@ -15,11 +17,18 @@ namespace weft {
 
 enum class LogLevel : std::uint8_t { debug, info, warning, error };
 
+// What a message is about, for a log that can be searched by that. A name may come more than once.
+struct LogField {
+    std::string_view name;  // "GUID"
+    std::string value;
+};
+using WriteWithFields = void (*)(LogLevel level, std::string_view message, std::span<const LogField> fields);
+
 // A cheap handle, safe on any thread. Every message is made printable.
 class Log {
 public:
     Log() = default;  // discards everything
-    explicit Log(std::shared_ptr<spdlog::logger> logger) : logger_(std::move(logger)) {}
+    explicit Log(std::shared_ptr<spdlog::logger> logger, WriteWithFields with_fields = nullptr) : logger_(std::move(logger)), with_fields_(with_fields) {}
     static Log to_standard_error();
 
     void set_level(LogLevel least) const;
@@ -41,14 +50,13 @@ public:
         write(LogLevel::error, format, fmt::make_format_args(args...));
     }
 
-    void at(LogLevel level, std::string_view message) const {
-        write(level, "{}", fmt::make_format_args(message));
-    }
+    void at(LogLevel level, std::string_view message, std::span<const LogField> fields = {}) const;
 
 private:
     void write(LogLevel level, fmt::string_view format, fmt::format_args args) const;
 
     std::shared_ptr<spdlog::logger> logger_;
+    WriteWithFields with_fields_ = nullptr;
 };
 
 }  // namespace weft

@@ -1,17 +1,15 @@
 #include "base/problem_log.hpp"
 
 #include <algorithm>
+#include <array>
 
 namespace weft {
 
 void log_problem_changes(const Log& log, std::span<const Problem> before, std::span<const Problem> after) {
     for (const Problem& problem : after) {
         if (std::ranges::find(before, problem) != before.end()) continue;
-        if (problem.severity == Problem::Severity::error) {
-            log.error("{}", problem.message);
-        } else {
-            log.warning("{}", problem.message);
-        }
+        const std::array fields{LogField{"PROBLEM", problem.code}};
+        log.at(problem.severity == Problem::Severity::error ? LogLevel::error : LogLevel::warning, problem.message, fields);
     }
     for (const Problem& problem : before) {
         if (std::ranges::find(after, problem.code, &Problem::code) == after.end()) {
