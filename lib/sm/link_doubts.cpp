@@ -38,6 +38,8 @@ void absorb_reading(Inventory& inventory, PortId id, const wire::PortInfo& info)
     port.info = info;
     port.read_in = inventory.pass();
     const bool restarted = port.state() < state_before;
+    // Another manager may have run the fabric while this one was cut off.
+    if (id == inventory.local_port() && restarted && port.is_up()) inventory.distrust();
 
     if (id.number == PortNumber{0}) {
         if (readdressed || restarted) inventory[id.node].forget_configuration();

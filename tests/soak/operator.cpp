@@ -163,6 +163,7 @@ Task<> Operator::reload(Machine& machine, Wishes wishes) {
 Task<> Operator::change(Machine& machine, tenancy::Change change, Wishes wishes) {
     const std::string command = tenancy::describe(change);
     world_.trail.note("{} is asked to {}", machine.name(), command);
+    for (Wish& wish : wishes) wish.is_news = wish.is_news && world_.granted(machine, wish.seat) != wish.level;
     const Promises::UnderWay under_way{promises_, wishes};
     const Result<tenancy::Outcome> reply = co_await machine.manager().change_policy(change, "operator");
     if (!reply && says_that_nothing_changed(reply.error())) promises_.refused(wishes);

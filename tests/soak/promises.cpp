@@ -27,7 +27,7 @@ Wish Promises::ask(Seat seat, Level level) {
     Record& record = record_of(seat);
     const bool is_news = !record.was_asked_since(record.in_hardware, level);
     record.asked.emplace_back(level);
-    return {seat, record.asked.size() - 1, record.asked.size() - 1, is_news};
+    return {seat, level, record.asked.size() - 1, record.asked.size() - 1, is_news};
 }
 
 Promises::UnderWay::UnderWay(Promises& promises, Wishes& wishes) : promises_(promises), wishes_(wishes) {

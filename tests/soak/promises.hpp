@@ -11,6 +11,7 @@ namespace weft::soak {
 // One seat's part of a command.
 struct Wish {
     Seat seat;
+    Level level{};
     std::size_t number = 0;        // among the seat's wishes
     std::size_t oldest_rival = 0;  // commands that overlap may take effect in any order
     bool is_news = false;          // the command is about this seat, so its reply speaks for the hardware
