@@ -13,9 +13,9 @@ include(cmake/modules.cmake)
 weft_module_rows(
   "base"
   "wire"
-  "mad fabric config"
-  "lids routing partition multicast"
-  "history store"
+  "mad fabric config local"
+  "lids routing partition multicast rdma"
+  "history store probe"
   "archive"
   "sm sa pm cc"
   "tenancy"

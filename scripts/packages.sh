@@ -5,7 +5,7 @@ build_packages=(
     g++ cmake ninja-build pkgconf ccache mold
     libcli11-dev libcurl4-openssl-dev libexpected-dev libfmt-dev libibmad-dev libibumad-dev libmicrohttpd-dev
     libopensm-dev libspdlog-dev libsqlite3-dev libsystemd-dev libyaml-cpp-dev libzstd-dev nlohmann-json3-dev
-    libncurses-dev libsodium-dev libbenchmark-dev libgmock-dev libgtest-dev
+    libibverbs-dev libncurses-dev libsodium-dev libbenchmark-dev libgmock-dev libgtest-dev
 )
 # Not opensm or prometheus: see provide_unpacked. libwrap0 is what they need beyond the libraries above.
 interop_packages=(curl ibsim-utils ibutils infiniband-diags libumad2sim0 libwrap0)

@@ -16,6 +16,8 @@
     FAMILY(policy_commands)           \
     FAMILY(isolation_commands)        \
     FAMILY(m_key_commands)            \
+    FAMILY(local_port_commands)       \
+    FAMILY(probe_commands)            \
     FAMILY(administration_commands)   \
     FAMILY(event_commands)            \
     FAMILY(top_commands)              \

@@ -1,0 +1,28 @@
+// The port and the GID that one end of a probe uses.
+#pragma once
+
+#include <optional>
+#include <span>
+
+#include "local/choice.hpp"
+#include "rdma/connection.hpp"
+
+namespace weft::probe {
+
+struct StationWish {
+    local::Wish port;
+    std::optional<local::GidIndex> gid;  // otherwise the recommended one
+};
+
+struct Station {
+    local::Port port;
+    local::GidEntry gid;
+
+    // Whether the two GIDs are of one type and one IP version.
+    bool can_address(const rdma::Endpoint& peer) const;
+};
+
+Result<Station> choose_station(std::span<const local::Port> ports, const StationWish& wish);
+Result<Station> find_station(const StationWish& wish);  // among this machine's ports, as they are now
+
+}  // namespace weft::probe
