@@ -6,7 +6,7 @@
 #     storage: ["oss[01-16]", "mds*", 0x0002c90300000021]
 
 port:
-  # The local device, such as mlx5_0. Empty: the first with an InfiniBand port that is up.
+  # The local device, such as mlx5_0, or a port GUID. Empty: the first InfiniBand port that is up.
   # Values: a name, or empty. A change needs a restart.
   #device: ""
 

@@ -20,7 +20,7 @@ add_library(weft::daemon ALIAS weft_daemon)
 target_include_directories(weft_daemon PUBLIC ${PROJECT_SOURCE_DIR})
 target_compile_definitions(weft_daemon PRIVATE WEFT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(weft_daemon
-  PUBLIC weft::loop weft::manager weft::sim
+  PUBLIC weft::local weft::loop weft::manager weft::sim
   PRIVATE CLI11::CLI11 spdlog::spdlog PkgConfig::IBUMAD PkgConfig::MICROHTTPD PkgConfig::SYSTEMD)
 
 add_executable(weftd main.cpp)

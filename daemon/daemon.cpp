@@ -15,6 +15,7 @@
 #include "config/settings_file.hpp"
 #include "daemon/http_server.hpp"
 #include "daemon/listening_socket.hpp"
+#include "daemon/local_ports.hpp"
 #include "daemon/logging.hpp"
 #include "daemon/metrics_listener.hpp"
 #include "daemon/service.hpp"
@@ -36,17 +37,36 @@ struct Attachment {
     std::unique_ptr<mad::Transport> transport;
     std::string description;
     std::function<void()> give_up_claim = [] {};
+    std::optional<local::ManagementPort> port;  // as it was when it was chosen
+    bool was_wrong_guess = false;
+    std::unique_ptr<TaskGroup> guessing = std::make_unique<TaskGroup>();  // a stop ends it, lest it be undone
 };
 
-Result<Attachment> attach_to_port(SystemLoop& loop, const Log& log, const config::PortSettings& wanted,
-                                  bool observe) {
-    const LocalPort local = WEFT_TRY(choose_port(list_local_ports(), wanted));
-    std::unique_ptr<UmadPort> port = WEFT_TRY(UmadPort::open(local));
-    if (!observe) WEFT_TRY(port->check_unclaimed());
-    auto transport = std::make_unique<UmadTransport>(loop, std::move(port), log);
+local::Wish wish_of(const config::PortSettings& settings) {
+    return {settings.device, PortNumber{settings.number}};
+}
+
+Result<Attachment> attach_to_port(SystemLoop& loop, const Log& log, const local::Wish& wish, bool observe) {
+    const local::ManagementPort port = WEFT_TRY(local::choose_management_port(list_local_ports(), wish));
+    PortDevices devices = WEFT_TRY(open_devices(port));
+    if (!observe) WEFT_TRY(devices.back()->check_unclaimed());
+    const auto reopen = [port] { return local::find_again(list_local_ports(), port).and_then(open_devices); };
+    auto transport = std::make_unique<UmadTransport>(loop, std::move(devices), reopen, log);
     const auto give_up_claim = [&claimant = *transport] { claimant.give_up_claim(); };
-    return Attachment{
-        .transport = std::move(transport), .description = local.name(), .give_up_claim = give_up_claim};
+    return Attachment{.transport = std::move(transport),
+                      .description = port.name(),
+                      .give_up_claim = give_up_claim,
+                      .port = port};
+}
+
+// While no port has a link, the choice is a guess. A manager cannot change ports, so a wrong guess ends it.
+Task<> check_guess(SystemLoop& loop, Log log, local::Wish wish, Attachment& fabric) {
+    Task<local::ManagementPort> waiting = await_port_with_link(loop, std::move(wish));
+    const local::ManagementPort first = co_await waiting;
+    if (first.is_same_port(*fabric.port)) co_return;
+    log.info("{} has a link and {} has none; starting again there", first.name(), fabric.description);
+    fabric.was_wrong_guess = true;
+    loop.stop();
 }
 
 Result<Attachment> attach_to_simulation(SystemLoop& loop, const std::optional<std::filesystem::path>& file) {
@@ -94,7 +114,7 @@ Task<> withdraw(EventLoop& loop, manager::Manager& manager, const Attachment& fa
 }
 
 // Everything that can refuse to start has had its say by now.
-Result<> serve(SystemLoop& loop, const Log& log, manager::Manager& manager, const Attachment& fabric,
+Result<> serve(SystemLoop& loop, const Log& log, manager::Manager& manager, Attachment& fabric,
                const ListeningSocket& socket, const std::optional<TcpSocket>& metrics_socket,
                const config::AdminSettings& settings) {
     Gatekeeper gatekeeper{settings, ::geteuid(), log};
@@ -111,18 +131,46 @@ Result<> serve(SystemLoop& loop, const Log& log, manager::Manager& manager, cons
         log.info("metrics are at http://{}/metrics", to_string(metrics_socket->address));
     }
 
-    Service service{loop, manager, notify_supervisor};
+    // The supervisor must not hear of a stop when only the port changes.
+    Service service{loop, manager, [&](const std::string& lines) {
+                        if (!fabric.was_wrong_guess) notify_supervisor(lines);
+                    }};
     TaskGroup stopping;
     const auto stop = [&] {
         if (stopping.size() > 0) return;
+        fabric.guessing = nullptr;
         stopping.spawn(stop_after(sleep_for(loop, longest_resignation), loop));
         stopping.spawn(stop_after(withdraw(loop, manager, fabric), loop));
     };
     const auto signals =
         WEFT_TRY(SignalWatch::start(loop, {.reload = [&] { service.reload(); }, .stop = stop}));
-    WEFT_TRY(loop.run());
-    log.info("stopping; the fabric is left as it is");
-    return {};
+    return loop.run();
+}
+
+enum class Ending : std::uint8_t { stopped, wrong_port };
+
+Result<Ending> run_manager(const Invocation& invocation, const config::Settings& settings, const Log& log) {
+    const auto loop = WEFT_TRY(SystemLoop::create());
+    Attachment fabric = WEFT_TRY(
+        invocation.simulate ? attach_to_simulation(*loop, invocation.topology)
+                            : attach_to_port(*loop, log, wish_of(settings.port), invocation.observe));
+    const auto socket = WEFT_TRY(ListeningSocket::open(invocation.socket));
+    std::optional<TcpSocket> metrics_socket;
+    if (settings.metrics.listen) metrics_socket = WEFT_TRY(listen_for_scrapers(*settings.metrics.listen));
+    const manager::Options options{.sources = invocation.sources,
+                                   .settings = settings,
+                                   .state_folder = invocation.state_folder,
+                                   .observe = invocation.observe,
+                                   .seed = random_seed()};
+    const auto manager = WEFT_TRY(manager::Manager::start(*loop, *fabric.transport, log, options));
+    TaskGroup simulated_hosts;
+    if (fabric.simulation) simulated_hosts.spawn(tell_service_levels(*loop, *manager, *fabric.simulation));
+    log.info("Weft {} runs on {}, with its admin socket at {}", WEFT_VERSION, fabric.description,
+             invocation.socket.native());
+    if (fabric.port && !fabric.port->smi.is_up())
+        fabric.guessing->spawn(check_guess(*loop, log, wish_of(settings.port), fabric));
+    WEFT_TRY(serve(*loop, log, *manager, fabric, *socket, metrics_socket, settings.admin));
+    return fabric.was_wrong_guess ? Ending::wrong_port : Ending::stopped;
 }
 
 Result<std::string> check_policy(const config::Sources& sources) {
@@ -146,24 +194,10 @@ Result<> run(const Invocation& invocation) {
     const Log log = open_log();
     log.set_level(settings.log.level);
 
-    const auto loop = WEFT_TRY(SystemLoop::create());
-    const Attachment fabric =
-        WEFT_TRY(invocation.simulate ? attach_to_simulation(*loop, invocation.topology)
-                                     : attach_to_port(*loop, log, settings.port, invocation.observe));
-    const auto socket = WEFT_TRY(ListeningSocket::open(invocation.socket));
-    std::optional<TcpSocket> metrics_socket;
-    if (settings.metrics.listen) metrics_socket = WEFT_TRY(listen_for_scrapers(*settings.metrics.listen));
-    const manager::Options options{.sources = invocation.sources,
-                                   .settings = settings,
-                                   .state_folder = invocation.state_folder,
-                                   .observe = invocation.observe,
-                                   .seed = random_seed()};
-    const auto manager = WEFT_TRY(manager::Manager::start(*loop, *fabric.transport, log, options));
-    TaskGroup simulated_hosts;
-    if (fabric.simulation) simulated_hosts.spawn(tell_service_levels(*loop, *manager, *fabric.simulation));
-    log.info("Weft {} runs on {}, with its admin socket at {}", WEFT_VERSION, fabric.description,
-             invocation.socket.native());
-    return serve(*loop, log, *manager, fabric, *socket, metrics_socket, settings.admin);
+    while (WEFT_TRY(run_manager(invocation, settings, log)) == Ending::wrong_port) {
+    }
+    log.info("stopping; the fabric is left as it is");
+    return {};
 }
 
 Result<> check_files(const Invocation& invocation, std::ostream& out) {

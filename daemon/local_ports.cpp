@@ -1,54 +1,39 @@
 #include "daemon/local_ports.hpp"
 
-#include <algorithm>
 #include <memory>
-#include <tuple>
 
 #include <endian.h>
 #include <infiniband/umad.h>
 
-#include "base/text.hpp"
+#include "base/waiting.hpp"
 
 namespace weft::daemon {
 namespace {
 
-LocalPort to_local_port(const umad_port_t& port) {
-    constexpr unsigned link_up = 5;
-    constexpr std::uint32_t is_sm = 1U << 1;
-    constexpr std::uint32_t is_sm_disabled = 1U << 10;
-    const std::string_view link_layer = port.link_layer;
-    const std::uint32_t capabilities = be32toh(port.capmask);
+constexpr Duration pause_between_looks_for_link = 1s;
+
+local::LinkLayer link_layer_named(std::string_view name) {
+    if (name == "InfiniBand" || name == "IB") return local::LinkLayer::infiniband;
+    return name == "Ethernet" ? local::LinkLayer::ethernet : local::LinkLayer::unknown;
+}
+
+local::Port to_local_port(const umad_port_t& port) {
+    const local::LinkLayer link_layer = link_layer_named(port.link_layer);
     return {.device = port.ca_name,
-            .number = static_cast<unsigned>(port.portnum),
-            .is_infiniband = link_layer == "InfiniBand" || link_layer == "IB",
-            .is_up = port.phys_state == link_up,
-            .carries_smps = (capabilities & is_sm_disabled) == 0,
-            .has_manager = (capabilities & is_sm) != 0};
-}
-
-bool can_manage(const LocalPort& port) {
-    return port.is_infiniband && port.carries_smps;
-}
-
-std::string describe_ports(std::span<const LocalPort> ports) {
-    std::vector<std::string> descriptions;
-    for (const LocalPort& port : ports) {
-        std::string_view kind = "InfiniBand";
-        if (!port.carries_smps) kind = "closed to subnet management";
-        if (!port.is_infiniband) kind = "Ethernet";
-        descriptions.push_back(fmt::format("{} is {}", port.name(), kind));
-    }
-    return listed(descriptions, 8);
+            .number = PortNumber{port.portnum},
+            .guid = link_layer == local::LinkLayer::infiniband ? Guid{be64toh(port.port_guid)} : Guid{},
+            .link_layer = link_layer,
+            .state = static_cast<wire::PortState>(port.state),
+            .physical_state = static_cast<wire::PhysicalState>(port.phys_state),
+            .capabilities = {.mask = be32toh(port.capmask)},
+            .lid = Lid{port.base_lid},
+            .sm_lid = Lid{port.sm_lid}};
 }
 
 }  // namespace
 
-std::string LocalPort::name() const {
-    return fmt::format("{} port {}", device, number);
-}
-
-std::vector<LocalPort> list_local_ports() {
-    std::vector<LocalPort> ports;
+std::vector<local::Port> list_local_ports() {
+    std::vector<local::Port> ports;
     const std::unique_ptr<umad_device_node, decltype(&umad_free_ca_device_list)> devices{
         umad_get_ca_device_list(), umad_free_ca_device_list};
     for (const umad_device_node* device = devices.get(); device != nullptr; device = device->next) {
@@ -59,37 +44,16 @@ std::vector<LocalPort> list_local_ports() {
         }
         umad_release_ca(&adapter);
     }
-    std::ranges::sort(ports, {}, [](const LocalPort& port) { return std::tie(port.device, port.number); });
+    local::sort_by_name(ports);
     return ports;
 }
 
-Result<LocalPort> choose_port(std::span<const LocalPort> ports, const config::PortSettings& wanted) {
-    if (ports.empty()) {
-        return fail(
-            ErrorCode::not_found,
-            "this machine has no InfiniBand port; load the adapter's driver and ib_umad, or try Weft on "
-            "a simulated fabric with --simulate");
+Task<local::ManagementPort> await_port_with_link(EventLoop& loop, local::Wish wish) {
+    while (true) {
+        co_await sleep_for(loop, pause_between_looks_for_link);
+        const Result<local::ManagementPort> best = local::choose_management_port(list_local_ports(), wish);
+        if (best && best->smi.is_up()) co_return *best;
     }
-    const LocalPort* first = nullptr;
-    for (const LocalPort& port : ports) {
-        const bool is_wanted = (wanted.device.empty() || wanted.device == port.device) &&
-                               (wanted.number == 0 || wanted.number == port.number);
-        if (!is_wanted || !can_manage(port)) continue;
-        if (port.is_up) return port;
-        if (first == nullptr) first = &port;
-    }
-    if (first != nullptr) return *first;
-
-    if (std::ranges::any_of(ports, can_manage)) {
-        return fail(ErrorCode::not_found,
-                    "the settings port.device and port.number match no usable InfiniBand port ({}); correct "
-                    "them or leave them out",
-                    describe_ports(ports));
-    }
-    return fail(ErrorCode::not_found,
-                "this machine has no InfiniBand port that can manage a fabric ({}); put a physical port into "
-                "InfiniBand mode, or run weftd on another host",
-                describe_ports(ports));
 }
 
 }  // namespace weft::daemon

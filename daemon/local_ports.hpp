@@ -1,31 +1,18 @@
-// This machine's RDMA ports, and which of them to manage the fabric through.
+// This machine's RDMA ports, as libibumad shows them. It knows the devices that have no verbs too.
 #pragma once
 
-#include <span>
-#include <string>
 #include <vector>
 
-#include "base/result.hpp"
-#include "config/settings.hpp"
+#include "base/event_loop.hpp"
+#include "base/task.hpp"
+#include "local/choice.hpp"
 
 namespace weft::daemon {
 
-struct LocalPort {
-    std::string device;
-    unsigned number = 0;  // 0 on a switch
-    bool is_infiniband = true;
-    bool is_up = false;        // physically, which it is before any manager has run
-    bool carries_smps = true;  // not so on a virtual function, or the GSI half of a split adapter
-    bool has_manager = false;  // its IsSM bit
+// By name. It leaves out the rate, the MTU and the tables, on which no choice depends.
+std::vector<local::Port> list_local_ports();
 
-    std::string name() const;  // "mlx5_0 port 1"
-    bool operator==(const LocalPort&) const = default;
-};
-
-// By device name, then by number.
-std::vector<LocalPort> list_local_ports();
-
-// Of the ports that the settings allow and that can manage a fabric: the first that is up, else the first.
-Result<LocalPort> choose_port(std::span<const LocalPort> ports, const config::PortSettings& wanted);
+// The port that would be chosen, as soon as that is one with a link.
+Task<local::ManagementPort> await_port_with_link(EventLoop& loop, local::Wish wish);
 
 }  // namespace weft::daemon

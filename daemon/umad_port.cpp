@@ -43,7 +43,7 @@ std::bitset<128> methods_served(MadClass mad_class) {
     return bit(get) | bit(set) | bit(trap);
 }
 
-Failure cannot_open(const LocalPort& port, int error_number) {
+Failure cannot_open(const local::Port& port, int error_number) {
     if (error_number == EACCES || error_number == EPERM) {
         return fail(ErrorCode::permission_denied,
                     "no permission to manage {}; run weftd as root, or let its user read and write the umad "
@@ -113,12 +113,12 @@ Arrival to_arrival(void* buffer, std::size_t length) {
 
 }  // namespace
 
-Result<std::unique_ptr<UmadPort>> UmadPort::open(const LocalPort& port, Interfaces interfaces) {
+Result<std::unique_ptr<UmadPort>> UmadPort::open(const local::Port& port, Interfaces interfaces) {
     // libibumad would find this missing too, but it prints a complaint of its own.
     if (!FileDescriptor{::open(IB_UMAD_ABI_DIR "/" IB_UMAD_ABI_FILE, O_RDONLY | O_CLOEXEC)}) {
         return cannot_open(port, errno);
     }
-    const int handle = umad_open_port(port.device.c_str(), static_cast<int>(port.number));
+    const int handle = umad_open_port(port.device.c_str(), port.number.value());
     if (handle < 0) return cannot_open(port, handle == -EIO ? errno : -handle);
 
     std::unique_ptr<UmadPort> opened{new UmadPort{port, handle}};
@@ -129,8 +129,8 @@ Result<std::unique_ptr<UmadPort>> UmadPort::open(const LocalPort& port, Interfac
 }
 
 // umad_size() is right only once a port is open.
-UmadPort::UmadPort(LocalPort local, int handle)
-    : local_(std::move(local)),
+UmadPort::UmadPort(local::Port port, int handle)
+    : local_(std::move(port)),
       handle_(handle),
       outgoing_(umad_size() + wire::mad_size),
       incoming_(umad_size() + wire::mad_size) {}
@@ -173,7 +173,7 @@ Failure UmadPort::taken() const {
 }
 
 Result<> UmadPort::check_unclaimed() {
-    if (!local_.has_manager || !has_agent(MadClass::subnet_directed)) return {};
+    if (!local_.has_manager() || !has_agent(MadClass::subnet_directed)) return {};
     // The bit may have outlived its manager, so ask.
     const wire::Mad question = wire::directed_smp({}, wire::Method::get, wire::AttributeId::sm_info, 0);
     constexpr auto patience = 500ms;
@@ -198,8 +198,7 @@ Result<> UmadPort::claim() {
 
 Result<> UmadPort::raise_is_sm() {
     std::array<char, PATH_MAX> path{};
-    if (umad_get_issm_path(local_.device.c_str(), static_cast<int>(local_.number), path.data(), PATH_MAX) <
-        0) {
+    if (umad_get_issm_path(local_.device.c_str(), local_.number.value(), path.data(), PATH_MAX) < 0) {
         return cannot_open(local_, ENOENT);
     }
     const int issm = ::open(path.data(), O_RDWR | O_NONBLOCK | O_CLOEXEC);
@@ -255,6 +254,14 @@ Result<std::optional<Arrival>> UmadPort::receive(std::chrono::milliseconds patie
         // A message that does not fit stays at the head of the queue until it is read whole.
         incoming_.resize(umad_size() + length);
     }
+}
+
+Result<PortDevices> open_devices(const local::ManagementPort& port) {
+    PortDevices devices;
+    if (port.gsi) devices.push_back(WEFT_TRY(UmadPort::open(*port.gsi, Interfaces::general_services)));
+    devices.push_back(
+        WEFT_TRY(UmadPort::open(port.smi, port.gsi ? Interfaces::subnet_management : Interfaces::both)));
+    return devices;
 }
 
 }  // namespace weft::daemon

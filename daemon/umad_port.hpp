@@ -10,7 +10,7 @@
 
 #include "base/file.hpp"
 #include "daemon/inbox.hpp"
-#include "daemon/local_ports.hpp"
+#include "local/choice.hpp"
 #include "mad/transport.hpp"
 
 namespace weft::daemon {
@@ -25,13 +25,13 @@ enum class Interfaces : std::uint8_t {
 class UmadPort {
 public:
     // It can ask at once, beside any other manager on the port. Requests come only after `claim`.
-    static Result<std::unique_ptr<UmadPort>> open(const LocalPort& port,
+    static Result<std::unique_ptr<UmadPort>> open(const local::Port& port,
                                                   Interfaces interfaces = Interfaces::both);
     UmadPort(const UmadPort&) = delete;
     UmadPort& operator=(const UmadPort&) = delete;
     ~UmadPort();
 
-    const LocalPort& local() const { return local_; }
+    bool has_agent(wire::MadClass mad_class) const { return agents_.contains(mad_class); }
 
     // Fails if a subnet manager answers on this very port. It receives, so nothing else may.
     Result<> check_unclaimed();
@@ -58,20 +58,25 @@ private:
         int retries = 0;
     };
 
-    UmadPort(LocalPort local, int handle);
+    UmadPort(local::Port port, int handle);
 
-    bool has_agent(wire::MadClass mad_class) const { return agents_.contains(mad_class); }
     Result<> register_agent(wire::MadClass mad_class, const Methods& served);
     Result<> raise_is_sm();
     Result<> transmit(const mad::Address& peer, wire::ConstBytes message, Persistence persistence);
     Failure taken() const;
 
-    LocalPort local_;
+    local::Port local_;
     int handle_;
     std::map<wire::MadClass, Agent> agents_;
     FileDescriptor issm_;
     std::vector<std::uint8_t> outgoing_;
     std::vector<std::uint8_t> incoming_;
 };
+
+// The devices of one port: one for all, or one for each interface. That of subnet management comes last,
+// so that IsSM is raised only when the other's agents are there.
+using PortDevices = std::vector<std::unique_ptr<UmadPort>>;
+
+Result<PortDevices> open_devices(const local::ManagementPort& port);
 
 }  // namespace weft::daemon

@@ -1,9 +1,11 @@
-// The transport over a real port. A thread waits in libibumad and hands what comes to the loop in batches.
+// The transport over a real port. Threads wait in libibumad and hand what comes to the loop in batches.
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <memory>
 #include <mutex>
+#include <string>
 #include <thread>
 #include <vector>
 
@@ -15,42 +17,53 @@
 
 namespace weft::daemon {
 
-// If the port fails for good, as when its device is removed, this stops the loop with the reason.
+// If a device fails for good, as when it is removed, the port is closed, and then opened and claimed again as
+// soon as that works. In between every send fails, so the manager finds its own port silent.
 class UmadTransport final : public mad::Transport {
 public:
-    UmadTransport(SystemLoop& loop, std::unique_ptr<UmadPort> port, Log log);
+    using Reopen = std::function<Result<PortDevices>()>;
+
+    UmadTransport(SystemLoop& loop, PortDevices devices, Reopen reopen, Log log);
     ~UmadTransport() override;
 
     void deliver_to(mad::Receiver* receiver) override { receiver_ = receiver; }
-    Result<> send(const mad::Packet& packet, Duration answer_within) override {
-        return port_->send(packet, answer_within);
-    }
-    Result<> send_table(const mad::Address& peer, wire::ConstBytes message) override {
-        return port_->send_table(peer, message);
-    }
-    Result<> claim_subnet_manager() override { return port_->claim(); }
-    void give_up_claim() { port_->give_up_claim(); }
+    Result<> send(const mad::Packet& packet, Duration answer_within) override;
+    Result<> send_table(const mad::Address& peer, wire::ConstBytes message) override;
+    Result<> claim_subnet_manager() override;
+    void give_up_claim();
+
+    bool is_open() const { return !devices_.empty(); }
 
 private:
-    void receive_until(const std::stop_token& stop);
-    Result<> receive_burst(std::vector<Arrival>& burst);
-    void let_answers_land();
+    Result<UmadPort*> device_for(wire::MadClass mad_class) const;
+    void start_receiving();
+    void stop_receiving();
+    void receive_until(UmadPort& device, const std::stop_token& stop);
+    void close_after_failure();
+    Result<> open_again();
+    void try_to_open_again();
+    void let_answers_land(UmadPort& device);
     void enqueue(const std::vector<Arrival>& burst);
     void deliver_batch();
     void report_shedding(const Shedding& shedding);
 
     SystemLoop& loop_;
-    std::unique_ptr<UmadPort> port_;
+    PortDevices devices_;  // none while the port is away
+    Reopen reopen_;
     Log log_;
     mad::Receiver* receiver_ = nullptr;
     std::vector<Arrival> batch_;
     std::size_t shed_unreported_ = 0;
     TimePoint next_shedding_report_;
+    bool is_claimed_ = false;
+    Timer next_attempt_;
+    std::string last_obstacle_;  // to opening it again
 
     std::mutex inbox_mutex_;
     Inbox inbox_;
     Bell inbox_filled_;  // has been rung whenever the inbox is not empty
-    std::jthread thread_;
+    Bell device_failed_;
+    std::vector<std::jthread> threads_;  // one for each device
 };
 
 }  // namespace weft::daemon

@@ -183,7 +183,7 @@ const std::vector<Setting>& setting_table() {
     using enum TakesEffect;
     static const std::vector<Setting> table{
         {"port.device", at(&Settings::port, &PortSettings::device, name_or_empty()),
-         "The local device, such as mlx5_0. Empty: the first with an InfiniBand port that is up.",
+         "The local device, such as mlx5_0, or a port GUID. Empty: the first InfiniBand port that is up.",
          on_restart},
         {"port.number", at(&Settings::port, &PortSettings::number, number(0, 254)),
          "The port of that device. 0: the first that is up.", on_restart},
