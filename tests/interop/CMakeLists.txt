@@ -9,6 +9,9 @@ target_link_libraries(weft_tap PRIVATE PkgConfig::IBUMAD ${CMAKE_DL_LIBS})
 add_library(weft_whole_mads MODULE tap/whole_mads.cpp)
 target_link_libraries(weft_whole_mads PRIVATE PkgConfig::IBUMAD ${CMAKE_DL_LIBS})
 
+add_library(weft_mock_host MODULE tap/host.cpp)
+target_link_libraries(weft_mock_host PRIVATE PkgConfig::IBUMAD ${CMAKE_DL_LIBS})
+
 add_executable(sa-client client/sa_client.cpp)
 target_link_libraries(sa-client PRIVATE PkgConfig::IBUMAD)
 set_target_properties(sa-client PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
@@ -30,5 +33,5 @@ target_sources(interop_test PRIVATE ${differential})
 find_path(IB_TYPES_FOLDER iba/ib_types.h PATH_SUFFIXES infiniband REQUIRED)
 target_include_directories(interop_test SYSTEM PRIVATE ${IB_TYPES_FOLDER})
 target_compile_definitions(interop_test PRIVATE WEFT_SA_CLIENT="$<TARGET_FILE:sa-client>"
-                                                WEFT_WHOLE_MADS="$<TARGET_FILE:weft_whole_mads>")
-add_dependencies(interop_test weftd weftctl weft-sim weft_tap weft_whole_mads sa-client)
+  WEFT_WHOLE_MADS="$<TARGET_FILE:weft_whole_mads>" WEFT_MOCK_HOST="$<TARGET_FILE:weft_mock_host>")
+add_dependencies(interop_test weftd weftctl weft-sim weft_tap weft_whole_mads weft_mock_host sa-client)

@@ -42,12 +42,6 @@ TEST(StartUp, WithAnUnknownDeviceListsThePorts) {
     expect_refusal(weftd, {"--set", "port.device=mlx5_9"}, "(ibsim0 port 1 is InfiniBand)");
 }
 
-TEST(StartUp, ADeviceThatIsRemovedEndsTheDaemonSoThatItIsRestarted) {
-    const Ibsim fabric{leaves_and_spines(1, 1, 1)};
-    Weftd weftd{with_fault(fabric, "device_removed")};
-    expect_refusal(weftd, {}, "cannot receive on ibsim0 port 1");
-}
-
 TEST(StartUp, ASecondInstanceOnThePortIsRefused) {
     const Ibsim fabric{leaves_and_spines(1, 1, 2)};
     Weftd first{fabric.environment()};

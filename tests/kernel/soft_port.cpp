@@ -2,6 +2,7 @@
 
 #include <stdexcept>
 
+#include "daemon/local_ports.hpp"
 #include "unit/daemon/real_time.hpp"
 
 namespace weft::test {
@@ -13,10 +14,16 @@ T or_throw(Result<T> result) {
     return *std::move(result);
 }
 
+Result<daemon::PortDevices> open_soft_devices() {
+    daemon::PortDevices devices;
+    devices.push_back(WEFT_TRY(open_soft_port()));
+    return devices;
+}
+
 }  // namespace
 
 Result<std::unique_ptr<daemon::UmadPort>> open_soft_port(daemon::Interfaces interfaces) {
-    for (const daemon::LocalPort& port : daemon::list_local_ports()) {
+    for (const local::Port& port : daemon::list_local_ports()) {
         if (port.device == "rxe0") return daemon::UmadPort::open(port, interfaces);
     }
     return fail(ErrorCode::not_found, "there is no rxe0; these tests run by ./dev test kernel");
@@ -24,7 +31,7 @@ Result<std::unique_ptr<daemon::UmadPort>> open_soft_port(daemon::Interfaces inte
 
 SoftPort::SoftPort()
     : loop(or_throw(daemon::SystemLoop::create())),
-      transport(*loop, or_throw(open_soft_port()), Log::to_standard_error()) {
+      transport(*loop, or_throw(open_soft_devices()), open_soft_devices, Log::to_standard_error()) {
     EXPECT_THAT(transport.claim_subnet_manager(), Succeeds());
 }
 

@@ -4,6 +4,7 @@
 #include <infiniband/umad_sa.h>
 #include <infiniband/umad_types.h>
 
+#include "kernel/guest.hpp"
 #include "kernel/soft_port.hpp"
 #include "wire/between_managers.hpp"
 
@@ -170,6 +171,23 @@ TEST_F(KernelTransport, DeliversABacklogOfSeveralBatchesInOrder) {
 TEST_F(KernelTransport, HoldsThePortAgainstASecondManager) {
     EXPECT_THAT(transport.claim_subnet_manager(), Succeeds());
     EXPECT_THAT(open_soft_port().value()->claim(), FailsWith(ErrorCode::conflict, "another subnet manager"));
+}
+
+TEST_F(KernelTransport, OpensAndClaimsADeviceAgainThatWasRemoved) {
+    require_guest();
+    for (int removal = 0; removal < 2; ++removal) {
+        shell_output("rdma link delete rxe0");
+        await([&] { return !transport.is_open(); });
+        EXPECT_THAT(transport.send(report(1), 0s), FailsWith(ErrorCode::unavailable, "away"));
+
+        shell_output("rdma link add rxe0 type rxe netdev wire0; udevadm settle");
+        await([&] { return transport.is_open(); });
+        PlainClient newcomer;
+        newcomer.send({.method = UMAD_METHOD_GET});
+        const mad::Packet request = next_packet();
+        ASSERT_THAT(transport.send({request.peer, wire::response_to(request.mad)}, 0s), Succeeds());
+        EXPECT_EQ(next_message(newcomer).status(), 0);
+    }
 }
 
 TEST(KernelPort, SaysThatItHasNoSubnetManagement) {

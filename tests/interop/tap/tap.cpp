@@ -3,7 +3,7 @@
 //   TAP_FILE    gets a G for each SMP Get that is sent, an S for each SMP Set, and a C for each of
 //               congestion control
 //   TAP_TRACE   gets their times and attributes; it must have the size of a Trace already
-//   TAP_FAULT   no_devices, no_permission or device_removed
+//   TAP_FAULT   no_devices or no_permission
 #include <cerrno>
 #include <chrono>
 #include <cstdint>
@@ -78,12 +78,6 @@ int umad_send(int portid, int agentid, void* umad, int length, int timeout_ms, i
     if (mad[1] == 0x21 && is_set) record('C');
     static const auto send = original(umad_send, "umad_send");
     return send(portid, agentid, umad, length, timeout_ms, retries);
-}
-
-int umad_recv(int portid, void* umad, int* length, int timeout_ms) {
-    static const bool is_removed = has_fault("device_removed");
-    static const auto receive = original(umad_recv, "umad_recv");
-    return is_removed ? fail_with(EIO) : receive(portid, umad, length, timeout_ms);
 }
 
 umad_device_node* umad_get_ca_device_list() {
