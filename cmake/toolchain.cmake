@@ -12,6 +12,12 @@ endif()
 # Line tables are enough for a backtrace or a profile, and cost little build time.
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -g1")
 
+# The daemon reads what tenants send. A distribution that passes flags of its own has hardened it already.
+if(CMAKE_BUILD_TYPE STREQUAL Release AND NOT CMAKE_CXX_FLAGS)
+  add_compile_options(-fstack-protector-strong -D_FORTIFY_SOURCE=2)
+  add_link_options(LINKER:-z,relro,-z,now)
+endif()
+
 # Designated initialisers leave out fields that have defaults, on purpose.
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Wnon-virtual-dtor
                     -Wno-missing-field-initializers)

@@ -34,6 +34,9 @@ tl::expected<Invocation, ExitStatus> parse_command_line(std::span<const char* co
     const auto* has_secrets =
         app.add_option("--secrets", secrets, "Secrets (/etc/weft/secrets.yaml, if it exists)")
             ->type_name("FILE");
+    app.add_option("--config-dir", invocation.sources.instance_folder,
+                   "Look for those three here, before /etc/weft")
+        ->type_name("DIR");
     const auto* has_state =
         app.add_option("--state-dir", state, "Where to remember things (" + state + ")")->type_name("DIR");
     app.add_option("--socket", socket, "The admin socket (" + socket + ")")->type_name("PATH");

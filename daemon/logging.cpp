@@ -25,9 +25,11 @@ bool standard_error_is_journal() {
 
 void write_to_journal(LogLevel level, std::string_view message, std::span<const LogField> fields) {
     constexpr std::array priorities{LOG_DEBUG, LOG_INFO, LOG_WARNING, LOG_ERR};
-    std::vector<std::string> lines{fmt::format("MESSAGE={}", message), "SYSLOG_IDENTIFIER=weftd",
-                                   fmt::format("PRIORITY={}", priorities.at(static_cast<std::size_t>(level)))};
-    for (const LogField& field : fields) lines.push_back(fmt::format("WEFT_{}={}", field.name, printable(field.value)));
+    std::vector<std::string> lines{
+        fmt::format("MESSAGE={}", message), "SYSLOG_IDENTIFIER=weftd",
+        fmt::format("PRIORITY={}", priorities.at(static_cast<std::size_t>(level)))};
+    for (const LogField& field : fields)
+        lines.push_back(fmt::format("WEFT_{}={}", field.name, printable(field.value)));
     std::vector<iovec> parts;
     parts.reserve(lines.size());
     for (std::string& line : lines) parts.push_back({line.data(), line.size()});
@@ -38,7 +40,8 @@ void write_to_journal(LogLevel level, std::string_view message, std::span<const 
 
 Log open_log() {
     if (!standard_error_is_journal()) return Log::to_standard_error();
-    return Log{std::make_shared<spdlog::logger>("weftd", std::make_shared<spdlog::sinks::systemd_sink_mt>()), write_to_journal};
+    return Log{std::make_shared<spdlog::logger>("weftd", std::make_shared<spdlog::sinks::systemd_sink_mt>()),
+               write_to_journal};
 }
 
 }  // namespace weft::daemon

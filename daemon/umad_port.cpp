@@ -19,9 +19,9 @@ namespace {
 using wire::MadClass;
 
 // Every class that is sent from a manager's port or addressed to it.
-constexpr std::array port_classes{MadClass::subnet, MadClass::subnet_directed,
-                                  MadClass::subnet_administration, MadClass::performance,
-                                  MadClass::congestion_control, MadClass::replication};
+constexpr std::array port_classes{
+    MadClass::subnet,      MadClass::subnet_directed,    MadClass::subnet_administration,
+    MadClass::performance, MadClass::congestion_control, MadClass::replication};
 
 // How often the kernel sends a window of a table again. It waits up to two seconds each time.
 constexpr int table_retries = 3;

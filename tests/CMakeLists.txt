@@ -12,7 +12,7 @@ function(weft_test_program suite name)
   set_target_properties(${name}_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
   target_include_directories(${name}_test PRIVATE ${PROJECT_SOURCE_DIR}/tests)
   # Test bodies gain nothing from optimisation, and build in less than half the time without it.
-  target_compile_options(${name}_test PRIVATE -O0)
+  target_compile_options(${name}_test PRIVATE -O0 -U_FORTIFY_SOURCE)
   target_link_libraries(${name}_test PRIVATE ${ARGN} GTest::gmock_main)
 endfunction()
 

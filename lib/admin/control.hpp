@@ -86,7 +86,9 @@ public:
 
     virtual const sa::Administrator* administrator() const { return nullptr; }  // null for an observer
 
-    virtual Result<cc::Controller*> congestion() { return fail(ErrorCode::unavailable, "there is no fabric to ask"); }
+    virtual Result<cc::Controller*> congestion() {
+        return fail(ErrorCode::unavailable, "there is no fabric to ask");
+    }
 
     // What the history on disk holds now. Null if there is none.
     virtual std::shared_ptr<const archive::Catalog> catalog() const { return nullptr; }

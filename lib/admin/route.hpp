@@ -91,6 +91,7 @@ struct Route {
     std::string_view summary;
     std::vector<Parameter> parameters;
     Result<Reply> (*handler)(const Call&) = nullptr;
+    std::string_view reply_type = "application/json";  // for the OpenAPI description
 };
 
 // `limit`, for the routes that list what has happened.

@@ -5,7 +5,9 @@ namespace weft {
 void Events::record(Event event) {
     std::vector<LogField> fields{{"EVENT", event.kind}};
     for (const EventPort& port : event.ports)
-        fields.insert(fields.end(), {{"GUID", to_string(port.guid)}, {"LID", fmt::to_string(port.lid)}, {"PORT", port.name}});
+        fields.insert(
+            fields.end(),
+            {{"GUID", to_string(port.guid)}, {"LID", fmt::format("{}", port.lid)}, {"PORT", port.name}});
     log_.at(event.level, event.message, fields);
     record_quietly(std::move(event));
 }

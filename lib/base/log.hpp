@@ -28,7 +28,8 @@ using WriteWithFields = void (*)(LogLevel level, std::string_view message, std::
 class Log {
 public:
     Log() = default;  // discards everything
-    explicit Log(std::shared_ptr<spdlog::logger> logger, WriteWithFields with_fields = nullptr) : logger_(std::move(logger)), with_fields_(with_fields) {}
+    explicit Log(std::shared_ptr<spdlog::logger> logger, WriteWithFields with_fields = nullptr)
+        : logger_(std::move(logger)), with_fields_(with_fields) {}
     static Log to_standard_error();
 
     void set_level(LogLevel least) const;

@@ -9,7 +9,8 @@ void log_problem_changes(const Log& log, std::span<const Problem> before, std::s
     for (const Problem& problem : after) {
         if (std::ranges::find(before, problem) != before.end()) continue;
         const std::array fields{LogField{"PROBLEM", problem.code}};
-        log.at(problem.severity == Problem::Severity::error ? LogLevel::error : LogLevel::warning, problem.message, fields);
+        log.at(problem.severity == Problem::Severity::error ? LogLevel::error : LogLevel::warning,
+               problem.message, fields);
     }
     for (const Problem& problem : before) {
         if (std::ranges::find(after, problem.code, &Problem::code) == after.end()) {

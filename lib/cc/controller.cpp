@@ -84,7 +84,8 @@ Task<Result<Reading>> Controller::read(Operation operation, fabric::PortIndex po
 
 Result<MarkedFlows> Controller::marked_flows() const {
     if (duty_) return duty_->marks.flows();
-    if (settings_.enabled) return fail(ErrorCode::unavailable, "only the master gathers the logs of congestion control");
+    if (settings_.enabled)
+        return fail(ErrorCode::unavailable, "only the master gathers the logs of congestion control");
     return fail(ErrorCode::unavailable,
                 "congestion control is off; set congestion_control.enabled, or see weftctl focus congestion");
 }

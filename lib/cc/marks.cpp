@@ -36,7 +36,8 @@ void note_slowing(MarkedFlow& flow, const fabric::Fabric& fabric, const HostLogs
 
 Task<> Marks::gather(std::vector<Guid> switch_ports, Duration period) {
     std::ranges::sort(switch_ports);
-    std::erase_if(readings_, [&](const auto& entry) { return !std::ranges::binary_search(switch_ports, entry.first); });
+    std::erase_if(readings_,
+                  [&](const auto& entry) { return !std::ranges::binary_search(switch_ports, entry.first); });
     Drafts drafts;
     std::set<Guid> sources;
     const auto from_switch = [&](Guid port) { return read_switch(port, period, drafts, sources); };
@@ -103,10 +104,13 @@ void Marks::note(const fabric::Snapshot& snapshot, fabric::NodeIndex node,
 
 // Each list has its newest flow first.
 void Marks::forget_old() {
-    const auto is_old = [this](const MarkedFlow& flow) { return flow.last < loop_.wall_now() - marks_are_kept_for; };
+    const auto is_old = [this](const MarkedFlow& flow) {
+        return flow.last < loop_.wall_now() - marks_are_kept_for;
+    };
     for (auto& [node, flows] : flows_) {
         if (!flows->empty() && is_old(flows->back()))
-            flows = std::make_shared<const std::vector<MarkedFlow>>(flows->begin(), std::ranges::find_if(*flows, is_old));
+            flows = std::make_shared<const std::vector<MarkedFlow>>(flows->begin(),
+                                                                    std::ranges::find_if(*flows, is_old));
     }
     std::erase_if(flows_, [](const auto& entry) { return entry.second->empty(); });
 }

@@ -21,19 +21,22 @@ config::DelayTable linear_table() {
 
 template <class Attribute>
 Item item_of(const Attribute& attribute, std::size_t modifier = 0) {
-    Item item{wire::congestion_request(wire::Method::set, Attribute::id, static_cast<std::uint32_t>(modifier))};
+    Item item{
+        wire::congestion_request(wire::Method::set, Attribute::id, static_cast<std::uint32_t>(modifier))};
     item.set.set_payload(attribute);
     item.meaning = meaning_of(item.set);
     return item;
 }
 
-wire::PortMask mask_of(const config::SwitchPorts& ports, const fabric::Fabric& fabric, fabric::NodeIndex node) {
+wire::PortMask mask_of(const config::SwitchPorts& ports, const fabric::Fabric& fabric,
+                       fabric::NodeIndex node) {
     wire::PortMask mask;
     for (const fabric::PortIndex index : fabric.ports_of(node)) {
         const fabric::Port& port = fabric[index];
         const bool faces_host = port.peer && !fabric.node_of(*port.peer).is_switch();
         const bool exists = port.number != PortNumber{0} || fabric[node].enhanced_port0;
-        mask[port.number.value()] = (exists && ports.numbers[port.number.value()]) || (ports.toward_hosts && faces_host);
+        mask[port.number.value()] =
+            (exists && ports.numbers[port.number.value()]) || (ports.toward_hosts && faces_host);
     }
     return mask;
 }
@@ -44,10 +47,11 @@ HostCongestionSetting host_setting(const config::CongestionSettings& settings) {
         setting.port_control = HostCongestionSetting::by_service_level;
     for (std::size_t level = 0; level < setting.levels.size(); ++level) {
         if (!settings.service_levels[level]) continue;
-        setting.levels[level] = {.timer = static_cast<std::uint16_t>(settings.ccti_timer[level]),
-                                 .increase = static_cast<std::uint8_t>(settings.ccti_increase[level]),
-                                 .trigger_threshold = static_cast<std::uint8_t>(settings.trigger_threshold[level]),
-                                 .minimum = static_cast<std::uint8_t>(settings.ccti_min[level])};
+        setting.levels[level] = {
+            .timer = static_cast<std::uint16_t>(settings.ccti_timer[level]),
+            .increase = static_cast<std::uint8_t>(settings.ccti_increase[level]),
+            .trigger_threshold = static_cast<std::uint8_t>(settings.trigger_threshold[level]),
+            .minimum = static_cast<std::uint8_t>(settings.ccti_min[level])};
     }
     return setting;
 }
@@ -95,7 +99,8 @@ Items plan_host(const config::CongestionSettings& settings, std::size_t table_bl
     Items items{item_of(host_setting(settings))};
     for (std::size_t first = 0; first < table.size(); first += CongestionTableBlock::size) {
         CongestionTableBlock block{.limit = static_cast<std::uint16_t>(table.size() - 1)};
-        std::copy_n(&table[first], std::min(block.entries.size(), table.size() - first), block.entries.begin());
+        std::copy_n(&table[first], std::min(block.entries.size(), table.size() - first),
+                    block.entries.begin());
         items.push_back(item_of(block, first / CongestionTableBlock::size));
     }
     return items;

@@ -60,8 +60,10 @@ private:
         if (!answer) co_return fail(answer.error());
         const auto log = answer->payload<wire::SwitchCongestionLog>();
         if (log.type == wire::CongestionLogType::of_switch) co_return Reading{log};
-        if (log.type == wire::CongestionLogType::of_host) co_return Reading{answer->payload<wire::HostCongestionLog>()};
-        co_return fail(ErrorCode::refused, "its log has the unknown type {}, where 1 is a switch's and 2 a CA's",
+        if (log.type == wire::CongestionLogType::of_host)
+            co_return Reading{answer->payload<wire::HostCongestionLog>()};
+        co_return fail(ErrorCode::refused,
+                       "its log has the unknown type {}, where 1 is a switch's and 2 a CA's",
                        static_cast<unsigned>(log.type));
     }
 
@@ -110,7 +112,8 @@ Result<Operation> parse_operation(std::string_view text) {
             return static_cast<Operation>(names.size());
         names.push_back(name);
     }
-    return fail(ErrorCode::invalid_argument, "there is no operation {}; {}", in_quotes(text), suggest(text, names));
+    return fail(ErrorCode::invalid_argument, "there is no operation {}; {}", in_quotes(text),
+                suggest(text, names));
 }
 
 Task<Result<Reading>> read(Agents& agents, Query query) {
@@ -120,14 +123,16 @@ Task<Result<Reading>> read(Agents& agents, Query query) {
     const bool is_for_switches =
         query.operation == Operation::switch_setting || query.operation == Operation::switch_port_setting;
     if (is_for_switches && !fabric.node_of(query.port).is_switch())
-        co_return fail(ErrorCode::invalid_argument, "{} is not a switch, and only a switch has {}", device, what);
+        co_return fail(ErrorCode::invalid_argument, "{} is not a switch, and only a switch has {}", device,
+                       what);
 
     Interview interview{agents, fabric, query};
     Result<Reading> reading = co_await interview.read();
     if (reading) co_return reading;
     const Error error = reading.error();
     if (error.code == ErrorCode::timeout) {
-        co_return fail(error.code, "{} does not answer; it may have no congestion control agent, or another CC_Key",
+        co_return fail(error.code,
+                       "{} does not answer; it may have no congestion control agent, or another CC_Key",
                        device);
     }
     if (error.code != ErrorCode::unsupported)

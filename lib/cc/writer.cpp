@@ -15,8 +15,8 @@ constexpr Duration first_pause_after_failure = 1s;
 
 bool can_be_configured(const fabric::Fabric& fabric, fabric::PortIndex port) {
     const wire::NodeType type = fabric.node_of(port).type;
-    return is_unicast(fabric[port].lid) &&
-           (type == wire::NodeType::switch_node || (type == wire::NodeType::host && fabric[port].is_active()));
+    return is_unicast(fabric[port].lid) && (type == wire::NodeType::switch_node ||
+                                            (type == wire::NodeType::host && fabric[port].is_active()));
 }
 
 }  // namespace
@@ -73,8 +73,9 @@ Task<> Writer::visit(Round& round, fabric::PortIndex port) {
 
     device.state = outcome.value_or(State::failed);
     device.error = outcome ? "" : outcome.error().message;
-    device.pause = outcome ? Duration{}
-                           : std::clamp(2 * device.pause, first_pause_after_failure, pause_between_looks_at_hosts);
+    device.pause =
+        outcome ? Duration{}
+                : std::clamp(2 * device.pause, first_pause_after_failure, pause_between_looks_at_hosts);
     if (!outcome) {
         device.next_look = loop_.now() + device.pause;
     } else if (is_due) {
@@ -130,16 +131,21 @@ std::vector<Problem> Writer::problems() const {
             device.state > State::confirmed ? fabric.find_end_port(guid) : std::nullopt;
         if (!port) continue;
         const std::string name = node_label(fabric.node_of(*port));
-        cases[device.state].push_back(device.error.empty() ? name : fmt::format("{} ({})", name, device.error));
+        cases[device.state].push_back(device.error.empty() ? name
+                                                           : fmt::format("{} ({})", name, device.error));
     }
     constexpr auto warning = Problem::Severity::warning;
     std::vector<Problem> problems;
     report(problems, {"congestion_unsupported", "devices have no congestion control", warning},
            cases[State::has_no_agent]);
-    report(problems, {"congestion_differs", "devices keep other settings of congestion control than they were sent", warning},
+    report(problems,
+           {"congestion_differs", "devices keep other settings of congestion control than they were sent",
+            warning},
            cases[State::keeps_other_values]);
     report(problems,
-           {"congestion_unconfirmed", "devices did not take their settings of congestion control, perhaps for want of their CC_Key", warning},
+           {"congestion_unconfirmed",
+            "devices did not take their settings of congestion control, perhaps for want of their CC_Key",
+            warning},
            cases[State::failed]);
     return problems;
 }

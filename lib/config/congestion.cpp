@@ -74,8 +74,8 @@ Result<PerServiceLevel> parse_per_service_level(std::string_view text, unsigned 
     const std::vector<std::string_view> items = items_of(text);
     PerServiceLevel values{};
     if (items.size() != 1 && items.size() != values.size()) {
-        return fail(ErrorCode::invalid_argument, "give one number, or one for each of the 16 service levels, not {}",
-                    items.size());
+        return fail(ErrorCode::invalid_argument,
+                    "give one number, or one for each of the 16 service levels, not {}", items.size());
     }
     for (std::size_t level = 0; level < values.size(); ++level)
         values[level] = WEFT_TRY(parse_number(items[level % items.size()], 0, most));

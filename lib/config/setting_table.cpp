@@ -19,16 +19,21 @@ struct Syntax {
     std::string accepted;
     std::function<Result<T>(std::string_view)> parse;
     std::function<std::string(const T&)> show = [](const T& value) { return fmt::to_string(value); };
-    bool is_list = false;
+    Shape shape;
 };
 
+Shape list_shape() {
+    return {Shape::Kind::list};
+}
+
 Syntax<bool> true_or_false() {
-    return {"true or false", parse_switch};
+    return {.accepted = "true or false", .parse = parse_switch, .shape = {Shape::Kind::boolean}};
 }
 
 Syntax<unsigned> number(unsigned least, unsigned most) {
-    return {fmt::format("{} to {}", least, most),
-            [=](std::string_view text) { return parse_number(text, least, most); }};
+    return {.accepted = fmt::format("{} to {}", least, most),
+            .parse = [=](std::string_view text) { return parse_number(text, least, most); },
+            .shape = {Shape::Kind::number, least, most}};
 }
 
 Syntax<unsigned> m_key_level() {
@@ -38,7 +43,7 @@ Syntax<unsigned> m_key_level() {
                     "use 1; at levels 2 and 3 a port hides the GUID that its key is made from, so a standby "
                     "or a restarted manager would be locked out");
     };
-    return {"0 or 1", parse};
+    return {.accepted = "0 or 1", .parse = parse, .shape = {Shape::Kind::number, 0, 1}};
 }
 
 Syntax<Duration> duration(Duration least, Duration most) {
@@ -109,7 +114,8 @@ Syntax<std::vector<Guid>> guids() {
         return std::vector<Guid>{all.begin(), all.end()};
     };
     return {"a list of GUIDs", parse,
-            [](const std::vector<Guid>& all) { return fmt::format("{}", fmt::join(all, ", ")); }, true};
+            [](const std::vector<Guid>& all) { return fmt::format("{}", fmt::join(all, ", ")); },
+            list_shape()};
 }
 
 // The words are in the order of the enumerators.
@@ -121,21 +127,24 @@ Syntax<Enum> one_of(const std::vector<std::string_view>& words) {
         return fail(ErrorCode::invalid_argument, "unknown value {}; {}", in_quotes(text),
                     suggest(text, words));
     };
-    return {fmt::to_string(fmt::join(words, ", ")), parse,
-            [=](Enum value) { return std::string{words.at(static_cast<std::size_t>(value))}; }};
+    return {fmt::to_string(fmt::join(words, ", ")),
+            parse,
+            [=](Enum value) { return std::string{words.at(static_cast<std::size_t>(value))}; },
+            {.kind = Shape::Kind::word, .words = words}};
 }
 
 Syntax<SwitchPorts> switch_ports() {
-    return {"none, all, hosts, or ports such as 1-20", parse_switch_ports, show_switch_ports, true};
+    return {"none, all, hosts, or ports such as 1-20", parse_switch_ports, show_switch_ports, list_shape()};
 }
 
 Syntax<ServiceLevels> service_levels() {
-    return {"none, all, or levels such as 0-3", parse_service_levels, show_service_levels, true};
+    return {"none, all, or levels such as 0-3", parse_service_levels, show_service_levels, list_shape()};
 }
 
 Syntax<PerServiceLevel> per_service_level(unsigned most) {
     return {fmt::format("0 to {}, once or for each of 16 levels", most),
-            [=](std::string_view text) { return parse_per_service_level(text, most); }, show_per_service_level, true};
+            [=](std::string_view text) { return parse_per_service_level(text, most); },
+            show_per_service_level, list_shape()};
 }
 
 Syntax<wire::InjectionDelay> delay() {
@@ -143,12 +152,13 @@ Syntax<wire::InjectionDelay> delay() {
 }
 
 Syntax<DelayTable> delay_table() {
-    return {"a list of shift:multiplier, or empty", parse_delay_table, show_delay_table, true};
+    return {"a list of shift:multiplier, or empty", parse_delay_table, show_delay_table, list_shape()};
 }
 
 Syntax<unsigned> ports_in_a_block() {
     return {"48 or 32", [](std::string_view text) -> Result<unsigned> {
-                if (const Result<unsigned> count = parse_number(text, 32, 48); count == 32U || count == 48U) return count;
+                if (const Result<unsigned> count = parse_number(text, 32, 48); count == 32U || count == 48U)
+                    return count;
                 return fail(ErrorCode::invalid_argument, "{} is neither 48 nor 32", in_quotes(text));
             }};
 }
@@ -160,7 +170,7 @@ SettingValue at(Section Settings::* section, T Section::* member, const Syntax<T
         return {};
     };
     return {syntax.accepted, assign,
-            [=](const Settings& settings) { return syntax.show(settings.*section.*member); }, syntax.is_list};
+            [=](const Settings& settings) { return syntax.show(settings.*section.*member); }, syntax.shape};
 }
 
 template <class T>
@@ -183,7 +193,8 @@ const std::vector<Setting>& setting_table() {
     using enum TakesEffect;
     static const std::vector<Setting> table{
         {"port.device", at(&Settings::port, &PortSettings::device, name_or_empty()),
-         "The local device, such as mlx5_0, or a port GUID. Empty: the first InfiniBand port that is up.",
+         "A device (mlx5_0), its port (mlx5_0/1) or a port GUID. Empty: the first InfiniBand port that is "
+         "up.",
          on_restart},
         {"port.number", at(&Settings::port, &PortSettings::number, number(0, 254)),
          "The port of that device. 0: the first that is up.", on_restart},
@@ -241,23 +252,49 @@ const std::vector<Setting>& setting_table() {
          at(&Settings::protection, &ProtectionSettings::m_key_lease, duration(0s, 18h)),
          "How long after a wrong M_Key a port waits for its manager before it shows its key. 0s: for ever."},
 
-        {"congestion_control.enabled", congestion(&CongestionSettings::enabled, true_or_false()), "Whether the master gives devices the settings below, and gathers their logs. Never on ibsim."},
-        {"congestion_control.threshold", congestion(&CongestionSettings::threshold, number(0, 15)), "How soon a switch marks packets as a queue fills. 0: never; 15: at once."},
-        {"congestion_control.packet_size", congestion(&CongestionSettings::packet_size, number(0, 255)), "The smallest packet that is marked, in units of 64 bytes."},
-        {"congestion_control.marking_rate", congestion(&CongestionSettings::marking_rate, number(0, 65535)), "How many packets pass unmarked between two marked ones, on average."},
-        {"congestion_control.victim_ports", congestion(&CongestionSettings::victim_ports, switch_ports()), "The ports of each switch that mark also when they only lack credits. hosts: those that face one."},
-        {"congestion_control.starvation_ports", congestion(&CongestionSettings::starvation_ports, switch_ports()), "The ports of each switch that hold credits back from senders that ignore the marks."},
-        {"congestion_control.starvation_threshold", congestion(&CongestionSettings::starvation_threshold, number(0, 15)), "How soon those ports do so. 0: never."},
-        {"congestion_control.starvation_delay", congestion(&CongestionSettings::starvation_delay, delay()), "How long they hold each credit back."},
-        {"congestion_control.throttle", congestion(&CongestionSettings::throttle, one_of<Throttle>({"queue_pair", "service_level"})), "What a host slows down when a mark comes back."},
-        {"congestion_control.service_levels", congestion(&CongestionSettings::service_levels, service_levels()), "The service levels on which hosts slow down."},
-        {"congestion_control.ccti_increase", congestion(&CongestionSettings::ccti_increase, per_service_level(255)), "How many steps down the table each mark moves a flow."},
-        {"congestion_control.ccti_timer", congestion(&CongestionSettings::ccti_timer, per_service_level(65535)), "The time after which a flow moves one step back, in units of 1.024 microseconds."},
-        {"congestion_control.ccti_min", congestion(&CongestionSettings::ccti_min, per_service_level(255)), "The step beyond which a flow does not move back."},
-        {"congestion_control.trigger_threshold", congestion(&CongestionSettings::trigger_threshold, per_service_level(255)), "The step at which a host writes a flow into its log."},
-        {"congestion_control.table", congestion(&CongestionSettings::table, delay_table()), "The pause after each packet at each step. Empty: 128 steps of a quarter of a packet's time."},
-        {"congestion_control.log_interval", congestion(&CongestionSettings::log_interval, duration(100ms, 1h)), "How often the switches' logs are read."},
-        {"congestion_control.ports_per_block", congestion(&CongestionSettings::ports_per_block, ports_in_a_block()), "How many ports a block of SwitchPortCongestionSetting has: 32 on devices of IBA 1.2.1."},
+        {"congestion_control.enabled", congestion(&CongestionSettings::enabled, true_or_false()),
+         "Whether the master gives devices the settings below, and gathers their logs. Never on ibsim."},
+        {"congestion_control.threshold", congestion(&CongestionSettings::threshold, number(0, 15)),
+         "How soon a switch marks packets as a queue fills. 0: never; 15: at once."},
+        {"congestion_control.packet_size", congestion(&CongestionSettings::packet_size, number(0, 255)),
+         "The smallest packet that is marked, in units of 64 bytes."},
+        {"congestion_control.marking_rate", congestion(&CongestionSettings::marking_rate, number(0, 65535)),
+         "How many packets pass unmarked between two marked ones, on average."},
+        {"congestion_control.victim_ports", congestion(&CongestionSettings::victim_ports, switch_ports()),
+         "The ports of each switch that mark also when they only lack credits. hosts: those that face one."},
+        {"congestion_control.starvation_ports",
+         congestion(&CongestionSettings::starvation_ports, switch_ports()),
+         "The ports of each switch that hold credits back from senders that ignore the marks."},
+        {"congestion_control.starvation_threshold",
+         congestion(&CongestionSettings::starvation_threshold, number(0, 15)),
+         "How soon those ports do so. 0: never."},
+        {"congestion_control.starvation_delay", congestion(&CongestionSettings::starvation_delay, delay()),
+         "How long they hold each credit back."},
+        {"congestion_control.throttle",
+         congestion(&CongestionSettings::throttle, one_of<Throttle>({"queue_pair", "service_level"})),
+         "What a host slows down when a mark comes back."},
+        {"congestion_control.service_levels",
+         congestion(&CongestionSettings::service_levels, service_levels()),
+         "The service levels on which hosts slow down."},
+        {"congestion_control.ccti_increase",
+         congestion(&CongestionSettings::ccti_increase, per_service_level(255)),
+         "How many steps down the table each mark moves a flow."},
+        {"congestion_control.ccti_timer",
+         congestion(&CongestionSettings::ccti_timer, per_service_level(65535)),
+         "The time after which a flow moves one step back, in units of 1.024 microseconds."},
+        {"congestion_control.ccti_min", congestion(&CongestionSettings::ccti_min, per_service_level(255)),
+         "The step beyond which a flow does not move back."},
+        {"congestion_control.trigger_threshold",
+         congestion(&CongestionSettings::trigger_threshold, per_service_level(255)),
+         "The step at which a host writes a flow into its log."},
+        {"congestion_control.table", congestion(&CongestionSettings::table, delay_table()),
+         "The pause after each packet at each step. Empty: 128 steps of a quarter of a packet's time."},
+        {"congestion_control.log_interval",
+         congestion(&CongestionSettings::log_interval, duration(100ms, 1h)),
+         "How often the switches' logs are read."},
+        {"congestion_control.ports_per_block",
+         congestion(&CongestionSettings::ports_per_block, ports_in_a_block()),
+         "How many ports a block of SwitchPortCongestionSetting has: 32 on devices of IBA 1.2.1."},
 
         {"names.map_file", at(&Settings::names, &NameSettings::map_file, path_or_empty()),
          "A node-name map, as infiniband-diags reads it. Its names come before those that nodes report."},

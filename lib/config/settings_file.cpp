@@ -87,7 +87,7 @@ Result<> apply_field(Settings& settings, const yaml::Field& field) {
     const auto assign = [&](std::string_view text) { return (*setting)->value.assign(settings, text); };
     // "name:" with nothing after it is good where empty text is.
     if (field.value->kind == yaml::Kind::nothing && assign("")) return {};
-    if (field.value->kind != yaml::Kind::list || !(*setting)->value.is_list) return field.read(assign);
+    if (field.value->kind != yaml::Kind::list || !(*setting)->value.is_list()) return field.read(assign);
     std::string items;
     for (const yaml::ValuePtr& item : field.value->items) {
         WEFT_TRY(yaml::Field{field.name, item->place, item}.read(assign));
@@ -116,7 +116,7 @@ Result<> apply_override(Settings& settings, std::string_view assignment) {
     }
     const Setting* setting = WEFT_TRY(find_setting(trim(assignment.substr(0, equals))));
     std::string_view value = trim(assignment.substr(equals + 1));
-    if (setting->value.is_list && value.starts_with('[') && value.ends_with(']'))
+    if (setting->value.is_list() && value.starts_with('[') && value.ends_with(']'))
         value = value.substr(1, value.size() - 2);
     return setting->value.assign(settings, value);
 }

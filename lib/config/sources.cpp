@@ -17,6 +17,11 @@ std::optional<std::filesystem::path> file_if_present(const std::filesystem::path
     return file;
 }
 
+std::optional<std::filesystem::path> look_for(const Sources& sources, const char* name) {
+    const auto own = file_if_present(sources.instance_folder, name);
+    return own ? own : file_if_present(sources.default_folder, name);
+}
+
 std::filesystem::path folder_of(const std::filesystem::path& file) {
     return file.has_parent_path() ? file.parent_path() : ".";
 }
@@ -24,23 +29,23 @@ std::filesystem::path folder_of(const std::filesystem::path& file) {
 }  // namespace
 
 std::optional<std::filesystem::path> Sources::find_settings_file() const {
-    return settings_file ? settings_file : file_if_present(default_folder, "weft.yaml");
+    return settings_file ? settings_file : look_for(*this, "weft.yaml");
 }
 
 std::optional<std::filesystem::path> Sources::find_policy_file() const {
-    return policy_file ? policy_file : file_if_present(default_folder, "partitions.yaml");
+    return policy_file ? policy_file : look_for(*this, "partitions.yaml");
 }
 
 std::optional<std::filesystem::path> Sources::find_secrets_file() const {
     if (secrets_file) return secrets_file;
     const auto credential = file_if_present(credentials_folder, "secrets.yaml");
-    return credential ? credential : file_if_present(default_folder, "secrets.yaml");
+    return credential ? credential : look_for(*this, "secrets.yaml");
 }
 
 Result<std::vector<std::filesystem::path>> Sources::find_drop_ins() const {
     std::vector<std::filesystem::path> files;
-    const auto folder =
-        file_if_present(policy_file ? folder_of(*policy_file) : default_folder, "partitions.d");
+    const auto folder = policy_file ? file_if_present(folder_of(*policy_file), "partitions.d")
+                                    : look_for(*this, "partitions.d");
     if (!folder) return files;
 
     std::error_code error;

@@ -20,13 +20,15 @@ struct Sources {
     std::vector<std::string> overrides;  // --set KEY=VALUE, over the file, the last one winning
     // Where the three files are looked for when they are not named. Empty: nowhere.
     std::filesystem::path default_folder;
+    std::filesystem::path instance_folder;     // --config-dir: a file here hides the default folder's
     std::filesystem::path credentials_folder;  // systemd's, which comes first for secrets.yaml
 
     // The file to read now: the named one, or the default one if it exists.
     std::optional<std::filesystem::path> find_settings_file() const;
     std::optional<std::filesystem::path> find_policy_file() const;
     std::optional<std::filesystem::path> find_secrets_file() const;
-    // partitions.d/*.yaml beside the policy file, or in the default folder, in the order of their names.
+    // partitions.d/*.yaml beside the named policy file, or where the files are looked for, in the order of
+    // their names.
     Result<std::vector<std::filesystem::path>> find_drop_ins() const;
 };
 

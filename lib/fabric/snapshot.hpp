@@ -33,7 +33,8 @@ struct Snapshot {
     std::shared_ptr<const MulticastTables> multicast;  // all null unless this manager is master
 
     std::span<const PKey> own_keys() const {
-        return keys && fabric->manager_port() ? (*keys)[*fabric->manager_port()].entries() : std::span<const PKey>{};
+        return keys && fabric->manager_port() ? (*keys)[*fabric->manager_port()].entries()
+                                              : std::span<const PKey>{};
     }
 
     // The lane on which a service level leaves a port. Nothing where the tables are left to the hardware.

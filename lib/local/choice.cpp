@@ -49,8 +49,8 @@ std::string describe_each(std::span<const Port> ports, std::string_view (*descri
 
 bool Wish::allows(const Port& port) const {
     const bool has_guid = port.guid != Guid{} && parse_guid(device) == port.guid;
-    return (device.empty() || device == port.device || has_guid) &&
-           (number == PortNumber{} || number == port.number);
+    const bool has_name = device == port.device || device == fmt::format("{}/{}", port.device, port.number);
+    return (device.empty() || has_name || has_guid) && (number == PortNumber{} || number == port.number);
 }
 
 std::string ManagementPort::name() const {

@@ -10,7 +10,7 @@
 namespace weft::local {
 
 struct Wish {
-    std::string device;  // a device's name or a port's GUID; empty for any
+    std::string device;  // "mlx5_0", "mlx5_0/1" or a port's GUID; empty for any
     PortNumber number;   // 0 for any
 
     bool allows(const Port& port) const;

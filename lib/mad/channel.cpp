@@ -28,8 +28,9 @@ std::optional<Address> address_of(const wire::ClassPortInfo& target, OwnKeys key
 Task<Result<wire::Mad>> Channel::ask(Client& client, OwnKeys keys, wire::Mad question,
                                      std::optional<unsigned> retries) {
     for (unsigned followed = 0; followed <= most_redirections; ++followed) {
-        const std::optional<Address> peer =
-            redirection_ ? address_of(*redirection_, keys) : Address::general_services(lid_, keys.default_index);
+        const std::optional<Address> peer = redirection_
+                                                ? address_of(*redirection_, keys)
+                                                : Address::general_services(lid_, keys.default_index);
         if (!peer) break;
         const Request request{.packet = {*peer, question}, .gate = node_, .retries = retries};
         Result<wire::Mad> response = co_await client.exchange(request);

@@ -116,11 +116,10 @@ public:
                 subnet_.doubt_all_registrations();
         }
         subnet_.listen_to_traps([this](const wire::Mad& trap) { administrator_.on_trap(trap); });
-        subnet_.listen_to_new_ports(
-            [this](const std::vector<Guid>& ports) {
- administrator_.on_new_ports(ports);
- congestion_.on_new_ports(ports);
- });
+        subnet_.listen_to_new_ports([this](const std::vector<Guid>& ports) {
+            administrator_.on_new_ports(ports);
+            congestion_.on_new_ports(ports);
+        });
         subnet_.listen_to_takeover([this] { administrator_.on_takeover(); });
         subnet_.listen_to_managers([this] { replicator_.review(); });
         policy_.listen([this] { replicator_.review(); });

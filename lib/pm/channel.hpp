@@ -46,7 +46,8 @@ public:
 
     using mad::Channel::Channel;
 
-    Task<Result<wire::Mad>> ask(const Polling& polling, const wire::Mad& question, Attempts attempts = Attempts::all);
+    Task<Result<wire::Mad>> ask(const Polling& polling, const wire::Mad& question,
+                                Attempts attempts = Attempts::all);
 };
 
 }  // namespace weft::pm

@@ -45,7 +45,8 @@ Reaction Congestion::reaction_to(const Jam& jam) const {
     if (!hardware_.node_of(jam.exit).is_switch() || at_switch == states_.end()) return {};
     const PortNumber number = hardware_[jam.exit].number;
     const auto setting = at_switch->second.setting_of(number);
-    if (setting.is_about_starvation || setting.threshold == 0 || setting.packet_size * credit_bytes > packet_bytes ||
+    if (setting.is_about_starvation || setting.threshold == 0 ||
+        setting.packet_size * credit_bytes > packet_bytes ||
         !(jam.is_root || at_switch->second.switch_setting.victim_ports[number.value()]))
         return {};
     const auto at_source = states_.find(jam.source);

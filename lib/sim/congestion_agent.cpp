@@ -9,8 +9,10 @@ public:
         : node_(node), state_(state), clock_(clock), mad_(mad), header_(mad.header()) {}
 
     bool admits() {
-        const bool may_see_key = !state_.key.is_protected && !is_set() && header_.attribute == wire::CongestionKeyInfo::id;
-        if (state_.key.key == 0 || mad_.payload<wire::CongestionEnvelope>().key == state_.key.key || may_see_key)
+        const bool may_see_key =
+            !state_.key.is_protected && !is_set() && header_.attribute == wire::CongestionKeyInfo::id;
+        if (state_.key.key == 0 || mad_.payload<wire::CongestionEnvelope>().key == state_.key.key ||
+            may_see_key)
             return true;
         if (state_.key.violations < UINT16_MAX) ++state_.key.violations;
         return false;
@@ -28,10 +30,12 @@ public:
         if (id == wire::SwitchCongestionLog::id) return log();
         if (id == wire::CongestionTimestamp::id) return answer(wire::CongestionTimestamp{clock_});
         if (id == wire::ClassPortInfo::id)
-            return answer(wire::ClassPortInfo{.class_version = wire::congestion_class_version, .response_time = 18});
+            return answer(
+                wire::ClassPortInfo{.class_version = wire::congestion_class_version, .response_time = 18});
         if (id != wire::CongestionInfo::id) return wire::Status::unsupported_attribute;
         return answer(wire::CongestionInfo{
-            .capabilities = node_.is_switch() ? wire::CongestionInfo::supports_credit_starvation : std::uint16_t{0},
+            .capabilities =
+                node_.is_switch() ? wire::CongestionInfo::supports_credit_starvation : std::uint16_t{0},
             .table_blocks = sends_data ? node_.model.congestion_table_blocks : std::uint8_t{0}});
     }
 
@@ -61,7 +65,8 @@ private:
     wire::Status switch_setting() {
         using enum wire::SwitchCongestionSetting::Part;
         wire::SwitchCongestionSetting& held = state_.switch_setting;
-        const auto sent = is_set() ? mad_.payload<wire::SwitchCongestionSetting>() : wire::SwitchCongestionSetting{};
+        const auto sent =
+            is_set() ? mad_.payload<wire::SwitchCongestionSetting>() : wire::SwitchCongestionSetting{};
         const auto take = [&](wire::SwitchCongestionSetting::Part part, auto field) {
             if ((sent.control_map & part) != 0) held.*field = sent.*field;
         };
@@ -83,7 +88,8 @@ private:
         wire::SwitchPortCongestionBlock block;
         const std::size_t first = header_.modifier * block.elements.size();
         if (first > node_.port_count()) return wire::Status::invalid_field;
-        for (std::size_t place = 0; place < block.elements.size() && first + place <= node_.port_count(); ++place) {
+        for (std::size_t place = 0; place < block.elements.size() && first + place <= node_.port_count();
+             ++place) {
             const PortNumber port{first + place};
             if (is_set() && sent.elements[place].is_valid) state_.port_settings[port] = sent.elements[place];
             block.elements[place] = state_.setting_of(port);
@@ -106,7 +112,8 @@ private:
     wire::Status table_block() {
         const std::size_t blocks = node_.model.congestion_table_blocks;
         const auto sent = mad_.payload<wire::CongestionTableBlock>();
-        if (header_.modifier >= blocks || (is_set() && sent.limit >= blocks * wire::CongestionTableBlock::size))
+        if (header_.modifier >= blocks ||
+            (is_set() && sent.limit >= blocks * wire::CongestionTableBlock::size))
             return wire::Status::invalid_field;
         wire::CongestionTableBlock& held = state_.table[header_.modifier];
         if (is_set()) {
@@ -126,15 +133,16 @@ private:
 
 }  // namespace
 
-std::optional<wire::Status> run_congestion_agent(const Hardware& hardware, Traffic& traffic, PortIndex end_port,
-                                                 wire::Mad& mad) {
+std::optional<wire::Status> run_congestion_agent(const Hardware& hardware, Traffic& traffic,
+                                                 PortIndex end_port, wire::Mad& mad) {
     const wire::Header header = mad.header();
     if (header.base_version != 1 || header.class_version != wire::congestion_class_version)
         return wire::Status::bad_version;
     if (header.method == wire::Method::set) traffic.before_change();
     if (header.attribute == wire::SwitchCongestionLog::id) traffic.write_congestion_logs();
     Congestion& congestion = traffic.congestion();
-    CongestionAgent agent{hardware.node_of(end_port), congestion[end_port], congestion.clock_of(end_port), mad};
+    CongestionAgent agent{hardware.node_of(end_port), congestion[end_port], congestion.clock_of(end_port),
+                          mad};
     return agent.admits() ? std::optional{agent.run()} : std::nullopt;
 }
 

@@ -68,9 +68,9 @@ void Network::reboot(std::string_view node) {
     hardware_.reboot(index);
     courier_.drop_what_waits_at(index);
     for (const PortIndex port : hardware_[index].all_ports()) {
- traffic_.counters().reset(port);
- traffic_.congestion().reset(port);
- }
+        traffic_.counters().reset(port);
+        traffic_.congestion().reset(port);
+    }
 }
 
 void Network::silence(std::string_view node, bool silent) {

@@ -142,7 +142,8 @@ Reaction Traffic::mark(const Stream& stream, std::size_t bottleneck, std::uint64
     const Reaction reaction = congestion_.add_jam(jam);
     if (reaction.marks_per_second == 0) return reaction;
     for (const PortIndex exit : std::span{exits}.subspan(bottleneck))
-        counters_.add_rate(*hardware_[exit].peer, {wire::PortCounter::rcv_fecn_packets, reaction.marks_per_second});
+        counters_.add_rate(*hardware_[exit].peer,
+                           {wire::PortCounter::rcv_fecn_packets, reaction.marks_per_second});
     counters_.add_rate(jam.source, {wire::PortCounter::rcv_becn_packets, reaction.marks_per_second});
     return reaction;
 }
@@ -168,7 +169,8 @@ void Traffic::share_links(const std::vector<Stream>& streams, Indexed<PortIndex,
             LinkLoad& load = loads[exits[hop]];
             load.carried += carried;
             load.carried_by_level[stream.service_level] += carried;
-            if (hop > bottleneck || (is_slowed && hop < bottleneck) || carried >= stream.bytes_per_second) continue;
+            if (hop > bottleneck || (is_slowed && hop < bottleneck) || carried >= stream.bytes_per_second)
+                continue;
             load.held_back += stream.bytes_per_second - carried;
             load.held_back_by_lane[lane_at_hop(hardware_, stream, hop)] += stream.bytes_per_second - carried;
         }

@@ -1,9 +1,9 @@
 // One pass of the subnet manager's loop, from the hints that caused it to the snapshot that it publishes.
 #include <algorithm>
 
+#include "base/problem_log.hpp"
 #include "base/text.hpp"
 #include "sm/picture.hpp"
-#include "base/problem_log.hpp"
 #include "sm/reporting.hpp"
 #include "sm/subnet_manager.hpp"
 #include "sm/writing.hpp"

@@ -45,7 +45,8 @@ std::string common_cc_json(const Json& value) {
     if (value.is_number()) return value.dump();
     std::array<std::uint8_t, 32> bytes{};
     if (value.is_array()) {
-        for (const unsigned port : value) bytes.at(31 - (port / 8)) |= static_cast<std::uint8_t>(1U << port % 8);
+        for (const unsigned port : value)
+            bytes.at(31 - (port / 8)) |= static_cast<std::uint8_t>(1U << port % 8);
         return fmt::format("{:02x}", fmt::join(bytes, ""));
     }
     if (::inet_pton(AF_INET6, value.get<std::string>().c_str(), bytes.data()) == 1)
@@ -67,7 +68,8 @@ protected:
         for (const char* host : {"h1", "h2", "h3", "h4"}) wiring.add_host(host);
         wiring.add_switch("big", 65);
         unsigned host = 0;
-        for (const unsigned port : {1, 33, 47, 65}) wiring.connect({fmt::format("h{}", ++host)}, {"big", port});
+        for (const unsigned port : {1, 33, 47, 65})
+            wiring.connect({fmt::format("h{}", ++host)}, {"big", port});
         return wiring;
     }
 
@@ -98,8 +100,10 @@ congestion_control:
         environment["LD_PRELOAD"] += " " WEFT_WHOLE_MADS;
         return environment;
     }
-    std::string stock(const std::string& tool, const std::string& operation, const std::string& node, const Words& more = {}) const {
-        const Outcome outcome = run({Words{tool, operation, std::to_string(lids.at(node))} + more, weftd.home().path(), on("h2")});
+    std::string stock(const std::string& tool, const std::string& operation, const std::string& node,
+                      const Words& more = {}) const {
+        const Outcome outcome = run(
+            {Words{tool, operation, std::to_string(lids.at(node))} + more, weftd.home().path(), on("h2")});
         EXPECT_THAT(outcome, ExitsWith(0)) << tool << ' ' << operation;
         return outcome.output;
     }
@@ -108,7 +112,8 @@ congestion_control:
         const std::string output = stock("ibccquery", operation, node, more);
         static const std::regex field{R"((\w+):\.+(\w+)\n)"};
         CcFields fields;
-        for (std::sregex_iterator match{output.begin(), output.end(), field}; match != std::sregex_iterator{}; ++match)
+        for (std::sregex_iterator match{output.begin(), output.end(), field}; match != std::sregex_iterator{};
+             ++match)
             fields[common_cc_name((*match)[1])].push_back(common_cc_value((*match)[2]));
         return fields;
     }
@@ -116,7 +121,8 @@ congestion_control:
     CcFields ours(const std::string& operation, const std::string& node, const Words& more = {}) const {
         Json object = weftd.ask(Words{"cc", operation, node} + more).at("fields");
         if (object.contains("cs_return_delay_shift")) {
-            object["cs_return_delay"] = object["cs_return_delay_shift"].get<unsigned>() << 14 | object["cs_return_delay_multiplier"].get<unsigned>();
+            object["cs_return_delay"] = object["cs_return_delay_shift"].get<unsigned>() << 14 |
+                                        object["cs_return_delay_multiplier"].get<unsigned>();
             object.erase("cs_return_delay_shift");
             object.erase("cs_return_delay_multiplier");
         }
@@ -179,17 +185,22 @@ TEST_F(CongestionControl, FullLogsReadAsIbccqueryReadsThem) {
         CcFields read = ours("CL", node);
         jam();
         const CcFields first_look = ours("CL", node);
-        for (const char* name : {"logeventscounter", "portmap", "thresholdeventcounter", "thresholdcongestioneventmap"}) {
+        for (const char* name :
+             {"logeventscounter", "portmap", "thresholdeventcounter", "thresholdcongestioneventmap"}) {
             if (first_look.contains(name)) read[name] = first_look.at(name);
         }
-        const auto clock_in = [](CcFields& fields) { return static_cast<std::uint32_t>(std::stoul(fields.extract("currenttimestamp").mapped().at(0))); };
+        const auto clock_in = [](CcFields& fields) {
+            return static_cast<std::uint32_t>(std::stoul(fields.extract("currenttimestamp").mapped().at(0)));
+        };
         EXPECT_LT(clock_in(read) - clock_in(expected), 60'000'000U);
         EXPECT_EQ(read, expected) << node;
     }
 }
 
 TEST_F(CongestionControl, ATimestampLiesBetweenTwoOfIbccquerys) {
-    const auto clock_in = [](const CcFields& fields) { return static_cast<std::uint32_t>(std::stoul(fields.at("timestamp").at(0))); };
+    const auto clock_in = [](const CcFields& fields) {
+        return static_cast<std::uint32_t>(std::stoul(fields.at("timestamp").at(0)));
+    };
     for (const char* node : {"h3", "big"}) {
         const std::uint32_t before = clock_in(theirs("TI", node));
         const std::uint32_t between = clock_in(ours("TI", node));
@@ -199,13 +210,16 @@ TEST_F(CongestionControl, ATimestampLiesBetweenTwoOfIbccquerys) {
 
 TEST_F(CongestionControl, WhatTheFileSaysIsReadBackByIbccqueryAndWrittenOnce) {
     CcFields big = theirs("SS", "big");
-    EXPECT_EQ(big["threshold"] + big["packetsize"] + big["markingrate"] + big["csthreshold"], (Words{"9", "4", "3", "5"}));
+    EXPECT_EQ(big["threshold"] + big["packetsize"] + big["markingrate"] + big["csthreshold"],
+              (Words{"9", "4", "3", "5"}));
     EXPECT_THAT(big["csreturndelay"], ElementsAre(std::to_string(2 << 14 | 77)));
     EXPECT_THAT(big["victimmask"], ElementsAre(std::string(47, '0') + "20000800200000002"));
     EXPECT_THAT(big["creditmask"], ElementsAre(std::string(47, '0') + "1000000000000001c"));
     CcFields host = theirs("CS", "h4");
-    EXPECT_THAT(host["cctitimer"], ElementsAre("10", "11", "12", "13", "0", "0", "0", "0", "0", "0", "0", "0", "0", "0", "0", "25"));
-    EXPECT_EQ((Words{host["cctiincrease"][15], host["cctimin"][15], host["triggerthreshold"][15]}), (Words{"6", "1", "7"}));
+    EXPECT_THAT(host["cctitimer"], ElementsAre("10", "11", "12", "13", "0", "0", "0", "0", "0", "0", "0", "0",
+                                               "0", "0", "0", "25"));
+    EXPECT_EQ((Words{host["cctiincrease"][15], host["cctimin"][15], host["triggerthreshold"][15]}),
+              (Words{"6", "1", "7"}));
     CcFields table = theirs("CT", "h4");
     ASSERT_THAT(table["cctmultiplier"], SizeIs(128));
     EXPECT_EQ(table["cctmultiplier"][127], "127");

@@ -64,8 +64,8 @@ TEST(BringUp, ProbesEachLinkOnce) {
     for (const sim::Topology& topology : {sim::ring(5), sim::torus(3, 3), sim::three_level_fat_tree(4)}) {
         Rig rig{topology};
         rig.bring_up();
-        // Besides, each node says once more who it is before it is given keys, and each other host after it has
-        // told its name. The own link is proved too.
+        // Besides, each node says once more who it is before it is given keys, and each other host after it
+        // has told its name. The own link is proved too.
         const std::size_t other_hosts = rig.network.hardware().host_ports().size() - 1;
         EXPECT_EQ(rig.sent(Method::get, AttributeId::node_info),
                   topology.cables.size() + topology.nodes.size() + other_hosts + 2);

@@ -1,6 +1,7 @@
 // Congestion control, from weft.yaml to the flows that were marked.
-#include "simulation/host.hpp"
 #include "wire/congestion.hpp"
+
+#include "simulation/host.hpp"
 
 namespace weft::test {
 namespace {
@@ -10,7 +11,8 @@ using ::testing::ContainsRegex;
 
 class Congestion : public ::testing::Test {
 protected:
-    explicit Congestion(sim::Topology topology = sim::fat_tree({.leaves = 2, .spines = 1, .hosts_per_leaf = 3}))
+    explicit Congestion(
+        sim::Topology topology = sim::fat_tree({.leaves = 2, .spines = 1, .hosts_per_leaf = 3}))
         : rig{std::move(topology)} {}
 
     void write_settings(std::string_view more = "") const {
@@ -105,11 +107,13 @@ TEST_F(Congestion, AStandbyWritesNothing) {
 TEST_F(Congestion, TheFlowsThatALinkMarkedAreNamedForAnHour) {
     turn_on();
     EXPECT_THAT(ctl({"congestion"}), HasSubstr("No marked flows"));
-    const sim::FlowId bystander = rig.network.traffic().add_flow({{"gpu002"}, {"gpu003"}, sim::default_rate.data()});
+    const sim::FlowId bystander =
+        rig.network.traffic().add_flow({{"gpu002"}, {"gpu003"}, sim::default_rate.data()});
     overload_gpu006();
     rig.loop.run_for(1min);
-    EXPECT_THAT(ctl({"congestion"}), AllOf(ContainsRegex("leaf02:3 > gpu006"), ContainsRegex("gpu004[^\n]* gpu006[^\n]* QP "),
-                                           ContainsRegex("gpu005[^\n]* gpu006"), Not(HasSubstr("gpu002"))));
+    EXPECT_THAT(ctl({"congestion"}),
+                AllOf(ContainsRegex("leaf02:3 > gpu006"), ContainsRegex("gpu004[^\n]* gpu006[^\n]* QP "),
+                      ContainsRegex("gpu005[^\n]* gpu006"), Not(HasSubstr("gpu002"))));
     EXPECT_THAT(ctl({"congestion", "leaf01"}), HasSubstr("No marked flows"));
     EXPECT_THAT(ctl({"cc", "CL", "leaf02"}), ContainsRegex("gpu004[^\n]*gpu006"));
     EXPECT_GT(rig.network.counter({"gpu006"}, wire::PortCounter::rcv_fecn_packets), 0);

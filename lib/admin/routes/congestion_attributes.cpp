@@ -55,7 +55,8 @@ struct DescribeReading {
     }
 
     Json operator()(const wire::CongestionInfo& info) const {
-        return Json::object({{"congestion_info", in_hex(info.capabilities, 4)}, {"control_table_cap", info.table_blocks}});
+        return Json::object(
+            {{"congestion_info", in_hex(info.capabilities, 4)}, {"control_table_cap", info.table_blocks}});
     }
 
     Json operator()(const cc::KeyReading& reading) const {
@@ -154,10 +155,13 @@ struct DescribeReading {
         return Json::object({{"ccti_limit", table.limit}, {"entries", entries}});
     }
 
-    Json operator()(const wire::CongestionTimestamp& stamp) const { return Json::object({{"timestamp", stamp.time}}); }
+    Json operator()(const wire::CongestionTimestamp& stamp) const {
+        return Json::object({{"timestamp", stamp.time}});
+    }
 };
 
-Result<fabric::PortIndex> port_in_question(const Call& call, const fabric::Fabric& fabric, cc::Operation operation) {
+Result<fabric::PortIndex> port_in_question(const Call& call, const fabric::Fabric& fabric,
+                                           cc::Operation operation) {
     const fabric::PortIndex port = WEFT_TRY(resolve_port(fabric, call.arguments.text("port").value_or("")));
     const std::optional<std::uint64_t> number = call.arguments.count("portnum");
     if (number && operation != cc::Operation::switch_port_setting)
@@ -165,7 +169,8 @@ Result<fabric::PortIndex> port_in_question(const Call& call, const fabric::Fabri
     const fabric::Node& node = fabric.node_of(port);
     if (!number || !node.is_switch()) return port;
     if (*number > node.port_count)
-        return fail(ErrorCode::not_found, "{} has no port {}; its last is {}", node_label(node), *number, node.port_count);
+        return fail(ErrorCode::not_found, "{} has no port {}; its last is {}", node_label(node), *number,
+                    node.port_count);
     return fabric.find_port(fabric[port].node, PortNumber{*number}).value();
 }
 
@@ -179,8 +184,8 @@ Result<std::optional<std::uint64_t>> key_in_question(const Call& call) {
     return fail(ErrorCode::invalid_argument, "a CC_Key is a 64-bit number, such as 0x and 16 digits");
 }
 
-Task<Result<Response>> answer_with_reading(cc::Controller& controller, cc::Operation operation, fabric::PortIndex port,
-                                           std::optional<std::uint64_t> key) {
+Task<Result<Response>> answer_with_reading(cc::Controller& controller, cc::Operation operation,
+                                           fabric::PortIndex port, std::optional<std::uint64_t> key) {
     const std::shared_ptr<const fabric::Fabric> fabric = controller.snapshot()->fabric;
     const Result<cc::Reading> reading = co_await controller.read(operation, port, key);
     if (!reading) co_return fail(reading.error());
@@ -194,7 +199,8 @@ Task<Result<Response>> answer_with_reading(cc::Controller& controller, cc::Opera
 Result<Reply> read_congestion_attribute(const Call& call) {
     cc::Controller& controller = *WEFT_TRY(call.control.congestion());
     const cc::Operation operation = WEFT_TRY(cc::parse_operation(call.arguments.text("op").value_or("")));
-    const fabric::PortIndex port = WEFT_TRY(port_in_question(call, *controller.snapshot()->fabric, operation));
+    const fabric::PortIndex port =
+        WEFT_TRY(port_in_question(call, *controller.snapshot()->fabric, operation));
     const std::optional<std::uint64_t> key = WEFT_TRY(key_in_question(call));
     return answer_with_reading(controller, operation, port, key);
 }
@@ -206,7 +212,9 @@ Routes congestion_attribute_routes() {
              .pattern = "/v1/congestion/attributes/{op}",
              .access = Access::read,
              .summary = "Read one attribute of congestion control from a device",
-             .parameters = {{.name = "op", .summary = "the attribute, by ibccquery's name or alias", .required = true},
+             .parameters = {{.name = "op",
+                             .summary = "the attribute, by ibccquery's name or alias",
+                             .required = true},
                             {.name = "port", .summary = "the device", .required = true},
                             {.name = "portnum",
                              .summary = "one port of the switch, for SwitchPortCongestionSetting",

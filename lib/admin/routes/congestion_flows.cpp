@@ -16,7 +16,8 @@ struct PlacedFlow {
 
 // A switch stands for all its ports, and a host also for the flows that it sends or takes.
 bool concerns(const fabric::Fabric& fabric, const PlacedFlow& placed, fabric::PortIndex port) {
-    if (placed.exit == port || fabric[placed.exit].peer == port || fabric.end_port_of(placed.exit) == port) return true;
+    if (placed.exit == port || fabric[placed.exit].peer == port || fabric.end_port_of(placed.exit) == port)
+        return true;
     return fabric[port].is_end_port() &&
            (placed.flow->source == fabric[port].guid || placed.flow->destination == fabric[port].guid);
 }
@@ -55,10 +56,10 @@ Response list_marked_flows(const fabric::Fabric& fabric, const cc::MarkedFlows& 
         return std::tuple{samples.at(placed.exit), placed.exit, placed.flow->samples};
     });
     const auto describe = [&](const PlacedFlow& placed) { return describe_marked_flow(fabric, placed); };
-    return json_response(
-        Json::object({{"kept_seconds", to_seconds(cc::marks_are_kept_for)},
-                      {"total", flows.size()},
-                      {"flows", Json::array(std::span{flows}.first(std::min(most, flows.size())), describe)}}));
+    return json_response(Json::object(
+        {{"kept_seconds", to_seconds(cc::marks_are_kept_for)},
+         {"total", flows.size()},
+         {"flows", Json::array(std::span{flows}.first(std::min(most, flows.size())), describe)}}));
 }
 
 Result<Reply> answer_marked_flows(const Call& call) {
@@ -66,7 +67,8 @@ Result<Reply> answer_marked_flows(const Call& call) {
     cc::MarkedFlows flows = WEFT_TRY(controller.marked_flows());
     std::shared_ptr<const fabric::Fabric> fabric = controller.snapshot()->fabric;
     std::optional<fabric::PortIndex> only;
-    if (const std::optional<std::string> name = call.arguments.text("port")) only = WEFT_TRY(resolve_port(*fabric, *name));
+    if (const std::optional<std::string> name = call.arguments.text("port"))
+        only = WEFT_TRY(resolve_port(*fabric, *name));
     return OffLoop{[fabric = std::move(fabric), flows = std::move(flows), only, most = entry_limit(call)] {
         return list_marked_flows(*fabric, flows, only, most);
     }};
@@ -79,7 +81,8 @@ Routes congestion_flow_routes() {
              .pattern = "/v1/congestion/flows",
              .access = Access::read,
              .summary = "List the flows that congested links have marked in the last hour",
-             .parameters = {{.name = "port", .summary = "only this link, switch or host"}, entry_limit_parameter()},
+             .parameters = {{.name = "port", .summary = "only this link, switch or host"},
+                            entry_limit_parameter()},
              .handler = answer_marked_flows}};
 }
 

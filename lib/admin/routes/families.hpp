@@ -6,28 +6,28 @@
 
 #include "admin/route.hpp"
 
-#define WEFT_ROUTE_FAMILIES(FAMILY) \
-    FAMILY(index_routes)            \
-    FAMILY(metrics_routes)          \
-    FAMILY(manager_routes)          \
-    FAMILY(handover_routes)         \
-    FAMILY(topology_routes)         \
-    FAMILY(link_routes)             \
-    FAMILY(partition_routes)        \
-    FAMILY(partition_edit_routes)   \
-    FAMILY(policy_routes)           \
-    FAMILY(isolation_routes)        \
-    FAMILY(administration_routes)   \
-    FAMILY(event_routes)            \
-    FAMILY(image_info_routes)       \
-    FAMILY(group_routes)            \
-    FAMILY(virtual_fabric_routes)   \
-    FAMILY(focus_routes)            \
-    FAMILY(congestion_flow_routes) \
+#define WEFT_ROUTE_FAMILIES(FAMILY)     \
+    FAMILY(index_routes)                \
+    FAMILY(metrics_routes)              \
+    FAMILY(manager_routes)              \
+    FAMILY(handover_routes)             \
+    FAMILY(topology_routes)             \
+    FAMILY(link_routes)                 \
+    FAMILY(partition_routes)            \
+    FAMILY(partition_edit_routes)       \
+    FAMILY(policy_routes)               \
+    FAMILY(isolation_routes)            \
+    FAMILY(administration_routes)       \
+    FAMILY(event_routes)                \
+    FAMILY(image_info_routes)           \
+    FAMILY(group_routes)                \
+    FAMILY(virtual_fabric_routes)       \
+    FAMILY(focus_routes)                \
+    FAMILY(congestion_flow_routes)      \
     FAMILY(congestion_attribute_routes) \
-    FAMILY(counter_routes)          \
-    FAMILY(history_routes)          \
-    FAMILY(user_counter_routes)     \
+    FAMILY(counter_routes)              \
+    FAMILY(history_routes)              \
+    FAMILY(user_counter_routes)         \
     FAMILY(freeze_routes)
 
 namespace weft::admin {

@@ -204,7 +204,8 @@ Routes history_routes() {
          .access = Access::read,
          .summary = "Read one page of stored images, for weftctl history export",
          .parameters = range_parameters({cursor}),
-         .handler = get_export_page},
+         .handler = get_export_page,
+         .reply_type = "application/octet-stream"},
     };
 }
 

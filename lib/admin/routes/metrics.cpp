@@ -21,7 +21,8 @@ Route metrics_at(std::string_view pattern) {
             .parameters = {{.name = "detail",
                             .summary = "How much to say about each port; by default, full",
                             .choices = {metric_detail_names.begin(), metric_detail_names.end()}}},
-            .handler = get_metrics};
+            .handler = get_metrics,
+            .reply_type = "text/plain"};
 }
 
 }  // namespace

@@ -47,6 +47,7 @@ extern "C" int umad_recv(int portid, void* umad, int* length, int timeout_ms) {
     if (agent < 0 || *length < static_cast<int>(mad_size)) return agent;
     char* mad = static_cast<char*>(umad_get_mad(umad));
     const std::scoped_lock guard{tails().lock};
-    if (const auto tail = tails().by_head.extract({mad, kept_size})) std::ranges::copy(tail.mapped(), mad + kept_size);
+    if (const auto tail = tails().by_head.extract({mad, kept_size}))
+        std::ranges::copy(tail.mapped(), mad + kept_size);
     return agent;
 }

@@ -61,7 +61,9 @@ congestion_control:
   service_levels: 0, 4 - 5
   ccti_increase: 3
   table: [0:0, 1:20, 3:16383]
-)").value().congestion;
+)")
+                                            .value()
+                                            .congestion;
     EXPECT_EQ(settings.victim_ports, (SwitchPorts{true, wire::PortMask{0b1110}.set(65)}));
     EXPECT_EQ(settings.service_levels, 0b110001);
     EXPECT_EQ(settings.ccti_increase, for_every_level(3));

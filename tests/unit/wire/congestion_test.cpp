@@ -18,12 +18,13 @@ TEST(CongestionKeyInfo, AgreesWithLibibmad) {
 TEST(SwitchCongestionSetting, AgreesWithLibibmad) {
     test::expect_agreement<SwitchCongestionSetting>([](const SwitchCongestionSetting& setting) {
         const InjectionDelay& delay = setting.starvation_delay;
-        return test::FieldValues{{IB_CC_SWITCH_CONGESTION_SETTING_CONTROL_MAP_F, setting.control_map},
-                                 {IB_CC_SWITCH_CONGESTION_SETTING_THRESHOLD_F, setting.threshold},
-                                 {IB_CC_SWITCH_CONGESTION_SETTING_PACKET_SIZE_F, setting.packet_size},
-                                 {IB_CC_SWITCH_CONGESTION_SETTING_CS_THRESHOLD_F, setting.starvation_threshold},
-                                 {IB_CC_SWITCH_CONGESTION_SETTING_CS_RETURN_DELAY_F, delay.shift << 14 | delay.multiplier},
-                                 {IB_CC_SWITCH_CONGESTION_SETTING_MARKING_RATE_F, setting.marking_rate}};
+        return test::FieldValues{
+            {IB_CC_SWITCH_CONGESTION_SETTING_CONTROL_MAP_F, setting.control_map},
+            {IB_CC_SWITCH_CONGESTION_SETTING_THRESHOLD_F, setting.threshold},
+            {IB_CC_SWITCH_CONGESTION_SETTING_PACKET_SIZE_F, setting.packet_size},
+            {IB_CC_SWITCH_CONGESTION_SETTING_CS_THRESHOLD_F, setting.starvation_threshold},
+            {IB_CC_SWITCH_CONGESTION_SETTING_CS_RETURN_DELAY_F, delay.shift << 14 | delay.multiplier},
+            {IB_CC_SWITCH_CONGESTION_SETTING_MARKING_RATE_F, setting.marking_rate}};
     });
 }
 
@@ -35,9 +36,10 @@ TEST(CongestionLogs, AgreeWithLibibmad) {
                                  {IB_CC_CONGESTION_LOG_SWITCH_CURRENT_TIME_STAMP_F, log.time}};
     });
     test::expect_agreement<HostCongestionLog>([](const HostCongestionLog& log) {
-        return test::FieldValues{{IB_CC_CONGESTION_LOG_CA_THRESHOLD_EVENT_COUNTER_F, log.events},
-                                 {IB_CC_CONGESTION_LOG_CA_THRESHOLD_CONGESTION_EVENT_MAP_F, log.service_levels},
-                                 {IB_CC_CONGESTION_LOG_CA_CURRENT_TIMESTAMP_F, log.time}};
+        return test::FieldValues{
+            {IB_CC_CONGESTION_LOG_CA_THRESHOLD_EVENT_COUNTER_F, log.events},
+            {IB_CC_CONGESTION_LOG_CA_THRESHOLD_CONGESTION_EVENT_MAP_F, log.service_levels},
+            {IB_CC_CONGESTION_LOG_CA_CURRENT_TIMESTAMP_F, log.time}};
     });
 }
 

@@ -46,44 +46,59 @@ std::string entry_table(std::span<const JsonValue> entries) {
 std::string show_congestion_attribute(const JsonValue& reply) {
     Table facts = Table::of_facts();
     for (const auto& [name, value] : reply["fields"].fields()) {
-        if (name != "entries") facts.add({name, value.is_null() ? "(the one in secrets.yaml)" : as_attribute_field(value)});
+        if (name != "entries")
+            facts.add({name, value.is_null() ? "(the one in secrets.yaml)" : as_attribute_field(value)});
     }
-    std::string text = fmt::format("{} of {}\n{}", as_text(reply["operation"]), as_port(reply["port"]), facts.text());
+    std::string text =
+        fmt::format("{} of {}\n{}", as_text(reply["operation"]), as_port(reply["port"]), facts.text());
     const JsonValue& entries = reply["fields"]["entries"];
-    if (!entries.is_null()) text += '\n' + (entries.items().empty() ? "No entries.\n" : entry_table(entries.items()));
+    if (!entries.is_null())
+        text += '\n' + (entries.items().empty() ? "No entries.\n" : entry_table(entries.items()));
     return text;
 }
 
 std::string show_marked_flows(const JsonValue& reply) {
     const std::span<const JsonValue> flows = reply["flows"].items();
-    if (flows.empty()) return fmt::format("No marked flows in the last {}.\n", as_span(reply["kept_seconds"]));
-    Table table{{{"CONGESTED LINK"}, {"FROM"}, {"TO"}, {"SL", Align::right}, {"SAMPLES", Align::right}, {"LAST SEEN"}, {"SLOWED"}}};
+    if (flows.empty())
+        return fmt::format("No marked flows in the last {}.\n", as_span(reply["kept_seconds"]));
+    Table table{{{"CONGESTED LINK"},
+                 {"FROM"},
+                 {"TO"},
+                 {"SL", Align::right},
+                 {"SAMPLES", Align::right},
+                 {"LAST SEEN"},
+                 {"SLOWED"}}};
     std::string last_link;
     for (const JsonValue& flow : flows) {
-        const std::string link =
-            fmt::format("{} > {}", as_text(flow["link"]["from"]["name"]), as_text(flow["link"]["to"]["name"]));
+        const std::string link = fmt::format("{} > {}", as_text(flow["link"]["from"]["name"]),
+                                             as_text(flow["link"]["to"]["name"]));
         table.add({std::exchange(last_link, link) == link ? "" : link, as_text(flow["source"]["name"]),
-                   as_text(flow["destination"]["name"]), as_text(flow["service_level"]), as_count(flow["samples"]),
-                   as_time(flow["last_seen"]),
+                   as_text(flow["destination"]["name"]), as_text(flow["service_level"]),
+                   as_count(flow["samples"]), as_time(flow["last_seen"]),
                    flow["slowed_queue_pair"].is_null() ? "-" : "QP " + as_text(flow["slowed_queue_pair"])});
     }
     const bool is_cut = reply["total"].count() > flows.size();
-    return table.text() + (is_cut ? fmt::format("\nThese are {} of {}; see --limit.\n", flows.size(), as_count(reply["total"])) : "");
+    return table.text() + (is_cut ? fmt::format("\nThese are {} of {}; see --limit.\n", flows.size(),
+                                                as_count(reply["total"]))
+                                  : "");
 }
 
 std::string_view operations_help() {
     static const std::string text = [] {
         std::string lines = "The operations are ibccquery's, in any letter case:\n";
         for (const auto& [name, alias] : cc::operation_names) lines += fmt::format("  {}  {}\n", alias, name);
-        return lines + "\nExamples:\n  weftctl cc CL leaf01\n  weftctl cc SP leaf01 7\n  weftctl cc CS gpu001";
+        return lines +
+               "\nExamples:\n  weftctl cc CL leaf01\n  weftctl cc SP leaf01 7\n  weftctl cc CS gpu001";
     }();
     return text;
 }
 
 Outcome read_attribute(const Invocation& invocation, const Send& send) {
-    const Result<cc::Operation> operation = cc::parse_operation(admin::spelling_of(invocation.arguments.front().second));
+    const Result<cc::Operation> operation =
+        cc::parse_operation(admin::spelling_of(invocation.arguments.front().second));
     if (!operation) return failure(ExitStatus::usage, "usage", operation.error().message, invocation.json);
-    const CallRoute route{.method = "GET", .pattern = "/v1/congestion/attributes/{op}", .show = show_congestion_attribute};
+    const CallRoute route{
+        .method = "GET", .pattern = "/v1/congestion/attributes/{op}", .show = show_congestion_attribute};
     return route(invocation, send);
 }
 
@@ -93,9 +108,10 @@ Commands congestion_commands() {
     return {
         {.name = "congestion",
          .summary = "List the flows that congested links have marked",
-         .details = "It needs congestion_control.enabled. A switch logs only its last marks, so the\n"
-                    "counts are samples. SLOWED is the source's queue pair, if its own log shows it.\n\n"
-                    "Examples:\n  weftctl congestion\n  weftctl congestion leaf01:7\n  weftctl congestion gpu001",
+         .details =
+             "It needs congestion_control.enabled. A switch logs only its last marks, so the\n"
+             "counts are samples. SLOWED is the source's queue pair, if its own log shows it.\n\n"
+             "Examples:\n  weftctl congestion\n  weftctl congestion leaf01:7\n  weftctl congestion gpu001",
          .arguments = {{.name = "PORT", .help = "Only this link, switch or host"}, limit_argument()},
          .action = CallRoute{.method = "GET", .pattern = "/v1/congestion/flows", .show = show_marked_flows}},
         {.name = "cc",
@@ -103,8 +119,12 @@ Commands congestion_commands() {
          .details = operations_help(),
          .arguments = {{.name = "OP", .help = "What to read", .required = true},
                        {.name = "PORT", .help = "A switch, or a host's port", .required = true},
-                       {.name = "PORTNUM", .help = "For SP: one port of the switch; by default all", .type = Argument::Type::count},
-                       {.name = "--cc-key", .help = "The device's CC_Key; by default the daemon's", .value_name = "KEY"}},
+                       {.name = "PORTNUM",
+                        .help = "For SP: one port of the switch; by default all",
+                        .type = Argument::Type::count},
+                       {.name = "--cc-key",
+                        .help = "The device's CC_Key; by default the daemon's",
+                        .value_name = "KEY"}},
          .action = read_attribute},
     };
 }

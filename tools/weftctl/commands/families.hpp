@@ -22,7 +22,7 @@
     FAMILY(event_commands)            \
     FAMILY(top_commands)              \
     FAMILY(focus_commands)            \
-    FAMILY(congestion_commands) \
+    FAMILY(congestion_commands)       \
     FAMILY(group_commands)            \
     FAMILY(virtual_fabric_commands)   \
     FAMILY(image_info_commands)       \
