@@ -6,7 +6,7 @@
 #     storage: ["oss[01-16]", "mds*", 0x0002c90300000021]
 
 port:
-  # The local device, such as mlx5_0, or a port GUID. Empty: the first InfiniBand port that is up.
+  # A device (mlx5_0), its port (mlx5_0/1) or a port GUID. Empty: the first InfiniBand port that is up.
   # Values: a name, or empty. A change needs a restart.
   #device: ""
 
@@ -104,6 +104,75 @@ protection:
   # How long after a wrong M_Key a port waits for its manager before it shows its key. 0s: for ever.
   # Values: 0s to 18h.
   #m_key_lease: 5m
+
+congestion_control:
+  # Whether the master gives devices the settings below, and gathers their logs. Never on ibsim.
+  # Values: true or false.
+  #enabled: false
+
+  # How soon a switch marks packets as a queue fills. 0: never; 15: at once.
+  # Values: 0 to 15.
+  #threshold: 15
+
+  # The smallest packet that is marked, in units of 64 bytes.
+  # Values: 0 to 255.
+  #packet_size: 8
+
+  # How many packets pass unmarked between two marked ones, on average.
+  # Values: 0 to 65535.
+  #marking_rate: 1
+
+  # The ports of each switch that mark also when they only lack credits. hosts: those that face one.
+  # Values: none, all, hosts, or ports such as 1-20.
+  #victim_ports: hosts
+
+  # The ports of each switch that hold credits back from senders that ignore the marks.
+  # Values: none, all, hosts, or ports such as 1-20.
+  #starvation_ports: none
+
+  # How soon those ports do so. 0: never.
+  # Values: 0 to 15.
+  #starvation_threshold: 0
+
+  # How long they hold each credit back.
+  # Values: shift:multiplier.
+  #starvation_delay: 0:0
+
+  # What a host slows down when a mark comes back.
+  # Values: queue_pair, service_level.
+  #throttle: queue_pair
+
+  # The service levels on which hosts slow down.
+  # Values: none, all, or levels such as 0-3.
+  #service_levels: all
+
+  # How many steps down the table each mark moves a flow.
+  # Values: 0 to 255, once or for each of 16 levels.
+  #ccti_increase: 1
+
+  # The time after which a flow moves one step back, in units of 1.024 microseconds.
+  # Values: 0 to 65535, once or for each of 16 levels.
+  #ccti_timer: 150
+
+  # The step beyond which a flow does not move back.
+  # Values: 0 to 255, once or for each of 16 levels.
+  #ccti_min: 0
+
+  # The step at which a host writes a flow into its log.
+  # Values: 0 to 255, once or for each of 16 levels.
+  #trigger_threshold: 2
+
+  # The pause after each packet at each step. Empty: 128 steps of a quarter of a packet's time.
+  # Values: a list of shift:multiplier, or empty.
+  #table: ""
+
+  # How often the switches' logs are read.
+  # Values: 100ms to 1h.
+  #log_interval: 10s
+
+  # How many ports a block of SwitchPortCongestionSetting has: 32 on devices of IBA 1.2.1.
+  # Values: 48 or 32.
+  #ports_per_block: 48
 
 names:
   # A node-name map, as infiniband-diags reads it. Its names come before those that nodes report.
