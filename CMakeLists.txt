@@ -23,11 +23,9 @@ weft_module_rows(
   "manager"
   "sim")
 
-foreach(folder IN ITEMS daemon tools)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-    add_subdirectory(${folder})
-  endif()
-endforeach()
+add_subdirectory(daemon)
+add_subdirectory(tools)
+add_subdirectory(packaging)
 
 if(WEFT_TESTS)
   enable_testing()

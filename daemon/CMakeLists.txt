@@ -25,10 +25,4 @@ target_link_libraries(weft_daemon
 
 add_executable(weftd main.cpp)
 target_link_libraries(weftd PRIVATE weft::daemon)
-
-configure_file(${PROJECT_SOURCE_DIR}/systemd/weft.service.in weft.service @ONLY)
 install(TARGETS weftd DESTINATION ${CMAKE_INSTALL_SBINDIR})
-install(FILES ${CMAKE_CURRENT_BINARY_DIR}/weft.service DESTINATION lib/systemd/system)
-install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs/ DESTINATION ${CMAKE_INSTALL_DOCDIR})
-install(DIRECTORY ${PROJECT_SOURCE_DIR}/config/prometheus ${PROJECT_SOURCE_DIR}/config/grafana
-  DESTINATION ${CMAKE_INSTALL_DATADIR}/weft)

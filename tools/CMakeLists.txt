@@ -1,2 +1,3 @@
 add_subdirectory(weftctl)
 add_subdirectory(weft-sim)
+add_subdirectory(weft-reference)

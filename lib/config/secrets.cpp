@@ -46,6 +46,13 @@ Result<> apply_secret(Secrets& secrets, const yaml::Field& field) {
     return {};
 }
 
+Result<std::string> read_secrets_file(const std::filesystem::path& file) {
+    Result<std::string> text = read_text_file(file, longest_secrets_file);
+    if (text || text.error().code != ErrorCode::permission_denied) return text;
+    return fail(ErrorCode::permission_denied, "{0}; for the service to read it, run chgrp weftd {1} && chmod 640 {1}",
+                text.error().message, file.native());
+}
+
 Result<> refuse_if_public(const std::filesystem::path& file) {
     using std::filesystem::perms;
     std::error_code ignored;
@@ -59,7 +66,7 @@ Result<Secrets> load_secrets(const Sources& sources) {
     Secrets secrets;
     const std::optional<std::filesystem::path> file = sources.find_secrets_file();
     if (!file) return secrets;
-    const std::string text = WEFT_TRY(read_text_file(*file, longest_secrets_file));
+    const std::string text = WEFT_TRY(read_secrets_file(*file));
     WEFT_TRY(refuse_if_public(*file));
     const yaml::ValuePtr root = WEFT_TRY(yaml::parse(text, file->native(), yaml::Contents::secret));
     if (root->kind != yaml::Kind::map && root->kind != yaml::Kind::nothing)

@@ -188,6 +188,11 @@ SettingValue threshold(unsigned ThresholdSettings::* member) {
 
 }  // namespace
 
+std::string Setting::values_in_words() const {
+    return fmt::format("Values: {}.{}", value.accepted,
+                       takes_effect == TakesEffect::on_restart ? " A change needs a restart." : "");
+}
+
 // NOLINTNEXTLINE(readability-function-size): one table, with a row for each setting and no logic.
 const std::vector<Setting>& setting_table() {
     using enum TakesEffect;

@@ -41,6 +41,8 @@ struct Setting {
     SettingValue value;
     std::string_view meaning;
     TakesEffect takes_effect = TakesEffect::on_reload;
+
+    std::string values_in_words() const;  // "Values: 0 to 254. A change needs a restart."
 };
 
 const std::vector<Setting>& setting_table();

@@ -148,7 +148,7 @@ congestion_control:
 };
 
 TEST_F(CongestionControl, SettingsReadAsIbccqueryReadsThem) {
-    for (const char* operation : {"CP", "ci", "CongestionKeyInfo", "CS", "ct"}) {
+    for (const char* operation : {"CP", "ci", "CongestionKeyInfo"}) {
         for (const char* node : {"h3", "big"}) {
             const CcFields expected = theirs(operation, node);
             EXPECT_FALSE(expected.empty());
@@ -156,6 +156,16 @@ TEST_F(CongestionControl, SettingsReadAsIbccqueryReadsThem) {
         }
     }
     EXPECT_EQ(ours("SS", "big"), theirs("SS", "big"));
+    EXPECT_EQ(ours("CS", "h3"), theirs("CS", "h3"));
+    EXPECT_EQ(ours("ct", "h3"), theirs("ct", "h3"));
+}
+
+TEST_F(CongestionControl, WhatANodeLacksIsRefusedByBoth) {
+    for (const auto& [operation, node] : {std::pair{"CS", "big"}, {"CT", "big"}, {"SS", "h3"}, {"SP", "h3"}}) {
+        const Words query{"ibccquery", operation, std::to_string(lids.at(node))};
+        EXPECT_THAT(run({query, weftd.home().path(), on("h2")}), ExitsWith(255)) << operation;
+        EXPECT_THAT(weftd.control({"cc", operation, node}), ExitsSaying(1, node)) << operation;
+    }
 }
 
 TEST_F(CongestionControl, EachOfSixtyFivePortsReadsAsIbccqueryReadsIt) {
@@ -185,9 +195,14 @@ TEST_F(CongestionControl, FullLogsReadAsIbccqueryReadsThem) {
         CcFields read = ours("CL", node);
         jam();
         const CcFields first_look = ours("CL", node);
-        for (const char* name :
-             {"logeventscounter", "portmap", "thresholdeventcounter", "thresholdcongestioneventmap"}) {
-            if (first_look.contains(name)) read[name] = first_look.at(name);
+        for (const char* map : {"portmap", "thresholdcongestioneventmap"}) {
+            if (first_look.contains(map)) read[map] = first_look.at(map);
+        }
+        // No two jams last equally long.
+        for (const char* counter : {"logeventscounter", "thresholdeventcounter"}) {
+            if (!expected.contains(counter)) continue;
+            EXPECT_THAT(expected[counter] + first_look.at(counter), Each(testing::Ne("0")));
+            read[counter] = expected[counter];
         }
         const auto clock_in = [](CcFields& fields) {
             return static_cast<std::uint32_t>(std::stoul(fields.extract("currenttimestamp").mapped().at(0)));

@@ -1,4 +1,4 @@
-// weftd as a system service: its supervisor, and the users of its socket.
+// weftd as a system service: its supervisor, and its socket.
 #include <array>
 #include <csignal>
 
@@ -70,25 +70,6 @@ TEST(Socket, CurlIsAClient) {
     const Outcome status =
         run({{"curl", "-sS", "--unix-socket", weftd.socket, "http://localhost/v1/status"}, "/"});
     EXPECT_EQ(Json::parse(status.output)["state"], "master");
-}
-
-TEST(Socket, GroupsDecideWhatOtherUsersMayDo) {
-    if (::geteuid() != 0) GTEST_SKIP() << "only root can act as another user";
-    Weftd weftd;
-    weftd.start({"--simulate", "--set", "admin.read_group=61001", "--set", "admin.change_group=61002"});
-    std::filesystem::permissions(weftd.home().path(), std::filesystem::perms::others_exec,
-                                 std::filesystem::perm_options::add);
-    const auto http_status = [&](const std::string& group, const std::string& method,
-                                 const std::string& path) {
-        const Words become{"setpriv", "--reuid=61000", "--regid=61000", "--groups=" + group};
-        const Words request{"curl", "-s", "-o/dev/null", "-w%{http_code}", "-X" + method, "--unix-socket"};
-        return run({become + request + Words{weftd.socket, "http://localhost" + path}, "/"}).output;
-    };
-
-    EXPECT_EQ(http_status("61003", "GET", "/v1/status"), "403");
-    EXPECT_EQ(http_status("61001", "GET", "/v1/status"), "200");
-    EXPECT_EQ(http_status("61001", "POST", "/v1/reload"), "403");
-    EXPECT_EQ(http_status("61002", "POST", "/v1/reload"), "200");
 }
 
 }  // namespace

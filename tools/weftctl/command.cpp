@@ -46,7 +46,7 @@ Duration patience_for(const Invocation& invocation, Duration usual) {
 
 Outcome failure_to_send(const Error& error, bool json) {
     if (error.code == ErrorCode::permission_denied) {
-        return failure(ExitStatus::refused, to_string(error.code), error.message, json);
+        return failure(error, json);
     }
     return failure(ExitStatus::no_daemon, "no_daemon", error.message, json);
 }
@@ -68,6 +68,7 @@ tl::expected<Answer, Outcome> CallRoute::ask(const Invocation& invocation, const
     };
     const Result<admin::Request> request = request_for(*this, invocation);
     if (!request) return end(ExitStatus::usage, "usage", request.error().message);
+    const Progress progress{invocation.stream.show_progress, method == "GET" ? "Waiting for weftd" : "Waiting for the fabric"};
     Result<admin::Response> response = send(invocation.socket, *request, patience_for(invocation, patience));
     if (!response) return tl::unexpected{failure_to_send(response.error(), invocation.json)};
     if (is_binary && response->status == 200) return Answer{.body = std::move(response->body)};
@@ -102,6 +103,10 @@ Outcome failure(ExitStatus status, std::string_view code, std::string_view messa
         lines += fmt::format("weftctl: {}\n", printable(line));
     }
     return {.status = status, .err = lines};
+}
+
+Outcome failure(const Error& refusal, bool json) {
+    return failure(ExitStatus::refused, to_string(refusal.code), refusal.message, json);
 }
 
 Argument partition_argument() {

@@ -12,6 +12,7 @@
 #include "admin/json.hpp"
 #include "admin/route.hpp"
 #include "weftctl/client.hpp"
+#include "weftctl/progress.hpp"
 
 namespace weft::ctl {
 
@@ -35,12 +36,15 @@ struct Argument {
     Type type = Type::text;
     bool required = false;
     std::vector<std::string_view> choices;
+
+    bool is_option() const { return name.starts_with('-'); }
 };
 
 // For a command that prints as it goes.
 struct Stream {
     std::function<bool(const std::string& text)> print;  // false once nobody reads
     std::function<void(Duration)> pause;
+    ShowProgress show_progress;
 };
 
 struct Invocation {
@@ -88,6 +92,7 @@ struct CallRoute {
 
 // A sentence on standard error, or with --json the API's form of an error on standard output.
 Outcome failure(ExitStatus status, std::string_view code, std::string_view message, bool json);
+Outcome failure(const Error& refusal, bool json);
 
 // A query's own arguments, followed by --image, --from and --to.
 std::vector<Argument> image_arguments(std::vector<Argument> own = {});

@@ -64,7 +64,7 @@ void declare_argument(CLI::App& app, const Argument& argument) {
         const bool starts_line = argument.choices.size() > choices_in_a_line && at % choices_in_a_line == 0;
         help += fmt::format("{}{}{}", at == 0 ? ':' : ',', starts_line ? '\n' : ' ', argument.choices[at]);
     }
-    if (argument.required && name.starts_with('-')) help += "; required";
+    if (argument.required && argument.is_option()) help += "; required";
 
     CLI::Option* option = argument.type == Argument::Type::flag ? app.add_flag(name)->disable_flag_override()
                                                                 : app.add_option(name);
@@ -75,8 +75,7 @@ void declare_argument(CLI::App& app, const Argument& argument) {
 Outcome run_on_file(const Action& action, const Invocation& invocation, const std::string& file) {
     const Result<admin::AnswerNow> answer = admin::serve_history_file(file);
     if (!answer)
-        return failure(ExitStatus::refused, to_string(answer.error().code), answer.error().message,
-                       invocation.json);
+        return failure(answer.error(), invocation.json);
     return action(invocation, [&](const auto& /*socket*/, const auto& request, Duration /*patience*/) {
         return (*answer)(request);
     });

@@ -145,10 +145,10 @@ TEST_F(Requests, AnyBytesGetAJsonReply) {
                 if (random() % 2 == 0) request.query.emplace_back(parameter.name, noise());
             }
             const Response response = send(request);
-            // This manager has no policy and answers no hosts, and nothing else may be unavailable.
-            ASSERT_TRUE(response.status < 500 || response.body.find("no policy") != std::string::npos ||
-                        response.body.find("answers hosts") != std::string::npos)
-                << response;
+            // This manager has no policy and no fabric, and nothing else may be unavailable.
+            if (response.status >= 500) {
+                ASSERT_THAT(response.body, testing::ContainsRegex("no policy|answers hosts|no fabric to ask"));
+            }
             if (response.status == 200 && route.pattern.ends_with("/metrics")) continue;  // Prometheus's text
             ASSERT_EQ(json_of(response)["error"].is_null(), response.status < 400) << response;
         }

@@ -48,24 +48,34 @@ Outcome run_series(Invocation invocation, const Send& send) {
                      .show = csv ? series_as_csv : show_series}(invocation, send);
 }
 
-Outcome run_export(Invocation invocation, const Send& send) {
-    const std::string file = admin::spelling_of(invocation.take("file").value_or(std::string{}));
+// Nothing, or how the program ends for want of a page.
+std::optional<Outcome> copy_pages(Invocation invocation, const Send& send, const std::string& file) {
+    Progress progress{std::exchange(invocation.stream.show_progress, nullptr), "Copying"};
+    std::uint64_t bytes = 0;
     std::optional<Outcome> refusal;
     const auto fetch = [&](const std::string& cursor) -> Result<std::string> {
         Invocation page = invocation;
         page.arguments.emplace_back("cursor", cursor);
         auto answer =
             CallRoute{.method = "GET", .pattern = "/v1/history/export", .is_binary = true}.ask(page, send);
-        if (answer) return std::move(answer->body);
-        refusal = answer.error();
-        return fail(ErrorCode::refused, "no page came");
+        if (!answer) {
+            refusal = answer.error();
+            return fail(ErrorCode::refused, "no page came");
+        }
+        bytes += answer->body.size();
+        progress.update("Copied " + rounded_byte_size(bytes));
+        return std::move(answer->body);
     };
     const Result<> written = archive::write_export(file, fetch);
-    if (refusal) return *refusal;
-    const Result<admin::AnswerNow> copy = written ? admin::serve_history_file(file) : fail(written.error());
-    if (!copy)
-        return failure(ExitStatus::refused, to_string(copy.error().code), copy.error().message,
-                       invocation.json);
+    if (written || refusal) return refusal;
+    return failure(written.error(), invocation.json);
+}
+
+Outcome run_export(Invocation invocation, const Send& send) {
+    const std::string file = admin::spelling_of(invocation.take("file").value_or(std::string{}));
+    if (const std::optional<Outcome> failed = copy_pages(invocation, send, file)) return *failed;
+    const Result<admin::AnswerNow> copy = admin::serve_history_file(file);
+    if (!copy) return failure(copy.error(), invocation.json);
 
     // What is shown comes from the new file, which proves that it can be read.
     invocation.arguments.clear();

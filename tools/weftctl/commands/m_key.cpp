@@ -47,8 +47,7 @@ Outcome print_m_key(Invocation invocation, const Send& send) {
     if (!holder) return holder.error();
     const Result<std::uint64_t> key = m_key_of(*holder, sources);
     if (!key)
-        return failure(ExitStatus::refused, to_string(key.error().code), key.error().message,
-                       invocation.json);
+        return failure(key.error(), invocation.json);
     const std::string text = fmt::format("{:#018x}", *key);
     return {.out = (invocation.json ? admin::Json::object({{"m_key", text}}).text() : text) + '\n'};
 }

@@ -100,10 +100,6 @@ Outcome probe_misused(const Error& error, const Invocation& invocation) {
     return failure(ExitStatus::usage, "usage", error.message, invocation.json);
 }
 
-Outcome probe_failed(const Error& error, const Invocation& invocation) {
-    return failure(ExitStatus::refused, to_string(error.code), error.message, invocation.json);
-}
-
 struct Listening {
     probe::TcpAddress address;
     probe::StationWish station;
@@ -169,7 +165,7 @@ Outcome listen_for_probe(const Invocation& invocation, const Send& /*send*/) {
     const Result<Listening> listening = read_listening(ProbeArguments{invocation});
     if (!listening) return probe_misused(listening.error(), invocation);
     const Result<probe::Session> session = listen_and_serve(*listening, invocation);
-    if (!session) return probe_failed(session.error(), invocation);
+    if (!session) return failure(session.error(), invocation.json);
     return {.status = session->passed ? ExitStatus::done : ExitStatus::refused,
             .out = outcome_of_session(*session, invocation.json)};
 }
@@ -186,8 +182,9 @@ Outcome connect_and_probe(const Invocation& invocation, const Send& /*send*/) {
     if (!settings) return probe_misused(settings.error(), invocation);
     const Result<SecretKey> key = listeners_key(arguments.token());
     if (!key) return probe_misused(key.error(), invocation);
+    const Progress progress{invocation.stream.show_progress, "Probing"};
     const Result<probe::Report> report = probe::run_probe(*settings, *key);
-    if (!report) return probe_failed(report.error(), invocation);
+    if (!report) return failure(report.error(), invocation.json);
     return {.status = report->passed() ? ExitStatus::done : ExitStatus::refused,
             .out = invocation.json ? probe_as_json(*settings, *report).text() + '\n'
                                    : probe_as_text(*settings, *report)};

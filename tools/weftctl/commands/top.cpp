@@ -6,6 +6,7 @@ namespace weft::ctl {
 namespace {
 
 Outcome browse(Invocation invocation, const Send& send) {
+    invocation.stream.show_progress = nullptr;  // it would spoil the screen
     if (invocation.json)
         return failure(ExitStatus::usage, "usage", "top is for a terminal, and has no --json", true);
     const auto image = invocation.take("image");
