@@ -20,9 +20,9 @@ tests:
   - name: the master steps down and no other takes over
     interval: 1m
     input_series:
-      - series: 'weft_role{job="weft",instance="a",role="master"}'
+      - series: 'weft_state{job="weft",instance="a",state="master"}'
         values: 1x5 0x10
-      - series: 'weft_role{job="weft",instance="b",role="master"}'
+      - series: 'weft_state{job="weft",instance="b",state="master"}'
         values: 0x15
     alert_rule_test:
       - {alertname: WeftNoMaster, eval_time: 5m, exp_alerts: []}

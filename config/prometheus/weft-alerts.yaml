@@ -12,7 +12,7 @@ groups:
             Weft on {{ $labels.instance }} does not answer scrapes.
 
       - alert: WeftNoMaster
-        expr: sum by (job) (weft_role{role=~"master|observing"}) == 0
+        expr: sum by (job) (weft_state{state=~"master|observing"}) == 0
         for: 2m
         labels: {severity: warning}
         annotations:

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "base/text.hpp"
+#include "config/partition_lookup.hpp"
 #include "config/policy_file.hpp"
 #include "config/policy_writer.hpp"
 #include "fabric/names.hpp"
@@ -218,13 +219,7 @@ private:
     }
 
     Result<Partition> find_partition(std::string_view name_or_key) const {
-        for (const Partition& partition : policy().partitions) {
-            if (to_lower(partition.name) == to_lower(name_or_key)) return partition;
-        }
-        const PKey key = config::parse_pkey(name_or_key).value_or(PKey{}).base();
-        const auto found = std::ranges::find(policy().partitions, key, &Partition::pkey);
-        if (found != policy().partitions.end()) return *found;
-        return fail(ErrorCode::not_found, "there is no partition {}", in_quotes(name_or_key));
+        return *WEFT_TRY(config::partition_called(policy(), name_or_key));
     }
 
     // A port that is down may still hold an old tenant's key.

@@ -168,7 +168,7 @@ TEST_F(Queries, AReloadChangesHowThePastIsJudged) {
     EXPECT_EQ(ranking({{"by", "integrity"}, {"image", image}})["total"].count(), 1);
 
     rig.site.files().write(
-        "weft.yaml", "{weights.symbol_error: 0, thresholds.integrity: 7, groups: {spines: \"spine*\"}}");
+        "weft.yaml", "{weights.symbol_errors: 0, thresholds.integrity: 7, groups: {spines: \"spine*\"}}");
     ASSERT_THAT(rig.site.reload(), Succeeds());
     const JsonValue after = ranking({{"by", "integrity"}, {"image", image}});
     EXPECT_EQ(after["total"].count(), 0);

@@ -84,7 +84,7 @@ Json local_port_as_json(const local::Port& port) {
                              {"recommended", entry == best}});
     };
     return Json::object({{"device", port.device},
-                         {"port", port.number},
+                         {"number", port.number},
                          {"guid", null_if_zero(port.guid)},
                          {"state", to_string(port.state)},
                          {"physical_state", to_string(port.physical_state)},
@@ -94,7 +94,7 @@ Json local_port_as_json(const local::Port& port) {
                          {"mtu_bytes", null_if_zero(byte_count(port.mtu))},
                          {"width_lanes", null_if_zero(port.rate.lanes)},
                          {"speed", to_string(port.rate.speed)},
-                         {"rate_gigabits_per_second", null_if_zero(port.rate.nominal().in_gigabits())},
+                         {"rate_bits_per_second", null_if_zero(port.rate.nominal().bits_per_second)},
                          {"pkeys", Json::array(port.pkeys, describe_key)},
                          {"gids", Json::array(port.gids, describe_gid)}});
 }

@@ -142,7 +142,7 @@ std::string station_in_words(const probe::Station& station) {
 
 Json station_as_json(const probe::Station& station) {
     return Json::object({{"device", station.port.device},
-                         {"port", station.port.number},
+                         {"number", station.port.number},
                          {"lid", station.port.lid},
                          {"gid", to_string(station.gid.gid)},
                          {"gid_index", station.gid.index.value()},

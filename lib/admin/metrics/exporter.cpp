@@ -16,10 +16,10 @@ void write_health_metrics(std::string& text, const ManagerStatus& status) {
     MetricFamily{text, "weft_start_time_seconds", "When the daemon started, in Unix time."}.add_seconds(
         to_seconds(status.started.time_since_epoch()));
 
-    MetricFamily roles{text, "weft_role", "1 for the role that the manager has, 0 for the others."};
+    MetricFamily roles{text, "weft_state", "1 for the state that the manager is in, 0 for the others."};
     using enum sm::Role;
     for (const sm::Role role : {discovering, master, standby, observing}) {
-        roles.add(metric_labels({{"role", to_string(role)}}), role == status.subnet.role ? 1 : 0);
+        roles.add(metric_labels({{"state", to_string(role)}}), role == status.subnet.role ? 1 : 0);
     }
     MetricFamily{text, "weft_healthy", "1 if it has taken a role and no problem is an error."}.add(
         status.is_healthy() ? 1 : 0);

@@ -4,9 +4,8 @@
 #include "admin/changes.hpp"
 #include "admin/describe.hpp"
 #include "admin/routes/families.hpp"
-#include "base/spelling.hpp"
 #include "base/text.hpp"
-#include "config/values.hpp"
+#include "config/partition_lookup.hpp"
 #include "fabric/names.hpp"
 #include "tenancy/edits.hpp"
 
@@ -34,14 +33,9 @@ Json describe_ipoib(const config::Ipoib& ipoib) {
         {{"mtu_bytes", ipoib.mtu_bytes}, {"rate_bits_per_second", ipoib.rate.bits_per_second}});
 }
 
-const config::Partition* with_key(const config::Policy& policy, PKey key) {
-    const auto found = std::ranges::find(policy.partitions, key, &config::Partition::pkey);
-    return found == policy.partitions.end() ? nullptr : &*found;
-}
-
 std::string_view source_of(const tenancy::Revision& revision, PKey key) {
-    if (with_key(revision.edits.created, key) != nullptr) return "api";
-    if (revision.origin == tenancy::Origin::none || with_key(revision.base, key) == nullptr) return "implied";
+    if (partition_with_key(revision.edits.created, key) != nullptr) return "api";
+    if (revision.origin == tenancy::Origin::none || partition_with_key(revision.base, key) == nullptr) return "implied";
     return to_string(revision.origin);
 }
 
@@ -49,9 +43,9 @@ std::string_view source_of(const tenancy::Revision& revision, PKey key) {
 Json describe_in_force(const tenancy::PolicyInForce& policy, const config::Partition& partition) {
     const tenancy::Edits& edits = policy.revision.edits;
     // One that the API made stands on top of no file.
-    const config::Partition* amended = with_key(edits.created, partition.pkey) != nullptr
+    const config::Partition* amended = partition_with_key(edits.created, partition.pkey) != nullptr
                                            ? nullptr
-                                           : with_key(edits.amended, partition.pkey);
+                                           : partition_with_key(edits.amended, partition.pkey);
     return Json::object({
         {"name", partition.name},
         {"pkey", partition.pkey},
@@ -69,7 +63,7 @@ Response partitions_response(const tenancy::PolicyInForce& policy,
                              const std::vector<PartitionSummary>& held) {
     Json partitions = Json::array();
     for (const PartitionSummary& summary : held) {
-        const config::Partition* partition = with_key(policy.intent.policy, summary.pkey);
+        const config::Partition* partition = partition_with_key(policy.intent.policy, summary.pkey);
         if (partition == nullptr) continue;
         Json json = describe_in_force(policy, *partition);
         json.add("full_members", summary.full_members);
@@ -116,18 +110,6 @@ Json describe_holders(const fabric::Snapshot& snapshot, PKey base) {
         }
     }
     return list;
-}
-
-Result<const config::Partition*> partition_called(const config::Policy& policy, std::string_view text) {
-    const std::string wanted = to_lower(text);
-    std::vector<std::string_view> names;
-    for (const config::Partition& partition : policy.partitions) {
-        if (to_lower(partition.name) == wanted) return &partition;
-        names.emplace_back(partition.name);
-    }
-    const Result<PKey> key = config::parse_pkey(text);
-    if (const config::Partition* partition = key ? with_key(policy, *key) : nullptr) return partition;
-    return fail(ErrorCode::not_found, "there is no partition {}; {}", in_quotes(text), suggest(text, names));
 }
 
 Result<Reply> show_partition(const Call& call) {

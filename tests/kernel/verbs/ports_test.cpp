@@ -33,7 +33,7 @@ void expect_agreement_with_devinfo(const std::string& device) {
         return to_lower(found.str(1));
     };
     const int lanes = std::stoi(field("active_width"));
-    const json expected{{"port", std::stoi(field("port"))},
+    const json expected{{"number", std::stoi(field("port"))},
                         {"state", field("state").substr(std::size("port"))},
                         {"physical_state", field("phys_state")},
                         {"link_layer", field("link_layer")},
@@ -41,7 +41,7 @@ void expect_agreement_with_devinfo(const std::string& device) {
                         {"sm_lid", std::stoi(field("sm_lid"))},
                         {"mtu_bytes", std::stoi(field("active_mtu"))},
                         {"width_lanes", lanes},
-                        {"rate_gigabits_per_second", lanes * std::stod(field("active_speed"))}};
+                        {"rate_bits_per_second", lanes * std::stod(field("active_speed")) * 1e9}};
     for (const auto& [name, value] : expected.items()) EXPECT_EQ(port.at(name), value) << name;
     EXPECT_EQ(port.at("pkeys").size(), std::stoul(field("pkey_tbl_len")));
 

@@ -26,8 +26,8 @@ TEST_F(Metrics, HealthIsThereBeforeTheFirstImage) {
     manager.subnet.smps = {.gets = 7, .sets = 5, .lost = 2};
 
     EXPECT_THAT(scrape(),
-                AllOf(HasSubstr("\nweft_role{role=\"master\"} 1\n"),
-                      HasSubstr("\nweft_role{role=\"standby\"} 0\n"), HasSubstr("\nweft_healthy 0\n"),
+                AllOf(HasSubstr("\nweft_state{state=\"master\"} 1\n"),
+                      HasSubstr("\nweft_state{state=\"standby\"} 0\n"), HasSubstr("\nweft_healthy 0\n"),
                       HasSubstr("\nweft_problems{code=\"duplicate_guid\",severity=\"error\"} 2\n"),
                       HasSubstr("\nweft_problems{code=\"counters_stale\",severity=\"warning\"} 1\n"),
                       HasSubstr("\nweft_smps_sent_total{method=\"set\"} 5\n"),
@@ -100,7 +100,7 @@ TEST_F(Metrics, ScrapersOfOneImageShareItsTextButNotItsAge) {
 TEST_F(Metrics, AStandbyDoesNotRepeatWhatItReadAsMaster) {
     sweep();
     manager.subnet.role = sm::Role::standby;
-    EXPECT_THAT(scrape(), AllOf(HasSubstr("weft_role{role=\"standby\"} 1"), Not(HasSubstr("infiniband_"))));
+    EXPECT_THAT(scrape(), AllOf(HasSubstr("weft_state{state=\"standby\"} 1"), Not(HasSubstr("infiniband_"))));
 }
 
 TEST_F(Metrics, AScraperGetsNothingElse) {

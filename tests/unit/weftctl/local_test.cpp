@@ -50,7 +50,7 @@ TEST(PortsView, ShowsUnknownCodesAsUnknown) {
     EXPECT_THAT(
         ports_as_json({{port}}).text(),
         testing::HasSubstr(
-            R"("mtu_bytes":null,"width_lanes":null,"speed":"unknown","rate_gigabits_per_second":null)"));
+            R"("mtu_bytes":null,"width_lanes":null,"speed":"unknown","rate_bits_per_second":null)"));
 }
 
 TEST(ProbeCommandLine, AMistakeIsNamedBeforeAnythingIsOpened) {
