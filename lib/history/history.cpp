@@ -94,10 +94,6 @@ std::vector<ImagePtr> History::ring_then_frozen() const {
     return images;
 }
 
-Result<Freeze> History::freeze(const Selector& selector, Now now) {
-    return hold(WEFT_TRY(select(selector, now)), std::nullopt, now);
-}
-
 Result<Freeze> History::renew(FreezeId id, Now now) {
     Freeze& held = *WEFT_TRY(find_hold(id, now));
     held.lease = limits_.lease;
@@ -110,11 +106,6 @@ Result<Freeze> History::release(FreezeId id, Now now) {
     ended.lease_ends = now.steady;
     holds_.erase(id);
     return ended;
-}
-
-Result<Freeze> History::move(FreezeId id, const Selector& target, Now now) {
-    WEFT_TRY(find_hold(id, now));
-    return hold(WEFT_TRY(select(target, now)), id, now);
 }
 
 Result<Freeze*> History::find_hold(FreezeId id, Now now) {

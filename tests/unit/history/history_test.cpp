@@ -28,7 +28,10 @@ protected:
     Result<ImagePtr> select(std::string_view text) {
         return history.select(WEFT_TRY(parse_selector(text, now.wall)), now);
     }
-    FreezeId freeze(std::uint64_t steps = 0) { return history.freeze(BeforeLive{steps}, now).value().id; }
+    Result<Freeze> hold(const Selector& image, std::optional<FreezeId> replaced = {}) {
+        return history.hold(WEFT_TRY(history.select(image, now)), replaced, now);
+    }
+    FreezeId freeze(std::uint64_t steps = 0) { return hold(BeforeLive{steps}).value().id; }
 
     Now now{TimePoint{1h}, std::chrono::sys_days{std::chrono::year{2026} / 1 / 1}};
     History history{{.images = 3, .frozen_images = 2, .lease = 100s}};
@@ -106,7 +109,7 @@ TEST_F(ThreeImageRing, EachHoldHasItsOwnLease) {
     EXPECT_EQ(history.freezes(now).size(), 2);
     EXPECT_THAT(history.select(idle, now), FailsWith(ErrorCode::expired, "lease"));
     EXPECT_THAT(history.renew(idle, now), FailsWith(ErrorCode::expired, "lease"));
-    EXPECT_THAT(history.move(idle, {}, now), FailsWith(ErrorCode::expired, "lease"));
+    EXPECT_THAT(hold({}, idle), FailsWith(ErrorCode::expired, "lease"));
     EXPECT_THAT(history.release(renewed, now), Succeeds());
     EXPECT_THAT(history.release(used, now), Succeeds());
 }
@@ -136,11 +139,11 @@ TEST_F(ThreeImageRing, LimitsFrozenImagesAndHolds) {
     sweep(3);
     freeze(0);
     freeze(1);
-    EXPECT_THAT(history.freeze(BeforeLive{2}, now),
+    EXPECT_THAT(hold(BeforeLive{2}),
                 FailsWith(ErrorCode::limit_exceeded, "counters.frozen_images"));
     while (history.freezes(now).size() < History::most_holds) freeze(0);
-    EXPECT_THAT(history.freeze({}, now), FailsWith(ErrorCode::limit_exceeded, "256 freezes"));
-    EXPECT_THAT(history.move(history.freezes(now).back().id, BeforeLive{1}, now), Succeeds());
+    EXPECT_THAT(hold({}), FailsWith(ErrorCode::limit_exceeded, "256 freezes"));
+    EXPECT_THAT(hold(BeforeLive{1}, history.freezes(now).back().id), Succeeds());
 }
 
 TEST_F(ThreeImageRing, TheOnlyHolderOfAnImageCanMoveWithAFullTable) {
@@ -148,7 +151,7 @@ TEST_F(ThreeImageRing, TheOnlyHolderOfAnImageCanMoveWithAFullTable) {
     sweep(2);
     freeze(0);
     const FreezeId old = freeze(1);
-    const Freeze moved = history.move(old, BeforeLive{2}, now).value();
+    const Freeze moved = hold(BeforeLive{2}, old).value();
 
     EXPECT_EQ(history.select(moved.id, now), target);
     EXPECT_THAT(history.select(old, now), FailsWith(ErrorCode::not_found, "no freeze"));
@@ -159,8 +162,8 @@ TEST_F(ThreeImageRing, AFailedMoveKeepsTheOldHold) {
     const FreezeId id = freeze(0);
     freeze(0);
     freeze(1);
-    EXPECT_THAT(history.move(id, BeforeLive{9}, now), FailsWith(ErrorCode::not_found, "no image -9"));
-    EXPECT_THAT(history.move(id, BeforeLive{2}, now), FailsWith(ErrorCode::limit_exceeded, "2 images"));
+    EXPECT_THAT(hold(BeforeLive{9}, id), FailsWith(ErrorCode::not_found, "no image -9"));
+    EXPECT_THAT(hold(BeforeLive{2}, id), FailsWith(ErrorCode::limit_exceeded, "2 images"));
     EXPECT_EQ(history.select(id, now), image);
 }
 
@@ -171,7 +174,7 @@ TEST_F(ThreeImageRing, SmallerLimitsShrinkTheRingAndKeepTheHolds) {
     history.set_limits({.images = 2, .frozen_images = 0, .lease = 5s});
 
     EXPECT_EQ(history.images().size(), 2);
-    EXPECT_THAT(history.freeze({}, now), FailsWith(ErrorCode::limit_exceeded, "0 images"));
+    EXPECT_THAT(hold({}), FailsWith(ErrorCode::limit_exceeded, "0 images"));
     wait(50s);
     EXPECT_EQ(history.renew(id, now).value().lease, 5s);
     EXPECT_EQ(history.select(id, now), oldest);
