@@ -207,31 +207,31 @@ counters:
 weights:
   # Integrity points for each symbol error in ten seconds.
   # Values: 0 to 1000000.
-  #symbol_error: 10
+  #symbol_errors: 10
 
   # Integrity points for each retraining of the link in ten seconds.
   # Values: 0 to 1000000.
-  #link_error_recovery: 100
+  #link_error_recoveries: 100
 
   # Integrity points for each loss of the link in ten seconds.
   # Values: 0 to 1000000.
-  #link_down: 25
+  #link_downs: 25
 
   # Integrity points for each damaged packet in ten seconds.
   # Values: 0 to 1000000.
-  #rcv_error: 100
+  #rcv_errors: 100
 
   # Integrity points for each burst of physical errors in ten seconds.
   # Values: 0 to 1000000.
-  #local_link_integrity_error: 100
+  #local_link_integrity_errors: 100
 
   # Integrity points for each overrun of the far end's buffer in ten seconds.
   # Values: 0 to 1000000.
-  #excessive_buffer_overrun: 100
+  #excessive_buffer_overruns: 100
 
   # Integrity points for each lane that both ends have enabled and the link does not use.
   # Values: 0 to 1000000.
-  #lane_down: 100
+  #lanes_down: 100
 
   # Congestion points for each percent of the sending time that is spent waiting.
   # Values: 0 to 1000000.
@@ -247,11 +247,11 @@ weights:
 
   # Congestion points for each discarded packet in ten seconds.
   # Values: 0 to 1000000.
-  #xmit_discard: 100
+  #xmit_discards: 100
 
   # SMA congestion points for each dropped management packet in ten seconds.
   # Values: 0 to 1000000.
-  #vl15_drop: 100
+  #vl15_dropped: 100
 
 thresholds:
   # The integrity score from which a port is in trouble. 0: never.

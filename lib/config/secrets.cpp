@@ -49,8 +49,9 @@ Result<> apply_secret(Secrets& secrets, const yaml::Field& field) {
 Result<std::string> read_secrets_file(const std::filesystem::path& file) {
     Result<std::string> text = read_text_file(file, longest_secrets_file);
     if (text || text.error().code != ErrorCode::permission_denied) return text;
-    return fail(ErrorCode::permission_denied, "{0}; for the service to read it, run chgrp weftd {1} && chmod 640 {1}",
-                text.error().message, file.native());
+    return fail(ErrorCode::permission_denied,
+                "{0}; for the service to read it, run chgrp weftd {1} && chmod 640 {1}", text.error().message,
+                file.native());
 }
 
 Result<> refuse_if_public(const std::filesystem::path& file) {

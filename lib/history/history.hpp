@@ -58,8 +58,8 @@ public:
     // Using a freeze id renews its lease.
     Result<ImagePtr> select(const Selector& selector, Now now);
 
-    // Holds an image from anywhere. With `replaced` it is a move: the new hold, with a new id, takes the place of
-    // the old one, which stays on failure.
+    // Holds an image from anywhere. With `replaced` it is a move: the new hold, with a new id, takes the
+    // place of the old one, which stays on failure.
     Result<Freeze> hold(ImagePtr image, std::optional<FreezeId> replaced, Now now);
     Result<Freeze> renew(FreezeId id, Now now);
     Result<Freeze> release(FreezeId id, Now now);  // returns the hold that ended

@@ -27,11 +27,15 @@ target_compile_definitions(interop_rig PUBLIC
   WEFT_TAP="$<TARGET_FILE:weft_tap>"
   WEFT_SHIM="/usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}/umad2sim/libumad2sim.so")
 
-weft_test(interop interop weft::sim_server weft::weftctl interop_rig)
+weft_test(interop interop weft::sim_server interop_rig)
 file(GLOB differential CONFIGURE_DEPENDS differential/*.cpp)
 target_sources(interop_test PRIVATE ${differential})
 find_path(IB_TYPES_FOLDER iba/ib_types.h PATH_SUFFIXES infiniband REQUIRED)
 target_include_directories(interop_test SYSTEM PRIVATE ${IB_TYPES_FOLDER})
-target_compile_definitions(interop_test PRIVATE WEFT_SOURCE="${PROJECT_SOURCE_DIR}" WEFT_SA_CLIENT="$<TARGET_FILE:sa-client>"
+target_compile_definitions(interop_test PRIVATE WEFT_SA_CLIENT="$<TARGET_FILE:sa-client>"
   WEFT_WHOLE_MADS="$<TARGET_FILE:weft_whole_mads>" WEFT_MOCK_HOST="$<TARGET_FILE:weft_mock_host>")
 add_dependencies(interop_test weftd weftctl weft-sim weft_tap weft_whole_mads weft_mock_host sa-client)
+
+weft_test(interop manual weft::weftctl interop_rig)
+target_compile_definitions(manual_test PRIVATE WEFT_SOURCE="${PROJECT_SOURCE_DIR}")
+add_dependencies(manual_test weftd weftctl weft_tap)

@@ -161,7 +161,8 @@ TEST_F(CongestionControl, SettingsReadAsIbccqueryReadsThem) {
 }
 
 TEST_F(CongestionControl, WhatANodeLacksIsRefusedByBoth) {
-    for (const auto& [operation, node] : {std::pair{"CS", "big"}, {"CT", "big"}, {"SS", "h3"}, {"SP", "h3"}}) {
+    for (const auto& [operation, node] :
+         {std::pair{"CS", "big"}, {"CT", "big"}, {"SS", "h3"}, {"SP", "h3"}}) {
         const Words query{"ibccquery", operation, std::to_string(lids.at(node))};
         EXPECT_THAT(run({query, weftd.home().path(), on("h2")}), ExitsWith(255)) << operation;
         EXPECT_THAT(weftd.control({"cc", operation, node}), ExitsSaying(1, node)) << operation;

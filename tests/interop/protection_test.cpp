@@ -129,7 +129,8 @@ protected:
     std::map<std::string, std::string> replies_to_every_get() const {
         const std::map<std::string, std::string> samples{{"name", "red"},  {"virtual_fabric", "red"},
                                                          {"group", "all"}, {"port", "h2"},
-                                                         {"from", "h2"},   {"to", "h3"}, {"op", "CK"}};
+                                                         {"from", "h2"},   {"to", "h3"},
+                                                         {"op", "CK"}};
         std::map<std::string, std::string> replies;
         const Json index = Json::parse(get("/v1/"));
         for (const Json& route : index["routes"]) {

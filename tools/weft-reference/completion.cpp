@@ -24,7 +24,8 @@ void add_argument(Followers& followers, const std::string& words, const ctl::Arg
     if (argument.type == ctl::Argument::Type::flag) return;
     auto& values = followers[argument.is_option() ? fmt::format("{} {}", words, argument.name) : words];
     values.insert(values.end(), argument.choices.begin(), argument.choices.end());
-    if (argument.choices.empty()) values.emplace_back(argument.is_option() ? argument.value_name : argument.name);
+    if (argument.choices.empty())
+        values.emplace_back(argument.is_option() ? argument.value_name : argument.name);
 }
 
 void add_command(Followers& followers, const std::string& words, const ctl::Command& command) {

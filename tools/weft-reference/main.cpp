@@ -1,5 +1,5 @@
-// weft-reference TEMPLATE OUTPUT [HELP]: fills in the template of a manual page, a completion or a schema from
-// the declarations of commands, routes and settings. HELP is a file with a program's --help.
+// weft-reference TEMPLATE OUTPUT [HELP]: fills in the template of a manual page, a completion or a schema
+// from the declarations of commands, routes and settings. HELP is a file with a program's --help.
 #include <cstdio>
 #include <fstream>
 #include <functional>
@@ -42,7 +42,8 @@ std::string filled_in(std::string text, const std::string& help) {
 Result<> write_reference(std::span<char*> arguments) {
     if (arguments.size() < 2) return fail(ErrorCode::invalid_argument, "give a template and an output");
     const std::filesystem::path output = arguments[1];
-    const std::string help = arguments.size() > 2 ? WEFT_TRY(read_text_file(arguments[2], longest_input)) : "";
+    const std::string help =
+        arguments.size() > 2 ? WEFT_TRY(read_text_file(arguments[2], longest_input)) : "";
     std::string text = filled_in(WEFT_TRY(read_text_file(arguments[0], longest_input)), help);
     if (output.extension() == ".json") text = WEFT_TRY(laid_out_as_json(text));
     if (std::ofstream{output} << text << std::flush) return {};

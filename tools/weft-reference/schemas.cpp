@@ -28,7 +28,9 @@ Json schema_of(const config::Setting& setting) {
                 {"default", is_literal ? Json::parse(usual) : Json(usual)}};
     switch (shape.kind) {
         case boolean: schema["type"] = "boolean"; break;
-        case number: schema.update({{"type", "integer"}, {"minimum", shape.least}, {"maximum", shape.most}}); break;
+        case number:
+            schema.update({{"type", "integer"}, {"minimum", shape.least}, {"maximum", shape.most}});
+            break;
         case word: schema["enum"] = shape.words; break;
         // To other readers of YAML, a GUID or a group's id is a number.
         case text: schema["type"] = Json::array({"string", "integer"}); break;
@@ -98,7 +100,8 @@ std::string setting_properties() {
         section["type"] = Json::array({"object", "null"});
         section["additionalProperties"] = false;
         section["properties"][names.back()] = schema_of(setting);
-        properties[setting.key]["$ref"] = fmt::format("#/properties/{}/properties/{}", names.front(), names.back());
+        properties[setting.key]["$ref"] =
+            fmt::format("#/properties/{}/properties/{}", names.front(), names.back());
     }
     return fields_of(properties);
 }

@@ -68,7 +68,8 @@ tl::expected<Answer, Outcome> CallRoute::ask(const Invocation& invocation, const
     };
     const Result<admin::Request> request = request_for(*this, invocation);
     if (!request) return end(ExitStatus::usage, "usage", request.error().message);
-    const Progress progress{invocation.stream.show_progress, method == "GET" ? "Waiting for weftd" : "Waiting for the fabric"};
+    const Progress progress{invocation.stream.show_progress,
+                            method == "GET" ? "Waiting for weftd" : "Waiting for the fabric"};
     Result<admin::Response> response = send(invocation.socket, *request, patience_for(invocation, patience));
     if (!response) return tl::unexpected{failure_to_send(response.error(), invocation.json)};
     if (is_binary && response->status == 200) return Answer{.body = std::move(response->body)};

@@ -74,8 +74,7 @@ void declare_argument(CLI::App& app, const Argument& argument) {
 
 Outcome run_on_file(const Action& action, const Invocation& invocation, const std::string& file) {
     const Result<admin::AnswerNow> answer = admin::serve_history_file(file);
-    if (!answer)
-        return failure(answer.error(), invocation.json);
+    if (!answer) return failure(answer.error(), invocation.json);
     return action(invocation, [&](const auto& /*socket*/, const auto& request, Duration /*patience*/) {
         return (*answer)(request);
     });

@@ -4,7 +4,8 @@
 
 namespace weft::ctl {
 
-Progress::Progress(ShowProgress show, std::string activity, Duration interval) : activity_(std::move(activity)) {
+Progress::Progress(ShowProgress show, std::string activity, Duration interval)
+    : activity_(std::move(activity)) {
     if (!show) return;
     ticker_ = std::jthread{[this, show = std::move(show), interval](const std::stop_token& stop) {
         tick(stop, show, interval);

@@ -35,7 +35,8 @@ Json describe_ipoib(const config::Ipoib& ipoib) {
 
 std::string_view source_of(const tenancy::Revision& revision, PKey key) {
     if (partition_with_key(revision.edits.created, key) != nullptr) return "api";
-    if (revision.origin == tenancy::Origin::none || partition_with_key(revision.base, key) == nullptr) return "implied";
+    if (revision.origin == tenancy::Origin::none || partition_with_key(revision.base, key) == nullptr)
+        return "implied";
     return to_string(revision.origin);
 }
 

@@ -10,12 +10,10 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
-#include <chrono>
 #include <cstdlib>
 #include <cstring>
 #include <fstream>
 #include <string>
-#include <thread>
 #include <utility>
 #include <vector>
 
@@ -112,10 +110,8 @@ int umad_open_port(const char* ca_name, int portnum) {
     return handles++;
 }
 
-// The halves share the simulator's one queue, which belongs to the other half.
 int umad_close_port(int portid) {
-    const Opening& opening = opening_of(portid);
-    return opening.device.kind == "gsi" ? 0 : ORIGINAL(umad_close_port)(opening.real_handle);
+    return ORIGINAL(umad_close_port)(opening_of(portid).real_handle);
 }
 
 int umad_register2(int port_fd, umad_reg_attr* attr, std::uint32_t* agent_id) {
@@ -135,9 +131,6 @@ int umad_send(int portid, int agentid, void* umad, int length, int timeout_ms, i
 int umad_recv(int portid, void* umad, int* length, int timeout_ms) {
     const Opening& opening = opening_of(portid);
     if (opening.is_gone()) return fail_with(EIO);
-    if (opening.device.kind != "gsi")
-        return ORIGINAL(umad_recv)(opening.real_handle, umad, length, timeout_ms);
-    std::this_thread::sleep_for(std::chrono::milliseconds{timeout_ms});
-    return fail_with(ETIMEDOUT);
+    return ORIGINAL(umad_recv)(opening.real_handle, umad, length, timeout_ms);
 }
 }

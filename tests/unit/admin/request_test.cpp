@@ -147,7 +147,8 @@ TEST_F(Requests, AnyBytesGetAJsonReply) {
             const Response response = send(request);
             // This manager has no policy and no fabric, and nothing else may be unavailable.
             if (response.status >= 500) {
-                ASSERT_THAT(response.body, testing::ContainsRegex("no policy|answers hosts|no fabric to ask"));
+                ASSERT_THAT(response.body,
+                            testing::ContainsRegex("no policy|answers hosts|no fabric to ask"));
             }
             if (response.status == 200 && route.pattern.ends_with("/metrics")) continue;  // Prometheus's text
             ASSERT_EQ(json_of(response)["error"].is_null(), response.status < 400) << response;

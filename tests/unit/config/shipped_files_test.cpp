@@ -43,7 +43,8 @@ std::string commented_sections() {
     for (const Setting& row : setting_table()) {
         const std::string_view section = row.key.substr(0, row.key.find('.'));
         if (std::exchange(previous, section) != section) text += fmt::format("\n{}:", section);
-        text += fmt::format("\n  # {}\n  # {}\n  #{}: {}\n", row.meaning, row.values_in_words(), row.key.substr(section.size() + 1), default_of(row));
+        text += fmt::format("\n  # {}\n  # {}\n  #{}: {}\n", row.meaning, row.values_in_words(),
+                            row.key.substr(section.size() + 1), default_of(row));
     }
     return text;
 }

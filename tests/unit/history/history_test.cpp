@@ -139,8 +139,7 @@ TEST_F(ThreeImageRing, LimitsFrozenImagesAndHolds) {
     sweep(3);
     freeze(0);
     freeze(1);
-    EXPECT_THAT(hold(BeforeLive{2}),
-                FailsWith(ErrorCode::limit_exceeded, "counters.frozen_images"));
+    EXPECT_THAT(hold(BeforeLive{2}), FailsWith(ErrorCode::limit_exceeded, "counters.frozen_images"));
     while (history.freezes(now).size() < History::most_holds) freeze(0);
     EXPECT_THAT(hold({}), FailsWith(ErrorCode::limit_exceeded, "256 freezes"));
     EXPECT_THAT(hold(BeforeLive{1}, history.freezes(now).back().id), Succeeds());

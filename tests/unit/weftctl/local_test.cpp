@@ -47,10 +47,9 @@ TEST(PortsView, ShowsUnknownCodesAsUnknown) {
         ports_as_text({&port, 1}),
         testing::ContainsRegex(
             "State +unknown\nLink layer +unknown\n.*MTU +unknown\nLink +unknown width, unknown speed\n"));
-    EXPECT_THAT(
-        ports_as_json({{port}}).text(),
-        testing::HasSubstr(
-            R"("mtu_bytes":null,"width_lanes":null,"speed":"unknown","rate_bits_per_second":null)"));
+    EXPECT_THAT(ports_as_json({{port}}).text(),
+                testing::HasSubstr(
+                    R"("mtu_bytes":null,"width_lanes":null,"speed":"unknown","rate_bits_per_second":null)"));
 }
 
 TEST(ProbeCommandLine, AMistakeIsNamedBeforeAnythingIsOpened) {

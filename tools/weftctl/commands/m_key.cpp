@@ -46,8 +46,7 @@ Outcome print_m_key(Invocation invocation, const Send& send) {
     const tl::expected<KeyHolder, Outcome> holder = find_key_holder(invocation, send);
     if (!holder) return holder.error();
     const Result<std::uint64_t> key = m_key_of(*holder, sources);
-    if (!key)
-        return failure(key.error(), invocation.json);
+    if (!key) return failure(key.error(), invocation.json);
     const std::string text = fmt::format("{:#018x}", *key);
     return {.out = (invocation.json ? admin::Json::object({{"m_key", text}}).text() : text) + '\n'};
 }

@@ -23,8 +23,7 @@ Outcome print_local_ports(Invocation invocation, const Send& /*send*/) {
     local::Wish wish;
     if (const auto device = invocation.take("device")) wish.device = std::get<std::string>(*device);
     const Result<rdma::PortList> list = ports_allowed_by(wish);
-    if (!list)
-        return failure(list.error(), invocation.json);
+    if (!list) return failure(list.error(), invocation.json);
 
     Outcome outcome{.status = list->unread.empty() ? ExitStatus::done : ExitStatus::refused};
     if (invocation.json) {

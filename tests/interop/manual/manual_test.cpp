@@ -50,8 +50,10 @@ Words commands_in(const Example& example) {
     Words commands;
     for (const std::string_view view : split(example.text, '\n')) {
         const std::string line{view};
-        const bool is_typed = example.language == "sh" || (example.language == "console" && line.starts_with("$ "));
-        if (std::smatch match; is_typed && std::regex_match(line, match, command)) commands.push_back(match[1]);
+        const bool is_typed =
+            example.language == "sh" || (example.language == "console" && line.starts_with("$ "));
+        if (std::smatch match; is_typed && std::regex_match(line, match, command))
+            commands.push_back(match[1]);
     }
     return commands;
 }
@@ -69,7 +71,8 @@ void expect_parsed(const std::string& line) {
     EXPECT_EQ(ctl::run_command_line(commands, words, nullptr, {}).err, "") << line;
 }
 
-// An unhealthy fabric, two ports that cannot talk and a difference are answers, with nothing on standard error.
+// An unhealthy fabric, two ports that cannot talk and a difference are answers, with nothing on standard
+// error.
 std::string script_for(const Example& example) {
     std::string script;
     for (std::string line : commands_in(example)) {
@@ -77,7 +80,8 @@ std::string script_for(const Example& example) {
             expect_parsed(line);
             continue;
         }
-        for (const auto& [printed, typed] : stand_ins) line = std::regex_replace(line, std::regex{printed}, typed);
+        for (const auto& [printed, typed] : stand_ins)
+            line = std::regex_replace(line, std::regex{printed}, typed);
         script += line + "\n(($? <= 1)) || echo \"line $LINENO failed\" >&2\n";
     }
     return script;
@@ -101,11 +105,11 @@ protected:
         const std::string policy = read_text_file("examples/two-tenants.yaml", 1 << 20).value();
         weftd.write_policy(policy);
         weftd.home().write("new.yaml", policy);
-        const auto settings = weftd.home().write("settings.yaml",
-                                                 "groups: {storage: ['storage*']}\n"
-                                                 "counters: {interval: 100ms}\n"
-                                                 "congestion_control: {enabled: true}\n");
-        weftd.start({"--simulate", "--config", settings});
+        weftd.home().write("weft.yaml",
+                           "groups: {storage: ['storage*']}\n"
+                           "counters: {interval: 100ms}\n"
+                           "congestion_control: {enabled: true}\n");
+        weftd.start({"--simulate"});
         ASSERT_TRUE(eventually([&] { return weftd.control({"image", "--image", "-6"}).status == 0; }));
     }
 
