@@ -14,7 +14,7 @@ weft_module_rows(
   "base"
   "wire"
   "mad fabric config local"
-  "lids routing partition multicast rdma"
+  "lids routing partition multicast rdma topology"
   "history store probe"
   "archive"
   "sm sa pm cc"

@@ -42,6 +42,19 @@ Json describe_port(const fabric::Fabric& fabric, fabric::PortIndex index) {
     });
 }
 
+Json describe_node(const fabric::Node& node) {
+    return Json::object({
+        {"name", node_label(node)},
+        {"description", node.description},
+        {"type", to_string(node.type)},
+        {"guid", node.guid},
+        {"system_guid", node.system_guid},
+        {"vendor_id", fmt::format("{:#08x}", node.vendor_id)},
+        {"device_id", fmt::format("{:#06x}", node.device_id)},
+        {"port_count", node.port_count},
+    });
+}
+
 bool reads_before(const std::string& one, const std::string& other) {
     return strverscmp(one.c_str(), other.c_str()) < 0;
 }

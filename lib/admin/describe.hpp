@@ -12,6 +12,8 @@ namespace weft::admin {
 // Enough to find the port in the machine room, and to name it in the next request.
 Json describe_port(const fabric::Fabric& fabric, fabric::PortIndex index);
 
+Json describe_node(const fabric::Node& node);
+
 // The order of names in a list, as people count: leaf2 before leaf10.
 bool reads_before(const std::string& one, const std::string& other);
 

@@ -7,6 +7,13 @@ bool joins_switches(const Fabric& fabric, PortIndex end) {
     return peer && fabric.node_of(end).is_switch() && fabric.node_of(*peer).is_switch();
 }
 
+bool leads_to_built_in(const Fabric& fabric, PortIndex end) {
+    const std::optional<PortIndex> peer = fabric[end].peer;
+    if (!peer || !fabric.node_of(end).is_switch() || fabric.node_of(*peer).is_switch()) return false;
+    const Guid system = fabric.node_of(end).system_guid;
+    return system != Guid{} && system == fabric.node_of(*peer).system_guid;
+}
+
 std::shared_ptr<const Fabric> without_cables(std::shared_ptr<const Fabric> fabric,
                                              const std::vector<PortIndex>& cables) {
     if (cables.empty()) return fabric;

@@ -1,1 +1,1 @@
-weft_module(USES base wire mad)
+weft_module(USES base wire mad topology)

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "fabric/cables.hpp"
 #include "fabric/names.hpp"
 
 namespace weft::sm {
@@ -179,9 +180,8 @@ std::vector<std::string> dependants_of(const Fabric& fabric, NodeIndex node) {
         const std::optional<PortIndex> peer = fabric[port].peer;
         if (port == fabric.manager_port()) labels.emplace_back("the manager");
         if (!peer || fabric.node_of(*peer).is_switch()) continue;
-        const Guid system = fabric.node_of(*peer).system_guid;
-        const bool is_built_in = system != Guid{} && system == fabric[node].system_guid;
-        if (!is_built_in || peer == fabric.manager_port()) labels.push_back(port_label(fabric, *peer));
+        if (leads_to_built_in(fabric, port) && peer != fabric.manager_port()) continue;
+        labels.push_back(port_label(fabric, *peer));
     }
     return labels;
 }

@@ -1,160 +1,125 @@
-// Nodes and links, as the subnet manager last saw them.
-#include <algorithm>
-
-#include "admin/describe.hpp"
+// The whole fabric in other programs' formats, and what has changed in it since an image.
+#include "admin/cabling.hpp"
+#include "admin/images.hpp"
 #include "admin/routes/families.hpp"
-#include "fabric/names.hpp"
+#include "admin/topology_choices.hpp"
+#include "base/wall_time.hpp"
+#include "topology/formats.hpp"
 
 namespace weft::admin {
 namespace {
 
-using fabric::Fabric;
-using fabric::NodeIndex;
-using fabric::PortIndex;
+using FabricPtr = std::shared_ptr<const fabric::Fabric>;
 
-// Switches first, then by name. Equal names stay in the order of GUIDs.
-std::vector<NodeIndex> in_reading_order(const Fabric& fabric) {
-    std::vector<NodeIndex> order;
-    fabric::PerNode<std::string> labels;
-    for (const NodeIndex index : fabric.nodes().indices()) {
-        order.push_back(index);
-        labels.push_back(node_label(fabric[index]));
-    }
-    std::ranges::stable_sort(order, [&](NodeIndex one, NodeIndex other) {
-        if (fabric[one].is_switch() != fabric[other].is_switch()) return fabric[one].is_switch();
-        return reads_before(labels[one], labels[other]);
-    });
-    return order;
+// An empty one would pass for a fabric that has lost everything.
+Result<FabricPtr> present_fabric(const Call& call) {
+    FabricPtr fabric = call.control.snapshot()->fabric;
+    if (!fabric->nodes().empty()) return fabric;
+    return fail(ErrorCode::unavailable, "no node has been discovered yet; weftctl status says why");
 }
 
-Json describe_end_port(const fabric::Snapshot& snapshot, PortIndex index) {
-    const fabric::Port& port = (*snapshot.fabric)[index];
-    Json keys = Json::array();
-    for (const PKey key : (*snapshot.keys)[index].entries()) {
-        if (key.is_valid()) keys.push(key);
+struct TopologyQuery {
+    std::optional<std::string> format;
+    history::Measure by{};
+    history::CriteriaPtr criteria;
+    FabricPtr fabric;
+    history::ImagePtr image;  // or null
+};
+
+// The image may be a little older than the fabric, so its ports are found by their ids.
+topology::Shading shading_for(const TopologyQuery& query) {
+    const bool is_percent = query.by == history::Measure::utilization;
+    topology::Shading shading{
+        .measure = fmt::format("{}{}", to_string(query.by), is_percent ? "" : " score"),
+        .unit = is_percent ? "%" : "",
+        .period = "with no counters read",
+        .bands = is_percent ? topology::percent_bands()
+                            : topology::score_bands(threshold_of(query.by, query.criteria->thresholds))};
+    shading.values.resize(query.fabric->ports().size());
+    if (!query.image) return shading;
+
+    const history::Image& image = *query.image;
+    shading.period =
+        fmt::format("from {} to {}", format_local_time(image.start), format_local_time(image.end));
+    const history::Judge judge{image, query.criteria->weights};
+    for (const fabric::PortIndex port : shading.values.indices()) {
+        const auto read = image.fabric->find_port(query.fabric->id_of(port));
+        if (read) shading.values[port] = judge(*read, query.by);
     }
-    return Json::object({
-        {"number", port.number},
-        {"guid", port.guid},
-        {"lid", port.lid},
-        {"state", to_string(port.state)},
-        {"pkeys", keys},
-    });
+    return shading;
 }
 
-Json describe_node(const fabric::Snapshot& snapshot, NodeIndex index) {
-    const Fabric& fabric = *snapshot.fabric;
-    const fabric::Node& node = fabric[index];
-    Json end_ports = Json::array();
-    std::size_t ports_up = 0;
-    for (const PortIndex port : fabric.ports_of(index)) {
-        if (fabric[port].is_end_port()) end_ports.push(describe_end_port(snapshot, port));
-        if (fabric[port].is_up() && fabric[port].number != PortNumber{0}) ++ports_up;
+Result<Response> formatted_topology(const TopologyQuery& query) {
+    const fabric::Fabric& fabric = *query.fabric;
+    if (query.format == "svg") {
+        return Response{.content_type = "image/svg+xml",
+                        .body = topology::to_svg(fabric, shading_for(query))};
     }
-    return Json::object({
-        {"name", node_label(node)},
-        {"description", node.description},
-        {"type", to_string(node.type)},
-        {"guid", node.guid},
-        {"system_guid", node.system_guid},
-        {"vendor_id", fmt::format("{:#08x}", node.vendor_id)},
-        {"device_id", fmt::format("{:#06x}", node.device_id)},
-        {"port_count", node.port_count},
-        {"ports_up", ports_up},
-        {"end_ports", end_ports},
-    });
+    if (query.format == "dot") {
+        return Response{.content_type = "text/vnd.graphviz; charset=utf-8",
+                        .body = topology::to_dot(fabric, shading_for(query))};
+    }
+    std::string text =
+        query.format == "slurm" ? WEFT_TRY(topology::to_slurm(fabric)) : topology::to_ibnetdiscover(fabric);
+    return Response{.content_type = "text/plain; charset=utf-8", .body = std::move(text)};
 }
 
-Result<Reply> list_nodes(const Call& call) {
-    return OffLoop{[snapshot = call.control.snapshot(), type = call.arguments.text("type")] {
-        const Fabric& fabric = *snapshot->fabric;
-        Json nodes = Json::array();
-        for (const NodeIndex index : in_reading_order(fabric)) {
-            if (!type || to_string(fabric[index].type) == *type) nodes.push(describe_node(*snapshot, index));
-        }
-        return json_response(Json::object({{"nodes", nodes}}));
+Result<Response> topology_response(const TopologyQuery& query, Json reply) {
+    if (query.format) return formatted_topology(query);
+    add_cabling(reply, *query.fabric);
+    return json_response(std::move(reply));
+}
+
+Result<Reply> get_topology(const Call& call) {
+    const Arguments& given = call.arguments;
+    TopologyQuery query{.format = given.text("format"),
+                        .by = WEFT_TRY(history::parse_measure(given.text("by").value_or("utilization"))),
+                        .criteria = call.control.criteria()};
+    if (given.has("by") && query.format != "dot" && query.format != "svg") {
+        return fail(ErrorCode::invalid_argument, "by colours a picture, so it needs the format dot or svg");
+    }
+    if (given.has("image") || given.has("from") || given.has("to")) {
+        const ImageSource source = WEFT_TRY(image_source(call));
+        return OffLoop{[query, source]() mutable -> Result<Response> {
+            query.image = WEFT_TRY(source());
+            query.fabric = query.image->fabric;
+            return topology_response(query, describe_image(*query.image));
+        }};
+    }
+    query.fabric = WEFT_TRY(present_fabric(call));
+    if (!call.history.images().empty()) query.image = call.history.images().back();
+    return OffLoop{[query] { return topology_response(query, Json::object()); }};
+}
+
+Result<Reply> get_topology_difference(const Call& call) {
+    const ImageSource source = WEFT_TRY(image_source(call));
+    const FabricPtr now = WEFT_TRY(present_fabric(call));
+    return OffLoop{[source, now]() -> Result<Response> {
+        const history::ImagePtr image = WEFT_TRY(source());
+        Json reply = describe_image(*image);
+        add_difference(reply, *image->fabric, *now);
+        return json_response(std::move(reply));
     }};
-}
-
-bool has_link(const fabric::Port& port) {
-    return port.peer || (port.is_up() && port.number != PortNumber{0}) ||
-           port.physical_state == wire::PhysicalState::disabled;
-}
-
-// Of several, the one that an administrator asked for, since those come first.
-Json describe_hold_on(const Fabric& fabric, PortIndex port, const fabric::LinkHolds& holds) {
-    for (const fabric::LinkHold& hold : holds) {
-        if (hold.covers_cable(fabric, port)) return to_string(hold.kind);
-    }
-    return fabric[port].physical_state == wire::PhysicalState::disabled ? Json("disabled") : Json();
-}
-
-// Each link once, by the end that is read first.
-std::vector<PortIndex> every_link(const Fabric& fabric) {
-    std::vector<PortIndex> links;
-    fabric::PerPort<bool> is_listed(fabric.ports().size());
-    for (const NodeIndex node : in_reading_order(fabric)) {
-        for (const PortIndex index : fabric.ports_of(node)) {
-            if (!has_link(fabric[index]) || is_listed[index]) continue;
-            links.push_back(index);
-            if (const auto peer = fabric[index].peer) is_listed[*peer] = true;
-        }
-    }
-    return links;
-}
-
-// A switch's port 0 has no link of its own, so it stands for the whole switch.
-Result<std::vector<PortIndex>> links_at(const Fabric& fabric, const fabric::LinkHolds& holds,
-                                        std::string_view name) {
-    const PortIndex named = WEFT_TRY(resolve_port(fabric, name));
-    const bool is_whole_switch = fabric[named].number == PortNumber{0};
-    std::vector<PortIndex> links;
-    for (const PortIndex index : fabric.ports_of(fabric[named].node)) {
-        if (!is_whole_switch && index != named) continue;
-        const bool is_held =
-            fabric[index].number != PortNumber{0} &&
-            std::ranges::any_of(holds, [&](const auto& hold) { return hold.names(fabric.id_of(index)); });
-        if (has_link(fabric[index]) || is_held) links.push_back(index);
-    }
-    return links;
-}
-
-Result<Response> links_response(const Fabric& fabric, const fabric::LinkHolds& holds,
-                                const std::optional<std::string>& port) {
-    const std::vector<PortIndex> links = WEFT_TRY(port ? links_at(fabric, holds, *port) : every_link(fabric));
-    const auto describe = [&](PortIndex from) {
-        Json link = describe_link(fabric, from);
-        link.add("hold", describe_hold_on(fabric, from, holds));
-        return link;
-    };
-    return json_response(Json::object({{"links", Json::array(links, describe)}}));
-}
-
-Result<Reply> list_links(const Call& call) {
-    return OffLoop{[fabric = call.control.snapshot()->fabric, holds = call.control.link_holds(),
-                    port = call.arguments.text("port")] { return links_response(*fabric, holds, port); }};
 }
 
 }  // namespace
 
 Routes topology_routes() {
-    const Parameter type{
-        .name = "type", .summary = "only nodes of this type", .choices = {"host", "switch", "router"}};
-    const Parameter port{.name = "port",
-                         .summary = "only the link of this port, or the links of this switch"};
+    const Parameter format{.name = "format", .summary = "instead of JSON", .choices = topology_formats()};
+    const Parameter by{.name = "by", .summary = "what colours a picture", .choices = drawable_measures()};
     return {
         {.method = "GET",
-         .pattern = "/v1/nodes",
+         .pattern = "/v1/topology",
          .access = Access::read,
-         .summary = "List the switches, hosts and routers",
-         .parameters = {type},
-         .handler = list_nodes},
+         .summary = "Describe the whole fabric, for other programs or as a picture",
+         .parameters = image_parameters({format, by}),
+         .handler = get_topology},
         {.method = "GET",
-         .pattern = "/v1/links",
+         .pattern = "/v1/topology/diff",
          .access = Access::read,
-         .summary = "List the links that are up, and the ports that are disabled",
-         .parameters = {port},
-         .handler = list_links},
+         .summary = "List the nodes and links that have changed since an image",
+         .parameters = {image_parameter(/*required=*/true)},
+         .handler = get_topology_difference},
     };
 }
 

@@ -9,6 +9,7 @@
 
 #define WEFT_COMMAND_FAMILIES(FAMILY) \
     FAMILY(manager_commands)          \
+    FAMILY(inventory_commands)        \
     FAMILY(topology_commands)         \
     FAMILY(link_commands)             \
     FAMILY(partition_commands)        \

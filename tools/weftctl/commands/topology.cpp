@@ -1,68 +1,104 @@
-// weftctl nodes and links.
+// weftctl topology and topology diff.
+#include "admin/cabling.hpp"
+#include "admin/topology_choices.hpp"
+#include "topology/listing.hpp"
 #include "weftctl/commands/families.hpp"
-#include "weftctl/format.hpp"
-#include "weftctl/link_table.hpp"
+#include "weftctl/difference_view.hpp"
 
 namespace weft::ctl {
 namespace {
 
-// Of all the node's end ports, each once.
-std::string keys_of(const JsonValue& node) {
-    constexpr std::size_t most_shown = 3;
-    std::vector<std::string_view> keys;
-    for (const JsonValue& port : node["end_ports"].items()) {
-        for (const JsonValue& key : port["pkeys"].items()) {
-            if (std::ranges::count(keys, key.text()) == 0) keys.push_back(key.text());
+constexpr CallRoute fetch_topology{.method = "GET", .pattern = "/v1/topology"};
+constexpr CallRoute compare_with_image{
+    .method = "GET", .pattern = "/v1/topology/diff", .show = show_difference, .verdict = "same"};
+
+Outcome run_topology(Invocation invocation, const Send& send) {
+    const auto given = invocation.take("format");
+    if (given && invocation.json) {
+        return failure(ExitStatus::usage, "usage", "give --format or --json, not both", invocation.json);
+    }
+    const std::string format = given ? admin::spelling_of(*given) : "ibnetdiscover";
+    if (const auto by = invocation.take("by")) {
+        if (format != "dot" && format != "svg") {
+            return failure(ExitStatus::usage, "usage",
+                           "--by colours a picture, so it needs --format dot or svg", invocation.json);
         }
+        invocation.arguments.emplace_back("by", *by);
     }
-    if (keys.size() > most_shown) return fmt::format("{},{},+{}", keys[0], keys[1], keys.size() - 2);
-    return keys.empty() ? "-" : fmt::to_string(fmt::join(keys, ","));
+    if (invocation.json) return fetch_topology(invocation, send);
+
+    invocation.arguments.emplace_back("format", format);
+    CallRoute fetch_text = fetch_topology;
+    fetch_text.is_binary = true;
+    auto answer = fetch_text.ask(invocation, send);
+    return answer ? Outcome{.out = std::move(answer->body)} : answer.error();
 }
 
-std::string show_nodes(const JsonValue& reply) {
-    if (reply["nodes"].items().empty()) return "No nodes to list. weftctl status says what has been found.\n";
-    Table table{{{"NAME"}, {"TYPE"}, {"GUID"}, {"LID", Align::right}, {"UP", Align::right}, {"PKEYS"}}};
-    for (const JsonValue& node : reply["nodes"].items()) {
-        std::vector<std::string> lids;
-        for (const JsonValue& port : node["end_ports"].items()) lids.push_back(as_lid(port["lid"]));
-        table.add({as_text(node["name"]), as_text(node["type"]), as_text(node["guid"]),
-                   fmt::to_string(fmt::join(lids, ",")),
-                   fmt::format("{}/{}", node["ports_up"].count(), node["port_count"].count()),
-                   keys_of(node)});
+// The reply that the daemon would give, if it could be sent the file.
+Result<admin::Response> difference_from(topology::Listing saved, const JsonValue& cabling) {
+    const fabric::Fabric now = WEFT_TRY(admin::read_cabling(cabling));
+    // Today's names are the ones that other commands take, and a file knows nothing of the node-name map.
+    for (topology::ListedNode& node : saved.nodes) {
+        if (const auto twin = now.find_node(node.guid)) node.given_name = now[*twin].name();
     }
-    return table.text();
+    admin::Json reply = admin::Json::object({{"file", saved.file_name}});
+    for (const auto& [name, value] : cabling.fields()) {
+        if (name.starts_with("image")) reply.add(name, value.to_json());
+    }
+    admin::add_difference(reply, WEFT_TRY(to_fabric(saved)), now);
+    return admin::json_response(std::move(reply));
 }
 
-std::string show_links(const JsonValue& reply) {
-    if (reply["links"].items().empty()) return "No link is up. weftctl status says what has been found.\n";
-    LinkTable table{"FROM", "TO", {{"LINK"}, {"RATE", Align::right}, {"STATE"}}};
-    for (const JsonValue& link : reply["links"].items()) {
-        table.add(
-            link,
-            {as_text(link["rate"]), fmt::format("{:g} Gb/s", link["rate_bits_per_second"].number() / 1e9),
-             as_text(link["state"]) + (link["hold"].is_null() ? "" : ", " + as_text(link["hold"]))});
+Outcome run_topology_diff(Invocation invocation, const Send& send) {
+    const auto file = invocation.take("file");
+    if (!file && invocation.arguments.empty()) {
+        return failure(ExitStatus::usage, "usage", "give a FILE or an --image to compare with",
+                       invocation.json);
     }
-    return table.text();
+    if (!file) return compare_with_image(invocation, send);
+
+    const auto refuse = [&](const Error& error) {
+        return failure(ExitStatus::refused, to_string(error.code), error.message, invocation.json);
+    };
+    Result<topology::Listing> saved = topology::read_listing(admin::spelling_of(*file));
+    if (!saved) return refuse(saved.error());
+    const auto cabling = fetch_topology.ask(invocation, send);
+    if (!cabling) return cabling.error();
+    Result<admin::Response> reply = difference_from(*std::move(saved), cabling->value);
+    if (!reply) return refuse(reply.error());
+    return compare_with_image(
+        invocation, [&](const auto& /*socket*/, const auto& /*request*/, Duration) { return reply; });
 }
 
 }  // namespace
 
 Commands topology_commands() {
     return {
-        {.name = "nodes",
-         .summary = "List the switches, hosts and routers",
-         .details = "GUID is the node's; --json also has those of its ports. UP counts the ports with\n"
-                    "a link. A P_Key of 0x8000 or more means full membership.",
-         .arguments = {{.name = "--type",
-                        .help = "Only one type",
-                        .value_name = "TYPE",
-                        .choices = {"host", "switch", "router"}}},
-         .action = CallRoute{.method = "GET", .pattern = "/v1/nodes", .show = show_nodes}},
-        {.name = "links",
-         .summary = "List the links, with both ends and their rates",
-         .details = "Examples:\n  weftctl links\n  weftctl links leaf01\n  weftctl links gpu001",
-         .arguments = {{.name = "PORT", .help = "Only this port's link, or this switch's links"}},
-         .action = CallRoute{.method = "GET", .pattern = "/v1/links", .show = show_links}},
+        {.name = "topology",
+         .summary = "Print the fabric for ibsim or Slurm, or as a picture",
+         .details = "Without --image or --from, this is the fabric as it is now, coloured by the live\n"
+                    "image. --by integrity shows the cables with errors.\n\n"
+                    "Examples:\n  weftctl topology > accepted.topo\n"
+                    "  weftctl topology --format slurm > topology.conf\n"
+                    "  weftctl topology --format svg --by integrity --from \"1h ago\" > errors.svg",
+         .arguments = image_arguments({{.name = "--format",
+                                        .help = "The first by default",
+                                        .value_name = "FORMAT",
+                                        .choices = admin::topology_formats()},
+                                       {.name = "--by",
+                                        .help = "What colours dot and svg; the first by default",
+                                        .value_name = "MEASURE",
+                                        .choices = admin::drawable_measures()}}),
+         .action = run_topology},
+        {.name = "topology diff",
+         .summary = "List the cables and nodes that have changed",
+         .details = "Compares the fabric with a saved file or an earlier image, or with both given,\n"
+                    "that image with the file. The exit status is 1 if anything differs.\n\n"
+                    "Examples:\n  weftctl topology diff accepted.topo\n"
+                    "  weftctl topology diff --image \"2h ago\"",
+         .arguments = {{.name = "FILE", .help = "Saved from weftctl topology or ibnetdiscover"},
+                       image_argument()},
+         .action = run_topology_diff},
     };
 }
 

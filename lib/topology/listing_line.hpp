@@ -4,9 +4,10 @@
 #include <optional>
 #include <string_view>
 
-#include "sim/topology.hpp"
+#include "base/result.hpp"
+#include "fabric/fabric.hpp"
 
-namespace weft::sim {
+namespace weft::topology {
 
 // Switch  36 "S-f4521403001165a0"  # "ib5" enhanced port 0 lid 128 lmc 0
 struct NodeLine {
@@ -14,19 +15,23 @@ struct NodeLine {
     std::string_view id;
     std::string_view description;  // the id, if the line has none
     bool enhanced_port0 = false;
-    PortSpec port0;
+    fabric::Port port0;
 };
 
 // [1](24be05ffff98cb31)  "S-f452140300115da0"[1]  # lid 36 lmc 0 "ib1" lid 64 4xQDR
 struct PortLine {
     PortNumber number;
-    PortSpec own;  // the GUID is zero if the line has none
+    fabric::Port own;  // the GUID is zero if the line has none
     std::string_view peer_id;
     PortNumber peer_number;
     std::optional<wire::LinkRate> rate;
 };
 
+// Whether it was meant as a node or a port, however badly, and so is no prompt or banner.
+bool resembles_node_line(std::string_view after_keyword);
+bool resembles_port_line(std::string_view line);
+
 Result<NodeLine> parse_node_line(std::string_view after_keyword);
 Result<PortLine> parse_port_line(std::string_view line);
 
-}  // namespace weft::sim
+}  // namespace weft::topology

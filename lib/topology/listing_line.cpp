@@ -1,11 +1,13 @@
-#include "sim/topology_line.hpp"
+#include "topology/listing_line.hpp"
 
 #include <algorithm>
 
 #include "base/text.hpp"
 
-namespace weft::sim {
+namespace weft::topology {
 namespace {
+
+constexpr unsigned highest_port = 254;
 
 class LineCursor {
 public:
@@ -66,9 +68,9 @@ Result<unsigned> number_within(std::string_view text, unsigned least, unsigned m
 }
 
 // A LID that no manager would assign is kept, since real ports boot with such LIDs.
-Result<PortSpec> preset_addresses(std::string_view text) {
+Result<fabric::Port> preset_addresses(std::string_view text) {
     const std::vector<std::string> words = lower_case_words(text);
-    PortSpec port;
+    fabric::Port port;
     for (std::size_t at = 1; at < words.size(); ++at) {
         if (words[at - 1] == "lid") {
             port.lid = Lid{WEFT_TRY(number_within(words[at], 0, permissive_lid.value(), "a LID"))};
@@ -84,6 +86,8 @@ Result<std::optional<wire::LinkRate>> stated_rate(std::string_view text) {
         const std::size_t x = word.find('x');
         if (x == std::string::npos || parse_digits(word.substr(0, x), 10).value_or(0) == 0) continue;
         if (const auto rate = wire::parse_link_rate(word)) return rate;
+        // What ibnetdiscover prints for a speed that is newer than itself.
+        if (word.ends_with('?') || word.ends_with("undefined")) break;
         return fail(ErrorCode::invalid_argument, "{} is not a link rate such as 4xHDR", in_quotes(word));
     }
     return std::nullopt;
@@ -93,7 +97,7 @@ Result<std::optional<wire::LinkRate>> stated_rate(std::string_view text) {
 Result<std::pair<PortNumber, Guid>> port_and_guid(LineCursor& cursor) {
     const auto digits = cursor.between('[', ']');
     if (!digits) return fail(ErrorCode::invalid_argument, "expected a port number in brackets, such as [1]");
-    const PortNumber number{WEFT_TRY(number_within(*digits, 1, most_ports, "a port"))};
+    const PortNumber number{WEFT_TRY(number_within(*digits, 1, highest_port, "a port"))};
     cursor.between('[', ']');
     const std::string_view hex = cursor.between('(', ')').value_or("0");
     const auto guid = parse_digits(hex.starts_with("0x") ? hex.substr(2) : hex, 16);
@@ -110,10 +114,19 @@ Result<std::string_view> quoted_id(LineCursor& cursor) {
 
 }  // namespace
 
+bool resembles_node_line(std::string_view after_keyword) {
+    LineCursor cursor{after_keyword};
+    return parse_digits(cursor.word(), 10) && cursor.rest().starts_with('"');
+}
+
+bool resembles_port_line(std::string_view line) {
+    return parse_digits(trim(LineCursor{line}.between('[', ']').value_or("")), 10).has_value();
+}
+
 Result<NodeLine> parse_node_line(std::string_view after_keyword) {
     LineCursor cursor{after_keyword};
     NodeLine line;
-    line.port_count = WEFT_TRY(number_within(cursor.word(), 1, most_ports, "the number of ports"));
+    line.port_count = WEFT_TRY(number_within(cursor.word(), 1, highest_port, "the number of ports"));
     line.id = WEFT_TRY(quoted_id(cursor));
     const Comment comment{cursor.rest()};
     line.description = comment.description.value_or(line.id);
@@ -136,4 +149,4 @@ Result<PortLine> parse_port_line(std::string_view line) {
     return port;
 }
 
-}  // namespace weft::sim
+}  // namespace weft::topology
