@@ -28,7 +28,7 @@ std::string changed_nodes_table(const JsonValue& nodes) {
 
 // The row has the cable as it is now, so this tells only of what was otherwise.
 std::string change_of_link(const JsonValue& changed) {
-    const std::string change = as_text(changed["change"]);
+    std::string change = as_text(changed["change"]);
     const JsonValue& before = changed["before"];
     const JsonValue& after = changed["after"];
     if (after.is_null()) return fmt::format("{}, {}", change, as_text(changed["cause"]));

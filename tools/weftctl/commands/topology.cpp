@@ -57,15 +57,12 @@ Outcome run_topology_diff(Invocation invocation, const Send& send) {
     }
     if (!file) return compare_with_image(invocation, send);
 
-    const auto refuse = [&](const Error& error) {
-        return failure(ExitStatus::refused, to_string(error.code), error.message, invocation.json);
-    };
     Result<topology::Listing> saved = topology::read_listing(admin::spelling_of(*file));
-    if (!saved) return refuse(saved.error());
+    if (!saved) return failure(saved.error(), invocation.json);
     const auto cabling = fetch_topology.ask(invocation, send);
     if (!cabling) return cabling.error();
     Result<admin::Response> reply = difference_from(*std::move(saved), cabling->value);
-    if (!reply) return refuse(reply.error());
+    if (!reply) return failure(reply.error(), invocation.json);
     return compare_with_image(
         invocation, [&](const auto& /*socket*/, const auto& /*request*/, Duration) { return reply; });
 }
