@@ -8,6 +8,7 @@ partitions:
   # Full members reach everyone in their partition. Limited ones reach only the full ones.
   - name: tenant-a
     pkey: 0x10
+    ipoib: true
     full: [  # gpu001 to gpu016
       0x0002c90300000021, 0x0002c90300000031, 0x0002c90300000041, 0x0002c90300000051,
       0x0002c90300000061, 0x0002c90300000071, 0x0002c90300000081, 0x0002c90300000091,
@@ -17,6 +18,7 @@ partitions:
 
   - name: tenant-b
     pkey: 0x20
+    ipoib: true
     full: [  # gpu017 to gpu032
       0x0002c90300000121, 0x0002c90300000131, 0x0002c90300000141, 0x0002c90300000151,
       0x0002c90300000161, 0x0002c90300000171, 0x0002c90300000181, 0x0002c90300000191,

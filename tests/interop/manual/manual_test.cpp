@@ -108,13 +108,14 @@ protected:
         weftd.home().write("weft.yaml",
                            "groups: {storage: ['storage*']}\n"
                            "counters: {interval: 100ms}\n"
-                           "congestion_control: {enabled: true}\n");
+                           "congestion_control: {enabled: true, log_interval: 100ms}\n");
         weftd.start({"--simulate"});
         ASSERT_TRUE(eventually([&] { return weftd.control({"image", "--image", "-6"}).status == 0; }));
+        ASSERT_TRUE(eventually([&] { return weftd.ask({"congestion"})["total"] > 0; }));
     }
 
     Outcome run_script(const std::string& script) const {
-        return run({{"bash", "-c", "PATH=" WEFT_PROGRAMS ":$PATH\n" + script},
+        return run({{"bash", "--norc", "-c", "PATH=" WEFT_PROGRAMS ":$PATH\n" + script},
                     weftd.home().path(),
                     {{"WEFT_SOCKET", weftd.socket}}});
     }
