@@ -32,6 +32,10 @@ namespace weft::sa {
 class Administrator;
 }
 
+namespace weft::tenancy {
+struct TakeoverPlan;
+}
+
 namespace weft::admin {
 
 struct PartitionSummary {
@@ -73,6 +77,12 @@ public:
                                                          std::string requested_by) = 0;
     virtual Task<Result<tenancy::Outcome>> preview_policy(tenancy::Change change) = 0;  // writes nothing
     virtual Task<Result<std::vector<tenancy::AuditEntry>>> audit_trail(std::size_t most) = 0;  // newest first
+    virtual bool only_observes() const { return false; }
+    // What an observer would change as master. It reads the fabric, and writes nothing.
+    virtual Task<Result<std::shared_ptr<const tenancy::TakeoverPlan>>> plan_takeover(
+        tenancy::ReadFiles /*files*/) {
+        co_return fail(ErrorCode::unavailable, "only an observer plans a takeover");
+    }
     // Reads every P_Key table back, and mends those that differ. Only a master can.
     virtual Task<Result<sm::Verification>> verify() = 0;
 

@@ -93,4 +93,13 @@ Json describe_manager(const fabric::Fabric& fabric, const sm::ManagerRecord& oth
     });
 }
 
+Json describe_route_change(const sm::RouteChange& change) {
+    return Json::object(
+        {{"switches", change.switches}, {"blocks", change.blocks}, {"host_routes", change.host_routes}});
+}
+
+Json describe_problem(const Problem& problem) {
+    return Json::object({{"code", problem.code}, {"message", problem.message}});
+}
+
 }  // namespace weft::admin

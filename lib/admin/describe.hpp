@@ -4,7 +4,9 @@
 #include <functional>
 
 #include "admin/json.hpp"
+#include "base/problem.hpp"
 #include "fabric/fabric.hpp"
+#include "sm/link_request.hpp"
 #include "sm/manager_record.hpp"
 
 namespace weft::admin {
@@ -27,5 +29,8 @@ Json describe_link(const fabric::Fabric& fabric, fabric::PortIndex from,
 
 Json describe_manager(const fabric::Fabric& fabric, const sm::ManagerRecord& other,
                       const sm::ManagerRecord& self);
+
+Json describe_route_change(const sm::RouteChange& change);
+Json describe_problem(const Problem& problem);
 
 }  // namespace weft::admin

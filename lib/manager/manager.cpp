@@ -13,6 +13,7 @@
 #include "sm/subnet_manager.hpp"
 #include "store/state_store.hpp"
 #include "tenancy/policy_keeper.hpp"
+#include "tenancy/takeover.hpp"
 
 namespace weft::manager {
 namespace {
@@ -89,6 +90,7 @@ public:
           log_(std::move(log)),
           options_(std::move(options)),
           secrets_(files.secrets),
+          observed_names_(files.given_names),
           store_(std::move(store)),
           dispatcher_(transport),
           subnet_(surroundings_, options_.settings.sm, options_.observe),
@@ -175,6 +177,25 @@ public:
     Task<Result<tenancy::Outcome>> preview_policy(tenancy::Change change) override {
         if (options_.observe) co_return fail_as_observer();
         co_return co_await policy_.preview(std::move(change));
+    }
+
+    bool only_observes() const override { return options_.observe; }
+
+    Task<Result<std::shared_ptr<const tenancy::TakeoverPlan>>> plan_takeover(
+        tenancy::ReadFiles files) override {
+        Result<sm::Survey> survey = co_await subnet_.survey();
+        if (!survey) co_return fail(survey.error());
+        auto read = [&store = *store_] { return tenancy::recall(store); };
+        Result<tenancy::Remembered> remembered = co_await compute_on(*disk_, read);
+        if (!remembered) co_return fail(remembered.error());
+        const tenancy::Situation situation{.sources = options_.sources, .given_names = observed_names_};
+        auto job = [files = std::move(files), situation, remembered = *std::move(remembered),
+                    survey = *std::move(survey)] {
+            return tenancy::plan_takeover(files, situation, remembered, survey);
+        };
+        Result<tenancy::TakeoverPlan> plan = co_await compute_on(*reader_, std::move(job));
+        if (!plan) co_return fail(plan.error());
+        co_return std::make_shared<const tenancy::TakeoverPlan>(*std::move(plan));
     }
 
     Task<Result<std::vector<tenancy::AuditEntry>>> audit_trail(std::size_t most) override {
@@ -268,7 +289,9 @@ private:
 
         Result<tenancy::Outcome> outcome;
         if (options_.observe) {
-            subnet_.set_given_names(files->given_names);
+            outcome->summary = "read the settings again";
+            observed_names_ = files->given_names;
+            subnet_.set_given_names(observed_names_);
         } else {
             tenancy::Change change = tenancy::ReadFiles{};
             outcome = co_await policy_.apply(std::move(change), std::move(requested_by), files->given_names);
@@ -309,6 +332,7 @@ private:
     Log log_;
     Options options_;
     config::Secrets secrets_;
+    tenancy::NodeNamesPtr observed_names_;  // the policy keeper has those of a manager
     config::SmSettings sm_settings_ = options_.settings.sm;
     config::ProtectionSettings protection_ = options_.settings.protection;
     history::CriteriaPtr criteria_ = history::criteria_of(options_.settings);

@@ -19,6 +19,7 @@ struct Hints {
     bool poll_first = false;                // something changed, but it is not known where
     bool retry = false;
     bool verify = false;
+    bool survey = false;  // an observer is to read everything again, and the routes too
 };
 
 class Agenda {

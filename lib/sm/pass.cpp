@@ -34,6 +34,13 @@ Task<> SubnetManager::pass(Hints hints) {
     work_is_left_ = false;
     plan_problems_.clear();
     const Result<> outcome = co_await observe_and_write();
+    if (hints.survey) {
+        surveyed_.reset();
+        if (outcome && is_on_a_fabric(inventory_)) {
+            const SnapshotPtr seen = snapshot_of(inventory_, {}, snapshot_.get());
+            surveyed_ = co_await with_held_routes(access_, *seen);
+        }
+    }
 
     status_.last_pass = {.cause = std::move(hints.cause),
                          .ended = loop_.wall_now(),
@@ -53,7 +60,7 @@ void SubnetManager::start_afresh() {
 }
 
 Task<> SubnetManager::put_in_doubt(const Hints& hints) {
-    if (election_.needs_fresh_start() || inventory_.is_distrusted() ||
+    if (hints.survey || election_.needs_fresh_start() || inventory_.is_distrusted() ||
         election_.state() == wire::SmState::not_active) {
         start_afresh();
         co_return;

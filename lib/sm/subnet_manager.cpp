@@ -127,6 +127,14 @@ Task<Result<Verification>> SubnetManager::verify() {
     co_return verification;
 }
 
+Task<Result<Survey>> SubnetManager::survey() {
+    agenda_.at_once(loop_.now(), "takeover plan").survey = true;
+    co_await run_pass("takeover plan", false);
+    if (!surveyed_)
+        co_return fail(ErrorCode::unavailable, "the fabric cannot be read; weftctl status says why");
+    co_return Survey{surveyed_, memory_.memory(), settings_, election_.self(), election_.others()};
+}
+
 bool SubnetManager::has_confirmed_keys(Guid end_port) const {
     if (role() != Role::master || std::ranges::binary_search(unconfirmed_ports_, end_port)) return false;
     // A port that is not to be seen may be running behind a switch that has gone silent.

@@ -26,6 +26,7 @@
 #include "sm/memory_keeper.hpp"
 #include "sm/registrations.hpp"
 #include "sm/status.hpp"
+#include "sm/takeover.hpp"
 #include "sm/traps.hpp"
 #include "sm/verify.hpp"
 #include "sm/watch.hpp"
@@ -77,6 +78,8 @@ public:
 
     // Reads every P_Key table back, and mends what differs.
     Task<Result<Verification>> verify();
+    // For an observer: reads the whole fabric again, routes included.
+    Task<Result<Survey>> survey();
 
     // Each ends when the hardware has the change, and goes on to that even if its caller does not wait.
     Task<Result<LinkOutcome>> change_link(LinkRequest request);
@@ -234,6 +237,7 @@ private:
     VerificationRound verification_round_;
     TimePoint in_charge_since_;
     Verification last_verification_;
+    SnapshotPtr surveyed_;  // null if the last survey failed
 
     Agenda agenda_;
     TrapReader traps_{agenda_, events_};

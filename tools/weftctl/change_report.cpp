@@ -8,6 +8,22 @@
 namespace weft::ctl {
 namespace {
 
+std::string effect_line(const JsonValue& outcome) {
+    const bool is_none = outcome["ports"].items().empty();
+    const std::string ports = as_counted(outcome["ports_changed"], "port");
+    if (outcome["dry_run"].is_true()) {
+        return is_none ? "No port's keys would change. Nothing was written."
+                       : fmt::format("The keys of {} would change. Nothing was written.", ports);
+    }
+    if (outcome["revision"].count() == 0 && !outcome["written"].is_true()) return "Nothing was written.";
+    const std::string revision = fmt::format("Revision {}.", outcome["revision"].count());
+    if (!outcome["written"].is_true()) return "Stored, but this manager has not written it. " + revision;
+    return is_none ? "No port's keys changed. " + revision
+                   : fmt::format("The hardware has it: the keys of {} changed. {}", ports, revision);
+}
+
+}  // namespace
+
 std::string key_changes(std::span<const JsonValue> ports) {
     if (ports.empty()) return "";
     constexpr std::array<std::pair<const char*, const char*>, 3> verbs{
@@ -24,19 +40,6 @@ std::string key_changes(std::span<const JsonValue> ports) {
     return table.text() + '\n';
 }
 
-std::string effect_line(const JsonValue& outcome) {
-    const bool is_none = outcome["ports"].items().empty();
-    const std::string ports = as_counted(outcome["ports_changed"], "port");
-    if (outcome["dry_run"].is_true()) {
-        return is_none ? "No port's keys would change. Nothing was written."
-                       : fmt::format("The keys of {} would change. Nothing was written.", ports);
-    }
-    const std::string revision = fmt::format("Revision {}.", outcome["revision"].count());
-    if (!outcome["written"].is_true()) return "Stored, but this manager has not written it. " + revision;
-    return is_none ? "No port's keys changed. " + revision
-                   : fmt::format("The hardware has it: the keys of {} changed. {}", ports, revision);
-}
-
 std::string cautions(const JsonValue& outcome) {
     Table lines = Table::of_facts();
     std::vector<std::string> pending;
@@ -46,8 +49,6 @@ std::string cautions(const JsonValue& outcome) {
     for (const JsonValue& note : outcome["notes"].items()) lines.add({"Note:", as_text(note)});
     return lines.text();
 }
-
-}  // namespace
 
 std::string show_change(const JsonValue& outcome) {
     return fmt::format("{}{}: {}.\n{}\n{}", key_changes(outcome["ports"].items()),

@@ -10,6 +10,9 @@ namespace weft::ctl {
 
 // Who gains and loses what, and last, where a long list leaves it in sight, what came of it.
 std::string show_change(const JsonValue& outcome);
+// Two of its parts: the table of keys, and what is pending or worth noting.
+std::string key_changes(std::span<const JsonValue> ports);
+std::string cautions(const JsonValue& outcome);
 
 CallRoute change_route(std::string_view method, std::string_view pattern);
 

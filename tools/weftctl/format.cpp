@@ -117,4 +117,11 @@ std::string as_counted(const JsonValue& count, std::string_view singular, std::s
     return as_count(count) + words.substr(words.find(' '));
 }
 
+std::string as_route_change(const JsonValue& change) {
+    if (change["switches"].count() == 0) return "none";
+    return fmt::format("{} in {} of {}", as_counted(change["host_routes"], "host route"),
+                       as_counted(change["blocks"], "table block"),
+                       as_counted(change["switches"], "switch", "switches"));
+}
+
 }  // namespace weft::ctl

@@ -24,6 +24,7 @@ std::string with_prefix(double amount, std::string_view unit);  // three digits 
 
 std::string as_port(const JsonValue& port);    // leaf01:7 (LID 3)
 std::string as_image(const JsonValue& reply);  // its id and span
+std::string as_route_change(const JsonValue& change);
 
 // With commas between them, in lines of at most `width` columns where the items allow.
 std::vector<std::string> as_lines(const std::vector<std::string>& items, std::size_t width);

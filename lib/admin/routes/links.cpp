@@ -1,5 +1,6 @@
 // Taking links and switches out of use and back, and routing afresh.
 #include "admin/changes.hpp"
+#include "admin/describe.hpp"
 #include "admin/routes/families.hpp"
 
 namespace weft::admin {
@@ -24,11 +25,6 @@ Json describe_link_hold(const fabric::LinkHold& hold) {
         {"until", hold.until},
         {"losses", was_asked_for ? Json() : Json(hold.losses)},
     });
-}
-
-Json describe_route_change(const sm::RouteChange& change) {
-    return Json::object(
-        {{"switches", change.switches}, {"blocks", change.blocks}, {"host_routes", change.host_routes}});
 }
 
 Result<Reply> list_link_holds(const Call& call) {

@@ -13,8 +13,7 @@ namespace {
 Json describe_problems(const std::vector<Problem>& problems, Problem::Severity severity) {
     Json list = Json::array();
     for (const Problem& problem : problems) {
-        if (problem.severity != severity) continue;
-        list.push(Json::object({{"code", problem.code}, {"message", problem.message}}));
+        if (problem.severity == severity) list.push(describe_problem(problem));
     }
     return list;
 }

@@ -1,6 +1,7 @@
 // The policy as a whole: its text, its past, and changes that are not to one partition.
 #include "admin/changes.hpp"
 #include "admin/routes/families.hpp"
+#include "admin/takeover.hpp"
 #include "base/waiting.hpp"
 #include "config/policy_file.hpp"
 #include "config/policy_writer.hpp"
@@ -27,6 +28,7 @@ Task<Result<Response>> plan_policy(const Call& call) {
         if (!policy) co_return fail(ErrorCode::invalid_argument, "{}", policy.error().message);
         change.instead = *std::move(policy);
     }
+    if (call.control.only_observes()) co_return co_await answer_takeover_plan(call, std::move(change));
     co_return co_await answer_preview(call, std::move(change));
 }
 
@@ -81,7 +83,7 @@ Routes policy_routes() {
          .handler = [](const Call& call) -> Result<Reply> { return list_audit_trail(call); }},
         {.method = "POST",
          .pattern = "/v1/policy/plan",
-         .summary = "Say who would gain and lose what by a reload, and write nothing",
+         .summary = "Say what a reload, or an observer's takeover, would change, and write nothing",
          .parameters = {text},
          .handler = [](const Call& call) -> Result<Reply> { return plan_policy(call); }},
         {.method = "POST",

@@ -6,13 +6,6 @@
 namespace weft::ctl {
 namespace {
 
-std::string route_change_in_words(const JsonValue& change) {
-    if (change["switches"].count() == 0) return "none";
-    return fmt::format("{} in {} of {}", as_counted(change["host_routes"], "host route"),
-                       as_counted(change["blocks"], "table block"),
-                       as_counted(change["switches"], "switch", "switches"));
-}
-
 std::string show_link_change(const JsonValue& reply) {
     const bool dry_run = reply["dry_run"].is_true();
     std::string_view verdict = dry_run ? "Would" : "Done:";
@@ -20,7 +13,7 @@ std::string show_link_change(const JsonValue& reply) {
     std::string text = fmt::format("{} {}.\n", verdict, as_text(reply["summary"]));
     if (reply["changed"].is_true() && !reply["routes_changed"].is_null())
         text += fmt::format("Routes {}: {}.\n", dry_run ? "to change" : "changed",
-                            route_change_in_words(reply["routes_changed"]));
+                            as_route_change(reply["routes_changed"]));
     for (const JsonValue& note : reply["notes"].items()) text += as_text(note) + '\n';
     return text;
 }
@@ -43,8 +36,7 @@ std::string show_link_holds(const JsonValue& reply) {
 std::string show_rebalancing(const JsonValue& reply) {
     const bool dry_run = reply["dry_run"].is_true();
     Table facts = Table::of_facts();
-    facts.add(
-        {dry_run ? "Routes to change" : "Routes changed", route_change_in_words(reply["routes_changed"])});
+    facts.add({dry_run ? "Routes to change" : "Routes changed", as_route_change(reply["routes_changed"])});
     facts.add({"Bandwidth", fmt::format("{:.1f}% of link speed before, {:.1f}% after (estimated)",
                                         reply["bandwidth_before_percent"].number(),
                                         reply["bandwidth_after_percent"].number())});

@@ -5,6 +5,7 @@
 #include "weftctl/commands/families.hpp"
 #include "weftctl/format.hpp"
 #include "weftctl/table.hpp"
+#include "weftctl/takeover_view.hpp"
 
 namespace weft::ctl {
 namespace {
@@ -29,7 +30,11 @@ Outcome plan_file(Invocation invocation, const Send& send) {
         if (!yaml) return yaml.error();
         invocation.arguments.emplace_back("policy", *yaml);
     }
-    return change_route("POST", "/v1/policy/plan")(invocation, send);
+    CallRoute route = change_route("POST", "/v1/policy/plan");
+    route.show = [](const JsonValue& reply) {
+        return reply["takeover"].is_null() ? show_change(reply) : show_takeover(reply);
+    };
+    return route(invocation, send);
 }
 
 std::string show_policy(const JsonValue& reply) {
@@ -67,8 +72,10 @@ Commands policy_commands() {
          .action = CallRoute{.method = "GET", .pattern = "/v1/policy/audit", .show = show_audit_trail}},
         {.name = "plan",
          .also_under = "partition",
-         .summary = "Say who would gain and lose what by a reload",
-         .details = "Nothing is written. Edits made with weftctl partition stay on top of the file.",
+         .summary = "Say what a reload or a takeover would change",
+         .details = "Nothing is written. Edits made with weftctl partition stay on top of the file.\n"
+                    "With weftd --observe, it says what becoming master would do to LIDs, P_Keys and\n"
+                    "routes, and whether any running host would notice.",
          .arguments = {{.name = "FILE", .help = "A policy, in either format, in place of the daemon's"}},
          .action = plan_file},
         {.name = "undo",

@@ -1,0 +1,46 @@
+// What becoming master would do to a fabric that another manager runs. It is the first pass of a master
+// without its writing: pure, and too slow for the loop.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "config/settings.hpp"
+#include "sm/link_request.hpp"
+#include "sm/manager_record.hpp"
+#include "sm/plan.hpp"
+
+namespace weft::sm {
+
+// A whole fabric as it was just read, and how this manager stands towards it.
+struct Survey {
+    std::shared_ptr<const fabric::Snapshot> seen;  // with the routes that the switches hold
+    std::shared_ptr<const Memory> memory;
+    config::SmSettings settings;
+    ManagerRecord self;
+    std::vector<ManagerRecord> others;
+};
+
+struct LidChange {
+    fabric::PortIndex port;  // in the fabric that was seen, which has its present LID
+    Lid lid;
+    std::uint8_t lmc = 0;
+};
+
+struct Takeover {
+    Survey survey;
+    std::optional<ManagerRecord> master;
+    bool would_stand_by = false;  // if it were started as a manager now
+    std::vector<LidChange> lids;
+    RouteChange routes;
+    std::size_t guards = 0;  // switch ports whose keys or enforcement change
+    std::size_t links_to_activate = 0;
+    std::vector<Problem> disruptions;  // what running hosts would notice
+    std::vector<Problem> problems;     // what the plan cannot do
+};
+
+Takeover foresee_takeover(Survey survey, const partition::Intent& intent, fabric::LinkHolds holds);
+
+}  // namespace weft::sm
