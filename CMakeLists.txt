@@ -16,7 +16,7 @@ weft_module_rows(
   "mad fabric config local"
   "lids routing partition multicast rdma topology"
   "history store probe"
-  "archive"
+  "archive migration"
   "sm sa pm cc"
   "tenancy"
   "replica admin"

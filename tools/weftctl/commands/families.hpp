@@ -16,6 +16,8 @@
     FAMILY(partition_edit_commands)   \
     FAMILY(policy_commands)           \
     FAMILY(isolation_commands)        \
+    FAMILY(import_commands)           \
+    FAMILY(bug_report_commands)       \
     FAMILY(m_key_commands)            \
     FAMILY(local_port_commands)       \
     FAMILY(probe_commands)            \
