@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <unordered_set>
 
+#include "base/indexed.hpp"
 #include "base/text.hpp"
 #include "config/lines.hpp"
 
@@ -59,13 +60,14 @@ Result<LidCache> parse_guid2lid(std::string_view text, std::string_view file_nam
         if (std::exchange(stray, std::nullopt).has_value() && !ports.empty())
             return place.refuse("a line above this one is no entry; {}", wanted_entry);
         const CacheEntry entry = WEFT_TRY(parse_entry(std::string{line}, place));
-        const auto range = std::ranges::subrange(is_taken.begin() + entry.first.value(),
-                                                 is_taken.begin() + entry.last.value() + 1);
-        if (std::count(range.begin(), range.end(), true) > 0 || !ports.insert(entry.port).second) {
+        const IdRange<Lid> range{entry.first.value(), entry.last.value() + 1U};
+        bool is_repeat = false;
+        for (const Lid lid : range) is_repeat = is_repeat || is_taken[lid.value()];
+        if (is_repeat || !ports.insert(entry.port).second) {
             repeats.push_back(std::to_string(place.line));
             continue;
         }
-        std::fill(range.begin(), range.end(), true);
+        for (const Lid lid : range) is_taken[lid.value()] = true;
         cache.leases.push_back({entry.port, entry.first});
     }
     if (stray && ports.empty()) return stray->refuse("{}", wanted_entry);

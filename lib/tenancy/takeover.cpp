@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "config/partition_lookup.hpp"
 #include "partition/adoption.hpp"
 #include "tenancy/archive.hpp"
 #include "tenancy/outcome.hpp"
@@ -32,9 +33,8 @@ Result<PolicyPtr> first_policy(const ReadFiles& files, Situation situation, Reme
 void name_lost_keys(Outcome& outcome, const config::Policy& policy) {
     for (PortChange& port : outcome.ports) {
         for (KeyChange& lost : port.lost) {
-            const auto found =
-                std::ranges::find(policy.partitions, lost.key.base(), &config::Partition::pkey);
-            if (found != policy.partitions.end()) lost.partition = found->name;
+            if (const config::Partition* found = partition_with_key(policy, lost.key))
+                lost.partition = found->name;
         }
     }
 }

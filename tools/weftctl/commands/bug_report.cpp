@@ -48,12 +48,9 @@ std::string describe_report(const std::filesystem::path& file, const ReportSecti
 }
 
 Outcome make_bug_report(Invocation invocation, const Send& send) {
-    const auto refuse = [&](const Error& error) {
-        return failure(ExitStatus::refused, to_string(error.code), error.message, invocation.json);
-    };
     const std::filesystem::path path = take_path(invocation, "file").value_or(usual_report_name());
     const FileDescriptor file{::open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600)};
-    if (!file) return refuse(fail_with_errno(errno, path.native()).value());
+    if (!file) return failure(fail_with_errno(errno, path.native()).value(), invocation.json);
 
     const Folders folders = take_folders(invocation);
     const config::Sources sources{.default_folder = usual_config_folder, .instance_folder = folders.config};
@@ -61,7 +58,7 @@ Outcome make_bug_report(Invocation invocation, const Send& send) {
     if (::dprintf(file.get(), "%s", report_text(sections, sources).c_str()) < 0) {
         const Error error = fail_with_errno(errno, path.native()).value();
         ::unlink(path.c_str());
-        return refuse(error);
+        return failure(error, invocation.json);
     }
     return {.out = describe_report(path, sections, invocation.json)};
 }

@@ -35,9 +35,7 @@ Result<ImportReport> carry_out_import(Invocation& invocation) {
 
 Outcome import_opensm(Invocation invocation, const Send& /*send*/) {
     const Result<ImportReport> report = carry_out_import(invocation);
-    if (!report)
-        return failure(ExitStatus::refused, to_string(report.error().code), report.error().message,
-                       invocation.json);
+    if (!report) return failure(report.error(), invocation.json);
     return {.out = invocation.json ? import_as_json(*report).text() + '\n' : import_as_text(*report)};
 }
 
