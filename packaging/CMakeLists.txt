@@ -5,17 +5,18 @@ set(shared ${CMAKE_INSTALL_DATADIR}/weft)
 # reference(<template> <destination> [<program whose --help it needs>])
 function(reference template destination)
   cmake_path(GET template STEM LAST_ONLY name)
+  set(output ${CMAKE_CURRENT_BINARY_DIR}/${name})
   set(ask_for_help "")
   set(help "")
   if(ARGN)
     set(help ${name}.help)
     set(ask_for_help COMMAND ${ARGN} --help > ${help})
   endif()
-  add_custom_command(OUTPUT ${name} ${ask_for_help}
-    COMMAND weft-reference ${CMAKE_CURRENT_SOURCE_DIR}/${template} ${name} ${help}
+  add_custom_command(OUTPUT ${output} ${ask_for_help}
+    COMMAND weft-reference ${CMAKE_CURRENT_SOURCE_DIR}/${template} ${output} ${help}
     DEPENDS weft-reference ${template} ${ARGN} VERBATIM)
-  install(FILES ${CMAKE_CURRENT_BINARY_DIR}/${name} DESTINATION ${destination})
-  set(references ${references} ${name} PARENT_SCOPE)
+  install(FILES ${output} DESTINATION ${destination})
+  set(references ${references} ${output} PARENT_SCOPE)
 endfunction()
 
 reference(man/weftctl.1.in ${CMAKE_INSTALL_MANDIR}/man1 weftctl)
@@ -32,7 +33,7 @@ add_custom_target(references ALL DEPENDS ${references})
 set(top ${PROJECT_SOURCE_DIR})
 install(FILES schemas/partitions.schema.json ${top}/config/weft.yaml ${top}/config/partitions.yaml
         DESTINATION ${shared})
-install(DIRECTORY ${top}/config/prometheus ${top}/config/grafana DESTINATION ${shared})
+install(DIRECTORY ${top}/config/prometheus ${top}/config/grafana DESTINATION ${shared} PATTERN *-test.yaml EXCLUDE)
 install(DIRECTORY ${top}/docs/ ${top}/examples DESTINATION ${CMAKE_INSTALL_DOCDIR})
 
 install(FILES ${top}/systemd/weft.sysusers DESTINATION lib/sysusers.d RENAME weft.conf)

@@ -1,6 +1,8 @@
 # shellcheck shell=bash
 # What the scenarios of this folder are written in. The first check that fails ends the script.
 
+trap 'echo "FAILED at line $LINENO: $BASH_COMMAND" >&2' ERR
+
 scenario() {
     echo "== $*"
 }

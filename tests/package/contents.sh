@@ -52,7 +52,7 @@ refuses maximum fits weft <<<'sm.priority: 16'
 
 scenario "The schema of the policy agrees with weftd and the manual"
 for policy in "$root/etc/weft/partitions.yaml.example" examples/two-tenants.yaml tests/package/every-field.yaml; do
-    says 'is valid, with' "$root/usr/sbin/weftd" --check --config /dev/null --partitions "$policy"
+    says 'is valid, with' "$root/usr/sbin/weftd" --check --config config/weft.yaml --partitions "$policy"
     fits partitions <"$policy"
 done
 refuses ful fits partitions <<<'partitions: [{name: a, pkey: 1, ful: [all]}]'

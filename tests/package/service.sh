@@ -43,7 +43,7 @@ for unit in weft weft@; do
 done
 systemctl daemon-reload
 groupadd operators
-sed -i 's/#change_group: .*/change_group: operators/; s/#interval: 10s/interval: 2s/' /etc/weft/weft.yaml
+sed -i 's/#change_group: .*/change_group: operators/; s/#interval: 10s/interval: 2s/; s/#fine_interval: 30s/fine_interval: 2s/' /etc/weft/weft.yaml
 echo "shared_secret: $(head -c 24 /dev/urandom | base64)" | install -m 640 -g weftd /dev/stdin /etc/weft/secrets.yaml
 systemctl start weft
 says '"state":"master","healthy":true' weftctl --json status
@@ -80,11 +80,11 @@ scenario "The journal finds an event by its fields"
 weftctl link disable gpu020 >/dev/null
 weftctl link enable gpu020 >/dev/null
 eventually journalctl --quiet --grep=gpu020 WEFT_EVENT=link_down WEFT_GUID=0x0002c90300000151
-says '^WEFT_LID=[0-9]+$' journalctl --output=export WEFT_GUID=0x0002c90300000151
+says ' WEFT_LID=[0-9]+$' journalctl --output=verbose WEFT_GUID=0x0002c90300000151
 
 scenario "After kill -9 it comes back, with its history"
 eventually weftctl image --image -3
-moment=$(weftctl --json image --image -2 | grep --only-matching --perl-regexp '"start":"\K[^"]+' | head --lines=1)
+moment=$(weftctl --json image --image -2 | grep --only-matching --perl-regexp '"image_start":"\K[^"]+' | head --lines=1)
 killed=$(main_process)
 kill -KILL "$killed"
 eventually runs_anew "$killed"
