@@ -7,17 +7,18 @@
 #include <CLI/Formatter.hpp>
 
 #include "base/text.hpp"
+#include "config/usual_places.hpp"
 
 namespace weft::daemon {
 
 tl::expected<Invocation, ExitStatus> parse_command_line(std::span<const char* const> arguments,
                                                         std::ostream& out, std::ostream& errors) {
-    Invocation invocation{.sources = {.default_folder = "/etc/weft"}};
+    Invocation invocation{.sources = {.default_folder = config::usual_config_folder}};
     std::string settings;
     std::string policy;
     std::string secrets;
-    std::string state = "/var/lib/weft";
-    std::string socket = "/run/weft/admin.sock";
+    std::string state = config::usual_state_folder;
+    std::string socket = config::usual_socket;
     std::string topology;
 
     CLI::App app{"Weft, an InfiniBand subnet manager and performance manager.", "weftd"};

@@ -17,13 +17,6 @@ protected:
         for (Weftd* weftd : {&first, &second}) weftd->write_policy(policy);
     }
 
-    bool is_served_by(const std::string& host) const {
-        const std::map<std::string, unsigned> lids = fabric.lids();
-        return fabric.tool({"smpquery", "-D", "portinfo", "0"})
-                       .find(fmt::format("SMLid:...........................{}\n", lids.at(host))) !=
-                   std::string::npos &&
-               fabric.is_given_path(lids.at("h1"), lids.at("h3"));
-    }
     // Every LID, and every host's table of keys index by index.
     std::string addresses() const {
         std::string text;
@@ -52,7 +45,7 @@ TEST_P(TwoWefts, TheStandbyTakesOverWithNoLidOrKeyChanged) {
 
     first.process().signal(GetParam());
     first.process().wait();
-    ASSERT_TRUE(eventually([&] { return is_served_by("h6"); }));
+    ASSERT_TRUE(eventually([&] { return fabric.is_served_by("h6"); }));
     EXPECT_EQ(addresses(), before);
     EXPECT_EQ(second.ask({"status"})["healthy"], true);
 }
@@ -70,11 +63,11 @@ TEST_F(TwoManagers, ARemovedHostStaysOutAfterAKillAndTheOldMastersReturn) {
     const Json reply = first.ask({"partition", "remove", "red", "h3"});
     first.process().signal(SIGKILL);
     EXPECT_EQ(reply["unreplicated"], Json::array());
-    ASSERT_TRUE(eventually([&] { return is_served_by("h6"); }));
+    ASSERT_TRUE(eventually([&] { return fabric.is_served_by("h6"); }));
     EXPECT_THAT(fabric.pkeys("h3"), Not(Contains(0x8010)));
 
     first.start();
-    ASSERT_TRUE(eventually([&] { return is_served_by("h2"); }));
+    ASSERT_TRUE(eventually([&] { return fabric.is_served_by("h2"); }));
     EXPECT_THAT(fabric.pkeys("h3"), Not(Contains(0x8010)));
     EXPECT_THAT(fabric.pkeys("h1"), Contains(0x8010));
 }
@@ -92,7 +85,8 @@ protected:
     }
     void let_opensm_bring_up(unsigned priority) {
         start_opensm(priority);
-        ASSERT_TRUE(eventually([&] { return fabric.link_states()["Active"] == 24 && is_served_by("h6"); }));
+        ASSERT_TRUE(
+            eventually([&] { return fabric.link_states()["Active"] == 24 && fabric.is_served_by("h6"); }));
     }
     bool weft_sees_opensm_as(const std::string& state) const {
         return eventually([&] { return first.ask({"status"})["other_managers"][0]["state"] == state; });
@@ -107,12 +101,12 @@ TEST_F(WithOpenSm, WeftTakesOverByPriorityAndHandsBack) {
     const std::string before = addresses();
 
     first.start({"--set", "sm.priority=9"});
-    ASSERT_TRUE(eventually([&] { return is_served_by("h2"); }));
+    ASSERT_TRUE(eventually([&] { return fabric.is_served_by("h2"); }));
     EXPECT_EQ(addresses(), before);
 
     ASSERT_TRUE(weft_sees_opensm_as("standby"));
     EXPECT_THAT(first.control({"handover"}), ExitsSaying(0, "is master now"));
-    ASSERT_TRUE(eventually([&] { return is_served_by("h6"); }));
+    ASSERT_TRUE(eventually([&] { return fabric.is_served_by("h6"); }));
     EXPECT_EQ(addresses(), before);
 
     // OpenSM looks at the others in each sweep, and would hand over to a better standby.
@@ -127,7 +121,7 @@ TEST_F(WithOpenSm, WeftTakesOverWhenItIsKilled) {
     const std::string before = addresses();
 
     opensm.reset();
-    ASSERT_TRUE(eventually([&] { return is_served_by("h2"); }, 20s));
+    ASSERT_TRUE(eventually([&] { return fabric.is_served_by("h2"); }, 20s));
     EXPECT_EQ(addresses(), before);
 }
 
@@ -136,7 +130,7 @@ TEST_F(WithOpenSm, WeftMakesWayForAHigherPriority) {
     const std::string before = addresses();
 
     start_opensm(12);
-    ASSERT_TRUE(eventually([&] { return is_served_by("h6"); }, 20s));
+    ASSERT_TRUE(eventually([&] { return fabric.is_served_by("h6"); }, 20s));
     EXPECT_EQ(addresses(), before);
     EXPECT_EQ(first.ask({"status"})["state"], "standby");
 }
@@ -147,7 +141,7 @@ TEST_F(WithOpenSm, AWeftThatIsStoppedHandsOverToIt) {
     ASSERT_TRUE(weft_sees_opensm_as("standby"));
 
     EXPECT_THAT(first.stop(), ExitsSaying(0, "handed the fabric over to h6"));
-    EXPECT_TRUE(eventually([&] { return is_served_by("h6"); }, 20s));
+    EXPECT_TRUE(eventually([&] { return fabric.is_served_by("h6"); }, 20s));
 }
 
 }  // namespace

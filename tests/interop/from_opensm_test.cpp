@@ -27,7 +27,8 @@ protected:
         environment["OSM_CACHE_DIR"] = environment["OSM_TMP_DIR"] = opensm_home.path();
         opensm.emplace(Command{
             {"opensm", "--config", "opensm.conf", "-f", "opensm.log"}, opensm_home.path(), environment});
-        ASSERT_TRUE(eventually([&] { return fabric.link_states()["Active"] == 24 && is_served_by("h6"); }));
+        ASSERT_TRUE(
+            eventually([&] { return fabric.link_states()["Active"] == 24 && fabric.is_served_by("h6"); }));
     }
 
     Outcome import(const std::filesystem::path& conf, const Words& flags = {}) const {
@@ -43,13 +44,6 @@ protected:
         return read_text_file(weftd.home().path() / "weft.yaml", 1 << 20).value();
     }
 
-    bool is_served_by(const std::string& host) const {
-        const std::map<std::string, unsigned> lids = fabric.lids();
-        return fabric.tool({"smpquery", "-D", "portinfo", "0"})
-                       .find(fmt::format("SMLid:...........................{}\n", lids.at(host))) !=
-                   std::string::npos &&
-               fabric.is_given_path(lids.at("h1"), lids.at("h3"));
-    }
     bool sees_opensm_as(const std::string& state) const {
         return eventually([&] { return weftd.ask({"status"})["other_managers"][0]["state"] == state; });
     }
@@ -109,13 +103,13 @@ TEST_F(FromOpenSm, NoHostNoticesTheWayOverOrTheWayBack) {
     change_setting("sm.priority: 3", "sm.priority: 15");
     change_setting("sm.fail_back: false", "");
     EXPECT_THAT(weftd.control({"reload"}), ExitsWith(0));
-    ASSERT_TRUE(eventually([&] { return is_served_by("h2"); }));
+    ASSERT_TRUE(eventually([&] { return fabric.is_served_by("h2"); }));
     ASSERT_TRUE(sees_opensm_as("standby"));
     EXPECT_THAT(weftd.control({"verify"}), ExitsWith(0));
     EXPECT_EQ(what_hosts_see(), before);
 
     EXPECT_THAT(weftd.control({"handover"}), ExitsSaying(0, "is master now"));
-    ASSERT_TRUE(eventually([&] { return is_served_by("h6"); }));
+    ASSERT_TRUE(eventually([&] { return fabric.is_served_by("h6"); }));
     EXPECT_THAT(weftd.stop(), ExitsWith(0));
     EXPECT_EQ(what_hosts_see(), before);
 }

@@ -11,11 +11,10 @@
 #include "admin/file_api.hpp"
 #include "base/spelling.hpp"
 #include "base/text.hpp"
+#include "config/usual_places.hpp"
 
 namespace weft::ctl {
 namespace {
-
-constexpr std::string_view default_socket = "/run/weft/admin.sock";
 
 // Help without the parser's notes on types and checks: each argument's own words say more.
 class PlainHelp : public CLI::Formatter {
@@ -88,7 +87,8 @@ public:
         root_.set_help_flag("-h,--help", "Show this help");
         root_.set_version_flag("--version", "weftctl " WEFT_VERSION, "Show the version");
         root_.add_option("--socket")
-            ->description(fmt::format("The daemon's socket; otherwise $WEFT_SOCKET,\nor {}", default_socket))
+            ->description(
+                fmt::format("The daemon's socket; otherwise $WEFT_SOCKET,\nor {}", config::usual_socket))
             ->option_text("PATH")
             ->envname("WEFT_SOCKET")
             ->take_last();
@@ -125,7 +125,7 @@ public:
         }
         const CLI::Option& socket = *root_.get_option("--socket");
         Invocation invocation{
-            .socket = socket.empty() ? std::string{default_socket} : socket.results().back(),
+            .socket = socket.empty() ? std::string{config::usual_socket} : socket.results().back(),
             .json = json,
             .stream = stream};
         for (const Argument& argument : found->second->arguments) {

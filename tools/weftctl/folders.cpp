@@ -1,5 +1,7 @@
 #include "weftctl/folders.hpp"
 
+#include "config/usual_places.hpp"
+
 namespace weft::ctl {
 
 std::vector<Argument> folder_arguments(std::vector<Argument> own) {
@@ -14,7 +16,7 @@ Folders take_folders(Invocation& invocation) {
         return (std::filesystem::current_path(ignored) / take_path(invocation, name).value_or(usual))
             .lexically_normal();
     };
-    return {take("config_dir", usual_config_folder), take("state_dir", "/var/lib/weft")};
+    return {take("config_dir", config::usual_config_folder), take("state_dir", config::usual_state_folder)};
 }
 
 std::optional<std::filesystem::path> take_path(Invocation& invocation, std::string_view name) {

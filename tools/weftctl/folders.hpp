@@ -7,8 +7,6 @@
 
 namespace weft::ctl {
 
-constexpr const char* usual_config_folder = "/etc/weft";
-
 struct Folders {
     std::filesystem::path config;
     std::filesystem::path state;

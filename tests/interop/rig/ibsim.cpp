@@ -106,6 +106,13 @@ Words Ibsim::trace(unsigned from_lid, unsigned to_lid) const {
     return nodes;
 }
 
+bool Ibsim::is_served_by(const std::string& host) const {
+    const std::map<std::string, unsigned> by_name = lids();
+    const std::string manager = fmt::format("SMLid:...........................{}\n", by_name.at(host));
+    return tool({"smpquery", "-D", "portinfo", "0"}).find(manager) != std::string::npos &&
+           is_given_path(by_name.at("h1"), by_name.at("h3"));
+}
+
 bool Ibsim::is_given_path(unsigned from_lid, unsigned to_lid) const {
     const Outcome asked =
         attempt({"saquery", "-t", "50", "--src-to-dst", fmt::format("{}:{}", from_lid, to_lid)});

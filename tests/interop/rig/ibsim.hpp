@@ -40,6 +40,8 @@ public:
     std::set<unsigned> pkeys(const std::string& node, unsigned port = 1) const;
     // By saquery, which waits 50 ms for the answer.
     bool is_given_path(unsigned from_lid, unsigned to_lid) const;
+    // The ports know that host as their manager, and it answers for a path from h1 to h3.
+    bool is_served_by(const std::string& host) const;
 
 private:
     Outcome attempt(const Words& words) const;

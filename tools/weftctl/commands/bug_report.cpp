@@ -8,6 +8,7 @@
 #include "base/file.hpp"
 #include "base/text.hpp"
 #include "base/wall_time.hpp"
+#include "config/usual_places.hpp"
 #include "weftctl/bug_report/sections.hpp"
 #include "weftctl/commands/families.hpp"
 #include "weftctl/folders.hpp"
@@ -53,7 +54,8 @@ Outcome make_bug_report(Invocation invocation, const Send& send) {
     if (!file) return failure(fail_with_errno(errno, path.native()).value(), invocation.json);
 
     const Folders folders = take_folders(invocation);
-    const config::Sources sources{.default_folder = usual_config_folder, .instance_folder = folders.config};
+    const config::Sources sources{.default_folder = config::usual_config_folder,
+                                  .instance_folder = folders.config};
     const ReportSections sections = gather_report(invocation, send, folders, sources);
     if (::dprintf(file.get(), "%s", report_text(sections, sources).c_str()) < 0) {
         const Error error = fail_with_errno(errno, path.native()).value();

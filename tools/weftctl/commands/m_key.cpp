@@ -4,6 +4,7 @@
 
 #include "base/text.hpp"
 #include "config/secrets.hpp"
+#include "config/usual_places.hpp"
 #include "weftctl/commands/families.hpp"
 
 namespace weft::ctl {
@@ -40,7 +41,7 @@ Result<std::uint64_t> m_key_of(const KeyHolder& holder, const config::Sources& s
 }
 
 Outcome print_m_key(Invocation invocation, const Send& send) {
-    config::Sources sources{.default_folder = "/etc/weft",
+    config::Sources sources{.default_folder = config::usual_config_folder,
                             .credentials_folder = "/run/credentials/weft.service"};
     if (const auto file = invocation.take("secrets")) sources.secrets_file = std::get<std::string>(*file);
     const tl::expected<KeyHolder, Outcome> holder = find_key_holder(invocation, send);
