@@ -67,6 +67,11 @@ std::int64_t stored(history::ImageId id) {
     return static_cast<std::int64_t>(id.value());
 }
 
+Failure cannot_be_stored() {
+    return fail(ErrorCode::invalid_argument,
+                "an image cannot be stored, as its ids, times or size make no sense");
+}
+
 Failure no_longer_kept(const Entry& entry) {
     return fail(ErrorCode::expired, "image {} has just been dropped from the history; ask again",
                 to_string(entry.sweeps));
@@ -186,10 +191,7 @@ Result<std::int64_t> HistoryFile::add_layout(std::string_view bytes) {
 
 Result<Entry> HistoryFile::add(Tier tier, const EncodedImage& image, std::optional<std::int64_t> chain) {
     const std::optional<Header> heading = decode_header(image.header);
-    if (!heading || std::ssize(image.blocks) >= block_ids_per_image) {
-        return fail(ErrorCode::invalid_argument,
-                    "an image cannot be stored, as its times or its size make no sense");
-    }
+    if (!heading || std::ssize(image.blocks) >= block_ids_per_image) return cannot_be_stored();
     store::Transaction transaction = WEFT_TRY(store::Transaction::begin(database_));
     Entry entry{.tier = tier,
                 .sweeps = heading->image.sweeps(),
@@ -212,6 +214,9 @@ Result<Entry> HistoryFile::add(Tier tier, const EncodedImage& image, std::option
                  {entry.row, entry.chain, static_cast<std::int64_t>(tier), stored(entry.sweeps.first),
                   stored(entry.sweeps.last), to_milliseconds(entry.start), to_milliseconds(entry.end),
                   entry.topology, entry.memberships, static_cast<std::int64_t>(entry.bytes)}));
+    // One row that cannot be read back would make the whole file count as damaged.
+    const std::string sql = fmt::format("{} WHERE id = ?", select_entries);
+    if (!read_entries(WEFT_TRY(query(sql, {entry.row})))) return cannot_be_stored();
     WEFT_TRY(transaction.commit());
     return entry;
 }
