@@ -11,10 +11,12 @@ constexpr Duration pause_between_rounds = 5s;
 }  // namespace
 
 void Controller::configure(config::CongestionSettings settings, std::uint64_t key) {
+    if (settings == settings_ && key == agents_.key()) return;
     settings_ = std::move(settings);
     agents_.set_key(key);
     if (duty_) duty_->writer.retry_now();
     review();
+    last_configured_change_ = changes_;
 }
 
 void Controller::on_snapshot(SnapshotPtr snapshot, bool is_master) {
@@ -46,7 +48,7 @@ void Controller::review() {
 }
 
 Task<> Controller::settle() {
-    const std::uint64_t awaited = changes_;
+    const std::uint64_t awaited = last_configured_change_;
     while (duty_ && written_changes_ < awaited) co_await written_.wait();
 }
 

@@ -22,7 +22,7 @@ public:
     void configure(config::CongestionSettings settings, std::uint64_t key);
     void on_snapshot(SnapshotPtr snapshot, bool is_master);
     void on_new_ports(const std::vector<Guid>& end_ports);  // they may have lost their settings
-    // Ends when every device has been brought to the present settings, or has failed at that.
+    // Ends when every device has been sent the present settings once, whether or not it took them.
     Task<> settle();
 
     const SnapshotPtr& snapshot() const { return agents_.snapshot(); }
@@ -51,6 +51,7 @@ private:
     config::CongestionSettings settings_;
     bool is_master_ = false;
     std::uint64_t changes_ = 0;
+    std::uint64_t last_configured_change_ = 0;
     std::uint64_t written_changes_ = 0;
     std::vector<Problem> problems_;
     Signal changed_{loop_};

@@ -41,7 +41,7 @@ wire::PortMask mask_of(const config::SwitchPorts& ports, const fabric::Fabric& f
     return mask;
 }
 
-HostCongestionSetting host_setting(const config::CongestionSettings& settings) {
+HostCongestionSetting host_setting(const config::CongestionSettings& settings, std::size_t last_index) {
     HostCongestionSetting setting{.control_map = UINT16_MAX};
     if (settings.throttle == config::Throttle::service_level)
         setting.port_control = HostCongestionSetting::by_service_level;
@@ -51,7 +51,8 @@ HostCongestionSetting host_setting(const config::CongestionSettings& settings) {
             .timer = static_cast<std::uint16_t>(settings.ccti_timer[level]),
             .increase = static_cast<std::uint8_t>(settings.ccti_increase[level]),
             .trigger_threshold = static_cast<std::uint8_t>(settings.trigger_threshold[level]),
-            .minimum = static_cast<std::uint8_t>(settings.ccti_min[level])};
+            .minimum =
+                static_cast<std::uint8_t>(std::min<std::size_t>(settings.ccti_min[level], last_index))};
     }
     return setting;
 }
@@ -80,23 +81,26 @@ std::uint64_t meaning_of(const wire::Mad& setting_or_block) {
 }
 
 Items plan_switch(const config::CongestionSettings& settings, const fabric::Fabric& fabric,
-                  fabric::NodeIndex node) {
+                  fabric::NodeIndex node, const wire::CongestionInfo& abilities) {
     using enum SwitchCongestionSetting::Part;
-    return {item_of(SwitchCongestionSetting{
-        .control_map = victims | credits | marking | starvation | rate,
-        .victim_ports = mask_of(settings.victim_ports, fabric, node),
-        .credit_ports = mask_of(settings.starvation_ports, fabric, node),
-        .threshold = static_cast<std::uint8_t>(settings.threshold),
-        .packet_size = static_cast<std::uint8_t>(settings.packet_size),
-        .starvation_threshold = static_cast<std::uint8_t>(settings.starvation_threshold),
-        .starvation_delay = settings.starvation_delay,
-        .marking_rate = static_cast<std::uint16_t>(settings.marking_rate)})};
+    SwitchCongestionSetting setting{.control_map = victims | marking | rate,
+                                    .victim_ports = mask_of(settings.victim_ports, fabric, node),
+                                    .threshold = static_cast<std::uint8_t>(settings.threshold),
+                                    .packet_size = static_cast<std::uint8_t>(settings.packet_size),
+                                    .marking_rate = static_cast<std::uint16_t>(settings.marking_rate)};
+    if ((abilities.capabilities & wire::CongestionInfo::supports_credit_starvation) != 0) {
+        setting.control_map |= credits | starvation;
+        setting.credit_ports = mask_of(settings.starvation_ports, fabric, node);
+        setting.starvation_threshold = static_cast<std::uint8_t>(settings.starvation_threshold);
+        setting.starvation_delay = settings.starvation_delay;
+    }
+    return {item_of(setting)};
 }
 
 Items plan_host(const config::CongestionSettings& settings, std::size_t table_blocks) {
     config::DelayTable table = settings.table.empty() ? linear_table() : settings.table;
     table.resize(std::min(table.size(), table_blocks * CongestionTableBlock::size));
-    Items items{item_of(host_setting(settings))};
+    Items items{item_of(host_setting(settings, table.empty() ? 0 : table.size() - 1))};
     for (std::size_t first = 0; first < table.size(); first += CongestionTableBlock::size) {
         CongestionTableBlock block{.limit = static_cast<std::uint16_t>(table.size() - 1)};
         std::copy_n(&table[first], std::min(block.entries.size(), table.size() - first),

@@ -20,8 +20,8 @@ using Items = std::vector<Item>;
 std::uint64_t meaning_of(const wire::Mad& setting_or_block);
 
 Items plan_switch(const config::CongestionSettings& settings, const fabric::Fabric& fabric,
-                  fabric::NodeIndex node);
-// A table that is too long for the device is cut.
+                  fabric::NodeIndex node, const wire::CongestionInfo& abilities);
+// A table that is too long for the device is cut, and no flow is held at an index past its end.
 Items plan_host(const config::CongestionSettings& settings, std::size_t table_blocks);
 
 }  // namespace weft::cc

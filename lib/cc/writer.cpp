@@ -54,7 +54,7 @@ Task<> Writer::visit(Round& round, fabric::PortIndex port) {
     Device& device = devices_.at(guid);
     const bool is_due = loop_.now() >= device.next_look;
     if (!is_due && (device.state == State::failed || device.state == State::has_no_agent)) co_return;
-    if (is_due && !device.held.empty()) device.held.front().shown.reset();
+    if (is_due) std::ranges::for_each(device.held, [](Held& held) { held.shown.reset(); });
 
     Result<State> outcome = State::has_no_agent;
     if (!device.abilities) {
@@ -63,7 +63,7 @@ Task<> Writer::visit(Round& round, fabric::PortIndex port) {
         if (!info && info.error().code != ErrorCode::unsupported) outcome = fail(info.error());
     }
     if (device.abilities && is_switch) {
-        const Items items = plan_switch(round.settings, fabric, fabric[port].node);
+        const Items items = plan_switch(round.settings, fabric, fabric[port].node, *device.abilities);
         outcome = co_await converge(guid, device, items);
     } else if (device.abilities) {
         Items& items = round.host_plans[device.abilities->table_blocks];
@@ -95,9 +95,6 @@ Task<Result<Writer::State>> Writer::converge(Guid end_port, Device& device, cons
             const Result<wire::Mad> answer = co_await agents_.ask(end_port, get);
             if (!answer) co_return fail(answer.error());
             held.shown = meaning_of(*answer);
-            // A host that has lost its setting has lost its table too.
-            if (index == 0 && held.shown != items[index].meaning && held.shown != held.last_set.second)
-                std::fill(device.held.begin() + 1, device.held.end(), Held{});
         }
         const Result<> written = co_await converge(end_port, held, items[index]);
         if (!written) co_return fail(written.error());

@@ -34,7 +34,7 @@ constexpr PerServiceLevel for_every_level(unsigned value) {
 
 enum class Throttle : std::uint8_t { queue_pair, service_level };
 
-// The defaults are those that Gran et al. found to work on hardware (IPDPS 2010).
+// But for the table, the defaults are those that Gran et al. found to work on hardware (IPDPS 2010).
 struct CongestionSettings {
     bool enabled = false;
     Duration log_interval = 10s;

@@ -34,8 +34,9 @@ public:
                 wire::ClassPortInfo{.class_version = wire::congestion_class_version, .response_time = 18});
         if (id != wire::CongestionInfo::id) return wire::Status::unsupported_attribute;
         return answer(wire::CongestionInfo{
-            .capabilities =
-                node_.is_switch() ? wire::CongestionInfo::supports_credit_starvation : std::uint16_t{0},
+            .capabilities = node_.is_switch() && node_.model.has_credit_starvation
+                                ? wire::CongestionInfo::supports_credit_starvation
+                                : std::uint16_t{0},
             .table_blocks = sends_data ? node_.model.congestion_table_blocks : std::uint8_t{0}});
     }
 
@@ -67,6 +68,8 @@ private:
         wire::SwitchCongestionSetting& held = state_.switch_setting;
         const auto sent =
             is_set() ? mad_.payload<wire::SwitchCongestionSetting>() : wire::SwitchCongestionSetting{};
+        if (!node_.model.has_credit_starvation && (sent.control_map & (credits | starvation)) != 0)
+            return wire::Status::invalid_field;
         const auto take = [&](wire::SwitchCongestionSetting::Part part, auto field) {
             if ((sent.control_map & part) != 0) held.*field = sent.*field;
         };

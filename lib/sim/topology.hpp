@@ -67,6 +67,7 @@ struct Model {
     std::uint16_t multicast_capacity = 1024;
     bool has_multicast_top = false;
     bool enhanced_port0 = true;
+    bool has_credit_starvation = true;
     std::optional<unsigned> vl15_buffers;  // SMPs that it can hold at once
 };
 

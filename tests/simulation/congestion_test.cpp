@@ -84,6 +84,22 @@ TEST_F(Congestion, DevicesThatArriveOrRebootLaterGetTheirSettings) {
     for (const char* host : {"gpu002", "gpu003"}) EXPECT_EQ(state_of(host).table_limit, 127) << host;
 }
 
+TEST_F(Congestion, DriftInAHostsTableIsMended) {
+    turn_on();
+    state_of("gpu002").table[1].entries.back().multiplier = 1;
+    rig.loop.run_for(11min);
+    EXPECT_EQ(state_of("gpu002").table[1].entries.back().multiplier, 127);
+}
+
+TEST_F(Congestion, AReloadThatChangesNoneOfItWaitsForNoDevice) {
+    state_of("gpu002").key = {.key = 0x5ec2e7, .is_protected = true};
+    turn_on();
+    rig.loop.run_for(30min);
+    rig.network.reset_mad_counts();
+    ASSERT_THAT(rig.site.reload(), Succeeds());
+    EXPECT_EQ(sent(), 0);
+}
+
 TEST_F(Congestion, ItGetsThroughWhenMadsAreLost) {
     rig.network.set_loss({.requests = 0.15, .responses = 0.15});
     turn_on();
@@ -156,6 +172,7 @@ protected:
         for (sim::NodeSpec& node : tree.nodes) {
             if (node.description.starts_with("gpu002")) node.model.has_congestion_agent = false;
             if (node.description.starts_with("gpu003")) node.model.congestion_table_blocks = 1;
+            if (node.description == "leaf01") node.model.has_credit_starvation = false;
         }
         return tree;
     }
@@ -167,6 +184,14 @@ TEST_F(CongestionOnMixedDevices, OneWithNoAgentIsNamedAndAShortTableIsCut) {
     EXPECT_THAT(rig.site.problems(), ElementsAre(IsProblem("congestion_unsupported", "gpu002")));
     EXPECT_THAT(ctl({"cc", "CS", "gpu002"}), HasSubstr("has no congestion control agent"));
     EXPECT_EQ(state_of("gpu003").table_limit, 63);
+}
+
+TEST_F(CongestionOnMixedDevices, EachIsAskedOnlyForWhatItCanDo) {
+    turn_on("starvation_threshold: 3, ccti_min: 100");
+    EXPECT_EQ(state_of("leaf01").switch_setting.threshold, 15);
+    EXPECT_EQ(state_of("leaf02").switch_setting.starvation_threshold, 3);
+    EXPECT_EQ(state_of("gpu003").host_setting.levels[0].minimum, 63);
+    EXPECT_EQ(state_of("gpu004").host_setting.levels[0].minimum, 100);
 }
 
 }  // namespace
