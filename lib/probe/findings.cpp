@@ -11,6 +11,8 @@ std::string cause_of_silence(const Circumstances& known) {
         return fmt::format("both ports are only limited members of partition {}; one must be a full member",
                            known.own_key.base());
     }
+    if (known.only_small_packets_passed)
+        return "small packets pass but large ones do not: a link on the path has a smaller MTU; try --mtu";
     if (known.requests_succeeded > 0) {
         return fmt::format(
             "the path carried {} and then stopped: a link, a route or a membership changed, or the peer's "

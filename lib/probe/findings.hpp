@@ -21,6 +21,7 @@ struct Circumstances {
     PKey peer_key;
     std::uint64_t requests_succeeded = 0;
     bool listener_has_gone = false;
+    bool only_small_packets_passed = false;
 };
 
 Finding explain(const rdma::Completion& failed, const Circumstances& known);

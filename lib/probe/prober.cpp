@@ -27,6 +27,7 @@ public:
 
 private:
     Result<> verify_and_measure() {
+        WEFT_TRY(traffic_.write_small_packets());
         for (std::uint64_t round = 0; round < workload_.rounds(); ++round) {
             if (!WEFT_TRY(verify_writes(round)) || !WEFT_TRY(verify_reads(round))) return {};
             report_.verified_requests += 2 * workload_.slots();
@@ -69,8 +70,10 @@ private:
         if (ledger.failures().empty())
             report_.findings.push_back(
                 {.code = std::string{to_string(error.code)}, .message = error.message});
+        const bool only_small_packets_passed = ledger.succeeded() == workload_.batch &&
+                                               workload_.message_bytes > byte_count(wire::Mtu::bytes_256);
         const Circumstances known{*report_.own_key, report_.peer->pkey, ledger.succeeded(),
-                                  has_hung_up(channel_.socket())};
+                                  has_hung_up(channel_.socket()), only_small_packets_passed};
         for (const rdma::Completion& failed : ledger.failures())
             report_.findings.push_back(explain(failed, known));
         report_.flushed_requests = ledger.flushed();

@@ -11,7 +11,8 @@ bool Station::can_address(const rdma::Endpoint& peer) const {
 }
 
 Result<Station> choose_station(std::span<const local::Port> ports, const StationWish& wish) {
-    const local::Port port = WEFT_TRY(local::choose_traffic_port(ports, wish.port));
+    local::Port port = WEFT_TRY(local::choose_traffic_port(ports, wish.port));
+    if (wish.mtu) port.mtu = std::min(port.mtu, *wish.mtu);
     if (!wish.gid) {
         if (const auto best = local::recommended_gid(port.gids)) return Station{port, *best};
         return fail(ErrorCode::unavailable, "{} has no GID; give its network interface an address",

@@ -12,6 +12,7 @@ namespace weft::probe {
 struct StationWish {
     local::Wish port;
     std::optional<local::GidIndex> gid;  // otherwise the recommended one
+    std::optional<wire::Mtu> mtu;        // to stay below the port's
 };
 
 struct Station {

@@ -66,6 +66,24 @@ int establish(const FileDescriptor& socket, const addrinfo& address, TimePoint d
     return ::getsockopt(socket.get(), SOL_SOCKET, SO_ERROR, &error_number, &size) == 0 ? error_number : errno;
 }
 
+bool is_loopback(const addrinfo& address) {
+    if (address.ai_family == AF_INET6)
+        return IN6_IS_ADDR_LOOPBACK(&reinterpret_cast<const sockaddr_in6*>(address.ai_addr)->sin6_addr);
+    const in_addr_t ipv4 = ntohl(reinterpret_cast<const sockaddr_in*>(address.ai_addr)->sin_addr.s_addr);
+    return ipv4 >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET;
+}
+
+// Debian gives a host's own name a loopback address, where no prober would find the listener.
+Result<const addrinfo*> address_for_callers(const AddressList& list, const std::string& host) {
+    for (const addrinfo* each = list.get(); each != nullptr; each = each->ai_next) {
+        if (!is_loopback(*each)) return each;
+    }
+    if (host == "localhost" || host == "::1" || host.starts_with("127.")) return list.get();
+    return fail(ErrorCode::invalid_argument,
+                "here {} stands for a loopback address; give an address that the other host can reach",
+                in_quotes(host));
+}
+
 Failure has_gone(const Socket& socket) {
     return fail(ErrorCode::unavailable, "{} has gone: its connection closed", to_string(socket.address));
 }
@@ -97,7 +115,8 @@ std::string to_string(const TcpAddress& address) {
 }
 
 Result<Socket> listen_at(const TcpAddress& address) {
-    const AddressList first = WEFT_TRY(look_up(address));
+    const AddressList list = WEFT_TRY(look_up(address));
+    const addrinfo* first = WEFT_TRY(address_for_callers(list, address.host));
     FileDescriptor socket = open_socket(*first);
     if (!socket || !turn_on(socket, SOL_SOCKET, SO_REUSEADDR) ||
         ::bind(socket.get(), first->ai_addr, first->ai_addrlen) != 0 ||

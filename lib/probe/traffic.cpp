@@ -8,7 +8,7 @@
 namespace weft::probe {
 namespace {
 
-constexpr std::uint64_t latency_message_bytes = 8;
+constexpr std::uint64_t small_message_bytes = 8;
 // The adapter gives a request up much sooner. This is for an adapter that has itself stopped.
 constexpr Duration longest_stall = 60s;
 constexpr Duration time_for_flushes = 2s;
@@ -25,6 +25,10 @@ Traffic::Traffic(rdma::Connection& connection, const Workload& workload, rdma::R
 
 rdma::WorkRequest Traffic::request_for(rdma::Operation operation, std::size_t slot) const {
     return {operation, segments_[slot], {remote_.address + slot * workload_.message_bytes, remote_.key}};
+}
+
+rdma::Segment Traffic::small_segment() const {
+    return {0, static_cast<std::uint32_t>(std::min(small_message_bytes, workload_.message_bytes))};
 }
 
 // After a failure it waits for the flushes instead, so that they can be counted.
@@ -52,6 +56,14 @@ Result<> Traffic::post_when_there_is_room(std::span<const rdma::WorkRequest> bat
     return posted;
 }
 
+Result<> Traffic::write_small_packets() {
+    const rdma::Segment segment = small_segment();
+    const std::vector batch(workload_.batch,
+                            rdma::WorkRequest{rdma::Operation::write, {&segment, 1}, remote_});
+    WEFT_TRY(post_when_there_is_room(batch));
+    return drain();
+}
+
 Result<> Traffic::transfer_every_slot(rdma::Operation operation) {
     std::vector<rdma::WorkRequest> batch;
     for (std::size_t slot = 0; slot < segments_.size(); ++slot) {
@@ -64,8 +76,7 @@ Result<> Traffic::transfer_every_slot(rdma::Operation operation) {
 }
 
 Result<Latency> Traffic::measure_latency(rdma::Operation operation) {
-    const rdma::Segment segment{
-        0, static_cast<std::uint32_t>(std::min(latency_message_bytes, workload_.message_bytes))};
+    const rdma::Segment segment = small_segment();
     const rdma::WorkRequest request{operation, {&segment, 1}, remote_};
     std::vector<Duration> samples;
     samples.reserve(workload_.samples);

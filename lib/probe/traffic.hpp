@@ -15,6 +15,8 @@ class Traffic {
 public:
     Traffic(rdma::Connection& connection, const Workload& workload, rdma::RemoteMemory remote);
 
+    // One batch that any path carries, whatever its MTU.
+    Result<> write_small_packets();
     Result<> transfer_every_slot(rdma::Operation operation);
     // From posting one small request to its completion, which is a round trip.
     Result<Latency> measure_latency(rdma::Operation operation);
@@ -25,6 +27,7 @@ public:
 
 private:
     rdma::WorkRequest request_for(rdma::Operation operation, std::size_t slot) const;
+    rdma::Segment small_segment() const;
     Result<> post_when_there_is_room(std::span<const rdma::WorkRequest> batch);
     Result<> await_credit(std::size_t credit);
     Result<> drain() { return await_credit(workload_.queue_depth); }

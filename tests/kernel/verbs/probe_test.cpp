@@ -86,6 +86,11 @@ TEST_F(Probe, VerifiesOddShapesThroughEitherInterface) {
     }
 }
 
+TEST_F(Probe, StaysWithinTheMtuThatItIsGiven) {
+    listen();
+    EXPECT_THAT(run(connecting(small_and_brief + Words{"--mtu", "256"})), ExitsSaying(0, "MTU 256"));
+}
+
 TEST_F(Probe, ExplainsAPeerThatVanishes) {
     listen();
     const auto packets_received = [] {
@@ -127,6 +132,12 @@ TEST_F(Probe, SilentAndGarbledCallersDoNotKeepTheProberOut) {
 TEST_F(Probe, TheListenerEndsByItselfIfNobodyComes) {
     listen({"--wait", "100ms"});
     EXPECT_THAT(listener->wait(), ExitsSaying(1, "nobody connected in time"));
+}
+
+TEST_F(Probe, ANameThatOnlyThisHostCouldReachIsRefused) {
+    shell_output("echo '127.0.1.1 own-name' >> /etc/hosts");
+    EXPECT_THAT(run(in_guest({"weftctl", "probe", "listen", "own-name"})),
+                ExitsSaying(1, "stands for a loopback address"));
 }
 
 TEST_F(Probe, APartitionThatThePortLacksIsAFinding) {

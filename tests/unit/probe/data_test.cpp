@@ -90,6 +90,7 @@ TEST(Findings, SilenceIsExplainedByWhatElseIsKnown) {
     EXPECT_THAT(explain(failed, {full, full, 40}).likely_cause,
                 HasSubstr("carried 40 requests and then stopped"));
     EXPECT_THAT(explain(failed, {full, full, 40, true}).likely_cause, HasSubstr("vanished"));
+    EXPECT_THAT(explain(failed, {full, full, 16, false, true}).likely_cause, HasSubstr("a smaller MTU"));
 }
 
 TEST(Station, TakesTheRecommendedGidUnlessTold) {

@@ -7,6 +7,7 @@
 #include "probe/listener.hpp"
 #include "weftctl/commands/families.hpp"
 #include "weftctl/probe_view.hpp"
+#include "wire/selection.hpp"
 
 namespace weft::ctl {
 namespace {
@@ -56,6 +57,8 @@ public:
             all.service_level = rdma::ServiceLevel{WEFT_TRY(of_flag(
                 "--service-level", config::parse_number(*level, 0, rdma::last_service_level.value())))};
         }
+        if (const auto mtu = text("mtu"))
+            all.station.mtu = wire::mtu_within(WEFT_TRY(of_flag("--mtu", config::parse_mtu(*mtu))));
         if (invocation_.take("post_send")) all.interface = rdma::Interface::post_send;
         return all;
     }
@@ -209,6 +212,7 @@ std::vector<Argument> prober_arguments() {
         {.name = "--token", .help = "The listener's; otherwise $WEFT_PROBE_TOKEN", .value_name = "TOKEN"},
         {.name = "--pkey", .help = "The partition; otherwise that of the first P_Key", .value_name = "KEY"},
         {.name = "--service-level", .help = "0 to 15; 0 by default", .value_name = "N"},
+        {.name = "--mtu", .help = "256 to 4096; otherwise the smaller port's", .value_name = "BYTES"},
         {.name = "--size", .help = "Of each message; 64KiB by default", .value_name = "SIZE"},
         {.name = "--segments",
          .help = "Pieces of each message; 2 by default",
