@@ -9,6 +9,7 @@
 #include "config/policy_writer.hpp"
 #include "fabric/names.hpp"
 #include "tenancy/archive.hpp"
+#include "tenancy/card_swap.hpp"
 #include "tenancy/edits.hpp"
 #include "tenancy/outcome.hpp"
 #include "tenancy/port_set.hpp"
@@ -119,6 +120,10 @@ public:
         new_pins_ = WEFT_TRY(pin_anew(texts, change.ports, fabric_, pins_));
         update(pins_, new_pins_);
         hosts_ = directory_of(fabric_, pins_, *situation_.given_names);
+        for (const CardSwap& swap : find_card_swaps(*situation_.pins, pins_, fabric_)) {
+            if (auto note = pass_on_memberships(swap, policy(), revision_, hosts_))
+                notes_.push_back(*std::move(note));
+        }
         return {};
     }
 

@@ -292,6 +292,27 @@ TEST_F(Tenancy, AHostIsPinnedOnceItDropsItsFactoryNameAndASwappedCardByOneComman
     EXPECT_THAT(rig.site.problems(), IsEmpty());
 }
 
+TEST_F(Tenancy, ANewCardTakesThePlaceOfTheOldWhereThePolicyHasItsGuid) {
+    const Guid old_card = rig.network.guid({"gpu004"});
+    start(
+        fmt::format("partitions:\n- {{name: a, pkey: 0x10, full: [{0}]}}\n"
+                    "- {{name: b, pkey: 0x20, full: [hosts], except: [{0}]}}\n"
+                    "- {{name: c, pkey: 0x30, full: [gpu004]}}",
+                    old_card));
+    ASSERT_THAT(rig.site.change(remove("c", old_card)), Succeeds());
+    rig.network.rename("spare", "gpu004 mlx5_0");
+    rig.network.move_cable({"gpu004"}, {"spare"});
+    rig.settle();
+    EXPECT_THAT(rig.site.change(tenancy::PinName{"gpu004"}).value().notes,
+                Contains(HasSubstr("now holds for its new one")));
+    restart();
+    EXPECT_THAT(rig.keys({"spare"}), AllOf(Contains(0x8010), Not(Contains(0x8020)), Not(Contains(0x8030))));
+
+    rig.network.move_cable({"gpu006"}, {"gpu004"});
+    rig.settle();
+    EXPECT_THAT(rig.keys({"gpu004"}), AllOf(Contains(0x7fff), Not(Contains(0x8010))));
+}
+
 TEST_F(Tenancy, TheNodeNameMapComesBeforeDescriptions) {
     const sim::Hardware& hardware = rig.network.hardware();
     const Guid node = hardware[hardware.node_named("gpu006")].guid;
