@@ -22,7 +22,8 @@ struct Invocation {
     bool check = false;
 };
 
-enum class ExitStatus : std::uint8_t { done = 0, failed = 1, usage = 2 };
+// After `taken` systemd does not try again, or Weft would seize the port the moment that its holder restarts.
+enum class ExitStatus : std::uint8_t { done = 0, failed = 1, usage = 2, taken = 3 };
 
 // Either what to do, or how to exit now that the help, the version or a mistake has been printed.
 tl::expected<Invocation, ExitStatus> parse_command_line(std::span<const char* const> arguments,

@@ -149,7 +149,9 @@ Result<> serve(SystemLoop& loop, const Log& log, manager::Manager& manager, Atta
 
 enum class Ending : std::uint8_t { stopped, wrong_port };
 
-Result<Ending> run_manager(const Invocation& invocation, const config::Settings& settings, const Log& log) {
+Result<Ending> run_manager(const Invocation& invocation, const Log& log) {
+    const config::Settings settings = WEFT_TRY(config::load_settings(invocation.sources));
+    log.set_level(settings.log.level);
     const auto loop = WEFT_TRY(SystemLoop::create());
     Attachment fabric = WEFT_TRY(
         invocation.simulate ? attach_to_simulation(*loop, invocation.topology)
@@ -190,11 +192,8 @@ Result<std::string> check_policy(const config::Sources& sources) {
 Result<> run(const Invocation& invocation) {
     hold_signals();
     allow_more_descriptors();
-    const config::Settings settings = WEFT_TRY(config::load_settings(invocation.sources));
     const Log log = open_log();
-    log.set_level(settings.log.level);
-
-    while (WEFT_TRY(run_manager(invocation, settings, log)) == Ending::wrong_port) {
+    while (WEFT_TRY(run_manager(invocation, log)) == Ending::wrong_port) {
     }
     log.info("stopping; the fabric is left as it is");
     return {};

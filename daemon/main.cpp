@@ -11,6 +11,8 @@ int main(int argc, char** argv) {
     if (!invocation) return static_cast<int>(invocation.error());
 
     const weft::Result<> outcome = invocation->check ? check_files(*invocation, std::cout) : run(*invocation);
-    if (!outcome) std::cerr << "weftd: " << weft::printable(outcome.error().message) << '\n';
-    return static_cast<int>(outcome ? ExitStatus::done : ExitStatus::failed);
+    if (outcome) return static_cast<int>(ExitStatus::done);
+    std::cerr << "weftd: " << weft::printable(outcome.error().message) << '\n';
+    const bool is_taken = outcome.error().code == weft::ErrorCode::conflict;
+    return static_cast<int>(is_taken ? ExitStatus::taken : ExitStatus::failed);
 }

@@ -44,8 +44,11 @@ std::optional<std::filesystem::path> Sources::find_secrets_file() const {
 
 Result<std::vector<std::filesystem::path>> Sources::find_drop_ins() const {
     std::vector<std::filesystem::path> files;
-    const auto folder = policy_file ? file_if_present(folder_of(*policy_file), "partitions.d")
-                                    : look_for(*this, "partitions.d");
+    // An instance with a policy of its own must not gain the tenants of another fabric.
+    const std::optional<std::filesystem::path> main_file = find_policy_file();
+    const bool is_own = policy_file || file_if_present(instance_folder, "partitions.yaml");
+    const auto folder =
+        is_own ? file_if_present(folder_of(*main_file), "partitions.d") : look_for(*this, "partitions.d");
     if (!folder) return files;
 
     std::error_code error;

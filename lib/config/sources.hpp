@@ -27,8 +27,8 @@ struct Sources {
     std::optional<std::filesystem::path> find_settings_file() const;
     std::optional<std::filesystem::path> find_policy_file() const;
     std::optional<std::filesystem::path> find_secrets_file() const;
-    // partitions.d/*.yaml beside the named policy file, or where the files are looked for, in the order of
-    // their names.
+    // partitions.d/*.yaml beside a policy file that is named or the instance's own, or else where the files
+    // are looked for, in the order of their names.
     Result<std::vector<std::filesystem::path>> find_drop_ins() const;
 };
 

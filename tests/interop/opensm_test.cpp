@@ -58,7 +58,7 @@ TEST_F(BesideOpenSm, RefusesToManageFromTheSamePort) {
     Weftd weftd{fabric.environment()};
     weftd.launch();
 
-    EXPECT_THAT(weftd.process().wait(), ExitsSaying(1, "another subnet manager is running on ibsim0 port 1"));
+    EXPECT_THAT(weftd.process().wait(), ExitsSaying(3, "another subnet manager is running on ibsim0 port 1"));
 }
 
 }  // namespace

@@ -8,10 +8,10 @@
 namespace weft::test {
 namespace {
 
-void expect_refusal(Weftd& weftd, const Words& flags, const std::string& words) {
+void expect_refusal(Weftd& weftd, const Words& flags, const std::string& words, int status = 1) {
     weftd.launch(flags);
     const Outcome outcome = weftd.process().wait();
-    EXPECT_THAT(outcome, ExitsSaying(1, words));
+    EXPECT_THAT(outcome, ExitsSaying(status, words));
     // The shim has lines of its own, before ours.
     const std::string sentence =
         outcome.errors.substr(std::min(outcome.errors.find("weftd: "), outcome.errors.size()));
@@ -48,7 +48,7 @@ TEST(StartUp, ASecondInstanceOnThePortIsRefused) {
     first.start();
     Weftd second{fabric.environment()};
 
-    expect_refusal(second, {}, "another subnet manager is running on ibsim0 port 1; stop it");
+    expect_refusal(second, {}, "another subnet manager is running on ibsim0 port 1; stop it", 3);
     EXPECT_THAT(fabric.tool({"sminfo"}), testing::HasSubstr("SMINFO_MASTER"));
 }
 
@@ -58,7 +58,7 @@ TEST(StartUp, ASecondInstanceInTheStateFolderIsRefused) {
     Weftd second;
     second.state_folder = first.state_folder;
 
-    expect_refusal(second, {"--simulate"}, first.state_folder);
+    expect_refusal(second, {"--simulate"}, first.state_folder, 3);
     EXPECT_FALSE(std::filesystem::exists(second.socket));
 }
 
@@ -68,7 +68,7 @@ TEST(StartUp, ASecondInstanceOnTheSocketIsRefusedAndLeavesIt) {
     Weftd second;
     second.socket = first.socket;
 
-    expect_refusal(second, {"--simulate"}, "is listening on " + first.socket.native());
+    expect_refusal(second, {"--simulate"}, "is listening on " + first.socket.native(), 3);
     EXPECT_EQ(first.ask({"status"})["state"], "master");
 }
 

@@ -36,6 +36,22 @@ refuses 'failed' systemctl start weft
 systemctl stop weft
 says 'rxe0 port 1 is Ethernet' journalctl --unit=weft
 
+scenario "The sandbox opens the management devices, and no others"
+mkdir /run/systemd/system/weft.service.d
+cat >/run/systemd/system/weft.service.d/devices.conf <<'UNIT'
+[Service]
+ExecStartPre=sh -c "cd /dev/infiniband && true <>umad0 && test -w issm0 && ! (true <>uverbs0) && echo only management"
+ExecStart=
+ExecStart=sh -c "exit 3"
+UNIT
+systemctl daemon-reload
+refuses 'failed' systemctl start weft
+eventually journalctl --quiet --unit=weft --grep='^only management$'
+
+scenario "A start that finds the port taken is not tried again"
+equal "$(systemctl show --value --property=SubState weft)" failed
+rm -r /run/systemd/system/weft.service.d
+
 scenario "The start returns once the fabric is up"
 for unit in weft weft@; do
     mkdir "/etc/systemd/system/$unit.service.d"

@@ -57,6 +57,16 @@ TEST_F(DropIns, AreLookedForBesideANamedFileOfEitherFormat) {
     expect_refusal("p.conf: No such file");
 }
 
+TEST_F(DropIns, AnInstanceWithItsOwnPolicyTakesNoneOfTheSharedOnes) {
+    define("partitions.d/a.yaml", "shared", 1);
+    sources.instance_folder = folder.path() / "mlx5_1-1";
+    EXPECT_THAT(names(), testing::ElementsAre("shared"));
+    define("mlx5_1-1/partitions.yaml", "own", 2);
+    EXPECT_THAT(names(), testing::ElementsAre("own"));
+    define("mlx5_1-1/partitions.d/a.yaml", "beside", 3);
+    EXPECT_THAT(names(), testing::ElementsAre("own", "beside"));
+}
+
 TEST_F(DropIns, BackupsAreIgnored) {
     for (const std::string name :
          {"a.yaml", "a.yaml~", ".a.yaml", "#a.yaml#", "a.yaml.dpkg-old", "a.yaml.rpmnew", "a.yml"}) {
