@@ -12,6 +12,9 @@ namespace {
 
 namespace yaml = config::yaml;
 
+constexpr std::string_view settings_heading =
+    "# Imported from OpenSM. A setting that is not here has its default.\n";
+
 std::string as_yaml_scalar(std::string_view text) {
     if (is_plain_name(text)) return std::string{text};
     std::string quoted = "'";
@@ -21,7 +24,7 @@ std::string as_yaml_scalar(std::string_view text) {
 
 // Whole keys, so that more can be appended without regard to sections.
 std::string settings_text(const std::vector<Carried>& settings) {
-    std::string text = "# Imported from OpenSM. A setting that is not here has its default.\n";
+    std::string text{settings_heading};
     for (const Carried& setting : settings)
         text += fmt::format("{}: {}  # {}\n", setting.key, as_yaml_scalar(setting.value), setting.option);
     return text;
@@ -73,8 +76,9 @@ Result<std::vector<Draft>> draft_files(Import& import, const std::filesystem::pa
     if (import.node_name_map) settings.push_back({"names.map_file", map_file, "node_name_map_name"});
 
     std::vector<Draft> drafts{WEFT_TRY(draft_of(folder / "weft.yaml", settings_text(settings)))};
-    std::error_code ignored;
-    if (settings.empty() && exists(drafts.front().file, ignored))
+    // With nothing to carry over, the file stays, unless it holds what an earlier import carried.
+    const std::optional<std::string> present = WEFT_TRY(present_text(drafts.front().file));
+    if (settings.empty() && present && !present->starts_with(settings_heading))
         drafts.front().effect = Draft::Effect::unchanged;
     if (import.policy)
         drafts.push_back(WEFT_TRY(draft_of(folder / "partitions.yaml", config::to_yaml(*import.policy))));

@@ -7,6 +7,7 @@
 #include "base/text.hpp"
 #include "config/node_names.hpp"
 #include "config/policy_file.hpp"
+#include "config/yaml.hpp"
 #include "migration/guid2lid.hpp"
 
 namespace weft::migration {
@@ -30,6 +31,22 @@ std::vector<Path> in_each(const std::vector<Path>& folders, const Path& name) {
     return files;
 }
 
+bool are_different_files(const Path& one, const Path& other) {
+    const Result<std::string> first = read_text_file(one, config::yaml::most_bytes);
+    const Result<std::string> second = read_text_file(other, config::yaml::most_bytes);
+    return first && second && *first != *second;
+}
+
+// To OpenSM, a file of comments alone is a policy with no partitions.
+Result<config::Policy> read_partitions(const Path& file) {
+    const std::string text = WEFT_TRY(read_text_file(file, config::yaml::most_bytes));
+    const auto is_remark = [](std::string_view line) {
+        return trim(line).empty() || trim(line).starts_with('#');
+    };
+    if (!trim(text).empty() && std::ranges::all_of(split(text, '\n'), is_remark)) return config::Policy{};
+    return config::parse_policy(text, file.native());
+}
+
 // Where an option says, or else by the same name in one of the folders: a copy of another machine's files has
 // them all side by side. Only a file that OpenSM looks for by default may be missing.
 Result<std::optional<Path>> find_by_option(const OpenSmConf& conf, std::string_view option,
@@ -37,7 +54,14 @@ Result<std::optional<Path>> find_by_option(const OpenSmConf& conf, std::string_v
     const Path written{conf.text(option)};
     if (written.empty() || written == no_value) return std::nullopt;
     std::vector<Path> candidates = in_each(folders, written.filename());
-    if (written.is_absolute()) candidates.insert(candidates.begin(), written);
+    if (written.is_absolute()) {
+        const std::optional<Path> copy = first_present(candidates);
+        if (copy && are_different_files(*copy, written)) {
+            return fail(ErrorCode::ambiguous, "{} and {} differ; name the one that OpenSM runs with, with {}",
+                        printable(written.native()), printable(copy->native()), flag);
+        }
+        candidates.insert(candidates.begin(), written);
+    }
     std::optional<Path> found = first_present(candidates);
     if (found || !conf.is_changed(option)) return found;
     return conf.place_of(option).refuse("{}: there is no {}; name a copy of it with {}", option,
@@ -82,7 +106,9 @@ Result<Import> read_opensm(const OpenSmFiles& named, const UsualPlaces& usual) {
     note(conf.notes());
 
     if (files.partitions) {
-        import.policy = WEFT_TRY(config::load_policy(*files.partitions));
+        import.policy = WEFT_TRY(read_partitions(*files.partitions));
+        if (import.policy->partitions.empty())
+            note({"partitions.conf has no partition, so hosts are only limited members of the default one"});
         note(apply_options(*import.policy, conf));
     } else {
         note({"no partitions.conf was found, so no policy is written"});

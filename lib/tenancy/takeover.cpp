@@ -45,16 +45,27 @@ bool loses_a_membership(const PortChange& port) {
     });
 }
 
+// The manager's own port has to become a full member of the default partition.
+bool gains_a_membership(const PortChange& port, bool is_managers) {
+    return std::ranges::any_of(port.gained, [&](const KeyChange& gained) {
+        if (is_managers && gained.key.base() == default_partition) return false;
+        return std::ranges::count(port.lost, gained.key.as_full(), &KeyChange::key) == 0;
+    });
+}
+
 void find_disrupted_members(TakeoverPlan& plan, const fabric::Fabric& fabric) {
     std::vector<std::string> losing;
+    std::vector<std::string> gaining;
     std::vector<std::string> moving;
     for (const PortChange& port : plan.policy.ports) {
         const fabric::PortIndex index = *fabric.find_end_port(port.guid);
         if (!fabric[index].is_active()) continue;
         if (loses_a_membership(port)) losing.push_back(port.name);
+        if (gains_a_membership(port, index == fabric.manager_port())) gaining.push_back(port.name);
         if (!port.moved.empty()) moving.push_back(port.name);
     }
     report(plan.fabric.disruptions, {"keys_lost", "running ports lose memberships"}, losing);
+    report(plan.fabric.disruptions, {"keys_gained", "running ports gain memberships"}, gaining);
     report(plan.fabric.disruptions, {"keys_move", "keys of running ports move to another index"}, moving);
 }
 

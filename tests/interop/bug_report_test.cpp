@@ -53,6 +53,13 @@ TEST_F(BugReport, WithNoDaemonItSaysWhyTheFilesAreRefused) {
         EXPECT_THAT(report(), testing::HasSubstr(wanted));
 }
 
+TEST_F(BugReport, SecretsAreStruckOutEvenIfTheirFileIsBroken) {
+    weftd.write_secrets("sa_key: '0x00000a11ce0a11ce\n");
+    weftd.home().write("log", "someone ran saquery --smkey 0xA11CE0A11CE\n");
+    ASSERT_THAT(gather({"--log", "log"}), ExitsWith(0));
+    EXPECT_THAT(report(), testing::HasSubstr("--smkey 0x***********\n"));
+}
+
 TEST_F(BugReport, ItReplacesNoFile) {
     weftd.home().write("report.txt", "mine");
     EXPECT_THAT(gather(), ExitsSaying(1, "File exists"));

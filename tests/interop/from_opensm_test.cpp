@@ -119,7 +119,7 @@ TEST_F(FromOpenSm, WithoutAnImportThePlanSaysWhatHostsWouldNotice) {
     weftd.start({"--observe"}, "observing");
     const Outcome plan = weftd.control({"plan"});
     for (const char* warning : {"another sm_key", "get new GIDs", "no policy is given"})
-        EXPECT_THAT(plan, ExitsSaying(0, warning));
+        EXPECT_THAT(plan, ExitsSaying(1, warning));
     EXPECT_EQ(weftd.sets_sent(), 0U);
 }
 

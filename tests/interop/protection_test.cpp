@@ -130,7 +130,7 @@ protected:
         const std::map<std::string, std::string> samples{{"name", "red"},  {"virtual_fabric", "red"},
                                                          {"group", "all"}, {"port", "h2"},
                                                          {"from", "h2"},   {"to", "h3"},
-                                                         {"op", "CK"}};
+                                                         {"op", "CK"},     {"image", "live"}};
         std::map<std::string, std::string> replies;
         const Json index = Json::parse(get("/v1/"));
         for (const Json& route : index["routes"]) {

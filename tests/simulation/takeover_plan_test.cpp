@@ -50,7 +50,7 @@ TEST_F(TakeoverPlan, ItReadsThePolicyFileAndTheTablesAsTheyAreNow) {
     start_observing();
     ASSERT_THAT(first.reload(policy_without_gpu004), Succeeds());
     EXPECT_THAT(ctl(second, {"plan"}), testing::ContainsRegex("gpu004 mlx5_0 .* gains +red +0x8010"));
-    EXPECT_THAT(disruptions(), IsEmpty());
+    EXPECT_THAT(disruptions(), ElementsAre("keys_gained"));
 
     second.write_policy("partitions: [{name: red, pkey: 0x10, full: [gpu006], index0: true}]");
     EXPECT_THAT(ctl(second, {"plan"}), testing::ContainsRegex("gpu002 mlx5_0 .* loses +red +0x8010"));

@@ -89,10 +89,13 @@ tl::expected<Answer, Outcome> CallRoute::ask(const Invocation& invocation, const
 
 Outcome CallRoute::operator()(const Invocation& invocation, const Send& send) const {
     const tl::expected<Answer, Outcome> answer = ask(invocation, send);
-    if (!answer) return answer.error();
-    const bool is_good = verdict.empty() || answer->value[verdict].is_true();
+    return answer ? present(*answer, invocation) : answer.error();
+}
+
+Outcome CallRoute::present(const Answer& answer, const Invocation& invocation) const {
+    const bool is_good = verdict.empty() || answer.value[verdict].is_true();
     return {.status = is_good ? ExitStatus::done : ExitStatus::refused,
-            .out = invocation.json ? fmt::format("{}\n", trim(answer->body)) : show(answer->value)};
+            .out = invocation.json ? fmt::format("{}\n", trim(answer.body)) : show(answer.value)};
 }
 
 Outcome failure(ExitStatus status, std::string_view code, std::string_view message, bool json) {

@@ -88,6 +88,7 @@ struct CallRoute {
     Outcome operator()(const Invocation& invocation, const Send& send) const;
     // Only the first half: the reply, or how the program ends for want of one.
     tl::expected<Answer, Outcome> ask(const Invocation& invocation, const Send& send) const;
+    Outcome present(const Answer& answer, const Invocation& invocation) const;  // the second half
 };
 
 // A sentence on standard error, or with --json the API's form of an error on standard output.

@@ -85,7 +85,7 @@ std::string import_as_text(const ImportReport& report) {
            unknown_options(report.import.unknown_options) +
            (translation.notes.empty() ? "" : '\n' + notes.text()) +
            (report.dry_run ? "\nDry run: nothing was written.\n"
-                           : "\nNext: start weftd --observe, and run weftctl plan.\n");
+                           : "\nNext: observe and plan, as in step 2 of from-opensm.md in Weft's manual.\n");
 }
 
 admin::Json import_as_json(const ImportReport& report) {

@@ -50,7 +50,9 @@ std::string takeover_facts(const JsonValue& reply) {
 }
 
 std::string takeover_verdict(std::span<const JsonValue> disruptions) {
-    if (disruptions.empty()) return "No running host would notice a takeover. Nothing was written.\n";
+    if (disruptions.empty())
+        return "No running host would notice a takeover. Multicast groups were not compared.\n"
+               "Nothing was written.\n";
     std::string text = "Hosts would notice a takeover:\n";
     for (const JsonValue& disruption : disruptions)
         text += fmt::format("  - {}\n", as_text(disruption["message"]));

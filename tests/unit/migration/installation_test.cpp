@@ -54,6 +54,8 @@ TEST_F(Importing, AFlagComesBeforeTheOptionAndThatBeforeTheFolderOfOpensmConf) {
     const std::filesystem::path by_option = root.write("site/tenants.conf", "blue=0x20 : ALL;");
     named.conf = root.write("copy/opensm.conf", "partition_config_file " + by_option.native());
     const std::filesystem::path beside = root.write("copy/tenants.conf", "green=0x30 : ALL;");
+    EXPECT_THAT(read(), FailsWith(ErrorCode::ambiguous, "differ; name the one"));
+    root.write("copy/tenants.conf", "blue=0x20 : ALL;");
     EXPECT_EQ(read().value().read.partitions, by_option);
     remove(by_option);
     EXPECT_EQ(read().value().read.partitions, beside);
@@ -67,6 +69,18 @@ TEST_F(Importing, OpenSmNeedsNoOptionsButSomethingMustBeThere) {
     remove_all(root.path() / "etc");
     remove_all(root.path() / "cache");
     EXPECT_THAT(read(), FailsWith(ErrorCode::not_found, "none of OpenSM's files is in"));
+}
+
+TEST_F(Importing, CommentsAloneAreAPolicyWithNoPartitions) {
+    write_partitions("# red=0x10 : ALL;\r\n\r\n");
+    EXPECT_THAT(import().value().translation.notes, Contains(HasSubstr("has no partition")));
+    EXPECT_THAT(policy().partitions, Not(Contains(Field(&config::Partition::name, "red"))));
+}
+
+TEST_F(Importing, ASettingThatOpenSmNoLongerHasDoesNotSurviveASecondImport) {
+    ASSERT_THAT(import(), Succeeds());
+    write_conf("sm_priority 0\n");
+    EXPECT_THAT(import(), FailsWith(ErrorCode::conflict, "weft.yaml; allow that with --force"));
 }
 
 TEST_F(Importing, OneBadFileAndNothingIsWritten) {

@@ -1,4 +1,5 @@
 // The parts of a bug report that the daemon gives. Every request is a GET, and sends nothing to the fabric.
+#include "base/text.hpp"
 #include "weftctl/bug_report/sections.hpp"
 
 namespace weft::ctl {
@@ -17,7 +18,8 @@ ReportSections daemon_sections(const std::string& socket, const Send& send) {
             sections.push_back({"daemon", fail(response.error())});
             break;
         }
-        sections.push_back({"GET " + path, std::move(response->body)});
+        ReportSection& section = sections.emplace_back(ReportSection{"GET " + path, response->body});
+        if (response->status >= 400) section.text = fail(ErrorCode::refused, "{}", trim(response->body));
     }
     return sections;
 }

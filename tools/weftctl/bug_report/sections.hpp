@@ -25,8 +25,9 @@ ReportSections daemon_sections(const std::string& socket, const Send& send);
 // From the journal, unless there is a file that the daemon's log went to.
 ReportSections log_sections(const std::optional<std::filesystem::path>& log_file);
 
-// One text, from which the values in the file of secrets are struck, should any have got into a log or a
-// name.
-std::string report_text(const ReportSections& sections, const config::Sources& sources);
+// In lower case, and a key in both bases. The file is read whatever its mode, and whatever names it holds.
+Result<std::vector<std::string>> spellings_of_secrets(const config::Sources& sources);
+// One text, from which those spellings are struck, should any have got into a log or a name.
+std::string report_text(const ReportSections& sections, const std::vector<std::string>& spellings);
 
 }  // namespace weft::ctl

@@ -13,21 +13,22 @@ namespace {
 // Striking a shorter one, such as the well-known key 1, would spoil GUIDs and counts, and so give it away.
 constexpr std::size_t shortest_struck_text = 8;
 
-// In lower case, and a key in both bases. The file is read whatever its mode, and whatever names it holds.
-std::vector<std::string> spellings_of_secrets(const config::Sources& sources) {
-    const std::optional<std::filesystem::path> file = sources.find_secrets_file();
-    const std::string text = file ? read_text_file(*file, config::yaml::most_bytes).value_or("") : "";
-    const Result<config::yaml::ValuePtr> root = config::yaml::parse(text, "", config::yaml::Contents::secret);
-    std::vector<std::string> spellings;
-    if (!root) return spellings;
-    for (const config::yaml::Field& field : (*root)->fields) {
-        const std::optional<std::uint64_t> key = parse_unsigned(field.value->text);
-        spellings.push_back(key ? fmt::format("{:x}", *key) : to_lower(field.value->text));
-        if (key) spellings.push_back(std::to_string(*key));
+// From a file that cannot be parsed, every word may be one.
+std::vector<std::string> values_in(const std::string& text) {
+    std::vector<std::string> values;
+    if (const auto root = config::yaml::parse(text, "", config::yaml::Contents::secret)) {
+        for (const config::yaml::Field& field : (*root)->fields) values.push_back(field.value->text);
+        if (!values.empty()) return values;
     }
-    std::erase_if(spellings,
-                  [](const std::string& spelling) { return spelling.size() < shortest_struck_text; });
-    return spellings;
+    std::string words = text;
+    std::ranges::replace_if(
+        words,
+        [](char letter) {
+            return std::string_view{"\t\r\n\"':,{}[]"}.find(letter) != std::string_view::npos;
+        },
+        ' ');
+    for (const std::string_view word : split(words, ' ')) values.emplace_back(word);
+    return values;
 }
 
 void strike(std::string& text, const std::vector<std::string>& spellings) {
@@ -41,8 +42,21 @@ void strike(std::string& text, const std::vector<std::string>& spellings) {
 
 }  // namespace
 
-std::string report_text(const ReportSections& sections, const config::Sources& sources) {
-    const std::vector<std::string> spellings = spellings_of_secrets(sources);
+Result<std::vector<std::string>> spellings_of_secrets(const config::Sources& sources) {
+    std::vector<std::string> spellings;
+    const std::optional<std::filesystem::path> file = sources.find_secrets_file();
+    if (!file) return spellings;
+    for (const std::string& value : values_in(WEFT_TRY(read_text_file(*file, config::yaml::most_bytes)))) {
+        const std::optional<std::uint64_t> key = parse_unsigned(value);
+        spellings.push_back(key ? fmt::format("{:x}", *key) : to_lower(value));
+        if (key) spellings.push_back(std::to_string(*key));
+    }
+    std::erase_if(spellings,
+                  [](const std::string& spelling) { return spelling.size() < shortest_struck_text; });
+    return spellings;
+}
+
+std::string report_text(const ReportSections& sections, const std::vector<std::string>& spellings) {
     std::string report;
     for (const ReportSection& section : sections) {
         std::string text = section.text ? *section.text : "Missing: " + section.text.error().message;

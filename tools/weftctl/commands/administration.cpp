@@ -62,7 +62,9 @@ std::string multicast_member_table(std::span<const JsonValue> members) {
 std::string show_multicast(const JsonValue& reply) {
     const std::span<const JsonValue> groups = reply["groups"].items();
     if (groups.empty())
-        return "No multicast groups to list. A partition with \"ipoib: true\" has one.\n" +
+        return (reply["mlids_in_use"].count() > 0
+                    ? "None of the fabric's multicast groups matches, or has that port as a member.\n"
+                    : "No multicast groups to list. A partition with \"ipoib: true\" has one.\n") +
                refusal_list(reply["refusals"]);
     return fmt::format("{}{}\n{} of {} multicast LIDs in use.\n{}", multicast_table(groups),
                        multicast_member_table(groups.front()["members"].items()),

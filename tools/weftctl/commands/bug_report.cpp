@@ -33,7 +33,8 @@ ReportSections gather_report(Invocation& invocation, const Send& send, const Fol
     return sections;
 }
 
-std::string describe_report(const std::filesystem::path& file, const ReportSections& sections, bool json) {
+std::string describe_report(const std::filesystem::path& file, const ReportSections& sections,
+                            bool was_searched, bool json) {
     std::vector<std::string> missing;
     for (const ReportSection& section : sections) {
         if (!section.text) missing.push_back(section.title);
@@ -45,6 +46,9 @@ std::string describe_report(const std::filesystem::path& file, const ReportSecti
     Table facts = Table::of_facts();
     facts.add({"Wrote", file});
     facts.add_list("Missing", missing);
+    if (!was_searched)
+        return facts.text() +
+               "The secrets could not be read, so any that got into a log are not struck out.\n";
     return facts.text() + "It holds no secrets, but does hold host names, GUIDs and the policy.\n";
 }
 
@@ -57,12 +61,14 @@ Outcome make_bug_report(Invocation invocation, const Send& send) {
     const config::Sources sources{.default_folder = config::usual_config_folder,
                                   .instance_folder = folders.config};
     const ReportSections sections = gather_report(invocation, send, folders, sources);
-    if (::dprintf(file.get(), "%s", report_text(sections, sources).c_str()) < 0) {
+    const Result<std::vector<std::string>> secrets = spellings_of_secrets(sources);
+    const std::string text = report_text(sections, secrets.value_or(std::vector<std::string>{}));
+    if (::dprintf(file.get(), "%s", text.c_str()) < 0) {
         const Error error = fail_with_errno(errno, path.native()).value();
         ::unlink(path.c_str());
         return failure(error, invocation.json);
     }
-    return {.out = describe_report(path, sections, invocation.json)};
+    return {.out = describe_report(path, sections, secrets.has_value(), invocation.json)};
 }
 
 }  // namespace

@@ -34,7 +34,11 @@ Outcome plan_file(Invocation invocation, const Send& send) {
     route.show = [](const JsonValue& reply) {
         return reply["takeover"].is_null() ? show_change(reply) : show_takeover(reply);
     };
-    return route(invocation, send);
+    const tl::expected<Answer, Outcome> answer = route.ask(invocation, send);
+    if (!answer) return answer.error();
+    Outcome outcome = route.present(*answer, invocation);
+    if (!answer->value["takeover"]["disruptions"].items().empty()) outcome.status = ExitStatus::refused;
+    return outcome;
 }
 
 std::string show_policy(const JsonValue& reply) {
@@ -75,7 +79,7 @@ Commands policy_commands() {
          .summary = "Say what a reload or a takeover would change",
          .details = "Nothing is written. Edits made with weftctl partition stay on top of the file.\n"
                     "With weftd --observe, it says what becoming master would do to LIDs, P_Keys and\n"
-                    "routes, and whether any running host would notice.",
+                    "routes, and whether any running host would notice. If so, exit status 1.",
          .arguments = {{.name = "FILE", .help = "A policy, in either format, in place of the daemon's"}},
          .action = plan_file},
         {.name = "undo",
