@@ -26,7 +26,10 @@ Result<> Workload::check() const {
         return fail(ErrorCode::invalid_argument, "--size takes 1B to {}",
                     format_byte_size(most_message_bytes));
     WEFT_TRY(check_count("--segments", segments, most_segments));
-    WEFT_TRY(check_count("--segments", segments, message_bytes, " at this size"));
+    // Soft-RoCE's ibv_wr_set_sge_list takes every segment to be as long as the first.
+    if (message_bytes % segments != 0)
+        return fail(ErrorCode::invalid_argument, "--segments must divide the --size of {} bytes",
+                    message_bytes);
     WEFT_TRY(check_count("--queue-depth", queue_depth, most_queue_depth));
     WEFT_TRY(check_count("--batch", batch, queue_depth, " at this queue depth"));
     WEFT_TRY(check_count("--samples", samples, most_samples));
@@ -47,11 +50,9 @@ std::uint64_t Workload::rounds() const {
 
 std::vector<rdma::Segment> Workload::segments_of(std::size_t slot) const {
     std::vector<rdma::Segment> list;
-    for (std::uint64_t piece = 0; piece < segments; ++piece) {
-        const std::uint64_t start = message_bytes * piece / segments;
-        const std::uint64_t end = message_bytes * (piece + 1) / segments;
-        list.push_back({(slot + 1) * message_bytes - end, static_cast<std::uint32_t>(end - start)});
-    }
+    const auto length = static_cast<std::uint32_t>(message_bytes / segments);
+    for (std::uint64_t piece = 1; piece <= segments; ++piece)
+        list.push_back({(slot + 1) * message_bytes - piece * length, length});
     return list;
 }
 

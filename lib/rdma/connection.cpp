@@ -17,8 +17,8 @@ namespace {
 
 // 4.096 us times 2 to this power is 0.27 s. With the retries, silence fails a request in about 2 s.
 constexpr std::uint8_t acknowledgement_timeout = 16;
-constexpr std::uint8_t most_retries = 7;
-constexpr std::uint8_t most_not_ready_retries = 6;  // 7 would mean for ever
+constexpr std::uint8_t most_retries = 6;            // soft-RoCE takes 7 to mean for ever
+constexpr std::uint8_t most_not_ready_retries = 6;  // and here every adapter does
 constexpr std::uint8_t not_ready_pause = 12;        // 0.64 ms
 constexpr int most_reads_at_once = 16;
 constexpr int remote_access = IBV_ACCESS_REMOTE_WRITE | IBV_ACCESS_REMOTE_READ;

@@ -75,7 +75,7 @@ TEST_F(Probe, VerifiesOverSeveralWrapsAndThenMeasures) {
 TEST_F(Probe, VerifiesOddShapesThroughEitherInterface) {
     for (const Words& interface : {Words{}, Words{"--post-send"}}) {
         for (const Words& shape :
-             {Words{"--size", "5003", "--segments", "7", "--queue-depth", "13", "--batch", "5"},
+             {Words{"--size", "5005", "--segments", "7", "--queue-depth", "13", "--batch", "5"},
               Words{"--size", "1", "--queue-depth", "1"}}) {
             listen();
             const json report = probe(interface + shape + Words{"--duration", "50ms"});

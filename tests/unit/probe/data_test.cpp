@@ -21,7 +21,7 @@ TEST(Workload, EachLimitNamesItsFlag) {
         {{.message_bytes = 0}, "--size"},
         {{.message_bytes = most_message_bytes + 1}, "--size"},
         {{.segments = 0}, "--segments"},
-        {{.message_bytes = 3, .segments = 4}, "--segments takes 1 to 3 at this size"},
+        {{.message_bytes = 3, .segments = 4}, "--segments must divide the --size of 3 bytes"},
         {{.queue_depth = most_queue_depth + 1}, "--queue-depth"},
         {{.queue_depth = 8, .batch = 9}, "--batch takes 1 to 8"},
         {{.samples = 0}, "--samples"},
@@ -41,14 +41,14 @@ TEST(Workload, StaysWithinWhatAListenerAllows) {
 }
 
 TEST(Workload, SegmentsFillTheirSlotBackToFront) {
-    const Workload workload{.message_bytes = 5, .segments = 3, .queue_depth = 2};
-    Octets in_order(10);
+    const Workload workload{.message_bytes = 6, .segments = 3, .queue_depth = 2};
+    Octets in_order(12);
     std::iota(in_order.begin(), in_order.end(), std::uint8_t{0});
-    Octets buffer(10);
+    Octets buffer(12);
     workload.scatter(in_order, buffer);
-    EXPECT_THAT(buffer, ElementsAre(3, 4, 1, 2, 0, 8, 9, 6, 7, 5));
+    EXPECT_THAT(buffer, ElementsAre(4, 5, 2, 3, 0, 1, 10, 11, 8, 9, 6, 7));
 
-    Octets gathered(10);
+    Octets gathered(12);
     workload.gather(buffer, gathered);
     EXPECT_EQ(gathered, in_order);
 }

@@ -1,5 +1,6 @@
 // weftctl probe. It asks no daemon.
 #include <cstdlib>
+#include <numeric>
 
 #include "base/byte_size.hpp"
 #include "base/text.hpp"
@@ -88,7 +89,7 @@ private:
         }
         if (const auto time = text("duration"))
             load.duration = WEFT_TRY(of_flag("--duration", parse_duration(*time)));
-        load.segments = count_or("segments", std::min(load.segments, load.message_bytes));
+        load.segments = count_or("segments", std::gcd(load.segments, load.message_bytes));
         load.queue_depth = count_or("queue_depth", load.queue_depth);
         load.batch = count_or("batch", std::min(load.batch, load.queue_depth));
         load.samples = count_or("samples", load.samples);
@@ -215,7 +216,7 @@ std::vector<Argument> prober_arguments() {
         {.name = "--mtu", .help = "256 to 4096; otherwise the smaller port's", .value_name = "BYTES"},
         {.name = "--size", .help = "Of each message; 64KiB by default", .value_name = "SIZE"},
         {.name = "--segments",
-         .help = "Pieces of each message; 2 by default",
+         .help = "Equal pieces of each message; 2 by default",
          .value_name = "N",
          .type = count},
         {.name = "--queue-depth",
