@@ -33,6 +33,8 @@ endif()
 
 if(WEFT_SANITIZE)
   add_compile_options(-fsanitize=${WEFT_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  # These checks of pointers double g++'s time, and find little that ASan does not. The fuzzers keep them.
+  add_compile_options("$<$<CXX_COMPILER_ID:GNU>:-fno-sanitize=null,alignment,pointer-overflow,vptr,object-size>")
   # The instrumentation hides the ranges of values from these warnings, which the plain build checks.
   add_compile_options(-Wno-conversion -Wno-maybe-uninitialized)
   add_compile_definitions(_GLIBCXX_ASSERTIONS)

@@ -18,7 +18,8 @@ guest_packages=(
     apt systemd systemd-sysv udev kmod iproute2 linux-image-amd64 initramfs-tools
     ibverbs-providers ibverbs-utils libibumad3 perftest
 )
-lint_packages=(clang-format-19 clang-tidy-19 jq shellcheck)
+# From version 22 on, clang-tidy passes over the system's headers, and takes a quarter of the time.
+lint_packages=(clang-format-19 clang-tidy-22 jq shellcheck)
 fuzz_packages=(clang-19 libclang-rt-19-dev llvm-19)
 
 as_root() {

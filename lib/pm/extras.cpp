@@ -106,6 +106,14 @@ void Extras::read_parts_afresh() {
     }
 }
 
+Task<> Extras::try_tick(Polling& polling, Channel& channel, fabric::PortIndex port) {
+    if (!may_try(polling, tick_support_) || !is_safe_to_try(polling, port, wire::SamplesControl::id))
+        co_return;
+    const fabric::Node& node = polling.sweep.fabric->node_of(port);
+    co_await read_tick(polling, channel, (*polling.sweep.fabric)[port].number);
+    if (tick_) polling.proven.emplace(node.vendor_id, node.device_id, wire::SamplesControl::id);
+}
+
 Task<Result<>> Extras::read(Polling& polling, Channel& channel, fabric::PortIndex port, Sample& sample) {
     const fabric::Node& node = polling.sweep.fabric->node_of(port);
     const fabric::Port& link = (*polling.sweep.fabric)[port];
@@ -121,10 +129,9 @@ Task<Result<>> Extras::read(Polling& polling, Channel& channel, fabric::PortInde
         if (herald == nullptr) continue;
 
         const bool has_moved = herald->value != last.herald || herald->is_saturated;
-        if (last.state == LastRead::State::read
-                ? has_moved
-                : last.state == LastRead::State::never && may_try(polling, support_.at(which)) &&
-                      is_safe_to_try(polling, port, extra.row->id)) {
+        const bool is_due = last.state == LastRead::State::read && has_moved;
+        if (is_due || (last.state == LastRead::State::never && may_try(polling, support_.at(which)) &&
+                       is_safe_to_try(polling, port, extra.row->id))) {
             Result<> outcome = co_await read_row(polling, channel, which, link.number, sample);
             if (!outcome) co_return outcome;
             if (last.state == LastRead::State::read)
@@ -135,11 +142,7 @@ Task<Result<>> Extras::read(Polling& polling, Channel& channel, fabric::PortInde
 
     const bool needs_tick =
         !tick_ && link.number != PortNumber{0} && sample.supported.contains(history::Counter::xmit_wait);
-    if (needs_tick && may_try(polling, tick_support_) &&
-        is_safe_to_try(polling, port, wire::SamplesControl::id)) {
-        co_await read_tick(polling, channel, link.number);
-        if (tick_) polling.proven.emplace(node.vendor_id, node.device_id, wire::SamplesControl::id);
-    }
+    if (needs_tick) co_await try_tick(polling, channel, port);
     if (tick_) sample.bytes_per_wait_tick = bytes_per_tick(*tick_, node, link);
     co_return Result<>{};
 }

@@ -44,6 +44,7 @@ private:
                                       wire::Mad question);
     Task<Result<>> read_row(Polling& polling, Channel& channel, std::size_t which, PortNumber port,
                             Sample& sample);
+    Task<> try_tick(Polling& polling, Channel& channel, fabric::PortIndex port);
     Task<> read_tick(Polling& polling, Channel& channel, PortNumber port);
 
     std::array<Support, attribute_count> support_{};

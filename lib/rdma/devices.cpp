@@ -16,7 +16,9 @@ class DeviceList {
 public:
     DeviceList() : list_(ibv_get_device_list(&count_), ibv_free_device_list) {}
 
-    std::span<ibv_device* const> devices() const { return {list_.get(), list_ ? std::size_t(count_) : 0}; }
+    std::span<ibv_device* const> devices() const {
+        return {list_.get(), list_ ? static_cast<std::size_t>(count_) : 0};
+    }
 
 private:
     int count_ = 0;

@@ -135,9 +135,29 @@ Result<News> read_news(const json& all) {
     return news;
 }
 
+struct CborHead {
+    enum Major : std::uint8_t { binary = 2, text = 3, list = 4, map = 5, tag = 6 };
+
+    unsigned major = 0;
+    std::uint64_t count = 0;
+};
+
+// Nothing for one that is cut short, is a tag, or states no length.
+std::optional<CborHead> take_cbor_head(std::span<const std::uint8_t>& bytes) {
+    if (bytes.empty()) return std::nullopt;
+    const unsigned major = bytes.front() >> 5;
+    const unsigned code = bytes.front() & 0x1f;
+    const std::size_t width = code < 24 ? 0 : 1U << (code - 24);
+    if (major == CborHead::tag || code > 27 || width >= bytes.size()) return std::nullopt;
+    std::uint64_t count = width == 0 ? code : 0;
+    for (const std::uint8_t byte : bytes.subspan(1, width)) count = count << 8 | byte;
+    bytes = bytes.subspan(1 + width);
+    return CborHead{major, count};
+}
+
 // The library's reader recurses without a limit, on nested items and on strings of no stated length.
 bool is_shallow_cbor(std::span<const std::uint8_t> bytes) {
-    enum Major : std::uint8_t { binary = 2, text = 3, list = 4, map = 5, tag = 6 };
+    using enum CborHead::Major;
     constexpr std::size_t deepest = 16;
     std::vector<std::uint64_t> items_left{1};  // at each level
     while (!items_left.empty()) {
@@ -145,14 +165,9 @@ bool is_shallow_cbor(std::span<const std::uint8_t> bytes) {
             items_left.pop_back();
             continue;
         }
-        if (bytes.empty() || items_left.size() > deepest) return false;
-        const unsigned major = bytes.front() >> 5;
-        const unsigned code = bytes.front() & 0x1f;
-        const std::size_t width = code < 24 ? 0 : 1U << (code - 24);
-        if (major == tag || code > 27 || width >= bytes.size()) return false;
-        std::uint64_t count = width == 0 ? code : 0;
-        for (const std::uint8_t byte : bytes.subspan(1, width)) count = count << 8 | byte;
-        bytes = bytes.subspan(1 + width);
+        const std::optional<CborHead> head = take_cbor_head(bytes);
+        if (!head || items_left.size() > deepest) return false;
+        const auto [major, count] = *head;
         if (major < binary || major > map) continue;
         if (count > bytes.size()) return false;
         if (major <= text) bytes = bytes.subspan(count);

@@ -25,7 +25,7 @@ mad::ClientLimits limits_of(const config::SmSettings& settings) {
 
 }  // namespace
 
-SubnetManager::SubnetManager(const Surroundings& surroundings, config::SmSettings settings,
+SubnetManager::SubnetManager(const Surroundings& surroundings, const config::SmSettings& settings,
                              bool only_observes)
     : loop_(surroundings.loop),
       dispatcher_(surroundings.dispatcher),

@@ -60,7 +60,7 @@ struct Surroundings {
 
 class SubnetManager {
 public:
-    SubnetManager(const Surroundings& surroundings, config::SmSettings settings, bool only_observes);
+    SubnetManager(const Surroundings& surroundings, const config::SmSettings& settings, bool only_observes);
     SubnetManager(const SubnetManager&) = delete;
     SubnetManager& operator=(const SubnetManager&) = delete;
     ~SubnetManager();

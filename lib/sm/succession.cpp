@@ -76,8 +76,8 @@ Verdict judge_as_contender(const ManagerRecord& self, Managers others, const Cir
 
 }  // namespace
 
-bool outranks(const ManagerRecord& one, const ManagerRecord& other) {
-    return one.priority != other.priority ? one.priority > other.priority : one.guid < other.guid;
+bool outranks(const ManagerRecord& one, const ManagerRecord& rival) {
+    return one.priority != rival.priority ? one.priority > rival.priority : one.guid < rival.guid;
 }
 
 Verdict judge(const ManagerRecord& self, Managers others, const Circumstances& circumstances) {

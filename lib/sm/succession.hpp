@@ -34,7 +34,7 @@ struct Circumstances {
 };
 
 // The higher priority wins, then the lower GUID.
-bool outranks(const ManagerRecord& one, const ManagerRecord& other);
+bool outranks(const ManagerRecord& one, const ManagerRecord& rival);
 
 // The others are in the order of their rank.
 Verdict judge(const ManagerRecord& self, std::span<const ManagerRecord> others,

@@ -328,6 +328,19 @@ Task<Result<Outcome>> PolicyKeeper::carry_out(Request request) {
     co_return outcome;
 }
 
+std::vector<std::string> PolicyKeeper::drop_confirmed(Awaited& awaited, Outcome& outcome) const {
+    std::vector<std::string> unconfirmed =
+        awaited.lanes ? subnet_.unconfirmed_lanes() : std::vector<std::string>{};
+    std::erase_if(awaited.ports, [&](const PortChange& port) {
+        if (!subnet_.has_confirmed_keys(port.guid)) return false;
+        // It has left since the change was worked out, and may be running beyond a split.
+        if (!subnet_.snapshot()->fabric->find_end_port(port.guid)) outcome.pending.push_back(port.name);
+        return true;
+    });
+    for (const PortChange& port : awaited.ports) unconfirmed.push_back(port.name);
+    return unconfirmed;
+}
+
 Task<Result<Outcome>> PolicyKeeper::await_hardware(Outcome outcome) {
     // A command that is repeated after a time-out changes nothing, and must still not pass for done.
     const bool is_repeat = outcome.ports.empty() && !outcome.changes_lanes;
@@ -341,14 +354,7 @@ Task<Result<Outcome>> PolicyKeeper::await_hardware(Outcome outcome) {
                     "this manager is a standby, and writes the policy if it becomes master");
             co_return outcome;
         }
-        unconfirmed = awaited.lanes ? subnet_.unconfirmed_lanes() : std::vector<std::string>{};
-        std::erase_if(awaited.ports, [&](const PortChange& port) {
-            if (!subnet_.has_confirmed_keys(port.guid)) return false;
-            // It has left since the change was worked out, and may be running beyond a split.
-            if (!subnet_.snapshot()->fabric->find_end_port(port.guid)) outcome.pending.push_back(port.name);
-            return true;
-        });
-        for (const PortChange& port : awaited.ports) unconfirmed.push_back(port.name);
+        unconfirmed = drop_confirmed(awaited, outcome);
         outcome.written = unconfirmed.empty() && subnet_.status().role == sm::Role::master;
     }
     if (is_repeat || !outcome.written) overdue_ = outcome.written ? Awaited{} : std::move(awaited);

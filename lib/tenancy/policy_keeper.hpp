@@ -76,6 +76,7 @@ private:
     Task<Result<>> store_change(const Request& request, Proposal& proposal, store::Provenance& provenance);
     Task<Result<>> save(store::PolicyCommit commit, PolicyPtr policy);
     Task<> mark_store_as_behind();
+    std::vector<std::string> drop_confirmed(Awaited& awaited, Outcome& outcome) const;  // names what is left
     Task<Result<Outcome>> await_hardware(Outcome outcome);
 
     EventLoop& loop_;

@@ -7,6 +7,7 @@ target_include_directories(weft_tap PRIVATE ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(weft_tap PRIVATE PkgConfig::IBUMAD ${CMAKE_DL_LIBS})
 
 add_library(weft_whole_mads MODULE tap/whole_mads.cpp)
+target_compile_options(weft_whole_mads PRIVATE -U_FORTIFY_SOURCE)  # which has a read() of its own
 target_link_libraries(weft_whole_mads PRIVATE PkgConfig::IBUMAD ${CMAKE_DL_LIBS})
 
 add_library(weft_mock_host MODULE tap/host.cpp)

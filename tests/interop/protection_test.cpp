@@ -139,7 +139,8 @@ protected:
             for (const Json& parameter : route["parameters"]) {
                 const std::string name = parameter["name"];
                 if (parameter["in"] == "path") {
-                    path = std::regex_replace(path, std::regex{"\\{" + name + "\\}"}, samples.at(name));
+                    path = std::regex_replace(path, std::regex{fmt::format("[{{]{}[}}]", name)},
+                                              samples.at(name));
                 } else if (parameter["required"] == true) {
                     path += fmt::format("{}={}&", name, samples.at(name));
                 }

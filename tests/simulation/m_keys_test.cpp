@@ -460,7 +460,7 @@ TEST_F(ProtectedFabric, ASubscriberHearsOfViolationsWithoutTheKeyAndOnlyUntilThe
     host.key = 0x5a5a;
     const wire::InformInfo subscription{.first_lid = permissive_lid,
                                         .is_generic = 1,
-                                        .subscribe = true,
+                                        .subscribe = 1,
                                         .type = wire::InformInfo::any,
                                         .number = static_cast<std::uint16_t>(wire::TrapNumber::bad_m_key),
                                         .producer = wire::InformInfo::any_producer};

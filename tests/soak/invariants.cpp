@@ -6,6 +6,7 @@ namespace weft::soak {
 namespace {
 
 bool carries_traffic(const sim::Hardware& hardware, const sim::Node& node) {
+    // NOLINTNEXTLINE(readability-use-anyofallof): a range of ids is no std::ranges::range
     for (const sim::PortIndex port : node.all_ports()) {
         if (hardware[port].peer && hardware[port].is_active()) return true;
     }

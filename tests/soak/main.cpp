@@ -83,7 +83,7 @@ private:
         int status = 0;
         const std::uint64_t seed = running_.extract(::wait(&status)).mapped();
         if (status != 0) ++failed_;
-        if (status != 0 && !(WIFEXITED(status) && WEXITSTATUS(status) == failed_by_the_checker))
+        if (status != 0 && (!WIFEXITED(status) || WEXITSTATUS(status) != failed_by_the_checker))
             fmt::print("seed {} failed: it crashed or hung\n", seed);
         if (++ended_ % seeds_between_reports == 0) report();
     }

@@ -53,6 +53,7 @@ Result<> write_reference(std::span<char*> arguments) {
 }  // namespace
 }  // namespace weft::reference
 
+// NOLINTNEXTLINE(bugprone-exception-escape): it runs only in the build, which then fails
 int main(int argc, char** argv) {
     const weft::Result<> written = weft::reference::write_reference({argv + 1, argv + argc});
     if (!written) fmt::print(stderr, "weft-reference: {}\n", written.error().message);

@@ -10,7 +10,7 @@ using admin::Json;
 
 // Zero stands for a value that is unknown, or that the port does not have.
 template <class Value>
-Json null_if_zero(Value value) {
+Json null_if_zero(const Value& value) {
     return value == Value{} ? Json{} : Json{value};
 }
 

@@ -13,7 +13,7 @@ Progress::Progress(ShowProgress show, std::string activity, Duration interval)
 }
 
 void Progress::update(std::string activity) {
-    const std::lock_guard lock{mutex_};
+    const std::scoped_lock lock{mutex_};
     activity_ = std::move(activity);
 }
 

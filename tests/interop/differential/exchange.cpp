@@ -47,8 +47,9 @@ Reply reply_in(const std::string& line) {
         const std::size_t size = std::min(stride, intact_bytes);
         reply.is_cut = at + size > intact_bytes;
         if (!reply.is_cut)
-            reply.records.emplace_back(data.begin() + std::ptrdiff_t(at),
-                                       data.begin() + std::ptrdiff_t(std::min(at + size, data.size())));
+            reply.records.emplace_back(
+                data.begin() + static_cast<std::ptrdiff_t>(at),
+                data.begin() + static_cast<std::ptrdiff_t>(std::min(at + size, data.size())));
     }
     // It counts the manager's own packets.
     if (mad.attr_id == IB_MAD_ATTR_SMINFO_RECORD)

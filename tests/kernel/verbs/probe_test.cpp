@@ -123,7 +123,7 @@ TEST_F(Probe, AWrongTokenIsRefusedAndTheRightOneStillServed) {
 TEST_F(Probe, SilentAndGarbledCallersDoNotKeepTheProberOut) {
     listen();
     std::vector<probe::Socket> callers;
-    for (std::size_t count = 0; count < 2 * probe::most_waiting_callers; ++count) callers.push_back(call());
+    while (callers.size() < 2 * probe::most_waiting_callers) callers.push_back(call());
     ASSERT_TRUE(probe::send_all(callers.back(), std::vector<std::uint8_t>(4096, 'x')));
     EXPECT_TRUE(eventually([&] { return has_hung_up(callers.front()) && has_hung_up(callers.back()); }));
     EXPECT_EQ(probe(small_and_brief).at("passed"), true);

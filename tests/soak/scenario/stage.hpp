@@ -79,11 +79,11 @@ struct Stage {
         return finish(machine, machine.manager().reload("alice"));
     }
 
-    void swap_places(const sim::PortName& one, const sim::PortName& ones_place, const sim::PortName& other,
-                     const sim::PortName& others_place) {
-        for (const sim::PortName& host : {one, other}) network.unplug(host);
-        network.connect(one, others_place);
-        network.connect(other, ones_place);
+    void swap_places(const sim::PortName& host_a, const sim::PortName& place_a, const sim::PortName& host_b,
+                     const sim::PortName& place_b) {
+        for (const sim::PortName& host : {host_a, host_b}) network.unplug(host);
+        network.connect(host_a, place_b);
+        network.connect(host_b, place_a);
     }
     void cut_off(const std::string& leaf) {
         for (const unsigned port : {3, 4}) network.unplug({leaf, port});

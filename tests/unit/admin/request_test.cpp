@@ -125,26 +125,30 @@ TEST_F(Requests, WhoeverMayChangeTheFabricWaitsForOnlyOneOfTheReaders) {
     EXPECT_THAT(read, testing::Each(testing::Optional(testing::Field(&Response::status, 200))));
 }
 
-TEST_F(Requests, AnyBytesGetAJsonReply) {
-    constexpr unsigned seed = 1;
-    SCOPED_TRACE(fmt::format("seed {}", seed));
-    std::mt19937 random{seed};
+Request noisy_request(const Route& route, std::mt19937& random) {
     const auto noise = [&] {
         std::string bytes(random() % 12, '\0');
         for (char& byte : bytes)
             byte = random() % 4 == 0 ? static_cast<char>(random()) : "{}[]\":-/019x"[random() % 12];
         return bytes;
     };
+    Request request{.method = std::string{route.method}, .path = std::string{route.pattern}};
+    if (random() % 8 == 0) request.path += noise();
+    if (random() % 4 == 0) request.body = noise();
+    for (const Parameter& parameter : route.parameters) {
+        if (random() % 2 == 0) request.query.emplace_back(parameter.name, noise());
+    }
+    return request;
+}
+
+TEST_F(Requests, AnyBytesGetAJsonReply) {
+    constexpr unsigned seed = 1;
+    SCOPED_TRACE(fmt::format("seed {}", seed));
+    std::mt19937 random{seed};
     sweep();
     for (int round = 0; round < 200; ++round) {
         for (const Route& route : all_routes()) {
-            Request request{.method = std::string{route.method}, .path = std::string{route.pattern}};
-            if (random() % 8 == 0) request.path += noise();
-            if (random() % 4 == 0) request.body = noise();
-            for (const Parameter& parameter : route.parameters) {
-                if (random() % 2 == 0) request.query.emplace_back(parameter.name, noise());
-            }
-            const Response response = send(request);
+            const Response response = send(noisy_request(route, random));
             // This manager has no policy and no fabric, and nothing else may be unavailable.
             if (response.status >= 500) {
                 ASSERT_THAT(response.body,

@@ -60,7 +60,7 @@ TEST_F(SecretsFile, ErrorsGiveTheLineAndTheCauseButNothingOfTheText) {
         {"{hunter2: 1, hunter2: 2}", "already given on line 2"},
         {"shared_secret: !hunter2hunter2hunter2", "a YAML tag"},
         {"shared_secret: *hunter2hunter2hunter2", "single quotes"},
-        {"shared_secret: \"\\hunter2hunter2hunter2\"", "single quotes"},
+        {R"(shared_secret: "\hunter2hunter2hunter2")", "single quotes"},
         {"shared_secret: \"hunter2hunter2hunter2", "closing quote"},
         {"\tshared_secret: hunter2hunter2hunter2", "a tab"}};
     for (const auto& [line, cause] : cases) {

@@ -12,7 +12,7 @@ using testing::ElementsAre;
 using testing::StartsWith;
 
 class SupervisedManager : public testing::Test, public test::IdleControl {
-protected:
+public:
     admin::ManagerStatus status() const override { return current; }
     std::shared_ptr<const fabric::Snapshot> snapshot() const override { return {}; }
     Task<Result<admin::ReloadReport>> reload(std::string /*requested_by*/) override {
@@ -21,6 +21,7 @@ protected:
         co_return admin::ReloadReport{};
     }
 
+protected:
     std::vector<std::string> heard_within(Duration span) {
         loop.run_for(span);
         return std::exchange(heard, {});

@@ -83,8 +83,8 @@ Result<std::string> folder_listing(const std::filesystem::path& folder) {
 Result<std::string> journal(std::string_view choice) {
     const std::string command =
         fmt::format("journalctl --no-pager --quiet --output=short-iso-precise {} 2>&1", choice);
-    std::FILE* pipe =
-        ::popen(command.c_str(), "re");  // NOLINT(cert-env33-c): no word of it comes from outside
+    // NOLINTNEXTLINE(bugprone-command-processor): no word of it comes from outside
+    std::FILE* pipe = ::popen(command.c_str(), "re");
     if (pipe == nullptr) return fail_with_errno(errno, "journalctl");
     std::string text;
     std::array<char, 1 << 14> buffer{};

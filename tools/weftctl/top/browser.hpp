@@ -29,6 +29,7 @@ public:
     Browser(Invocation invocation, Send send) : invocation_(std::move(invocation)), send_(std::move(send)) {}
     Browser(const Browser&) = delete;
     Browser& operator=(const Browser&) = delete;
+    // NOLINTNEXTLINE(bugprone-exception-escape): no variant here is ever without a value
     ~Browser() { release(); }
 
     // How the program ends, if there is no daemon to show.
