@@ -105,8 +105,8 @@ private:
     }
 
     static std::optional<wire::NodeType> type_of_guid_setting(std::string_view key) {
-        const std::size_t guid = key.find("guid");
-        return guid == std::string_view::npos ? std::nullopt : type_named(key.substr(0, guid));
+        constexpr std::string_view ending = "guid";
+        return key.ends_with(ending) ? type_named(key.substr(0, key.size() - ending.size())) : std::nullopt;
     }
 
     static bool is_setting(std::string_view key) {
