@@ -36,17 +36,18 @@ refuses 'failed' systemctl start weft
 systemctl stop weft
 says 'rxe0 port 1 is Ethernet' journalctl --unit=weft
 
-scenario "The sandbox opens the management devices, and no others"
+scenario "The sandbox opens InfiniBand devices, and no others"
+mknod --mode=666 /dev/open-to-all c 4 63 # a terminal
 mkdir /run/systemd/system/weft.service.d
 cat >/run/systemd/system/weft.service.d/devices.conf <<'UNIT'
 [Service]
-ExecStartPre=sh -c "cd /dev/infiniband && true <>umad0 && test -w issm0 && ! (true <>uverbs0) && echo only management"
+ExecStartPre=sh -c "true <>/dev/infiniband/umad0 && ! true <>/dev/open-to-all && echo only InfiniBand"
 ExecStart=
 ExecStart=sh -c "exit 3"
 UNIT
 systemctl daemon-reload
 refuses 'failed' systemctl start weft
-eventually journalctl --quiet --unit=weft --grep='^only management$'
+eventually journalctl --quiet --unit=weft --grep='^only InfiniBand$'
 
 scenario "A start that finds the port taken is not tried again"
 equal "$(systemctl show --value --property=SubState weft)" failed
