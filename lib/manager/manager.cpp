@@ -12,6 +12,7 @@
 #include "sa/administrator.hpp"
 #include "sm/subnet_manager.hpp"
 #include "store/state_store.hpp"
+#include "tenancy/outcome.hpp"
 #include "tenancy/policy_keeper.hpp"
 #include "tenancy/takeover.hpp"
 
@@ -240,6 +241,8 @@ private:
             co_await replicator_.confirm(longest_wait_for_standbys);
         // So that a status right after the change shows them in step.
         co_await subnet_.ask_standbys();
+        if constexpr (std::is_same_v<Outcome, tenancy::Outcome>)
+            name_ports_that_left(outcome, *snapshot()->fabric);
         for (const replica::Laggard& laggard : laggards) {
             // It may have been given the same files.
             if (std::is_same_v<Outcome, tenancy::Outcome> && laggard.manager.kin == sm::Kin::weft &&

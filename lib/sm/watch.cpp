@@ -90,6 +90,7 @@ Task<> Watch::acknowledge(Guid node) {
     Device& device = inventory_[node];
     if (!device.switch_info->port_state_changed) co_return;
     Result<> outcome = co_await access_.clear_change_flag(node);
+    if (outcome) outcome = co_await access_.read_port({node, PortNumber{0}});
     for (const PortNumber number : device.cabled_port_numbers()) {
         const PortId id{node, number};
         if (device[number].state() == wire::PortState::init) {

@@ -43,9 +43,45 @@ private:
         return tables_[node] ? tables_[node]->block_count() : 0;
     }
 
+    // A running host that has yet to be told to register again, or that has not even answered.
+    bool awaits_reregistration(fabric::PortIndex outlet) const {
+        const PortRecord& record = writing_.record_of(outlet);
+        const std::optional<fabric::PortIndex> peer = writing_.fabric()[outlet].peer;
+        if (!peer) return record.is_active() && record.far.dead_end == DeadEnd::silent;
+        return writing_.record_of(*peer).must_reregister;
+    }
+
+    // Their old branches stay: nothing else would tell the next manager that they belong to groups.
+    std::uint16_t witnesses(NodeIndex node, std::size_t position) const {
+        const fabric::Node& device = writing_.fabric()[node];
+        const std::size_t first = position * MulticastBlock::ports_per_position;
+        const std::size_t end =
+            std::min<std::size_t>(first + MulticastBlock::ports_per_position, device.port_count + 1U);
+        std::uint16_t mask = 0;
+        for (std::size_t number = first; number < end; ++number) {
+            if (awaits_reregistration(fabric::PortIndex{device.first_port.value() + number}))
+                mask |= static_cast<std::uint16_t>(1U << (number - first));
+        }
+        return mask;
+    }
+
+    bool has_witnesses(NodeIndex node) const {
+        for (std::size_t position = 0; position < device_of(node).multicast_positions(); ++position) {
+            if (witnesses(node, position) != 0) return true;
+        }
+        return false;
+    }
+
     MulticastBlock planned(NodeIndex node, std::size_t index) const {
-        return tables_[node] && index < tables_[node]->blocks.size() ? tables_[node]->blocks[index]
-                                                                     : MulticastBlock{};
+        const bool is_planned = tables_[node] && index < tables_[node]->blocks.size();
+        MulticastBlock block = is_planned ? tables_[node]->blocks[index] : MulticastBlock{};
+        const Device& device = device_of(node);
+        const std::uint16_t kept = witnesses(node, index % device.multicast_positions());
+        const std::optional<MulticastBlock> held =
+            kept != 0 && is_live(node, index) ? device.multicast.at(index) : std::nullopt;
+        for (std::size_t entry = 0; held && entry < MulticastBlock::size; ++entry)
+            block.masks[entry] |= static_cast<std::uint16_t>(held->masks[entry] & kept);
+        return block;
     }
 
     // What is past the switch's top forwards nothing, whatever it holds.
@@ -110,7 +146,8 @@ private:
 
     Task<> fill_table(NodeIndex node) {
         Device& device = device_of(node);
-        bool is_whole = true;
+        const bool keeps_old_branches = has_witnesses(node);
+        bool is_whole = !keeps_old_branches;
         for (std::size_t index = 0; index < planned_blocks(node) * device.multicast_positions(); ++index) {
             const std::optional<MulticastBlock> held = device.multicast.at(index);
             const MulticastBlock wanted = safe_part(node, index);
@@ -121,7 +158,9 @@ private:
             if (!written) co_return;
         }
         // The top moves last, so that the switch never uses an entry that nobody wrote.
-        if (device.has_multicast_top() &&
+        const bool would_hide_them =
+            keeps_old_branches && planned_blocks(node) < device.live_multicast_blocks();
+        if (device.has_multicast_top() && !would_hide_them &&
             device.switch_info->multicast_top != device.multicast_top_for(planned_blocks(node))) {
             if (writing_.has_given_up()) co_return;
             const Result<> written =

@@ -129,4 +129,12 @@ Result<Outcome> compare(const Intent* before, const Intent& after, const fabric:
     return outcome;
 }
 
+void name_ports_that_left(Outcome& outcome, const fabric::Fabric& fabric) {
+    const std::set<std::string> named{outcome.pending.begin(), outcome.pending.end()};
+    for (const PortChange& port : outcome.ports) {
+        if (!fabric.find_end_port(port.guid) && !named.contains(port.name))
+            outcome.pending.push_back(port.name);
+    }
+}
+
 }  // namespace weft::tenancy

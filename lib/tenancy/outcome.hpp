@@ -11,4 +11,7 @@ namespace weft::tenancy {
 Result<Outcome> compare(const partition::Intent* before, const partition::Intent& after,
                         const fabric::Snapshot& seen, const partition::KeyPasts& pasts);
 
+// Ports that have left since they confirmed a change may be beyond a split, under a standby that lacks it.
+void name_ports_that_left(Outcome& outcome, const fabric::Fabric& fabric);
+
 }  // namespace weft::tenancy

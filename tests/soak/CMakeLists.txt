@@ -25,3 +25,8 @@ foreach(batch RANGE 3)
   add_test(NAME Soak.SeedsFrom${first} COMMAND weft_soak ${first} ${seeds_in_a_batch})
   set_tests_properties(Soak.SeedsFrom${first} PROPERTIES LABELS soak TIMEOUT 600)
 endforeach()
+# Seeds past those that once found a fault.
+foreach(seed 4421 4689 5736 7065 7577 8623 8790)
+  add_test(NAME Soak.Seed${seed} COMMAND weft_soak ${seed} 1)
+  set_tests_properties(Soak.Seed${seed} PROPERTIES LABELS soak)
+endforeach()

@@ -53,9 +53,8 @@ void Faults::swap_hosts() {
     if (one == other || !ones_place || !others_place) return;
     for (const Machine& machine : world_.machines) {
         const sim::PortIndex port = world_.port_of(machine);
-        if ((port == one || port == other) && machine.is_in_a_pass() &&
-            world_.hardware()[*ones_place].node != world_.hardware()[*others_place].node)
-            invariants_.excuse("a manager's cable goes to another switch in the middle of a pass");
+        if ((port == one || port == other) && machine.is_in_a_pass())
+            invariants_.excuse("a manager's cable is moved in the middle of a pass");
     }
     pull({one, *ones_place});
     pull({other, *others_place});

@@ -74,7 +74,10 @@ void Promises::acknowledged(const Wishes& wishes, const Machine& by, const tenan
         const auto names_it = [&](const std::string& label) {
             return is_label_of(label, host.name, host.guid);
         };
-        if (wish.is_news && std::ranges::none_of(outcome.pending, names_it))
+        // A reload may have read files that were edited again, and then never saw this wish.
+        const bool is_overtaken =
+            tenants.at(wish.seat.tenant).is_in_files() && wish.number + 1 < record.asked.size();
+        if (wish.is_news && !is_overtaken && std::ranges::none_of(outcome.pending, names_it))
             record.in_hardware = std::max(record.in_hardware, wish.oldest_rival);
     }
     if (!outcome.written) return;

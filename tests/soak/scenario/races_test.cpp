@@ -113,6 +113,20 @@ TEST_F(Races, ARemovedHostThatHasJustBeenCutOffIsPending) {
     EXPECT_THAT(outcome->pending, Contains(testing::StartsWith("gpu004")));
 }
 
+TEST_F(Races, ASwitchThatRebootsAtAnyMomentOfARestartGetsItsLidBack) {
+    start(first);
+    for (Duration delay{}; delay < 2ms; delay += 40us) {
+        first.crash();
+        network.unplug({"gpu006"});
+        network.plug({"gpu006"});
+        ASSERT_THAT(first.start(), test::Succeeds());
+        loop.run_for(delay);
+        network.reboot("leaf03");
+        settle();
+        ASSERT_THAT(sim::audit(network), IsEmpty()) << "after " << delay.count() << " ns";
+    }
+}
+
 TEST_F(Races, AHostThatWasCutOffAtATakeoverIsToldToRegisterAgain) {
     start(first);
     first.crash();
