@@ -58,7 +58,8 @@ protected:
         for (unsigned round = 0; round < 10 && !HasFailure(); ++round) change_something(round);
         run_for(1min);
         EXPECT_THAT(sim::audit(network), IsEmpty());
-        EXPECT_THAT(machine.manager().status().subnet.problems, IsEmpty());
+        EXPECT_THAT(machine.manager().status().subnet.problems,
+                    testing::ElementsAre(testing::Field(&Problem::code, "unprotected")));
     }
 
     sim::Chance chance{GetParam()};

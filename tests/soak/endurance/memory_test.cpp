@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 #include <malloc.h>
+#include <sqlite3.h>
 
 #include "sim/audit.hpp"
 #include "soak/rig/machine.hpp"
@@ -55,7 +56,14 @@ protected:
 };
 
 TEST_F(Memory, IsFlatOverTenThousandSweeps) {
-    run_sweeps(3'000);  // which fills the rings of events and images
+    // What is bounded must be full first. SQLite's caches would take far longer to reach their own limits.
+    sqlite3_soft_heap_limit64(200'000);
+    run_sweeps(7'000);
+    ASSERT_EQ(master.manager().events().latest().size(), Events::most_kept);
+    // A standby has few events, so its ring is filled with copies of one that it would have.
+    auto& events = const_cast<Events&>(standby.manager().events());
+    const Event usual = events.latest().back();
+    while (events.latest().size() < Events::most_kept) events.record_quietly(usual);
     const std::uint64_t passes = master.manager().status().subnet.passes;
     const std::size_t before = allocated_bytes();
     run_sweeps(10'000);
