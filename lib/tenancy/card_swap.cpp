@@ -5,6 +5,7 @@
 #include "base/text.hpp"
 #include "config/partition_lookup.hpp"
 #include "tenancy/edits.hpp"
+#include "tenancy/port_set.hpp"
 
 namespace weft::tenancy {
 namespace {
@@ -15,11 +16,14 @@ bool holds_pin(const Pins& pins, const Pin& pin) {
 }
 
 // A removal through the API counts too: it may be all that keeps a host out that the files list by name.
-bool is_kept_out(Guid port, const config::Partition& partition, const Edits& edits) {
-    const auto excepts = [&](const config::Partition* one) {
-        return one != nullptr && std::ranges::count(one->except, config::Selector{port}) > 0;
-    };
-    return excepts(&partition) || excepts(partition_with_key(edits.amended, partition.pkey));
+bool is_kept_out(Guid port, const config::Partition& partition, const Edits& edits,
+                 const HostDirectory& hosts) {
+    PortSet excepted{hosts};
+    for (const config::Partition* one : {&partition, partition_with_key(edits.amended, partition.pkey)}) {
+        if (one == nullptr) continue;
+        for (const config::Selector& selector : one->except) excepted.add(selector);
+    }
+    return excepted.overlaps(port);
 }
 
 std::optional<config::Membership> membership_by_guid(Guid port, const config::Partition& partition) {
@@ -37,10 +41,11 @@ void pass_on(Guid old_port, Guid new_port, const config::Partition& partition, R
              const HostDirectory& hosts) {
     std::vector<config::Member> added;
     std::vector<config::Selector> removed;
-    if (is_kept_out(old_port, partition, revision.edits)) {
+    if (is_kept_out(old_port, partition, revision.edits, hosts)) {
         removed.emplace_back(new_port);
     } else if (const auto membership = membership_by_guid(old_port, partition)) {
-        added.push_back({new_port, *membership});
+        if (!is_kept_out(new_port, partition, revision.edits, hosts))
+            added.push_back({new_port, *membership});
         // The old card may turn up in another tenant's host, where it must still reach the manager.
         if (partition.pkey == default_partition) {
             added.push_back({old_port, config::Membership::limited});
@@ -78,21 +83,25 @@ std::optional<std::string> pass_on_memberships(const CardSwap& swap, const confi
     const bool can_be_paired = swap.old_ports.size() == swap.new_ports.size();
     std::vector<std::string> names;
     for (const config::Partition& partition : in_force.partitions) {
-        const auto is_listed = [&](Guid port) {
-            return is_kept_out(port, partition, revision.edits) || membership_by_guid(port, partition);
-        };
+        const auto is_out = [&](Guid port) { return is_kept_out(port, partition, revision.edits, hosts); };
+        const auto is_listed = [&](Guid port) { return is_out(port) || membership_by_guid(port, partition); };
         if (std::ranges::none_of(swap.old_ports, is_listed)) continue;
         names.push_back(partition.name);
-        for (std::size_t index = 0; can_be_paired && index < swap.old_ports.size(); ++index)
-            pass_on(swap.old_ports[index], swap.new_ports[index], partition, revision, hosts);
+        if (can_be_paired) {
+            for (std::size_t index = 0; index < swap.old_ports.size(); ++index)
+                pass_on(swap.old_ports[index], swap.new_ports[index], partition, revision, hosts);
+        } else if (std::ranges::any_of(swap.old_ports, is_out)) {
+            const std::vector<config::Selector> all{swap.new_ports.begin(), swap.new_ports.end()};
+            change_members(revision, partition, {}, all, hosts);
+        }
     }
     if (names.empty()) return std::nullopt;
     if (can_be_paired) {
         return fmt::format("in {}, what was said of {}'s old card by GUID now holds for its new one",
                            listed(names), swap.name);
     }
-    return fmt::format("{} had {} and has {}, so what is said of them by GUID in {} does not pass on",
-                       swap.name, counted(swap.old_ports.size(), "other port"),
+    return fmt::format("{} had {} and has {}, so of what {} said by GUID, only exceptions pass on", swap.name,
+                       counted(swap.old_ports.size(), "other port"),
                        counted(swap.new_ports.size(), "new one"), listed(names));
 }
 

@@ -297,7 +297,8 @@ TEST_F(Tenancy, ANewCardTakesThePlaceOfTheOldWhereThePolicyHasItsGuid) {
     start(
         fmt::format("partitions:\n- {{name: a, pkey: 0x10, full: [{0}]}}\n"
                     "- {{name: b, pkey: 0x20, full: [hosts], except: [{0}]}}\n"
-                    "- {{name: c, pkey: 0x30, full: [gpu004]}}",
+                    "- {{name: c, pkey: 0x30, full: [gpu004]}}\n"
+                    "- {{name: d, pkey: 0x40, full: [{0}], except: [gpu004]}}",
                     old_card));
     ASSERT_THAT(rig.site.change(remove("c", old_card)), Succeeds());
     rig.network.rename("spare", "gpu004 mlx5_0");
@@ -306,11 +307,24 @@ TEST_F(Tenancy, ANewCardTakesThePlaceOfTheOldWhereThePolicyHasItsGuid) {
     EXPECT_THAT(rig.site.change(tenancy::PinName{"gpu004"}).value().notes,
                 Contains(HasSubstr("now holds for its new one")));
     restart();
-    EXPECT_THAT(rig.keys({"spare"}), AllOf(Contains(0x8010), Not(Contains(0x8020)), Not(Contains(0x8030))));
+    EXPECT_THAT(rig.keys({"spare"}),
+                AllOf(Contains(0x8010), Not(Contains(0x8020)), Not(Contains(0x8030)), Not(Contains(0x8040))));
 
     rig.network.move_cable({"gpu006"}, {"gpu004"});
     rig.settle();
     EXPECT_THAT(rig.keys({"gpu004"}), AllOf(Contains(0x7fff), Not(Contains(0x8010))));
+}
+
+TEST_F(Tenancy, WhereOldAndNewPortsCannotBePairedOnlyExceptionsPassOn) {
+    start(
+        fmt::format("partitions:\n- {{name: a, pkey: 0x10, full: [{0}]}}\n"
+                    "- {{name: b, pkey: 0x20, full: [gpu004], except: [{0}]}}",
+                    rig.network.guid({"gpu004"})));
+    rig.network.unplug({"gpu004"});
+    rig.settle();
+    const tenancy::PinName two_cards{"gpu004", {rig.network.guid({"gpu005"}), rig.network.guid({"gpu006"})}};
+    EXPECT_THAT(rig.site.change(two_cards).value().notes, Contains(HasSubstr("only exceptions pass on")));
+    for (const char* host : {"gpu005", "gpu006"}) EXPECT_THAT(rig.keys({host}), ElementsAre(0x7fff));
 }
 
 TEST_F(Tenancy, TheNodeNameMapComesBeforeDescriptions) {
