@@ -19,6 +19,7 @@ struct MulticastRecord {
     fabric::MulticastBlockSet in_use;
     // The plan that it has in full, which is null if it forwards no group.
     std::optional<std::shared_ptr<const fabric::MulticastTable>> in_place;
+    bool keeps_old_branches = false;  // beside that plan, to hosts that have yet to register again
 
     std::optional<wire::MulticastBlock> at(std::size_t index) const;
     void make_room_for(std::size_t index);

@@ -26,6 +26,7 @@ public:
         for (const NodeIndex node : writing_.fabric().switches()) {
             MulticastRecord& record = device_of(node).multicast;
             if ((in_use & ~record.in_use).any() || record.in_place != tables_[node]) record.in_place.reset();
+            if (record.keeps_old_branches) record.in_place.reset();
             record.in_use |= in_use;
             if (!record.in_place && device_of(node).has_routes()) switches.push_back(node);
         }
@@ -47,8 +48,10 @@ private:
     bool awaits_reregistration(fabric::PortIndex outlet) const {
         const PortRecord& record = writing_.record_of(outlet);
         const std::optional<fabric::PortIndex> peer = writing_.fabric()[outlet].peer;
-        if (!peer) return record.is_active() && record.far.dead_end == DeadEnd::silent;
-        return writing_.record_of(*peer).must_reregister;
+        if (peer) return writing_.record_of(*peer).must_reregister;
+        // Only a host's switch port enforces partitions. A branch to a silent switch could close a loop.
+        return record.is_active() && record.far.dead_end == DeadEnd::silent &&
+               (record.info->enforce_inbound || record.info->enforce_outbound);
     }
 
     // Their old branches stay: nothing else would tell the next manager that they belong to groups.
@@ -146,8 +149,8 @@ private:
 
     Task<> fill_table(NodeIndex node) {
         Device& device = device_of(node);
-        const bool keeps_old_branches = has_witnesses(node);
-        bool is_whole = !keeps_old_branches;
+        device.multicast.keeps_old_branches = has_witnesses(node);
+        bool is_whole = true;
         for (std::size_t index = 0; index < planned_blocks(node) * device.multicast_positions(); ++index) {
             const std::optional<MulticastBlock> held = device.multicast.at(index);
             const MulticastBlock wanted = safe_part(node, index);
@@ -159,7 +162,7 @@ private:
         }
         // The top moves last, so that the switch never uses an entry that nobody wrote.
         const bool would_hide_them =
-            keeps_old_branches && planned_blocks(node) < device.live_multicast_blocks();
+            device.multicast.keeps_old_branches && planned_blocks(node) < device.live_multicast_blocks();
         if (device.has_multicast_top() && !would_hide_them &&
             device.switch_info->multicast_top != device.multicast_top_for(planned_blocks(node))) {
             if (writing_.has_given_up()) co_return;
