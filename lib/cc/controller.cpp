@@ -11,12 +11,12 @@ constexpr Duration pause_between_rounds = 5s;
 }  // namespace
 
 void Controller::configure(config::CongestionSettings settings, std::uint64_t key) {
-    if (settings == settings_ && key == agents_.key()) return;
+    const bool is_news = settings != settings_ || key != agents_.key();
     settings_ = std::move(settings);
     agents_.set_key(key);
     if (duty_) duty_->writer.retry_now();
     review();
-    last_configured_change_ = changes_;
+    if (is_news) last_configured_change_ = changes_;
 }
 
 void Controller::on_snapshot(SnapshotPtr snapshot, bool is_master) {

@@ -37,14 +37,14 @@ bool are_different_files(const Path& one, const Path& other) {
     return first && second && *first != *second;
 }
 
-// To OpenSM, a file of comments alone is a policy with no partitions.
-Result<config::Policy> read_partitions(const Path& file) {
+// With a file of comments alone, OpenSM runs as with none.
+Result<std::optional<config::Policy>> read_partitions(const Path& file) {
     const std::string text = WEFT_TRY(read_text_file(file, config::yaml::most_bytes));
     const auto is_remark = [](std::string_view line) {
         return trim(line).empty() || trim(line).starts_with('#');
     };
-    if (!trim(text).empty() && std::ranges::all_of(split(text, '\n'), is_remark)) return config::Policy{};
-    return config::parse_policy(text, file.native());
+    if (!trim(text).empty() && std::ranges::all_of(split(text, '\n'), is_remark)) return std::nullopt;
+    return WEFT_TRY(config::parse_policy(text, file.native()));
 }
 
 // Where an option says, or else by the same name in one of the folders: a copy of another machine's files has
@@ -105,13 +105,12 @@ Result<Import> read_opensm(const OpenSmFiles& named, const UsualPlaces& usual) {
     };
     note(conf.notes());
 
-    if (files.partitions) {
-        import.policy = WEFT_TRY(read_partitions(*files.partitions));
-        if (import.policy->partitions.empty())
-            note({"partitions.conf has no partition, so hosts are only limited members of the default one"});
+    if (files.partitions) import.policy = WEFT_TRY(read_partitions(*files.partitions));
+    if (import.policy) {
         note(apply_options(*import.policy, conf));
     } else {
-        note({"no partitions.conf was found, so no policy is written"});
+        note({files.partitions ? "partitions.conf has only comments, so no policy is written"
+                               : "no partitions.conf was found, so no policy is written"});
     }
     if (files.guid2lid) {
         const std::string text = WEFT_TRY(read_text_file(*files.guid2lid, most_guid2lid_bytes));

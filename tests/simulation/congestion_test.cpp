@@ -91,13 +91,18 @@ TEST_F(Congestion, DriftInAHostsTableIsMended) {
     EXPECT_EQ(state_of("gpu002").table[1].entries.back().multiplier, 127);
 }
 
-TEST_F(Congestion, AReloadThatChangesNoneOfItWaitsForNoDevice) {
+TEST_F(Congestion, AReloadThatChangesNoneOfItTriesFailedDevicesAgainButDoesNotWait) {
     state_of("gpu002").key = {.key = 0x5ec2e7, .is_protected = true};
     turn_on();
     rig.loop.run_for(30min);
-    rig.network.reset_mad_counts();
+    const TimePoint began = rig.loop.now();
     ASSERT_THAT(rig.site.reload(), Succeeds());
-    EXPECT_EQ(sent(), 0);
+    EXPECT_LT(rig.loop.now() - began, 100ms);
+
+    state_of("gpu002").key = {};
+    ASSERT_THAT(rig.site.reload(), Succeeds());
+    rig.loop.run_for(10s);
+    EXPECT_THAT(rig.site.problems(), IsEmpty());
 }
 
 TEST_F(Congestion, ItGetsThroughWhenMadsAreLost) {

@@ -71,10 +71,10 @@ TEST_F(Importing, OpenSmNeedsNoOptionsButSomethingMustBeThere) {
     EXPECT_THAT(read(), FailsWith(ErrorCode::not_found, "none of OpenSM's files is in"));
 }
 
-TEST_F(Importing, CommentsAloneAreAPolicyWithNoPartitions) {
+TEST_F(Importing, CommentsAloneLeaveTheFabricOpenAsOpenSmDoes) {
     write_partitions("# red=0x10 : ALL;\r\n\r\n");
-    EXPECT_THAT(import().value().translation.notes, Contains(HasSubstr("has no partition")));
-    EXPECT_THAT(policy().partitions, Not(Contains(Field(&config::Partition::name, "red"))));
+    EXPECT_THAT(import().value().translation.notes, Contains(HasSubstr("has only comments")));
+    EXPECT_THAT(weft_files(), Not(Contains("partitions.yaml")));
 }
 
 TEST_F(Importing, ASettingThatOpenSmNoLongerHasDoesNotSurviveASecondImport) {

@@ -60,8 +60,9 @@ Outcome make_bug_report(Invocation invocation, const Send& send) {
     const Folders folders = take_folders(invocation);
     const config::Sources sources{.default_folder = config::usual_config_folder,
                                   .instance_folder = folders.config};
-    const ReportSections sections = gather_report(invocation, send, folders, sources);
+    ReportSections sections = gather_report(invocation, send, folders, sources);
     const Result<std::vector<std::string>> secrets = spellings_of_secrets(sources);
+    if (!secrets) sections.push_back({"search for secrets", fail(secrets.error())});
     const std::string text = report_text(sections, secrets.value_or(std::vector<std::string>{}));
     if (::dprintf(file.get(), "%s", text.c_str()) < 0) {
         const Error error = fail_with_errno(errno, path.native()).value();
