@@ -35,7 +35,8 @@ Result<archive::TimeRange> time_range(const Call& call, std::optional<Duration> 
     if (!from && !usual_length)
         return fail(ErrorCode::invalid_argument, "a range needs a start: give from as well as to");
 
-    archive::TimeRange range{.to = to ? WEFT_TRY(parse_wall_time(*to, now)) : now};
+    archive::TimeRange range;
+    range.to = to ? WEFT_TRY(parse_wall_time(*to, now)) : now;
     range.from = from ? WEFT_TRY(parse_wall_time(*from, now))
                       : std::max(range.to, WallTime{}) - usual_length.value_or(0s);
     if (range.from < range.to) return range;

@@ -60,7 +60,8 @@ inline void take_value(Result<>& /*result*/) {}
 
 }  // namespace weft
 
-// The value of a Result, or an early return of its error. Not for coroutines.
+// The value of a Result, or an early return of its error. Not for coroutines, nor among the members of an
+// aggregate after the first, where g++ 12 would leak those before it.
 #define WEFT_TRY(...) WEFT_TRY_AS(WEFT_JOIN(tried_, __COUNTER__), __VA_ARGS__)
 #define WEFT_TRY_AS(name, ...)                                       \
     __extension__({                                                  \

@@ -62,7 +62,8 @@ struct Files {
 };
 
 Result<Files> read_files_beside(config::Settings settings, const config::Sources& sources) {
-    Files files{std::move(settings), WEFT_TRY(config::load_secrets(sources))};
+    Files files{std::move(settings)};
+    files.secrets = WEFT_TRY(config::load_secrets(sources));
     WEFT_TRY(config::check_protection(files.settings, files.secrets));
     files.given_names = WEFT_TRY(read_given_names(files.settings));
     return files;

@@ -62,7 +62,8 @@ private:
 
     Result<Performance> measure(rdma::Operation operation) {
         const Latency latency = WEFT_TRY(traffic_.measure_latency(operation));
-        return Performance{latency, WEFT_TRY(traffic_.measure_bandwidth(operation))};
+        const auto bandwidth = WEFT_TRY(traffic_.measure_bandwidth(operation));
+        return Performance{latency, bandwidth};
     }
 
     void record(const Error& error) {

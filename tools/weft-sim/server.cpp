@@ -105,13 +105,15 @@ Result<> Server::admit(ControlMessage& message, const SocketName& sender) {
     std::uint32_t slot = 0;
     while (clients_.contains(slot)) ++slot;
 
-    const Arrival arrival{
-        .tag = unused_tag(),
-        .process = greeting.id,
-        .port = WEFT_TRY(port_at({greeting.node.begin(), std::ranges::find(greeting.node, '\0')})),
-        .control = sender,
-        .input = WEFT_TRY(SocketName::of(fmt::format("{}:in{}", name_, greeting.id))),
-        .serves_every_class = greeting.is_sm != 0};
+    const sim::PortIndex port =
+        WEFT_TRY(port_at({greeting.node.begin(), std::ranges::find(greeting.node, '\0')}));
+    const SocketName input = WEFT_TRY(SocketName::of(fmt::format("{}:in{}", name_, greeting.id)));
+    const Arrival arrival{.tag = unused_tag(),
+                          .process = greeting.id,
+                          .port = port,
+                          .control = sender,
+                          .input = input,
+                          .serves_every_class = greeting.is_sm != 0};
     Socket socket = WEFT_TRY(Socket::bind(fmt::format("{}:out{}", name_, slot)));
     clients_.emplace(slot, WEFT_TRY(Client::start(loop_, network_, std::move(socket), arrival)));
     next_reaping_ = loop_.after(reaping_interval, [this] { reap_the_dead(); });

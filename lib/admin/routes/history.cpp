@@ -172,8 +172,8 @@ Result<Reply> get_export_page(const Call& call) {
     call.is_slow = true;
     return OffLoop{
         [plan = std::move(plan), cursor = call.arguments.text("cursor").value_or("")]() -> Result<Response> {
-            return Response{.content_type = "application/octet-stream",
-                            .body = WEFT_TRY(export_page(plan, cursor))};
+            std::string page = WEFT_TRY(export_page(plan, cursor));
+            return Response{.content_type = "application/octet-stream", .body = std::move(page)};
         }};
 }
 

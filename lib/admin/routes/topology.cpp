@@ -72,9 +72,8 @@ Result<Response> topology_response(const TopologyQuery& query, Json reply) {
 
 Result<Reply> get_topology(const Call& call) {
     const Arguments& given = call.arguments;
-    TopologyQuery query{.format = given.text("format"),
-                        .by = WEFT_TRY(history::parse_measure(given.text("by").value_or("utilization"))),
-                        .criteria = call.control.criteria()};
+    const history::Measure by = WEFT_TRY(history::parse_measure(given.text("by").value_or("utilization")));
+    TopologyQuery query{.format = given.text("format"), .by = by, .criteria = call.control.criteria()};
     if (given.has("by") && query.format != "dot" && query.format != "svg") {
         return fail(ErrorCode::invalid_argument, "by colours a picture, so it needs the format dot or svg");
     }

@@ -45,8 +45,9 @@ void Machine::set_disk_full(bool is_full) {
 Result<> Machine::start() {
     auto transport = std::make_unique<Tap>(*this);
     const config::Sources sources{.overrides = overrides_, .default_folder = files_.path()};
+    config::Settings settings = WEFT_TRY(config::load_settings(sources));
     manager::Options options{.sources = sources,
-                             .settings = WEFT_TRY(config::load_settings(sources)),
+                             .settings = std::move(settings),
                              .state_folder = files_.path() / "state",
                              .seed = guid().value() << 16 | ++starts_};
     manager_ = WEFT_TRY(manager::Manager::start(loop_, *transport, log_, std::move(options)));

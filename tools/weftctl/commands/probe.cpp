@@ -49,9 +49,9 @@ public:
     }
 
     Result<probe::ProbeSettings> settings() {
-        probe::ProbeSettings all{.listener = WEFT_TRY(address()),
-                                 .station = WEFT_TRY(station()),
-                                 .workload = WEFT_TRY(workload())};
+        probe::ProbeSettings all{.listener = WEFT_TRY(address())};
+        all.station = WEFT_TRY(station());
+        all.workload = WEFT_TRY(workload());
         if (const auto key = text("pkey"))
             all.partition = WEFT_TRY(of_flag("--pkey", config::parse_pkey(*key)));
         if (const auto level = text("service_level")) {
@@ -115,8 +115,11 @@ struct Listening {
 Result<Listening> read_listening(ProbeArguments arguments) {
     const std::optional<std::string> given = arguments.token();
     const std::string token = given ? *given : probe::make_token();
-    return Listening{WEFT_TRY(arguments.address()), WEFT_TRY(arguments.station()), WEFT_TRY(arguments.wait()),
-                     given ? std::nullopt : std::optional{token}, WEFT_TRY(probe::parse_token(token))};
+    const probe::TcpAddress address = WEFT_TRY(arguments.address());
+    const probe::StationWish station = WEFT_TRY(arguments.station());
+    const Duration wait = WEFT_TRY(arguments.wait());
+    const SecretKey key = WEFT_TRY(probe::parse_token(token));
+    return Listening{address, station, wait, given ? std::nullopt : std::optional{token}, key};
 }
 
 std::string announcement_of(const Listening& listening, const probe::TcpAddress& address,
