@@ -39,41 +39,6 @@ Result<ManagerRecord> choose_successor(const fabric::Fabric& fabric, const Elect
         successor.kin == Kin::peer ? "does not have this manager's policy yet" : "has another policy");
 }
 
-// The keys that a port can use: those of its own table that its guard lets through.
-std::optional<fabric::PKeyTable> keys_in_effect(const Inventory& inventory, PortId id) {
-    const Device& device = inventory[id.node];
-    const std::optional<PortId> guard = device.is_switch() ? std::nullopt : device[id.number].far.peer;
-    std::optional<fabric::PKeyTable> filter;
-    if (guard && inventory[guard->node].is_switch() &&
-        inventory[guard->node].pkey_capacity_of(guard->number) > 0 &&
-        inventory[guard->node].knows_keys_of(guard->number))
-        filter = inventory[guard->node].keys_of(guard->number);
-    // A port that has just come up may have forgotten its table, and a guard may never have been given one.
-    const bool has_run = device.is_switch() || device[id.number].is_active();
-    if (filter == fabric::PKeyTable::default_only()) filter.reset();
-    if (!has_run || !device.knows_keys_of(id.number) || device.pkey_capacity_of(id.number) == 0)
-        return filter;
-
-    const fabric::PKeyTable own = device.keys_of(id.number);
-    std::vector<PKey> keys;
-    std::ranges::copy_if(own.entries(), std::back_inserter(keys),
-                         [&](PKey key) { return !filter || filter->key_for(key); });
-    return fabric::PKeyTable{std::move(keys)};
-}
-
-// Whom the port and its switch name as their manager. A host's owner can write what the host says.
-std::vector<Lid> last_managers_of(const Inventory& inventory, PortId id) {
-    const PortRecord& port = inventory[id];
-    const bool has_switch = port.far.peer && inventory[port.far.peer->node].is_switch();
-    std::vector<Lid> managers;
-    const auto ask = [&](const PortRecord& witness) {
-        if (witness.info && is_unicast(witness.info->sm_lid)) managers.push_back(witness.info->sm_lid);
-    };
-    if (has_switch) ask(inventory[PortId{port.far.peer->node, PortNumber{0}}]);
-    if (!has_switch || port.is_active()) ask(port);
-    return managers;
-}
-
 }  // namespace
 
 std::vector<wire::SmInfo> SubnetManager::managers() const {
@@ -97,8 +62,7 @@ void SubnetManager::review_managers() {
 }
 
 InheritedKeys SubnetManager::keys_left_by_unknown_policies(const fabric::Fabric& fabric) {
-    InheritedKeys inherited;
-    if (!secrets_.shared) return inherited;
+    if (!secrets_.shared) return {};
     const fabric::Port& own_port = fabric[*fabric.manager_port()];
     const std::vector<fabric::LidLease>& leases = memory_.memory()->leases;
     // A port that has rebooted has no LID yet.
@@ -106,26 +70,9 @@ InheritedKeys SubnetManager::keys_left_by_unknown_policies(const fabric::Fabric&
                            ? std::ranges::find(leases, own_port.guid, &fabric::LidLease::port)
                            : leases.end();
     const Lid own_lid = lease != leases.end() ? lease->lid : own_port.lid;
-    std::set<Guid> looked_at;
-    for (const fabric::PortIndex port : fabric.end_ports()) {
-        const Guid guid = fabric[port].guid;
-        const PortId id = fabric.id_of(port);
-        const bool is_own_in_doubt = cleared_own_ports_ && cleared_own_ports_->insert(guid).second;
-        const auto is_known = [&](Lid manager) {
-            // A port that turns up after the takeover may be from a split, whose changes were dropped.
-            return manager == own_lid ? !is_own_in_doubt : !plan_ && election_.knows_policy_of(manager);
-        };
-        const std::vector<Lid> managers = last_managers_of(inventory_, id);
-        const bool needs_a_look =
-            !std::ranges::all_of(managers, is_known) && !inherited_ports_.contains(guid);
-        if (auto keys = needs_a_look ? keys_in_effect(inventory_, id) : std::nullopt)
-            inherited[guid] = *std::move(keys);
-        // What this manager grants it from now on is its own doing.
-        if (std::cmp_less(std::ranges::count(managers, own_lid), managers.size()) &&
-            (!needs_a_look || inventory_[id.node].knows_keys_of(id.number)))
-            looked_at.insert(guid);
-    }
-    inherited_ports_ = std::move(looked_at);
+    // A port that turns up after the takeover may be from a split, whose changes were dropped.
+    const auto knows_policy_of = [&](Lid manager) { return !plan_ && election_.knows_policy_of(manager); };
+    InheritedKeys inherited = key_inheritance_.take(inventory_, fabric, own_lid, knows_policy_of);
     election_.forget_predecessor();
     return inherited;
 }

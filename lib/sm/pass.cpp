@@ -55,7 +55,7 @@ Task<> SubnetManager::pass(Hints hints) {
 void SubnetManager::start_afresh() {
     inventory_.clear();
     election_.note_fresh_start();
-    inherited_ports_.clear();
+    key_inheritance_.start_afresh();
     charge_ = Charge::none;
 }
 
@@ -117,8 +117,10 @@ Task<Result<>> SubnetManager::observe_and_write() {
 
 // Nothing is written before there is a policy, and without one the fabric is left to any other manager.
 Task<Result<>> SubnetManager::take_charge() {
-    Result<> observed = co_await observe();
-    if (!observed) co_return observed;
+    // A rival may have led and died while this one was still looking. The local port then names it.
+    Result<> observed = co_await access_.read_port(*inventory_.local_port());
+    if (observed && !inventory_.is_distrusted()) observed = co_await observe();
+    if (!observed || inventory_.is_distrusted()) co_return observed;
     plan_.reset();
     met_ports_.clear();
     const SnapshotPtr seen = sketch_of(inventory_, *snapshot_);

@@ -20,6 +20,7 @@
 #include "sm/agenda.hpp"
 #include "sm/discovery.hpp"
 #include "sm/election.hpp"
+#include "sm/inherited_keys.hpp"
 #include "sm/link_keeper.hpp"
 #include "sm/link_request.hpp"
 #include "sm/m_key_keeper.hpp"
@@ -34,9 +35,6 @@
 namespace weft::sm {
 
 using SnapshotPtr = std::shared_ptr<const fabric::Snapshot>;
-
-// By end port, the keys that it can use.
-using InheritedKeys = std::map<Guid, fabric::PKeyTable>;
 
 class PolicySource {
 public:
@@ -119,7 +117,7 @@ public:
     void set_has_copy(bool has_copy) { election_.set_has_copy(has_copy); }
     Task<> ask_standbys() { return election_.ask_standbys(); }
     // What it wrote earlier may follow a policy that it no longer has, so its own ports are inherited too.
-    void doubt_own_writes() { cleared_own_ports_.emplace(); }
+    void doubt_own_writes() { key_inheritance_.doubt_own_writes(); }
     // It stops where it is, for good. To be called before the policy's source is destroyed.
     void halt() { running_.cancel(); }
     // Returns the successor.
@@ -210,10 +208,9 @@ private:
     Watch watch_{access_};
     Election election_;
     std::vector<Problem> manager_problems_;
-    std::set<Guid> inherited_ports_;  // they still name another manager, but their keys have been looked at
+    KeyInheritance key_inheritance_;
     std::unordered_set<Guid> met_ports_;  // the end ports that it has seen since it took charge
     bool doubts_all_registrations_ = false;
-    std::optional<std::unordered_set<Guid>> cleared_own_ports_;  // while its own writes are in doubt
     MemoryKeeper memory_;
     LinkKeeper links_;
 

@@ -71,8 +71,6 @@ Task<Result<>> PolicyKeeper::adopt(PolicyCopy copy) {
     if (adopted.policy != in_force_)
         name_problems_ = name_problems(*subnet_.snapshot()->fabric, adopted.policy->intent);
     provenance_.lineage = std::move(copy.lineage);
-    if (adopted.policy != in_force_)
-        name_problems_ = name_problems(*subnet_.snapshot()->fabric, adopted.policy->intent);
     pins_ = adopted.pins;
     put(adopted.policy);
     handed_down_ = in_force_;

@@ -9,6 +9,7 @@
 namespace weft::soak {
 namespace {
 
+constexpr unsigned first_bystander = 0x100;
 constexpr std::size_t amended_tenant = 2;
 constexpr std::size_t created_tenant = 3;
 static_assert(tenants[amended_tenant].kept == Tenant::Kept::amended &&
@@ -66,6 +67,8 @@ Wishes Operator::write_files() {
                             fmt::join(members[Level::limited], ", "));
         world_.trail.note("the files say {}:{}", tenant.name, summary);
     }
+    for (unsigned key = first_bystander; key < first_bystander + world_.bystanders; ++key)
+        text += fmt::format("  - {{name: bystander-{0}, pkey: {0:#x}, limited: [hosts]}}\n", key);
     for (const Machine& machine : world_.machines) machine.write_policy(text);
     return wishes;
 }

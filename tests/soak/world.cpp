@@ -23,11 +23,12 @@ sim::Topology random_shape(sim::Chance& chance) {
     }
 }
 
-sim::Topology random_topology(sim::Chance& chance) {
+sim::Topology random_topology(sim::Chance& chance, bool needs_two_blocks) {
     sim::Topology topology = random_shape(chance);
     for (sim::NodeSpec& node : topology.nodes) {
         sim::Model& model = node.model;
         model.pkey_capacity = chance.one_of<std::uint16_t>({8, 32, 64});
+        if (needs_two_blocks) model.pkey_capacity = model.enforcement_capacity = 64;
         model.multicast_capacity = 64;
         model.has_multicast_top = chance.happens(0.5);
         model.enhanced_port0 = chance.happens(0.5);
@@ -73,7 +74,11 @@ Level level_in(std::span<const PKey> table, PKey key) {
 }
 
 World::World(std::uint64_t seed, Detail detail)
-    : chance(seed), loop(~seed), trail(loop, detail), network(loop, random_topology(chance), seed << 32) {
+    : bystanders(seed % 11 == 0 ? 30 : 0),
+      chance(seed),
+      loop(~seed),
+      trail(loop, detail),
+      network(loop, random_topology(chance, bystanders > 0), seed << 32) {
     for (const sim::PortIndex port : hardware().host_ports()) {
         const std::string name{hardware().node_of(port).host_name()};
         const Guid guid = network.guid({name});

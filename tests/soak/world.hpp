@@ -67,6 +67,9 @@ struct World {
     // What the policy in force on that machine says. Nothing if there is none yet.
     std::optional<Level> granted(const Machine& machine, Seat seat) const;
 
+    // Further partitions that hold every host and never change. They spread the tenants' keys over two
+    // blocks, so that a move takes more than one Set.
+    unsigned bystanders;
     sim::Chance chance;
     UnevenLoop loop;
     Trail trail;

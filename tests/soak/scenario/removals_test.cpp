@@ -70,6 +70,31 @@ TEST_F(Removal, IsNotSuspectedWhereAMemberNeverWasAFullOne) {
     EXPECT_TRUE(holds("gpu004", red));
 }
 
+TEST_F(Removal, IsNotSuspectedOfAHostThatHangsDuringAFailover) {
+    start_both_with_a_secret();
+    network.silence("gpu004");
+    first.crash();
+    settle();
+    network.silence("gpu004", false);
+    loop.run_for(1min);
+    EXPECT_TRUE(holds("gpu004", red));
+    EXPECT_TRUE(admits("gpu004", red));
+}
+
+TEST_F(Removal, HoldsForAHostThatHangsUntilAManagerWithAnOlderPolicyLeads) {
+    start_both_with_a_secret();
+    second.crash();
+    network.silence("gpu004");
+    std::ignore = remove(first, "red", "gpu004");  // the host cannot confirm it
+    ASSERT_FALSE(admits("gpu004", red));
+    first.crash();
+    start(second);
+    network.silence("gpu004", false);
+    loop.run_for(1min);
+    EXPECT_FALSE(holds("gpu004", red));
+    EXPECT_FALSE(admits("gpu004", red));
+}
+
 TEST_F(Removal, HoldsForAHostThatTheReturningManagerHasNeverSetUp) {
     network.unplug({"gpu004"});
     write_policy(fmt::format("full: [gpu002, {}]", network.guid({"gpu004"})));

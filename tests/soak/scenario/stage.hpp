@@ -95,6 +95,12 @@ struct Stage {
     bool holds(const std::string& host, PKey key) const {
         return std::ranges::count(network.pkey_table({host}), key) > 0;
     }
+    // By the table of its switch port.
+    bool admits(const std::string& host, PKey key) const {
+        const sim::Hardware& hardware = network.hardware();
+        const sim::Port& port = hardware[*hardware[hardware.node_named(host)].all_ports().begin()];
+        return port.peer && std::ranges::count(hardware[*port.peer].pkeys, key) > 0;
+    }
     // From now on, neither the host's table nor its switch port's has the key while the link is Active.
     void forbid(const std::string& host, PKey key) {
         forbidden.emplace_back(host, key);
@@ -103,7 +109,7 @@ struct Stage {
                 const sim::Hardware& hardware = network.hardware();
                 const sim::Port& port = hardware[*hardware[hardware.node_named(name)].all_ports().begin()];
                 if (!port.peer || !(port.is_active() || hardware[*port.peer].is_active())) continue;
-                if (holds(name, banned) || std::ranges::count(hardware[*port.peer].pkeys, banned) > 0)
+                if (holds(name, banned) || admits(name, banned))
                     breaches.insert(fmt::format("{} has {}", name, banned));
             }
         });
