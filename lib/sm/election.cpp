@@ -134,8 +134,10 @@ Verdict Election::verdict() {
     forget_unless(stubborn_rivals_, SmState::master);
     forget_unless(passed_over_, SmState::standby);
     const Verdict verdict = judge(self_, roster_.all(), circumstances());
-    return verdict.action == Action::await_handover && stubborn_rivals_.contains(verdict.other) ? Verdict{}
-                                                                                                : verdict;
+    if (verdict.action != Action::await_handover) return verdict;
+    if (stubborn_rivals_.contains(verdict.other)) return {};
+    has_met_rival_ = true;
+    return verdict;
 }
 
 Task<> Election::decide() {
@@ -170,6 +172,8 @@ void Election::lead() {
         needs_fresh_start_ = true;
         return;
     }
+    // It has made way by now, but its handover was lost, and it may have written.
+    if (has_met_rival_) needs_fresh_start_ = true;
     self_.state = SmState::master;
     has_made_way_ = is_disabled_ = false;
     self_.declines = !fails_back_;

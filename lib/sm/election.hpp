@@ -52,7 +52,7 @@ public:
     Task<> decide();
     // Another manager may have written since the inventory was read, so none of it can be trusted.
     bool needs_fresh_start() const { return needs_fresh_start_; }
-    void note_fresh_start() { needs_fresh_start_ = false; }
+    void note_fresh_start() { needs_fresh_start_ = has_met_rival_ = false; }
     // Stays out of the election until the next decision, so that no other manager waits for this one.
     void abstain() { self_.state = wire::SmState::not_active; }
     // With no link there is nobody to ask, and there may well be a master once there is one.
@@ -104,6 +104,7 @@ private:
     bool has_made_way_ = false;  // because an administrator said so
     bool is_disabled_ = false;   // by the master
     bool needs_fresh_start_ = false;
+    bool has_met_rival_ = false;  // a second master, since the fabric was last read afresh
     bool is_putting_off_ = false;
 
     Guid leader_;
