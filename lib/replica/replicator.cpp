@@ -49,7 +49,8 @@ void Replicator::review() {
     std::erase_if(standbys, std::not_fn(is_fed));
     std::erase_if(feeds_, [&](const auto& entry) {
         const auto standby = std::ranges::find(standbys, entry.first, &sm::ManagerRecord::guid);
-        if (standby == standbys.end() && keepers_.subnet.role() == sm::Role::master)
+        // Also while it reads the fabric afresh, after which it is master again.
+        if (standby == standbys.end() && keepers_.subnet.role() != sm::Role::standby)
             missed_standby_trusts_until_ = loop_.now() + sm::trust_in_last_answer;
         return standby == standbys.end() || entry.second.is_contradicted_by(*standby);
     });

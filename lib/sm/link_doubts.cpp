@@ -25,15 +25,23 @@ void absorb_link_up(Inventory& inventory, PortId id, bool restarted) {
     }
 }
 
+// Only the local port and switches are believed. A host's owner can write what the host says.
+bool has_gone_over_to_another_manager(const Inventory& inventory, PortId id, const wire::PortInfo& info) {
+    const std::optional<PortId> local = inventory.local_port();
+    const std::optional<wire::PortInfo>& before = inventory[id].info;
+    if (!local || !before || (id != local && id.number != PortNumber{0})) return false;
+    if (before->sm_lid == info.sm_lid || !is_unicast(info.sm_lid)) return false;
+    const std::optional<wire::PortInfo> own = id == local ? info : inventory[*local].info;
+    return own && info.sm_lid != own->lid;
+}
+
 }  // namespace
 
 void absorb_reading(Inventory& inventory, PortId id, const wire::PortInfo& info) {
     PortRecord& port = inventory[id];
     const wire::PortState state_before = port.state();
     const bool readdressed = port.info && (port.info->lid != info.lid || port.info->sm_lid != info.sm_lid);
-    const bool follows_another_manager =
-        port.info && port.info->sm_lid != info.sm_lid && is_unicast(info.sm_lid) && info.sm_lid != info.lid;
-    if (id == inventory.local_port() && follows_another_manager) inventory.distrust();
+    if (has_gone_over_to_another_manager(inventory, id, info)) inventory.distrust();
     if (info.m_key != 0 || info.m_key_protection != 0) inventory.note_m_key();
     port.info = info;
     port.read_in = inventory.pass();

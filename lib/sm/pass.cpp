@@ -122,7 +122,7 @@ Task<Result<>> SubnetManager::take_charge() {
     if (observed && !inventory_.is_distrusted()) observed = co_await observe();
     if (!observed || inventory_.is_distrusted()) co_return observed;
     plan_.reset();
-    met_ports_.clear();
+    served_ports_.clear();
     const SnapshotPtr seen = sketch_of(inventory_, *snapshot_);
     const std::shared_ptr<const partition::Intent> intent = co_await policy_->intent_for(seen);
     if (!intent) {
@@ -143,17 +143,28 @@ Task<Result<>> SubnetManager::take_charge() {
 }
 
 void SubnetManager::announce_new_ports(const fabric::Fabric& fabric) {
-    // Nothing shows what a port has registered that was out of reach at the takeover.
+    // Nothing shows what a port has registered that another manager brought up out of this one's reach.
     const bool doubts_strangers = std::exchange(doubts_all_registrations_, false) || plan_;
     std::vector<Guid> new_ports;
     for (const fabric::PortIndex port : fabric.end_ports()) {
         // A base port 0 has no state of its own, and nothing behind it that could register.
         const bool has_state = !fabric.node_of(port).is_switch() || fabric.node_of(port).enhanced_port0;
         if (has_state && !fabric[port].is_active()) new_ports.push_back(fabric[port].guid);
-        if (met_ports_.insert(fabric[port].guid).second && doubts_strangers && fabric[port].is_active())
+        if (doubts_strangers && fabric[port].is_active() && !served_ports_.contains(fabric[port].guid))
             inventory_[fabric.id_of(port)].must_reregister = true;
     }
     if (on_new_ports_ && !new_ports.empty()) on_new_ports_(new_ports);
+}
+
+void SubnetManager::note_served_ports(const fabric::Fabric& fabric) {
+    for (const fabric::PortIndex port : fabric.end_ports()) {
+        const PortRecord& record = inventory_[fabric.id_of(port)];
+        if (record.state() >= wire::PortState::armed && !record.must_reregister) {
+            served_ports_.insert(fabric[port].guid);
+        } else {
+            served_ports_.erase(fabric[port].guid);
+        }
+    }
 }
 
 Task<> SubnetManager::plan_and_write() {
@@ -177,6 +188,7 @@ Task<> SubnetManager::plan_and_write() {
 
     Writing writing{access_, *plan_, settings_.subnet_prefix};
     co_await write_plan(writing, registrations_, *planner_);
+    note_served_ports(*plan_->fabric);
     const PollResult meanwhile = co_await watch_.prove_new_links();
     if (meanwhile != PollResult::quiet || writing.met_change)
         agenda_.soon(loop_.now(), "change during the last pass");

@@ -168,6 +168,7 @@ private:
     Task<Result<>> observe_and_elect();
     Task<Result<>> take_charge();
     void announce_new_ports(const fabric::Fabric& fabric);
+    void note_served_ports(const fabric::Fabric& fabric);
     Task<> plan_and_write();
     Task<Result<>> observe();
     void note_registrations();
@@ -209,7 +210,7 @@ private:
     Election election_;
     std::vector<Problem> manager_problems_;
     KeyInheritance key_inheritance_;
-    std::unordered_set<Guid> met_ports_;  // the end ports that it has seen since it took charge
+    std::unordered_set<Guid> served_ports_;  // end ports whose registrations it knew when it last saw them
     bool doubts_all_registrations_ = false;
     MemoryKeeper memory_;
     LinkKeeper links_;

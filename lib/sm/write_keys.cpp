@@ -32,6 +32,9 @@ Task<> write_table(Writing& writing, PortIndex port, PKeyTable wanted) {
         const wire::PKeyBlock keys = key_block_of(wanted, block);
         if (keys.entries == key_block_of(held, block).entries) continue;
         const Result<> written = co_await writing.access.write_key_block(id, block, keys);
+        // Its groups now follow a table that the host may never see, so it would not know to join them again.
+        if (!written && written.error().code == ErrorCode::timeout && writing.fabric()[port].is_end_port())
+            writing.record_of(port).must_reregister = true;
         if (!writing.check(port, written)) co_return;
     }
     if (held_keys(writing, port) != wanted) {

@@ -1,6 +1,7 @@
 #include "soak/promises.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace weft::soak {
 namespace {
@@ -152,7 +153,10 @@ void Promises::settled(Seat seat, Level level) {
     // A manager that is down may have a wish that never reached the others, and bring it back.
     const auto last_wish =
         std::ranges::find_if(record.asked.rbegin(), record.asked.rend(), &std::optional<Level>::has_value);
-    if (*last_wish != level && !std::ranges::all_of(world_.machines, &Machine::is_running)) return;
+    const bool was_acknowledged = std::cmp_less_equal(record.asked.rend() - last_wish, record.in_policy + 1);
+    if ((*last_wish != level || !was_acknowledged) &&
+        !std::ranges::all_of(world_.machines, &Machine::is_running))
+        return;
     record.in_policy = record.in_hardware = ask(seat, level).number;
     for (const Machine& machine : world_.machines) {
         const bool agrees = world_.granted(machine, seat) == level;

@@ -127,6 +127,19 @@ TEST_F(Races, ASwitchThatRebootsAtAnyMomentOfARestartGetsItsLidBack) {
     }
 }
 
+TEST_F(Races, AHostThatMissedTheLossOfItsKeyIsToldToRegisterAgain) {
+    start(first);
+    const unsigned before = network.reregistrations({"gpu004"});
+    network.set_loss({"gpu004"}, {.share = 1, .attribute = wire::AttributeId::pkey_table});
+    std::ignore = remove(first, "red", "gpu004");
+    std::ignore =
+        change(first, tenancy::AddMembers{"red", {{config::HostName{"gpu004"}, config::Membership::full}}});
+    network.set_loss({"gpu004"}, {});
+    loop.run_for(1min);
+    EXPECT_TRUE(holds("gpu004", red));
+    EXPECT_EQ(network.reregistrations({"gpu004"}), before + 1);
+}
+
 TEST_F(Races, AHostThatWasCutOffAtATakeoverIsToldToRegisterAgain) {
     start(first);
     first.crash();
