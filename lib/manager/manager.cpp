@@ -172,7 +172,7 @@ public:
     Task<Result<tenancy::Outcome>> change_policy(tenancy::Change change, std::string requested_by) override {
         if (options_.observe) co_return fail_as_observer();
         Result<tenancy::Outcome> outcome = co_await policy_.apply(std::move(change), std::move(requested_by));
-        if (outcome) co_await await_standbys(*outcome);
+        co_await await_standbys(outcome);
         co_return outcome;
     }
 
@@ -209,7 +209,7 @@ public:
     fabric::LinkHolds link_holds() const override { return subnet_.link_holds(); }
     Task<Result<sm::LinkOutcome>> change_link(sm::LinkRequest request) override {
         Result<sm::LinkOutcome> outcome = co_await subnet_.change_link(request);
-        if (outcome && !request.dry_run) co_await await_standbys(*outcome);
+        if (!request.dry_run) co_await await_standbys(outcome);
         co_return outcome;
     }
     Task<Result<sm::Rebalancing>> rebalance(bool dry_run, std::string requested_by) override {
@@ -236,12 +236,19 @@ public:
 
 private:
     template <class Outcome>
-    Task<> await_standbys(Outcome& outcome) {
-        if (subnet_.role() != sm::Role::master) co_return;
+    Task<> await_standbys(Result<Outcome>& reply) {
+        if (!reply || subnet_.role() != sm::Role::master) co_return;
         const std::vector<replica::Laggard> laggards =
             co_await replicator_.confirm(longest_wait_for_standbys);
         // So that a status right after the change shows them in step.
         co_await subnet_.ask_standbys();
+        if (subnet_.role() == sm::Role::discovering) {
+            reply = fail(ErrorCode::unavailable,
+                         "the change is stored, but this manager lost touch with the fabric "
+                         "before its standbys had it; repeat it on the master");
+            co_return;
+        }
+        Outcome& outcome = *reply;
         if constexpr (std::is_same_v<Outcome, tenancy::Outcome>)
             name_ports_that_left(outcome, *snapshot()->fabric);
         for (const replica::Laggard& laggard : laggards) {
@@ -303,9 +310,9 @@ private:
         // A policy that some port is slow to confirm is in force all the same, and so are the settings.
         if (outcome || outcome.error().code == ErrorCode::timeout)
             co_await apply(files->settings, files->secrets);
+        if (outcome) co_await congestion_.settle();
+        co_await await_standbys(outcome);
         if (!outcome) co_return fail(outcome.error());
-        co_await congestion_.settle();
-        co_await await_standbys(*outcome);
         admin::ReloadReport report{*std::move(outcome),
                                    settings_needing_restart(options_.settings, files->settings)};
         co_return report;

@@ -17,7 +17,10 @@ struct Stamp {
     static std::uint64_t id_of(std::uint64_t unique, std::uint64_t digest) {
         return (unique & ~digest_bits) | (digest & digest_bits);
     }
-    bool is_of(std::uint64_t digest) const { return changes == 0 || id == id_of(id, digest); }
+    static constexpr std::uint64_t only_withheld = 1;  // the id that says so before there is any change
+    bool is_of(std::uint64_t digest) const {
+        return changes == 0 ? id != only_withheld : id == id_of(id, digest);
+    }
 
     bool operator==(const Stamp&) const = default;
 };

@@ -235,6 +235,8 @@ Task<Result<>> DeviceAccess::write_switch(Guid node, wire::SwitchInfo wanted, bo
     // Writing a 1 clears the flag, so echoing a Get could erase a change that nobody has looked at.
     wanted.port_state_changed = clear_change_flag;
     const auto answer = co_await ask<wire::SwitchInfo>(management_port_of(node), 0, wanted);
+    // Even a Set that was refused may have been applied.
+    if (!answer && answer.error().code != ErrorCode::timeout) std::ignore = co_await read_switch(node);
     if (!answer) co_return fail(answer.error());
     inventory_[node].switch_info = *answer;
     co_return Result<>{};

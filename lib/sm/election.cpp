@@ -31,10 +31,11 @@ void Election::configure(const config::SmSettings& settings, const config::Secre
     self_.declines = has_made_way_ || !fails_back_;
 }
 
-void Election::set_policy(std::uint64_t digest, partition::Lineage lineage) {
+void Election::set_policy(std::uint64_t digest, partition::Lineage lineage, bool has_edits) {
     lineage_ = std::move(lineage);
     self_.policy_digest = digest;
     self_.stamp = lineage_.stamp();
+    if (self_.stamp.changes == 0 && has_edits) self_.stamp.id = partition::Stamp::only_withheld;
 }
 
 std::vector<ManagerRecord> Election::others() const {
@@ -73,6 +74,11 @@ Task<> Election::ask_standbys() {
     co_await for_each_concurrently(standbys, most_managers, step);
 }
 
+bool Election::leads_itself(const ManagerRecord& other) const {
+    const std::optional<PortId> port = inventory_.find_end_port(other.guid);
+    return port && is_unicast(other.lid) && inventory_[*port].info->sm_lid == other.lid;
+}
+
 // A running master leaves most of the asking to the watch, so that no other manager holds up a repair.
 std::optional<Patience> Election::patience_in_survey(const ManagerRecord& other) const {
     const bool is_new = !roster_.was_ever_heard(other.guid) && other.presence == Presence::silent;
@@ -81,9 +87,7 @@ std::optional<Patience> Election::patience_in_survey(const ManagerRecord& other)
         if (other.presence == Presence::answering) return Patience::usual;
         return is_new && other.standing == Standing::accepted ? Patience::stubborn : Patience::brief;
     }
-    const std::optional<PortId> port = inventory_.find_end_port(other.guid);
-    const bool leads_itself = port && is_unicast(other.lid) && inventory_[*port].info->sm_lid == other.lid;
-    if (is_new) return leads_itself ? Patience::usual : Patience::brief;
+    if (is_new) return leads_itself(other) ? Patience::usual : Patience::brief;
     if (other.presence != Presence::answering) return Patience::brief;
     return loop_.now() > other.last_heard + age_of_stale_answers ? std::optional{Patience::usual}
                                                                  : std::nullopt;
@@ -100,8 +104,16 @@ Task<> Election::survey() {
         if (const std::optional<Patience> patience = patience_in_survey(other))
             questions.emplace_back(other.guid, *patience);
     }
-    const auto step = [this](const auto& question) { return ask(question.first, question.second); };
+    const auto step = [this](const auto& question) { return ask_in_survey(question.first, question.second); };
     co_await for_each_concurrently(questions, most_managers, step);
+}
+
+Task<> Election::ask_in_survey(Guid manager, Patience patience) {
+    const bool is_new = self_.is_master() && !roster_.was_ever_heard(manager);
+    co_await ask(manager, patience);
+    // Its port shows that it has been master, even if it has made way before it could be asked.
+    const ManagerRecord* other = roster_.find(manager);
+    if (is_new && other != nullptr && other->takes_part() && leads_itself(*other)) has_met_rival_ = true;
 }
 
 Circumstances Election::circumstances() const {

@@ -32,7 +32,7 @@ public:
           listener_(std::move(listener)) {}
 
     void configure(const config::SmSettings& settings, const config::Secrets& secrets);
-    void set_policy(std::uint64_t digest, partition::Lineage lineage);
+    void set_policy(std::uint64_t digest, partition::Lineage lineage, bool has_edits);
     void set_has_copy(bool has_copy) { self_.has_copy = has_copy; }
     // From now on it asks the others four times a second, and wants a pass when there is something to decide.
     void start_watching() { watching_.spawn(watch()); }
@@ -74,6 +74,8 @@ private:
     void lead();
     void follow(Guid leader);
     Task<> await_handover(Guid rival);
+    bool leads_itself(const ManagerRecord& other) const;
+    Task<> ask_in_survey(Guid manager, Patience patience);
     std::optional<Patience> patience_in_survey(const ManagerRecord& other) const;
     Task<> watch();
     Task<> check_on(Guid manager, Patience patience);

@@ -104,6 +104,7 @@ Task<Result<>> SubnetManager::observe_and_write() {
         start_afresh();
         observed = co_await observe_and_elect();
     }
+    if (election_.state() == wire::SmState::standby) served_ports_.reset();
     if (election_.needs_fresh_start()) agenda_.soon(loop_.now(), "another manager has changed");
     if (election_.state() != wire::SmState::master || election_.needs_fresh_start()) {
         charge_ = Charge::none;
@@ -122,7 +123,6 @@ Task<Result<>> SubnetManager::take_charge() {
     if (observed && !inventory_.is_distrusted()) observed = co_await observe();
     if (!observed || inventory_.is_distrusted()) co_return observed;
     plan_.reset();
-    served_ports_.clear();
     const SnapshotPtr seen = sketch_of(inventory_, *snapshot_);
     const std::shared_ptr<const partition::Intent> intent = co_await policy_->intent_for(seen);
     if (!intent) {
@@ -144,25 +144,26 @@ Task<Result<>> SubnetManager::take_charge() {
 
 void SubnetManager::announce_new_ports(const fabric::Fabric& fabric) {
     // Nothing shows what a port has registered that another manager brought up out of this one's reach.
-    const bool doubts_strangers = std::exchange(doubts_all_registrations_, false) || plan_;
+    if (std::exchange(doubts_all_registrations_, false)) served_ports_.emplace();
     std::vector<Guid> new_ports;
     for (const fabric::PortIndex port : fabric.end_ports()) {
         // A base port 0 has no state of its own, and nothing behind it that could register.
         const bool has_state = !fabric.node_of(port).is_switch() || fabric.node_of(port).enhanced_port0;
         if (has_state && !fabric[port].is_active()) new_ports.push_back(fabric[port].guid);
-        if (doubts_strangers && fabric[port].is_active() && !served_ports_.contains(fabric[port].guid))
+        if (served_ports_ && fabric[port].is_active() && !served_ports_->contains(fabric[port].guid))
             inventory_[fabric.id_of(port)].must_reregister = true;
     }
     if (on_new_ports_ && !new_ports.empty()) on_new_ports_(new_ports);
 }
 
 void SubnetManager::note_served_ports(const fabric::Fabric& fabric) {
+    if (!served_ports_) served_ports_.emplace();
     for (const fabric::PortIndex port : fabric.end_ports()) {
         const PortRecord& record = inventory_[fabric.id_of(port)];
         if (record.state() >= wire::PortState::armed && !record.must_reregister) {
-            served_ports_.insert(fabric[port].guid);
+            served_ports_->insert(fabric[port].guid);
         } else {
-            served_ports_.erase(fabric[port].guid);
+            served_ports_->erase(fabric[port].guid);
         }
     }
 }

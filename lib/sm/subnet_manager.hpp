@@ -111,8 +111,8 @@ public:
     // Called when it has won the election, before it looks at what the fabric carries.
     void listen_to_takeover(std::function<void()> listener) { on_takeover_ = std::move(listener); }
     // What other managers are told about this one.
-    void set_policy(std::uint64_t digest, partition::Lineage lineage) {
-        election_.set_policy(digest, std::move(lineage));
+    void set_policy(std::uint64_t digest, partition::Lineage lineage, bool has_edits) {
+        election_.set_policy(digest, std::move(lineage), has_edits);
     }
     void set_has_copy(bool has_copy) { election_.set_has_copy(has_copy); }
     Task<> ask_standbys() { return election_.ask_standbys(); }
@@ -210,7 +210,9 @@ private:
     Election election_;
     std::vector<Problem> manager_problems_;
     KeyInheritance key_inheritance_;
-    std::unordered_set<Guid> served_ports_;  // end ports whose registrations it knew when it last saw them
+    // The end ports whose registrations it knew when it last saw them. Nothing if it has yet to serve any, or
+    // has stood by since.
+    std::optional<std::unordered_set<Guid>> served_ports_;
     bool doubts_all_registrations_ = false;
     MemoryKeeper memory_;
     LinkKeeper links_;

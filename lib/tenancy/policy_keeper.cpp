@@ -80,7 +80,8 @@ Result<> PolicyKeeper::load() {
 
 void PolicyKeeper::put(PolicyPtr policy) {
     in_force_ = std::move(policy);
-    subnet_.set_policy(in_force_ ? in_force_->digest : 0, lineage());
+    subnet_.set_policy(in_force_ ? in_force_->digest : 0, lineage(),
+                       in_force_ && !in_force_->revision.edits.empty());
     if (on_change_) on_change_();
 }
 

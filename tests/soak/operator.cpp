@@ -180,7 +180,9 @@ void Operator::take_reply(const Machine& machine, const std::string& command, co
                           machine.name(), command, reply->revision,
                           reply->written ? "written" : "not written", fmt::join(reply->pending, ", "),
                           fmt::join(reply->unreplicated, ", "));
-        promises_.acknowledged(wishes, machine, *reply);
+        const auto leaves_files_aside = [](const std::string& note) { return note.ends_with("left aside"); };
+        if (std::ranges::none_of(reply->notes, leaves_files_aside))
+            promises_.acknowledged(wishes, machine, *reply);
     } else {
         world_.trail.note("{} fails \"{}\": {}", machine.name(), command, reply.error().message);
     }

@@ -83,15 +83,17 @@ void Promises::acknowledged(const Wishes& wishes, const Machine& by, const tenan
     }
     if (!outcome.written) return;
     acts_as_master(by);
-    note_what_is_held(machine);
+    note_what_is_held(machine, by);
     for (const std::size_t standby : standbys_that_have(by, outcome)) {
         for (Record& record : records_) record.on_machine.at(standby) = record.on_machine.at(machine);
-        note_what_is_held(standby);
+        note_what_is_held(standby, by);
     }
 }
 
-void Promises::note_what_is_held(std::size_t machine) {
+void Promises::note_what_is_held(std::size_t machine, const Machine& master) {
+    const fabric::Fabric& in_reach = *master.manager().snapshot()->fabric;
     for (const Seat seat : world_.seats) {
+        if (!in_reach.find_end_port(world_.hosts[seat.host].guid)) continue;
         const Level held = world_.held(seat.host, tenants.at(seat.tenant).key);
         if (held != Level::none && held == world_.granted(world_.machines[machine], seat))
             record_of(seat).known_as_held.at(machine) = held;

@@ -75,7 +75,7 @@ private:
     Record& record_of(Seat seat) { return records_[seat.host * tenants.size() + seat.tenant]; }
     const Record& record_of(Seat seat) const { return records_[seat.host * tenants.size() + seat.tenant]; }
     bool may_be_withheld(const Record& record) const;
-    void note_what_is_held(std::size_t machine);
+    void note_what_is_held(std::size_t machine, const Machine& master);
     std::vector<std::size_t> standbys_that_have(const Machine& master, const tenancy::Outcome& outcome) const;
 
     World& world_;
