@@ -237,15 +237,21 @@ public:
 private:
     template <class Outcome>
     Task<> await_standbys(Result<Outcome>& reply) {
-        if (!reply || subnet_.role() != sm::Role::master) co_return;
-        const std::vector<replica::Laggard> laggards =
-            co_await replicator_.confirm(longest_wait_for_standbys);
-        // So that a status right after the change shows them in step.
-        co_await subnet_.ask_standbys();
-        if (subnet_.role() == sm::Role::discovering) {
-            reply = fail(ErrorCode::unavailable,
-                         "the change is stored, but this manager lost touch with the fabric "
-                         "before its standbys had it; repeat it on the master");
+        if (!reply) co_return;
+        if constexpr (std::is_same_v<Outcome, tenancy::Outcome>) {
+            if (!reply->written && subnet_.role() != sm::Role::master) co_return;
+        }
+        std::vector<replica::Laggard> laggards;
+        if (subnet_.role() == sm::Role::master) {
+            laggards = co_await replicator_.confirm(longest_wait_for_standbys);
+            // So that a status right after the change shows them in step.
+            co_await subnet_.ask_standbys();
+        }
+        if (subnet_.role() == sm::Role::discovering && subnet_.election().self().has_secret) {
+            reply =
+                fail(ErrorCode::unavailable,
+                     "the change is stored, but this manager has lost touch with the fabric and cannot tell "
+                     "whether its standbys have it; repeat it on the master");
             co_return;
         }
         Outcome& outcome = *reply;

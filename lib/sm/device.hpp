@@ -70,6 +70,7 @@ struct PortRecord {
     ConfirmedLanes lanes;
     ConfirmedBlocks<wire::GuidBlock> guids;
     std::map<std::size_t, wire::GuidBlock> refused_guids;  // by block, what it would not take
+    bool missed_keys = false;           // it must register again, but only once it holds its planned keys
     bool must_reregister = false;       // it is running, and the manager may not know what it has registered
     std::optional<MKey> planned_m_key;  // nothing until the port is trusted to own its GUID
     TimePoint next_knock;               // while its M_Key is unknown

@@ -30,7 +30,14 @@ Task<Result<Attribute>> DeviceAccess::ask(PortId id, std::uint32_t modifier, std
     Task<Result<Attribute>> exchange = value ? smp_.set(*target, modifier, *value, patience_)
                                              : smp_.get<Attribute>(*target, modifier, patience_);
     Result<Attribute> answer = co_await exchange;
-    if (!answer && answer.error().code == ErrorCode::timeout) inventory_.note_silence(id);
+    if (answer || answer.error().code != ErrorCode::timeout) co_return answer;
+    inventory_.note_silence(id);
+    if (value && id == inventory_.local_port()) {
+        // If the whole port hangs, no standby has heard from this manager either, and one may have taken
+        // over.
+        const Result<wire::NodeInfo> sign_of_life = co_await identify_local_port();
+        if (!sign_of_life) inventory_.distrust();
+    }
     co_return answer;
 }
 

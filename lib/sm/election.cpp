@@ -79,6 +79,15 @@ bool Election::leads_itself(const ManagerRecord& other) const {
     return port && is_unicast(other.lid) && inventory_[*port].info->sm_lid == other.lid;
 }
 
+bool Election::leads_its_switch(const ManagerRecord& other) const {
+    if (!leads_itself(other)) return false;
+    const PortId port = *inventory_.find_end_port(other.guid);
+    const std::optional<PortId> peer = inventory_[port].far.peer;
+    if (!peer || !inventory_[peer->node].is_switch()) return true;
+    const std::optional<wire::PortInfo>& management = inventory_[PortId{peer->node, PortNumber{0}}].info;
+    return management && management->sm_lid == other.lid;
+}
+
 // A running master leaves most of the asking to the watch, so that no other manager holds up a repair.
 std::optional<Patience> Election::patience_in_survey(const ManagerRecord& other) const {
     const bool is_new = !roster_.was_ever_heard(other.guid) && other.presence == Presence::silent;
@@ -111,9 +120,9 @@ Task<> Election::survey() {
 Task<> Election::ask_in_survey(Guid manager, Patience patience) {
     const bool is_new = self_.is_master() && !roster_.was_ever_heard(manager);
     co_await ask(manager, patience);
-    // Its port shows that it has been master, even if it has made way before it could be asked.
+    // Its switch shows that it has been master, even if it has made way before it could be asked.
     const ManagerRecord* other = roster_.find(manager);
-    if (is_new && other != nullptr && other->takes_part() && leads_itself(*other)) has_met_rival_ = true;
+    if (is_new && other != nullptr && other->takes_part() && leads_its_switch(*other)) has_met_rival_ = true;
 }
 
 Circumstances Election::circumstances() const {

@@ -75,6 +75,7 @@ private:
     void follow(Guid leader);
     Task<> await_handover(Guid rival);
     bool leads_itself(const ManagerRecord& other) const;
+    bool leads_its_switch(const ManagerRecord& other) const;
     Task<> ask_in_survey(Guid manager, Patience patience);
     std::optional<Patience> patience_in_survey(const ManagerRecord& other) const;
     Task<> watch();

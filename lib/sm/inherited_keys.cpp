@@ -44,13 +44,14 @@ InheritedKeys KeyInheritance::take(const Inventory& inventory, const fabric::Fab
                                    const std::function<bool(Lid)>& knows_policy_of) {
     InheritedKeys inherited;
     std::set<Guid> looked_at;
+    const bool doubts_all_own = std::exchange(followed_unknown_policy_, false);
     for (const fabric::PortIndex port : fabric.end_ports()) {
         const Guid guid = fabric[port].guid;
         const PortId id = fabric.id_of(port);
         const Device& device = inventory[id.node];
         const bool is_own_in_doubt = cleared_own_ports_ && cleared_own_ports_->insert(guid).second;
         const auto is_known = [&](Lid manager) {
-            return manager == own_lid ? !is_own_in_doubt : knows_policy_of(manager);
+            return manager == own_lid ? !is_own_in_doubt && !doubts_all_own : knows_policy_of(manager);
         };
         const std::vector<Lid> managers = last_managers_of(inventory, id);
         const bool needs_a_look = !std::ranges::all_of(managers, is_known) && !looked_at_.contains(guid);

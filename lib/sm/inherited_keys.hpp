@@ -23,6 +23,8 @@ public:
                        const std::function<bool(Lid manager)>& knows_policy_of);
 
     void doubt_own_writes() { cleared_own_ports_.emplace(); }
+    // For a standby. Its master may take keys from ports before it gives them its LID.
+    void note_master(bool has_known_policy) { followed_unknown_policy_ = !has_known_policy; }
     void start_afresh();
 
 private:
@@ -31,6 +33,7 @@ private:
 
     std::set<Guid> looked_at_;                                   // but they still name another manager
     std::optional<std::unordered_set<Guid>> cleared_own_ports_;  // while its own writes are in doubt
+    bool followed_unknown_policy_ = false;
     // This manager shuts the switch port of a node that does not answer. That is no removal, so when the node
     // wakes, what counts is what the port held before.
     std::map<PortId, fabric::PKeyTable> filters_as_found_;

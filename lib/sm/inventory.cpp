@@ -99,8 +99,6 @@ void Inventory::mark_stale(PortId id) {
 
 void Inventory::note_silence(PortId id) {
     mark_stale(id);
-    // A standby has not heard from this manager either, and may have taken over.
-    if (id == local_port_) distrust();
     std::optional<Guid> relay = id.node;
     if (!relays(id)) {
         const std::optional<PortId> peer = (*this)[id].far.peer;

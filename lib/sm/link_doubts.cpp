@@ -31,8 +31,9 @@ bool has_gone_over_to_another_manager(const Inventory& inventory, PortId id, con
     const std::optional<wire::PortInfo>& before = inventory[id].info;
     if (!local || !before || (id != local && id.number != PortNumber{0})) return false;
     if (before->sm_lid == info.sm_lid || !is_unicast(info.sm_lid)) return false;
-    const std::optional<wire::PortInfo> own = id == local ? info : inventory[*local].info;
-    return own && info.sm_lid != own->lid;
+    if (id == local) return info.sm_lid != info.lid;
+    const std::optional<wire::PortInfo>& own = inventory[*local].info;
+    return own && is_unicast(own->lid) && before->sm_lid == own->lid;
 }
 
 }  // namespace

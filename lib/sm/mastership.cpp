@@ -54,8 +54,8 @@ std::vector<wire::SmInfo> SubnetManager::managers() const {
 }
 
 void SubnetManager::review_managers() {
-    // That master may take keys from ports before it gives them its LID.
-    if (election_.follows_peer() && !election_.knows_policy_of(election_.leader()->lid)) doubt_own_writes();
+    if (election_.follows_peer())
+        key_inheritance_.note_master(election_.knows_policy_of(election_.leader()->lid));
     std::vector<Problem> problems;
     if (!only_observes_) problems = manager_problems(*snapshot_->fabric, election_);
     log_problem_changes(log_, manager_problems_, problems);

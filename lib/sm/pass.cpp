@@ -150,8 +150,9 @@ void SubnetManager::announce_new_ports(const fabric::Fabric& fabric) {
         // A base port 0 has no state of its own, and nothing behind it that could register.
         const bool has_state = !fabric.node_of(port).is_switch() || fabric.node_of(port).enhanced_port0;
         if (has_state && !fabric[port].is_active()) new_ports.push_back(fabric[port].guid);
-        if (served_ports_ && fabric[port].is_active() && !served_ports_->contains(fabric[port].guid))
-            inventory_[fabric.id_of(port)].must_reregister = true;
+        PortRecord& record = inventory_[fabric.id_of(port)];
+        const bool is_stranger = served_ports_ && !served_ports_->contains(fabric[port].guid);
+        if (is_stranger && record.is_active() && !record.missed_keys) record.must_reregister = true;
     }
     if (on_new_ports_ && !new_ports.empty()) on_new_ports_(new_ports);
 }
@@ -160,7 +161,7 @@ void SubnetManager::note_served_ports(const fabric::Fabric& fabric) {
     if (!served_ports_) served_ports_.emplace();
     for (const fabric::PortIndex port : fabric.end_ports()) {
         const PortRecord& record = inventory_[fabric.id_of(port)];
-        if (record.state() >= wire::PortState::armed && !record.must_reregister) {
+        if (record.state() >= wire::PortState::armed && !record.must_reregister && !record.missed_keys) {
             served_ports_->insert(fabric[port].guid);
         } else {
             served_ports_->erase(fabric[port].guid);

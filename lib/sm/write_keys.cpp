@@ -32,9 +32,6 @@ Task<> write_table(Writing& writing, PortIndex port, PKeyTable wanted) {
         const wire::PKeyBlock keys = key_block_of(wanted, block);
         if (keys.entries == key_block_of(held, block).entries) continue;
         const Result<> written = co_await writing.access.write_key_block(id, block, keys);
-        // Its groups now follow a table that the host may never see, so it would not know to join them again.
-        if (!written && written.error().code == ErrorCode::timeout && writing.fabric()[port].is_end_port())
-            writing.record_of(port).must_reregister = true;
         if (!writing.check(port, written)) co_return;
     }
     if (held_keys(writing, port) != wanted) {
@@ -47,6 +44,16 @@ PKeyTable after_removals(const Writing& writing, PortIndex port) {
     const PKeyTable held = held_keys(writing, port);
     const bool carries_traffic = writing.record_of(port).state() > wire::PortState::init;
     return carries_traffic ? partition::without_revoked(held, *writing.plan.keys.tables[port]) : held;
+}
+
+// A host loses groups with a key that it may never see go, and so would not know to join them again.
+void note_missed_keys(Writing& writing) {
+    for (const PortIndex port : writing.fabric().end_ports()) {
+        PortRecord& record = writing.record_of(port);
+        const bool misses_keys = record.is_active() && !has_planned_keys(writing, port);
+        if (record.missed_keys && !misses_keys) record.must_reregister = true;
+        record.missed_keys = misses_keys;
+    }
 }
 
 }  // namespace
@@ -75,6 +82,7 @@ Task<> write_keys(Writing& writing) {
         return write_table(writing, port, *writing.plan.keys.tables[port]);
     };
     co_await for_each_concurrently(ports, task_width, add);
+    note_missed_keys(writing);
 }
 
 }  // namespace weft::sm

@@ -88,10 +88,13 @@ void Invariants::check_key_indices(std::size_t host) {
         const PKey key = before[index].base();
         if (!key.is_valid() || table[index].base() == key) continue;
         const std::size_t tenant = std::ranges::find(tenants, key, &Tenant::key) - tenants.begin();
-        // No model says when a bystander's key may be withheld, which only managers with a secret do.
-        const bool must_stay = tenant < tenants.size()
-                                   ? promises_.for_hardware({host, tenant}).least != Level::none
-                                   : key == default_partition || !world_.has_secret;
+        // No model says when a bystander's key may be withheld, which takes another manager's writes or stray
+        // ones.
+        const bool must_stay =
+            tenant < tenants.size()
+                ? promises_.for_hardware({host, tenant}).least != Level::none
+                : key == default_partition ||
+                      !(world_.is_replicated() || (world_.has_secret && world_.sets_may_have_strayed));
         if (must_stay) {
             world_.trail.fail("stability: key {} has left index {} of {}, which is running and a member", key,
                               index, world_.hosts[host].name);

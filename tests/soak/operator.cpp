@@ -69,6 +69,7 @@ Wishes Operator::write_files() {
     }
     for (unsigned key = first_bystander; key < first_bystander + world_.bystanders; ++key)
         text += fmt::format("  - {{name: bystander-{0}, pkey: {0:#x}, limited: [hosts]}}\n", key);
+    files_repeat_ = !texts_of_files_.insert(text).second;
     for (const Machine& machine : world_.machines) machine.write_policy(text);
     return wishes;
 }
@@ -180,9 +181,11 @@ void Operator::take_reply(const Machine& machine, const std::string& command, co
                           machine.name(), command, reply->revision,
                           reply->written ? "written" : "not written", fmt::join(reply->pending, ", "),
                           fmt::join(reply->unreplicated, ", "));
+        // Files that a master's policy has replaced count again only once they say something else.
         const auto leaves_files_aside = [](const std::string& note) { return note.ends_with("left aside"); };
-        if (std::ranges::none_of(reply->notes, leaves_files_aside))
-            promises_.acknowledged(wishes, machine, *reply);
+        const bool is_excused =
+            world_.is_replicated() && files_repeat_ && std::ranges::any_of(reply->notes, leaves_files_aside);
+        if (!is_excused) promises_.acknowledged(wishes, machine, *reply);
     } else {
         world_.trail.note("{} fails \"{}\": {}", machine.name(), command, reply.error().message);
     }

@@ -39,6 +39,8 @@ private:
     Promises& promises_;
     Invariants& invariants_;
     std::vector<std::array<Level, tenants.size()>> files_;  // by host
+    std::set<std::string> texts_of_files_;
+    bool files_repeat_ = false;  // they say what they have said before
     std::set<sim::PortIndex> drains_;
     std::map<sim::PortIndex, unsigned> link_commands_;  // how many were given
 };

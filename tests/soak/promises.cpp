@@ -91,9 +91,9 @@ void Promises::acknowledged(const Wishes& wishes, const Machine& by, const tenan
 }
 
 void Promises::note_what_is_held(std::size_t machine, const Machine& master) {
-    const fabric::Fabric& in_reach = *master.manager().snapshot()->fabric;
+    const Lid masters_lid = world_.network.lid({master.name()});
     for (const Seat seat : world_.seats) {
-        if (!in_reach.find_end_port(world_.hosts[seat.host].guid)) continue;
+        if (world_.port_of(seat.host).info.sm_lid != masters_lid) continue;
         const Level held = world_.held(seat.host, tenants.at(seat.tenant).key);
         if (held != Level::none && held == world_.granted(world_.machines[machine], seat))
             record_of(seat).known_as_held.at(machine) = held;
