@@ -158,7 +158,8 @@ void SubnetManager::announce_new_ports(const fabric::Fabric& fabric) {
 }
 
 void SubnetManager::note_served_ports(const fabric::Fabric& fabric) {
-    if (!served_ports_) served_ports_.emplace();
+    // What a port confirmed before a fresh read may have reached another, so only those seen since count.
+    if (!served_ports_ || charge_ == Charge::bringing_up) served_ports_.emplace();
     for (const fabric::PortIndex port : fabric.end_ports()) {
         const PortRecord& record = inventory_[fabric.id_of(port)];
         if (record.state() >= wire::PortState::armed && !record.must_reregister && !record.missed_keys) {

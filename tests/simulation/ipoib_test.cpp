@@ -158,6 +158,20 @@ TEST_F(Ipoib, AHostBehindASwitchThatFellSilentKeepsItsGroups) {
     EXPECT_EQ(rig.network.reregistrations({"gpu006"}), 1U) << "after an hour it is forgotten, and told so";
 }
 
+TEST_F(Ipoib, AHostThatSleptThroughAFreshReadOfTheFabricIsToldToRejoin) {
+    bring_up(red2, red);
+    bring_up(red3, red);
+    rig.network.silence("gpu006");
+    rig.network.unplug({"gpu001"});
+    rig.network.unplug({"gpu003"});
+    rig.network.connect({"gpu001"}, {"leaf02", 1});
+    rig.loop.run_for(1min);
+    rig.network.silence("gpu006", false);
+    rig.loop.run_for(2min);
+    EXPECT_EQ(rig.network.reregistrations({"gpu006"}), 1U);
+    EXPECT_EQ(rig.network.reregistrations({"gpu004"}), 0U);
+}
+
 TEST_F(Ipoib, GroupsSurviveACrashRightAfterTheAnswerAndNoHostIsDisturbed) {
     const MemberRecord broadcast = bring_up(red1, red);
     const MemberRecord group = red1.join(red_group, broadcast).record();
