@@ -235,6 +235,18 @@ public:
     }
 
 private:
+    Task<std::vector<replica::Laggard>> standbys_left_behind() {
+        std::vector<replica::Laggard> laggards = co_await replicator_.confirm(longest_wait_for_standbys);
+        // So that a status right after the change shows them in step.
+        co_await subnet_.ask_standbys();
+        // It may be this manager that is cut off, and the standby has then taken over without the change.
+        const auto is_peer = [](const replica::Laggard& laggard) {
+            return laggard.manager.kin == sm::Kin::peer;
+        };
+        if (std::ranges::any_of(laggards, is_peer)) co_await subnet_.look_again("a standby is behind");
+        co_return laggards;
+    }
+
     template <class Outcome>
     Task<> await_standbys(Result<Outcome>& reply) {
         if (!reply) co_return;
@@ -242,11 +254,7 @@ private:
             if (!reply->written && subnet_.role() != sm::Role::master) co_return;
         }
         std::vector<replica::Laggard> laggards;
-        if (subnet_.role() == sm::Role::master) {
-            laggards = co_await replicator_.confirm(longest_wait_for_standbys);
-            // So that a status right after the change shows them in step.
-            co_await subnet_.ask_standbys();
-        }
+        if (subnet_.role() == sm::Role::master) laggards = co_await standbys_left_behind();
         if (subnet_.role() == sm::Role::discovering && subnet_.election().self().has_secret) {
             reply =
                 fail(ErrorCode::unavailable,

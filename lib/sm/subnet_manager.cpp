@@ -86,6 +86,11 @@ Task<> SubnetManager::run_pass(std::string cause, bool retry_what_failed) {
         co_await pass_ended_.wait();
 }
 
+Task<> SubnetManager::look_again(std::string cause) {
+    agenda_.at_once(loop_.now(), cause).poll_first = true;
+    return run_pass(std::move(cause), false);
+}
+
 void SubnetManager::set_multicast(std::shared_ptr<const fabric::MulticastDemand> demand) {
     registrations_.set(std::move(demand));
     note_registrations();

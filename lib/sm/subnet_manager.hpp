@@ -73,6 +73,8 @@ public:
 
     // Ends after a whole pass that began after the call.
     Task<> run_pass(std::string cause, bool retry_what_failed);
+    // Likewise, but the pass first polls for changes that no trap has told of.
+    Task<> look_again(std::string cause);
 
     // Reads every P_Key table back, and mends what differs.
     Task<Result<Verification>> verify();

@@ -16,6 +16,7 @@ bool carries_traffic(const sim::Hardware& hardware, const sim::Node& node) {
 }  // namespace
 
 void Invariants::check() {
+    note_overtaken_passes();
     for (const Seat seat : world_.seats) promises_.follow_hardware(seat);
     for (std::size_t host = 0; host < world_.hosts.size(); ++host) {
         if (world_.is_running(host) && !is_excused_) {
@@ -29,13 +30,26 @@ void Invariants::check() {
     check_lids();
 }
 
+bool Invariants::has_rival(const Machine& machine) const {
+    return std::ranges::any_of(world_.machines, [&](const Machine& other) {
+        return &other != &machine && other.claims_the_fabric();
+    });
+}
+
+void Invariants::note_overtaken_passes() {
+    for (const Machine& machine : world_.machines) {
+        if (machine.is_in_a_pass() && !world_.hardware()[world_.port_of(machine)].peer && has_rival(machine))
+            overtaken_passes_[&machine] = machine.passes();
+    }
+}
+
 void Invariants::note_new_cable() {
     for (const Machine& machine : world_.machines) {
-        const auto is_rival = [&](const Machine& other) {
-            return &other != &machine && other.claims_the_fabric();
-        };
-        if (machine.is_in_a_pass() && std::ranges::any_of(world_.machines, is_rival))
-            surprised_passes_[&machine] = machine.passes();
+        if (!machine.is_in_a_pass()) continue;
+        const auto overtaken = overtaken_passes_.find(&machine);
+        const bool was_overtaken =
+            overtaken != overtaken_passes_.end() && overtaken->second == machine.passes();
+        if (was_overtaken || has_rival(machine)) surprised_passes_[&machine] = machine.passes();
     }
 }
 

@@ -27,6 +27,8 @@ private:
         bool was_shared = false;  // as after a split, in which both sides gave it out
     };
 
+    bool has_rival(const Machine& machine) const;
+    void note_overtaken_passes();
     void check_isolation(std::size_t host);
     void check_default_partition(std::size_t host);
     void check_key_indices(std::size_t host);
@@ -36,6 +38,7 @@ private:
     Promises& promises_;
     bool is_excused_ = false;
     std::map<const Machine*, std::uint64_t> surprised_passes_;
+    std::map<const Machine*, std::uint64_t> overtaken_passes_;  // another led while their own cable was out
     std::vector<std::vector<PKey>> running_tables_;  // by host, as last seen; empty while its link is not
     std::map<sim::PortIndex, Address> running_addresses_;
 };

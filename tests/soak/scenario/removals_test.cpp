@@ -110,6 +110,23 @@ TEST_F(Removal, HoldsForAHostThatTheReturningManagerHasNeverSetUp) {
     EXPECT_TRUE(first.has_role(sm::Role::master));
 }
 
+// No trap can reach the master, so only the standby's silence tells it that it is cut off.
+TEST_F(Removal, IsNotAcknowledgedByAMasterWhoseCableWasPulledBeforeTheStandbyHadIt) {
+    start_both_with_a_secret();
+    loop.run_for(1500ms);  // to just after a routine poll
+    network.silence("gpu003");
+    std::optional<Result<tenancy::Outcome>> reply;
+    const tenancy::RemoveMembers removal{"red", {config::HostName{"gpu004"}}};
+    first.run(keep_reply(first.manager().change_policy(removal, "alice"), reply));
+    loop.run_for(100ms);
+    ASSERT_FALSE(holds("gpu004", red));
+    network.unplug({"gpu001"});
+    network.silence("gpu003", false);
+    settle();
+    ASSERT_TRUE(reply);
+    EXPECT_THAT(*reply, test::FailsWith(ErrorCode::unavailable, "repeat it on the master"));
+}
+
 TEST_F(Removal, OfALinkFromTheRoutesIsNotSaidToBeOnAStandbyThatCannotStoreIt) {
     start_both_with_a_secret();
     second.set_disk_full(true);
