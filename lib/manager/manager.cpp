@@ -4,6 +4,7 @@
 #include "cc/controller.hpp"
 #include "config/settings_file.hpp"
 #include "history/history.hpp"
+#include "manager/acknowledgement.hpp"
 #include "manager/administered_subnet.hpp"
 #include "partition/adoption.hpp"
 #include "pm/collector.hpp"
@@ -19,7 +20,6 @@
 namespace weft::manager {
 namespace {
 
-constexpr Duration longest_wait_for_standbys = 3s;
 constexpr Duration longest_wait_before_resigning = 300ms;
 
 // A standby reads no tables, so it counts what its policy grants.
@@ -235,37 +235,21 @@ public:
     }
 
 private:
-    Task<std::vector<replica::Laggard>> standbys_left_behind() {
-        std::vector<replica::Laggard> laggards = co_await replicator_.confirm(longest_wait_for_standbys);
-        // So that a status right after the change shows them in step.
-        co_await subnet_.ask_standbys();
-        // It may be this manager that is cut off, and the standby has then taken over without the change.
-        const auto is_peer = [](const replica::Laggard& laggard) {
-            return laggard.manager.kin == sm::Kin::peer;
-        };
-        if (std::ranges::any_of(laggards, is_peer)) co_await subnet_.look_again("a standby is behind");
-        co_return laggards;
-    }
-
     template <class Outcome>
     Task<> await_standbys(Result<Outcome>& reply) {
         if (!reply) co_return;
         if constexpr (std::is_same_v<Outcome, tenancy::Outcome>) {
             if (!reply->written && subnet_.role() != sm::Role::master) co_return;
         }
-        std::vector<replica::Laggard> laggards;
-        if (subnet_.role() == sm::Role::master) laggards = co_await standbys_left_behind();
-        if (subnet_.role() == sm::Role::discovering && subnet_.election().self().has_secret) {
-            reply =
-                fail(ErrorCode::unavailable,
-                     "the change is stored, but this manager has lost touch with the fabric and cannot tell "
-                     "whether its standbys have it; repeat it on the master");
+        const auto laggards = co_await see_to_standbys(subnet_, replicator_, policy_);
+        if (!laggards) {
+            reply = fail(laggards.error());
             co_return;
         }
         Outcome& outcome = *reply;
         if constexpr (std::is_same_v<Outcome, tenancy::Outcome>)
             name_ports_that_left(outcome, *snapshot()->fabric);
-        for (const replica::Laggard& laggard : laggards) {
+        for (const replica::Laggard& laggard : *laggards) {
             // It may have been given the same files.
             if (std::is_same_v<Outcome, tenancy::Outcome> && laggard.manager.kin == sm::Kin::weft &&
                 laggard.manager.policy_digest == policy_.policy()->digest)
