@@ -1,5 +1,4 @@
 // Finding OpenSM's files, and putting Weft's in place.
-#include <grp.h>
 #include <pwd.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -143,23 +142,23 @@ TEST_F(Importing, WithoutTheDaemonsAccountOnlyTheOwnerReadsTheSecrets) {
 }
 
 TEST_F(Importing, TheDaemonsAccountCanReadTheFilesAndOwnsTheStateWhateverTheUmask) {
-    destination.account = "daemon";
-    // NOLINTBEGIN(concurrency-mt-unsafe): one thread
-    const passwd* user = ::getpwnam("daemon");
-    const group* its_group = ::getgrnam("daemon");
-    // NOLINTEND(concurrency-mt-unsafe)
-    if (::geteuid() != 0 || user == nullptr || its_group == nullptr)
-        GTEST_SKIP() << "only root gives files away";
+    // Only root can give files away, so anyone else keeps them, and the secret to themselves.
+    const uid_t own_uid = ::geteuid();
+    const gid_t own_gid = ::getegid();
+    // NOLINTNEXTLINE(concurrency-mt-unsafe): one thread
+    const passwd* user = own_uid == 0 ? ::getpwnam("daemon") : ::getpwuid(own_uid);
+    ASSERT_NE(user, nullptr);
+    destination.account = user->pw_name;
     const uid_t uid = user->pw_uid;
-    const gid_t gid = its_group->gr_gid;
+    const gid_t gid = user->pw_gid;
     const mode_t usual_mask = ::umask(077);
     EXPECT_THAT(import(), Succeeds());
     ::umask(usual_mask);
 
     using testing::FieldsAre;
-    EXPECT_THAT(rights_of("etc/weft"), FieldsAre(0, 0, 0755));
-    EXPECT_THAT(rights_of("etc/weft/partitions.yaml"), FieldsAre(0, 0, 0644));
-    EXPECT_THAT(rights_of("etc/weft/secrets.yaml"), FieldsAre(0, gid, 0640));
+    EXPECT_THAT(rights_of("etc/weft"), FieldsAre(own_uid, own_gid, 0755));
+    EXPECT_THAT(rights_of("etc/weft/partitions.yaml"), FieldsAre(own_uid, own_gid, 0644));
+    EXPECT_THAT(rights_of("etc/weft/secrets.yaml"), FieldsAre(own_uid, gid, own_uid == 0 ? 0640 : 0600));
     EXPECT_THAT(rights_of("state"), FieldsAre(uid, gid, 0700));
     for (const auto& entry : std::filesystem::directory_iterator{destination.state_folder})
         EXPECT_THAT(rights_of(entry.path()), FieldsAre(uid, gid, 0600)) << entry;
