@@ -33,8 +33,7 @@ Task<Result<Attribute>> DeviceAccess::ask(PortId id, std::uint32_t modifier, std
     if (answer || answer.error().code != ErrorCode::timeout) co_return answer;
     inventory_.note_silence(id);
     if (value && id == inventory_.local_port()) {
-        // If the whole port hangs, no standby has heard from this manager either, and one may have taken
-        // over.
+        // If the whole port hangs, a standby has not heard from it either, and may have taken over.
         const Result<wire::NodeInfo> sign_of_life = co_await identify_local_port();
         if (!sign_of_life) inventory_.distrust();
     }
