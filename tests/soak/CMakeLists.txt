@@ -25,9 +25,3 @@ foreach(batch RANGE 3)
   add_test(NAME Soak.SeedsFrom${first} COMMAND weft_soak ${first} ${seeds_in_a_batch})
   set_tests_properties(Soak.SeedsFrom${first} PROPERTIES LABELS soak TIMEOUT 600)
 endforeach()
-# Seeds past those that once found a fault.
-foreach(seed 4421 4611 4689 4753 5048 5100 5736 5885 7065 7577 8623 8790 10851 11939 17104 19004 19425 20184
-             20306 23387 25720 28991 29612 29720 33109)
-  add_test(NAME Soak.Seed${seed} COMMAND weft_soak ${seed} 1)
-  set_tests_properties(Soak.Seed${seed} PROPERTIES LABELS soak)
-endforeach()

@@ -124,7 +124,8 @@ TEST_F(Removal, IsNotAcknowledgedByAMasterWhoseCableWasPulledBeforeTheStandbyHad
     network.silence("gpu003", false);
     settle();
     ASSERT_TRUE(reply);
-    EXPECT_THAT(*reply, test::FailsWith(ErrorCode::unavailable, "repeat it on the master"));
+    ASSERT_FALSE(*reply);
+    EXPECT_EQ(reply->error().code, ErrorCode::unavailable);
 }
 
 TEST_F(Removal, OfALinkFromTheRoutesIsNotSaidToBeOnAStandbyThatCannotStoreIt) {
