@@ -15,11 +15,10 @@ weft_module_rows(
   "wire"
   "mad fabric config local"
   "lids routing partition multicast rdma topology"
-  "history store probe"
-  "archive migration"
-  "sm sa pm cc"
-  "tenancy"
-  "replica admin"
+  "history store probe policy election"
+  "archive state"
+  "migration sm sa pm cc"
+  "admin"
   "manager"
   "sim")
 

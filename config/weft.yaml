@@ -93,9 +93,9 @@ sa:
   #max_rate: ""
 
 protection:
-  # Whether each port gets an M_Key, so that only managers can configure it. It needs shared_secret.
-  # Values: true or false.
-  #m_keys: false
+  # Whether ports get M_Keys. auto: with tenants, unless sm.managers lists one without the secret.
+  # Values: auto, true or false.
+  #m_keys: auto
 
   # 1: ports hide their M_Keys. 0: they show them to anyone, which guards against accidents only.
   # Values: 0 or 1.

@@ -206,8 +206,8 @@ Result<> check_files(const Invocation& invocation, std::ostream& out) {
     std::vector<std::string> findings{settings_file ? settings_file->native() + " is valid."
                                                     : "There is no settings file, so the defaults apply."};
     findings.push_back(WEFT_TRY(check_policy(sources)));
-    const config::Secrets secrets = WEFT_TRY(config::load_secrets(sources));
-    WEFT_TRY(config::check_protection(settings, secrets));
+    WEFT_TRY(config::load_secrets(sources));
+    WEFT_TRY(config::check_protection(settings));
     if (const auto file = sources.find_secrets_file()) findings.push_back(file->native() + " is valid.");
     if (const std::string& map = settings.names.map_file; !map.empty()) {
         const std::size_t names = WEFT_TRY(config::load_node_names(map)).size();

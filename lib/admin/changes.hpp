@@ -2,22 +2,22 @@
 #pragma once
 
 #include "admin/route.hpp"
-#include "tenancy/change.hpp"
-#include "tenancy/revision.hpp"
+#include "policy/change.hpp"
+#include "policy/revision.hpp"
 
 namespace weft::admin {
 
 Parameter partition_parameter();
 Parameter dry_run_parameter();
 
-Result<tenancy::PolicyPtr> policy_in_force(const Call& call);
+Result<policy::PolicyPtr> policy_in_force(const Call& call);
 
 // Makes the change, or only previews it if the call has `dry_run`.
-Task<Result<Response>> answer_change(const Call& call, tenancy::Change change);
-Task<Result<Response>> answer_preview(const Call& call, tenancy::Change change);
+Task<Result<Response>> answer_change(const Call& call, policy::Change change);
+Task<Result<Response>> answer_preview(const Call& call, policy::Change change);
 
 // An object, for a reply to add its own fields to. It is as large as the change, so build it off the loop.
-Json describe_outcome(const tenancy::Outcome& outcome, bool dry_run);
+Json describe_outcome(const policy::Outcome& outcome, bool dry_run);
 
 // A broken or missing file is no fault of the request, and must not look like a bad body or a wrong path.
 Error as_file_error(Error error);

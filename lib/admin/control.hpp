@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <memory>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -14,11 +15,11 @@
 #include "history/clearing.hpp"
 #include "history/criteria.hpp"
 #include "history/image.hpp"
+#include "policy/change.hpp"
+#include "policy/revision.hpp"
 #include "sm/drift.hpp"
 #include "sm/link_request.hpp"
 #include "sm/status.hpp"
-#include "tenancy/change.hpp"
-#include "tenancy/revision.hpp"
 
 namespace weft::archive {
 struct Catalog;
@@ -32,11 +33,9 @@ namespace weft::sa {
 class Administrator;
 }
 
-namespace weft::tenancy {
-struct TakeoverPlan;
-}
-
 namespace weft::admin {
+
+struct TakeoverPlan;
 
 struct PartitionSummary {
     std::string name;
@@ -56,7 +55,7 @@ struct ManagerStatus {
 };
 
 struct ReloadReport {
-    tenancy::Outcome policy;
+    policy::Outcome policy;
     std::vector<std::string> needs_restart;  // settings that were edited but cannot change while running
 };
 
@@ -67,20 +66,20 @@ public:
     virtual ManagerStatus status() const = 0;
     virtual std::shared_ptr<const fabric::Snapshot> snapshot() const = 0;  // never null
     // Reads the files again. It ends when the hardware has the change, or with the reason for refusing it.
-    virtual Task<Result<ReloadReport>> reload(std::string requested_by) = 0;
+    // With `force` they win their conflicts with the API.
+    virtual Task<Result<ReloadReport>> reload(std::string requested_by, bool force = false) = 0;
     virtual const Events& events() const = 0;
     virtual history::CriteriaPtr criteria() const = 0;  // never null; a reload makes a new one
 
-    virtual tenancy::PolicyPtr policy() const = 0;  // null while there is none that can be trusted
+    virtual policy::PolicyPtr policy() const = 0;  // null while there is none that can be trusted
     // The change is durable, and the hardware has it, when this ends.
-    virtual Task<Result<tenancy::Outcome>> change_policy(tenancy::Change change,
-                                                         std::string requested_by) = 0;
-    virtual Task<Result<tenancy::Outcome>> preview_policy(tenancy::Change change) = 0;  // writes nothing
-    virtual Task<Result<std::vector<tenancy::AuditEntry>>> audit_trail(std::size_t most) = 0;  // newest first
+    virtual Task<Result<policy::Outcome>> change_policy(policy::Change change, std::string requested_by) = 0;
+    virtual Task<Result<policy::Outcome>> preview_policy(policy::Change change) = 0;  // writes nothing
+    virtual Task<Result<std::vector<policy::AuditEntry>>> audit_trail(std::size_t most) = 0;  // newest first
+    virtual std::set<PKey> partitions_in_drop_ins() const { return {}; }  // as they were last read
     virtual bool only_observes() const { return false; }
     // What an observer would change as master. It reads the fabric, and writes nothing.
-    virtual Task<Result<std::shared_ptr<const tenancy::TakeoverPlan>>> plan_takeover(
-        tenancy::ReadFiles /*files*/) {
+    virtual Task<Result<std::shared_ptr<const TakeoverPlan>>> plan_takeover(policy::ReadFiles /*files*/) {
         co_return fail(ErrorCode::unavailable, "only an observer plans a takeover");
     }
     // Reads every P_Key table back, and mends those that differ. Only a master can.
@@ -92,7 +91,16 @@ public:
     virtual Task<Result<sm::Rebalancing>> rebalance(bool dry_run, std::string requested_by) = 0;
 
     // Returns the successor, which is master by then.
-    virtual Task<Result<sm::ManagerRecord>> hand_over(sm::HandoverRequest request) = 0;
+    virtual Task<Result<election::SmRecord>> hand_over(sm::HandoverRequest request) = 0;
+
+    virtual Task<Result<std::string>> backup() {
+        co_return fail(ErrorCode::unavailable, "there is no state to save");
+    }
+    // The shared secret, and its use on another manager.
+    virtual Result<std::string> token() const { return fail(ErrorCode::unavailable, "there is no secret"); }
+    virtual Task<Result<>> enrol(std::string /*token*/) {
+        co_return fail(ErrorCode::unavailable, "there is no manager to enrol");
+    }
 
     virtual const sa::Administrator* administrator() const { return nullptr; }  // null for an observer
 

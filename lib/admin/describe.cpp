@@ -18,11 +18,11 @@ std::string_view name_of(wire::SmState state) {
     return "unknown";
 }
 
-std::string_view name_of(sm::Standing standing) {
+std::string_view name_of(election::Standing standing) {
     switch (standing) {
-        case sm::Standing::accepted: return "accepted";
-        case sm::Standing::unlisted: return "unlisted";
-        case sm::Standing::other_key: break;
+        case election::Standing::accepted: return "accepted";
+        case election::Standing::unlisted: return "unlisted";
+        case election::Standing::other_key: break;
     }
     return "other_key";
 }
@@ -76,18 +76,19 @@ Json describe_link(const fabric::Fabric& fabric, fabric::PortIndex from, const D
     });
 }
 
-Json describe_manager(const fabric::Fabric& fabric, const sm::ManagerRecord& other,
-                      const sm::ManagerRecord& self) {
+Json describe_manager(const fabric::Fabric& fabric, const election::SmRecord& other,
+                      const election::SmRecord& self) {
     const std::optional<fabric::PortIndex> port = fabric.find_end_port(other.guid);
-    const bool is_weft = other.kin != sm::Kin::foreign;
+    const bool is_weft = other.kind != election::PeerKind::foreign;
     return Json::object({
         {"guid", other.guid},
         {"port", port ? describe_port(fabric, *port) : Json()},
-        {"state", other.presence == sm::Presence::answering ? name_of(other.state) : "silent"},
+        {"state", other.presence == election::Presence::answering ? name_of(other.state) : "silent"},
         {"priority", other.priority},
         {"standing", name_of(other.standing)},
+        {"enrolled", other.is_enrolled},
         {"is_weft", is_weft},
-        {"shares_secret", other.kin == sm::Kin::peer},
+        {"shares_secret", other.kind == election::PeerKind::peer},
         {"same_policy",
          is_weft && self.policy_digest != 0 ? Json(other.policy_digest == self.policy_digest) : Json()},
     });

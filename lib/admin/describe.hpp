@@ -5,9 +5,9 @@
 
 #include "admin/json.hpp"
 #include "base/problem.hpp"
+#include "election/sm_record.hpp"
 #include "fabric/fabric.hpp"
 #include "sm/link_request.hpp"
-#include "sm/manager_record.hpp"
 
 namespace weft::admin {
 
@@ -27,8 +27,8 @@ using DescribeEnd = std::function<Json(const fabric::Fabric&, fabric::PortIndex)
 Json describe_link(const fabric::Fabric& fabric, fabric::PortIndex from,
                    const DescribeEnd& describe_end = describe_port);
 
-Json describe_manager(const fabric::Fabric& fabric, const sm::ManagerRecord& other,
-                      const sm::ManagerRecord& self);
+Json describe_manager(const fabric::Fabric& fabric, const election::SmRecord& other,
+                      const election::SmRecord& self);
 
 Json describe_route_change(const sm::RouteChange& change);
 Json describe_problem(const Problem& problem);

@@ -61,20 +61,20 @@ public:
     const Events& events() const override { return events_; }
     history::CriteriaPtr criteria() const override { return history::criteria_of({}); }
     archive::CatalogPtr catalog() const override { return catalog_; }
-    tenancy::PolicyPtr policy() const override { return nullptr; }
+    policy::PolicyPtr policy() const override { return nullptr; }
 
-    Task<Result<ReloadReport>> reload(std::string /*requested_by*/) override {
+    Task<Result<ReloadReport>> reload(std::string /*requested_by*/, bool /*force*/) override {
         return refuse_without_daemon<ReloadReport>();
     }
-    Task<Result<tenancy::Outcome>> change_policy(tenancy::Change /*change*/,
-                                                 std::string /*requested_by*/) override {
-        return refuse_without_daemon<tenancy::Outcome>();
+    Task<Result<policy::Outcome>> change_policy(policy::Change /*change*/,
+                                                std::string /*requested_by*/) override {
+        return refuse_without_daemon<policy::Outcome>();
     }
-    Task<Result<tenancy::Outcome>> preview_policy(tenancy::Change /*change*/) override {
-        return refuse_without_daemon<tenancy::Outcome>();
+    Task<Result<policy::Outcome>> preview_policy(policy::Change /*change*/) override {
+        return refuse_without_daemon<policy::Outcome>();
     }
-    Task<Result<std::vector<tenancy::AuditEntry>>> audit_trail(std::size_t /*most*/) override {
-        return refuse_without_daemon<std::vector<tenancy::AuditEntry>>();
+    Task<Result<std::vector<policy::AuditEntry>>> audit_trail(std::size_t /*most*/) override {
+        return refuse_without_daemon<std::vector<policy::AuditEntry>>();
     }
     Task<Result<sm::Verification>> verify() override { return refuse_without_daemon<sm::Verification>(); }
     fabric::LinkHolds link_holds() const override { return {}; }
@@ -84,8 +84,8 @@ public:
     Task<Result<sm::Rebalancing>> rebalance(bool /*dry_run*/, std::string /*requested_by*/) override {
         return refuse_without_daemon<sm::Rebalancing>();
     }
-    Task<Result<sm::ManagerRecord>> hand_over(sm::HandoverRequest /*request*/) override {
-        return refuse_without_daemon<sm::ManagerRecord>();
+    Task<Result<election::SmRecord>> hand_over(sm::HandoverRequest /*request*/) override {
+        return refuse_without_daemon<election::SmRecord>();
     }
     Task<Result<history::ImagePtr>> user_counters(std::optional<std::string> /*name*/) override {
         return refuse_without_daemon<history::ImagePtr>();

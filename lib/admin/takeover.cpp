@@ -3,7 +3,6 @@
 #include "admin/changes.hpp"
 #include "admin/describe.hpp"
 #include "base/waiting.hpp"
-#include "tenancy/takeover.hpp"
 
 namespace weft::admin {
 namespace {
@@ -34,9 +33,8 @@ Json describe_takeover(const sm::Takeover& takeover) {
 
 }  // namespace
 
-Task<Result<Response>> answer_takeover_plan(const Call& call, tenancy::ReadFiles files) {
-    Result<std::shared_ptr<const tenancy::TakeoverPlan>> plan =
-        co_await call.control.plan_takeover(std::move(files));
+Task<Result<Response>> answer_takeover_plan(const Call& call, policy::ReadFiles files) {
+    Result<std::shared_ptr<const TakeoverPlan>> plan = co_await call.control.plan_takeover(std::move(files));
     if (!plan) co_return fail(as_file_error(plan.error()));
     auto build = [done = *std::move(plan)] {
         Json body = describe_outcome(done->policy, /*dry_run=*/true);

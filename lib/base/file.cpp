@@ -1,7 +1,9 @@
 #include "base/file.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
+#include <cstdlib>
 #include <system_error>
 
 #include <fcntl.h>
@@ -69,6 +71,26 @@ Result<std::string> read_text_file(const std::filesystem::path& path, std::size_
     constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
     if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
     return with_plain_line_ends(text);
+}
+
+Result<> write_private_file(const std::filesystem::path& path, std::string_view bytes) {
+    std::string draft = path.native() + ".XXXXXX";
+    const FileDescriptor file{::mkostemp(draft.data(), O_CLOEXEC)};
+    for (ssize_t count = 0; file && count >= 0 && !bytes.empty();
+         bytes.remove_prefix(std::max<ssize_t>(count, 0)))
+        count = ::write(file.get(), bytes.data(), bytes.size());
+    if (!file || !bytes.empty() || ::fsync(file.get()) != 0 || ::rename(draft.c_str(), path.c_str()) != 0) {
+        const int cause = errno;
+        if (file) ::unlink(draft.c_str());
+        return fail_with_errno(cause, "cannot write " + path.native());
+    }
+    sync_folder(path.has_parent_path() ? path.parent_path() : ".");
+    return {};
+}
+
+void sync_folder(const std::filesystem::path& folder) {
+    const FileDescriptor opened{::open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC)};
+    if (opened) ::fsync(opened.get());
 }
 
 }  // namespace weft

@@ -37,4 +37,9 @@ Result<std::string> read_binary_file(const std::filesystem::path& path, std::siz
 // The text of a regular file, without a byte order mark and with every line ending as \n.
 Result<std::string> read_text_file(const std::filesystem::path& path, std::size_t most_bytes);
 
+// Replaces the file whole or not at all, and durably. Only its owner may read it.
+Result<> write_private_file(const std::filesystem::path& path, std::string_view bytes);
+// Makes the creation, renaming or removal of a file in it durable.
+void sync_folder(const std::filesystem::path& folder);
+
 }  // namespace weft

@@ -2,12 +2,17 @@
 
 #include <vector>
 
+#include <fmt/ranges.h>
 #include <sodium.h>
+
+#include "base/text.hpp"
 
 namespace weft {
 namespace {
 
 using Octets = std::vector<std::uint8_t>;
+
+constexpr std::string_view token_prefix = "weft-";
 
 // Big-endian, so that machines of either byte order agree.
 Octets octets_of(SecretKey::Numbers numbers) {
@@ -45,6 +50,27 @@ std::uint64_t digest_of(std::string_view text) {
 }
 
 SecretKey::SecretKey(std::string_view secret) : bytes_(blake2b({}, secret, {0})) {}
+
+SecretKey SecretKey::random() {
+    SecretKey key;
+    randombytes_buf(key.bytes_.data(), key.bytes_.size());
+    return key;
+}
+
+std::string SecretKey::to_token() const {
+    return fmt::format("{}{:02x}{:08x}", token_prefix, fmt::join(bytes_, ""),
+                       derive_number("token checksum", {}) >> 32);
+}
+
+Result<SecretKey> SecretKey::from_token(std::string_view token) {
+    const std::string word = to_lower(trim(token));
+    const std::string digits = word.substr(std::min(word.size(), token_prefix.size()), 2 * sizeof bytes_);
+    SecretKey key;
+    sodium_hex2bin(key.bytes_.data(), key.bytes_.size(), digits.data(), digits.size(), nullptr, nullptr,
+                   nullptr);
+    if (key.to_token() == word) return key;
+    return fail(ErrorCode::invalid_argument, "that is not a whole token as `weftctl enrol` prints it");
+}
 
 SecretKey SecretKey::derive_key(std::string_view purpose, Numbers numbers) const {
     SecretKey derived;

@@ -1,12 +1,15 @@
 // Keys that are derived from a secret, and what they are used for. It is all libsodium's BLAKE2b and
-// ChaCha20-Poly1305. A key has no printed form, so that none can end up in a log or a reply.
+// ChaCha20-Poly1305. A key has no formatter, so that none can end up in a log by accident.
 #pragma once
 
 #include <array>
 #include <cstdint>
 #include <initializer_list>
 #include <span>
+#include <string>
 #include <string_view>
+
+#include "base/result.hpp"
 
 namespace weft {
 
@@ -19,6 +22,11 @@ public:
     using Seal = std::array<std::uint8_t, 16>;
 
     explicit SecretKey(std::string_view secret);
+    static SecretKey random();
+
+    // The key itself as one word, with a checksum that catches a slip in copying it.
+    std::string to_token() const;
+    static Result<SecretKey> from_token(std::string_view token);
 
     // Each purpose gives an unrelated result, and none reveals this key.
     SecretKey derive_key(std::string_view purpose, Numbers numbers = {}) const;

@@ -1,19 +1,23 @@
 // Tasks that must not overlap, and tasks that must not stop halfway.
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <optional>
+#include <set>
 
 #include "base/task_group.hpp"
 #include "base/waiting.hpp"
 
 namespace weft {
 
-// A lock for tasks. It must outlive them.
+// A lock for tasks, given in the order in which they asked. It must outlive them.
 class Turns {
     struct Release {
+        std::uint64_t ticket = 0;
+
         void operator()(Turns* turns) const {
-            turns->taken_ = false;
+            turns->tickets_.erase(ticket);
             turns->released_.notify_all();
         }
     };
@@ -23,14 +27,18 @@ public:
 
     explicit Turns(EventLoop& loop) : released_(loop) {}
 
+    bool is_taken() const { return !tickets_.empty(); }
+
     Task<Turn> take() {
-        while (taken_) co_await released_.wait();
-        taken_ = true;
-        co_return Turn{this};
+        Turn turn{this, Release{++last_ticket_}};
+        tickets_.insert(last_ticket_);
+        while (*tickets_.begin() != turn.get_deleter().ticket) co_await released_.wait();
+        co_return turn;
     }
 
 private:
-    bool taken_ = false;
+    std::set<std::uint64_t> tickets_;  // of the holder, and of those that wait
+    std::uint64_t last_ticket_ = 0;
     Signal released_;
 };
 

@@ -1,5 +1,7 @@
 #include "config/secrets.hpp"
 
+#include <algorithm>
+
 #include "base/file.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
@@ -77,16 +79,18 @@ Result<Secrets> load_secrets(const Sources& sources) {
     return secrets;
 }
 
-Result<> check_protection(const Settings& settings, const Secrets& secrets) {
+Duration m_key_lease_of(const Settings& settings) {
+    const Duration lease =
+        std::max(settings.protection.m_key_lease, fewest_polls_in_a_lease * settings.sm.poll_interval);
+    return settings.protection.m_key_lease == Duration::zero() || lease > longest_m_key_lease
+               ? Duration::zero()
+               : lease;
+}
+
+Result<> check_protection(const Settings& settings) {
     const ProtectionSettings& protection = settings.protection;
-    if (!protection.m_keys) return {};
-    if (!secrets.shared) {
-        return fail(ErrorCode::invalid_argument,
-                    "protection.m_keys needs a shared_secret in secrets.yaml, the same on every manager; "
-                    "`openssl rand -hex 32` makes one");
-    }
+    if (protection.m_keys != true || protection.m_key_lease == m_key_lease_of(settings)) return {};
     const Duration shortest_lease = fewest_polls_in_a_lease * settings.sm.poll_interval;
-    if (protection.m_key_lease == Duration::zero() || protection.m_key_lease >= shortest_lease) return {};
     return fail(ErrorCode::invalid_argument,
                 "protection.m_key_lease must be 0s or at least {}, which is {} times sm.poll_interval, or "
                 "leases could run out under a live master",

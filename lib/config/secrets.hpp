@@ -27,7 +27,9 @@ struct Secrets {
 // With no file there are no secrets.
 Result<Secrets> load_secrets(const Sources& sources);
 
-// Refuses protection that these secrets, or the other settings, could not keep up.
-Result<> check_protection(const Settings& settings, const Secrets& secrets);
+// protection.m_key_lease, or as much longer as sm.poll_interval needs to keep it running.
+Duration m_key_lease_of(const Settings& settings);
+// Refuses a lease that has to be made longer, if M_Keys were asked for.
+Result<> check_protection(const Settings& settings);
 
 }  // namespace weft::config

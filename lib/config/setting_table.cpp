@@ -30,6 +30,18 @@ Syntax<bool> true_or_false() {
     return {.accepted = "true or false", .parse = parse_switch, .shape = {Shape::Kind::boolean}};
 }
 
+Syntax<std::optional<bool>> auto_true_or_false() {
+    const auto parse = [](std::string_view text) -> Result<std::optional<bool>> {
+        if (to_lower(text) == "auto") return std::nullopt;
+        if (const Result<bool> given = parse_switch(text)) return *given;
+        return fail(ErrorCode::invalid_argument, "{} is not auto, true or false", in_quotes(text));
+    };
+    return {"auto, true or false",
+            parse,
+            [](std::optional<bool> value) { return value ? fmt::to_string(*value) : "auto"; },
+            {.kind = Shape::Kind::boolean, .words = {"auto"}}};
+}
+
 Syntax<unsigned> number(unsigned least, unsigned most) {
     return {.accepted = fmt::format("{} to {}", least, most),
             .parse = [=](std::string_view text) { return parse_number(text, least, most); },
@@ -249,12 +261,12 @@ const std::vector<Setting>& setting_table() {
         {"sa.max_rate", at(&Settings::sa, &SaSettings::max_rate, rate_or_empty()),
          "The highest rate that a path states, for drivers that know no newer rate codes. Empty: no limit."},
 
-        {"protection.m_keys", at(&Settings::protection, &ProtectionSettings::m_keys, true_or_false()),
-         "Whether each port gets an M_Key, so that only managers can configure it. It needs shared_secret."},
+        {"protection.m_keys", at(&Settings::protection, &ProtectionSettings::m_keys, auto_true_or_false()),
+         "Whether ports get M_Keys. auto: with tenants, unless sm.managers lists one without the secret."},
         {"protection.m_key_level", at(&Settings::protection, &ProtectionSettings::m_key_level, m_key_level()),
          "1: ports hide their M_Keys. 0: they show them to anyone, which guards against accidents only."},
         {"protection.m_key_lease",
-         at(&Settings::protection, &ProtectionSettings::m_key_lease, duration(0s, 18h)),
+         at(&Settings::protection, &ProtectionSettings::m_key_lease, duration(0s, longest_m_key_lease)),
          "How long after a wrong M_Key a port waits for its manager before it shows its key. 0s: for ever."},
 
         {"congestion_control.enabled", congestion(&CongestionSettings::enabled, true_or_false()),

@@ -23,7 +23,7 @@ struct Shape {
         Kind::text;      // a list's text has commas between the items, and a file may also hold a YAML list
     unsigned least = 0;  // of a number
     unsigned most = 0;
-    std::vector<std::string_view> words;
+    std::vector<std::string_view> words;  // of a word, or those that a boolean takes besides true and false
 };
 
 // One member of Settings, seen as text. What `show` gives, `assign` takes.

@@ -54,8 +54,10 @@ struct SaSettings {
     bool operator==(const SaSettings&) const = default;
 };
 
+constexpr Duration longest_m_key_lease = 18h;  // PortInfo has 16 bits for its seconds
+
 struct ProtectionSettings {
-    bool m_keys = false;
+    std::optional<bool> m_keys;  // nothing: with tenants, if every enrolled manager can hold them
     unsigned m_key_level = 1;
     Duration m_key_lease = 5min;  // 0: for ever
 

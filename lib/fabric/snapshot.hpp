@@ -27,7 +27,8 @@ struct Snapshot {
         virtual_fabrics;  // of the last plan, by key; empty before the first
     std::shared_ptr<const PerPort<std::optional<wire::LaneMap>>> lane_maps;  // as the ports confirmed them
 
-    bool has_all_keys = false;  // no table that matters was left unread
+    bool has_all_keys = false;           // no table that matters was left unread
+    std::vector<PortIndex> unread_keys;  // those that were, in order; only the planners are told
 
     std::shared_ptr<const Attributes> attributes;
     std::shared_ptr<const MulticastTables> multicast;  // all null unless this manager is master

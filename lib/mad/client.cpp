@@ -3,6 +3,11 @@
 #include "base/waiting.hpp"
 
 namespace weft::mad {
+namespace {
+
+constexpr unsigned most_renewals = 32;  // of one request's condition
+
+}  // namespace
 
 // One try at a request: it waits for room, is sent, and ends with an answer or without one.
 class Client::Attempt {
@@ -15,7 +20,7 @@ public:
         if (stage_ == Stage::waiting) gate_->waiting.erase(place_);
         if (stage_ == Stage::sent || stage_ == Stage::late) land();
         // The task was cancelled, and others may be about to be: send nothing from inside a destructor.
-        if (stage_ != Stage::ended) {
+        if (stage_ != Stage::ended && stage_ != Stage::withheld) {
             client_.refill_ = client_.loop_.after(0s, [&client = client_] { client.send_what_fits(); });
         }
     }
@@ -33,7 +38,14 @@ public:
 
     const std::optional<wire::Mad>& await_resume() const { return response_; }
 
+    bool was_withheld() const { return stage_ == Stage::withheld; }
+
     void send() {
+        if (!client_.may_send(request_)) {
+            stage_ = Stage::withheld;
+            timer_ = client_.loop_.after(0s, [this] { task_.resume(); });
+            return;
+        }
         stage_ = Stage::sent;
         client_.window_.enter();
         gate_->window.enter();
@@ -50,7 +62,7 @@ public:
     }
 
 private:
-    enum class Stage : std::uint8_t { unused, waiting, sent, late, ended };
+    enum class Stage : std::uint8_t { unused, waiting, withheld, sent, late, ended };
 
     // By now the MAD is in no buffer on the way, so silent nodes need not hold up the rest of the fabric.
     void become_late(Duration time_left) {
@@ -100,9 +112,17 @@ Task<Result<wire::Mad>> Client::exchange(Request request) {
     const unsigned attempts = 1 + request.retries.value_or(limits_.retries);
     const bool may_go_on = limits_.retries_more_on_loss && attempts > 1;
     unsigned lost = 0;
-    for (unsigned tried = 0; tried < attempts || (may_go_on && tried < loss_.attempts_needed()); ++tried) {
+    unsigned renewals = 0;
+    for (unsigned tried = 0; tried < attempts || (may_go_on && tried < loss_.attempts_needed());) {
+        if (!may_send(request)) {
+            if (++renewals > most_renewals) break;
+            const Result<> renewed = co_await renew_condition(request);
+            if (!renewed) co_return fail(renewed.error());
+        }
         Attempt attempt{*this, request};
         const std::optional<wire::Mad>& response = co_await attempt;
+        if (attempt.was_withheld()) continue;
+        ++tried;
         if (!response) {
             ++lost;
             continue;
@@ -111,11 +131,22 @@ Task<Result<wire::Mad>> Client::exchange(Request request) {
         // nothing about how much the fabric can take.
         loss_.note_answer(lost);
         if (std::exchange(lost, 0) > 0) note_loss(request.gate);
-        if (response->header().status != wire::Status::busy || tried + 1 >= attempts) co_return *response;
+        if (response->header().status != wire::Status::busy || tried >= attempts) co_return *response;
         co_await sleep_for(loop_, limits_.timeout / 4);
     }
     ++statistics_.failed;
     co_return fail(ErrorCode::timeout, "no answer");
+}
+
+bool Client::may_send(const Request& request) const {
+    return dispatcher_.allows(request.packet.mad.header()) &&
+           (request.condition == nullptr || request.condition->holds());
+}
+
+Task<Result<>> Client::renew_condition(const Request& request) {
+    if (!dispatcher_.allows(request.packet.mad.header()))
+        co_return fail(ErrorCode::unavailable, "this manager is not master");
+    co_return co_await request.condition->renew();
 }
 
 void Client::set_limits(ClientLimits limits) {

@@ -28,12 +28,21 @@ struct ClientLimits {
     bool retries_more_on_loss = false;  // while the fabric is seen to lose MADs, unless the retries are 0
 };
 
+// What must be true at the moment that a request, or a retry of it, goes on the wire.
+class SendCondition {
+public:
+    virtual ~SendCondition() = default;
+    virtual bool holds() const = 0;
+    virtual Task<Result<>> renew() = 0;  // an error ends the request
+};
+
 struct Request {
     Packet packet;
     Guid gate;  // the node that bears the load: the target, or the switch that relays to it
     // In place of the client's limits, where a quick answer is worth more than a sure one.
     std::optional<Duration> timeout;
     std::optional<unsigned> retries;
+    SendCondition* condition = nullptr;
 };
 
 struct ClientStatistics {
@@ -52,6 +61,7 @@ public:
     ~Client() = default;
 
     // The response, whatever its status, or ErrorCode::timeout. A Set that timed out may have been applied.
+    // ErrorCode::unavailable if the dispatcher forbids the request.
     Task<Result<wire::Mad>> exchange(Request request);
 
     void set_limits(ClientLimits limits);
@@ -68,6 +78,8 @@ private:
         bool has_turn_coming = false;  // it is in turns_
     };
 
+    bool may_send(const Request& request) const;
+    Task<Result<>> renew_condition(const Request& request);
     Gate& gate_of(Guid node);
     void offer_turn(Gate& gate);
     void send_what_fits();

@@ -27,6 +27,12 @@ void Dispatcher::respond(const Packet& response) {
     std::ignore = transport_.send(response, Duration::zero());
 }
 
+bool Dispatcher::allows(const wire::Header& request) const {
+    const bool is_for_a_manager = request.mad_class == wire::MadClass::replication ||
+                                  (request.is_smp() && request.attribute == wire::AttributeId::sm_info);
+    return request.method != wire::Method::set || is_for_a_manager || !may_write_ || may_write_();
+}
+
 Result<TransactionId> Dispatcher::ask(Packet request, Duration answer_within, OnAnswer on_answer) {
     const TransactionId transaction{++last_transaction_};
     wire::Header header = request.mad.header();

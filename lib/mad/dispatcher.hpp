@@ -30,6 +30,10 @@ public:
         return transport_.send_table(peer, message);
     }
 
+    // Every Set to a device needs this to be true as it is sent, whichever part of the manager sends it.
+    void require_for_sets(std::function<bool()> may_write) { may_write_ = std::move(may_write); }
+    bool allows(const wire::Header& request) const;
+
     // Sends under a fresh transaction id. `on_answer` is called at most once, and not after `abandon`.
     Result<TransactionId> ask(Packet request, Duration answer_within, OnAnswer on_answer);
     void abandon(TransactionId transaction);
@@ -47,6 +51,7 @@ private:
     void settle(const wire::Header& header, const Packet* response);
 
     Transport& transport_;
+    std::function<bool()> may_write_;
     std::map<wire::MadClass, Server> servers_;
     std::unordered_map<TransactionId, Question> questions_;
     std::uint32_t last_transaction_ = 0;

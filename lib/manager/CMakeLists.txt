@@ -1,1 +1,1 @@
-weft_module(USES base wire mad fabric config partition history archive store sm sa pm cc tenancy replica admin)
+weft_module(USES base wire mad fabric config routing partition history archive store policy election state sm sa pm cc admin)

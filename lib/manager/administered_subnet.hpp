@@ -17,7 +17,17 @@ public:
         manager_.set_aliases(std::move(aliases));
     }
     void ask_to_reregister(const std::vector<Guid>& ports) override { manager_.ask_to_reregister(ports); }
-    std::vector<wire::SmInfo> managers() const override { return manager_.managers(); }
+    // This one first, then the others as they last answered.
+    std::vector<wire::SmInfo> managers() const override {
+        std::vector<election::SmRecord> records = manager_.election().others();
+        records.insert(records.begin(), manager_.election().self());
+        std::vector<wire::SmInfo> all;
+        for (const election::SmRecord& one : records) {
+            if (one.presence == election::Presence::answering)
+                all.push_back({one.guid, 0, one.activity, one.priority, one.state});
+        }
+        return all;
+    }
     Task<Result<wire::LaneMap>> peek_lane_map(fabric::PortId output, PortNumber input) override {
         return manager_.peek_lane_map(output, input);
     }

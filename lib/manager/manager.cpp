@@ -4,23 +4,18 @@
 #include "cc/controller.hpp"
 #include "config/settings_file.hpp"
 #include "history/history.hpp"
-#include "manager/acknowledgement.hpp"
 #include "manager/administered_subnet.hpp"
+#include "manager/handover.hpp"
+#include "manager/link_service.hpp"
+#include "manager/standbys.hpp"
+#include "manager/takeover_plan.hpp"
 #include "partition/adoption.hpp"
 #include "pm/collector.hpp"
 #include "pm/threshold_watch.hpp"
-#include "replica/replicator.hpp"
-#include "sa/administrator.hpp"
-#include "sm/subnet_manager.hpp"
-#include "store/state_store.hpp"
-#include "tenancy/outcome.hpp"
-#include "tenancy/policy_keeper.hpp"
-#include "tenancy/takeover.hpp"
+#include "state/codec.hpp"
 
 namespace weft::manager {
 namespace {
-
-constexpr Duration longest_wait_before_resigning = 300ms;
 
 // A standby reads no tables, so it counts what its policy grants.
 std::vector<admin::PartitionSummary> summarise(const partition::Intent& intent,
@@ -48,7 +43,7 @@ std::vector<admin::PartitionSummary> summarise(const partition::Intent& intent,
     return summaries;
 }
 
-Result<tenancy::NodeNamesPtr> read_given_names(const config::Settings& settings) {
+Result<NodeNamesPtr> read_given_names(const config::Settings& settings) {
     const std::string& file = settings.names.map_file;
     return std::make_shared<const config::NodeNames>(file.empty() ? config::NodeNames{}
                                                                   : WEFT_TRY(config::load_node_names(file)));
@@ -58,13 +53,13 @@ Result<tenancy::NodeNamesPtr> read_given_names(const config::Settings& settings)
 struct Files {
     config::Settings settings;
     config::Secrets secrets;
-    tenancy::NodeNamesPtr given_names;
+    NodeNamesPtr given_names;
 };
 
 Result<Files> read_files_beside(config::Settings settings, const config::Sources& sources) {
     Files files{std::move(settings)};
     files.secrets = WEFT_TRY(config::load_secrets(sources));
-    WEFT_TRY(config::check_protection(files.settings, files.secrets));
+    WEFT_TRY(config::check_protection(files.settings));
     files.given_names = WEFT_TRY(read_given_names(files.settings));
     return files;
 }
@@ -74,10 +69,10 @@ Result<Files> read_files(const config::Sources& sources) {
 }
 
 // To show and export. It is neither stored nor enforced.
-tenancy::PolicyPtr policy_seen_in(const fabric::Snapshot& snapshot) {
+policy::PolicyPtr policy_seen_in(const fabric::Snapshot& snapshot) {
     const config::Policy policy = partition::policy_of_tables(snapshot);
-    return std::make_shared<const tenancy::PolicyInForce>(
-        tenancy::PolicyInForce{{.origin = tenancy::Origin::observed, .base = policy}, {.policy = policy}});
+    return std::make_shared<const policy::PolicyInForce>(
+        policy::PolicyInForce{{.origin = policy::Origin::observed, .base = policy}, {.policy = policy}});
 }
 
 Failure fail_as_observer() {
@@ -92,42 +87,47 @@ public:
           log_(std::move(log)),
           options_(std::move(options)),
           secrets_(files.secrets),
-          observed_names_(files.given_names),
+          given_names_(files.given_names),
           store_(std::move(store)),
-          dispatcher_(transport),
-          subnet_(surroundings_, options_.settings.sm, options_.observe),
-          policy_(surroundings_, subnet_, options_.sources, files.given_names),
-          collector_(loop_, dispatcher_, log_, history_, options_.settings.counters, options_.state_folder) {
+          dispatcher_(transport) {
         collector_.allow_clears(!options_.observe || options_.settings.counters.clear_when_observing);
         history_.subscribe([this](const history::ImagePtr& image) { archive_.add(image); });
     }
 
     WiredManager(const WiredManager&) = delete;
     WiredManager& operator=(const WiredManager&) = delete;
-    ~WiredManager() override { subnet_.halt(); }
+    // The tasks of one part hold turns of another.
+    ~WiredManager() override {
+        subnet_.halt();
+        commits_.cancel();
+    }
 
     Result<> start() {
-        subnet_.set_secrets(secrets_);
-        subnet_.set_protection(protection_, secrets_);
+        WEFT_TRY(replica_.load());
+        if (store_->was_damaged())
+            log_.error(
+                "state.db is damaged, and is kept as state.db.damaged; `weftctl restore` reads a backup");
+        WEFT_TRY(protection_.load(!options_.observe && !secrets_.shared));
+        protection_.configure(options_.settings, secrets_);
+        subnet_.set_given_names(given_names_);
         administrator_.set_key(secrets_.sa_key);
         congestion_.configure(options_.settings.congestion, secrets_.cc_key);
         congestion_.on_snapshot(subnet_.snapshot(), false);
         history_.subscribe([this](const history::ImagePtr& image) { thresholds_.review(image, criteria_); });
         if (!options_.observe) {
-            WEFT_TRY(policy_.load());
+            policy_.load();
             WEFT_TRY(administrator_.load());
-            if (store_->is_marked_as_behind(store::StateStore::Part::registrations))
-                subnet_.doubt_all_registrations();
+            if (store_->folder().has_mark(store::registrations_behind)) subnet_.doubt_all_registrations();
+            standbys_.start();
         }
-        subnet_.listen_to_traps([this](const wire::Mad& trap) { administrator_.on_trap(trap); });
-        subnet_.listen_to_new_ports([this](const std::vector<Guid>& ports) {
-            administrator_.on_new_ports(ports);
-            congestion_.on_new_ports(ports);
-        });
-        subnet_.listen_to_takeover([this] { administrator_.on_takeover(); });
-        subnet_.listen_to_managers([this] { replicator_.review(); });
-        policy_.listen([this] { replicator_.review(); });
-        return subnet_.start(policy_, [this] { hand_out_snapshot(); });
+        subnet_.start(options_.observe ? nullptr : &policy_,
+                      {.on_snapshot = [this] { hand_out_snapshot(); },
+                       .on_managers = [this] { review_managers(); },
+                       .on_takeover = [this] { administrator_.on_takeover(); },
+                       .on_trap = [this](const wire::Mad& trap) { administrator_.on_trap(trap); },
+                       .on_new_ports = [this](const std::vector<Guid>& ports) { on_new_ports(ports); },
+                       .on_better_standby = [this](Guid standby) { handover_.fail_back(standby); }});
+        return {};
     }
 
     admin::Api& api() override { return api_; }
@@ -139,17 +139,20 @@ public:
             status.problems.push_back(
                 {"settings_refused", settings_refusal_->message + "; nothing was reloaded"});
         }
+        if (const std::optional<Problem>& problem = replica_.assignments.problem())
+            status.problems.push_back(*problem);
         for (const std::vector<Problem>& part :
-             {policy_.problems(), status.subnet.problems, administrator_.problems(), collector_.problems(),
-              archive_.problems(), replicator_.problems(), congestion_.problems()}) {
+             {options_.observe ? std::vector<Problem>{} : policy_.problems(), status.subnet.problems,
+              administrator_.problems(), collector_.problems(), archive_.problems(), standbys_.problems(),
+              congestion_.problems()}) {
             status.problems.insert(status.problems.end(), part.begin(), part.end());
         }
         if (policy()) status.partitions = summarise(policy()->intent, *snapshot(), status.subnet.role);
         return status;
     }
 
-    Task<Result<admin::ReloadReport>> reload(std::string requested_by) override {
-        Result<admin::ReloadReport> report = co_await reload_files(requested_by);
+    Task<Result<admin::ReloadReport>> reload(std::string requested_by, bool force) override {
+        Result<admin::ReloadReport> report = co_await reload_files(requested_by, force);
         if (report) {
             log_.info("reloaded for {}", requested_by);
         } else {
@@ -165,66 +168,72 @@ public:
     Result<cc::Controller*> congestion() override { return &congestion_; }
     archive::CatalogPtr catalog() const override { return archive_.catalog(); }
     history::CriteriaPtr criteria() const override { return criteria_; }
-    tenancy::PolicyPtr policy() const override {
+    policy::PolicyPtr policy() const override {
         return options_.observe ? observed_policy_ : policy_.policy();
     }
 
-    Task<Result<tenancy::Outcome>> change_policy(tenancy::Change change, std::string requested_by) override {
+    Task<Result<policy::Outcome>> change_policy(policy::Change change, std::string requested_by) override {
         if (options_.observe) co_return fail_as_observer();
-        Result<tenancy::Outcome> outcome = co_await policy_.apply(std::move(change), std::move(requested_by));
-        co_await await_standbys(outcome);
-        co_return outcome;
+        co_return co_await policy_.change(std::move(change), std::move(requested_by));
     }
 
-    Task<Result<tenancy::Outcome>> preview_policy(tenancy::Change change) override {
+    Task<Result<policy::Outcome>> preview_policy(policy::Change change) override {
         if (options_.observe) co_return fail_as_observer();
         co_return co_await policy_.preview(std::move(change));
     }
 
     bool only_observes() const override { return options_.observe; }
 
-    Task<Result<std::shared_ptr<const tenancy::TakeoverPlan>>> plan_takeover(
-        tenancy::ReadFiles files) override {
+    std::set<PKey> partitions_in_drop_ins() const override { return policy_.in_drop_ins(); }
+
+    Task<Result<std::shared_ptr<const admin::TakeoverPlan>>> plan_takeover(policy::ReadFiles files) override {
         Result<sm::Survey> survey = co_await subnet_.survey();
         if (!survey) co_return fail(survey.error());
-        auto read = [&store = *store_] { return tenancy::recall(store); };
-        Result<tenancy::Remembered> remembered = co_await compute_on(*disk_, read);
-        if (!remembered) co_return fail(remembered.error());
-        const tenancy::Situation situation{.sources = options_.sources, .given_names = observed_names_};
-        auto job = [files = std::move(files), situation, remembered = *std::move(remembered),
-                    survey = *std::move(survey)] {
-            return tenancy::plan_takeover(files, situation, remembered, survey);
+        const StartingPoint start{options_.sources, given_names_, replica_.log.state(),
+                                  replica_.log.known_files()};
+        auto job = [files = std::move(files), start, survey = *std::move(survey)] {
+            return manager::plan_takeover(files, start, survey);
         };
-        Result<tenancy::TakeoverPlan> plan = co_await compute_on(*reader_, std::move(job));
+        Result<admin::TakeoverPlan> plan = co_await compute_on(*reader_, std::move(job));
         if (!plan) co_return fail(plan.error());
-        co_return std::make_shared<const tenancy::TakeoverPlan>(*std::move(plan));
+        co_return std::make_shared<const admin::TakeoverPlan>(*std::move(plan));
     }
 
-    Task<Result<std::vector<tenancy::AuditEntry>>> audit_trail(std::size_t most) override {
+    Task<Result<std::vector<policy::AuditEntry>>> audit_trail(std::size_t most) override {
         return policy_.audit_trail(most);
     }
 
+    Task<Result<std::string>> backup() override {
+        const store::Registrations& rows = administrator_.registry().journal.rows();
+        state::Backup backup{.known_files = replica_.log.known_files(), .secret = protection_.own_secret()};
+        store::RegistrationChanges registrations{rows.begin(), rows.end()};
+        Result<state::Delta> whole = co_await replica_.whole({});
+        if (!whole) co_return fail(whole.error());
+        backup.whole = *std::move(whole);
+        backup.whole.registrations = std::move(registrations);
+        auto job = [backup = std::move(backup)] { return pack(backup); };
+        co_return co_await compute_on(*reader_, std::move(job));
+    }
+
+    Result<std::string> token() const override { return protection_.token(); }
+    Task<Result<>> enrol(std::string token) override { return protection_.enrol(std::move(token)); }
+
     Task<Result<sm::Verification>> verify() override { return subnet_.verify(); }
 
-    fabric::LinkHolds link_holds() const override { return subnet_.link_holds(); }
+    fabric::LinkHolds link_holds() const override {
+        return options_.observe ? fabric::LinkHolds{} : links_.holds();
+    }
     Task<Result<sm::LinkOutcome>> change_link(sm::LinkRequest request) override {
-        Result<sm::LinkOutcome> outcome = co_await subnet_.change_link(request);
-        if (!request.dry_run) co_await await_standbys(outcome);
-        co_return outcome;
+        return links_.change(std::move(request));
     }
     Task<Result<sm::Rebalancing>> rebalance(bool dry_run, std::string requested_by) override {
-        return subnet_.rebalance(dry_run, std::move(requested_by));
+        return links_.rebalance(dry_run, std::move(requested_by));
     }
 
-    Task<Result<sm::ManagerRecord>> hand_over(sm::HandoverRequest request) override {
-        co_await replicator_.confirm(longest_wait_for_standbys);
-        co_return co_await subnet_.hand_over(std::move(request));
+    Task<Result<election::SmRecord>> hand_over(sm::HandoverRequest request) override {
+        return handover_.order(std::move(request));
     }
-
-    Task<> resign() override {
-        co_await replicator_.confirm(longest_wait_before_resigning);
-        co_await subnet_.resign();
-    }
+    Task<> resign() override { return handover_.resign(); }
 
     Task<Result<history::ImagePtr>> user_counters(std::optional<std::string> virtual_fabric) override {
         return collector_.user_counters(std::move(virtual_fabric));
@@ -235,47 +244,31 @@ public:
     }
 
 private:
-    template <class Outcome>
-    Task<> await_standbys(Result<Outcome>& reply) {
-        if (!reply) co_return;
-        if constexpr (std::is_same_v<Outcome, tenancy::Outcome>) {
-            if (!reply->written && subnet_.role() != sm::Role::master) co_return;
-        }
-        const auto laggards = co_await see_to_standbys(subnet_, replicator_, policy_);
-        if (!laggards) {
-            reply = fail(laggards.error());
-            co_return;
-        }
-        Outcome& outcome = *reply;
-        if constexpr (std::is_same_v<Outcome, tenancy::Outcome>)
-            name_ports_that_left(outcome, *snapshot()->fabric);
-        for (const replica::Laggard& laggard : *laggards) {
-            // It may have been given the same files.
-            if (std::is_same_v<Outcome, tenancy::Outcome> && laggard.manager.kin == sm::Kin::weft &&
-                laggard.manager.policy_digest == policy_.policy()->digest)
-                continue;
-            outcome.unreplicated.push_back(laggard.name);
-            outcome.notes.push_back(
-                fmt::format("the manager on {} does not have this: {}", laggard.name, laggard.reason));
-        }
+    void review_managers() {
+        standbys_.review();
+        policy_.follow();
+    }
+
+    void on_new_ports(const std::vector<Guid>& ports) {
+        administrator_.on_new_ports(ports);
+        congestion_.on_new_ports(ports);
     }
 
     void hand_out_snapshot() {
-        const sm::Role role = subnet_.status().role;
+        const sm::Role role = subnet_.role();
         const bool collects = role == sm::Role::master || role == sm::Role::observing;
         collector_.on_snapshot(collects ? subnet_.snapshot() : nullptr, managers());
         congestion_.on_snapshot(subnet_.snapshot(), role == sm::Role::master);
         if (options_.observe) observed_policy_ = policy_seen_in(*subnet_.snapshot());
-        if (!collects && !options_.observe) policy_.follow(subnet_.snapshot());
 
         if (role == sm::Role::master) {
-            const tenancy::PolicyPtr in_force = policy();
+            const policy::PolicyPtr in_force = policy();
             administrator_.on_snapshot(subnet_.snapshot(), {in_force, &in_force->intent.policy});
         } else {
             administrator_.on_snapshot(nullptr, nullptr);
         }
-        const sm::ManagerRecord* leader = subnet_.election().leader();
-        if (leader != nullptr && leader->is_master() && leader->kin != sm::Kin::peer)
+        const election::SmRecord* leader = subnet_.election().leader();
+        if (leader != nullptr && leader->is_master() && leader->kind != election::PeerKind::peer)
             administrator_.on_other_master();
     }
 
@@ -283,33 +276,33 @@ private:
         const fabric::Fabric& fabric = *subnet_.snapshot()->fabric;
         history::Managers managers{
             .self = {.guid = fabric.manager_port() ? fabric[*fabric.manager_port()].guid : Guid{},
-                     .priority = static_cast<std::uint8_t>(sm_settings_.priority),
+                     .priority = static_cast<std::uint8_t>(settings_.sm.priority),
                      .state = options_.observe ? wire::SmState::not_active : wire::SmState::master}};
-        for (const sm::ManagerRecord& other : subnet_.status().others)
+        for (const election::SmRecord& other : subnet_.election().others())
             managers.others.push_back({other.guid, other.priority, other.state});
         return managers;
     }
 
-    Task<Result<admin::ReloadReport>> reload_files(std::string requested_by) {
+    Task<Result<admin::ReloadReport>> reload_files(std::string requested_by, bool force) {
         auto read = [sources = options_.sources] { return read_files(sources); };
         const Result<Files> files = co_await compute_on(*reader_, std::move(read));
         settings_refusal_ = files ? std::nullopt : std::optional{files.error()};
         if (!files) co_return fail(files.error());
 
-        Result<tenancy::Outcome> outcome;
+        Result<policy::Outcome> outcome;
         if (options_.observe) {
             outcome->summary = "read the settings again";
-            observed_names_ = files->given_names;
-            subnet_.set_given_names(observed_names_);
+            given_names_ = files->given_names;
+            subnet_.set_given_names(given_names_);
         } else {
-            tenancy::Change change = tenancy::ReadFiles{};
-            outcome = co_await policy_.apply(std::move(change), std::move(requested_by), files->given_names);
+            policy::Change change = policy::ReadFiles{.force = force};
+            outcome = co_await policy_.change(std::move(change), std::move(requested_by), files->given_names);
         }
-        // A policy that some port is slow to confirm is in force all the same, and so are the settings.
-        if (outcome || outcome.error().code == ErrorCode::timeout)
+        // Only files that are at fault keep the settings from being applied.
+        if (outcome || outcome.error().code == ErrorCode::timeout ||
+            outcome.error().code == ErrorCode::unavailable)
             co_await apply(files->settings, files->secrets);
         if (outcome) co_await congestion_.settle();
-        co_await await_standbys(outcome);
         if (!outcome) co_return fail(outcome.error());
         admin::ReloadReport report{*std::move(outcome),
                                    settings_needing_restart(options_.settings, files->settings)};
@@ -325,28 +318,24 @@ private:
         administrator_.configure(settings);
         administrator_.set_key(secrets.sa_key);
         congestion_.configure(settings.congestion, secrets.cc_key);
-        if (sm_settings_ == settings.sm && protection_ == settings.protection && secrets_ == secrets &&
-            !options_.observe)
+        if (settings_.sm == settings.sm && settings_.protection == settings.protection &&
+            secrets_ == secrets && !options_.observe)
             co_return;
-        sm_settings_ = settings.sm;
-        protection_ = settings.protection;
+        settings_ = settings;
         secrets_ = secrets;
-        subnet_.configure(settings.sm);
-        subnet_.set_secrets(secrets);
-        subnet_.set_protection(protection_, secrets);
-        co_await subnet_.run_pass("new settings", false);
+        protection_.configure(settings, secrets);
+        co_await subnet_.run_sweep("new settings");
     }
 
     EventLoop& loop_;
     Log log_;
     Options options_;
     config::Secrets secrets_;
-    tenancy::NodeNamesPtr observed_names_;  // the policy keeper has those of a manager
-    config::SmSettings sm_settings_ = options_.settings.sm;
-    config::ProtectionSettings protection_ = options_.settings.protection;
+    NodeNamesPtr given_names_;  // as at the start, or an observer's
+    config::Settings settings_ = options_.settings;
     history::CriteriaPtr criteria_ = history::criteria_of(options_.settings);
     std::optional<Error> settings_refusal_;
-    tenancy::PolicyPtr observed_policy_;
+    policy::PolicyPtr observed_policy_;
     WallTime started_ = loop_.wall_now();
 
     std::unique_ptr<store::StateStore> store_;
@@ -354,17 +343,27 @@ private:
     std::unique_ptr<Worker> reader_ = loop_.make_worker("settings");
     mad::Dispatcher dispatcher_;
     Events events_{loop_, log_};
-    sm::Surroundings surroundings_{loop_, dispatcher_, *store_, *disk_, events_, log_};
     pm::ThresholdWatch thresholds_{loop_, events_};
     archive::Archive archive_{loop_, log_, options_.state_folder / "history", options_.settings.history};
     history::History history_;
-    sm::SubnetManager subnet_;
-    tenancy::PolicyKeeper policy_;
+
+    state::Replica replica_{loop_, *store_, *disk_, events_,
+                            wire::LogWriter{digest_of(fmt::to_string(options_.seed)) | 1U}};
+    sm::SubnetManager subnet_{loop_, dispatcher_, replica_.assignments, events_, log_};
     AdministeredSubnet administered_{subnet_};
     sa::Administrator administrator_{{loop_, dispatcher_, *store_, *disk_, events_, administered_},
                                      options_.settings};
-    replica::Replicator replicator_{surroundings_, {subnet_, policy_, administrator_}, options_.seed};
-    pm::Collector collector_;
+    state::Replicator replicator_{loop_, dispatcher_, log_, replica_, standbys_, options_.seed};
+    Core core_{loop_, events_, replica_, subnet_, replicator_};
+    Commits commits_{core_};
+    Protection protection_{core_, store_->folder(), *disk_};
+    PolicyService policy_{core_, commits_, protection_, options_.sources, given_names_};
+    LinkService links_{core_, commits_};
+    Handover handover_{core_, commits_, protection_};
+    Standbys standbys_{core_, policy_, administrator_};
+
+    pm::Collector collector_{
+        loop_, dispatcher_, log_, history_, options_.settings.counters, options_.state_folder};
     cc::Controller congestion_{loop_, dispatcher_, log_};
     admin::Api api_{loop_, *this, history_};
 };

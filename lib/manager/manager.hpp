@@ -20,7 +20,8 @@ struct Options {
     config::Settings settings;  // as first read from them
     std::filesystem::path state_folder;
     bool observe = false;
-    std::uint64_t seed = 0;  // different at every start, so that old messages between managers stay old
+    std::uint64_t seed =
+        0;  // different at every start, so that old messages stay old and entries of the log differ
 };
 
 // Destroying a manager stops it where it is and leaves the fabric alone, just as a crash would.

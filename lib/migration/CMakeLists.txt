@@ -1,1 +1,1 @@
-weft_module(USES base wire fabric config store)
+weft_module(USES base wire fabric config store state)

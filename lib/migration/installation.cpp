@@ -92,19 +92,20 @@ Result<std::size_t> save_leases(std::span<const fabric::LidLease> leases, const 
                     destination.state_folder.native());
     }
     if (!store) return fail(store.error());
+    const store::Assignments known = WEFT_TRY((*store)->load_assignments());
     std::unordered_map<Guid, Lid> lid_of;
     std::unordered_set<Lid> taken;
-    for (const fabric::LidLease& lease : WEFT_TRY((*store)->load_lid_leases())) {
+    for (const fabric::LidLease& lease : known.leases) {
         lid_of.emplace(lease.port, lease.lid);
         taken.insert(lease.lid);
     }
     std::vector<fabric::LidLease> saved;
     std::ranges::copy_if(leases, std::back_inserter(saved), [&](const fabric::LidLease& lease) {
-        const auto known = lid_of.find(lease.port);
+        const auto own = lid_of.find(lease.port);
         return destination.force ||
-               (known != lid_of.end() ? known->second == lease.lid : !taken.contains(lease.lid));
+               (own != lid_of.end() ? own->second == lease.lid : !taken.contains(lease.lid));
     });
-    WEFT_TRY((*store)->save_lid_leases(saved));
+    WEFT_TRY((*store)->save({.leases = saved}));
     return saved.size();
 }
 
@@ -115,15 +116,26 @@ Result<> hand_over_state(const std::filesystem::path& folder, bool is_new, const
         return fail_with_errno(errno, folder.native());
     struct stat owner{};
     if (::stat(folder.c_str(), &owner) != 0) return fail_with_errno(errno, folder.native());
-    for (const char* name : {"lock", "state.db", "state.db-wal", "state.db-shm"}) {
-        const std::filesystem::path file = folder / name;
-        if (::lchown(file.c_str(), owner.st_uid, owner.st_gid) != 0 && errno != ENOENT)
-            return fail_with_errno(errno, file.native());
+    std::error_code ignored;
+    for (const std::filesystem::directory_entry& file :
+         std::filesystem::directory_iterator{folder, ignored}) {
+        // The daemon's user could have linked another's file here.
+        if (file.hard_link_count(ignored) == 1 &&
+            ::lchown(file.path().c_str(), owner.st_uid, owner.st_gid) != 0)
+            return fail_with_errno(errno, file.path().native());
     }
     return {};
 }
 
 }  // namespace
+
+Result<> write_state_for_daemon(const std::filesystem::path& folder, const std::string& account,
+                                const std::function<Result<>()>& write) {
+    const bool is_new = WEFT_TRY(make_folder(folder, std::filesystem::perms::owner_all));
+    Result<> written = write();
+    WEFT_TRY(hand_over_state(folder, is_new, account_named(account)));
+    return written;
+}
 
 Result<> check_replacements(std::span<const Draft> drafts, const Destination& destination) {
     std::vector<std::string> files;
@@ -150,14 +162,12 @@ Result<std::size_t> install(std::span<const Draft> drafts, std::span<const fabri
             WEFT_TRY(config::load_policy(config::Sources{.policy_file = staged.back().name()}));
     }
 
-    Result<std::size_t> remembered = 0;
-    if (!leases.empty()) {
-        const bool is_new =
-            WEFT_TRY(make_folder(destination.state_folder, std::filesystem::perms::owner_all));
-        remembered = save_leases(leases, destination);
-        WEFT_TRY(hand_over_state(destination.state_folder, is_new, account));
-    }
-    if (!remembered) return remembered;
+    std::size_t remembered = 0;
+    const auto write = [&] {
+        return save_leases(leases, destination).map([&](std::size_t count) { remembered = count; });
+    };
+    if (!leases.empty())
+        WEFT_TRY(write_state_for_daemon(destination.state_folder, destination.account, write));
     for (StagedFile& file : staged) WEFT_TRY(file.commit());
     return remembered;
 }

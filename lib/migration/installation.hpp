@@ -3,6 +3,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <span>
 #include <string>
 
@@ -17,6 +18,10 @@ struct Destination {
     bool force = false;             // replace files, and LIDs that Weft remembers
     std::string account = "weftd";  // the daemon's user and group, which need not exist
 };
+
+// Makes the state folder if need be, and afterwards gives its files to whoever owns it.
+Result<> write_state_for_daemon(const std::filesystem::path& folder, const std::string& account,
+                                const std::function<Result<>()>& write);
 
 // Refuses to replace what an administrator has written, unless forced.
 Result<> check_replacements(std::span<const Draft> drafts, const Destination& destination);

@@ -59,6 +59,7 @@ public:
     Resolver(const Intent& intent, const Fabric& fabric)
         : intent_(intent), fabric_(fabric), excepted_from_(fabric.ports().size()) {
         grants_.ports.resize(fabric.ports().size());
+        grants_.leaves_strangers_alone = intent.is_on_hold;
     }
 
     void add(const config::Partition& partition) {

@@ -23,6 +23,9 @@ struct Intent {
     HostDirectory hosts;
     HostDirectory
         namesakes;  // every port that lays claim to a name; an exception by name takes these out too
+    // The policy only repeats what the ports were found with, so a link that leads to no known port is left
+    // alone.
+    bool is_on_hold = false;
 
     bool operator==(const Intent&) const = default;
 };
@@ -38,6 +41,7 @@ struct Grant {
 struct Grants {
     fabric::PerPort<Grant> ports;  // empty except for end ports
     Grant stranger;                // for a node that cannot be identified: what `all` gets
+    bool leaves_strangers_alone = false;
 };
 
 // A policy that leaves out the default partition makes everyone a limited member of it. The manager's own

@@ -153,7 +153,8 @@ KeyPlan plan_keys(const Fabric& fabric, const Grants& grants, const PerPort<PKey
     for (const PortIndex port : fabric.ports().indices()) {
         if (fabric[port].is_end_port()) {
             planner.plan_end_port(port, grants.ports[port]);
-        } else if (!fabric[port].peer && is_guard(fabric, port)) {
+        } else if (!fabric[port].peer && is_guard(fabric, port) &&
+                   !(grants.leaves_strangers_alone && fabric[port].is_active())) {
             planner.plan_guard(port, keys_that_fit(grants.stranger, held[port], fabric[port].pkey_capacity));
         }
     }

@@ -122,10 +122,8 @@ void Administrator::serve(const mad::Packet& packet) {
         ++statistics_.unanswered;
         return;
     }
-    // The key that the stock tools know proves nothing, so it counts only from a full member of the default
-    // partition.
-    const bool is_trusted = envelope.key != 0 && (key_ != config::well_known_key ||
-                                                  view.keys(*sender).index_of(default_partition.as_full()));
+    const bool is_trusted =
+        envelope.key != 0 && (key_ != config::well_known_key || view.trusts_well_known_key(*sender));
     Request request{view, *sender, is_trusted, packet, header, envelope.components};
     Answer answer = handle(registry_, request);
     if (header.method == Method::set || header.method == Method::remove) {

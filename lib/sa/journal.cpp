@@ -4,7 +4,6 @@ namespace weft::sa {
 namespace {
 
 constexpr Duration longest_wait_for_disk = 80ms;  // Linux asks again after 100 ms at the soonest
-constexpr Duration pause_after_disk_failure = 5s;
 
 }  // namespace
 
@@ -39,7 +38,7 @@ Task<> Journal::keep_saving() {
         const auto batch = std::make_shared<store::RegistrationChanges>(std::exchange(unsaved_, {}));
         auto job = [&store = store_, batch] {
             Result<> stored = store.save_registrations(*batch);
-            store.mark_as_behind(store::StateStore::Part::registrations, !stored);
+            store.folder().set_mark(store::registrations_behind, !stored);
             return stored;
         };
         const Result<> saved = co_await compute_on(disk_, std::move(job));
@@ -51,7 +50,7 @@ Task<> Journal::keep_saving() {
             unsaved_.merge(*batch);  // what is newer stays
             problem_ = {"registrations_not_saved",
                         "multicast groups and services are not being saved: " + saved.error().message};
-            co_await sleep_for(loop_, pause_after_disk_failure);
+            co_await sleep_for(loop_, store::pause_after_disk_failure);
         }
     }
 }

@@ -89,6 +89,10 @@ void Reporter::address_to(Guid subscriber, const std::shared_ptr<const News>& ne
     const std::optional<PortIndex> port =
         queue_pairs.empty() ? std::nullopt : view_.fabric().find_end_port(subscriber);
     if (!port || !(subscriber == news->about || view_.keys(*port).shares_any(news->audience))) return;
+    // The subscription may be older than the first tenant.
+    if (news->notice.is_generic && is_security_trap(news->notice.number) &&
+        !subscriptions_.has_secret_key() && !view_.trusts_well_known_key(*port))
+        return;
 
     for (const std::uint32_t queue_pair : queue_pairs) {
         const auto [outbox, is_new] = outboxes_.try_emplace({subscriber, queue_pair});

@@ -47,6 +47,7 @@ public:
     void forget(Guid port);
     // Those that the old SA key made trusted stay, but no longer are.
     void note_new_key(bool is_secret);
+    bool has_secret_key() const { return trust_ == Trust::by_secret_key; }
 
     void note_silence(Guid port, std::uint32_t queue_pair, bool is_silent);
     bool erase_a_silent_one(Guid port);  // false if there is none

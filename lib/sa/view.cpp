@@ -17,6 +17,12 @@ bool View::has_left(Guid port, PKey partition) const {
     return index && (snapshot->has_all_keys || !keys(*index).entries().empty()) && !holds(*index, partition);
 }
 
+bool View::trusts_well_known_key(PortIndex port) const {
+    if (snapshot->virtual_fabrics->size() > 1)
+        return port == fabric().manager_port() || fabric()[port].is_listed_manager;
+    return keys(port).index_of(default_partition.as_full()).has_value();
+}
+
 std::uint8_t View::service_level_of(PKey partition) const {
     const fabric::VirtualFabric* found = find_virtual_fabric(*snapshot->virtual_fabrics, partition);
     return found != nullptr ? found->service_level : 0;

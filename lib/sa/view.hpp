@@ -34,6 +34,10 @@ struct View {
     // It is known not to be in the partition. A table that could not be read proves nothing.
     bool has_left(Guid port, PKey partition) const;
 
+    // The key that the stock tools know proves nothing. Among tenants it counts only from a manager's port,
+    // and otherwise only from a full member of the default partition.
+    bool trusts_well_known_key(PortIndex port) const;
+
     // Every port also has a link-local GID.
     bool is_on_subnet(Gid gid) const { return gid.high == subnet_prefix || gid.high == link_local_prefix; }
     Gid gid_of(Guid guid) const { return Gid::of_port(subnet_prefix, guid); }

@@ -1,1 +1,1 @@
-weft_module(USES base wire mad fabric config lids routing partition multicast store)
+weft_module(USES base wire mad fabric config lids routing partition multicast election store state)

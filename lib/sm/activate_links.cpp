@@ -170,7 +170,7 @@ Task<> activate_host_links(Writing& writing) {
 
     co_await advance_links(writing, ports, PortState::active);
     for (const PortIndex port : ports) {
-        for (const PortIndex end : ends_of(writing, port)) writing.record_of(end).far.unproven = false;
+        for (const PortIndex end : ends_of(writing, port)) writing.record_of(end).note_proven();
     }
 }
 

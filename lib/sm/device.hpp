@@ -73,7 +73,10 @@ struct PortRecord {
     bool missed_keys = false;           // it must register again, but only once it holds its planned keys
     bool must_reregister = false;       // it is running, and the manager may not know what it has registered
     std::optional<MKey> planned_m_key;  // nothing until the port is trusted to own its GUID
-    TimePoint next_knock;               // while its M_Key is unknown
+    // Of a switch port: the M_Key that was last given to its host, until that is known not to have been
+    // swapped.
+    std::uint64_t m_key_in_doubt = 0;
+    TimePoint next_lease_start;  // while its M_Key is unknown
 
     wire::PortState state() const;  // down if it has not been read; ActiveDefer counts as Active
     bool is_up() const { return state() > wire::PortState::down; }
@@ -83,6 +86,10 @@ struct PortRecord {
     // An end port that has an M_Key and has not shown it. It can be read, but would ignore a Set.
     bool is_locked() const { return info && info->m_key == 0 && info->m_key_protection == hidden_m_key; }
     void forget_configuration();
+    void note_proven() {
+        far.unproven = false;
+        m_key_in_doubt = 0;
+    }
 };
 
 // The manager's way to a device that relays SMPs: a switch, or the manager's own node.

@@ -19,24 +19,24 @@ Failure fail_as_locked() {
 
 }  // namespace
 
+std::optional<mad::Target> DeviceAccess::target_to_set(PortId id, wire::AttributeId attribute) const {
+    std::optional<mad::Target> target = inventory_.target_of(id);
+    if (!target || permit_ == nullptr) return std::nullopt;
+    const bool bears_on_access = attribute == wire::PKeyBlock::id || attribute == wire::PortInfo::id;
+    target->condition = bears_on_access ? permit_->for_set_through(target->gate) : permit_->for_any_set();
+    return target;
+}
+
 template <class Attribute>
 Task<Result<Attribute>> DeviceAccess::ask(PortId id, std::uint32_t modifier, std::optional<Attribute> value) {
-    const std::optional<Target> target = inventory_.target_of(id);
+    std::optional<mad::Target> target = value ? target_to_set(id, Attribute::id) : inventory_.target_of(id);
     if (!target) co_return fail_as_unreachable();
     if (value && inventory_[id.node].end_port_of(id.number).is_locked()) co_return fail_as_locked();
-    // Discovery would take a switch whose flag it cannot clear for a silent one.
-    if (value && inventory_.is_distrusted() && Attribute::id != wire::SwitchInfo::id)
-        co_return fail(ErrorCode::unavailable, "the fabric has to be read again first");
+    if (permit_ == nullptr) target->m_key = 0;
     Task<Result<Attribute>> exchange = value ? smp_.set(*target, modifier, *value, patience_)
                                              : smp_.get<Attribute>(*target, modifier, patience_);
     Result<Attribute> answer = co_await exchange;
-    if (answer || answer.error().code != ErrorCode::timeout) co_return answer;
-    inventory_.note_silence(id);
-    if (value && id == inventory_.local_port()) {
-        // If the whole port hangs, a standby has not heard from it either, and may have taken over.
-        const Result<wire::NodeInfo> sign_of_life = co_await identify_local_port();
-        if (!sign_of_life) inventory_.distrust();
-    }
+    if (!answer && answer.error().code == ErrorCode::timeout) inventory_.note_silence(id);
     co_return answer;
 }
 
@@ -52,15 +52,15 @@ Task<Result<>> DeviceAccess::exchange_block(PortId id, ConfirmedBlocks<Block>& b
 }
 
 Task<Result<wire::NodeInfo>> DeviceAccess::identify_local_port() {
-    return smp_.get<wire::NodeInfo>(Target{});
+    return smp_.get<wire::NodeInfo>(mad::Target{});
 }
 
-Task<Result<wire::NodeInfo>> DeviceAccess::identify_far_end(PortId id, Patience patience) {
-    const std::optional<Target> relay = inventory_.target_of(id);
+Task<Result<wire::NodeInfo>> DeviceAccess::identify_far_end(PortId id, mad::Patience patience) {
+    const std::optional<mad::Target> relay = inventory_.target_of(id);
     if (!relay) co_return fail_as_unreachable();
     const std::optional<wire::DirectedRoute> route = relay->route.then(id.number);
     if (!route) co_return fail(ErrorCode::limit_exceeded, "more than {} hops away", wire::most_hops);
-    const Target target{*route, id.node};
+    const mad::Target target{*route, id.node};
     co_return co_await smp_.get<wire::NodeInfo>(target, 0, patience);
 }
 
@@ -126,7 +126,7 @@ Task<Result<>> DeviceAccess::read_port(PortId id) {
 
 Task<> DeviceAccess::tell_fdr10_from_qdr(PortId id) {
     const Device& device = inventory_[id.node];
-    const std::optional<Target> target = inventory_.target_of(id);
+    const std::optional<mad::Target> target = inventory_.target_of(id);
     inventory_[id].runs_fdr10 = false;
     if (!target || id.number == PortNumber{0} || device.info.vendor_id != wire::MellanoxPortInfo::vendor ||
         active_rate(*device[id.number].info, device.capabilities_of(id.number)).speed != wire::Speed::qdr) {
@@ -161,11 +161,14 @@ Task<Result<>> DeviceAccess::write_port(PortId id, wire::PortInfo wanted) {
 // A port without a key takes any, so a Set that gives one or removes it can be repeated. One that replaces a
 // key cannot: if only its answer was lost, the repeat is a violation.
 Task<Result<wire::PortInfo>> DeviceAccess::change_m_key(PortId id, wire::PortInfo wanted) {
-    std::optional<Target> target = inventory_.target_of(id);
+    inventory_.note_m_key();
+    std::optional<mad::Target> target = target_to_set(id, wire::PortInfo::id);
     if (!target) co_return fail_as_unreachable();
     if (inventory_[id].is_locked()) co_return fail_as_locked();
-    const Patience patience = target->m_key != 0 && wanted.m_key != 0 ? Patience::lenient : patience_;
+    const mad::Patience patience =
+        target->m_key != 0 && wanted.m_key != 0 ? mad::Patience::lenient : patience_;
     if (target->m_key == 0) target->m_key = wanted.m_key;
+    if (!inventory_.relays(id)) inventory_[*inventory_[id].far.peer].m_key_in_doubt = wanted.m_key;
     const Result<wire::PortInfo> answer = co_await smp_.set(*target, port_modifier(id), wanted, patience);
     if (answer || !inventory_[id].info) co_return answer;
     // It may hold either key now, so it counts as locked until it shows which.
@@ -175,7 +178,7 @@ Task<Result<wire::PortInfo>> DeviceAccess::change_m_key(PortId id, wire::PortInf
 }
 
 Task<Result<>> DeviceAccess::try_m_key(PortId id, std::uint64_t m_key) {
-    std::optional<Target> target = inventory_.target_of(id);
+    std::optional<mad::Target> target = inventory_.target_of(id);
     if (!target) co_return fail_as_unreachable();
     target->m_key = m_key;
     const Result<wire::PortInfo> shown = co_await smp_.get<wire::PortInfo>(*target, port_modifier(id));
@@ -187,20 +190,20 @@ Task<Result<>> DeviceAccess::try_m_key(PortId id, std::uint64_t m_key) {
     co_return Result<>{};
 }
 
-Task<> DeviceAccess::knock(PortId id) {
-    const std::optional<Target> target = inventory_.target_of(id);
+Task<> DeviceAccess::start_m_key_lease(PortId id) {
+    const std::optional<mad::Target> target = target_to_set(id, wire::PortInfo::id);
     if (!target) co_return;
     wire::PortInfo wanted = as_unchanged(*inventory_[id].info);
     MKey{}.put_in(wanted);
     const Result<wire::PortInfo> answer =
-        co_await smp_.set(*target, port_modifier(id), wanted, Patience::brief);
+        co_await smp_.set(*target, port_modifier(id), wanted, mad::Patience::brief);
     // Any answer shows that it had a level but no key.
-    if (answer || answer.error().code != ErrorCode::timeout) MKey{}.put_in(*inventory_[id].info);
+    if (answer || answer.error().code == ErrorCode::refused) MKey{}.put_in(*inventory_[id].info);
 }
 
 Task<> DeviceAccess::write_port_blindly(PortId id, wire::PortInfo wanted) {
-    const std::optional<Target> target = inventory_.target_of(id);
-    if (target) co_await smp_.set(*target, port_modifier(id), wanted, Patience::brief);
+    const std::optional<mad::Target> target = target_to_set(id, wire::PortInfo::id);
+    if (target) co_await smp_.set(*target, port_modifier(id), wanted, mad::Patience::brief);
 }
 
 Task<Result<>> DeviceAccess::read_switch(Guid node) {

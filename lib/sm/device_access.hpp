@@ -4,8 +4,7 @@
 #include <cstddef>
 #include <optional>
 
-#include "sm/inventory.hpp"
-#include "sm/smp_client.hpp"
+#include "sm/write_permit.hpp"
 
 namespace weft::sm {
 
@@ -14,13 +13,16 @@ constexpr std::size_t task_width = 256;
 
 class DeviceAccess {
 public:
-    DeviceAccess(SmpClient& smp, Inventory& inventory, Patience patience = Patience::usual)
-        : smp_(smp), inventory_(inventory), patience_(patience) {}
+    // Without a permit it only reads, and uses no M_Key: that would stop a lease which the master may be
+    // waiting out.
+    DeviceAccess(mad::SmpClient& smp, Inventory& inventory, WritePermit* permit = nullptr,
+                 mad::Patience patience = mad::Patience::usual)
+        : smp_(smp), inventory_(inventory), permit_(permit), patience_(patience) {}
 
     Inventory& inventory() { return inventory_; }
 
     Task<Result<wire::NodeInfo>> identify_local_port();
-    Task<Result<wire::NodeInfo>> identify_far_end(PortId id, Patience patience);
+    Task<Result<wire::NodeInfo>> identify_far_end(PortId id, mad::Patience patience);
     // A directed route leads wherever its cables are plugged now, which need not be to this switch.
     Task<Result<>> confirm_way_to(Guid relay);
     Task<Result<>> read_description(PortId id);
@@ -35,7 +37,7 @@ public:
     // These two are for a locked end port, and record nothing but what it shows of its M_Key.
     Task<Result<>> try_m_key(PortId id, std::uint64_t m_key);
     // A Set that changes nothing and has no key. That starts the port's lease.
-    Task<> knock(PortId id);
+    Task<> start_m_key_lease(PortId id);
 
     Task<Result<>> read_switch(Guid node);
     Task<Result<>> clear_change_flag(Guid node);
@@ -69,15 +71,17 @@ private:
     Task<Result<>> exchange_block(PortId id, ConfirmedBlocks<Block>& blocks, std::size_t block,
                                   std::uint32_t modifier, std::optional<Block> wanted = {});
 
+    std::optional<mad::Target> target_to_set(PortId id, wire::AttributeId attribute) const;
     Task<Result<wire::PortInfo>> change_m_key(PortId id, wire::PortInfo wanted);
     Task<Result<>> write_switch(Guid node, wire::SwitchInfo wanted, bool clear_change_flag);
     Task<> tell_fdr10_from_qdr(PortId id);
     std::uint32_t port_modifier(PortId id) const;
     std::uint32_t key_modifier(PortId id, std::size_t block) const;
 
-    SmpClient& smp_;
+    mad::SmpClient& smp_;
     Inventory& inventory_;
-    Patience patience_;
+    WritePermit* permit_;
+    mad::Patience patience_;
 };
 
 }  // namespace weft::sm

@@ -172,7 +172,7 @@ Task<> Discovery::probe_all(std::vector<PortId> ports) {
 }
 
 Task<> Discovery::probe_briefly(PortId from, std::vector<PortId>& unanswered) {
-    const bool settled = co_await probe(from, Patience::brief);
+    const bool settled = co_await probe(from, mad::Patience::brief);
     if (settled) co_return;
     if (inventory_[from].far.misses >= misses_until_silent) {
         give_up_on_far_end(inventory_, from, DeadEnd::silent);
@@ -182,7 +182,7 @@ Task<> Discovery::probe_briefly(PortId from, std::vector<PortId>& unanswered) {
 }
 
 Task<> Discovery::probe_patiently(PortId from) {
-    const bool settled = co_await probe(from, Patience::usual);
+    const bool settled = co_await probe(from, mad::Patience::usual);
     if (settled) co_return;
     if (++inventory_[from].far.misses >= misses_until_silent) {
         give_up_on_far_end(inventory_, from, DeadEnd::silent);
@@ -192,7 +192,7 @@ Task<> Discovery::probe_patiently(PortId from) {
 }
 
 // False if there was no answer.
-Task<bool> Discovery::probe(PortId from, Patience patience) {
+Task<bool> Discovery::probe(PortId from, mad::Patience patience) {
     if (inventory_[from].far.probe == Probe::not_needed) co_return true;
     const Result<wire::NodeInfo> answer = co_await access_.identify_far_end(from, patience);
     if (!answer && answer.error().code != ErrorCode::limit_exceeded) co_return false;

@@ -35,7 +35,7 @@ private:
     Task<> probe_all(std::vector<PortId> ports);
     Task<> probe_briefly(PortId from, std::vector<PortId>& unanswered);
     Task<> probe_patiently(PortId from);
-    Task<bool> probe(PortId from, Patience patience);
+    Task<bool> probe(PortId from, mad::Patience patience);
 
     bool needs_reading(const Device& device, PortNumber number) const;
     std::vector<PortId> ports_to_read() const;

@@ -279,4 +279,12 @@ Result<HoldEdit> edit_holds(const Fabric& fabric, LinkHolds holds, const LinkHol
     return edit;
 }
 
+LinkHolds with_use_marked(LinkHolds holds, const fabric::Fabric& fabric, const Avoidance& avoidance) {
+    for (LinkHold& hold : holds) {
+        const auto is_held = [&](fabric::PortIndex cable) { return hold.covers_cable(fabric, cable); };
+        hold.in_use = hold.kind != HoldKind::enabling && std::ranges::any_of(avoidance.needed, is_held);
+    }
+    return holds;
+}
+
 }  // namespace weft::sm

@@ -3,6 +3,7 @@
 
 #include "base/result.hpp"
 #include "fabric/link_hold.hpp"
+#include "sm/avoidance.hpp"
 #include "sm/link_request.hpp"
 
 namespace weft::sm {
@@ -19,6 +20,9 @@ Result<HoldEdit> edit_holds(const fabric::Fabric& fabric, fabric::LinkHolds hold
 
 // Each disabled switch with the cables that it is now seen to have.
 fabric::LinkHolds with_new_far_ends(fabric::LinkHolds holds, const fabric::Fabric& fabric);
+
+fabric::LinkHolds with_use_marked(fabric::LinkHolds holds, const fabric::Fabric& fabric,
+                                  const Avoidance& avoidance);
 
 // The ports of a hold that belong to a switch which is to be seen, but not a switch's port 0.
 std::vector<fabric::PortIndex> visible_ports(const fabric::Fabric& fabric, const fabric::LinkHold& hold);

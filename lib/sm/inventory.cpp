@@ -15,16 +15,25 @@ std::optional<PortId> Inventory::find_end_port(Guid port_guid) const {
     return found == end_ports_.end() ? std::nullopt : std::optional{found->second};
 }
 
-std::optional<Target> Inventory::target_of(PortId id) const {
+std::optional<mad::Target> Inventory::target_of(PortId id) const {
     const Device& device = (*this)[id.node];
     const std::uint64_t m_key = device.end_port_of(id.number).shown_m_key();
     if (relays(id))
-        return device.way ? std::optional{Target{device.way->route, id.node, m_key}} : std::nullopt;
+        return device.way ? std::optional{mad::Target{device.way->route, id.node, m_key}} : std::nullopt;
     // A host's port can be set only by an SMP that arrives on it.
     const std::optional<PortId> relay = device[id.number].far.peer;
     if (!relay || !(*this)[relay->node].way) return std::nullopt;
     const std::optional<wire::DirectedRoute> route = (*this)[relay->node].way->route.then(relay->number);
-    return route ? std::optional{Target{*route, relay->node, m_key}} : std::nullopt;
+    return route ? std::optional{mad::Target{*route, relay->node, m_key}} : std::nullopt;
+}
+
+Lid Inventory::own_lid() const {
+    return local_port_ && (*this)[*local_port_].info ? (*this)[*local_port_].info->lid : Lid{};
+}
+
+void Inventory::distrust() {
+    is_distrusted_ = true;
+    on_distrust_();
 }
 
 std::string Inventory::given_name(Guid node) const {

@@ -5,14 +5,15 @@
 #pragma once
 
 #include <algorithm>
+#include <functional>
 #include <map>
 #include <optional>
 #include <unordered_map>
 #include <vector>
 
 #include "config/node_names.hpp"
+#include "mad/smp_client.hpp"
 #include "sm/device.hpp"
-#include "sm/smp_client.hpp"
 
 namespace weft::sm {
 
@@ -28,10 +29,11 @@ public:
     std::optional<PortId> find_end_port(Guid port_guid) const;
 
     std::optional<PortId> local_port() const { return local_port_; }
+    Lid own_lid() const;  // as the local port last showed it
     // A port through which SMPs can be sent on: a switch's, or the manager's own.
     bool relays(PortId id) const { return (*this)[id.node].is_switch() || id == local_port_; }
     // Nothing if there is no way to the port just now. The M_Key is the one that this very port has shown.
-    std::optional<Target> target_of(PortId id) const;
+    std::optional<mad::Target> target_of(PortId id) const;
 
     void set_given_names(std::shared_ptr<const config::NodeNames> names) { given_names_ = std::move(names); }
     std::string given_name(Guid node) const;
@@ -41,7 +43,8 @@ public:
 
     // Another manager may have written, or SMPs may have gone to the wrong device. So nothing that was read
     // or written can be relied on.
-    void distrust() { is_distrusted_ = true; }
+    void distrust();
+    void on_distrust(std::function<void()> listener) { on_distrust_ = std::move(listener); }
     bool is_distrusted() const { return is_distrusted_; }
 
     // Until a port has shown a sign of one, M_Keys that are turned off need no attention.
@@ -83,6 +86,7 @@ private:
     bool has_seen_m_keys_ = false;
     PassNumber pass_;
     bool is_distrusted_ = false;
+    std::function<void()> on_distrust_ = [] {};
     std::vector<Guid> listed_managers_;
     std::shared_ptr<const config::NodeNames> given_names_ = std::make_shared<const config::NodeNames>();
 };

@@ -25,30 +25,27 @@ void absorb_link_up(Inventory& inventory, PortId id, bool restarted) {
     }
 }
 
-// Only the local port and switches are believed. A host's owner can write what the host says.
-bool has_gone_over_to_another_manager(const Inventory& inventory, PortId id, const wire::PortInfo& info) {
-    const std::optional<PortId> local = inventory.local_port();
-    const std::optional<wire::PortInfo>& before = inventory[id].info;
-    if (!local || !before || (id != local && id.number != PortNumber{0})) return false;
-    if (before->sm_lid == info.sm_lid || !is_unicast(info.sm_lid)) return false;
-    if (id == local) return info.sm_lid != info.lid;
-    const std::optional<wire::PortInfo>& own = inventory[*local].info;
-    return own && is_unicast(own->lid) && before->sm_lid == own->lid;
-}
-
 }  // namespace
+
+bool names_new_master(const wire::PortInfo& before, const wire::PortInfo& now, Lid own_lid) {
+    return is_unicast(now.sm_lid) && now.sm_lid != before.sm_lid && now.sm_lid != own_lid;
+}
 
 void absorb_reading(Inventory& inventory, PortId id, const wire::PortInfo& info) {
     PortRecord& port = inventory[id];
     const wire::PortState state_before = port.state();
     const bool readdressed = port.info && (port.info->lid != info.lid || port.info->sm_lid != info.sm_lid);
-    if (has_gone_over_to_another_manager(inventory, id, info)) inventory.distrust();
+    // Only the local port and switches are believed. A host's owner can write what the host says.
+    const bool is_local = id == inventory.local_port();
+    if (port.info && (is_local || id.number == PortNumber{0}) &&
+        names_new_master(*port.info, info, is_local ? info.lid : inventory.own_lid()))
+        inventory.distrust();
     if (info.m_key != 0 || info.m_key_protection != 0) inventory.note_m_key();
     port.info = info;
     port.read_in = inventory.pass();
     const bool restarted = port.state() < state_before;
     // Another manager may have run the fabric while this one was cut off.
-    if (id == inventory.local_port() && restarted && port.is_up()) inventory.distrust();
+    if (is_local && restarted && port.is_up()) inventory.distrust();
 
     if (id.number == PortNumber{0}) {
         if (readdressed || restarted) inventory[id.node].forget_configuration();

@@ -5,6 +5,9 @@
 
 namespace weft::sm {
 
+// By its MasterSMLID.
+bool names_new_master(const wire::PortInfo& before, const wire::PortInfo& now, Lid own_lid);
+
 void absorb_reading(Inventory& inventory, PortId id, const wire::PortInfo& info);
 void absorb_reading(Device& device, const wire::SwitchInfo& info);
 

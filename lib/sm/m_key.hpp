@@ -1,10 +1,8 @@
-// A port's M_Key, and how it is made.
+// A port's M_Key.
 #pragma once
 
 #include <cstdint>
 
-#include "base/ids.hpp"
-#include "base/secret_key.hpp"
 #include "wire/port_info.hpp"
 
 namespace weft::sm {
@@ -22,8 +20,5 @@ struct MKey {
     void put_in(wire::PortInfo& info) const;
     bool operator==(const MKey&) const = default;
 };
-
-// Never 0. A host that is given a switch's GUID does not get that switch's key.
-std::uint64_t derive_m_key(const SecretKey& secret, Guid end_port, bool is_of_a_switch);
 
 }  // namespace weft::sm

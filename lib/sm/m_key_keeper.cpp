@@ -5,12 +5,13 @@
 
 #include "base/task_group.hpp"
 #include "base/text.hpp"
+#include "election/credentials.hpp"
 #include "fabric/names.hpp"
 
 namespace weft::sm {
 namespace {
 
-constexpr Duration pause_between_knocks = 10s;
+constexpr Duration pause_between_lease_starts = 10s;
 constexpr int renewals_in_a_lease = 3;
 
 void add_end_ports(const Device& device, std::vector<PortId>& ports) {
@@ -60,15 +61,6 @@ std::string way_to_unlock(const PortRecord& port) {
 
 }  // namespace
 
-void MKeyKeeper::configure(const config::ProtectionSettings& settings, const config::Secrets& secrets) {
-    if (secrets_.shared && secrets_.shared != secrets.shared) replaced_secret_ = secrets_.shared;
-    settings_ = settings;
-    settings_.m_keys = settings.m_keys && secrets.shared;
-    secrets_ = secrets;
-    was_turned_on_ = was_turned_on_ || settings_.m_keys;
-    plans_are_stale_ = true;
-}
-
 std::vector<PortId> MKeyKeeper::end_ports() const {
     std::vector<PortId> ports;
     for (const auto& [guid, device] : inventory_.devices()) add_end_ports(device, ports);
@@ -76,65 +68,68 @@ std::vector<PortId> MKeyKeeper::end_ports() const {
 }
 
 std::uint64_t MKeyKeeper::derive(const SecretKey& secret, PortId id) const {
-    return derive_m_key(secret, inventory_[id].guid, inventory_[id.node].is_switch());
+    return election::derive_m_key(secret, inventory_[id].guid, inventory_[id.node].is_switch());
 }
 
-void MKeyKeeper::plan_keys(const std::vector<PortId>& ports) {
+bool MKeyKeeper::is_ours(const PortRecord& end_port, bool is_of_a_switch) const {
+    return end_port.shown_m_key() != 0 &&
+           std::ranges::any_of(policy_.old_secrets, [&](const SecretKey& secret) {
+               return election::derive_m_key(secret, end_port.guid, is_of_a_switch) == end_port.shown_m_key();
+           });
+}
+
+void MKeyKeeper::plan_keys(MKeyPolicy policy) {
+    const bool plans_are_stale = policy != policy_;
+    policy_ = std::move(policy);
+    if (!is_in_use() && !plans_are_stale) return;
     const std::set<Guid> contested = guids_with_running_twins(inventory_);
-    const auto lease = std::chrono::ceil<std::chrono::seconds>(settings_.m_key_lease);
-    for (const PortId id : ports) {
+    const auto lease = std::chrono::ceil<std::chrono::seconds>(policy_.lease);
+    for (const PortId id : end_ports()) {
         PortRecord& port = inventory_[id];
-        if (port.planned_m_key ? !plans_are_stale_
+        if (port.planned_m_key ? !plans_are_stale
                                : contested.contains(id.node) || contested.contains(port.guid))
             continue;
         port.planned_m_key = MKey{};
-        if (!settings_.m_keys) continue;
-        port.planned_m_key = {derive(*secrets_.shared, id), static_cast<std::uint8_t>(settings_.m_key_level),
+        if (!policy_.secret) continue;
+        port.planned_m_key = {derive(*policy_.secret, id), static_cast<std::uint8_t>(policy_.level),
                               static_cast<std::uint16_t>(lease.count())};
     }
-    plans_are_stale_ = false;
 }
 
-Task<> MKeyKeeper::review(Duty duty) {
-    if (duty != Duty::master) renewed_until_ = loop_.now();
+Task<> MKeyKeeper::unlock(MKeyPolicy policy) {
+    plan_keys(std::move(policy));
     if (!is_in_use()) co_return;
-    const std::vector<PortId> ports = end_ports();
-    plan_keys(ports);
     std::vector<PortId> locked;
-    for (const PortId id : ports) {
-        PortRecord& port = inventory_[id];
-        if (duty == Duty::none) {
-            // Each SMP with the right key stops the lease, which the master may be waiting out.
-            if (port.info->m_key_protection == hidden_m_key) port.info->m_key = 0;
-        } else if (port.is_locked() && port.planned_m_key && !port.is_silent()) {
-            locked.push_back(id);
-        }
-    }
-    const auto step = [&](PortId id) { return open(id, duty); };
+    std::ranges::copy_if(end_ports(), std::back_inserter(locked), [this](PortId id) {
+        const PortRecord& port = inventory_[id];
+        return port.is_locked() && port.planned_m_key && !port.is_silent();
+    });
+    const auto step = [this](PortId id) { return open(id); };
     co_await for_each_concurrently(locked, task_width, step);
-    if (duty == Duty::master) record_exposure(ports);
 }
 
 // A Get with the wrong key is no violation at this level. Any Get shows the key once the lease has ended.
-Task<> MKeyKeeper::open(PortId id, Duty duty) {
+Task<> MKeyKeeper::open(PortId id) {
     std::vector<std::uint64_t> keys;
-    for (const auto* secret : {&secrets_.shared, &secrets_.previous_shared, &replaced_secret_}) {
-        if (*secret) keys.push_back(derive(**secret, id));
-    }
+    for (const SecretKey& secret : policy_.old_secrets) keys.push_back(derive(secret, id));
     if (keys.empty()) keys.push_back(0);
     PortRecord& port = inventory_[id];
+    // It may have taken another host's cable just as that one was sent its key.
+    if (port.far.peer && inventory_[*port.far.peer].m_key_in_doubt != 0)
+        keys.push_back(inventory_[*port.far.peer].m_key_in_doubt);
     for (const std::uint64_t key : keys) {
         const Result<> tried = co_await access_.try_m_key(id, key);
         if (!tried || !port.is_locked()) co_return;
     }
-    if (duty != Duty::master || loop_.now() < port.next_knock) co_return;
-    port.next_knock = loop_.now() + pause_between_knocks;
-    co_await access_.knock(id);
+    if (loop_.now() < port.next_lease_start) co_return;
+    port.next_lease_start = loop_.now() + pause_between_lease_starts;
+    co_await access_.start_m_key_lease(id);
 }
 
-void MKeyKeeper::record_exposure(const std::vector<PortId>& ports) {
+void MKeyKeeper::record_exposure() {
+    if (!policy_.secret) return;
     std::vector<std::string> exposed;
-    for (const PortId id : ports) {
+    for (const PortId id : end_ports()) {
         const PortRecord& port = inventory_[id];
         const MKey planned = port.planned_m_key.value_or(MKey{});
         if (planned.level == hidden_m_key && planned.value == port.shown_m_key() &&
@@ -151,7 +146,7 @@ void MKeyKeeper::record_exposure(const std::vector<PortId>& ports) {
 // As many nodes, in turn, as the time since the last call is worth.
 std::vector<PortId> MKeyKeeper::next_leases() {
     const std::map<Guid, Device>& devices = inventory_.devices();
-    const Duration round = settings_.m_key_lease / renewals_in_a_lease;
+    const Duration round = policy_.lease / renewals_in_a_lease;
     const Duration for_each = std::max(round / static_cast<Duration::rep>(devices.size()), Duration{1});
     std::vector<PortId> ports;
     auto next = devices.upper_bound(last_renewed_);
@@ -166,8 +161,8 @@ std::vector<PortId> MKeyKeeper::next_leases() {
 
 Task<PollResult> MKeyKeeper::renew_leases() {
     PollResult result = PollResult::quiet;
-    if (!settings_.m_keys || settings_.m_key_level != hidden_m_key ||
-        settings_.m_key_lease == Duration::zero() || inventory_.devices().empty())
+    if (!policy_.secret || policy_.level != hidden_m_key || policy_.lease == Duration::zero() ||
+        inventory_.devices().empty())
         co_return result;
     const std::vector<PortId> ports = next_leases();
     const auto step = [&](PortId id) { return renew(id, result); };
@@ -184,20 +179,12 @@ Task<> MKeyKeeper::renew(PortId id, PollResult& result) {
         result = PollResult::changed;
 }
 
-std::optional<std::uint64_t> MKeyKeeper::key_at(Lid lid) const {
+std::optional<std::uint64_t> m_key_at(const Inventory& inventory, Lid lid) {
     // The first trap comes before the local port has been read, and an earlier run may have left keys.
-    if (!is_in_use() && (!secrets_.shared || inventory_.local_port())) return 0;
-    const std::optional<PortId> port = end_port_reached_by(inventory_, lid);
-    if (!port || inventory_[*port].is_locked()) return std::nullopt;
-    return inventory_[*port].shown_m_key();
-}
-
-std::vector<Problem> MKeyKeeper::problems_of_a_standby() const {
-    const std::optional<wire::PortInfo>& own = inventory_[*inventory_.local_port()].info;
-    if (settings_.m_keys || !own || (own->m_key == 0 && own->m_key_protection == 0)) return {};
-    return {{"m_keys_off_here",
-             "the fabric has M_Keys, but protection.m_keys is off here, so a failover would remove them",
-             Problem::Severity::warning}};
+    if (!inventory.has_seen_m_keys() && inventory.local_port()) return 0;
+    const std::optional<PortId> port = end_port_reached_by(inventory, lid);
+    if (!port || inventory[*port].is_locked()) return std::nullopt;
+    return inventory[*port].shown_m_key();
 }
 
 std::vector<Problem> MKeyKeeper::problems(const fabric::Fabric& fabric) const {
@@ -209,7 +196,7 @@ std::vector<Problem> MKeyKeeper::problems(const fabric::Fabric& fabric) const {
         const PortRecord& port = inventory_[fabric.id_of(index)];
         if (port.is_locked()) {
             locked.push_back(fmt::format("{} ({})", port_label(fabric, index), way_to_unlock(port)));
-        } else if (settings_.m_keys && has_dropped_its_m_key(port)) {
+        } else if (policy_.secret && has_dropped_its_m_key(port)) {
             open.push_back(port_label(fabric, index));
         }
     }

@@ -39,10 +39,10 @@ bool have_same_wiring(const fabric::Fabric& one, const fabric::Fabric& other) {
            std::ranges::equal(one.ports(), other.ports(), {}, port_key, port_key);
 }
 
-Plan make_plan(const fabric::Snapshot& seen, const partition::Intent& intent, const Memory& memory,
-               const Orders& orders, const Plan* previous) {
-    lids::Assignment assignment =
-        lids::with_switches_first(*seen.fabric, lids::assign_lids(*seen.fabric, memory.leases, orders.lmc));
+Plan make_plan(const fabric::Snapshot& seen, const partition::Intent& intent,
+               const store::Assignments& assignments, const Orders& orders, const Plan* previous) {
+    lids::Assignment assignment = lids::with_switches_first(
+        *seen.fabric, lids::assign_lids(*seen.fabric, assignments.leases, orders.lmc));
     Plan plan{.fabric = with_lids(seen.fabric, assignment),
               .new_leases = std::move(assignment.new_leases),
               .stuck_cables = orders.stuck_cables};
@@ -51,7 +51,8 @@ Plan make_plan(const fabric::Snapshot& seen, const partition::Intent& intent, co
     const routing::Routes* in_force = previous != nullptr ? &previous->routes : nullptr;
     plan.routes = plan_routes(without_cables(plan.fabric, plan.avoidance.avoided), *seen.routes,
                               orders.routes ? &*orders.routes : in_force);
-    plan.keys = plan_keys(*plan.fabric, resolve(intent, *plan.fabric), *seen.keys, memory.key_pasts);
+    plan.keys = plan_keys(*plan.fabric, resolve(intent, *plan.fabric), *seen.keys, assignments.key_pasts);
+    plan.key_records = records_for_plan(seen, plan.keys, assignments.key_records, intent.is_on_hold);
     plan.virtual_fabrics = partition::virtual_fabrics_of(intent.policy);
     plan.lanes =
         partition::plan_lanes(plan.virtual_fabrics, previous != nullptr ? &previous->lanes : nullptr);

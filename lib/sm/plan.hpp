@@ -13,6 +13,7 @@
 #include "partition/lane_plan.hpp"
 #include "routing/router.hpp"
 #include "sm/avoidance.hpp"
+#include "store/state_store.hpp"
 
 namespace weft::sm {
 
@@ -23,15 +24,10 @@ struct Plan {
     Avoidance avoidance;
     routing::Routes routes;  // their fabric has the same indices, but lacks the cables that are avoided
     partition::KeyPlan keys;
+    partition::KeyRecords key_records;  // to be stored before the keys are written
     fabric::VirtualFabrics virtual_fabrics;
     partition::LanePlan lanes;
     std::vector<Problem> problems;
-};
-
-// What outlives a restart.
-struct Memory {
-    std::vector<fabric::LidLease> leases;  // oldest first
-    partition::KeyPasts key_pasts;
 };
 
 // What is asked of LIDs and routes.
@@ -43,8 +39,8 @@ struct Orders {
 };
 
 // With no previous plan, the routes of `seen` are those that the switches hold, and the sound ones are kept.
-Plan make_plan(const fabric::Snapshot& seen, const partition::Intent& intent, const Memory& memory,
-               const Orders& orders, const Plan* previous);
+Plan make_plan(const fabric::Snapshot& seen, const partition::Intent& intent,
+               const store::Assignments& assignments, const Orders& orders, const Plan* previous);
 
 // Whether the two have the same indices, GUIDs, cables, rates and LIDs, so that one's routes are the other's.
 bool have_same_wiring(const fabric::Fabric& one, const fabric::Fabric& other);

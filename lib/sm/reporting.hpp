@@ -8,6 +8,7 @@
 #include "base/log.hpp"
 #include "base/problem.hpp"
 #include "fabric/fabric.hpp"
+#include "fabric/link_hold.hpp"
 #include "sm/drift.hpp"
 #include "sm/status.hpp"
 
@@ -22,5 +23,8 @@ void log_pass(const Log& log, const PassReport& pass, const fabric::Fabric& fabr
 // stay down for want of a LID is not among them, since trying again would not help.
 std::vector<Problem> configuration_problems(const fabric::Fabric& fabric, const fabric::Fabric& planned,
                                             bool has_tenants);
+
+// All are warnings. The holds have their use marked.
+std::vector<Problem> hold_problems(const fabric::LinkHolds& holds);
 
 }  // namespace weft::sm

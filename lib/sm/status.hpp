@@ -10,8 +10,8 @@
 #include "base/clock.hpp"
 #include "base/ids.hpp"
 #include "base/problem.hpp"
+#include "election/sm_record.hpp"
 #include "mad/client.hpp"
-#include "sm/manager_record.hpp"
 
 namespace weft::sm {
 
@@ -44,9 +44,9 @@ struct PassReport {
 };
 
 struct Status {
-    Role role = Role::discovering;  // master only once the first pass as master has ended
-    ManagerRecord self;
-    std::vector<ManagerRecord> others;
+    Role role = Role::discovering;  // master only once its term has brought the fabric up
+    election::SmRecord self;
+    std::vector<election::SmRecord> others;
     std::vector<Problem> problems;
     std::uint64_t passes = 0;
     std::optional<PassReport> last_pass;

@@ -2,103 +2,191 @@
 
 #include <algorithm>
 
-#include "sm/picture.hpp"
-#include "sm/reporting.hpp"
-#include "sm/writing.hpp"
+#include "base/problem_log.hpp"
+#include "election/problems.hpp"
+#include "sm/snapshot_builder.hpp"
 
 namespace weft::sm {
 namespace {
 
-using wire::SmState;
-
-// Everything has just been read or written.
-constexpr Duration rest_before_verifying = 30s;
 constexpr std::array smp_classes{wire::MadClass::subnet, wire::MadClass::subnet_directed};
 
-mad::ClientLimits limits_of(const config::SmSettings& settings) {
-    return {.window = settings.smp_window,
-            .window_per_gate = settings.smp_window_per_switch,
-            .timeout = settings.smp_timeout,
-            .retries = settings.smp_retries,
-            .retries_more_on_loss = true};
+// The inventory is left before the first wait, since a sweep may drop the device meanwhile.
+template <class Attribute>
+Task<Result<Attribute>> peek(Context& context, PortId id, std::uint32_t switch_modifier,
+                             std::uint32_t host_modifier) {
+    const Device* device = context.inventory.find(id.node);
+    const bool is_known = device != nullptr && id.number.value() < device->ports.size();
+    const std::optional<mad::Target> target = is_known ? context.inventory.target_of(id) : std::nullopt;
+    if (!target)
+        co_return fail(ErrorCode::unavailable, "there is no way to port {} of {}", id.number, id.node);
+    co_return co_await context.smp.get<Attribute>(*target,
+                                                  device->is_switch() ? switch_modifier : host_modifier);
 }
 
 }  // namespace
 
-SubnetManager::SubnetManager(const Surroundings& surroundings, const config::SmSettings& settings,
-                             bool only_observes)
-    : loop_(surroundings.loop),
-      dispatcher_(surroundings.dispatcher),
-      events_(surroundings.events),
-      log_(surroundings.log),
-      only_observes_(only_observes),
-      smp_(loop_, dispatcher_, limits_of(settings)),
-      election_(loop_, dispatcher_, inventory_, events_,
-                {.wants_pass = [this](std::string_view cause) -> Hints& {
-                     // A pass that is under way stops writing.
-                     if (election_.needs_fresh_start()) inventory_.distrust();
-                     agenda_changed_.notify_all();
-                     return agenda_.at_once(loop_.now(), cause);
-                 },
-                 .on_news = [this] { review_managers(); }}),
-      memory_(surroundings.store, surroundings.disk),
-      links_(loop_, events_, surroundings.store, surroundings.disk),
-      snapshot_(snapshot_of(inventory_, {}, nullptr)) {
-    configure(settings);
+SubnetManager::SubnetManager(EventLoop& loop, mad::Dispatcher& dispatcher,
+                             state::AssignmentKeeper& assignments, Events& events, Log log)
+    : context_{loop, dispatcher, assignments, events, std::move(log)} {
+    context_.snapshot = snapshot_of(inventory_, {}, nullptr);
+    inventory_.on_distrust([this] { end_term("the fabric is not as it was read"); });
+    configure({});
 }
 
 SubnetManager::~SubnetManager() {
-    for (const wire::MadClass mad_class : smp_classes) dispatcher_.serve(mad_class, nullptr);
+    for (const wire::MadClass mad_class : smp_classes) context_.dispatcher.serve(mad_class, nullptr);
+    context_.dispatcher.require_for_sets([] { return false; });
 }
 
-Result<> SubnetManager::start(PolicySource& policy, std::function<void()> on_pass) {
-    WEFT_TRY(memory_.load());
-    if (!only_observes_) WEFT_TRY(links_.load());
-    policy_ = &policy;
-    on_pass_ = std::move(on_pass);
-    for (const wire::MadClass mad_class : smp_classes) {
-        dispatcher_.serve(mad_class, [this](const mad::Packet& request) { serve(request); });
-    }
-    agenda_.at_once(loop_.now(), "start");
-    running_.spawn(run());
-    if (!only_observes_) election_.start_watching();
-    return {};
-}
-
-void SubnetManager::configure(const config::SmSettings& settings) {
-    settings_ = settings;
-    links_.flaps().set_half_life(settings.flap_half_life);
-    smp_.set_limits(limits_of(settings));
-    election_.configure(settings_, secrets_);
+void SubnetManager::configure(const config::SmSettings& settings, const config::Secrets& secrets,
+                              bool has_given_secret) {
+    context_.settings = settings;
+    context_.flaps.set_half_life(settings.flap_half_life);
+    context_.smp.set_limits({.window = settings.smp_window,
+                             .window_per_gate = settings.smp_window_per_switch,
+                             .timeout = settings.smp_timeout,
+                             .retries = settings.smp_retries,
+                             .retries_more_on_loss = true});
+    election_.configure(settings, secrets, has_given_secret);
     inventory_.set_listed_managers(settings.managers);
-    agenda_changed_.notify_all();
+    scheduled_.notify_all();
 }
 
-void SubnetManager::set_secrets(const config::Secrets& secrets) {
-    secrets_ = secrets;
-    election_.configure(settings_, secrets_);
+void SubnetManager::start(PolicySource* policy, Listeners listeners) {
+    context_.policy = policy;
+    context_.listeners = std::move(listeners);
+    for (const wire::MadClass mad_class : smp_classes)
+        context_.dispatcher.serve(mad_class, [this](const mad::Packet& request) { serve(request); });
+    hints_at_once("start");
+    running_.spawn(run());
+    if (policy == nullptr) return;
+    context_.dispatcher.require_for_sets([this] { return may_write(); });
+    election_.start_watching();
 }
 
-Task<> SubnetManager::run_pass(std::string cause, bool retry_what_failed) {
-    agenda_.at_once(loop_.now(), cause).retry |= retry_what_failed;
-    agenda_changed_.notify_all();
-    for (const std::uint64_t wanted = passes_begun_ + 1; status_.passes < wanted;)
-        co_await pass_ended_.wait();
+void SubnetManager::halt() {
+    is_halted_ = true;
+    restart_ = {};
+    running_.cancel();
+    term_.reset();
+}
+
+// The caller may be the sweep itself, so that is cancelled on the loop's next turn. Until then it can send no
+// Set.
+void SubnetManager::end_term(std::string_view cause) {
+    if (term_) term_->permit().revoke();
+    if (is_halted_ || restart_.is_pending()) return;
+    context_.scheduler.soon(context_.loop.now(), cause);
+    restart_ = context_.loop.after(Duration::zero(), [this] {
+        running_.cancel();
+        term_.reset();
+        context_.own_port.expire();
+        if (inventory_.is_distrusted()) inventory_.clear();
+        running_.spawn(run());
+        on_news();
+        if (election_.state() != wire::SmState::master) context_.listeners.on_snapshot();
+    });
+}
+
+void SubnetManager::start_afresh(std::string_view cause) {
+    hints_at_once(cause);
+    inventory_.distrust();
+}
+
+void SubnetManager::reconsider(std::string_view cause) {
+    hints_at_once(cause);
+    if (term_) inventory_.distrust();
+}
+
+void SubnetManager::look_at(Guid port, std::string_view cause) {
+    if (const std::optional<PortId> id = inventory_.find_end_port(port))
+        hints_at_once(cause).ports_changed.insert(*id);
+}
+
+void SubnetManager::look_at_way_to(Guid port, std::string_view cause) {
+    if (const std::optional<PortId> id = inventory_.find_end_port(port))
+        hints_at_once(cause).silent_ports.insert(*id);
+}
+
+election::PolicyFacts SubnetManager::policy_facts() const {
+    election::PolicyFacts facts =
+        context_.policy != nullptr ? context_.policy->facts() : election::PolicyFacts{};
+    facts.has_claim = facts.has_claim && knows_fabric_;
+    return facts;
+}
+
+void SubnetManager::on_news() {
+    if (context_.policy == nullptr) return;
+    std::vector<Problem> problems = manager_problems(*snapshot()->fabric, election_);
+    log_problem_changes(context_.log, manager_problems_, problems);
+    manager_problems_ = std::move(problems);
+    context_.listeners.on_managers();
+}
+
+Hints& SubnetManager::hints_at_once(std::string_view cause) {
+    scheduled_.notify_all();
+    return context_.scheduler.at_once(context_.loop.now(), cause);
+}
+
+Task<> SubnetManager::run_sweep(std::string cause, bool retry_what_failed) {
+    hints_at_once(cause).retry |= retry_what_failed;
+    for (const std::uint64_t last = last_sweep_begun_; last_sweep_ended_ <= last;)
+        co_await sweep_ended_.wait();
 }
 
 Task<> SubnetManager::look_again(std::string cause) {
-    agenda_.at_once(loop_.now(), cause).poll_first = true;
-    return run_pass(std::move(cause), false);
+    hints_at_once(cause).poll_first = true;
+    return run_sweep(std::move(cause));
+}
+
+Task<bool> SubnetManager::confirm_term() {
+    if (may_write() && !context_.own_port.is_recent()) co_await context_.own_port.run();
+    co_return may_write() && context_.own_port.is_recent();
+}
+
+Task<Result<Verification>> SubnetManager::verify() {
+    verification_.reset();
+    // A term may end in the middle of it.
+    for (int tries = 0; tries < 2 && !verification_; ++tries) {
+        hints_at_once("verification").verify = true;
+        co_await run_sweep("verification");
+    }
+    if (!verification_ || term() == nullptr)
+        co_return fail(ErrorCode::unavailable, "only a master can verify, and this manager is {}",
+                       to_string(role()));
+    Verification verification = *verification_;
+    for (Drift& drift : verification.drift) {
+        drift.mended = inventory_.find(drift.id.node) != nullptr &&
+                       inventory_[drift.id.node].holds_keys(drift.id.number, drift.planned) &&
+                       !(drift.settings_differ && term_->unconfirmed().is_any);
+    }
+    co_return verification;
+}
+
+Task<Result<Survey>> SubnetManager::survey() {
+    hints_at_once("takeover plan").survey = true;
+    co_await run_sweep("takeover plan");
+    if (!surveyed_)
+        co_return fail(ErrorCode::unavailable, "the fabric cannot be read; weftctl status says why");
+    co_return Survey{surveyed_, context_.assignments.all(), context_.settings, election_.self(),
+                     election_.others()};
 }
 
 void SubnetManager::set_multicast(std::shared_ptr<const fabric::MulticastDemand> demand) {
-    registrations_.set(std::move(demand));
+    context_.registrations.set(std::move(demand));
     note_registrations();
 }
 
 void SubnetManager::set_aliases(std::shared_ptr<const fabric::AliasGuids> aliases) {
-    registrations_.set(std::move(aliases));
+    context_.registrations.set(std::move(aliases));
     note_registrations();
+}
+
+void SubnetManager::note_registrations() {
+    if (!context_.registrations.has_news() || !term_) return;
+    context_.scheduler.note_registration(context_.loop.now());
+    scheduled_.notify_all();
 }
 
 void SubnetManager::ask_to_reregister(const std::vector<Guid>& end_ports) {
@@ -106,116 +194,90 @@ void SubnetManager::ask_to_reregister(const std::vector<Guid>& end_ports) {
         if (const std::optional<PortId> id = inventory_.find_end_port(port))
             inventory_[*id].must_reregister = true;
     }
-    agenda_.soon(loop_.now(), "hosts must register again");
-    agenda_changed_.notify_all();
+    context_.scheduler.soon(context_.loop.now(), "hosts must register again");
+    scheduled_.notify_all();
 }
 
-void SubnetManager::note_registrations() {
-    if (!registrations_.has_news() || charge_ == Charge::none) return;
-    agenda_.note_registration(loop_.now());
-    agenda_changed_.notify_all();
+Task<Result<wire::LaneMap>> SubnetManager::peek_lane_map(fabric::PortId output, PortNumber input) {
+    return peek<wire::LaneMap>(context_, output, wire::LaneMap::modifier(input, output.number), 0);
 }
 
-Task<Result<Verification>> SubnetManager::verify() {
-    agenda_.at_once(loop_.now(), "verification").verify = role() == Role::master;
-    co_await run_pass("verification", false);
-    if (role() != Role::master)
-        co_return fail(ErrorCode::unavailable, "only a master can verify, and this manager is {}",
-                       to_string(role()));
-    Verification verification = last_verification_;
-    for (Drift& drift : verification.drift) {
-        const std::optional<fabric::PortIndex> port = snapshot_->fabric->find_port(drift.id);
-        drift.mended = port && inventory_.find(drift.id.node) != nullptr &&
-                       inventory_[drift.id.node].holds_keys(drift.id.number, drift.planned) &&
-                       !(drift.settings_differ && work_is_left_);
+Task<Result<wire::ArbitrationBlock>> SubnetManager::peek_arbitration(fabric::PortId port,
+                                                                     wire::ArbitrationBlock::Part part) {
+    using wire::ArbitrationBlock;
+    return peek<ArbitrationBlock>(context_, port, ArbitrationBlock::modifier(port.number, part),
+                                  ArbitrationBlock::modifier(PortNumber{0}, part));
+}
+
+void SubnetManager::serve(const mad::Packet& request) {
+    const wire::Header header = request.mad.header();
+    if (header.method == wire::Method::trap) take_trap(request);
+    if (header.method != wire::Method::get && header.method != wire::Method::set) return;
+    if (header.attribute == wire::AttributeId::sm_info) {
+        election_.serve(request);
+    } else {
+        context_.dispatcher.respond(
+            {request.peer, response_to(request.mad, wire::Status::unsupported_attribute)});
     }
-    co_return verification;
 }
 
-Task<Result<Survey>> SubnetManager::survey() {
-    agenda_.at_once(loop_.now(), "takeover plan").survey = true;
-    co_await run_pass("takeover plan", false);
-    if (!surveyed_)
-        co_return fail(ErrorCode::unavailable, "the fabric cannot be read; weftctl status says why");
-    co_return Survey{surveyed_, memory_.memory(), settings_, election_.self(), election_.others()};
+void SubnetManager::take_trap(const mad::Packet& trap) {
+    const fabric::Fabric& fabric = *context_.snapshot->fabric;
+    mad::Packet repress{trap.peer, response_to(trap.mad)};
+    // The local port's own traps come with no source LID.
+    if (repress.peer.lid == Lid{} && fabric.manager_port())
+        repress.peer.lid = fabric[*fabric.manager_port()].lid;
+    if (trap.mad.header().attribute == wire::AttributeId::notice &&
+        traps_.read(trap.mad, repress.peer.lid, fabric, context_.loop.now())) {
+        scheduled_.notify_all();
+        context_.listeners.on_trap(without_tried_m_key(trap.mad));
+    }
+    // With the wrong key it would only raise another trap. And a key must go by LID, which is what was
+    // checked.
+    const std::optional<std::uint64_t> m_key = m_key_at(inventory_, repress.peer.lid);
+    if (!m_key || (*m_key != 0 && trap.mad.header().mad_class != wire::MadClass::subnet)) return;
+    mad::put_m_key(repress.mad, *m_key);
+    context_.dispatcher.respond(repress);
+}
+
+Role SubnetManager::role() const {
+    if (context_.policy == nullptr)
+        return snapshot()->fabric->manager_port() ? Role::observing : Role::discovering;
+    if (election_.state() == wire::SmState::standby) return Role::standby;
+    return may_write() && term_->has_brought_fabric_up() ? Role::master : Role::discovering;
+}
+
+Status SubnetManager::status() const {
+    Status status = status_;
+    status.role = role();
+    status.smps = context_.smp.statistics();
+    status.self = election_.self();
+    status.others = election_.others();
+    std::ranges::copy(manager_problems_, std::back_inserter(status.problems));
+    std::ranges::copy(registration_problems_, std::back_inserter(status.problems));
+    if (const auto storm = traps_.problem(*snapshot()->fabric, context_.loop.now()))
+        status.problems.push_back(*storm);
+    return status;
+}
+
+bool SubnetManager::has_m_keys() const {
+    return std::ranges::any_of(inventory_.devices(), [](const auto& entry) {
+        return std::ranges::any_of(entry.second.ports, [](const PortRecord& port) {
+            return port.guid != Guid{} && port.shown_m_key() != 0;
+        });
+    });
 }
 
 bool SubnetManager::has_confirmed_keys(Guid end_port) const {
-    if (role() != Role::master || std::ranges::binary_search(unconfirmed_ports_, end_port)) return false;
+    if (term() == nullptr || std::ranges::binary_search(term_->unconfirmed().keys, end_port)) return false;
     // A port that is not to be seen may be running behind a switch that has gone silent.
     const auto is_silent = [](const auto& entry) {
         return std::ranges::any_of(entry.second.ports, [](const PortRecord& port) {
             return port.far.dead_end == DeadEnd::silent && port.is_active();
         });
     };
-    return snapshot_->fabric->find_end_port(end_port) ||
+    return snapshot()->fabric->find_end_port(end_port) ||
            std::ranges::none_of(inventory_.devices(), is_silent);
-}
-
-Status SubnetManager::status() const {
-    Status status = status_;
-    status.smps = smp_.statistics();
-    status.self = election_.self();
-    status.others = election_.others();
-    std::ranges::copy(manager_problems_, std::back_inserter(status.problems));
-    std::ranges::copy(registration_problems_, std::back_inserter(status.problems));
-    if (const std::optional<Problem> problem = memory_.problem()) status.problems.push_back(*problem);
-    if (const auto storm = traps_.problem(*snapshot_->fabric, loop_.now())) status.problems.push_back(*storm);
-    return status;
-}
-
-Task<> SubnetManager::run() {
-    TimePoint last_poll = loop_.now();
-    while (true) {
-        const TimePoint next_poll = last_poll + settings_.poll_interval;
-        // Whatever has been due the longest goes first, so that none of them starves another.
-        const TimePoint next = std::min({agenda_.next_pass(), agenda_.next_light_pass(), next_poll});
-        if (next > loop_.now()) {
-            co_await agenda_changed_.wait_until(next);
-        } else if (next == agenda_.next_pass()) {
-            Hints hints = agenda_.take(loop_.now());
-            co_await pass(std::move(hints));
-        } else if (next == agenda_.next_light_pass()) {
-            if (registrations_.has_news() && charge_ != Charge::none) co_await light_pass();
-            agenda_.after_light_pass(loop_.now());
-            note_registrations();
-        } else {
-            co_await poll();
-            last_poll = loop_.now();
-        }
-    }
-}
-
-Task<> SubnetManager::poll() {
-    if (election_.state() == SmState::not_active) co_return;
-    memory_.save_what_is_left();
-    co_await links_.save_what_is_left();
-    const PollResult result = co_await watch_.poll();
-    traps_.catch_up(loop_.now());
-    if (result == PollResult::quiet) co_await renew_leases();
-    if (charge_ == Charge::none) {
-        watch_.doubt_next_share();
-        agenda_.at_once(loop_.now(), "routine look");
-    } else if (result == PollResult::changed) {
-        agenda_.at_once(loop_.now(), "change found by polling");
-    } else if (links_.flaps().has_release_due()) {
-        agenda_.at_once(loop_.now(), "a link has stopped flapping");
-    } else if (loop_.now() >= in_charge_since_ + rest_before_verifying) {
-        const auto shares = static_cast<std::size_t>(
-            std::max<Duration::rep>(settings_.verify_interval / settings_.poll_interval, 1));
-        auto share = verification_round_.next_share(*plan_, shares);
-        const Verification found = co_await look_for_drift(std::move(share));
-        if (!found.drift.empty() || !found.unread.empty()) agenda_.soon(loop_.now(), "drift");
-        co_await registrations_.look_for_leftovers(access_, shares);
-        note_registrations();
-    }
-}
-
-Task<Verification> SubnetManager::look_for_drift(std::vector<fabric::PortIndex> ports) {
-    Writing writing{access_, *plan_, settings_.subnet_prefix};
-    Verification found = co_await read_back(writing, std::move(ports));
-    record_drift(events_, *plan_->fabric, found);
-    co_return found;
 }
 
 }  // namespace weft::sm

@@ -2,13 +2,17 @@
 
 #include <algorithm>
 
+#include "election/transitions.hpp"
 #include "fabric/names.hpp"
 #include "sm/route_change.hpp"
-#include "sm/succession.hpp"
 #include "sm/writing.hpp"
 
 namespace weft::sm {
 namespace {
+
+using election::PeerKind;
+using election::SmRecord;
+using election::Standing;
 
 const std::optional<wire::PortInfo>& shown_info(const fabric::Snapshot& seen, fabric::PortIndex index) {
     const fabric::Port& port = (*seen.fabric)[index];
@@ -69,7 +73,8 @@ void find_disrupted_ports(Takeover& takeover, const fabric::Fabric& planned) {
                  [&](fabric::PortIndex port, const wire::PortInfo& info) {
                      return is_running(port) && info.subnet_prefix != takeover.survey.settings.subnet_prefix;
                  });
-    if (takeover.master && takeover.master->kin == Kin::peer) return;  // its keys are this manager's too
+    if (takeover.master && takeover.master->kind == PeerKind::peer)
+        return;  // its keys are this manager's too
     report_those(
         {"m_keys_hidden", "ports hide their M_Keys, and cannot be configured until their leases end"},
         [](fabric::PortIndex /*port*/, const wire::PortInfo& info) {
@@ -77,24 +82,27 @@ void find_disrupted_ports(Takeover& takeover, const fabric::Fabric& planned) {
         });
 }
 
-void foresee_election(Takeover& takeover) {
+void foresee_election(Takeover& takeover, bool has_tenants) {
     const Survey& survey = takeover.survey;
     const fabric::Fabric& fabric = *survey.seen->fabric;
     const Lid named = shown_info(*survey.seen, *fabric.manager_port()).value_or(wire::PortInfo{}).sm_lid;
-    const auto master = std::ranges::find_if(survey.others, [&](const ManagerRecord& other) {
-        // One that is not listed is not asked, so only the port's word tells.
+    const auto master = std::ranges::find_if(survey.others, [&](const SmRecord& other) {
+        // Any host can say that it is master.
         if (other.standing == Standing::unlisted)
             return fabric.find_end_port(other.guid) == fabric.find_end_port(named);
-        return other.is_master() && other.presence == Presence::answering;
+        return other.is_master() && other.presence == election::Presence::answering;
     });
     if (master == survey.others.end()) return;
     takeover.master = *master;
     takeover.would_stand_by = master->standing == Standing::other_key ||
+                              (master->standing == Standing::unlisted && has_tenants) ||
                               (master->standing == Standing::accepted &&
                                !(survey.settings.fail_back && outranks(survey.self, *master)));
     if (master->standing == Standing::unlisted)
         takeover.disruptions.push_back(
-            {"master_unlisted", "sm.managers lacks the master, so there would be two"});
+            {"master_unlisted",
+             has_tenants ? "sm.managers lacks the master, so this manager would never be given the fabric"
+                         : "sm.managers lacks the master, so there would be two"});
     if (master->standing == Standing::other_key)
         takeover.disruptions.push_back(
             {"other_sm_key", "the master has another sm_key, and would not hand over"});
@@ -107,13 +115,13 @@ Takeover foresee_takeover(Survey survey, const partition::Intent& intent, fabric
     const Orders orders{.lmc = static_cast<std::uint8_t>(survey.settings.lmc),
                         .holds = std::move(holds),
                         .stuck_cables = stuck_cables_in(*seen->fabric)};
-    const Plan plan = make_plan(*seen, intent, *survey.memory, orders, nullptr);
+    const Plan plan = make_plan(*seen, intent, *survey.assignments, orders, nullptr);
 
     Takeover takeover{.survey = std::move(survey),
                       .lids = lid_changes(*seen->fabric, *plan.fabric),
                       .routes = route_change(routes_held_in(*seen), plan.routes),
                       .problems = plan.problems};
-    foresee_election(takeover);
+    foresee_election(takeover, plan.virtual_fabrics.size() > 1);
     count_port_changes(takeover, plan);
     find_disrupted_ports(takeover, *plan.fabric);
     return takeover;

@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "config/settings.hpp"
+#include "election/sm_record.hpp"
 #include "sm/link_request.hpp"
-#include "sm/manager_record.hpp"
 #include "sm/plan.hpp"
 
 namespace weft::sm {
@@ -17,10 +17,10 @@ namespace weft::sm {
 // A whole fabric as it was just read, and how this manager stands towards it.
 struct Survey {
     std::shared_ptr<const fabric::Snapshot> seen;  // with the routes that the switches hold
-    std::shared_ptr<const Memory> memory;
+    std::shared_ptr<const store::Assignments> assignments;
     config::SmSettings settings;
-    ManagerRecord self;
-    std::vector<ManagerRecord> others;
+    election::SmRecord self;
+    std::vector<election::SmRecord> others;
 };
 
 struct LidChange {
@@ -31,7 +31,7 @@ struct LidChange {
 
 struct Takeover {
     Survey survey;
-    std::optional<ManagerRecord> master;
+    std::optional<election::SmRecord> master;
     bool would_stand_by = false;  // if it were started as a manager now
     std::vector<LidChange> lids;
     RouteChange routes;

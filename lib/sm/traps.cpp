@@ -110,6 +110,15 @@ Event event_of(const wire::Notice& notice, const wire::Mad& trap, const Fabric& 
 
 }  // namespace
 
+wire::Mad without_tried_m_key(wire::Mad trap) {
+    const auto notice = trap.payload<wire::Notice>();
+    if (!notice.is_generic || notice.number != wire::TrapNumber::bad_m_key) return trap;
+    auto details = trap.payload<wire::BadMKey>();
+    details.m_key = 0;
+    trap.set_payload(details);
+    return trap;
+}
+
 bool TrapReader::read(const wire::Mad& trap, Lid source, const Fabric& fabric, TimePoint now) {
     const auto notice = trap.payload<wire::Notice>();
     const std::optional<PortIndex> sender = fabric.find_end_port(source);
@@ -123,7 +132,7 @@ bool TrapReader::read(const wire::Mad& trap, Lid source, const Fabric& fabric, T
     if (issuer && issuer != sender) return false;
     if (!notice.is_generic) return true;
     if (notice.number == TrapNumber::link_state_changed || notice.number == TrapNumber::local_change) {
-        put_on_agenda(notice, sender, fabric, now);
+        schedule_sweep(notice, sender, fabric, now);
     } else if (is_news(notice, now)) {
         events_.record(event_of(notice, trap, fabric));
     }
@@ -134,17 +143,17 @@ void TrapReader::catch_up(TimePoint now) {
     gate_.forget_the_quiet(now);
     if (postponed_.empty() || now < next_catch_up_) return;
     next_catch_up_ = now + pause_between_catching_up;
-    Hints& hints = agenda_.soon(now, "muted traps");
+    Hints& hints = scheduler_.soon(now, "muted traps");
     for (std::size_t count = 0; count < most_ports_caught_up && !postponed_.empty(); ++count) {
         hints.ports_changed.insert(is_postponed_.extract(postponed_.front()));
         postponed_.pop_front();
     }
 }
 
-void TrapReader::put_on_agenda(const wire::Notice& notice, std::optional<PortIndex> port,
-                               const Fabric& fabric, TimePoint now) {
-    Hints& hints = agenda_.soon(now, fmt::format("trap {} from {}", static_cast<unsigned>(notice.number),
-                                                 label_or_lid(fabric, port, notice.lid)));
+void TrapReader::schedule_sweep(const wire::Notice& notice, std::optional<PortIndex> port,
+                                const Fabric& fabric, TimePoint now) {
+    Hints& hints = scheduler_.soon(now, fmt::format("trap {} from {}", static_cast<unsigned>(notice.number),
+                                                    label_or_lid(fabric, port, notice.lid)));
     if (!port) {
         hints.poll_first = true;
     } else if (notice.number == TrapNumber::link_state_changed) {

@@ -8,15 +8,18 @@
 
 #include "base/events.hpp"
 #include "fabric/fabric.hpp"
-#include "sm/agenda.hpp"
+#include "sm/sweep_scheduler.hpp"
 #include "sm/trap_gate.hpp"
 #include "wire/notice.hpp"
 
 namespace weft::sm {
 
+// For subscribers. A key that was wrong for one port may be right for another.
+wire::Mad without_tried_m_key(wire::Mad trap);
+
 class TrapReader {
 public:
-    TrapReader(Agenda& agenda, Events& events) : agenda_(agenda), events_(events) {}
+    TrapReader(SweepScheduler& scheduler, Events& events) : scheduler_(scheduler), events_(events) {}
 
     // False if it is muted, or speaks for another port than its source. Nobody else is to hear of it then.
     bool read(const wire::Mad& trap, Lid source, const fabric::Fabric& fabric, TimePoint now);
@@ -27,11 +30,11 @@ public:
     }
 
 private:
-    void put_on_agenda(const wire::Notice& notice, std::optional<fabric::PortIndex> port,
-                       const fabric::Fabric& fabric, TimePoint now);
+    void schedule_sweep(const wire::Notice& notice, std::optional<fabric::PortIndex> port,
+                        const fabric::Fabric& fabric, TimePoint now);
     bool is_news(const wire::Notice& notice, TimePoint now);
 
-    Agenda& agenda_;
+    SweepScheduler& scheduler_;
     Events& events_;
     // One event a minute for each trap and port, and only so many in all: a tenant must not flush the others
     // out.

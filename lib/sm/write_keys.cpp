@@ -12,8 +12,18 @@ PKeyTable held_keys(const Writing& writing, PortIndex port) {
     return writing.device_of(port).keys_of(writing.fabric()[port].number);
 }
 
+// Its switch has been told of this master in vain, so another may still be writing there.
+bool is_under_another_master(const Writing& writing, PortIndex port) {
+    const fabric::Fabric& fabric = writing.fabric();
+    const PortIndex near = fabric.node_of(port).is_switch() ? port : fabric[port].peer.value_or(port);
+    const PortRecord& port0 = writing.record_of(fabric.end_port_of(near));
+    return port0.info && !port0.is_locked() && !port0.acknowledged && is_unicast(port0.info->sm_lid) &&
+           port0.info->sm_lid != fabric[*fabric.manager_port()].lid;
+}
+
 bool can_write_keys(const Writing& writing, PortIndex port) {
-    return writing.is_writable(port) && writing.device_of(port).knows_keys_of(writing.fabric()[port].number);
+    return writing.is_writable(port) && !is_under_another_master(writing, port) &&
+           writing.device_of(port).knows_keys_of(writing.fabric()[port].number);
 }
 
 wire::PKeyBlock key_block_of(const PKeyTable& table, std::size_t block) {
@@ -68,7 +78,7 @@ Task<> write_keys(Writing& writing) {
     for (const PortIndex port : writing.fabric().ports().indices()) {
         if (!has_planned_keys(writing, port) && can_write_keys(writing, port)) ports.push_back(port);
     }
-    ports = co_await within_sure_reach(writing, writing.spread(ports));
+    ports = writing.spread(ports);
 
     const auto remove = [&](PortIndex port) {
         return write_table(writing, port, after_removals(writing, port));

@@ -232,7 +232,10 @@ Task<> write_lanes(Writing& writing) {
     const auto finish = [&](PortIndex port) { return finish_lanes(writing, port); };
     co_await for_each_concurrently(prepared, task_width, finish);
 
-    if (!writing.plan.lanes.in_use) co_await write_port_settings(writing);  // takes the marks off
+    if (writing.plan.lanes.in_use) co_return;
+    // These take the marks off.
+    co_await write_master_sm_lids(writing);
+    co_await write_port_settings(writing);
 }
 
 std::vector<Problem> lane_problems(const Writing& writing) {

@@ -100,7 +100,7 @@ Task<> restart_link(Writing& writing, PortIndex port) {
     if (port == writing.fabric().manager_port()) writing.restarted_own_link = true;
 }
 
-Task<> configure_port(Writing& writing, PortIndex port, std::vector<PortIndex>& to_restart) {
+Task<> configure_port(Writing& writing, PortIndex port) {
     const PortId id = writing.fabric().id_of(port);
     const PortRecord& record = writing.record_of(port);
     if (record.read_in != writing.access.inventory().pass()) {
@@ -117,21 +117,8 @@ Task<> configure_port(Writing& writing, PortIndex port, std::vector<PortIndex>& 
         writing.check(port, fail(ErrorCode::refused, "it did not keep its address or its enforcement"));
     } else if (kind_of(writing.fabric(), port) == PortKind::host && writing.fabric()[port].peer &&
                (before.mtu != after.mtu || before.data_lanes != after.data_lanes)) {
-        to_restart.push_back(port);
+        writing.links_to_restart.push_back(port);
     }
-}
-
-// Their ports 0. No other Set may be on its way to a switch while its M_Key changes.
-std::vector<PortIndex> switches_to_rekey(const Writing& writing) {
-    std::vector<PortIndex> ports;
-    for (const fabric::NodeIndex node : writing.fabric().switches()) {
-        const PortIndex port = writing.fabric()[node].first_port;
-        const PortRecord& record = writing.record_of(port);
-        if (record.planned_m_key && record.planned_m_key->value != record.shown_m_key() &&
-            needs_settings(writing, port))
-            ports.push_back(port);
-    }
-    return ports;
 }
 
 // A running host has to tell its groups to a manager that is new to it, or that does not know them.
@@ -185,24 +172,35 @@ wire::PortInfo planned_port_info(const Writing& writing, PortIndex port, PortSta
     return info;
 }
 
+// No other Set is on its way to a switch meanwhile, so its M_Key can change too.
+Task<> write_master_sm_lids(Writing& writing) {
+    const PortIndex own_port = *writing.fabric().manager_port();
+    // The manager's LID must be its own before any other port is told of it.
+    if (needs_settings(writing, own_port)) co_await configure_port(writing, own_port);
+    std::vector<PortIndex> ports;
+    for (const fabric::NodeIndex node : writing.fabric().switches()) {
+        const PortIndex port = writing.fabric()[node].first_port;
+        if (port != own_port && needs_settings(writing, port)) ports.push_back(port);
+    }
+    const auto configure = [&](PortIndex port) { return configure_port(writing, port); };
+    co_await for_each_concurrently(ports, task_width, configure);
+}
+
 Task<> write_port_settings(Writing& writing) {
     const PortIndex own_port = *writing.fabric().manager_port();
-    std::vector<PortIndex> to_restart;
-    // The manager's LID must be its own before any other port is told of it.
-    if (needs_settings(writing, own_port)) co_await configure_port(writing, own_port, to_restart);
-    const auto configure = [&](PortIndex port) { return configure_port(writing, port, to_restart); };
-    const std::vector<PortIndex> rekeyed = switches_to_rekey(writing);
-    co_await for_each_concurrently(rekeyed, task_width, configure);
-
+    std::vector<PortIndex>& to_restart = writing.links_to_restart;
     std::vector<PortIndex> ports;
     for (const PortIndex port : writing.fabric().ports().indices()) {
-        if (port != own_port && needs_settings(writing, port)) ports.push_back(port);
+        if (port != own_port && writing.fabric()[port].number != PortNumber{0} &&
+            needs_settings(writing, port))
+            ports.push_back(port);
         // A host whose LID has gone to a switch must stop using it. Only its switch port can be told so.
         const fabric::Port& planned = writing.fabric()[port];
         if (is_left_without_lid(writing.fabric(), port) && planned.is_active() && planned.peer)
             to_restart.push_back(*planned.peer);
     }
-    ports = co_await within_sure_reach(writing, writing.spread(ports));
+    ports = writing.spread(ports);
+    const auto configure = [&](PortIndex port) { return configure_port(writing, port); };
     co_await for_each_concurrently(ports, task_width, configure);
 
     // Every other SMP crosses the manager's own link, so that one goes down last.

@@ -21,33 +21,7 @@ bool routes_count_on_an_inactive_link(const Writing& writing) {
     });
 }
 
-// The port of the relay through which SMPs reach this one, which may be that port itself.
-PortIndex last_relay_port(const fabric::Fabric& fabric, PortIndex port) {
-    const bool relays = fabric.node_of(port).is_switch() || port == fabric.manager_port();
-    return relays ? port : fabric[port].peer.value_or(port);
-}
-
-Task<> confirm_way(Writing& writing, PortIndex relay_port) {
-    const Guid relay = writing.fabric().node_of(relay_port).guid;
-    const Result<> confirmed = co_await writing.access.confirm_way_to(relay);
-    writing.confirmed_ways[relay] = writing.check(writing.fabric().end_port_of(relay_port), confirmed);
-}
-
 }  // namespace
-
-Task<std::vector<PortIndex>> within_sure_reach(Writing& writing, std::vector<PortIndex> ports) {
-    const fabric::Fabric& fabric = writing.fabric();
-    const auto relay_of = [&](PortIndex port) { return fabric.node_of(last_relay_port(fabric, port)).guid; };
-    std::vector<PortIndex> relay_ports;
-    for (const PortIndex port : ports) {
-        if (writing.confirmed_ways.try_emplace(relay_of(port)).second)
-            relay_ports.push_back(last_relay_port(fabric, port));
-    }
-    const auto step = [&](PortIndex port) { return confirm_way(writing, port); };
-    co_await for_each_concurrently(relay_ports, task_width, step);
-    std::erase_if(ports, [&](PortIndex port) { return !writing.confirmed_ways[relay_of(port)]; });
-    co_return ports;
-}
 
 bool Writing::is_writable(PortIndex port) const {
     const PortRecord& record = record_of(port);
@@ -87,10 +61,16 @@ std::vector<Guid> ports_without_planned_keys(const Writing& writing) {
     return unconfirmed;
 }
 
+Task<std::shared_ptr<const fabric::Snapshot>> with_held_routes(DeviceAccess& access, fabric::Snapshot seen) {
+    fabric::ForwardingTables held = co_await read_routes(access, *seen.fabric);
+    seen.routes = std::make_shared<const fabric::ForwardingTables>(std::move(held));
+    co_return std::make_shared<const fabric::Snapshot>(std::move(seen));
+}
+
 Task<> write_plan(Writing& writing, Registrations& registrations, Worker& planner) {
+    co_await write_master_sm_lids(writing);
     co_await write_keys(writing);
     co_await write_port_settings(writing);
-    if (writing.access.inventory().is_distrusted()) co_return;
     // A link that restarts holds up no reload, unless it is the one that every SMP crosses.
     if (!writing.restarted_links || writing.is_writable(*writing.fabric().manager_port()))
         co_await write_lanes(writing);

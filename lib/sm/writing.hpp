@@ -8,9 +8,9 @@
 #include <vector>
 
 #include "multicast/planner.hpp"
-#include "sm/agenda.hpp"
 #include "sm/device_access.hpp"
 #include "sm/plan.hpp"
+#include "sm/sweep_scheduler.hpp"
 
 namespace weft::sm {
 
@@ -21,14 +21,14 @@ struct Writing {
     DeviceAccess& access;
     const Plan& plan;
     std::uint64_t subnet_prefix;
-    const Agenda* yields_to = nullptr;  // in a light pass
+    const SweepScheduler* yields_to = nullptr;  // in a light pass
 
     std::vector<std::string> failures;  // "leaf01:3: Set(PortInfo): no answer"
     bool restarted_links = false;       // they come up in the next pass
     bool restarted_own_link = false;
     bool met_silence = false;
-    bool met_change = false;              // in the fabric, since it was read
-    std::map<Guid, bool> confirmed_ways;  // by relay
+    bool met_change = false;  // in the fabric, since it was read
+    std::vector<fabric::PortIndex> links_to_restart;
     // Looked up at first use, since every stage asks about every port.
     mutable fabric::PerNode<Device*> devices = fabric::PerNode<Device*>(plan.fabric->nodes().size());
 
@@ -51,10 +51,9 @@ struct Writing {
     std::vector<fabric::PortIndex> spread(const std::vector<fabric::PortIndex>& ports) const;
 };
 
-// Those of the ports whose switch is still found at the end of its way. Keys or an address must not go to
-// another one's running ports.
-Task<std::vector<fabric::PortIndex>> within_sure_reach(Writing& writing,
-                                                       std::vector<fabric::PortIndex> ports);
+// The settings of the manager's own port, and of the switches' ports 0. They come first, so that a switch
+// names the master that last wrote its keys.
+Task<> write_master_sm_lids(Writing& writing);
 
 // P_Key tables: every removal, then every addition, so that no port is ever in its old and its new partition.
 Task<> write_keys(Writing& writing);
@@ -79,6 +78,7 @@ std::vector<Problem> lane_problems(const Writing& writing);
 
 // What the switches hold, for a new master to keep. Null for a table that is not in use.
 Task<fabric::ForwardingTables> read_routes(DeviceAccess& access, const fabric::Fabric& fabric);
+Task<std::shared_ptr<const fabric::Snapshot>> with_held_routes(DeviceAccess& access, fabric::Snapshot seen);
 // A switch is running if any of its links is Active. Those are written in an order that makes no loop.
 bool has_active_link(const fabric::Fabric& fabric, fabric::NodeIndex node);
 Task<> write_idle_routes(Writing& writing);

@@ -10,6 +10,7 @@
 #include <utility>
 #include <variant>
 
+#include "base/ids.hpp"
 #include "base/result.hpp"
 
 struct sqlite3;
@@ -41,6 +42,7 @@ public:
     std::optional<std::int64_t> integer(int column) const;
     std::optional<std::string_view> text(int column) const;  // valid until the next row
     std::optional<std::string_view> blob(int column) const;  // likewise
+    Guid guid(int column) const { return parse_guid(text(column).value_or("")).value_or(Guid{}); }
 
 private:
     friend class Database;

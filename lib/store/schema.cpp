@@ -20,26 +20,23 @@ Result<std::size_t> migrations_done(Database& database, const Schema& schema) {
     return static_cast<std::size_t>(version);
 }
 
-namespace {
+Result<> bring_up_to_date(Database& database, const Schema& schema) {
+    const std::size_t done = WEFT_TRY(migrations_done(database, schema));
+    if (done == 0) WEFT_TRY(database.execute(schema.first_pragmas));
+    WEFT_TRY(database.execute(fmt::format("{}; PRAGMA synchronous = FULL", schema.pragmas)));
+    if (done == schema.migrations.size()) return {};
 
-Result<> migrate(Database& database, const Schema& schema, std::size_t done) {
     Transaction transaction = WEFT_TRY(Transaction::begin(database));
-    for (const std::string_view migration : schema.migrations.subspan(done)) {
+    for (const std::string_view migration : schema.migrations.subspan(done))
         WEFT_TRY(database.execute(migration));
-    }
     WEFT_TRY(database.execute(fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}",
                                           schema.application_id, schema.migrations.size())));
     return transaction.commit();
 }
 
-}  // namespace
-
 Result<Database> open_with_schema(const std::filesystem::path& file, const Schema& schema) {
     Database database = WEFT_TRY(Database::open(file));
-    const std::size_t done = WEFT_TRY(migrations_done(database, schema));
-    if (done == 0) WEFT_TRY(database.execute(schema.first_pragmas));
-    WEFT_TRY(database.execute("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL"));
-    if (done < schema.migrations.size()) WEFT_TRY(migrate(database, schema, done));
+    WEFT_TRY(bring_up_to_date(database, schema));
     return database;
 }
 

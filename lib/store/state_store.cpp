@@ -1,11 +1,6 @@
 #include "store/state_store.hpp"
 
 #include <array>
-#include <cerrno>
-#include <fstream>
-
-#include <fcntl.h>
-#include <sys/file.h>
 
 #include "base/text.hpp"
 #include "store/schema.hpp"
@@ -61,37 +56,55 @@ constexpr auto state_migrations = std::to_array<std::string_view>({
        ))",
     // It has at most one row.
     R"(CREATE TABLE provenance (changes INTEGER NOT NULL, change_ids TEXT NOT NULL, superseded_files TEXT NOT NULL))",
+    // The log takes the place of five of the tables above. They are dropped once it has what they held.
+    R"(CREATE TABLE documents (name TEXT PRIMARY KEY, body BLOB NOT NULL);
+       CREATE TABLE log_commands (log_index INTEGER PRIMARY KEY, body BLOB NOT NULL);
+       CREATE TABLE log_audit (
+           log_index INTEGER NOT NULL,
+           writer INTEGER NOT NULL,
+           body BLOB NOT NULL,
+           UNIQUE (log_index, writer)
+       );
+       CREATE TABLE key_records (
+           node_guid TEXT NOT NULL,
+           port_number INTEGER NOT NULL,
+           host_guid TEXT NOT NULL,
+           confirmed TEXT NOT NULL,
+           planned TEXT NOT NULL,
+           unix_nanoseconds INTEGER NOT NULL,
+           PRIMARY KEY (node_guid, port_number)
+       ) WITHOUT ROWID)",
 });
 
-constexpr Schema state_schema{.application_id = 0x57'66'74'53, .migrations = state_migrations};  // "WftS"
+constexpr Schema state_schema{.application_id = 0x57'66'74'53,  // "WftS"
+                              .migrations = state_migrations,
+                              .pragmas = "PRAGMA journal_mode = TRUNCATE; PRAGMA locking_mode = NORMAL"};
 
-Failure unusable_folder(const std::filesystem::path& folder, int error_number) {
-    Error error = fail_with_errno(error_number, "cannot use the state folder " + folder.native()).value();
-    error.message += "; make it a folder that this user can write, or name another with --state-dir";
-    return fail(std::move(error));
+Result<Database> open_and_check(const std::filesystem::path& file) {
+    Database database = WEFT_TRY(Database::open(file));
+    // Schema 4 has a write-ahead log. In this mode that can be read without writing an index for it.
+    WEFT_TRY(database.execute("PRAGMA locking_mode = EXCLUSIVE"));
+    WEFT_TRY(migrations_done(database, state_schema));
+    WEFT_TRY(database.check_integrity());
+    return database;
 }
 
-// The kernel drops the lock however the process ends, so there is never a stale one.
-Result<FileDescriptor> lock_folder(const std::filesystem::path& folder) {
-    std::error_code error;
-    std::filesystem::create_directories(folder, error);
-    if (error) return unusable_folder(folder, error.value());
+std::string text_of(std::span<const PKey> keys) {
+    return fmt::format("{}", fmt::join(keys, " "));
+}
 
-    // Whoever can open the file can hold the lock, so only its owner may.
-    const std::filesystem::path lock_file = folder / "lock";
-    FileDescriptor lock{::open(lock_file.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600)};
-    if (lock && ::flock(lock.get(), LOCK_EX | LOCK_NB) == 0) return lock;
-    if (errno != EWOULDBLOCK) return unusable_folder(folder, errno);
-    return fail(
-        ErrorCode::conflict,
-        "another weftd is using the state folder {}; stop it, or give this one its own with --state-dir",
-        folder.native());
+std::vector<PKey> keys_in(const Statement& row, int column) {
+    std::vector<PKey> keys;
+    for (const std::string_view key : split(row.text(column).value_or(""), ' ')) {
+        if (!key.empty()) keys.emplace_back(parse_unsigned(key).value_or(0));
+    }
+    return keys;
 }
 
 std::optional<fabric::LidLease> lease_in_row(const Statement& row) {
-    const std::string_view spelling = row.text(0).value_or("");
-    const Guid port = parse_guid(spelling).value_or(Guid{});
-    const std::int64_t lid = row.integer(1).value_or(0);
+    const std::string_view spelling = row.text(1).value_or("");
+    const Guid port = row.guid(1);
+    const std::int64_t lid = row.integer(2).value_or(0);
     // Only one spelling counts, or UNIQUE would not keep a port from having two leases.
     if (port == Guid{} || to_string(port) != spelling) return std::nullopt;
     if (lid < 1 || lid > last_unicast_lid.value()) return std::nullopt;
@@ -100,69 +113,104 @@ std::optional<fabric::LidLease> lease_in_row(const Statement& row) {
 
 }  // namespace
 
-Result<std::unique_ptr<StateStore>> StateStore::open(const std::filesystem::path& folder) {
-    FileDescriptor lock = WEFT_TRY(lock_folder(folder));
-    Database database = WEFT_TRY(open_with_schema(folder / "state.db", state_schema));
-    WEFT_TRY(database.check_integrity());
-    return std::unique_ptr<StateStore>{new StateStore{std::move(lock), std::move(database), folder}};
-}
-
-bool StateStore::is_marked_as_behind(Part part) const {
-    std::error_code ignored;
-    return exists(mark_of(part), ignored);
-}
-
-void StateStore::mark_as_behind(Part part, bool is_behind) const {
-    std::error_code ignored;
-    if (is_behind) {
-        const std::ofstream empty{mark_of(part)};
-    } else {
-        remove(mark_of(part), ignored);
+Result<std::unique_ptr<StateStore>> StateStore::open(const std::filesystem::path& path) {
+    StateFolder folder = WEFT_TRY(StateFolder::lock(path));
+    Result<Database> database = open_and_check(path / "state.db");
+    const bool was_damaged = !database && is_damage(database.error());
+    if (was_damaged) {
+        for (const std::string_view mark : {on_hold_mark, policy_behind}) folder.set_mark(mark, true);
+        folder.set_database_aside("damaged");
+        database = open_and_check(path / "state.db");
     }
+    std::unique_ptr<StateStore> store{
+        new StateStore{std::move(folder), WEFT_TRY(std::move(database)), was_damaged}};
+    const Result<> migrated = store->write([](Database& /*database*/) { return Result<>{}; });
+    if (!migrated && migrated.error().code != ErrorCode::io_error) return fail(migrated.error());
+    return store;
 }
 
-Result<std::vector<fabric::LidLease>> StateStore::load_lid_leases() {
-    Statement rows = WEFT_TRY(database_.prepare("SELECT port_guid, lid FROM lid_leases ORDER BY sequence"));
-    std::vector<fabric::LidLease> leases;
-    while (WEFT_TRY(rows.next_row())) {
-        if (const auto lease = lease_in_row(rows)) leases.push_back(*lease);
-    }
-    return leases;
+void StateStore::note_damage() {
+    was_damaged_ = true;
+    for (const std::string_view mark : {on_hold_mark, policy_behind}) folder_.set_mark(mark, true);
+    std::error_code ignored;
+    copy_file(folder_.path() / "state.db", folder_.path() / "state.db.damaged",
+              std::filesystem::copy_options::overwrite_existing, ignored);
 }
 
-Result<> StateStore::save_lid_leases(std::span<const fabric::LidLease> changed) {
-    if (changed.empty()) return {};
+Result<> StateStore::for_each_row(std::string_view table, std::string_view clauses, const RowReader& read) {
+    if (WEFT_TRY(database_.query_integer(
+            fmt::format("SELECT count(*) FROM sqlite_schema WHERE name = '{}'", table))) == 0)
+        return {};
+    Statement rows = WEFT_TRY(database_.prepare(fmt::format("SELECT * FROM {} {}", table, clauses)));
+    while (WEFT_TRY(rows.next_row())) WEFT_TRY(read(rows));
+    return {};
+}
+
+Result<> StateStore::write(const std::function<Result<>(Database&)>& changes) {
+    if (!is_up_to_date_) WEFT_TRY(bring_up_to_date(database_, state_schema));
+    is_up_to_date_ = true;
     Transaction transaction = WEFT_TRY(Transaction::begin(database_));
-    Statement save = WEFT_TRY(database_.prepare("REPLACE INTO lid_leases (port_guid, lid) VALUES (?, ?)"));
-    for (const fabric::LidLease& lease : changed) {
-        WEFT_TRY(save.run({to_string(lease.port), lease.lid.value()}));
-    }
+    WEFT_TRY(changes(database_));
     return transaction.commit();
 }
 
-Result<std::map<Guid, fabric::PKeyTable>> StateStore::load_key_pasts() {
-    Statement rows = WEFT_TRY(database_.prepare("SELECT port_guid, keys FROM key_pasts"));
-    std::map<Guid, fabric::PKeyTable> pasts;
-    while (WEFT_TRY(rows.next_row())) {
-        std::vector<PKey> keys;
-        for (const std::string_view key : split(rows.text(1).value_or(""), ' ')) {
-            keys.emplace_back(parse_unsigned(key).value_or(0));
-        }
-        if (const Result<Guid> port = parse_guid(rows.text(0).value_or(""))) {
-            pasts[*port] = fabric::PKeyTable{std::move(keys)};
-        }
-    }
-    return pasts;
+Result<Assignments> StateStore::load_assignments() {
+    Assignments all;
+    WEFT_TRY(for_each_row("lid_leases", "ORDER BY sequence", [&](const Statement& row) {
+        if (const auto lease = lease_in_row(row)) all.leases.push_back(*lease);
+        return Result<>{};
+    }));
+    WEFT_TRY(for_each_row("key_pasts", "", [&](const Statement& row) {
+        if (row.guid(0) != Guid{}) all.key_pasts[row.guid(0)] = fabric::PKeyTable{keys_in(row, 1)};
+        return Result<>{};
+    }));
+    WEFT_TRY(for_each_row("key_records", "", [&](const Statement& row) {
+        all.key_records[{row.guid(0), PortNumber{row.integer(1).value_or(0)}}] = {
+            row.guid(2), keys_in(row, 3), keys_in(row, 4), WallTime{Duration{row.integer(5).value_or(0)}}};
+        return Result<>{};
+    }));
+    return all;
 }
 
-Result<> StateStore::save_key_pasts(const std::map<Guid, fabric::PKeyTable>& changed) {
-    if (changed.empty()) return {};
-    Transaction transaction = WEFT_TRY(Transaction::begin(database_));
-    Statement save = WEFT_TRY(database_.prepare("REPLACE INTO key_pasts VALUES (?, ?)"));
-    for (const auto& [port, past] : changed) {
-        WEFT_TRY(save.run({to_string(port), fmt::format("{}", fmt::join(past.entries(), " "))}));
-    }
-    return transaction.commit();
+Result<> StateStore::save(const Assignments& changed) {
+    return write([&](Database& database) -> Result<> {
+        Statement save = WEFT_TRY(database.prepare("REPLACE INTO lid_leases (port_guid, lid) VALUES (?, ?)"));
+        for (const auto& [port, lid] : changed.leases) WEFT_TRY(save.run({to_string(port), lid.value()}));
+        save = WEFT_TRY(database.prepare("REPLACE INTO key_pasts VALUES (?, ?)"));
+        for (const auto& [port, past] : changed.key_pasts)
+            WEFT_TRY(save.run({to_string(port), text_of(past.entries())}));
+        save = WEFT_TRY(database.prepare("REPLACE INTO key_records VALUES (?, ?, ?, ?, ?, ?)"));
+        for (const auto& [port, record] : changed.key_records) {
+            WEFT_TRY(save.run({to_string(port.node), port.number.value(), to_string(record.host),
+                               text_of(record.confirmed), text_of(record.planned),
+                               record.time.time_since_epoch().count()}));
+        }
+        return {};
+    });
+}
+
+Result<Registrations> StateStore::load_registrations() {
+    Registrations all;
+    WEFT_TRY(for_each_row("registrations", "", [&](const Statement& row) {
+        const Registration::Name name{std::string{row.text(0).value_or("")},
+                                      std::string{row.text(1).value_or("")}};
+        all[name] = {row.guid(2), std::string{row.blob(3).value_or("")}, row.integer(4).value_or(0)};
+        return Result<>{};
+    }));
+    return all;
+}
+
+Result<> StateStore::save_registrations(const RegistrationChanges& changes) {
+    return write([&](Database& database) -> Result<> {
+        Statement save = WEFT_TRY(database.prepare("REPLACE INTO registrations VALUES (?, ?, ?, ?, ?)"));
+        Statement erase = WEFT_TRY(database.prepare("DELETE FROM registrations WHERE kind = ? AND key = ?"));
+        for (const auto& [name, row] : changes) {
+            WEFT_TRY(
+                row ? save.run({name.kind, name.key, to_string(row->owner), Blob{row->record}, row->detail})
+                    : erase.run({name.kind, name.key}));
+        }
+        return {};
+    });
 }
 
 }  // namespace weft::store

@@ -1,66 +1,63 @@
-// What Weft remembers across restarts: state.db in the state folder, which one instance holds at a time.
-// Every call blocks on the disk, so once the manager runs they are all made from one Worker.
+// state.db. Every call blocks on the disk, so once the manager runs they are all made from one Worker. Each
+// save is all or nothing, and durable on return.
+//
+// It has a rollback journal, so the one file is whole between transactions, and can be read on a full disk.
 #pragma once
 
 #include <filesystem>
-#include <map>
+#include <functional>
 #include <memory>
 #include <span>
 #include <vector>
 
-#include "base/file.hpp"
-#include "base/result.hpp"
 #include "fabric/lid_lease.hpp"
-#include "fabric/link_hold.hpp"
-#include "fabric/pkey_table.hpp"
+#include "partition/key_records.hpp"
 #include "store/database.hpp"
-#include "store/records.hpp"
+#include "store/registrations.hpp"
+#include "store/state_folder.hpp"
 
 namespace weft::store {
 
+constexpr Duration pause_after_disk_failure = 5s;
+
+// What the planners must remember.
+struct Assignments {
+    std::vector<fabric::LidLease> leases;  // oldest first; no two share a port or a LID
+    partition::KeyPasts key_pasts;
+    partition::KeyRecords key_records;
+
+    bool empty() const { return leases.empty() && key_pasts.empty() && key_records.empty(); }
+};
+
 class StateStore {
 public:
-    // Creates the folder and the database where they are missing. An error says what to do about it.
+    // A damaged file is set aside, and the policy put on hold. A full disk puts off creating or migrating it.
     static Result<std::unique_ptr<StateStore>> open(const std::filesystem::path& folder);
 
-    // The oldest saved first. No two share a port or a LID.
-    Result<std::vector<fabric::LidLease>> load_lid_leases();
-    // All or none, and durable on return. A lease replaces any other of the same port or the same LID.
-    Result<> save_lid_leases(std::span<const fabric::LidLease> changed);
+    const StateFolder& folder() const { return folder_; }
+    bool was_damaged() const { return was_damaged_; }
+    // For damage that SQLite cannot see. It keeps a copy of the file, and puts the policy on hold.
+    void note_damage();
 
-    // By port, the last key that each index of its table held.
-    Result<std::map<Guid, fabric::PKeyTable>> load_key_pasts();
-    Result<> save_key_pasts(const std::map<Guid, fabric::PKeyTable>& changed);
-
-    Result<std::optional<RevisionRecord>> load_revision(unsigned steps_back);
-    Result<std::vector<PinRecord>> load_pins();
-    Result<Provenance> load_provenance();
-    Result<std::vector<AuditRecord>> load_audit_trail(std::size_t most);  // newest first
-    Result<> commit(const PolicyCommit& commit);  // all or none, and durable on return
-
-    // That the fabric may show something newer than what is stored. It is kept as an empty file, for which a
-    // full disk still has room.
-    enum class Part : std::uint8_t { policy, registrations };
-    bool is_marked_as_behind(Part part) const;
-    void mark_as_behind(Part part, bool is_behind) const;
+    Result<Assignments> load_assignments();
+    Result<> save(const Assignments& changed);  // a lease replaces any other of the same port or the same LID
 
     Result<Registrations> load_registrations();
-    Result<> save_registrations(const RegistrationChanges& changes);  // all or none, and durable on return
+    Result<> save_registrations(const RegistrationChanges& changes);
 
-    Result<fabric::LinkHolds> load_link_holds();
-    Result<> save_link_holds(const fabric::LinkHolds& holds);  // in place of all others; durable on return
+    // For the tables of the log. Nothing is read from a table that does not exist yet.
+    using RowReader = std::function<Result<>(const Statement& row)>;
+    Result<> for_each_row(std::string_view table, std::string_view clauses, const RowReader& read);
+    Result<> write(const std::function<Result<>(Database&)>& changes);
 
 private:
-    StateStore(FileDescriptor lock, Database database, std::filesystem::path folder)
-        : lock_(std::move(lock)), database_(std::move(database)), folder_(std::move(folder)) {}
+    StateStore(StateFolder folder, Database database, bool was_damaged)
+        : folder_(std::move(folder)), database_(std::move(database)), was_damaged_(was_damaged) {}
 
-    std::filesystem::path mark_of(Part part) const {
-        return folder_ / (part == Part::policy ? "policy-behind" : "registrations-behind");
-    }
-
-    FileDescriptor lock_;  // first, so that it is released after the database has closed
+    StateFolder folder_;  // first, so that its lock is released after the database has closed
     Database database_;
-    std::filesystem::path folder_;
+    bool was_damaged_;
+    bool is_up_to_date_ = false;  // its schema
 };
 
 }  // namespace weft::store

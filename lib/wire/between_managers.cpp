@@ -8,15 +8,16 @@ void layout(auto& field, SmInfoWithCard& both) {
     field.nested(0, both.info);
     ManagerCard& card = both.card;
     field(192, 32, card.mark);
-    field(224, 8, card.version);
-    field(232, 4, card.state);
-    field(236, 1, card.has_secret);
-    field(237, 1, card.declines);
-    field(238, 1, card.has_copy);
-    field(256, 32, card.policy_changes);
-    field(288, 64, card.policy_change_id);
-    field(352, 64, card.policy_digest);
-    field(416, 64, card.seal);
+    field(224, 4, card.state);
+    field(228, 1, card.has_given_secret);
+    field(229, 1, card.declines);
+    field(230, 1, card.has_copy);
+    field(231, 1, card.has_claim);
+    field(232, 1, card.applies_policy);
+    field(256, 64, card.head.writer);
+    field(320, 64, card.head.index);
+    field(384, 64, card.policy_digest);
+    field(448, 64, card.seal);
 }
 template struct Codec<SmInfoWithCard>;
 

@@ -8,19 +8,30 @@
 
 namespace weft::wire {
 
+using LogWriter = Id<struct LogWriterTag, std::uint64_t>;  // random, and new at every start of a daemon
+using LogIndex = Id<struct LogIndexTag, std::uint64_t>;    // from 1
+
+// Names an entry of the log on every manager. Zeros come before the first.
+struct LogPosition {
+    LogWriter writer;
+    LogIndex index;
+
+    bool operator==(const LogPosition&) const = default;
+};
+
 // It follows SMInfo in the same SMP, where other managers send zeros and read nothing. SMInfo is the only
 // attribute that reaches a manager by directed route, and so before the fabric is up.
 struct ManagerCard {
-    static constexpr std::uint32_t weft = 0x57'65'66'74;
+    static constexpr std::uint32_t weft = 0x57'66'74'32;  // "Wft2"; another layout needs another mark
 
     std::uint32_t mark = 0;
-    std::uint8_t version = 0;  // a later one only adds to this
-    SmState state{};           // the true one, whatever SMInfo shows
-    bool has_secret = false;
-    bool declines = false;  // it does not want to replace a running master
-    bool has_copy = false;  // of the state of the master that it follows
-    std::uint32_t policy_changes = 0;
-    std::uint64_t policy_change_id = 0;
+    SmState state{};                // the true one, whatever SMInfo shows
+    bool has_given_secret = false;  // in secrets.yaml
+    bool declines = false;          // it does not want to replace a running master
+    bool has_copy = false;          // of the state of the master that it follows
+    bool has_claim = false;         // it, or a peer, has run this fabric with tenants
+    bool applies_policy = false;    // it is master, and does not hold
+    LogPosition head;  // of its log; a master's shows no entry that is still on its way to a standby
     std::uint64_t policy_digest = 0;  // zero if it has no policy
     std::uint64_t seal = 0;
 };

@@ -83,6 +83,7 @@ enum class AttributeId : std::uint16_t {
     replica_hello = 0x10,
     replica_part = 0x11,
     replica_receipt = 0x12,
+    replica_fetch = 0x13,
 };
 
 enum class Status : std::uint16_t {

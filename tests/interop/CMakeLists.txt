@@ -13,6 +13,9 @@ target_link_libraries(weft_whole_mads PRIVATE PkgConfig::IBUMAD ${CMAKE_DL_LIBS}
 add_library(weft_mock_host MODULE tap/host.cpp)
 target_link_libraries(weft_mock_host PRIVATE PkgConfig::IBUMAD ${CMAKE_DL_LIBS})
 
+add_library(weft_full_disk MODULE tap/full_disk.cpp)
+target_link_libraries(weft_full_disk PRIVATE ${CMAKE_DL_LIBS})
+
 add_executable(sa-client client/sa_client.cpp)
 target_link_libraries(sa-client PRIVATE PkgConfig::IBUMAD)
 set_target_properties(sa-client PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
@@ -40,3 +43,8 @@ add_dependencies(interop_test weftd weftctl weft-sim weft_tap weft_whole_mads we
 weft_test(interop manual weft::weftctl interop_rig)
 target_compile_definitions(manual_test PRIVATE WEFT_SOURCE="${PROJECT_SOURCE_DIR}")
 add_dependencies(manual_test weftd weftctl weft_tap)
+
+weft_test(interop accidents interop_rig)
+target_compile_definitions(accidents_test PRIVATE WEFT_FULL_DISK="$<TARGET_FILE:weft_full_disk>"
+  WEFT_SCHEMA_4="${CMAKE_CURRENT_SOURCE_DIR}/accidents/schema_4")
+add_dependencies(accidents_test weftd weftctl weft-sim weft_tap weft_full_disk)

@@ -1,4 +1,4 @@
-// Managers that share no secret: failover, handover, and who is let into the election.
+// Managers that list each other and share no secret: failover, handover, and who is let into the election.
 #include "simulation/managers.hpp"
 
 namespace weft::test {
@@ -7,7 +7,21 @@ namespace {
 using ::testing::AllOf;
 using ::testing::ContainsRegex;
 
-using Failover = ThreeSites;
+class Failover : public ThreeSites {
+protected:
+    Failover() {
+        for (Site* site : {&first, &second, &third})
+            site->set(fmt::format("sm.managers=[{}, {}, {}]", rig.guid({"gpu001"}), rig.guid({"gpu003"}),
+                                  rig.guid({"gpu005"})));
+    }
+
+    // They have no M_Keys, since they could not open each other's.
+    static std::vector<Problem> problems_of(const Site& site) {
+        std::vector<Problem> problems = site.problems();
+        std::erase_if(problems, [](const Problem& problem) { return problem.code == "unprotected"; });
+        return problems;
+    }
+};
 
 TEST_F(Failover, TheStandbyAnswersWithinASecondOfACrashAndChangesNoAddressOrRoute) {
     start_two();
@@ -34,7 +48,7 @@ TEST_F(Failover, AMasterThatHangsIsGivenTheTimeOutFirst) {
     start_two();
     rig.network.set_loss({"gpu001"}, {.share = 1, .attribute = wire::AttributeId::sm_info});
     EXPECT_FALSE(second.becomes(Role::master, 4s));
-    EXPECT_THAT(second.problems(), Contains(IsProblem("master_silent", "gpu001")));
+    EXPECT_THAT(problems_of(second), Contains(IsProblem("master_silent", "gpu001")));
     EXPECT_TRUE(second.becomes(Role::master, 6s));
 
     rig.network.set_loss({"gpu001"}, {});
@@ -78,8 +92,8 @@ TEST_F(Failover, TheBetterManagerGetsTheFabricBackWhenItReturns) {
     rig.settle();
     EXPECT_EQ(role_of(second), Role::standby);
     EXPECT_EQ(addresses(), before);
-    EXPECT_THAT(first.problems(), IsEmpty());
-    EXPECT_THAT(second.problems(), IsEmpty());
+    EXPECT_THAT(problems_of(first), IsEmpty());
+    EXPECT_THAT(problems_of(second), IsEmpty());
 }
 
 TEST_F(Failover, WithoutFailBackItStandsBy) {
@@ -128,13 +142,16 @@ TEST_F(Failover, AHandoverThatCannotBeMadeSaysWhy) {
 TEST_F(Failover, AStandbyWithAnotherPolicyIsPointedOutAndGetsTheFabricOnlyByForce) {
     second.write_policy(policy_without_gpu004);
     start_two();
-    EXPECT_THAT(first.problems(), ElementsAre(IsProblem("policies_differ", "gpu003")));
-    EXPECT_THAT(second.problems(), ElementsAre(IsProblem("policies_differ", "gpu001")));
+    EXPECT_THAT(problems_of(first), ElementsAre(IsProblem("policies_differ", "gpu003")));
+    EXPECT_THAT(problems_of(second), ElementsAre(IsProblem("policies_differ", "gpu001")));
     EXPECT_THAT(ctl(first, {"status"}), ContainsRegex("standby on gpu003 .*, priority 5, another policy"));
     EXPECT_THAT(ctl(first, {"handover"}), HasSubstr("has another policy"));
 
     EXPECT_THAT(ctl(first, {"handover", "--force"}), HasSubstr("is master now"));
     rig.settle();
+    EXPECT_THAT(problems_of(second), Contains(IsProblem("policy_on_hold", "gpu004 mlx5_0 has 0x8010")));
+    EXPECT_TRUE(is_red("gpu004"));
+    ctl(second, {"accept", "files"});
     EXPECT_FALSE(is_red("gpu004"));
 }
 
@@ -175,7 +192,7 @@ TEST_F(Failover, AManagerWithAnotherKeyIsNeitherFoughtNorHandedTheFabric) {
     start_two();
     rig.loop.run_for(1min);
     EXPECT_TRUE(runs_the_fabric("gpu001"));
-    EXPECT_THAT(first.problems(), Contains(IsProblem("other_sm_key", "gpu003")));
+    EXPECT_THAT(problems_of(first), Contains(IsProblem("other_sm_key", "gpu003")));
     EXPECT_THAT(ctl(second, {"status"}), AllOf(HasSubstr("NOT HEALTHY"), HasSubstr("with another SM_Key")));
 }
 
@@ -185,13 +202,11 @@ TEST_F(Failover, AManagerThatIsNotListedIsIgnoredWhateverItsPriority) {
     start_two();
     rig.loop.run_for(1min);
     EXPECT_TRUE(runs_the_fabric("gpu001"));
-    EXPECT_THAT(first.problems(), Contains(IsProblem("unlisted_manager", "gpu003")));
-    EXPECT_THAT(ctl(first, {"handover"}), HasSubstr("there is no standby"));
+    EXPECT_THAT(problems_of(first), Contains(IsProblem("standby_not_enrolled", "gpu003")));
+    EXPECT_THAT(ctl(first, {"handover"}), HasSubstr("is not enrolled"));
 }
 
-TEST_F(Failover, WithTheManagersListedNotEvenTheirOwnKeysChange) {
-    for (Site* site : {&first, &second})
-        site->set(fmt::format("sm.managers=[{}, {}]", rig.guid({"gpu001"}), rig.guid({"gpu003"})));
+TEST_F(Failover, NotEvenTheManagersOwnKeysChange) {
     start_two();
     rig.network.reset_mad_counts();
     first.crash();

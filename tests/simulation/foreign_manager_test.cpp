@@ -55,6 +55,8 @@ private:
         const bool is_set = header.method == Method::set;
         if (is_set) controls.push_back(static_cast<SmControl>(header.modifier));
         if (is_set && controls.back() == SmControl::handover && takes_handovers) info.state = SmState::master;
+        if (is_set && controls.back() == SmControl::disable) info.state = SmState::not_active;
+        if (is_set && controls.back() == SmControl::standby) info.state = SmState::standby;
         mad::Packet response{
             packet.peer,
             response_to(packet.mad, is_set && !takes_handovers ? Status::invalid_field : Status::ok)};
@@ -71,8 +73,9 @@ private:
 
 class BesideAnotherMake : public ThreeSites {
 protected:
-    // Weft brings the fabric up, and the other gets it by its higher priority.
+    // Weft brings a fabric with no tenants up, and the other gets it by its higher priority.
     void SetUp() override {
+        first.write_policy("partitions: [{name: default, pkey: 0x7fff, full: [all]}]");
         rig.bring_up();
         other.emplace(rig, "gpu003", wire::SmInfo{.key = 1, .priority = 12, .state = SmState::standby});
     }
@@ -189,6 +192,24 @@ TEST_F(BesideAnotherMake, AWeftWithNoUsablePolicyDoesNotAskForTheFabric) {
 }
 
 using AmongTenants = ThreeSites;
+
+TEST_F(AmongTenants, AStrangerIsMadeNotActiveUntilItIsListedAndThenGetsAFabricWithoutMKeys) {
+    rig.bring_up();
+    const PlayedManager other{rig, "gpu003", {.key = 1, .priority = 12, .state = SmState::standby}};
+    rig.settle();
+    EXPECT_THAT(other.controls, ElementsAre(SmControl::disable));
+    EXPECT_THAT(first.problems(), ElementsAre(IsProblem("unlisted_manager", "gpu003")));
+    EXPECT_THAT(ctl(first, {"handover"}), HasSubstr("is not enrolled"));
+    ASSERT_NE(rig.network.port_info({"gpu002"}).m_key, 0);
+
+    first.files().write(
+        "weft.yaml", fmt::format("sm: {{managers: [{}, {}]}}", rig.guid({"gpu001"}), rig.guid({"gpu003"})));
+    ASSERT_THAT(first.reload(), Succeeds());
+    EXPECT_TRUE(first.becomes(Role::standby, 5s));
+    rig.settle();
+    EXPECT_THAT(other.controls, ElementsAre(SmControl::disable, SmControl::standby, SmControl::handover));
+    EXPECT_EQ(rig.network.port_info({"gpu002"}).m_key, 0);
+}
 
 TEST_F(AmongTenants, AnOrderInAPeersNameCountsOnlyWithItsSeal) {
     share_secret();

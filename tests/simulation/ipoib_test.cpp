@@ -161,6 +161,7 @@ TEST_F(Ipoib, AHostBehindASwitchThatFellSilentKeepsItsGroups) {
 TEST_F(Ipoib, AHostThatSleptThroughAFreshReadOfTheFabricIsToldToRejoin) {
     bring_up(red2, red);
     bring_up(red3, red);
+    rig.settle();
     rig.network.silence("gpu006");
     rig.network.unplug({"gpu001"});
     rig.network.unplug({"gpu003"});

@@ -90,11 +90,11 @@ private:
     static sim::PortName host_port(unsigned host) { return {fmt::format("gpu00{}", host)}; }
     unsigned draw(unsigned choices) { return static_cast<unsigned>(random_() % choices); }
 
-    Task<> ignore_outcome(Task<Result<tenancy::Outcome>> change) {
+    Task<> ignore_outcome(Task<Result<policy::Outcome>> change) {
         acknowledged_ = (co_await change).has_value();
     }
 
-    Task<Result<tenancy::Outcome>> edit_file() {
+    Task<Result<policy::Outcome>> edit_file() {
         for (unsigned edits = 1 + draw(6); edits > 0; --edits) {
             const std::pair who{1 + draw(tenant_count), 2 + draw(host_count - 1)};
             if (draw(3) == 0)
@@ -112,19 +112,19 @@ private:
             after_ = before_;
         }
         rig_.site.write_policy(text);
-        return rig_.site.manager().change_policy(tenancy::ReadFiles{}, "the test");
+        return rig_.site.manager().change_policy(policy::ReadFiles{}, "the test");
     }
 
-    Task<Result<tenancy::Outcome>> edit_through_api() {
+    Task<Result<policy::Outcome>> edit_through_api() {
         const std::pair who{1 + draw(tenant_count), 2 + draw(host_count - 1)};
         const std::string tenant = fmt::format("t{}", who.first);
         config::Selector member = config::HostName{host_port(who.second).node};
         if (draw(2) == 0) member = rig_.network.guid(host_port(who.second));
         if (after_.members.erase(who) > 0 && draw(2) == 0) {
-            return rig_.site.manager().change_policy(tenancy::RemoveMembers{tenant, {member}}, "the test");
+            return rig_.site.manager().change_policy(policy::RemoveMembers{tenant, {member}}, "the test");
         }
         const auto membership = after_.members[who] = static_cast<config::Membership>(draw(3));
-        return rig_.site.manager().change_policy(tenancy::AddMembers{tenant, {{member, membership}}},
+        return rig_.site.manager().change_policy(policy::AddMembers{tenant, {{member, membership}}},
                                                  "the test");
     }
 

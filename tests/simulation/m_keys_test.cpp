@@ -156,11 +156,11 @@ TEST_F(ProtectedFabric, NoLeaseRunsOutUnderALiveMasterEvenIfTheTrapIsLost) {
     rig.bring_up();
     rig.network.set_loss({"leaf01", 1}, {.share = 1, .attribute = wire::Notice::id});
     rig.network.set_loss({"gpu001", 1}, {.share = 1, .attribute = wire::Notice::id});
-    rig.tamper_with_keys({"gpu003"}, {0x8066});
-    ASSERT_EQ(info({"gpu003"}).m_key_violations, 1);
+    rewrite_guard(0);
+    ASSERT_EQ(info({"leaf02"}).m_key_violations, 1);
     for (int second = 0; second < 900; ++second) {
         rig.loop.run_for(1s);
-        ASSERT_EQ(info({"gpu003"}).m_key_protection, 1);
+        ASSERT_EQ(info({"leaf02"}).m_key_protection, 1);
     }
     EXPECT_THAT(events("bad_m_key"), IsEmpty());
 }

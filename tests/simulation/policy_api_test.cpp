@@ -74,7 +74,8 @@ TEST_F(PolicyApi, DryRunsAndPlansWriteNothing) {
              post("/v1/policy/plan"),
              post("/v1/policy/plan", R"({"policy": "partitions: [{name: a, pkey: 0x10, both: [gpu002]}]"})"),
          }) {
-        EXPECT_THAT(text(reply), HasSubstr(R"("dry_run":true,"written":false,"ports_changed":2)"));
+        EXPECT_THAT(text(reply),
+                    AllOf(HasSubstr(R"("dry_run":true,"written":false)"), HasSubstr(R"("ports_changed":2)")));
     }
     EXPECT_EQ(rig.network.sets_sent(), 0);
     EXPECT_EQ(text(get("/v1/policy")), before);
@@ -90,7 +91,10 @@ TEST_F(PolicyApi, TheListTellsTheFilesFromTheEditsAndResetDropsThose) {
     EXPECT_THAT(each(list.items()[0]["added"], "member"), ElementsAre("gpu003"));
     EXPECT_THAT(text(list.items()[0]["removed"]), HasSubstr("gpu004"));
 
-    post("/v1/policy/reset");
+    EXPECT_THAT(post("/v1/policy/reset")["error"]["message"].text(),
+                AllOf(HasSubstr("delete b"), HasSubstr("add gpu004 (limited) to a")));
+    EXPECT_THAT(rig.keys({"gpu004"}), ElementsAre(0x7fff));
+    post("/v1/policy/reset", R"({"confirm": true})");
     EXPECT_THAT(each(get("/v1/partitions")["partitions"], "name"), ElementsAre("a", "default"));
     EXPECT_THAT(rig.keys({"gpu003"}), ElementsAre(0x7fff));
 }
@@ -175,7 +179,7 @@ TEST_F(PolicyApi, ExplainFollowsTheRouteOrSaysWhatIsInTheWay) {
 }
 
 TEST_F(PolicyApi, VerifyPassesASoundFabricAndNotASilentPort) {
-    EXPECT_TRUE(post("/v1/verify")["verified"].is_true());
+    EXPECT_THAT(text(post("/v1/verify")), HasSubstr(R"("verified":true)"));
     rig.network.silence("gpu003");
     const JsonValue reply = post("/v1/verify");
     EXPECT_FALSE(reply["verified"].is_true());

@@ -1,9 +1,10 @@
 // A small fat tree with M_Keys and a tenant, and a second machine for a standby.
 #pragma once
 
+#include "election/credentials.hpp"
+#include "mad/smp_client.hpp"
 #include "simulation/host.hpp"
 #include "sm/m_key.hpp"
-#include "sm/smp_client.hpp"
 
 namespace weft::test {
 
@@ -47,7 +48,7 @@ protected:
         return rig.network.port_info({port.node, is_switch(port) ? 0 : 1});
     }
     std::uint64_t key_from(std::string_view text, const sim::PortName& port) const {
-        return sm::derive_m_key(SecretKey{text}, rig.network.guid(port), is_switch(port));
+        return election::derive_m_key(SecretKey{text}, rig.network.guid(port), is_switch(port));
     }
     // The nodes that do not hide the key that this secret gives them.
     std::vector<std::string> not_keyed_by(std::string_view text) const {
@@ -78,7 +79,7 @@ protected:
         wire::Mad set = wire::directed_smp(*wire::DirectedRoute{}.then(PortNumber{1}), Method::set,
                                            wire::PKeyBlock::id, wire::PKeyBlock::modifier(PortNumber{1}, 0));
         set.set_payload(wire::PKeyBlock{.entries = {PKey{0xffff}, PKey{0x8066}}});
-        sm::put_m_key(set, key);
+        mad::put_m_key(set, key);
         const std::unique_ptr<mad::Transport> tool = rig.network.attach("gpu003");
         EXPECT_THAT(tool->send({mad::Address::directed(), set}, 1s), Succeeds());
         rig.loop.run_for(1ms);

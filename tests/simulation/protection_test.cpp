@@ -74,23 +74,23 @@ TEST_F(ProtectedFabric, WeftctlMakesTheKeyOfAPortFromTheFileOfSecrets) {
     EXPECT_THAT(weftctl(rig, {"m-key", "leaf02", "--secrets", file}), HasSubstr("has no shared_secret"));
 }
 
-TEST_F(ProtectedFabric, OneLineSaysWhatAFabricWithTenantsLacks) {
+TEST_F(ProtectedFabric, WithNoSettingsMKeysComeWithTheFirstTenantAndStatusSaysWhyNot) {
+    std::filesystem::remove(rig.site.files().path() / "secrets.yaml");
     rig.site.files().write("weft.yaml", "");
     rig.site.write_policy("partitions: [{name: default, pkey: 0x7fff, full: [all]}]");
     rig.bring_up();
-    EXPECT_THAT(weftctl(rig, {"status"}), Not(HasSubstr("unprotected")));
+    EXPECT_EQ(info({"leaf02"}).m_key, 0);
 
-    ASSERT_THAT(rig.site.reload("partitions: [{name: default, pkey: 0x7fff, full: [all]}, "
-                                "{name: red, pkey: 0x10, full: [gpu002]}]"),
-                Succeeds());
-    EXPECT_THAT(weftctl(rig, {"status"}),
-                AllOf(HasSubstr("master, healthy"),
-                      HasSubstr("\n  - the fabric is unprotected against root on tenants' hosts; set "
-                                "protection.m_keys, sm.managers, sa_key in secrets.yaml\n")));
+    ASSERT_THAT(rig.site.reload(policy), Succeeds());
+    const std::vector<unsigned> keys = rig.keys({"leaf02", 1});
+    rewrite_guard(0);
+    EXPECT_EQ(rig.keys({"leaf02", 1}), keys);
+    EXPECT_THAT(rig.site.problems(), IsEmpty());
 
-    protect(rig.site);
+    write_settings(rig.site, "");
     ASSERT_THAT(rig.site.reload(), Succeeds());
-    EXPECT_THAT(weftctl(rig, {"status"}), Not(HasSubstr("unprotected")));
+    EXPECT_EQ(info({"leaf02"}).m_key, 0);
+    EXPECT_THAT(rig.site.problems(), ElementsAre(IsProblem("unprotected", "sm.managers lists gpu004")));
 }
 
 TEST_F(ProtectedFabric, AManagerSaysIfItsOwnListLacksIt) {

@@ -105,7 +105,8 @@ TEST_F(Reports, TellOfPortsAndTrapsThatTheSubscriberMaySee) {
     EXPECT_THAT(red1.reports, ::testing::IsSupersetOf({notice(TrapNumber::link_state_changed),
                                                        notice(TrapNumber::port_went, red2.gid()),
                                                        notice(TrapNumber::port_came, red2.gid())}));
-    EXPECT_THAT(blue1.reports, ::testing::Each(notice(TrapNumber::link_state_changed)));
+    EXPECT_THAT(blue1.reports, AllOf(Contains(notice(TrapNumber::link_state_changed)),
+                                     ::testing::Each(Field(&wire::Notice::gid, Gid{}))));
 }
 
 TEST_F(Reports, TellOfGroupsAndAreRepeatedUntilAcknowledged) {

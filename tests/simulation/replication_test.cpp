@@ -60,7 +60,7 @@ TEST_F(Replication, OlderFilesAreLeftAsideUntilTheyAreEdited) {
     keep_watch_on_gpu004();
     first.crash();
     ASSERT_TRUE(second.becomes(Role::master));
-    EXPECT_THAT(ctl(second, {"reload"}), HasSubstr("left aside"));
+    EXPECT_THAT(ctl(second, {"reload"}), HasSubstr("would add gpu004 (full) to red"));
     second.crash();
     ASSERT_TRUE(second.becomes(Role::master));
     EXPECT_THAT(second.problems(), ElementsAre(IsProblem("policy_files_differ", "")));
@@ -93,7 +93,7 @@ TEST_F(Replication, AManagerThatReturnsAloneWithAnOlderPolicyDoesNotBringAMember
 
     rig.bring_up();
     EXPECT_TRUE(is_red("gpu002"));
-    EXPECT_THAT(first.problems(), ElementsAre(IsProblem("memberships_withheld", "")));
+    EXPECT_THAT(first.problems(), ElementsAre(IsProblem("policy_on_hold", "gpu004 mlx5_0 lacks 0x8010")));
     EXPECT_THAT(ctl(first, {"events"}), HasSubstr("gpu004"));
 
     second.start();
@@ -102,14 +102,18 @@ TEST_F(Replication, AManagerThatReturnsAloneWithAnOlderPolicyDoesNotBringAMember
     EXPECT_THAT(first.problems(), IsEmpty());
 }
 
-TEST_F(Replication, WhatWasWithheldCanBeGivenBack) {
+TEST_F(Replication, AHoldEndsByAcceptingTheFilesAndNotByAReload) {
     start_two();
     first.crash();
     ASSERT_TRUE(second.becomes(Role::master));
     remove_gpu004(second);
     second.crash();
     rig.bring_up();
-    ctl(first, {"partition", "undo"});
+    EXPECT_THAT(first.reload(), FailsWith(ErrorCode::unavailable, "on hold"));
+    EXPECT_THAT(ctl(first, {"accept", "files", "--dry-run"}),
+                ::testing::ContainsRegex("gpu004 .* gains +red"));
+    EXPECT_FALSE(is_red("gpu004"));
+    ctl(first, {"accept", "files"});
     EXPECT_TRUE(is_red("gpu004"));
     EXPECT_THAT(first.problems(), IsEmpty());
 }
@@ -127,18 +131,22 @@ TEST_F(Replication, TheNewerPolicyWinsWhenASplitHeals) {
     EXPECT_THAT(rig.defects(), IsEmpty());
 }
 
-TEST_F(Replication, ARemovalOnTheLosingSideOfASplitHoldsToo) {
+TEST_F(Replication, TheRemovalsOfTheLosingSideOfASplitHoldAndItsOtherChangesStandAsLost) {
     start_two();
     split();
     ASSERT_TRUE(second.becomes(Role::master));
     remove_gpu004(second);
     keep_watch_on_gpu004();
     ctl(first, {"partition", "create", "blue"});
-    ctl(first, {"partition", "add", "blue", "gpu002"});
+    ctl(first, {"partition", "remove", "red", "gpu002"});
     heal();
     rig.loop.run_for(1min);
-    EXPECT_THAT(ctl(second, {"partition", "export"}), HasSubstr("blue"));
+    EXPECT_FALSE(is_red("gpu002"));
     EXPECT_THAT(rig.defects(), IsEmpty());
+    EXPECT_THAT(first.problems(), ElementsAre(IsProblem("changes_lost", "create blue")));
+    ctl(first, {"accept", "losses"});
+    EXPECT_THAT(first.problems(), IsEmpty());
+    EXPECT_THAT(second.problems(), IsEmpty());
 }
 
 TEST_F(Replication, TheReplyNamesAStandbyThatDoesNotConfirm) {
@@ -153,9 +161,9 @@ TEST_F(Replication, TheReplyNamesAStandbyThatDoesNotConfirm) {
 
     keep_watch_on_gpu004();
     first.crash();
-    EXPECT_TRUE(third.becomes(Role::master, 2s));
-    rig.network.set_loss({"gpu003"}, {});
-    EXPECT_TRUE(second.becomes(Role::master, 20s));
+    EXPECT_TRUE(second.becomes(Role::master, 2s));
+    rig.settle();
+    EXPECT_THAT(second.problems(), IsEmpty()) << "it has the other standby's log";
 }
 
 TEST_F(Replication, ItGetsThroughWhenMadsAreLost) {
@@ -247,8 +255,9 @@ TEST_F(Replication, AManagerWithAnotherSecretIsSentNothingAndNotHandedTheFabric)
     second.write_secrets("shared_secret: 00000000000000000000000000000000\n");
     start_two();
     EXPECT_EQ(rig.network.mads_sent({.mad_class = wire::MadClass::replication}), 0);
-    EXPECT_THAT(first.problems(), ElementsAre(IsProblem("secret_differs", "gpu003")));
-    EXPECT_THAT(second.problems(), Contains(IsProblem("stranger_is_master", "gpu001")));
+    EXPECT_THAT(first.problems(), ElementsAre(IsProblem("standby_not_enrolled", "gpu003"),
+                                              IsProblem("secret_differs", "gpu003")));
+    EXPECT_THAT(second.problems(), Contains(IsProblem("standby_not_enrolled", "gpu001")));
     EXPECT_TRUE(runs_the_fabric("gpu001"));
 }
 

@@ -3,6 +3,7 @@
 #include <cstdlib>
 
 #include "config/settings_file.hpp"
+#include "mad/smp_client.hpp"
 #include "wire/smp.hpp"
 
 namespace weft::test {
@@ -15,7 +16,7 @@ void Site::start() {
     const config::Sources sources{.overrides = overrides_, .default_folder = files_.path()};
     const Log log = ::secure_getenv("WEFT_TEST_LOG") != nullptr ? Log::to_standard_error() : Log{};
     manager::Options options{sources, config::load_settings(sources).value(), files_.path() / "state",
-                             observes_, ++starts_};
+                             observes_, digest_of(port_.node) + ++starts_};
     auto started = manager::Manager::start(loop_, *transport_, log, std::move(options));
     if (!started) throw std::runtime_error{started.error().message};
     manager_ = *std::move(started);
@@ -46,9 +47,7 @@ bool Site::becomes(sm::Role role, Duration limit) {
 }
 
 std::vector<Problem> Site::problems() const {
-    std::vector<Problem> problems = manager_->status().problems;
-    std::erase_if(problems, [](const Problem& problem) { return problem.code == "unprotected"; });
-    return problems;
+    return manager_->status().problems;
 }
 
 Result<admin::ReloadReport> Site::reload() {
@@ -60,7 +59,7 @@ Result<admin::ReloadReport> Site::reload(std::string_view policy) {
     return reload();
 }
 
-Result<tenancy::Outcome> Site::change(tenancy::Change change) {
+Result<policy::Outcome> Site::change(policy::Change change) {
     return finish(loop_, manager_->change_policy(std::move(change), "alice"));
 }
 
@@ -97,6 +96,8 @@ void Rig::tamper_with_keys(const sim::PortName& port, const std::vector<unsigned
     wire::Mad set = wire::directed_smp({}, wire::Method::set, wire::PKeyBlock::id,
                                        wire::PKeyBlock::modifier(PortNumber{port.port.value_or(0)}, 0));
     set.set_payload(block);
+    const bool is_switch = network.hardware().node_of(network.hardware().port_named(port)).is_switch();
+    mad::put_m_key(set, network.port_info(is_switch ? sim::PortName{port.node, 0} : port).m_key);
     const std::unique_ptr<mad::Transport> tool = network.attach(port.node);
     EXPECT_THAT(tool->send({mad::Address::directed(), set}, 1s), Succeeds());
     loop.run_for(1ms);

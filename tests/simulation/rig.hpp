@@ -46,8 +46,8 @@ public:
     manager::Manager& manager() const { return *manager_; }
     Result<admin::ReloadReport> reload();
     Result<admin::ReloadReport> reload(std::string_view policy);
-    Result<tenancy::Outcome> change(tenancy::Change change);
-    std::vector<Problem> problems() const;  // all but `unprotected`, which most tests' fabrics are
+    Result<policy::Outcome> change(policy::Change change);
+    std::vector<Problem> problems() const;
     std::shared_ptr<const fabric::Fabric> fabric() const { return manager_->snapshot()->fabric; }
 
 private:
@@ -77,7 +77,7 @@ struct Rig {
     sim::PortName facing(const sim::PortName& port) const;
     // The table up to its last key, with 0 for a hole.
     std::vector<unsigned> keys(const sim::PortName& port) const;
-    // As someone other than the manager would, with a tool on that node.
+    // As someone other than the manager would, with a tool on that node and its M_Key.
     void tamper_with_keys(const sim::PortName& port, const std::vector<unsigned>& keys);
     bool enforces(const sim::PortName& port) const;
 

@@ -63,6 +63,7 @@ TEST_F(TakeoverPlan, ItReadsThePolicyFileAndTheTablesAsTheyAreNow) {
 }
 
 TEST_F(TakeoverPlan, TheLidsThatItForeseesAreThoseThatTheTakeoverGives) {
+    first.set("protection.m_keys=false");
     second.set("sm.lmc=1");
     second.set("sm.subnet_prefix=fec0::");
     start_observing();

@@ -12,11 +12,11 @@ constexpr std::string_view two_tenants = R"(partitions:
   - {name: b, pkey: 0x20, full: [gpu004]}
 )";
 
-tenancy::AddMembers add(std::string partition, config::Selector who, Membership as = Membership::full) {
+policy::AddMembers add(std::string partition, config::Selector who, Membership as = Membership::full) {
     return {std::move(partition), {{std::move(who), as}}};
 }
 
-tenancy::RemoveMembers remove(std::string partition, config::Selector who) {
+policy::RemoveMembers remove(std::string partition, config::Selector who) {
     return {std::move(partition), {std::move(who)}};
 }
 
@@ -53,12 +53,13 @@ protected:
     Rig rig{tree_with_spares()};
 };
 
-TEST_F(Tenancy, AddingOneHostCostsThreeSmpsAndSurvivesARestart) {
+TEST_F(Tenancy, AddingOneHostCostsFourSmpsAndSurvivesARestart) {
+    rig.site.set("protection.m_key_lease=0s");  // renewals would be counted too
     start();
     const auto outcome = rig.site.change(add("a", HostName{"gpu005"}));
     ASSERT_THAT(outcome, Succeeds());
     EXPECT_TRUE(outcome->written);
-    EXPECT_EQ(rig.smps_sent(), 3);
+    EXPECT_EQ(rig.smps_sent(), 4);
     rig.network.reboot("gpu005");
     restart();
     EXPECT_THAT(rig.keys({"gpu005"}), ElementsAre(0x7fff, 0x8010));
@@ -67,7 +68,7 @@ TEST_F(Tenancy, AddingOneHostCostsThreeSmpsAndSurvivesARestart) {
 TEST_F(Tenancy, AHostListedByNameIsRemovedByItsGuidAndStaysOutAcrossEditsOfTheFile) {
     start();
     EXPECT_THAT(rig.site.change(remove("a", rig.network.guid({"gpu002"}))), Succeeds());
-    EXPECT_THAT(rig.site.reload("partitions: [{name: renamed, pkey: 0x10, full: [hosts]}]"), Succeeds());
+    EXPECT_THAT(rig.site.reload("partitions: [{name: a, pkey: 0x10, full: [hosts]}]"), Succeeds());
     restart();
     EXPECT_THAT(rig.keys({"gpu002"}), ElementsAre(0x7fff));
     EXPECT_THAT(rig.keys({"gpu006"}), ElementsAre(0x7fff, 0x8010));
@@ -88,7 +89,9 @@ TEST_F(Tenancy, MembersOfAnOpenSmFileCanBeChangedWhereItsOrderMatters) {
 TEST_F(Tenancy, AnAdditionDoesNotFollowItsKeyToAnotherTenant) {
     start();
     EXPECT_THAT(rig.site.change(add("a", HostName{"gpu005"})), Succeeds());
-    EXPECT_THAT(rig.site.reload("partitions: [{name: newcomer, pkey: 0x10, full: [gpu006]}]"), Succeeds());
+    EXPECT_THAT(rig.site.reload("partitions: [{name: newcomer, pkey: 0x10, full: [gpu006]}]"),
+                FailsWith(ErrorCode::conflict, "rename a (0x0010) to newcomer"));
+    EXPECT_THAT(rig.site.change(policy::ReadFiles{.force = true}), Succeeds());
     EXPECT_THAT(rig.keys({"gpu005"}), ElementsAre(0x7fff));
 }
 
@@ -96,7 +99,7 @@ TEST_F(Tenancy, EditsAreForgottenOnceTheFileSaysTheSame) {
     start();
     EXPECT_THAT(rig.site.change(add("a", HostName{"gpu005"})), Succeeds());
     EXPECT_THAT(rig.site.change(remove("b", HostName{"gpu004"})), Succeeds());
-    EXPECT_THAT(rig.site.change(tenancy::CreatePartition{{.name = "c"}}), Succeeds());
+    EXPECT_THAT(rig.site.change(policy::CreatePartition{{.name = "c"}}), Succeeds());
     EXPECT_THAT(rig.site.reload(exported()), Succeeds());
     EXPECT_TRUE(rig.site.manager().policy()->revision.edits.empty());
 
@@ -106,13 +109,13 @@ TEST_F(Tenancy, EditsAreForgottenOnceTheFileSaysTheSame) {
 
 TEST_F(Tenancy, AnOldExportBringsNoRemovedMemberOrDeletedPartitionBack) {
     start();
-    EXPECT_THAT(rig.site.change(tenancy::CreatePartition{{.name = "c", .members = {{HostName{"gpu005"}}}}}),
+    EXPECT_THAT(rig.site.change(policy::CreatePartition{{.name = "c", .members = {{HostName{"gpu005"}}}}}),
                 Succeeds());
-    EXPECT_THAT(rig.site.change(tenancy::CreatePartition{{.name = "d", .members = {{HostName{"gpu006"}}}}}),
+    EXPECT_THAT(rig.site.change(policy::CreatePartition{{.name = "d", .members = {{HostName{"gpu006"}}}}}),
                 Succeeds());
     rig.site.write_policy(exported());
     EXPECT_THAT(rig.site.change(remove("c", HostName{"gpu005"})), Succeeds());
-    EXPECT_THAT(rig.site.change(tenancy::DeletePartition{"d"}), Succeeds());
+    EXPECT_THAT(rig.site.change(policy::DeletePartition{"d"}), Succeeds());
     restart();
     EXPECT_THAT(rig.keys({"gpu005"}), ElementsAre(0x7fff));
     EXPECT_THAT(rig.keys({"gpu006"}), ElementsAre(0x7fff));
@@ -122,8 +125,10 @@ TEST_F(Tenancy, TheFilesCanRevokeWhatTheApiAdded) {
     start();
     EXPECT_THAT(rig.site.change(add("a", HostName{"gpu002"})), Succeeds());
     EXPECT_THAT(rig.site.change(add("a", HostName{"gpu005"})), Succeeds());
-    EXPECT_THAT(rig.site.reload("partitions: [{name: a, pkey: 0x10, full: [gpu003], except: [gpu005]}]"),
-                Succeeds());
+    EXPECT_THAT(
+        rig.site.reload("partitions: [{name: a, pkey: 0x10, full: [gpu003], except: [gpu005]}]"),
+        FailsWith(ErrorCode::conflict, "the API added gpu005 to a, and the files now remove gpu005 from a"));
+    EXPECT_THAT(rig.site.change(policy::ReadFiles{.force = true}), Succeeds());
     EXPECT_THAT(rig.keys({"gpu002"}), ElementsAre(0x7fff));
     EXPECT_THAT(rig.keys({"gpu005"}), ElementsAre(0x7fff));
 }
@@ -139,8 +144,8 @@ TEST_F(Tenancy, AnExceptionByNameAlsoKeepsOutACardThatIsNotPinned) {
 TEST_F(Tenancy, AnUndoAfterAPinDoesNotReachPastIt) {
     start();
     EXPECT_THAT(rig.site.change(remove("a", HostName{"gpu003"})), Succeeds());
-    EXPECT_THAT(rig.site.change(tenancy::PinName{"gpu[004-005]"}), Succeeds());
-    EXPECT_THAT(rig.site.change(tenancy::Undo{}).value().notes, ElementsAre(HasSubstr("was a pin")));
+    EXPECT_THAT(rig.site.change(policy::PinName{"gpu[004-005]"}), Succeeds());
+    EXPECT_THAT(rig.site.change(policy::Undo{}).value().notes, ElementsAre(HasSubstr("was a pin")));
     EXPECT_THAT(rig.keys({"gpu003"}), ElementsAre(0x7fff));
 }
 
@@ -152,8 +157,7 @@ TEST_F(Tenancy, MistakesAreRefusedAndAudited) {
                 FailsWith(ErrorCode::not_found, "no partition"));
     EXPECT_THAT(rig.site.change(add("a", HostName{"gpu002"}, Membership::limited)),
                 FailsWith(ErrorCode::conflict, "keyword"));
-    EXPECT_THAT(rig.site.change(tenancy::DeletePartition{"0x7fff"}),
-                FailsWith(ErrorCode::refused, "default"));
+    EXPECT_THAT(rig.site.change(policy::DeletePartition{"0x7fff"}), FailsWith(ErrorCode::refused, "default"));
     EXPECT_EQ(rig.network.sets_sent(), 0);
 
     const auto trail = finish(rig.loop, rig.site.manager().audit_trail(10)).value();
@@ -176,11 +180,11 @@ TEST_F(Tenancy, AMemberThatIsDownIsPendingAndGetsItsKeyWhenItReturns) {
 TEST_F(Tenancy, UndoWalksBackAndOutlastsARestartButNotAReload) {
     start();
     EXPECT_THAT(rig.site.reload("partitions: [{name: a, pkey: 0x10, full: [gpu005]}]"), Succeeds());
-    EXPECT_THAT(rig.site.change(tenancy::DeletePartition{"a"}), Succeeds());
-    EXPECT_THAT(rig.site.change(tenancy::Undo{}), Succeeds());
+    EXPECT_THAT(rig.site.change(policy::DeletePartition{"a"}), Succeeds());
+    EXPECT_THAT(rig.site.change(policy::Undo{}), Succeeds());
     EXPECT_THAT(rig.keys({"gpu005"}), ElementsAre(0x7fff, 0x8010));
-    EXPECT_THAT(rig.site.change(tenancy::Undo{}), Succeeds());
-    EXPECT_THAT(rig.site.change(tenancy::Undo{}), FailsWith(ErrorCode::not_found, "no earlier"));
+    EXPECT_THAT(rig.site.change(policy::Undo{}), Succeeds());
+    EXPECT_THAT(rig.site.change(policy::Undo{}), FailsWith(ErrorCode::not_found, "no earlier"));
     restart();
     EXPECT_THAT(rig.keys({"gpu005"}), ElementsAre(0x7fff));
     EXPECT_THAT(rig.site.problems(), ElementsAre(IsProblem("policy_undone", "")));
@@ -202,6 +206,7 @@ TEST_F(Tenancy, ABrokenEmptyOrMissingFileAtStartLeavesTheStoredPolicyInForce) {
 }
 
 TEST_F(Tenancy, WithNoPolicyAndNoStateTheTenantsTablesAreKept) {
+    rig.site.set("protection.m_keys=false");
     start("partitions: [{name: a, pkey: 0x10, full: [gpu002], limited: [gpu003], index0: true}]");
     rig.site.crash();
     rig.tamper_with_keys({"gpu004"}, {0x7fff, 0x8010});
@@ -210,6 +215,9 @@ TEST_F(Tenancy, WithNoPolicyAndNoStateTheTenantsTablesAreKept) {
     EXPECT_THAT(rig.keys({"gpu002"}), ElementsAre(0x8010, 0x7fff));
     EXPECT_THAT(rig.keys({"gpu003"}), ElementsAre(0x0010, 0x7fff));
     EXPECT_THAT(rig.keys({"gpu004"}), ElementsAre(0x7fff)) << "its switch port never allowed that key";
+    EXPECT_THAT(fresh.problems(), ElementsAre(IsProblem("policy_on_hold", "state is missing")));
+    ASSERT_THAT(fresh.change(policy::Accept::ports), Succeeds());
+    EXPECT_THAT(rig.keys({"gpu003"}), ElementsAre(0x0010, 0x7fff));
     EXPECT_THAT(fresh.problems(), ElementsAre(IsProblem("policy_adopted", "export")));
     EXPECT_THAT(to_yaml(fresh.manager().policy()->intent.policy), HasSubstr(rig.guid({"gpu002"})));
 }
@@ -272,9 +280,9 @@ TEST_F(Tenancy, TheCardsOfOneHostShareItsNameButUnrelatedNodesDoNot) {
     EXPECT_THAT(rig.keys({"gpu003"}), ElementsAre(0x7fff, 0x8010));
     EXPECT_THAT(rig.keys({"gpu004"}), ElementsAre(0x7fff));
     EXPECT_THAT(rig.site.problems(), Contains(IsProblem("name_contested", "gpu004")));
-    EXPECT_THAT(rig.site.change(tenancy::PinName{"gpu004"}),
+    EXPECT_THAT(rig.site.change(policy::PinName{"gpu004"}),
                 FailsWith(ErrorCode::ambiguous, "give the GUIDs"));
-    EXPECT_THAT(rig.site.change(tenancy::PinName{"gpu004", {rig.network.guid({"gpu004"})}}), Succeeds());
+    EXPECT_THAT(rig.site.change(policy::PinName{"gpu004", {rig.network.guid({"gpu004"})}}), Succeeds());
     EXPECT_THAT(rig.keys({"gpu004"}), ElementsAre(0x7fff, 0x8020));
 }
 
@@ -287,7 +295,7 @@ TEST_F(Tenancy, AHostIsPinnedOnceItDropsItsFactoryNameAndASwappedCardByOneComman
     rig.settle();
     EXPECT_THAT(rig.keys({"gpu002"}), ElementsAre(0x7fff, 0x8010));
     EXPECT_THAT(rig.keys({"spare"}), ElementsAre(0x7fff));
-    EXPECT_THAT(rig.site.change(tenancy::PinName{"gpu004"}), Succeeds());
+    EXPECT_THAT(rig.site.change(policy::PinName{"gpu004"}), Succeeds());
     EXPECT_THAT(rig.keys({"spare"}), ElementsAre(0x7fff, 0x8020));
     EXPECT_THAT(rig.site.problems(), IsEmpty());
 }
@@ -304,7 +312,7 @@ TEST_F(Tenancy, ANewCardTakesThePlaceOfTheOldWhereThePolicyHasItsGuid) {
     rig.network.rename("spare", "gpu004 mlx5_0");
     rig.network.move_cable({"gpu004"}, {"spare"});
     rig.settle();
-    EXPECT_THAT(rig.site.change(tenancy::PinName{"gpu004"}).value().notes,
+    EXPECT_THAT(rig.site.change(policy::PinName{"gpu004"}).value().notes,
                 Contains(HasSubstr("now holds for its new one")));
     restart();
     EXPECT_THAT(rig.keys({"spare"}),
@@ -322,7 +330,7 @@ TEST_F(Tenancy, WhereOldAndNewPortsCannotBePairedOnlyExceptionsPassOn) {
                     rig.network.guid({"gpu004"})));
     rig.network.unplug({"gpu004"});
     rig.settle();
-    const tenancy::PinName two_cards{"gpu004", {rig.network.guid({"gpu005"}), rig.network.guid({"gpu006"})}};
+    const policy::PinName two_cards{"gpu004", {rig.network.guid({"gpu005"}), rig.network.guid({"gpu006"})}};
     EXPECT_THAT(rig.site.change(two_cards).value().notes, Contains(HasSubstr("only exceptions pass on")));
     for (const char* host : {"gpu005", "gpu006"}) EXPECT_THAT(rig.keys({host}), ElementsAre(0x7fff));
 }

@@ -102,8 +102,8 @@ void Operator::change_member() {
     const Level level = world_.chance.happens(0.4) ? Level::none : random_level();
     const Host& host = world_.hosts[seat.host];
     const std::string tenant{tenants.at(seat.tenant).name};
-    tenancy::Change command = tenancy::RemoveMembers{tenant, {host.selector}};
-    if (level != Level::none) command = tenancy::AddMembers{tenant, {member_of(host, level)}};
+    policy::Change command = policy::RemoveMembers{tenant, {host.selector}};
+    if (level != Level::none) command = policy::AddMembers{tenant, {member_of(host, level)}};
     machine->run(change(*machine, std::move(command), {promises_.ask(seat, level)}));
 }
 
@@ -120,8 +120,8 @@ void Operator::create_or_delete_tenant() {
         if (level != Level::none) partition.members.push_back(member_of(world_.hosts[host], level));
         wishes.push_back(promises_.ask({host, created_tenant}, level));
     }
-    tenancy::Change command = tenancy::DeletePartition{partition.name};
-    if (creates) command = tenancy::CreatePartition{partition};
+    policy::Change command = policy::DeletePartition{partition.name};
+    if (creates) command = policy::CreatePartition{partition};
     machine->run(change(*machine, std::move(command), std::move(wishes)));
 }
 
@@ -149,7 +149,7 @@ Task<> Operator::hand_over_from(Machine& machine) {
     world_.trail.note("{} is asked to hand over", machine.name());
     world_.ranks_are_overruled = true;
     const sm::HandoverRequest request{.requested_by = "operator"};
-    const Result<sm::ManagerRecord> reply = co_await machine.manager().hand_over(request);
+    const Result<election::SmRecord> reply = co_await machine.manager().hand_over(request);
     world_.trail.note("{} answers \"hand over\": {}", machine.name(), reply ? "done" : reply.error().message);
 }
 
@@ -164,18 +164,18 @@ Task<> Operator::reload(Machine& machine, Wishes wishes) {
                report.map([](const admin::ReloadReport& all) { return all.policy; }));
 }
 
-Task<> Operator::change(Machine& machine, tenancy::Change change, Wishes wishes) {
-    const std::string command = tenancy::describe(change);
+Task<> Operator::change(Machine& machine, policy::Change change, Wishes wishes) {
+    const std::string command = policy::describe(change);
     world_.trail.note("{} is asked to {}", machine.name(), command);
     for (Wish& wish : wishes) wish.is_news = wish.is_news && world_.granted(machine, wish.seat) != wish.level;
     const Promises::UnderWay under_way{promises_, wishes};
-    const Result<tenancy::Outcome> reply = co_await machine.manager().change_policy(change, "operator");
+    const Result<policy::Outcome> reply = co_await machine.manager().change_policy(change, "operator");
     if (!reply && says_that_nothing_changed(reply.error())) promises_.refused(wishes);
     take_reply(machine, command, wishes, reply);
 }
 
 void Operator::take_reply(const Machine& machine, const std::string& command, const Wishes& wishes,
-                          const Result<tenancy::Outcome>& reply) {
+                          const Result<policy::Outcome>& reply) {
     if (reply) {
         world_.trail.note("{} acknowledges \"{}\": revision {}, {}, pending [{}], unreplicated [{}]",
                           machine.name(), command, reply->revision,

@@ -30,10 +30,10 @@ private:
 
     Task<> hand_over_from(Machine& machine);
     Task<> reload(Machine& machine, Wishes wishes);
-    Task<> change(Machine& machine, tenancy::Change change, Wishes wishes);
+    Task<> change(Machine& machine, policy::Change change, Wishes wishes);
     Task<> change_link(Machine& machine, sim::PortIndex port, sm::LinkAction action);
     void take_reply(const Machine& machine, const std::string& command, const Wishes& wishes,
-                    const Result<tenancy::Outcome>& reply);
+                    const Result<policy::Outcome>& reply);
 
     World& world_;
     Promises& promises_;

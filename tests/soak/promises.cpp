@@ -48,22 +48,22 @@ void Promises::refused(const Wishes& wishes) {
 }
 
 std::vector<std::size_t> Promises::standbys_that_have(const Machine& master,
-                                                      const tenancy::Outcome& outcome) const {
+                                                      const policy::Outcome& outcome) const {
     std::vector<std::size_t> standbys;
     if (!world_.is_replicated()) return standbys;
-    const std::vector<sm::ManagerRecord> known = master.manager().status().subnet.others;
+    const std::vector<election::SmRecord> known = master.manager().status().subnet.others;
     for (const Machine& machine : world_.machines) {
         const auto names_it = [&](const std::string& label) {
             return is_label_of(label, machine.name(), machine.guid());
         };
-        if (std::ranges::count(known, machine.guid(), &sm::ManagerRecord::guid) > 0 &&
+        if (std::ranges::count(known, machine.guid(), &election::SmRecord::guid) > 0 &&
             std::ranges::none_of(outcome.unreplicated, names_it))
             standbys.push_back(world_.index_of(machine));
     }
     return standbys;
 }
 
-void Promises::acknowledged(const Wishes& wishes, const Machine& by, const tenancy::Outcome& outcome) {
+void Promises::acknowledged(const Wishes& wishes, const Machine& by, const policy::Outcome& outcome) {
     if (!outcome.written && world_.is_replicated()) return;
     const std::size_t machine = world_.index_of(by);
     for (const Wish& wish : wishes) {

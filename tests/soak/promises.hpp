@@ -42,7 +42,7 @@ public:
 
     Wish ask(Seat seat, Level level);
     void refused(const Wishes& wishes);  // with the word that nothing was changed
-    void acknowledged(const Wishes& wishes, const Machine& by, const tenancy::Outcome& outcome);
+    void acknowledged(const Wishes& wishes, const Machine& by, const policy::Outcome& outcome);
 
     void started(const Machine& machine);
     // A manager that was never promised to have an acknowledged change can lose it for the fabric.
@@ -76,7 +76,7 @@ private:
     const Record& record_of(Seat seat) const { return records_[seat.host * tenants.size() + seat.tenant]; }
     bool may_be_withheld(const Record& record) const;
     void note_what_is_held(std::size_t machine, const Machine& master);
-    std::vector<std::size_t> standbys_that_have(const Machine& master, const tenancy::Outcome& outcome) const;
+    std::vector<std::size_t> standbys_that_have(const Machine& master, const policy::Outcome& outcome) const;
 
     World& world_;
     std::vector<Record> records_;

@@ -128,7 +128,7 @@ Level World::admitted(std::size_t host, PKey key) const {
 }
 
 std::optional<Level> World::granted(const Machine& machine, Seat seat) const {
-    const tenancy::PolicyPtr in_force = machine.is_running() ? machine.manager().policy() : nullptr;
+    const policy::PolicyPtr in_force = machine.is_running() ? machine.manager().policy() : nullptr;
     if (!in_force) return std::nullopt;
     const Host& host = hosts[seat.host];
     const auto is_host = [&](const config::Selector& selector) {

@@ -10,15 +10,15 @@ class IdleControl : public admin::Control {
 public:
     const Events& events() const override { return recorded; }
     history::CriteriaPtr criteria() const override { return history::criteria_of(settings); }
-    tenancy::PolicyPtr policy() const override { return nullptr; }
-    Task<Result<tenancy::Outcome>> change_policy(tenancy::Change /*change*/, std::string /*who*/) override {
-        return refuse<tenancy::Outcome>();
+    policy::PolicyPtr policy() const override { return nullptr; }
+    Task<Result<policy::Outcome>> change_policy(policy::Change /*change*/, std::string /*who*/) override {
+        return refuse<policy::Outcome>();
     }
-    Task<Result<tenancy::Outcome>> preview_policy(tenancy::Change /*change*/) override {
-        return refuse<tenancy::Outcome>();
+    Task<Result<policy::Outcome>> preview_policy(policy::Change /*change*/) override {
+        return refuse<policy::Outcome>();
     }
-    Task<Result<std::vector<tenancy::AuditEntry>>> audit_trail(std::size_t /*most*/) override {
-        return refuse<std::vector<tenancy::AuditEntry>>();
+    Task<Result<std::vector<policy::AuditEntry>>> audit_trail(std::size_t /*most*/) override {
+        return refuse<std::vector<policy::AuditEntry>>();
     }
     Task<Result<sm::Verification>> verify() override { return refuse<sm::Verification>(); }
     fabric::LinkHolds link_holds() const override { return {}; }
@@ -28,8 +28,8 @@ public:
     Task<Result<sm::Rebalancing>> rebalance(bool /*dry_run*/, std::string /*who*/) override {
         return refuse<sm::Rebalancing>();
     }
-    Task<Result<sm::ManagerRecord>> hand_over(sm::HandoverRequest /*request*/) override {
-        return refuse<sm::ManagerRecord>();
+    Task<Result<election::SmRecord>> hand_over(sm::HandoverRequest /*request*/) override {
+        return refuse<election::SmRecord>();
     }
 
     config::Settings settings;

@@ -1,5 +1,6 @@
 #include "weft-reference/schemas.hpp"
 
+#include <algorithm>
 #include <cctype>
 
 #include <nlohmann/json.hpp>
@@ -23,11 +24,15 @@ Json schema_of(const config::Setting& setting) {
     using enum config::Shape::Kind;
     const config::Shape& shape = setting.value.shape;
     const std::string usual = setting.value.show({});
-    const bool is_literal = shape.kind == boolean || shape.kind == number;
+    const bool is_literal =
+        (shape.kind == boolean || shape.kind == number) && std::ranges::count(shape.words, usual) == 0;
     Json schema{{"description", fmt::format("{} {}", setting.meaning, setting.values_in_words())},
                 {"default", is_literal ? Json::parse(usual) : Json(usual)}};
     switch (shape.kind) {
-        case boolean: schema["type"] = "boolean"; break;
+        case boolean:
+            schema["enum"] = shape.words;
+            schema["enum"].insert(schema["enum"].end(), {true, false});
+            break;
         case number:
             schema.update({{"type", "integer"}, {"minimum", shape.least}, {"maximum", shape.most}});
             break;

@@ -15,9 +15,8 @@ std::string effect_line(const JsonValue& outcome) {
         return is_none ? "No port's keys would change. Nothing was written."
                        : fmt::format("The keys of {} would change. Nothing was written.", ports);
     }
-    if (outcome["revision"].count() == 0 && !outcome["written"].is_true()) return "Nothing was written.";
+    if (!outcome["written"].is_true()) return "Nothing was written.";
     const std::string revision = fmt::format("Revision {}.", outcome["revision"].count());
-    if (!outcome["written"].is_true()) return "Stored, but this manager has not written it. " + revision;
     return is_none ? "No port's keys changed. " + revision
                    : fmt::format("The hardware has it: the keys of {} changed. {}", ports, revision);
 }

@@ -52,7 +52,7 @@ void write_subnet_metrics(std::string& text, const sm::Status& subnet, const fab
         subnet.smps.failed);
 }
 
-void write_policy_metrics(std::string& text, const tenancy::PolicyInForce& policy,
+void write_policy_metrics(std::string& text, const policy::PolicyInForce& policy,
                           const std::vector<PartitionSummary>& partitions) {
     MetricFamily{text, "weft_policy_revision", "The revision of the policy in force."}.add(
         policy.revision.number);
@@ -94,7 +94,7 @@ Task<Result<Response>> Exporter::scrape(MetricDetail detail) {
     Response response{.content_type = std::string{exposition_type}};
     write_health_metrics(response.body, status);
     write_subnet_metrics(response.body, status.subnet, *control_.snapshot()->fabric);
-    if (const tenancy::PolicyPtr policy = control_.policy()) {
+    if (const policy::PolicyPtr policy = control_.policy()) {
         write_policy_metrics(response.body, *policy, status.partitions);
     }
     if (const sa::Administrator* administrator = control_.administrator())

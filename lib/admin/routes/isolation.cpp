@@ -84,7 +84,7 @@ Result<Reply> explain_ports(const Call& call) {
         return fail(ErrorCode::unavailable, "only the master knows the routes and keys; this manager is {}",
                     to_string(role));
     }
-    const tenancy::PolicyPtr policy = WEFT_TRY(policy_in_force(call));
+    const policy::PolicyPtr policy = WEFT_TRY(policy_in_force(call));
     const sa::Administrator* administrator = call.control.administrator();
     auto refusals =
         administrator != nullptr ? administrator->registry().refusals.all() : std::vector<sa::Refusal>{};

@@ -82,17 +82,18 @@ Result<Reply> get_status(const Call& call) {
     }));
 }
 
-Task<Result<ReloadReport>> preview_reload(Control& control) {
-    tenancy::Change change = tenancy::ReadFiles{};
-    Result<tenancy::Outcome> outcome = co_await control.preview_policy(std::move(change));
+Task<Result<ReloadReport>> preview_reload(Control& control, bool force) {
+    policy::Change change = policy::ReadFiles{.force = force};
+    Result<policy::Outcome> outcome = co_await control.preview_policy(std::move(change));
     if (!outcome) co_return fail(outcome.error());
     co_return ReloadReport{.policy = *std::move(outcome)};
 }
 
 Task<Result<Response>> reload_files(const Call& call) {
     const bool dry_run = call.arguments.flag("dry_run");
+    const bool force = call.arguments.flag("force");
     Task<Result<ReloadReport>> reload =
-        dry_run ? preview_reload(call.control) : call.control.reload(call.caller.name);
+        dry_run ? preview_reload(call.control, force) : call.control.reload(call.caller.name, force);
     Result<ReloadReport> report = co_await reload;
     if (!report) co_return fail(as_file_error(report.error()));
     auto build = [done = *std::move(report), dry_run] {
@@ -101,6 +102,12 @@ Task<Result<Response>> reload_files(const Call& call) {
         return json_response(std::move(body));
     };
     co_return co_await compute_on(call.worker, std::move(build));
+}
+
+Task<Result<Response>> make_backup(const Call& call) {
+    Result<std::string> bytes = co_await call.control.backup();
+    if (!bytes) co_return fail(bytes.error());
+    co_return Response{.content_type = "application/octet-stream", .body = *std::move(bytes)};
 }
 
 }  // namespace
@@ -116,8 +123,16 @@ Routes manager_routes() {
          .pattern = "/v1/reload",
          .access = Access::change,
          .summary = "Read the settings and the policy again, and wait until the hardware has the change",
-         .parameters = {dry_run_parameter()},
+         .parameters = {{.name = "force",
+                         .summary = "the files win their conflicts with the API",
+                         .type = Parameter::Type::flag},
+                        dry_run_parameter()},
          .handler = [](const Call& call) -> Result<Reply> { return reload_files(call); }},
+        {.method = "POST",
+         .pattern = "/v1/backup",
+         .summary = "Give the whole state as one file, with the secret that Weft has made",
+         .handler = [](const Call& call) -> Result<Reply> { return make_backup(call); },
+         .reply_type = "application/octet-stream"},
     };
 }
 

@@ -67,16 +67,16 @@ Result<Reply> create_partition(const Call& call) {
     partition.ipoib = WEFT_TRY(ipoib_in(call));
     WEFT_TRY(read_argument(partition.service_level, call, "service_level", parse_level));
     WEFT_TRY(read_argument(partition.bandwidth_percent, call, "bandwidth", config::parse_percent));
-    return answer_change(call, tenancy::CreatePartition{std::move(partition)});
+    return answer_change(call, policy::CreatePartition{std::move(partition)});
 }
 
 Result<Reply> delete_partition(const Call& call) {
-    return answer_change(call, tenancy::DeletePartition{call.arguments.text("name").value()});
+    return answer_change(call, policy::DeletePartition{call.arguments.text("name").value()});
 }
 
 Result<Reply> add_members(const Call& call) {
     const std::string chosen = call.arguments.text("membership").value_or("full");
-    tenancy::AddMembers change{.partition = call.arguments.text("name").value()};
+    policy::AddMembers change{.partition = call.arguments.text("name").value()};
     for (const config::Membership membership : memberships) {
         if (to_string(membership) == chosen)
             WEFT_TRY(append_members(change.members, call, "members", membership));
@@ -85,7 +85,7 @@ Result<Reply> add_members(const Call& call) {
 }
 
 Result<Reply> remove_members(const Call& call) {
-    tenancy::RemoveMembers change{.partition = call.arguments.text("name").value()};
+    policy::RemoveMembers change{.partition = call.arguments.text("name").value()};
     change.members = WEFT_TRY(selectors_in(call, "members"));
     return answer_change(call, std::move(change));
 }

@@ -7,7 +7,7 @@
 #include "base/text.hpp"
 #include "config/partition_lookup.hpp"
 #include "fabric/names.hpp"
-#include "tenancy/edits.hpp"
+#include "policy/edits.hpp"
 
 namespace weft::admin {
 namespace {
@@ -33,16 +33,16 @@ Json describe_ipoib(const config::Ipoib& ipoib) {
         {{"mtu_bytes", ipoib.mtu_bytes}, {"rate_bits_per_second", ipoib.rate.bits_per_second}});
 }
 
-std::string_view source_of(const tenancy::Revision& revision, PKey key) {
+std::string_view source_of(const policy::Revision& revision, PKey key) {
     if (partition_with_key(revision.edits.created, key) != nullptr) return "api";
-    if (revision.origin == tenancy::Origin::none || partition_with_key(revision.base, key) == nullptr)
+    if (revision.origin == policy::Origin::none || partition_with_key(revision.base, key) == nullptr)
         return "implied";
     return to_string(revision.origin);
 }
 
 // What the list and the reply about one partition both have.
-Json describe_in_force(const tenancy::PolicyInForce& policy, const config::Partition& partition) {
-    const tenancy::Edits& edits = policy.revision.edits;
+Json describe_in_force(const policy::PolicyInForce& policy, const config::Partition& partition) {
+    const policy::Edits& edits = policy.revision.edits;
     // One that the API made stands on top of no file.
     const config::Partition* amended = partition_with_key(edits.created, partition.pkey) != nullptr
                                            ? nullptr
@@ -60,8 +60,7 @@ Json describe_in_force(const tenancy::PolicyInForce& policy, const config::Parti
     });
 }
 
-Response partitions_response(const tenancy::PolicyInForce& policy,
-                             const std::vector<PartitionSummary>& held) {
+Response partitions_response(const policy::PolicyInForce& policy, const std::vector<PartitionSummary>& held) {
     Json partitions = Json::array();
     for (const PartitionSummary& summary : held) {
         const config::Partition* partition = partition_with_key(policy.intent.policy, summary.pkey);
@@ -77,14 +76,14 @@ Response partitions_response(const tenancy::PolicyInForce& policy,
     return json_response(Json::object({
         {"revision", policy.revision.number},
         {"origin", to_string(policy.revision.origin)},
-        {"files_overruled", policy.revision.overruled_files.has_value()},
+        {"files_overruled", policy.revision.overruled_files != 0},
         {"partitions", partitions},
-        {"deleted", Json::array(tenancy::hidden_partitions(policy.revision), describe_deleted)},
+        {"deleted", Json::array(policy::hidden_partitions(policy.revision), describe_deleted)},
     }));
 }
 
 Result<Reply> list_partitions(const Call& call) {
-    const tenancy::PolicyPtr policy = WEFT_TRY(policy_in_force(call));
+    const policy::PolicyPtr policy = WEFT_TRY(policy_in_force(call));
     return OffLoop{
         [policy, held = call.control.status().partitions] { return partitions_response(*policy, held); }};
 }
@@ -114,7 +113,7 @@ Json describe_holders(const fabric::Snapshot& snapshot, PKey base) {
 }
 
 Result<Reply> show_partition(const Call& call) {
-    const tenancy::PolicyPtr policy = WEFT_TRY(policy_in_force(call));
+    const policy::PolicyPtr policy = WEFT_TRY(policy_in_force(call));
     const config::Partition* partition =
         WEFT_TRY(partition_called(policy->intent.policy, call.arguments.text("name").value()));
     return OffLoop{[policy, partition, snapshot = call.control.snapshot()] {

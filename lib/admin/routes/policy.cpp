@@ -2,6 +2,7 @@
 #include "admin/changes.hpp"
 #include "admin/routes/families.hpp"
 #include "admin/takeover.hpp"
+#include "base/text.hpp"
 #include "base/waiting.hpp"
 #include "config/policy_file.hpp"
 #include "config/policy_writer.hpp"
@@ -9,19 +10,35 @@
 namespace weft::admin {
 namespace {
 
+// A partition may be written only once, so those of the drop-ins become comments.
+std::string as_main_file(config::Policy policy, const std::set<PKey>& in_drop_ins) {
+    config::Policy others;
+    std::erase_if(policy.partitions, [&](const config::Partition& partition) {
+        if (in_drop_ins.contains(partition.pkey)) others.partitions.push_back(partition);
+        return in_drop_ins.contains(partition.pkey);
+    });
+    std::string text = config::to_yaml(policy);
+    if (others.partitions.empty()) return text;
+    text += "\n# These are written in partitions.d, and changes through the API stay on top of them.\n";
+    const std::string rest = config::to_yaml(others);
+    for (const std::string_view line : split(trim(rest), '\n')) text += fmt::format("# {}\n", line);
+    return text;
+}
+
 Result<Reply> export_policy(const Call& call) {
-    const tenancy::PolicyPtr policy = WEFT_TRY(policy_in_force(call));
-    return OffLoop{[policy] {
+    const policy::PolicyPtr policy = WEFT_TRY(policy_in_force(call));
+    return OffLoop{[policy, in_drop_ins = call.control.partitions_in_drop_ins()] {
         return json_response(Json::object({
             {"revision", policy->revision.number},
             {"origin", to_string(policy->revision.origin)},
             {"policy", config::to_yaml(policy->intent.policy)},
+            {"main_file", as_main_file(policy->intent.policy, in_drop_ins)},
         }));
     }};
 }
 
 Task<Result<Response>> plan_policy(const Call& call) {
-    tenancy::ReadFiles change;
+    policy::ReadFiles change;
     if (std::optional<std::string> text = call.arguments.text("policy")) {
         auto parse = [given = *std::move(text)] { return config::parse_policy(given, "policy"); };
         Result<config::Policy> policy = co_await compute_on(call.worker, std::move(parse));
@@ -33,26 +50,34 @@ Task<Result<Response>> plan_policy(const Call& call) {
 }
 
 Result<Reply> pin_name(const Call& call) {
-    tenancy::PinName change{.name = call.arguments.text("name").value()};
+    policy::PinName change{.name = call.arguments.text("name").value()};
     for (const std::string& text : call.arguments.list("guids")) {
         change.ports.push_back(WEFT_TRY(parse_guid(text)));
     }
     return answer_change(call, std::move(change));
 }
 
-Json describe_audit_entry(const tenancy::AuditEntry& entry) {
+Result<Reply> accept(const Call& call) {
+    const std::string what = call.arguments.text("what").value();
+    using enum policy::Accept;
+    if (what == "losses") return answer_change(call, losses);
+    return answer_change(call, what == "ports" ? ports : files);
+}
+
+Json describe_audit_entry(const policy::AuditEntry& entry) {
     const bool was_refused = !entry.refusal.empty();
     return Json::object({
         {"time", entry.time},
         {"who", entry.who},
         {"what", entry.what},
+        {"changes", Json::array(entry.changes)},
         {"revision", entry.revision == 0 ? Json() : Json(entry.revision)},
         {"refusal", was_refused ? Json(entry.refusal) : Json()},
     });
 }
 
 Task<Result<Response>> list_audit_trail(const Call& call) {
-    Result<std::vector<tenancy::AuditEntry>> trail = co_await call.control.audit_trail(entry_limit(call));
+    Result<std::vector<policy::AuditEntry>> trail = co_await call.control.audit_trail(entry_limit(call));
     if (!trail) co_return fail(trail.error());
     auto build = [entries = *std::move(trail)] {
         return json_response(Json::object({{"entries", Json::array(entries, describe_audit_entry)}}));
@@ -90,14 +115,27 @@ Routes policy_routes() {
          .pattern = "/v1/policy/undo",
          .summary = "Go back to the previous policy",
          .parameters = {dry_run_parameter()},
-         .handler = [](const Call& call) -> Result<Reply> { return answer_change(call, tenancy::Undo{}); }},
+         .handler = [](const Call& call) -> Result<Reply> { return answer_change(call, policy::Undo{}); }},
         {.method = "POST",
          .pattern = "/v1/policy/reset",
          .summary = "Drop every change that was made through the API",
-         .parameters = {dry_run_parameter()},
+         .parameters = {{.name = "confirm",
+                         .summary = "also if that deletes a partition or widens one",
+                         .type = Parameter::Type::flag},
+                        dry_run_parameter()},
          .handler = [](const Call& call) -> Result<Reply> {
-             return answer_change(call, tenancy::DropEdits{});
+             return answer_change(call, policy::DropEdits{call.arguments.flag("confirm")});
          }},
+        {.method = "POST",
+         .pattern = "/v1/policy/accept",
+         .summary = "End a hold, or take note of lost changes",
+         .parameters = {{.name = "what",
+                         .summary =
+                             "the keys that the ports hold, the files and the stored changes, or the losses",
+                         .required = true,
+                         .choices = {"ports", "files", "losses"}},
+                        dry_run_parameter()},
+         .handler = accept},
         {.method = "POST",
          .pattern = "/v1/policy/pin",
          .summary = "Pin a host name to other ports, as after a card swap",

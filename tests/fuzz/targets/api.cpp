@@ -38,7 +38,7 @@ void try_json(std::string_view text) {
 void try_api_request(Subnet& subnet, const admin::Request& request) {
     try_json(request.body);
     manager::Manager& manager = *subnet.master->manager;
-    const tenancy::PolicyPtr before = manager.policy();
+    const policy::PolicyPtr before = manager.policy();
     const admin::Response response = test::finish(subnet.loop, manager.api().handle(request));
     require(response.status != 500, "no request makes the daemon fail", response.body);
     if (response.content_type != "application/json") return;

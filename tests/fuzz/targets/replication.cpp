@@ -1,5 +1,6 @@
 // What a master that holds the secret may send its standby; hosts without it are the mad target's business.
-// An input's first byte is one of `Use`, and the rest is either a message before its compression, or frames:
+// An input's first byte is one of `Use`, and the rest is either a message without its checksum and
+// compression, or frames:
 //
 //     an attribute, a message's number, an offset and a length in two bytes each, a count, and that many
 //     bytes
@@ -8,14 +9,15 @@
 #include "fuzz/queries.hpp"
 #include "fuzz/subnet.hpp"
 #include "fuzz/target.hpp"
-#include "replica/news.hpp"
-#include "replica/session.hpp"
 #include "sa/administrator.hpp"
+#include "state/codec.hpp"
+#include "state/session.hpp"
+#include "support/await.hpp"
 
 namespace weft::fuzz {
 namespace {
 
-using replica::Session;
+using state::Session;
 using wire::ReplicaFrame;
 
 enum class Use : std::uint8_t { only_read, as_frames, then_take_over };
@@ -44,12 +46,12 @@ private:
     Session greet(std::uint64_t id) {
         constexpr wire::AttributeId hello = wire::AttributeId::replica_hello;
         const SecretKey secret{Subnet::secret};
-        const replica::Parties parties{subnet_.network.guid({Subnet::masters_host}),
-                                       subnet_.network.guid({Subnet::standbys_host})};
+        const state::Parties parties{subnet_.network.guid({Subnet::masters_host}),
+                                     subnet_.network.guid({Subnet::standbys_host})};
         const std::optional<ReplicaFrame> answer =
             exchange(hello, Session::for_hello(secret, parties, id, Session::End::master).seal(hello, {}));
         require(answer.has_value(), "a standby answers its master's hello");
-        return {secret, parties, id, replica::standbys_number_in(*answer), Session::End::master};
+        return {secret, parties, id, state::standbys_number_in(*answer), Session::End::master};
     }
 
     std::optional<ReplicaFrame> exchange(wire::AttributeId attribute, const ReplicaFrame& sealed) {
@@ -70,7 +72,8 @@ private:
 
 void send_frames(Subnet& subnet, std::uint64_t session, std::string_view input) {
     constexpr std::array attributes{wire::AttributeId::replica_part, wire::AttributeId::replica_receipt,
-                                    wire::AttributeId::replica_hello, wire::AttributeId::sm_info};
+                                    wire::AttributeId::replica_hello, wire::AttributeId::replica_fetch,
+                                    wire::AttributeId::sm_info};
     Understudy master{subnet, session};
     for (unsigned count = 0; count < most_frames && !input.empty(); ++count) {
         const wire::AttributeId attribute = attributes.at(take_byte(input) % attributes.size());
@@ -83,12 +86,21 @@ void send_frames(Subnet& subnet, std::uint64_t session, std::string_view input) 
     }
 }
 
-bool is_news(const std::string& message) {
-    const Result<replica::News> news = replica::unpack(message);
-    if (!news) return false;
-    const std::string packed = replica::pack(*news);
-    const Result<replica::News> again = replica::unpack(packed);
-    require(again && replica::pack(*again) == packed, "news can be passed on",
+// The checksum is made right, so that the fuzzer gets past it.
+std::string message_of(std::string_view cbor) {
+    return compressed(fmt::format("{:016x}{}", digest_of(cbor), cbor));
+}
+
+std::string cbor_of(const std::string& message) {
+    return decompressed(message).substr(16);
+}
+
+bool is_delta(const std::string& message) {
+    const Result<state::Delta> delta = state::unpack<state::Delta>(message);
+    if (!delta) return false;
+    const std::string packed = state::pack(*delta);
+    const Result<state::Delta> again = state::unpack<state::Delta>(packed);
+    require(again && state::pack(*again) == packed, "a delta can be passed on",
             printable(decompressed(packed)));
     return true;
 }
@@ -107,14 +119,14 @@ Trial prepare_replication() {
         const auto use = static_cast<Use>(take_byte(input));
         if (use == Use::as_frames) {
             send_frames(kept.get(), ++sessions, input);
-        } else if (const std::string message = compressed(input);
-                   is_news(message) && use == Use::then_take_over) {
+        } else if (const std::string message = message_of(input);
+                   is_delta(message) && use == Use::then_take_over) {
             take_over_with(message);
         }
     };
 }
 
-replica::News news_of_every_kind() {
+state::Delta delta_of_every_kind() {
     Subnet subnet{Subnet::Managers::two};
     Machine& master = *subnet.master;
     const mad::Address host = mad::Address::general_services(subnet.network.lid({"gpu002"}), 0);
@@ -122,19 +134,17 @@ replica::News news_of_every_kind() {
         master.splice.on_packet({host, set});
         subnet.loop.run_for(50ms);
     }
-    const store::Registrations& rows = master.manager->administrator()->registry().journal.rows();
     const Guid port = subnet.network.guid({"gpu002"});
     const fabric::HeldPort uplink{{subnet.network.guid({"leaf01"}), PortNumber{3}}, {}, "leaf01:3", true};
-    replica::News news{.policy = {.is_whole = true,
-                                  .lineage = {9, {1, 2}},
-                                  .revision = master.manager->policy()->revision,
-                                  .pins = {{port, "gpu002", true}}},
-                       .holds = {{{.kind = fabric::HoldKind::drained, .port = uplink, .far_ends = {uplink}}}},
-                       .registrations = {rows.begin(), rows.end()}};
-    news.memory.leases.push_back({port, Lid{77}});
-    news.memory.key_pasts[port] = fabric::PKeyTable{{PKey{0x7fff}, PKey{}, PKey{0x8010}}};
-    news.registrations[{"service", "gone"}] = std::nullopt;
-    return news;
+    state::Delta delta =
+        state::unpack<state::Backup>(test::finish(subnet.loop, master.manager->backup()).value())->whole;
+    delta.entries.push_back(
+        {{wire::LogWriter{9}, wire::LogIndex{delta.state->head.index.value() + 1}},
+         {.pins = {{port, "gpu002", true}},
+          .holds = {{{.kind = fabric::HoldKind::drained, .port = uplink, .far_ends = {uplink}}}}},
+         state::Audit{.who = "alice"}});
+    delta.registrations[{"service", "gone"}] = std::nullopt;
+    return delta;
 }
 
 std::string frames_of(std::string_view message) {
@@ -150,10 +160,10 @@ std::string frames_of(std::string_view message) {
 }
 
 Seeds make_replication_seeds() {
-    const std::string whole = replica::pack(news_of_every_kind());
-    const std::string empty = replica::pack({});
-    return {{"whole", static_cast<char>(Use::then_take_over) + decompressed(whole)},
-            {"empty", static_cast<char>(Use::only_read) + decompressed(empty)},
+    const std::string whole = state::pack(delta_of_every_kind());
+    const std::string empty = state::pack(state::Delta{});
+    return {{"whole", static_cast<char>(Use::then_take_over) + cbor_of(whole)},
+            {"empty", static_cast<char>(Use::only_read) + cbor_of(empty)},
             {"deep-lists", static_cast<char>(Use::only_read) + std::string(500'000, '\x81')},
             {"deep-text", static_cast<char>(Use::only_read) + std::string(500'000, '\x7f')},
             {"frames", frames_of(whole)}};

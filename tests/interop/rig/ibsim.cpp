@@ -53,14 +53,14 @@ Ibsim::Ibsim(const std::string& topology, Simulator simulator)
 std::string Ibsim::console(const std::string& line) {
     // ibsim echoes a comment when it gets to it.
     const std::string marker = fmt::format("#done {}.", ++commands_);
-    const std::size_t start = process_.output().size();
+    const std::size_t start = process_.output_size();
     process_.type(line);
     process_.type(marker);
-    if (!eventually([&] { return process_.output().find(marker) != std::string::npos; })) {
+    if (!eventually([&] { return process_.output(start).find(marker) != std::string::npos; })) {
         throw std::runtime_error{"ibsim did not take " + line};
     }
-    const std::string output = process_.output();
-    return output.substr(start, output.find(marker) - start);
+    const std::string output = process_.output(start);
+    return output.substr(0, output.find(marker));
 }
 
 Environment Ibsim::environment(const std::string& node) const {

@@ -9,6 +9,7 @@
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -38,11 +39,12 @@ std::vector<char*> as_pointers(Words& words) {
     return pointers;
 }
 
-std::string contents(const FileDescriptor& file) {
+std::string contents(const FileDescriptor& file, std::size_t from = 0) {
     std::string text;
     std::array<char, 1 << 14> buffer{};
     while (true) {
-        const ssize_t count = ::pread(file.get(), buffer.data(), buffer.size(), std::ssize(text));
+        const auto offset = static_cast<off_t>(from + text.size());
+        const ssize_t count = ::pread(file.get(), buffer.data(), buffer.size(), offset);
         if (count <= 0) return text;
         text.append(buffer.data(), count);
     }
@@ -132,8 +134,14 @@ Outcome Process::wait(Duration limit) {
     return {*status_, output(), errors()};
 }
 
-std::string Process::output() const {
-    return contents(output_);
+std::string Process::output(std::size_t from) const {
+    return contents(output_, from);
+}
+
+std::size_t Process::output_size() const {
+    struct stat file{};
+    if (::fstat(output_.get(), &file) != 0) throw std::runtime_error{"cannot read the output of " + name_};
+    return static_cast<std::size_t>(file.st_size);
 }
 
 std::string Process::errors() const {

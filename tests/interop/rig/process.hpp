@@ -53,7 +53,8 @@ public:
     bool is_running();
     Outcome wait(Duration limit = patience);  // throws when that runs out
 
-    std::string output() const;  // so far
+    std::string output(std::size_t from = 0) const;  // so far, from this byte on
+    std::size_t output_size() const;
     std::string errors() const;
 
 private:

@@ -43,10 +43,10 @@ protected:
     }
 
     Task<> add_to_tenant(config::Member member) {
-        tenancy::AddMembers change{"red"};
+        policy::AddMembers change{"red"};
         change.members.push_back(std::move(member));
-        const tenancy::Change command = change;
-        const Result<tenancy::Outcome> outcome = co_await machine.manager().change_policy(command, "alice");
+        const policy::Change command = change;
+        const Result<policy::Outcome> outcome = co_await machine.manager().change_policy(command, "alice");
         EXPECT_THAT(outcome, test::Succeeds());
     }
 

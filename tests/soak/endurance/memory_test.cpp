@@ -36,15 +36,15 @@ protected:
                 case 0: network.unplug({"leaf02", 3}); break;
                 case 1: network.plug({"leaf02", 3}); break;
                 case 2: network.reboot("gpu003"); break;
-                case 3: master.run(change(tenancy::AddMembers{"red", {{network.guid({"gpu003"})}}})); break;
-                default: master.run(change(tenancy::RemoveMembers{"red", {network.guid({"gpu003"})}}));
+                case 3: master.run(change(policy::AddMembers{"red", {{network.guid({"gpu003"})}}})); break;
+                default: master.run(change(policy::RemoveMembers{"red", {network.guid({"gpu003"})}}));
             }
             loop.run_for(1s);
         }
     }
 
-    Task<> change(tenancy::Change change) {
-        const Result<tenancy::Outcome> outcome = co_await master.manager().change_policy(change, "alice");
+    Task<> change(policy::Change change) {
+        const Result<policy::Outcome> outcome = co_await master.manager().change_policy(change, "alice");
         EXPECT_THAT(outcome, test::Succeeds());
     }
 

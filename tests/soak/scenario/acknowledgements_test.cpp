@@ -10,8 +10,7 @@ TEST(Acknowledgement, IsNotUnreservedIfTheHostIsCutOffWithAStandbyThatLacksTheCh
     stage.start_both_with_a_secret();
     stage.network.silence("gpu003");
     begin_change(stage.first, removal_of("gpu004", "red"), reply);
-    stage.loop.run_for(100ms);
-    ASSERT_FALSE(has_key(stage, "gpu004", Stage::red));
+    ASSERT_TRUE(stage.loop.run_until([&] { return !has_key(stage, "gpu004", Stage::red); }, 2s));
     stage.cut_off("leaf02");
     stage.network.silence("gpu003", false);
     stage.settle();

@@ -5,19 +5,19 @@
 
 namespace weft::soak {
 
-using Reply = std::optional<Result<tenancy::Outcome>>;
+using Reply = std::optional<Result<policy::Outcome>>;
 
 // `reply` must outlive the command.
-inline void begin_change(Machine& machine, tenancy::Change change, Reply& reply) {
+inline void begin_change(Machine& machine, policy::Change change, Reply& reply) {
     machine.run(Stage::keep_reply(machine.manager().change_policy(std::move(change), "alice"), reply));
 }
 
-inline tenancy::Change removal_of(const std::string& host, const std::string& partition) {
-    return tenancy::RemoveMembers{partition, {config::HostName{host}}};
+inline policy::Change removal_of(const std::string& host, const std::string& partition) {
+    return policy::RemoveMembers{partition, {config::HostName{host}}};
 }
 
-inline tenancy::Change addition_of(const std::string& host, const std::string& partition) {
-    return tenancy::AddMembers{partition, {{config::HostName{host}, config::Membership::full}}};
+inline policy::Change addition_of(const std::string& host, const std::string& partition) {
+    return policy::AddMembers{partition, {{config::HostName{host}, config::Membership::full}}};
 }
 
 inline void run_steps(Stage& stage, unsigned steps) {

@@ -54,11 +54,11 @@ TEST(AtAnyStep, AManagerCanEndWhileAPassWaitsForAChangeOfPolicy) {
     for (unsigned steps = 1; steps < 40; ++steps) {
         Stage stage;
         stage.start(stage.first);
-        std::optional<Result<tenancy::Outcome>> reply;
+        std::optional<Result<policy::Outcome>> reply;
         stage.network.unplug({"leaf03", 4});
         stage.loop.run_for(2ms);
         stage.first.run(Stage::keep_reply(
-            stage.first.manager().change_policy(tenancy::DeletePartition{"blue"}, "alice"), reply));
+            stage.first.manager().change_policy(policy::DeletePartition{"blue"}, "alice"), reply));
         unsigned left = steps;
         stage.loop.run_until([&] { return left-- == 0; }, 1min);
         stage.first.crash();
@@ -74,7 +74,7 @@ TEST_F(Races, KeysDoNotGoAstrayAfterTheManagersCableWasMovedUnnoticed) {
     forbid("gpu004", blue);
     network.set_loss({.traps = 1});
     swap_places({"gpu001"}, {"leaf01", 1}, {"gpu003"}, {"leaf02", 1});
-    EXPECT_THAT(change(first, tenancy::AddMembers{"blue", {{config::HostName{"gpu002"}}}}), test::Succeeds());
+    EXPECT_THAT(change(first, policy::AddMembers{"blue", {{config::HostName{"gpu002"}}}}), test::Succeeds());
     settle();
     EXPECT_THAT(breaches, IsEmpty());
     EXPECT_TRUE(holds("gpu002", blue.as_limited()));
@@ -93,9 +93,9 @@ TEST_F(Races, ALostSetOfKeysDoesNotMakeAMemberAnOutsiderToTheAdministrator) {
     start(first);
     network.set_loss({"gpu004"}, {.share = 1, .attribute = wire::AttributeId::pkey_table});
     const std::uint64_t passes = first.manager().status().subnet.passes;
-    std::optional<Result<tenancy::Outcome>> reply;
+    std::optional<Result<policy::Outcome>> reply;
     first.run(keep_reply(
-        first.manager().change_policy(tenancy::AddMembers{"blue", {{config::HostName{"gpu004"}}}}, "alice"),
+        first.manager().change_policy(policy::AddMembers{"blue", {{config::HostName{"gpu004"}}}}, "alice"),
         reply));
     loop.run_until([&] { return first.manager().status().subnet.passes > passes; }, 1min);
     const auto snapshot = first.manager().snapshot();
@@ -108,7 +108,7 @@ TEST_F(Races, ALostSetOfKeysDoesNotMakeAMemberAnOutsiderToTheAdministrator) {
 TEST_F(Races, ARemovedHostThatHasJustBeenCutOffIsPending) {
     start(first);
     cut_off("leaf02");
-    const Result<tenancy::Outcome> outcome = remove(first, "red", "gpu004");
+    const Result<policy::Outcome> outcome = remove(first, "red", "gpu004");
     ASSERT_THAT(outcome, test::Succeeds());
     EXPECT_THAT(outcome->pending, Contains(testing::StartsWith("gpu004")));
 }
@@ -133,7 +133,7 @@ TEST_F(Races, AHostThatMissedTheLossOfItsKeyIsToldToRegisterAgain) {
     network.set_loss({"gpu004"}, {.share = 1, .attribute = wire::AttributeId::pkey_table});
     std::ignore = remove(first, "red", "gpu004");
     std::ignore =
-        change(first, tenancy::AddMembers{"red", {{config::HostName{"gpu004"}, config::Membership::full}}});
+        change(first, policy::AddMembers{"red", {{config::HostName{"gpu004"}, config::Membership::full}}});
     network.set_loss({"gpu004"}, {});
     loop.run_for(1min);
     EXPECT_TRUE(holds("gpu004", red));

@@ -64,6 +64,7 @@ protected:
 // Only the switch's old branch shows that the host is in a group, and the SM LID never changes.
 TEST_F(Reregistration, IsAskedOfAHostThatHungFromTheLossOfTheStateFolderUntilARestart) {
     write_policy("ipoib: true, full: [gpu002, gpu004]");
+    first.write_secret();
     start(first);
     RedBroadcast member{*this, "gpu004"};
     ASSERT_TRUE(member.join());
@@ -72,6 +73,7 @@ TEST_F(Reregistration, IsAskedOfAHostThatHungFromTheLossOfTheStateFolderUntilARe
     network.silence("gpu004");
     Machine reinstalled{loop, network, disks, "gpu001"};
     reinstalled.set("counters.enabled=false");
+    reinstalled.write_secret();
     reinstalled.write_policy(fmt::format("partitions: [{{name: red, pkey: 0x10, ipoib: true, full: [{}]}}]",
                                          network.guid({"gpu004"})));
     start(reinstalled);

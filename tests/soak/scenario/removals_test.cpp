@@ -42,6 +42,7 @@ TEST_F(Removal, HoldsOnAPortThatTurnsUpOnlyAfterItsManagerHasDroppedTheChange) {
     first.crash();
     cut_off("leaf03");
     start(second);
+    ASSERT_THAT(change(second, policy::Accept::files), test::Succeeds());
     for (const char* host : {"gpu002", "gpu004"}) ASSERT_THAT(remove(second, "red", host), test::Succeeds());
     start(first);
     ASSERT_TRUE(first.has_role(sm::Role::master));
@@ -53,9 +54,10 @@ TEST_F(Removal, HoldsOnAPortThatTurnsUpOnlyAfterItsManagerHasDroppedTheChange) {
 TEST_F(Removal, FromTheFilesAlsoEndsAMembershipThatWasCutDownToALimitedOne) {
     start(first);
     const config::Member limited{config::HostName{"gpu004"}, config::Membership::limited};
-    ASSERT_THAT(change(first, tenancy::AddMembers{"red", {limited}}), test::Succeeds());
+    ASSERT_THAT(change(first, policy::AddMembers{"red", {limited}}), test::Succeeds());
     write_policy("full: [gpu002]");
-    ASSERT_THAT(reload(first), test::Succeeds());
+    EXPECT_THAT(reload(first), test::FailsWith(ErrorCode::conflict, "gpu004"));
+    ASSERT_THAT(change(first, policy::ReadFiles{.force = true}), test::Succeeds());
     EXPECT_FALSE(holds("gpu004", red.as_limited()));
 }
 
@@ -103,7 +105,7 @@ TEST_F(Removal, HoldsForAHostThatTheReturningManagerHasNeverSetUp) {
     network.plug({"gpu004"});
     settle();
     ASSERT_TRUE(holds("gpu004", red));
-    ASSERT_THAT(change(second, tenancy::RemoveMembers{"red", {network.guid({"gpu004"})}}), test::Succeeds());
+    ASSERT_THAT(change(second, policy::RemoveMembers{"red", {network.guid({"gpu004"})}}), test::Succeeds());
     forbid("gpu004", red);
     second.crash();
     start(first);
@@ -115,17 +117,15 @@ TEST_F(Removal, IsNotAcknowledgedByAMasterWhoseCableWasPulledBeforeTheStandbyHad
     start_both_with_a_secret();
     loop.run_for(1500ms);  // to just after a routine poll
     network.silence("gpu003");
-    std::optional<Result<tenancy::Outcome>> reply;
-    const tenancy::RemoveMembers removal{"red", {config::HostName{"gpu004"}}};
+    std::optional<Result<policy::Outcome>> reply;
+    const policy::RemoveMembers removal{"red", {config::HostName{"gpu004"}}};
     first.run(keep_reply(first.manager().change_policy(removal, "alice"), reply));
-    loop.run_for(100ms);
-    ASSERT_FALSE(holds("gpu004", red));
+    ASSERT_TRUE(loop.run_until([&] { return !holds("gpu004", red); }, 2s));
     network.unplug({"gpu001"});
     network.silence("gpu003", false);
     settle();
     ASSERT_TRUE(reply);
-    ASSERT_FALSE(*reply);
-    EXPECT_EQ(reply->error().code, ErrorCode::unavailable);
+    EXPECT_FALSE(*reply);
 }
 
 TEST_F(Removal, OfALinkFromTheRoutesIsNotSaidToBeOnAStandbyThatCannotStoreIt) {

@@ -26,6 +26,7 @@ protected:
         // One lost request holds the first up for as long as the second needs to come and go.
         first.set("sm.smp_timeout=2s");
         second.set("sm.smp_timeout=10ms");
+        for (const Machine* machine : {&first, &second}) machine->write_secret();
     }
 
     // They would find the rival's writes by chance.
@@ -109,6 +110,7 @@ TEST(HungMaster, MendsWhatItWritesOnWakingAfterAnotherHasLed) {
     for (Duration hang = 500ms; hang < 10s && !testing::Test::HasFailure(); hang += 250ms) {
         SCOPED_TRACE(testing::Message() << "for " << hang / 1ms << " ms");
         Stage stage;
+        for (const Machine* machine : {&stage.first, &stage.second}) machine->write_secret();
         ASSERT_THAT(stage.first.start(), test::Succeeds());
         ASSERT_THAT(stage.second.start(), test::Succeeds());
         ASSERT_TRUE(stage.loop.run_until([&] { return has_key(stage, "gpu002", Stage::red); }, 1min));

@@ -1,12 +1,14 @@
 // A small fat tree with two machines for managers, on which single findings of the seeds are played again.
 #pragma once
 
+#include <cstdlib>
 #include <set>
 
 #include <gmock/gmock.h>
 
 #include "sim/audit.hpp"
 #include "soak/rig/machine.hpp"
+#include "soak/rig/trail.hpp"
 #include "soak/rig/uneven_loop.hpp"
 #include "support/matchers.hpp"
 
@@ -70,11 +72,11 @@ struct Stage {
     static Task<> keep_reply(Task<Result<Reply>> command, std::optional<Result<Reply>>& reply) {
         reply.emplace(co_await command);
     }
-    Result<tenancy::Outcome> change(Machine& machine, tenancy::Change change) {
+    Result<policy::Outcome> change(Machine& machine, policy::Change change) {
         return finish(machine, machine.manager().change_policy(std::move(change), "alice"));
     }
-    Result<tenancy::Outcome> remove(Machine& machine, const std::string& partition, const std::string& host) {
-        return change(machine, tenancy::RemoveMembers{partition, {config::HostName{host}}});
+    Result<policy::Outcome> remove(Machine& machine, const std::string& partition, const std::string& host) {
+        return change(machine, policy::RemoveMembers{partition, {config::HostName{host}}});
     }
     Result<admin::ReloadReport> reload(Machine& machine) {
         return finish(machine, machine.manager().reload("alice"));
@@ -117,12 +119,13 @@ struct Stage {
     }
 
     UnevenLoop loop{1};
+    Trail trail{loop, ::secure_getenv("WEFT_TEST_LOG") != nullptr ? Detail::logs : Detail::story};
     Disks disks;
     sim::Network network{loop, topology()};
     std::vector<std::pair<std::string, PKey>> forbidden;
     std::set<std::string> breaches;
-    Machine first{loop, network, disks, "gpu001"};
-    Machine second{loop, network, disks, "gpu003"};
+    Machine first{loop, network, disks, "gpu001", trail.log_for("gpu001")};
+    Machine second{loop, network, disks, "gpu003", trail.log_for("gpu003")};
 };
 
 }  // namespace weft::soak

@@ -17,7 +17,6 @@ TEST_F(MissedRemoval, HoldsIfItsMasterCameAndWentWhileTheNextWasReadingTheFabric
     second.set("sm.smp_timeout=2s");
     start_both_with_a_secret();
     first.crash();
-    settle();
     second.crash();
     lose_requests(*this, "gpu006", wire::AttributeId::port_info);
     ASSERT_THAT(second.start(), test::Succeeds());
@@ -62,7 +61,7 @@ TEST_F(MissedRemoval, HoldsIfTheFabricSplitsAgainInTheMiddleOfAMerge) {
     settle();
 }
 
-// The second manager only withholds the key, and then hands over to one that has changes of its own.
+// The second manager only holds, and then hands over to one that has changes of its own.
 TEST_F(MissedRemoval, HoldsThroughTwoManagersInARow) {
     Machine third{loop, network, disks, "gpu005"};
     third.set("counters.enabled=false");
@@ -75,6 +74,7 @@ TEST_F(MissedRemoval, HoldsThroughTwoManagersInARow) {
     first.crash();
 
     start(third);
+    ASSERT_THAT(change(third, policy::Accept::ports), test::Succeeds());
     ASSERT_THAT(remove(third, "red", "gpu004"), test::Succeeds());
     forbid("gpu004", red);
     third.crash();
@@ -83,6 +83,7 @@ TEST_F(MissedRemoval, HoldsThroughTwoManagersInARow) {
 }
 
 TEST_F(MissedRemoval, HoldsIfItWasMadeBeforeItsManagerWasGivenTheSecret) {
+    for (Machine* machine : {&first, &second}) machine->set("protection.m_keys=false");
     first.write_secret();
     start(first);
     first.crash();

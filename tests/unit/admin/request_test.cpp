@@ -152,7 +152,8 @@ TEST_F(Requests, AnyBytesGetAJsonReply) {
             // This manager has no policy and no fabric, and nothing else may be unavailable.
             if (response.status >= 500) {
                 ASSERT_THAT(response.body,
-                            testing::ContainsRegex("no policy|answers hosts|no fabric to ask"));
+                            testing::ContainsRegex(
+                                "no policy|answers hosts|no fabric to ask|no state to save|no secret"));
             }
             if (response.status == 200 && route.pattern.ends_with("/metrics")) continue;  // Prometheus's text
             ASSERT_EQ(json_of(response)["error"].is_null(), response.status < 400) << response;

@@ -104,7 +104,7 @@ struct AdminRig : test::IdleControl {
 
     admin::ManagerStatus status() const override { return manager; }
     std::shared_ptr<const fabric::Snapshot> snapshot() const override { return published; }
-    Task<Result<admin::ReloadReport>> reload(std::string requested_by) override {
+    Task<Result<admin::ReloadReport>> reload(std::string requested_by, bool /*force*/) override {
         co_await sleep_for(loop, 1s);
         reloaded_by.push_back(std::move(requested_by));
         co_return reload_result;

@@ -36,7 +36,7 @@ TEST_F(AdminRoutes, OnlyErrorsAndDiscoveryAreUnhealthy) {
 }
 
 TEST_F(AdminRoutes, ReloadWaitsForTheManagerAndSaysWhoAsked) {
-    reload_result = ReloadReport{.policy = {.ports = std::vector<tenancy::PortChange>(3)},
+    reload_result = ReloadReport{.policy = {.ports = std::vector<policy::PortChange>(3)},
                                  .needs_restart = {"port.device"}};
     const JsonValue reply = json_of(post("/v1/reload"));
     EXPECT_EQ(reply["ports_changed"].count(), 3);

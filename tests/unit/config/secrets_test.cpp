@@ -94,17 +94,13 @@ TEST_F(SecretsFile, TheFlagComesBeforeACredentialAndThatBeforeTheDefaultFolder) 
     EXPECT_EQ(load_secrets(sources)->sa_key, 4);
 }
 
-TEST(ProtectionSettings, MKeysNeedASecretAndALeaseThatCanBeKeptUp) {
-    const Secrets secrets{.shared = SecretKey{"0123456789abcdef"}};
+TEST(ProtectionSettings, MKeysNeedALeaseThatCanBeKeptUp) {
     Settings settings{.protection = {.m_keys = true}};
-    EXPECT_THAT(check_protection(settings, secrets), test::Succeeds());
-    EXPECT_THAT(check_protection(settings, {}),
-                test::FailsWith(ErrorCode::invalid_argument, "shared_secret"));
+    EXPECT_THAT(check_protection(settings), test::Succeeds());
     settings.protection.m_key_lease = 19s;
-    EXPECT_THAT(check_protection(settings, secrets),
-                test::FailsWith(ErrorCode::invalid_argument, "at least 20s"));
+    EXPECT_THAT(check_protection(settings), test::FailsWith(ErrorCode::invalid_argument, "at least 20s"));
     settings.protection.m_key_lease = 0s;
-    EXPECT_THAT(check_protection(settings, secrets), test::Succeeds());
+    EXPECT_THAT(check_protection(settings), test::Succeeds());
 }
 
 TEST(ProtectionSettings, LevelsThatRefuseGetsAreRefusedWithTheReason) {

@@ -46,7 +46,7 @@ TEST_F(Importing, TheUsualPlacesGiveFilesThatTheDaemonReads) {
     EXPECT_EQ(policy().partitions.back().name, "red");
     EXPECT_EQ(settings().names.map_file, destination.config_folder / "node-name-map");
     EXPECT_EQ(config::load_node_names(settings().names.map_file).value().at(Guid{0x20}), "gpu001");
-    EXPECT_THAT(open_store()->load_lid_leases().value(), ElementsAre(first_lease, second_lease));
+    EXPECT_THAT(open_store()->load_assignments().value().leases, ElementsAre(first_lease, second_lease));
 }
 
 TEST_F(Importing, AFlagComesBeforeTheOptionAndThatBeforeTheFolderOfOpensmConf) {
@@ -97,7 +97,7 @@ TEST_F(Importing, ADaemonOrADropInThatIsInTheWayLeavesNoFile) {
     root.write("etc/weft/partitions.d/old.yaml", "partitions: [{name: old, pkey: 0x10}]");
     EXPECT_THAT(import().error().message, HasSubstr("old.yaml"));
     EXPECT_THAT(weft_files(), ElementsAre("partitions.d"));
-    EXPECT_THAT(open_store()->load_lid_leases().value(), IsEmpty());
+    EXPECT_THAT(open_store()->load_assignments().value().leases, IsEmpty());
 }
 
 TEST_F(Importing, TheShippedFileGivesWayAndASecondImportChangesNothing) {
@@ -126,13 +126,13 @@ TEST_F(Importing, WhatAnAdministratorWroteIsReplacedOnlyByForceAndOtherSecretsSt
 
 TEST_F(Importing, LidsThatWeftRemembersGiveWayOnlyToForce) {
     const fabric::LidLease own{Guid{0x41}, Lid{9}};
-    ASSERT_THAT(open_store()->save_lid_leases({&own, 1}), Succeeds());
+    ASSERT_THAT(open_store()->save({.leases = {own}}), Succeeds());
     ASSERT_THAT(import(), Succeeds());
-    EXPECT_THAT(open_store()->load_lid_leases().value(), ElementsAre(own, second_lease));
+    EXPECT_THAT(open_store()->load_assignments().value().leases, ElementsAre(own, second_lease));
 
     destination.force = true;
     ASSERT_THAT(import(), Succeeds());
-    EXPECT_THAT(open_store()->load_lid_leases().value(), ElementsAre(first_lease, second_lease));
+    EXPECT_THAT(open_store()->load_assignments().value().leases, ElementsAre(first_lease, second_lease));
 }
 
 TEST_F(Importing, WithoutTheDaemonsAccountOnlyTheOwnerReadsTheSecrets) {

@@ -13,12 +13,14 @@ SubnetRig::Process::Process(SubnetRig& rig)
     : transport(rig.network.attach()),
       store(store::StateStore::open(rig.files_.path()).value()),
       disk(rig.loop.make_worker("disk")),
+      assignments(rig.loop, *store, *disk),
       events(rig.loop, {}),
-      manager({rig.loop, dispatcher, *store, *disk, events, {}}, {}, false) {}
+      manager(rig.loop, dispatcher, assignments, events, {}) {}
 
 SubnetRig::SubnetRig(sim::Topology topology) : network(loop, std::move(topology)) {}
 
-Task<std::shared_ptr<const partition::Intent>> SubnetRig::intent_for(sm::SnapshotPtr /*seen*/) {
+Task<std::shared_ptr<const partition::Intent>> SubnetRig::intent_for(sm::SnapshotPtr /*seen*/,
+                                                                     std::vector<sm::ForeignMark> /*marks*/) {
     co_return std::make_shared<const partition::Intent>(partition::Intent{partition::open_policy()});
 }
 
@@ -27,7 +29,13 @@ void SubnetRig::start() {
     manager().set_multicast(groups.demand());
     manager().set_aliases(std::make_shared<const fabric::AliasGuids>(aliases));
     ASSERT_THAT(process_->transport->claim_subnet_manager(), Succeeds());
-    ASSERT_THAT(manager().start(*this, [this] { ++snapshots; }), Succeeds());
+    ASSERT_THAT(process_->assignments.load(), Succeeds());
+    manager().start(this, {.on_snapshot = [this] { ++snapshots; },
+                           .on_trap =
+                               [this](const wire::Mad& trap) {
+                                   trap_issuers.push_back(trap.payload<wire::Notice>().issuer);
+                               },
+                           .on_new_ports = [this](const std::vector<Guid>& ports) { on_new_ports(ports); }});
     ASSERT_TRUE(loop.run_until([&] { return manager().status().role == sm::Role::master; }));
     loop.run_for(3s);
 }

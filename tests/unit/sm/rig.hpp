@@ -46,6 +46,8 @@ public:
     Groups groups;
     fabric::AliasGuids aliases;
     std::size_t snapshots = 0;
+    std::function<void(const std::vector<Guid>& ports)> on_new_ports = [](const auto& /*ports*/) {};
+    std::vector<Lid> trap_issuers;
 
 private:
     struct Process {
@@ -55,11 +57,21 @@ private:
         mad::Dispatcher dispatcher{*transport};
         std::unique_ptr<store::StateStore> store;
         std::unique_ptr<Worker> disk;
+        state::AssignmentKeeper assignments;
         Events events;
         sm::SubnetManager manager;
     };
 
-    Task<std::shared_ptr<const partition::Intent>> intent_for(sm::SnapshotPtr seen) override;
+    election::PolicyFacts facts() const override { return {.digest = 1, .is_applied = true}; }
+    sm::MKeyPolicy m_key_policy() const override { return {}; }
+    fabric::LinkHolds link_holds() const override { return {}; }
+    Task<bool> begin_term(sm::SnapshotPtr /*seen*/) override { co_return true; }
+    Task<std::shared_ptr<const partition::Intent>> intent_for(sm::SnapshotPtr seen,
+                                                              std::vector<sm::ForeignMark> marks) override;
+    Task<> prepare_to_write(bool /*changes_keys*/) override { co_return; }
+    Task<> update_link_holds(fabric::LinkHolds /*before*/, fabric::LinkHolds /*after*/) override {
+        co_return;
+    }
 
     ScratchFolder files_;
     std::unique_ptr<Process> process_;

@@ -28,10 +28,10 @@ TEST(NewPorts, AreAnnouncedBeforeTheyTurnActiveAndLoseTheirGroupsInThatPass) {
     rig.join(0, {"gpu001", "gpu003"});
     rig.start();
     std::vector<Guid> announced;
-    rig.manager().listen_to_new_ports([&](const std::vector<Guid>& ports) {
+    rig.on_new_ports = [&](const std::vector<Guid>& ports) {
         announced = ports;
         rig.leave(0, "gpu003");
-    });
+    };
     rig.network.after_each_set([&](const sim::AppliedSet&) { EXPECT_EQ(rig.copies("gpu001", 0), Copies{}); });
     rig.network.reboot("gpu003");
     rig.loop.run_for(3s);
@@ -42,22 +42,10 @@ TEST(NewPorts, AreAnnouncedBeforeTheyTurnActiveAndLoseTheirGroupsInThatPass) {
 TEST(Traps, ArePassedOn) {
     SubnetRig rig;
     rig.start();
-    std::vector<Lid> issuers;
-    rig.manager().listen_to_traps(
-        [&](const wire::Mad& trap) { issuers.push_back(trap.payload<wire::Notice>().issuer); });
+    rig.trap_issuers.clear();
     rig.network.unplug({"gpu004"});
     rig.loop.run_for(3s);
-    EXPECT_EQ(issuers, std::vector{rig.network.lid({"leaf02"})});
-}
-
-TEST(Managers, BeginWithThisOne) {
-    SubnetRig rig;
-    rig.start();
-    const std::vector<wire::SmInfo> managers = rig.manager().managers();
-    ASSERT_EQ(managers.size(), 1);
-    EXPECT_EQ(managers.front().guid, rig.network.guid({"gpu001"}));
-    EXPECT_EQ(managers.front().state, wire::SmState::master);
-    EXPECT_GT(managers.front().activity, 0);
+    EXPECT_EQ(rig.trap_issuers, std::vector{rig.network.lid({"leaf02"})});
 }
 
 TEST(Peeking, TakesOneGetAndFailsForAPortThatIsNotThere) {

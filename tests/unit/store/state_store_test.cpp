@@ -17,11 +17,11 @@ fabric::LidLease lease(std::uint64_t port, unsigned lid) {
 }
 
 // Every step opens the folder anew, as a restarted daemon would.
-class StateFolder : public testing::Test {
+class StateOnDisk : public testing::Test {
 protected:
     auto open() const { return StateStore::open(folder); }
-    Result<> save(const Leases& leases) const { return open().value()->save_lid_leases(leases); }
-    Leases load() const { return open().value()->load_lid_leases().value(); }
+    Result<> save(const Leases& leases) const { return open().value()->save({.leases = leases}); }
+    Leases load() const { return open().value()->load_assignments().value().leases; }
     void edit_by_hand(std::string_view statements) const {
         ASSERT_THAT(Database::open(file).value().execute(statements), test::Succeeds());
     }
@@ -31,58 +31,47 @@ protected:
     std::filesystem::path file = folder / "state.db";
 };
 
-TEST_F(StateFolder, StartsEmptyAndKeepsLeasesInTheOrderSaved) {
+TEST_F(StateOnDisk, StartsEmptyAndKeepsLeasesInTheOrderSaved) {
     EXPECT_EQ(load(), Leases{});
     const Leases leases{lease(0xffff'0000'0000'0001, 0xbfff), lease(2, 1), lease(1, 7)};
     ASSERT_THAT(save(leases), test::Succeeds());
     EXPECT_EQ(load(), leases);
 }
 
-TEST_F(StateFolder, KeepsLinkHoldsAndPassesOverNone) {
-    const fabric::HeldPort spine{{Guid{1}, PortNumber{0}}, Guid{1}, "spine01"};
-    const fabric::HeldPort leaf{{Guid{2}, PortNumber{7}}, Guid{2}, "leaf01:7"};
-    const fabric::LinkHolds holds{{fabric::HoldKind::disabled, spine, {leaf}, "alice", WallTime{5s}},
-                                  {fabric::HoldKind::drained, leaf, {}, "bob", WallTime{6s}}};
-    ASSERT_THAT(open().value()->save_link_holds(holds), test::Succeeds());
-    EXPECT_EQ(open().value()->load_link_holds().value(), holds);
-    edit_by_hand("UPDATE link_holds SET port_number = 999 WHERE who = 'bob'");
-    EXPECT_THAT(open().value()->load_link_holds(), test::FailsWith(ErrorCode::io_error, "state.db"));
-}
-
-TEST_F(StateFolder, ALeaseReplacesThoseOfItsPortAndOfItsLid) {
+TEST_F(StateOnDisk, ALeaseReplacesThoseOfItsPortAndOfItsLid) {
     ASSERT_THAT(save({lease(1, 1), lease(2, 2), lease(3, 3), lease(4, 4)}), test::Succeeds());
     ASSERT_THAT(save({lease(1, 2), lease(3, 3)}), test::Succeeds());
     EXPECT_EQ(load(), (Leases{lease(4, 4), lease(1, 2), lease(3, 3)}));
 }
 
-TEST_F(StateFolder, AFailedSaveChangesNothingAndTheNextOneWorks) {
+TEST_F(StateOnDisk, AFailedSaveChangesNothingAndTheNextOneWorks) {
     ASSERT_THAT(save({lease(1, 1)}), test::Succeeds());
     edit_by_hand(
         "CREATE TRIGGER jam BEFORE INSERT ON lid_leases WHEN new.lid = 13 BEGIN SELECT raise(FAIL, "
         "'jammed'); END");
 
     const auto store = open().value();
-    EXPECT_THAT(store->save_lid_leases(Leases{lease(1, 2), lease(2, 13)}),
+    EXPECT_THAT(store->save({.leases = {lease(1, 2), lease(2, 13)}}),
                 test::FailsWith(ErrorCode::io_error, "jammed"));
-    EXPECT_THAT(store->save_lid_leases(Leases{lease(3, 3)}), test::Succeeds());
-    EXPECT_EQ(store->load_lid_leases(), (Leases{lease(1, 1), lease(3, 3)}));
+    EXPECT_THAT(store->save({.leases = {lease(3, 3)}}), test::Succeeds());
+    EXPECT_EQ(store->load_assignments()->leases, (Leases{lease(1, 1), lease(3, 3)}));
 }
 
-TEST_F(StateFolder, InvalidRowsAreIgnored) {
+TEST_F(StateOnDisk, InvalidRowsAreIgnored) {
     ASSERT_THAT(save({lease(1, 1), lease(2, 0), lease(3, 0xc000), lease(0, 4)}), test::Succeeds());
     edit_by_hand(R"(INSERT INTO lid_leases (port_guid, lid) VALUES
         ('nonsense', 5), ('0x1', 6), ('0x0000000000000007', 65543), ('0x0000000000000008', 'eight'))");
     EXPECT_EQ(load(), Leases{lease(1, 1)});
 }
 
-TEST_F(StateFolder, ASecondInstanceIsRefusedUntilTheFirstHasGone) {
+TEST_F(StateOnDisk, ASecondInstanceIsRefusedUntilTheFirstHasGone) {
     auto first = open().value();
     EXPECT_THAT(open(), test::FailsWith(ErrorCode::conflict, "another weftd is using"));
     first.reset();
     EXPECT_THAT(open(), test::Succeeds());
 }
 
-TEST_F(StateFolder, WithoutPermissionTheErrorSaysWhatToDo) {
+TEST_F(StateOnDisk, WithoutPermissionTheErrorSaysWhatToDo) {
     std::filesystem::permissions(scratch.path(), std::filesystem::perms{0500});
     // Permissions do not bind root, so under root the test steps down for the one call.
     constexpr uid_t nobody = 65534;
@@ -93,33 +82,41 @@ TEST_F(StateFolder, WithoutPermissionTheErrorSaysWhatToDo) {
     EXPECT_THAT(opened, test::FailsWith(ErrorCode::permission_denied, "--state-dir"));
 }
 
-TEST_F(StateFolder, AFileInPlaceOfTheFolderIsRefused) {
+TEST_F(StateOnDisk, AFileInPlaceOfTheFolderIsRefused) {
     scratch.write("lib/weft", "");
     EXPECT_THAT(open(), test::FailsWith(ErrorCode::io_error, "make it a folder"));
 }
 
-TEST_F(StateFolder, AFileFromANewerWeftIsLeftAlone) {
+TEST_F(StateOnDisk, AFileFromANewerWeftIsLeftAlone) {
     ASSERT_THAT(open(), test::Succeeds());
     edit_by_hand("PRAGMA user_version = 1000");
     EXPECT_THAT(open(), test::FailsWith(ErrorCode::unsupported, "upgrade Weft"));
     EXPECT_EQ(Database::open(file).value().query_integer("PRAGMA user_version"), 1000);
 }
 
-TEST_F(StateFolder, AnotherProgramsDatabaseIsRefused) {
+TEST_F(StateOnDisk, AnotherProgramsDatabaseIsRefused) {
     std::filesystem::create_directories(folder);
     edit_by_hand("CREATE TABLE recipes (name)");
     EXPECT_THAT(open(), test::FailsWith(ErrorCode::invalid_argument, "another program's"));
 }
 
-TEST_F(StateFolder, ADamagedFileIsFoundAtOnce) {
-    const auto is_damaged = test::FailsWith(ErrorCode::io_error, "state.db is damaged; restore it");
+TEST_F(StateOnDisk, ADamagedFileIsKeptAsideAndPutsThePolicyOnHold) {
+    const auto expect_damage_found = [this] {
+        const auto store = open().value();
+        EXPECT_TRUE(store->was_damaged());
+        EXPECT_TRUE(store->folder().has_mark(on_hold_mark));
+        EXPECT_TRUE(remove(folder / "state.db.damaged"));
+        EXPECT_EQ(store->load_assignments()->leases, Leases{});
+        EXPECT_THAT(store->save({.leases = {lease(1, 1)}}), test::Succeeds());
+    };
     ASSERT_THAT(save({lease(1, 1)}), test::Succeeds());
+    EXPECT_FALSE(open().value()->was_damaged());
     std::fstream{file, std::ios::in | std::ios::out}.seekp(-4096, std::ios::end) << std::string(64, 'x');
-    EXPECT_THAT(open(), is_damaged);
+    expect_damage_found();
     std::filesystem::resize_file(file, 5000);
-    EXPECT_THAT(open(), is_damaged);
+    expect_damage_found();
     scratch.write("lib/weft/state.db", "not a database at all");
-    EXPECT_THAT(open(), is_damaged);
+    expect_damage_found();
 }
 
 }  // namespace

@@ -1,10 +1,8 @@
-// weftctl m-key. The daemon is asked only which port is meant: the key is made here, so that it is in no
-// reply and only those who can read the secret get it.
-#include "sm/m_key.hpp"
-
+// weftctl m-key. The key is made here, from secrets.yaml or else from the secret that the daemon has made.
 #include "base/text.hpp"
 #include "config/secrets.hpp"
 #include "config/usual_places.hpp"
+#include "election/credentials.hpp"
 #include "weftctl/commands/families.hpp"
 
 namespace weft::ctl {
@@ -30,14 +28,21 @@ tl::expected<KeyHolder, Outcome> find_key_holder(Invocation invocation, const Se
     return KeyHolder{std::string{port["guid"].text()}, std::string{port["node_type"].text()}};
 }
 
-Result<std::uint64_t> m_key_of(const KeyHolder& holder, const config::Sources& sources) {
-    const Guid guid = WEFT_TRY(parse_guid(holder.guid));
-    const config::Secrets secrets = WEFT_TRY(config::load_secrets(sources));
-    if (secrets.shared) return sm::derive_m_key(*secrets.shared, guid, holder.node_type == "switch");
-    if (const auto file = sources.find_secrets_file())
-        return fail(ErrorCode::not_found, "{} has no shared_secret", file->native());
-    return fail(ErrorCode::not_found, "there is no secrets.yaml in {}; name the daemon's with --secrets",
-                sources.default_folder.native());
+tl::expected<SecretKey, Outcome> find_secret(const config::Sources& sources, const Invocation& invocation,
+                                             const Send& send) {
+    const Result<config::Secrets> secrets = config::load_secrets(sources);
+    if (!secrets) return tl::unexpected{failure(secrets.error(), invocation.json)};
+    if (secrets->shared) return *secrets->shared;
+    if (sources.secrets_file)
+        return tl::unexpected{
+            failure({ErrorCode::not_found, sources.secrets_file->native() + " has no shared_secret"},
+                    invocation.json)};
+    const auto answer =
+        CallRoute{.method = "POST", .pattern = "/v1/enrol"}.ask({invocation.socket, invocation.json}, send);
+    if (!answer) return tl::unexpected{answer.error()};
+    return SecretKey::from_token(answer->value["token"].text()).map_error([&](const Error& error) {
+        return failure(error, invocation.json);
+    });
 }
 
 Outcome print_m_key(Invocation invocation, const Send& send) {
@@ -46,9 +51,12 @@ Outcome print_m_key(Invocation invocation, const Send& send) {
     if (const auto file = invocation.take("secrets")) sources.secrets_file = std::get<std::string>(*file);
     const tl::expected<KeyHolder, Outcome> holder = find_key_holder(invocation, send);
     if (!holder) return holder.error();
-    const Result<std::uint64_t> key = m_key_of(*holder, sources);
-    if (!key) return failure(key.error(), invocation.json);
-    const std::string text = fmt::format("{:#018x}", *key);
+    const Result<Guid> guid = parse_guid(holder->guid);
+    if (!guid) return failure(guid.error(), invocation.json);
+    const tl::expected<SecretKey, Outcome> secret = find_secret(sources, invocation, send);
+    if (!secret) return secret.error();
+    const std::string text =
+        fmt::format("{:#018x}", election::derive_m_key(*secret, *guid, holder->node_type == "switch"));
     return {.out = (invocation.json ? admin::Json::object({{"m_key", text}}).text() : text) + '\n'};
 }
 
@@ -58,17 +66,18 @@ Commands m_key_commands() {
     return {
         {.name = "m-key",
          .summary = "Print a port's M_Key, for a tool that changes it",
-         .details = "The key is made here from the file of secrets, which you must be able to read.\n"
+         .details = "The key is made here from secrets.yaml, or else from the daemon's own secret.\n"
                     "Tools that only read need no key. Example:\n"
                     "  ibportstate -y $(weftctl m-key leaf01) 12 7 reset",
-         .arguments = {{.name = "PORT", .help = "A host's port, or a switch", .required = true},
-                       {.name = "--secrets",
-                        .help = "Otherwise the credential of weft.service,\nor /etc/weft/secrets.yaml",
-                        .value_name = "FILE"},
-                       {.name = "--type",
-                        .help = "Ask no daemon: PORT is a port GUID of\na node of this type",
-                        .value_name = "TYPE",
-                        .choices = {"host", "switch", "router"}}},
+         .arguments =
+             {{.name = "PORT", .help = "A host's port, or a switch", .required = true},
+              {.name = "--secrets",
+               .help = "Otherwise the credential of weft.service,\nor /etc/weft/secrets.yaml",
+               .value_name = "FILE"},
+              {.name = "--type",
+               .help = "PORT is a port GUID of a node of this type.\nWith secrets.yaml it asks no daemon",
+               .value_name = "TYPE",
+               .choices = {"host", "switch", "router"}}},
          .action = print_m_key},
     };
 }

@@ -1,11 +1,20 @@
-// weftctl status, reload and handover.
+// weftctl status, reload, handover, enrol, backup and restore.
+#include <iomanip>
+#include <iostream>
+
+#include "base/file.hpp"
+#include "config/usual_places.hpp"
+#include "migration/restore.hpp"
 #include "weftctl/change_report.hpp"
 #include "weftctl/commands/families.hpp"
+#include "weftctl/folders.hpp"
 #include "weftctl/format.hpp"
 #include "weftctl/table.hpp"
 
 namespace weft::ctl {
 namespace {
+
+constexpr int longest_token = 256;
 
 std::string state_line(const JsonValue& status) {
     if (status["healthy"].is_true()) return as_text(status["state"]) + ", healthy";
@@ -36,7 +45,7 @@ std::string manager_line(const JsonValue& other) {
     std::string line = fmt::format("{} on {}", as_text(other["state"]), place_of(other));
     if (as_text(other["state"]) == "silent") return line;
     line += fmt::format(", priority {}", other["priority"].count());
-    if (as_text(other["standing"]) == "unlisted") return line + ", not in sm.managers";
+    if (as_text(other["standing"]) == "unlisted") return line + ", not enrolled";
     if (as_text(other["standing"]) == "other_key") return line + ", with another SM_Key";
     if (!other["is_weft"].is_true()) return line + ", not Weft";
     if (other["same_policy"].is_null()) return line;
@@ -105,10 +114,77 @@ std::string show_handover(const JsonValue& reply) {
     return fmt::format("The manager on {} is master now, and this one stands by.\n", place);
 }
 
+std::string show_enrolment(const JsonValue& reply) {
+    if (!reply["token"].is_null()) return as_text(reply["token"]) + '\n';
+    if (reply["peers"].count() > 0) return "Enrolled. weftctl status says when this manager is in step.\n";
+    return "The secret is stored, but no other manager that is running has it.\n";
+}
+
+Outcome enrol(Invocation invocation, const Send& send) {
+    if (const std::optional<admin::Arguments::Value> given = invocation.take("token")) {
+        std::string token = std::get<std::string>(*given);
+        if (token == "-") std::cin >> std::setw(longest_token) >> token;
+        invocation.arguments.emplace_back("token", token);
+    }
+    return CallRoute{
+        .method = "POST", .pattern = "/v1/enrol", .show = show_enrolment, .patience = patience_for_changes}(
+        invocation, send);
+}
+
+Outcome report(const Invocation& invocation, const admin::Json& fields, std::string sentence) {
+    return {.out = (invocation.json ? fields.text() : std::move(sentence)) + '\n'};
+}
+
+Outcome back_up(Invocation invocation, const Send& send) {
+    const std::filesystem::path file = take_path(invocation, "file").value();
+    const CallRoute route{
+        .method = "POST", .pattern = "/v1/backup", .patience = patience_for_changes, .is_binary = true};
+    const tl::expected<Answer, Outcome> answer = route.ask(invocation, send);
+    if (!answer) return answer.error();
+    if (const Result<> written = write_private_file(file, answer->body); !written)
+        return failure(written.error(), invocation.json);
+    return report(invocation, admin::Json::object({{"file", file.native()}, {"bytes", answer->body.size()}}),
+                  fmt::format("Wrote {}. Keep it private, since it can hold the secret.", file.native()));
+}
+
+Outcome restore(Invocation invocation, const Send& /*send*/) {
+    const std::filesystem::path folder =
+        take_path(invocation, "state_dir").value_or(config::usual_state_folder);
+    const Result<std::uint64_t> revision = migration::restore(take_path(invocation, "file").value(), folder);
+    if (!revision) return failure(revision.error(), invocation.json);
+    return report(
+        invocation, admin::Json::object({{"state_dir", folder.native()}, {"revision", *revision}}),
+        fmt::format("Restored revision {} of the policy to {}. Start weftd.", *revision, folder.native()));
+}
+
+Commands state_commands() {
+    return {
+        {.name = "enrol",
+         .summary = "Let a standby stand in for the master",
+         .details = "On the master it prints a token, which is the shared secret. Give that to the\n"
+                    "standby. Example:\n"
+                    "  weftctl enrol | ssh mgmt02 weftctl enrol -",
+         .arguments = {{.name = "TOKEN", .help = "The master's, or - to read it from the input"}},
+         .action = enrol},
+        {.name = "backup",
+         .summary = "Write the running daemon's state to one file",
+         .details = "It has the policy, pins, held links, LIDs, the audit trail and the secret that\n"
+                    "Weft has made. It has neither your own files nor the counters.",
+         .arguments = {{.name = "FILE", .help = "It is replaced whole, or not at all", .required = true}},
+         .action = back_up},
+        {.name = "restore",
+         .summary = "Put a backup into a state folder",
+         .details = "Stop weftd first. If the ports show changes that the backup lacks, it holds.",
+         .arguments = {{.name = "FILE", .help = "From weftctl backup", .required = true},
+                       {.name = "--state-dir", .help = "Otherwise /var/lib/weft", .value_name = "DIR"}},
+         .action = restore},
+    };
+}
+
 }  // namespace
 
 Commands manager_commands() {
-    return {
+    Commands commands{
         {.name = "status",
          .summary = "Say whether the fabric is healthy, and if not, why",
          .details = "The exit status is 0 only if it is healthy. Warnings do not count against that.",
@@ -117,8 +193,12 @@ Commands manager_commands() {
         {.name = "reload",
          .summary = "Apply the edited settings and partitions",
          .details = "It returns when the hardware has the change. A file with any error is refused\n"
-                    "whole, and the running policy stays.",
-         .arguments = {dry_run_argument()},
+                    "whole, and the running policy stays. So is one that conflicts with a change\n"
+                    "made through the API.",
+         .arguments = {{.name = "--force",
+                        .help = "The files win their conflicts",
+                        .type = Argument::Type::flag},
+                       dry_run_argument()},
          .action = CallRoute{.method = "POST",
                              .pattern = "/v1/reload",
                              .show = show_reload,
@@ -137,6 +217,8 @@ Commands manager_commands() {
                              .show = show_handover,
                              .patience = patience_for_changes}},
     };
+    std::ranges::move(state_commands(), std::back_inserter(commands));
+    return commands;
 }
 
 }  // namespace weft::ctl

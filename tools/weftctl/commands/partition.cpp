@@ -54,7 +54,7 @@ std::string_view remark_on_origin(const JsonValue& reply) {
     if (reply["origin"].text() == "adopted")
         return "\nNo policy was given, so the keys that the ports held were kept.\n";
     if (reply["origin"].text() == "observed")
-        return "\nWeft only observes, so these are the keys that the ports hold.\n";
+        return "\nNo policy is being applied, so these are the keys that the ports hold.\n";
     return "";
 }
 

@@ -1,4 +1,7 @@
-// weftctl plan and undo, and partition export, import and audit.
+// weftctl plan, undo and accept, and partition export, import and audit.
+#include <algorithm>
+#include <array>
+
 #include "config/policy_file.hpp"
 #include "config/policy_writer.hpp"
 #include "weftctl/change_report.hpp"
@@ -41,8 +44,12 @@ Outcome plan_file(Invocation invocation, const Send& send) {
     return outcome;
 }
 
-std::string show_policy(const JsonValue& reply) {
-    return std::string{reply["policy"].text()};
+Outcome export_policy(Invocation invocation, const Send& send) {
+    CallRoute route{.method = "GET", .pattern = "/v1/policy"};
+    route.show = [](const JsonValue& reply) { return std::string{reply["main_file"].text()}; };
+    if (invocation.take("all"))
+        route.show = [](const JsonValue& reply) { return std::string{reply["policy"].text()}; };
+    return route(invocation, send);
 }
 
 std::string show_audit_trail(const JsonValue& reply) {
@@ -53,6 +60,13 @@ std::string show_audit_trail(const JsonValue& reply) {
         table.add({as_time(entry["time"]), as_text(entry["who"]),
                    was_refused ? "refused" : as_text(entry["revision"]), as_text(entry["what"])});
         if (was_refused) table.add({"", "", "", "  " + as_text(entry["refusal"])});
+        // Most changes through the API say it all themselves.
+        const bool says_more =
+            std::ranges::none_of(std::array{"add ", "remove ", "create ", "delete "},
+                                 [&](const char* verb) { return entry["what"].text().starts_with(verb); });
+        for (const JsonValue& change : entry["changes"].items()) {
+            if (says_more) table.add({"", "", "", "  " + as_text(change)});
+        }
     }
     return table.text();
 }
@@ -63,8 +77,12 @@ Commands policy_commands() {
     return {
         {.name = "partition export",
          .summary = "Print the whole policy in force as YAML",
-         .details = "The files and the edits together, in a form that loads again.",
-         .action = CallRoute{.method = "GET", .pattern = "/v1/policy", .show = show_policy}},
+         .details = "The files and the edits together, in a form that can replace partitions.yaml.\n"
+                    "The partitions of partitions.d are therefore comments.",
+         .arguments = {{.name = "--all",
+                        .help = "Write out those of partitions.d too",
+                        .type = Argument::Type::flag}},
+         .action = export_policy},
         {.name = "partition import",
          .summary = "Print OpenSM's partitions.conf as YAML",
          .details = "It needs no daemon, and changes nothing.",
@@ -87,6 +105,18 @@ Commands policy_commands() {
          .summary = "Go back to the previous policy",
          .arguments = {dry_run_argument()},
          .action = change_route("POST", "/v1/policy/undo")},
+        {.name = "accept",
+         .summary = "End a hold of the policy, or take note of lost changes",
+         .details = "ports:  the keys that the ports hold become the policy. Members that are down,\n"
+                    "        and keywords in tenants' partitions, are dropped.\n"
+                    "files:  the files are applied, with the stored changes on top.\n"
+                    "losses: the changes that status lists as lost are let go.",
+         .arguments = {{.name = "WHAT",
+                        .help = "ports, files or losses",
+                        .required = true,
+                        .choices = {"ports", "files", "losses"}},
+                       dry_run_argument()},
+         .action = change_route("POST", "/v1/policy/accept")},
     };
 }
 

@@ -1,0 +1,89 @@
+#include "election/credentials.hpp"
+
+#include <algorithm>
+
+namespace weft::election {
+namespace {
+
+// The GUID is sealed, and a directed route leads to the port that has it, so a copied card is of no use.
+std::uint64_t seal_of(const SecretKey& secret, const wire::SmInfoWithCard& shown, std::optional<Order> use) {
+    const wire::ManagerCard& card = shown.card;
+    const Order order = use.value_or(Order{});
+    const auto number = [](auto value) { return static_cast<std::uint64_t>(value); };
+    return secret.derive_number(
+        "manager card",
+        {shown.info.guid.value(), shown.info.priority, number(card.state), number(card.declines),
+         number(card.has_copy), number(card.has_claim), number(card.applies_policy), card.head.writer.value(),
+         card.head.index.value(), card.policy_digest, number(order.control), order.recipient.value()});
+}
+
+}  // namespace
+
+bool Credentials::lists(Guid port) const {
+    return std::ranges::binary_search(listed, port);
+}
+
+bool Credentials::shows_key_to(std::optional<Guid> port) const {
+    return secrets.sm_key == config::well_known_key || listed.empty() || (port && lists(*port));
+}
+
+wire::SmInfoWithCard Credentials::present(const SmRecord& self, std::optional<Order> use) const {
+    wire::SmInfoWithCard shown{.info = {.guid = self.guid,
+                                        .activity = self.activity,
+                                        .priority = self.priority,
+                                        .state = self.state},
+                               .card = {.mark = wire::ManagerCard::weft,
+                                        .state = self.state,
+                                        .has_given_secret = self.has_given_secret,
+                                        .declines = self.declines,
+                                        .has_copy = self.has_copy,
+                                        .has_claim = self.has_claim,
+                                        .applies_policy = self.applies_policy,
+                                        .head = self.head,
+                                        .policy_digest = self.policy_digest}};
+    if (secrets.shared) shown.card.seal = seal_of(*secrets.shared, shown, use);
+    return shown;
+}
+
+SmRecord Credentials::examine(const wire::SmInfoWithCard& shown, std::optional<Order> use) const {
+    const auto& [info, card] = shown;
+    SmRecord record{.guid = info.guid,
+                    .priority = info.priority,
+                    .state = info.state,
+                    .activity = info.activity,
+                    .sm_key = info.key,
+                    .was_heard = true};
+    if (card.mark == wire::ManagerCard::weft && card.state <= wire::SmState::master) {
+        const bool is_peer = secrets.shared && card.seal == seal_of(*secrets.shared, shown, use);
+        record.kind = is_peer ? PeerKind::peer : PeerKind::weft;
+        record.state = card.state;
+        record.has_given_secret = card.has_given_secret;
+        record.declines = card.declines;
+        record.has_copy = card.has_copy;
+        record.has_claim = card.has_claim;
+        record.applies_policy = card.applies_policy;
+        record.policy_digest = card.policy_digest;
+        if (is_peer) record.head = card.head;
+    }
+    appraise(record, use.has_value());
+    return record;
+}
+
+void Credentials::appraise(SmRecord& other, bool gives_order) const {
+    const bool is_peer = other.was_heard ? other.kind == PeerKind::peer : known_peers.contains(other.guid);
+    other.is_enrolled = is_peer || lists(other.guid);
+    // A manager hides its key from those that it does not know yet, but gives no orders to those.
+    const bool has_the_key = !other.was_heard || is_peer || other.sm_key == secrets.sm_key ||
+                             (!gives_order && other.sm_key == 0 && lists(other.guid));
+    other.standing = has_the_key ? Standing::accepted : Standing::other_key;
+    if (!other.is_enrolled && (!listed.empty() || (has_tenants && has_claim)))
+        other.standing = Standing::unlisted;
+}
+
+// Ports keep their keys across upgrades, so this recipe is permanent.
+std::uint64_t derive_m_key(const SecretKey& secret, Guid end_port, bool is_of_a_switch) {
+    const std::string_view purpose = is_of_a_switch ? "M_Key of a switch" : "M_Key of a port";
+    return std::max<std::uint64_t>(secret.derive_number(purpose, {end_port.value()}), 1);
+}
+
+}  // namespace weft::election

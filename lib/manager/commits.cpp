@@ -1,0 +1,94 @@
+#include "manager/commits.hpp"
+
+#include <algorithm>
+
+namespace weft::manager {
+namespace {
+
+constexpr unsigned most_sweeps_to_wait = 3;
+
+}  // namespace
+
+Failure Commits::fail_as_no_master() const {
+    const election::SmRecord* master = core_.election().leader();
+    return fail(ErrorCode::unavailable, "this manager is {}; make the change on the master{}",
+                core_.subnet.role() == sm::Role::standby ? "a standby" : "not master",
+                master != nullptr ? ", " + core_.name_of(master->guid) : "");
+}
+
+Task<bool> Commits::await_term() {
+    for (unsigned sweeps = 0;; ++sweeps) {
+        const bool is_in_touch = co_await core_.subnet.confirm_term();
+        if (is_in_touch && core_.subnet.role() == sm::Role::master) co_return true;
+        const bool is_starting = core_.subnet.status().passes == 0;
+        if (sweeps == most_sweeps_to_wait || !(core_.election().may_write() || is_starting)) co_return false;
+        co_await core_.subnet.run_sweep("a change is waiting");
+    }
+}
+
+Task<Result<Commits::Ticket>> Commits::admit() {
+    const Turns::Turn admission = co_await admissions_.take();
+    const bool is_master = co_await await_term();
+    if (!is_master) co_return fail_as_no_master();
+    Ticket ticket;
+    ticket.log_turn = co_await core_.replica.log.take_turn();
+    ticket.defeats = core_.replica.defeats();
+    ++under_way_;
+    ticket.is_under_way = std::shared_ptr<void>{nullptr, [this](void* /*nothing*/) {
+                                                    --under_way_;
+                                                    ended_.notify_all();
+                                                }};
+    co_return ticket;
+}
+
+Task<Result<>> Commits::append(state::Command command, std::optional<state::Audit> audit,
+                               bool must_be_stored) {
+    const bool is_master = co_await core_.subnet.confirm_term();
+    if (!is_master)
+        co_return fail(ErrorCode::unavailable,
+                       "nothing was changed, since this manager's term has ended; try again");
+    state::Log& log = core_.replica.log;
+    std::vector<state::Entry> entries{{log.next_position(), std::move(command), std::move(audit)}};
+    if (entries.front().audit) entries.front().audit->position = log.next_position();
+    Task<Result<>> appending =
+        must_be_stored ? log.append_durably(std::move(entries.front())) : log.append(std::move(entries));
+    const Result<> appended = co_await appending;
+    if (!appended) co_return fail(appended.error().code, "nothing was changed: {}", appended.error().message);
+    co_return appended;
+}
+
+Task<Result<std::vector<Laggard>>> Commits::acknowledge(const Ticket& ticket) {
+    co_await core_.replica.assignments.flush();
+    const state::Wait wait = co_await core_.replicator.confirm();
+    std::vector<Laggard> laggards;
+    for (const election::SmRecord& other : core_.election().others()) {
+        std::optional<std::string> lag = core_.replicator.lag_of(other.guid, wait);
+        if (other.was_heard && other.kind != election::PeerKind::peer)
+            lag = other.kind == election::PeerKind::weft ? "the two have no shared secret" : "it is not Weft";
+        if (lag && other.standing == election::Standing::accepted)
+            laggards.push_back(
+                {other, core_.name_of(other.guid),
+                 fmt::format("the manager on {} does not have this: {}", core_.name_of(other.guid), *lag)});
+    }
+    // So that a status right after the change shows them in step.
+    co_await core_.election().ask_standbys();
+    // The fabric may have split, and the reply must then name the hosts that are gone.
+    if (std::ranges::any_of(laggards, [](const Laggard& laggard) {
+            return laggard.manager.kind == election::PeerKind::peer;
+        }))
+        co_await core_.subnet.look_again("a standby is behind");
+    const bool is_master = co_await await_term();
+    if (is_master && ticket.defeats == core_.replica.defeats()) co_return laggards;
+    co_return fail(
+        ErrorCode::unavailable,
+        "the change is stored, but another manager may have taken over without it; repeat it on the master");
+}
+
+Task<Turns::Turn> Commits::pause(Duration patience) {
+    Turns::Turn admission = co_await admissions_.take();
+    const TimePoint deadline = core_.loop.now() + patience;
+    while (under_way_ > 0 && core_.loop.now() < deadline) co_await ended_.wait_until(deadline);
+    co_return admission;
+}
+
+}  // namespace weft::manager

@@ -1,0 +1,262 @@
+#include "manager/hold.hpp"
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "config/partition_lookup.hpp"
+#include "policy/hold.hpp"
+
+namespace weft::manager {
+namespace {
+
+using election::PeerKind;
+using election::SmRecord;
+using fabric::PortIndex;
+
+constexpr std::size_t most_differences_named = 6;
+
+bool is_tenants(PKey key) {
+    return key.base() != default_partition;
+}
+
+bool is_set_by_a_policy(PKey key) {
+    return key != default_partition.as_full();
+}
+
+// The switch that the port is part of or cabled to, or else the manager's own node.
+Guid relay_of(const fabric::Fabric& fabric, PortIndex port) {
+    for (const PortIndex end : {port, fabric[port].peer.value_or(port)}) {
+        if (fabric.node_of(end).is_switch()) return fabric.node_of(end).guid;
+    }
+    return fabric.node_of(*fabric.manager_port()).guid;
+}
+
+std::set<Guid> relays_of(const fabric::Fabric& fabric) {
+    std::set<Guid> relays{relay_of(fabric, *fabric.manager_port())};
+    for (const fabric::NodeIndex node : fabric.switches()) relays.insert(fabric[node].guid);
+    return relays;
+}
+
+struct Comparison {
+    sm::SnapshotPtr seen;
+    std::shared_ptr<const state::Assignments> assignments;
+    std::set<Guid> managers;
+    std::set<Guid> checked;
+    bool is_in_doubt = false;  // then only the ports themselves can vouch for the policy
+
+    // In words.
+    std::vector<std::string> differences_from(const partition::Intent& intent) const {
+        const fabric::Fabric& fabric = *seen->fabric;
+        const partition::KeyRecords none;
+        std::vector<std::string> words;
+        for (const auto& [port, extra, missing] :
+             find_mismatches(*seen, intent, is_in_doubt ? none : assignments->key_records, managers)) {
+            if (!is_in_doubt && checked.contains(relay_of(fabric, port))) continue;
+            const auto add = [&, label = port_label(fabric, port)](std::string_view verb, PKey key) {
+                const config::Partition* known = partition_with_key(intent.policy, key);
+                words.push_back(fmt::format("{} {} {}{}", label, verb, key,
+                                            known != nullptr ? " of " + known->name : ""));
+            };
+            for (const PKey key : extra) add("has", key);
+            for (const PKey key : missing) add("lacks", key);
+        }
+        if (is_in_doubt && words.empty()) {
+            for (const std::string& member : policy::unconfirmed_members(intent, *seen))
+                words.push_back("no running port confirms " + member);
+        }
+        return words;
+    }
+};
+
+}  // namespace
+
+void Hold::load() {
+    had_leases_ = !core_.replica.assignments.all()->leases.empty();
+    state::Marks marks = core_.replica.marks.get();
+    if (marks.has_claim && core_.state().revision->number == 0) marks.awaited.insert(state::lost_entries);
+    core_.replica.marks.set(std::move(marks));
+    core_.replica.marks.save();
+}
+
+void Hold::follow(const SmRecord& leader) {
+    checked_.clear();
+    found_.reset();
+    if (!leader.is_master() || leader.presence != election::Presence::answering) return;
+    state::Marks marks = core_.replica.marks.get();
+    if (leader.applies_policy) marks.awaited.insert(leader.guid);
+    if (leader.kind != PeerKind::peer) marks.has_claim = false;
+    // It is sent nothing, and could not even open the ports.
+    if (leader.has_claim && !leader.is_enrolled) marks.is_on_hold = true;
+    core_.replica.marks.set(std::move(marks));
+}
+
+void Hold::begin_term() {
+    is_first_sweep_ = true;
+    merged_.clear();
+    predecessor_ = core_.election().take_predecessor();
+    const bool is_in_step =
+        predecessor_ && (predecessor_->kind == PeerKind::peer
+                             ? core_.state().includes(predecessor_->head)
+                             : predecessor_->kind == PeerKind::foreign ||
+                                   predecessor_->policy_digest == core_.election().self().policy_digest);
+    if (!is_in_step) predecessor_.reset();
+    state::Marks marks = core_.replica.marks.get();
+    if (predecessor_) marks.awaited.erase(predecessor_->guid);
+    for (const SmRecord& other : core_.election().others()) {
+        if (other.kind == PeerKind::peer && !core_.state().includes(other.head))
+            marks.awaited.insert(other.guid);
+    }
+    core_.replica.marks.set(std::move(marks));
+}
+
+// Zero if nobody is known to have had it.
+Guid Hold::owner_of(Lid lid, const fabric::Fabric& fabric) const {
+    if (const std::optional<PortIndex> port = fabric.find_end_port(lid)) return fabric[*port].guid;
+    const std::vector<fabric::LidLease>& leases = core_.replica.assignments.all()->leases;
+    const auto lease = std::ranges::find(leases, lid, &fabric::LidLease::lid);
+    return lease != leases.end() ? lease->port : Guid{};
+}
+
+void Hold::note_marks(const std::vector<sm::ForeignMark>& marks, const fabric::Snapshot& seen) {
+    const election::Election& election = core_.election();
+    state::Marks own = core_.replica.marks.get();
+    std::set<std::string> strangers;
+    for (const sm::ForeignMark& mark : marks) {
+        const Guid master = owner_of(mark.master_sm_lid, *seen.fabric);
+        if (master == election.self().guid) continue;
+        former_managers_.insert(master);
+        checked_.erase(mark.node);
+        const SmRecord* record = election.find(master);
+        const bool is_peer = record != nullptr && record->was_heard
+                                 ? record->kind == PeerKind::peer
+                                 : core_.state().managers.contains(master) || mark.has_our_m_key;
+        if (is_peer &&
+            !(predecessor_ && (predecessor_->guid == master || predecessor_->lid == mark.master_sm_lid)))
+            own.awaited.insert(master);
+        if (is_peer || election.credentials().lists(master) || !election.self().has_claim) continue;
+        checked_.insert(mark.node);
+        strangers.insert(master != Guid{} ? core_.name_of(master)
+                                          : fmt::format("LID {}", mark.master_sm_lid));
+    }
+    core_.replica.marks.set(std::move(own));
+    if (strangers.empty()) return;
+    core_.events.record({.kind = "fabric_taken_back",
+                         .level = LogLevel::warning,
+                         .message = fmt::format("taking the fabric back from {}, which is not enrolled",
+                                                fmt::join(strangers, ", "))});
+}
+
+const SmRecord* Hold::present_awaited() const {
+    for (const Guid manager : core_.replica.marks.get().awaited) {
+        const SmRecord* other = core_.election().find(manager);
+        if (other != nullptr && other->kind == PeerKind::peer &&
+            other->presence <= election::Presence::silent && !merged_.contains(manager))
+            return other;
+    }
+    return nullptr;
+}
+
+// On a first start it may also add a doubt: tenants' keys that no other kind of manager has left show a lost
+// log.
+bool Hold::may_apply_unchecked(const fabric::Snapshot& seen, const policy::PolicyInForce& own,
+                               state::Marks& marks) const {
+    const bool is_first_start = core_.state().revision->number == 0 && !marks.has_claim;
+    if (partition::shows_key(seen, is_tenants)) {
+        if (is_first_start && !had_leases_ && !predecessor_) marks.awaited.insert(state::lost_entries);
+        return false;
+    }
+    const SmRecord* peer = present_awaited();
+    if (marks.is_on_hold || (peer != nullptr && !core_.state().includes(peer->head))) return false;
+    if (!policy::has_tenants(own.intent.policy) && !marks.has_claim) return true;
+    return marks.awaited.empty() && (is_first_start || !partition::shows_key(seen, is_set_by_a_policy));
+}
+
+Task<> Hold::review(sm::SnapshotPtr seen, std::vector<policy::PolicyPtr> policies) {
+    state::Marks marks = core_.replica.marks.get();
+    if (std::exchange(is_first_sweep_, false) && may_apply_unchecked(*seen, *policies.back(), marks)) {
+        marks.awaited.clear();
+        note_as_checked(*seen);
+    }
+    core_.replica.marks.set(marks);
+    const bool waits = present_awaited() != nullptr;
+    const bool needs_checking =
+        marks.is_on_hold
+            ? reason_.empty()
+            : !marks.awaited.empty() || is_on() || !std::ranges::includes(checked_, relays_of(*seen->fabric));
+    if (!waits && needs_checking) {
+        Comparison comparison{seen, core_.replica.assignments.all(), former_managers_, checked_,
+                              !marks.awaited.empty()};
+        comparison.managers.insert(core_.state().managers.begin(), core_.state().managers.end());
+        for (const PortIndex port : seen->fabric->end_ports()) {
+            const fabric::Port& end = (*seen->fabric)[port];
+            if (end.is_listed_manager || end.capabilities.has(wire::Capability::is_sm))
+                comparison.managers.insert(end.guid);
+        }
+        auto job = [comparison, policies] {
+            std::vector<std::string> differences;
+            for (const policy::PolicyPtr& policy : policies) {
+                differences = comparison.differences_from(policy->intent);
+                if (differences.empty()) break;
+            }
+            return differences;
+        };
+        const std::vector<std::string> differences = co_await compute_on(worker_, std::move(job));
+        marks.is_on_hold = marks.is_on_hold || !differences.empty();
+        reason_ = doubt_in_words(marks) +
+                  (differences.empty() ? "" : ": " + listed(differences, most_differences_named));
+        if (marks.is_on_hold) {
+            core_.events.record({.kind = "policy_on_hold",
+                                 .level = LogLevel::error,
+                                 .message = "ports keep their keys as they are, because " + reason_});
+        } else {
+            marks.awaited.clear();
+            note_as_checked(*seen);
+        }
+        core_.replica.marks.set(marks);
+    }
+    if (!waits && !marks.is_on_hold) {
+        found_.reset();
+        reason_.clear();
+        co_return;
+    }
+    partition::TablesByPort found = found_ ? *found_ : partition::TablesByPort{};
+    policy::note_found_keys(found, *seen);
+    if (!found_ || found.size() != found_->size())
+        found_ = std::make_shared<const partition::TablesByPort>(std::move(found));
+}
+
+void Hold::note_as_checked(const fabric::Snapshot& seen) {
+    std::set<Guid> relays = relays_of(*seen.fabric);
+    for (const PortIndex port : seen.unread_keys) relays.erase(relay_of(*seen.fabric, port));
+    checked_.merge(relays);
+}
+
+void Hold::release(const fabric::Fabric& fabric) {
+    core_.replica.marks.set({.has_claim = core_.replica.marks.get().has_claim});
+    checked_.merge(relays_of(fabric));
+    found_.reset();
+    reason_.clear();
+}
+
+std::string Hold::doubt_in_words(const state::Marks& marks) const {
+    if (marks.awaited.contains(state::lost_entries))
+        return "this manager's state is missing, damaged or incomplete";
+    if (marks.awaited.empty()) return "this manager's log does not explain the ports";
+    return fmt::format("the manager on {} may have made changes that this one lacks",
+                       core_.name_of(*marks.awaited.begin()));
+}
+
+std::optional<Problem> Hold::problem() const {
+    if (!is_on()) return std::nullopt;
+    const SmRecord* peer = present_awaited();
+    return Problem{
+        "policy_on_hold",
+        fmt::format(
+            "ports keep their keys as they are, because {}; `weftctl accept ports` or `weftctl accept files` "
+            "ends that, and --dry-run shows what each would change",
+            peer != nullptr
+                ? fmt::format("the log of the manager on {} has yet to arrive", core_.name_of(peer->guid))
+                : reason_)};
+}
+
+}  // namespace weft::manager

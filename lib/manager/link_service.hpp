@@ -1,0 +1,36 @@
+// Drain, disable, enable and rebalance. Each only changes what the next sweep plans from, and waits for
+// sweeps.
+#pragma once
+
+#include "manager/commits.hpp"
+#include "sm/hold_edits.hpp"
+
+namespace weft::manager {
+
+class LinkService {
+public:
+    LinkService(const Core& core, Commits& commits) : core_(core), commits_(commits) {}
+
+    // Each ends when the hardware has the change, and goes on to that even if its caller does not wait.
+    Task<Result<sm::LinkOutcome>> change(sm::LinkRequest request) {
+        return commits_.see_through(change_in_turn(std::move(request)));
+    }
+    Task<Result<sm::Rebalancing>> rebalance(bool dry_run, std::string requested_by) {
+        return commits_.see_through(rebalance_in_turn(dry_run, std::move(requested_by)));
+    }
+    fabric::LinkHolds holds() const;  // those that flapping has earned too
+
+private:
+    Task<Result<sm::LinkOutcome>> change_in_turn(sm::LinkRequest request);
+    Task<sm::LinkOutcome> foresee(sm::HoldEdit edit, bool enables);
+    Task<Result<sm::Rebalancing>> rebalance_in_turn(bool dry_run, std::string requested_by);
+    Task<Result<>> await_hardware(std::string cause);
+
+    Core core_;
+    Commits& commits_;
+    Turns turns_{core_.loop};
+    // Dry runs and comparisons have a thread of their own, so that they hold up no repair.
+    std::unique_ptr<Worker> forecaster_ = core_.loop.make_worker("forecaster");
+};
+
+}  // namespace weft::manager

@@ -1,0 +1,238 @@
+#include "manager/policy_service.hpp"
+
+#include "base/text.hpp"
+#include "policy/hold.hpp"
+
+namespace weft::manager {
+
+using policy::PolicyPtr;
+
+Outlook outlook_of(policy::Situation situation, PolicyPtr stored, bool pins_newcomers, bool reads_files) {
+    const fabric::Fabric& fabric = *situation.seen->fabric;
+    const bool is_first_look = !stored;
+    if (!stored)
+        stored = put_in_force(*situation.revision,
+                              directory_of(fabric, *situation.pins, *situation.given_names), *situation.pins);
+    Outlook outlook;
+    if (pins_newcomers) outlook.new_pins = pin_newcomers(fabric, *situation.pins, stored->intent.policy);
+    if (!outlook.new_pins.empty()) {
+        policy::Pins more = *situation.pins;
+        update(more, outlook.new_pins);
+        situation.pins = std::make_shared<const policy::Pins>(std::move(more));
+    }
+    // Pinned names stand for the same ports whether or not those are on the fabric.
+    if (!outlook.new_pins.empty() || (!is_first_look && !situation.given_names->empty())) {
+        partition::HostDirectory hosts = directory_of(fabric, *situation.pins, *situation.given_names);
+        if (!outlook.new_pins.empty() || hosts != stored->intent.hosts)
+            stored = put_in_force(*situation.revision, std::move(hosts), *situation.pins);
+    }
+    outlook.pins = situation.pins;
+    outlook.stored = stored;
+    situation.running = stored->revision.number > 0 ? stored : nullptr;
+    if (reads_files) outlook.of_files = propose(policy::ReadFiles{}, situation);
+    outlook.name_problems = policy::name_problems(fabric, outlook.own()->intent);
+    return outlook;
+}
+
+PolicyService::PolicyService(const Core& core, Commits& commits, Protection& protection,
+                             config::Sources sources, NodeNamesPtr given_names)
+    : core_(core),
+      commits_(commits),
+      protection_(protection),
+      sources_(std::move(sources)),
+      given_names_(std::move(given_names)) {}
+
+void PolicyService::load() {
+    hold_.load();
+    files_.offer(read_policy_files(sources_));
+    outlook_ = outlook_of(situation_in(core_.subnet.snapshot(), files_.waiting()), nullptr, false,
+                          files_.waiting() != nullptr);
+    outlook_.name_problems.clear();
+    core_.replica.log.save_soon();
+}
+
+policy::Situation PolicyService::situation_in(sm::SnapshotPtr seen, const FilesPtr& files) const {
+    const std::shared_ptr<const state::Assignments>& assignments = core_.replica.assignments.all();
+    policy::Situation situation{.revision = core_.state().revision,
+                                .pins = core_.state().pins,
+                                .given_names = given_names_,
+                                .seen = std::move(seen),
+                                .key_pasts = {assignments, &assignments->key_pasts}};
+    if (files) situation.files = files->policy;
+    if (files) situation.known_files = core_.replica.log.known_files().policy;
+    return situation;
+}
+
+// The caller holds the log's turn.
+Task<> PolicyService::refresh(sm::SnapshotPtr seen, bool is_new_term) {
+    co_await files_.compare(is_new_term);
+    const Basis basis{core_.state().revision, core_.state().pins, seen->fabric,
+                      given_names_,           files_.waiting(),   core_.election().follows_peer()};
+    if (basis == basis_) co_return;
+    const bool is_current = basis.revision == basis_.revision && basis.pins == basis_.pins &&
+                            outlook_.new_pins.empty() && basis.given_names == basis_.given_names;
+    auto job = [situation = situation_in(seen, basis.waiting),
+                stored = is_current ? outlook_.stored : nullptr, basis] {
+        return outlook_of(situation, stored, !basis.follows_peer, basis.waiting != nullptr);
+    };
+    outlook_ = co_await compute_on(*worker_, std::move(job));
+    basis_ = basis;
+}
+
+void PolicyService::follow() {
+    if (core_.election().state() == wire::SmState::master) return;
+    is_applied_ = false;
+    held_.reset();
+    if (const election::SmRecord* leader = core_.election().leader()) hold_.follow(*leader);
+    // One runs, and one waits for its turn.
+    if (following_.size() < 2) following_.spawn(follow_in_turn());
+}
+
+Task<> PolicyService::follow_in_turn() {
+    const Turns::Turn turn = co_await core_.replica.log.take_turn();
+    if (core_.election().state() != wire::SmState::master) co_await refresh(core_.subnet.snapshot());
+}
+
+void PolicyService::note_merge(Guid standby) {
+    hold_.note_merge(standby);
+    if (hold_.is_on() || basis_.revision != core_.state().revision || basis_.pins != core_.state().pins ||
+        !core_.replica.marks.get().awaited.empty())
+        core_.subnet.request_sweep("a standby's log has arrived");
+}
+
+PolicyPtr PolicyService::policy() const {
+    if (held_) return held_;
+    const bool has_stored = outlook_.stored->revision.number > 0;
+    if (has_stored && basis_.follows_peer) return outlook_.stored;
+    const bool are_files_refused = files_.refusal() || (outlook_.of_files && !*outlook_.of_files);
+    const state::Marks& marks = core_.replica.marks.get();
+    return !has_stored && are_files_refused && !marks.is_on_hold && !marks.has_claim ? nullptr
+                                                                                     : outlook_.own();
+}
+
+bool PolicyService::has_tenants() const {
+    return policy::has_tenants((held_ ? held_ : outlook_.own())->intent.policy) ||
+           core_.replica.marks.get().has_claim;
+}
+
+election::PolicyFacts PolicyService::facts() const {
+    const PolicyPtr in_force = policy();
+    return {.digest = in_force ? (held_ ? outlook_.own() : in_force)->digest : 0,
+            .head = core_.replicator.released_head(),
+            .known_peers = core_.state().managers,
+            .has_tenants = has_tenants(),
+            .has_claim = core_.replica.marks.get().has_claim,
+            .is_applied = is_applied_};
+}
+
+sm::MKeyPolicy PolicyService::m_key_policy() const {
+    return protection_.m_key_policy(has_tenants(), !is_applied_);
+}
+
+Task<bool> PolicyService::begin_term(sm::SnapshotPtr seen) {
+    const Turns::Turn turn = co_await core_.replica.log.take_turn();
+    co_await refresh(seen, true);
+    // A table that could not be read may hold a tenant's key.
+    const bool could_open_by_mistake =
+        outlook_.own()->revision.number == 0 && !seen->has_all_keys && !is_applied_;
+    if (!policy() || could_open_by_mistake) co_return false;
+    hold_.begin_term();
+    co_return true;
+}
+
+Task<std::shared_ptr<const partition::Intent>> PolicyService::intent_for(sm::SnapshotPtr seen,
+                                                                         std::vector<sm::ForeignMark> marks) {
+    const Turns::Turn turn = co_await core_.replica.log.take_turn();
+    co_await refresh(seen);
+    hold_.note_marks(marks, *seen);
+    std::vector<PolicyPtr> policies{outlook_.own()};
+    if (outlook_.stored != outlook_.own() && outlook_.stored->revision.number > 0)
+        policies.insert(policies.begin(), outlook_.stored);
+    co_await hold_.review(seen, std::move(policies));
+    is_applied_ = !hold_.is_on();
+    if (is_applied_) {
+        held_.reset();
+        co_await catch_up(seen);
+    } else if (std::exchange(held_from_, {hold_.found(), outlook_.own()}) != held_from_ || !held_) {
+        const config::Policy policy = policy::policy_on_hold(*hold_.found(), outlook_.own()->intent.policy);
+        held_ = std::make_shared<const policy::PolicyInForce>(policy::PolicyInForce{
+            {.number = outlook_.stored->revision.number, .origin = policy::Origin::observed, .base = policy},
+            {.policy = policy, .is_on_hold = true}});
+    }
+    const PolicyPtr in_force = held_ ? held_ : outlook_.stored;
+    co_return std::shared_ptr<const partition::Intent>{in_force, &in_force->intent};
+}
+
+// Puts the outlook into the log.
+Task<> PolicyService::catch_up(sm::SnapshotPtr seen) {
+    if (!outlook_.new_pins.empty()) {
+        state::Command command{.pins = outlook_.new_pins};
+        const Result<> pinned = co_await commits_.append(std::move(command), std::nullopt, false);
+        if (!pinned) co_return;
+        basis_.pins = core_.state().pins;
+        outlook_.new_pins.clear();
+    }
+    if (const std::optional<Result<policy::Proposal>> proposal = outlook_.of_files) {
+        const Request request{policy::ReadFiles{}, std::string{state::the_daemon}, given_names_,
+                              files_.waiting()};
+        if (*proposal) co_await commit(request, **proposal);
+        if (!*proposal) co_await record_refusal(request, proposal->error());
+        co_await refresh(seen);
+    }
+    state::Marks marks = core_.replica.marks.get();
+    marks.has_claim = policy::has_tenants(outlook_.stored->intent.policy);
+    core_.replica.marks.set(std::move(marks));
+}
+
+Task<> PolicyService::prepare_to_write(bool changes_keys) {
+    co_await core_.replica.marks.flush();
+    if (!changes_keys) co_return;
+    TaskGroup both;
+    both.spawn(core_.replica.assignments.flush());
+    co_await core_.replicator.release();
+    co_await both.join();
+}
+
+Task<> PolicyService::update_link_holds(fabric::LinkHolds before, fabric::LinkHolds after) {
+    if (before == after) co_return;
+    const Turns::Turn turn = co_await core_.replica.log.take_turn();
+    state::Command command{.holds = std::move(after)};
+    if (core_.state().holds == before) co_await commits_.append(std::move(command), std::nullopt, false);
+}
+
+std::vector<Problem> PolicyService::problems() const {
+    std::vector<Problem> problems;
+    const auto warn = [&](std::string code, std::string message) {
+        problems.push_back({std::move(code), std::move(message), Problem::Severity::warning});
+    };
+    if (held_) problems.push_back(hold_.problem().value_or(Problem{"policy_on_hold", "the hold is ending"}));
+    std::optional<Error> refusal = files_.refusal();
+    if (outlook_.of_files && !*outlook_.of_files) refusal = outlook_.of_files->error();
+    if (refusal)
+        problems.push_back({"policy_refused",
+                            fmt::format("{}; {}", refusal->message,
+                                        policy() ? "the last good policy stays" : "nothing is configured")});
+    if (const std::optional<Error>& failure = core_.replica.log.save_failure())
+        problems.push_back({"policy_not_saved", "the policy is not being stored: " + failure->message});
+    report(problems,
+           {"changes_lost",
+            "two masters changed the policy, and until `weftctl accept losses` these changes stand as lost"},
+           core_.state().losses);
+    const policy::Revision& revision = outlook_.stored->revision;
+    if (revision.origin == policy::Origin::adopted)
+        warn("policy_adopted",
+             "no policy is given, so the keys that ports held are kept; `weftctl partition export` prints "
+             "them as one");
+    if (revision.overruled_files != 0)
+        warn("policy_undone",
+             "after an undo the policy is not the one in the files, which a reload would apply again");
+    if (files_.are_left_aside() && (!files_.waiting() || basis_.follows_peer))
+        warn("policy_files_differ",
+             "the policy files here do not say what the policy from another manager says; copy that one's "
+             "files here and reload");
+    problems.insert(problems.end(), outlook_.name_problems.begin(), outlook_.name_problems.end());
+    std::ranges::move(protection_.problems(has_tenants(), held_ != nullptr), std::back_inserter(problems));
+    return problems;
+}
+
+}  // namespace weft::manager

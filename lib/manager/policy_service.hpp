@@ -1,0 +1,116 @@
+// Makes the policy in force from the log, this manager's files and the fabric, and carries out changes to it.
+// For the event loop's thread.
+#pragma once
+
+#include "manager/commits.hpp"
+#include "manager/hold.hpp"
+#include "manager/policy_files.hpp"
+#include "manager/protection.hpp"
+#include "policy/proposal.hpp"
+
+namespace weft::manager {
+
+using NodeNamesPtr = std::shared_ptr<const config::NodeNames>;
+
+// What the log and the waiting files come to on one fabric. None of it is in the log yet.
+struct Outlook {
+    std::vector<policy::Pin> new_pins;
+    std::shared_ptr<const policy::Pins> pins;
+    policy::PolicyPtr stored;
+    std::optional<Result<policy::Proposal>> of_files;
+    std::vector<Problem> name_problems;
+
+    policy::PolicyPtr own() const { return of_files && *of_files ? (*of_files)->policy : stored; }
+};
+
+// `stored` is used again if its names still stand for the same ports. It runs off the loop.
+Outlook outlook_of(policy::Situation situation, policy::PolicyPtr stored, bool pins_newcomers,
+                   bool reads_files);
+
+class PolicyService final : public sm::PolicySource {
+public:
+    PolicyService(const Core& core, Commits& commits, Protection& protection, config::Sources sources,
+                  NodeNamesPtr given_names);
+
+    void load();  // it blocks
+
+    // `given_names` are those of a reload. They take effect unless the change is refused.
+    Task<Result<policy::Outcome>> change(policy::Change change, std::string who,
+                                         NodeNamesPtr given_names = {});
+    Task<Result<policy::Outcome>> preview(policy::Change change);
+    Task<Result<std::vector<policy::AuditEntry>>> audit_trail(std::size_t most);
+
+    // For a manager that has no term, after the log, the fabric or the other managers have changed.
+    void follow();
+    void note_merge(Guid standby);
+
+    policy::PolicyPtr policy() const;  // null if there is none that can be trusted
+    const std::set<PKey>& in_drop_ins() const { return files_.in_drop_ins(); }
+    std::vector<Problem> problems() const;
+
+    election::PolicyFacts facts() const override;
+    sm::MKeyPolicy m_key_policy() const override;
+    fabric::LinkHolds link_holds() const override { return core_.state().holds; }
+    Task<bool> begin_term(sm::SnapshotPtr seen) override;
+    Task<std::shared_ptr<const partition::Intent>> intent_for(sm::SnapshotPtr seen,
+                                                              std::vector<sm::ForeignMark> marks) override;
+    Task<> prepare_to_write(bool changes_keys) override;
+    Task<> update_link_holds(fabric::LinkHolds before, fabric::LinkHolds after) override;
+
+private:
+    // What the outlook was made from.
+    struct Basis {
+        std::shared_ptr<const policy::Revision> revision;
+        std::shared_ptr<const policy::Pins> pins;
+        std::shared_ptr<const fabric::Fabric> fabric;
+        NodeNamesPtr given_names;
+        FilesPtr waiting;
+        bool follows_peer = false;
+
+        bool operator==(const Basis&) const = default;
+    };
+    struct Request {
+        policy::Change change;
+        std::string who;
+        NodeNamesPtr given_names;
+        FilesPtr files;
+    };
+    struct Awaited {
+        std::vector<policy::PortChange> ports;
+        bool lanes = false;
+    };
+
+    policy::Situation situation_in(sm::SnapshotPtr seen, const FilesPtr& files) const;
+    Task<> refresh(sm::SnapshotPtr seen, bool is_new_term = false);
+    Task<> follow_in_turn();
+    Task<> catch_up(sm::SnapshotPtr seen);
+    bool has_tenants() const;
+
+    // In policy_changes.cpp.
+    Task<Result<policy::Proposal>> draft(Request request, sm::SnapshotPtr seen);
+    Task<Result<FilesPtr>> files_for(policy::Change change);
+    Task<Result<policy::Outcome>> carry_out(Request request);
+    Task<Result<policy::Outcome>> set_files_aside(Request request, Error why);
+    Task<Result<>> commit(const Request& request, const policy::Proposal& proposal);
+    Task<> record_refusal(const Request& request, Error error);
+    Task<Result<>> await_hardware(policy::Outcome& outcome);
+
+    Core core_;
+    Commits& commits_;
+    Protection& protection_;
+    config::Sources sources_;
+    NodeNamesPtr given_names_;
+    std::unique_ptr<Worker> worker_ = core_.loop.make_worker("policy");
+    PolicyFiles files_{sources_, core_.replica.log, *worker_};
+    Hold hold_{core_, *worker_};
+
+    Basis basis_;
+    Outlook outlook_;
+    policy::PolicyPtr held_;  // null unless it holds
+    std::pair<std::shared_ptr<const partition::TablesByPort>, policy::PolicyPtr> held_from_;
+    bool is_applied_ = false;  // in this term
+    Awaited overdue_;          // of the last change that timed out
+    TaskGroup following_;
+};
+
+}  // namespace weft::manager

@@ -1,0 +1,216 @@
+#include "policy/edits.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "config/partition_lookup.hpp"
+
+namespace weft::policy {
+namespace {
+
+using config::Keyword;
+using config::Member;
+using config::Partition;
+using config::Policy;
+using config::Selector;
+
+// Deletions that hide nothing in the files as they are.
+constexpr std::size_t most_spare_deletions = 256;
+
+bool is_same(const Partition& one, const Partition& other) {
+    return one.name == other.name && one.pkey == other.pkey;
+}
+
+bool is_keyword(const Selector& selector) {
+    return std::holds_alternative<Keyword>(selector);
+}
+
+bool has_keywords(const Partition& partition) {
+    return std::ranges::any_of(partition.mentions(), is_keyword, &Member::ports);
+}
+
+Partition* find_same(Policy& policy, const Partition& partition) {
+    const auto found = std::ranges::find_if(
+        policy.partitions, [&](const Partition& other) { return is_same(partition, other); });
+    return found == policy.partitions.end() ? nullptr : &*found;
+}
+
+std::vector<Member> without(const PortSet& ports, std::span<const Member> members) {
+    std::vector<Member> left;
+    for (const Member& member : members) {
+        for (Selector& selector : ports.what_is_left_of(member.ports))
+            left.push_back({std::move(selector), member.membership});
+    }
+    return left;
+}
+
+std::vector<Selector> without(const PortSet& ports, std::span<const Selector> selectors) {
+    std::vector<Selector> left;
+    for (const Selector& selector : selectors)
+        std::ranges::move(ports.what_is_left_of(selector), std::back_inserter(left));
+    return left;
+}
+
+// Afterwards the lists say of each port given only what `added` says, or nothing.
+void restate(Partition& partition, std::span<const Member> added, std::span<const Selector> removed,
+             const HostDirectory& hosts) {
+    PortSet touched{hosts};
+    for (const Member& member : added) touched.add(member.ports);
+    partition.except = without(touched, partition.except);
+    for (const Selector& selector : removed) touched.add(selector);
+    std::vector<Member>& last_word = partition.in_order.empty() ? partition.members : partition.in_order;
+    partition.members = without(touched, partition.members);
+    partition.in_order = without(touched, partition.in_order);
+    last_word.insert(last_word.end(), added.begin(), added.end());
+}
+
+void add_exceptions(Partition& partition, std::span<const Selector> removed) {
+    std::set<Selector> present{partition.except.begin(), partition.except.end()};
+    for (const Selector& selector : removed) {
+        if (present.insert(selector).second) partition.except.push_back(selector);
+    }
+}
+
+void amend(Partition& partition, std::span<const Member> added, std::span<const Selector> removed,
+           const HostDirectory& hosts) {
+    restate(partition, added, removed, hosts);
+    if (!has_keywords(partition)) return;
+    // A keyword would select the port again. One that was itself removed is simply gone.
+    std::vector<Selector> ports{removed.begin(), removed.end()};
+    std::erase_if(ports, is_keyword);
+    add_exceptions(partition, ports);
+}
+
+void forget_additions_that_are_said(Partition& amendment, const Partition& written,
+                                    const HostDirectory& hosts) {
+    // Where order matters, a line can be overruled by a later one.
+    if (!written.in_order.empty()) return;
+    std::map<Selector, config::Membership> said;
+    for (const Member& member : written.members)
+        said[member.ports] = std::max(said[member.ports], member.membership);
+    PortSet excepted{hosts};
+    for (const Selector& selector : written.except) excepted.add(selector);
+    std::erase_if(amendment.members, [&](const Member& member) {
+        const auto found = said.find(member.ports);
+        return found != said.end() && found->second == member.membership && !excepted.overlaps(member.ports);
+    });
+}
+
+void forget_removals_that_are_said(Partition& amendment, const Partition& written,
+                                   const HostDirectory& hosts) {
+    PortSet listed{hosts};
+    for (const Member& member : written.mentions()) listed.add(member.ports);
+    const std::set<Selector> excepted{written.except.begin(), written.except.end()};
+    const bool selects_unlisted_ports = has_keywords(written);
+    std::erase_if(amendment.except, [&](const Selector& selector) {
+        if (is_keyword(selector)) return !listed.overlaps(selector);
+        return excepted.contains(selector) || (!selects_unlisted_ports && !listed.may_overlap(selector));
+    });
+}
+
+}  // namespace
+
+bool is_akin(const Partition& one, const Partition& other) {
+    return one.name == other.name || one.pkey == other.pkey;
+}
+
+bool has_akin(const Policy& policy, const Partition& partition) {
+    return std::ranges::any_of(policy.partitions,
+                               [&](const Partition& other) { return is_akin(partition, other); });
+}
+
+bool says_nothing(const Partition& amendment) {
+    return amendment.members.empty() && amendment.except.empty();
+}
+
+void forget_what_is_said(Partition& amendment, const Partition& written, const HostDirectory& hosts) {
+    forget_additions_that_are_said(amendment, written, hosts);
+    forget_removals_that_are_said(amendment, written, hosts);
+}
+
+void forget_ports(Partition& edit, const PortSet& ports, bool keeps_exceptions) {
+    edit.members = without(ports, edit.members);
+    if (!keeps_exceptions) edit.except = without(ports, edit.except);
+}
+
+Policy combine(const Policy& base, const Edits& edits, const HostDirectory& hosts) {
+    Policy policy = partition::with_default_partition(base);
+    std::erase_if(policy.partitions, [&](const Partition& partition) {
+        return partition.pkey != default_partition && has_akin(edits.deleted, partition);
+    });
+    policy.partitions.insert(policy.partitions.end(), edits.created.partitions.begin(),
+                             edits.created.partitions.end());
+    for (const Partition& amendment : edits.amended.partitions) {
+        if (Partition* partition = find_same(policy, amendment)) {
+            amend(*partition, amendment.members, amendment.except, hosts);
+        }
+    }
+    return policy;
+}
+
+void change_members(Revision& revision, const Partition& partition, std::span<const Member> added,
+                    std::span<const Selector> removed, const HostDirectory& hosts) {
+    Edits& edits = revision.edits;
+    Partition* amendment = find_same(edits.amended, partition);
+    if (amendment == nullptr) {
+        // The same name or key may have been another partition's, whose amendments are of no use now.
+        std::erase_if(edits.amended.partitions,
+                      [&](const Partition& old) { return is_akin(old, partition); });
+        amendment =
+            &edits.amended.partitions.emplace_back(Partition{.name = partition.name, .pkey = partition.pkey});
+    }
+    restate(*amendment, added, removed, hosts);
+    add_exceptions(*amendment, removed);
+
+    // Or taking the port out of the file later would not take it out of the partition. Removals are kept
+    // until the files change, since an export made before them may be about to be loaded.
+    Policy unamended = combine(revision.base, {.created = edits.created, .deleted = edits.deleted}, hosts);
+    forget_additions_that_are_said(*amendment, *find_same(unamended, partition), hosts);
+    std::erase_if(edits.amended.partitions, says_nothing);
+}
+
+void set_levels(Revision& revision, const Partition& partition, std::span<const MemberChange> changes,
+                const HostDirectory& hosts) {
+    std::vector<Member> added;
+    std::vector<Selector> removed;
+    for (const MemberChange& change : changes) {
+        if (change.after) added.push_back({change.ports, *change.after});
+        if (!change.after) removed.push_back(change.ports);
+    }
+    change_members(revision, partition, added, removed, hosts);
+    const Levels levels{*partition_with_key(combine(revision.base, revision.edits, hosts), partition.pkey),
+                        hosts};
+    removed.clear();
+    for (const Member& member : added) {
+        if (levels.of(ports_of(member.ports, hosts).front()) > member.membership)
+            removed.push_back(member.ports);
+    }
+    if (!removed.empty()) change_members(revision, partition, {}, removed, hosts);
+}
+
+void delete_partition(Revision& revision, const Partition& partition) {
+    Edits& edits = revision.edits;
+    const auto is_it = [&](const Partition& other) { return is_same(partition, other); };
+    std::erase_if(edits.created.partitions, is_it);
+    std::erase_if(edits.amended.partitions, is_it);
+    // Also of one that the API made, which an export may be about to bring back.
+    if (has_akin(edits.deleted, partition)) return;
+    std::vector<Partition>& deleted = edits.deleted.partitions;
+    if (deleted.size() >= revision.base.partitions.size() + most_spare_deletions) {
+        const auto spare = std::ranges::find_if(
+            deleted, [&](const Partition& gone) { return !has_akin(revision.base, gone); });
+        if (spare != deleted.end()) deleted.erase(spare);
+    }
+    deleted.push_back({.name = partition.name, .pkey = partition.pkey});
+}
+
+std::vector<Partition> hidden_partitions(const Revision& revision) {
+    std::vector<Partition> hidden;
+    std::ranges::copy_if(
+        revision.base.partitions, std::back_inserter(hidden), [&](const Partition& partition) {
+            return partition.pkey != default_partition && has_akin(revision.edits.deleted, partition);
+        });
+    return hidden;
+}
+
+}  // namespace weft::policy

@@ -1,0 +1,39 @@
+// How changes made through the API combine with the files: they are applied on top, and each is forgotten
+// once the files say the same.
+#pragma once
+
+#include <span>
+
+#include "policy/diff.hpp"
+#include "policy/port_set.hpp"
+#include "policy/revision.hpp"
+
+namespace weft::policy {
+
+using partition::HostDirectory;
+
+// With the default partition written out.
+config::Policy combine(const config::Policy& base, const Edits& edits, const HostDirectory& hosts);
+
+// A port is the same port whether it is given by GUID or by its host's name.
+void change_members(Revision& revision, const config::Partition& partition,
+                    std::span<const config::Member> added, std::span<const config::Selector> removed,
+                    const HostDirectory& hosts);
+// Where a keyword would leave a port with more than is asked, the port is removed.
+void set_levels(Revision& revision, const config::Partition& partition, std::span<const MemberChange> changes,
+                const HostDirectory& hosts);
+void delete_partition(Revision& revision, const config::Partition& partition);
+
+// The partitions of the base that were deleted.
+std::vector<config::Partition> hidden_partitions(const Revision& revision);
+
+// They share a name or a key.
+bool is_akin(const config::Partition& one, const config::Partition& other);
+bool has_akin(const config::Policy& policy, const config::Partition& partition);
+
+bool says_nothing(const config::Partition& amendment);
+void forget_what_is_said(config::Partition& amendment, const config::Partition& written,
+                         const HostDirectory& hosts);
+void forget_ports(config::Partition& edit, const PortSet& ports, bool keeps_exceptions);
+
+}  // namespace weft::policy

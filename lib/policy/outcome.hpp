@@ -1,0 +1,17 @@
+// Who gains and who loses what, between two policies on one fabric.
+#pragma once
+
+#include "fabric/snapshot.hpp"
+#include "partition/key_plan.hpp"
+#include "policy/change.hpp"
+
+namespace weft::policy {
+
+// It refuses a policy that does not fit. With no policy before it, the comparison is with the ports' tables.
+Result<Outcome> compare(const partition::Intent* before, const partition::Intent& after,
+                        const fabric::Snapshot& seen, const partition::KeyPasts& pasts);
+
+// Ports that have left since they confirmed a change may be beyond a split, under a standby that lacks it.
+void name_ports_that_left(Outcome& outcome, const fabric::Fabric& fabric);
+
+}  // namespace weft::policy

@@ -1,0 +1,84 @@
+// What the subnet manager works with, in a term and between terms.
+#pragma once
+
+#include "base/log.hpp"
+#include "config/settings.hpp"
+#include "election/election.hpp"
+#include "fabric/snapshot.hpp"
+#include "sm/flap_damper.hpp"
+#include "sm/m_key_keeper.hpp"
+#include "sm/registrations.hpp"
+#include "sm/served_ports.hpp"
+#include "sm/write_permit.hpp"
+#include "state/assignments.hpp"
+
+namespace weft::sm {
+
+using SnapshotPtr = std::shared_ptr<const fabric::Snapshot>;
+
+// A switch, or the manager's own port, whose MasterSMLID is not this manager's LID. A master writes that
+// before any key.
+struct ForeignMark {
+    Guid node;
+    Lid master_sm_lid;
+    bool has_our_m_key = false;
+};
+
+// Where a master's orders come from.
+class PolicySource {
+public:
+    virtual ~PolicySource() = default;
+
+    virtual election::PolicyFacts facts() const = 0;
+    virtual MKeyPolicy m_key_policy() const = 0;
+    virtual fabric::LinkHolds link_holds() const = 0;
+
+    // Before the first Set of a term. False: there is no policy, so the fabric is left to any other manager.
+    virtual Task<bool> begin_term(SnapshotPtr seen) = 0;
+    // In every sweep, between reading and planning. The marks are those that are new since the last call.
+    virtual Task<std::shared_ptr<const partition::Intent>> intent_for(SnapshotPtr seen,
+                                                                      std::vector<ForeignMark> marks) = 0;
+    // Ends when whoever takes over next could tell what is about to be written from a change that it has
+    // missed.
+    virtual Task<> prepare_to_write(bool changes_keys) = 0;
+    // Unless an administrator has changed them meanwhile. It goes on if the caller is cancelled.
+    virtual Task<> update_link_holds(fabric::LinkHolds before, fabric::LinkHolds after) = 0;
+};
+
+// For the other parts of the manager. Any may be left out.
+struct Listeners {
+    std::function<void()> on_snapshot = [] {};  // or on stepping down
+    std::function<void()> on_managers = [] {};
+    std::function<void()> on_takeover = [] {};  // before it looks at what the fabric carries
+    // Unless it is forged or muted.
+    std::function<void(const wire::Mad& trap)> on_trap = [](const wire::Mad& /*trap*/) {};
+    // No port has been activated yet, and the same sweep uses what the listener sets.
+    std::function<void(const std::vector<Guid>& ports)> on_new_ports = [](const auto& /*ports*/) {};
+    std::function<void(Guid standby)> on_better_standby = [](Guid /*standby*/) {};
+};
+
+struct Context {
+    EventLoop& loop;
+    mad::Dispatcher& dispatcher;
+    state::AssignmentKeeper& assignments;
+    Events& events;
+    Log log;
+
+    config::SmSettings settings;
+    PolicySource* policy = nullptr;  // none for an observer
+    Listeners listeners;
+
+    mad::SmpClient smp{loop, dispatcher, {}};
+    Inventory inventory;
+    OwnPortCheck own_port{loop, smp, inventory};
+    SweepScheduler scheduler;
+    SnapshotPtr snapshot;
+
+    std::unique_ptr<Worker> planner = loop.make_worker("planner");
+    Registrations registrations{*planner};
+    ServedPorts served_ports;
+    FlapDamper flaps{loop, events};
+    std::optional<routing::Routes> fresh_routes;  // for the next plan to go on from
+};
+
+}  // namespace weft::sm

@@ -1,0 +1,188 @@
+#include "sm/master_term.hpp"
+
+#include <algorithm>
+
+#include "sm/hold_edits.hpp"
+#include "sm/reporting.hpp"
+#include "sm/snapshot_builder.hpp"
+#include "sm/write_holds.hpp"
+
+namespace weft::sm {
+namespace {
+
+// Everything has just been read or written.
+constexpr Duration rest_before_verifying = 30s;
+
+}  // namespace
+
+Task<Result<bool>> MasterTerm::begin() {
+    // A rival may have led and died while this manager was still looking. The local port then names it.
+    Result<> read = co_await access_.read_port(*inventory_.local_port());
+    if (read) read = co_await Discovery{access_}.observe({.reads_keys = true});
+    if (!read) co_return fail(read.error());
+    const bool has_policy =
+        co_await context_.policy->begin_term(planning_snapshot_of(inventory_, *context_.snapshot));
+    if (!has_policy) co_return false;
+
+    co_await m_keys_.unlock(context_.policy->m_key_policy());
+    context_.listeners.on_takeover();
+    co_await light_sweep_.acknowledge_changes();
+    read = co_await discover();
+    if (!read) co_return fail(read.error());
+    co_await context_.registrations.take_over(access_);
+    co_return true;
+}
+
+Task<Result<>> MasterTerm::discover() {
+    permit_.begin_sweep();
+    const Result<> read = co_await Discovery{access_}.observe({.as_master = true, .reads_keys = true});
+    if (!read) co_return read;
+    co_await m_keys_.unlock(context_.policy->m_key_policy());
+    m_keys_.record_exposure();
+    co_return read;
+}
+
+std::vector<ForeignMark> MasterTerm::take_new_marks() {
+    const std::set<Guid> before = std::exchange(marked_by_others_, {});
+    std::vector<ForeignMark> marks;
+    for (const Device* relay : inventory_.reachable_relays()) {
+        const PortRecord& port =
+            relay->is_switch() ? relay->ports.front() : inventory_[*inventory_.local_port()];
+        if (!port.info || !is_unicast(port.info->sm_lid) || port.info->sm_lid == inventory_.own_lid())
+            continue;
+        marked_by_others_.insert(relay->guid());
+        if (!before.contains(relay->guid()))
+            marks.push_back({relay->guid(), port.info->sm_lid, m_keys_.is_ours(port, relay->is_switch())});
+    }
+    return marks;
+}
+
+Task<> MasterTerm::make_next_plan(SnapshotPtr seen, std::shared_ptr<const partition::Intent> intent,
+                                  fabric::LinkHolds holds) {
+    const Orders orders{.lmc = static_cast<std::uint8_t>(context_.settings.lmc),
+                        .holds = std::move(holds),
+                        .stuck_cables = plan_ ? stuck_cables_ : stuck_cables_in(*seen->fabric),
+                        .routes = std::exchange(context_.fresh_routes, {})};
+    auto job = [seen, intent, orders, assignments = context_.assignments.all(), previous = plan_] {
+        return std::make_shared<const Plan>(make_plan(*seen, *intent, *assignments, orders, previous.get()));
+    };
+    plan_ = co_await compute_on(*context_.planner, std::move(job));
+    context_.assignments.remember({plan_->new_leases, plan_->keys.changed_pasts}, plan_->key_records);
+}
+
+Task<> MasterTerm::program() {
+    PolicySource& policy = *context_.policy;
+    std::vector<ForeignMark> marks = take_new_marks();
+    // The other side of a split has come back, and its master may have written to this side too.
+    if (plan_ && !marks.empty()) inventory_.distrust();
+    if (permit_.is_revoked()) co_return;
+
+    SnapshotPtr seen = planning_snapshot_of(inventory_, *context_.snapshot);
+    if (!plan_) seen = co_await with_held_routes(access_, *seen);
+    const std::shared_ptr<const partition::Intent> intent =
+        co_await policy.intent_for(seen, std::move(marks));
+    m_keys_.plan_keys(policy.m_key_policy());
+    if (const std::vector<Guid> ports = context_.served_ports.find_new_ports(inventory_, *seen->fabric);
+        !ports.empty())
+        context_.listeners.on_new_ports(ports);
+    context_.flaps.observe(seen->fabric);
+    // A disabled switch is held at every cable that it is seen to have, so that all can be enabled again.
+    co_await policy.update_link_holds(policy.link_holds(),
+                                      with_new_far_ends(policy.link_holds(), *seen->fabric));
+    fabric::LinkHolds holds = policy.link_holds();
+    std::ranges::move(context_.flaps.holds(), std::back_inserter(holds));
+    co_await make_next_plan(seen, intent, holds);
+    co_await policy.prepare_to_write(!plan_->key_records.empty());
+
+    Writing writing{access_, *plan_, context_.settings.subnet_prefix};
+    co_await write_plan(writing, context_.registrations, *context_.planner);
+    settle_key_records(writing);
+    context_.served_ports.note_served(inventory_, *plan_->fabric, !has_brought_fabric_up_);
+    const PollResult meanwhile = co_await light_sweep_.prove_new_links();
+    if (meanwhile != PollResult::quiet || writing.met_change)
+        context_.scheduler.soon(context_.loop.now(), "change during the last pass");
+    stuck_cables_ = stuck_cables_after(writing);
+    if (stuck_cables_ != plan_->stuck_cables)
+        context_.scheduler.soon(context_.loop.now(), "a cable is slow to become Active");
+
+    problems_ = plan_->problems;
+    std::ranges::move(lane_problems(writing), std::back_inserter(problems_));
+    unconfirmed_ = {ports_without_planned_keys(writing), ports_without_planned_lanes(writing)};
+    co_await carry_out_holds(writing, std::move(holds));
+    report(problems_, {"write_failed", "devices did not take their configuration"}, writing.failures);
+    unconfirmed_.is_any = writing.restarted_links || !writing.failures.empty() ||
+                          !unconfirmed_.keys.empty() || !unconfirmed_.lanes.empty() ||
+                          std::ranges::any_of(inventory_.reachable_relays(), &Device::has_idle_port0);
+    has_brought_fabric_up_ = has_brought_fabric_up_ || !writing.restarted_links;
+}
+
+void MasterTerm::settle_key_records(const Writing& writing) {
+    partition::KeyRecords settled;
+    for (const auto& [id, record] : plan_->key_records) {
+        const fabric::PortIndex port = *writing.fabric().find_port(id);
+        if (record.is_settled() || !has_planned_keys(writing, port) ||
+            !has_planned_keys(writing, writing.fabric()[port].peer.value_or(port)))
+            continue;
+        settled[id] = {record.host, record.planned, record.planned};
+    }
+    context_.assignments.remember({}, std::move(settled));
+}
+
+Task<> MasterTerm::carry_out_holds(Writing& writing, fabric::LinkHolds holds) {
+    HoldProgress progress =
+        co_await write_holds(writing, holds, context_.registrations.tables_for(plan_->routes));
+    const auto is_finished = [&](const auto& hold) {
+        return std::ranges::count(progress.finished, hold) > 0;
+    };
+    fabric::LinkHolds left = context_.policy->link_holds();
+    std::erase_if(left, is_finished);
+    co_await context_.policy->update_link_holds(context_.policy->link_holds(), std::move(left));
+    std::erase_if(holds, is_finished);
+    std::ranges::move(hold_problems(with_use_marked(std::move(holds), *plan_->fabric, plan_->avoidance)),
+                      std::back_inserter(problems_));
+    unconfirmed_.has_switched_ports = progress.switched_ports;
+    unconfirmed_.routes = std::move(progress.awaiting);
+    if (progress.switched_ports)
+        context_.scheduler.soon(context_.loop.now(), "ports were disabled or enabled");
+}
+
+Task<> MasterTerm::program_registrations() {
+    DeviceAccess hasty{context_.smp, inventory_, &permit_, mad::Patience::brief};
+    Writing writing{hasty, *plan_, context_.settings.subnet_prefix, &context_.scheduler};
+    co_await context_.registrations.write(writing);
+    if (writing.met_silence || (!writing.failures.empty() && !unconfirmed_.is_any))
+        context_.scheduler.soon(context_.loop.now(), "groups or aliases left unwritten");
+}
+
+Task<> MasterTerm::renew_leases() {
+    const PollResult result = co_await m_keys_.renew_leases();
+    if (result == PollResult::changed)
+        context_.scheduler.soon(context_.loop.now(), "change found while renewing leases");
+}
+
+Task<> MasterTerm::verify_next_share() {
+    if (context_.loop.now() < began_ + rest_before_verifying) co_return;
+    const auto shares = static_cast<std::size_t>(
+        std::max<Duration::rep>(context_.settings.verify_interval / context_.settings.poll_interval, 1));
+    const Verification found = co_await look_for_drift(verification_round_.next_share(*plan_, shares));
+    if (!found.drift.empty() || !found.unread.empty()) context_.scheduler.soon(context_.loop.now(), "drift");
+    co_await context_.registrations.look_for_leftovers(access_, shares);
+}
+
+Task<Verification> MasterTerm::look_for_drift(std::vector<fabric::PortIndex> ports) {
+    Writing writing{access_, *plan_, context_.settings.subnet_prefix};
+    Verification found = co_await read_back(writing, std::move(ports));
+    record_drift(context_.events, *plan_->fabric, found);
+    co_return found;
+}
+
+std::vector<Problem> MasterTerm::problems_of(const fabric::Fabric& fabric) const {
+    std::vector<Problem> all;
+    if (has_brought_fabric_up_) {
+        all = configuration_problems(fabric, *plan_->fabric, plan_->virtual_fabrics.size() > 1);
+        std::ranges::move(m_keys_.problems(fabric), std::back_inserter(all));
+    }
+    return all;
+}
+
+}  // namespace weft::sm

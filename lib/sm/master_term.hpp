@@ -1,0 +1,73 @@
+// One term of office: all that a manager knows and does only while it is master and trusts what it has read.
+// When it loses that trust the term is destroyed, with whatever it has queued, and nothing is left to reset.
+#pragma once
+
+#include <set>
+
+#include "sm/context.hpp"
+#include "sm/discovery.hpp"
+#include "sm/verify.hpp"
+
+namespace weft::sm {
+
+// What the devices had not confirmed at the end of the last sweep.
+struct Unconfirmed {
+    std::vector<Guid> keys;           // end ports, in order
+    std::vector<std::string> lanes;   // the labels of ports
+    std::vector<std::string> routes;  // of switches, and of ports that are to be disabled or enabled
+    bool has_switched_ports = false;  // so the fabric must be looked at again
+    bool is_any = false;
+};
+
+class MasterTerm {
+public:
+    explicit MasterTerm(Context& context) : context_(context) {}
+
+    WritePermit& permit() { return permit_; }
+    const WritePermit& permit() const { return permit_; }
+    LightSweep& light_sweep() { return light_sweep_; }
+    // False if there is no policy, and nothing was written.
+    Task<Result<bool>> begin();
+
+    // The steps of a sweep.
+    Task<Result<>> discover();
+    Task<> program();
+
+    // Between sweeps. The first trusts the plan and the inventory, and leaves whatever goes wrong to a sweep.
+    Task<> program_registrations();
+    Task<> renew_leases();
+    Task<Verification> verify_all() { return look_for_drift(ports_with_keys(*plan_)); }
+    Task<> verify_next_share();
+
+    bool has_brought_fabric_up() const { return has_brought_fabric_up_; }
+    const std::shared_ptr<const Plan>& plan() const { return plan_; }  // null before the first
+    const Unconfirmed& unconfirmed() const { return unconfirmed_; }
+    std::vector<Problem> problems_of(const fabric::Fabric& fabric) const;  // which another sweep may mend
+    const std::vector<Problem>& problems_of_plan() const { return problems_; }
+
+private:
+    std::vector<ForeignMark> take_new_marks();
+    Task<> make_next_plan(SnapshotPtr seen, std::shared_ptr<const partition::Intent> intent,
+                          fabric::LinkHolds holds);
+    void settle_key_records(const Writing& writing);
+    Task<> carry_out_holds(Writing& writing, fabric::LinkHolds holds);
+    Task<Verification> look_for_drift(std::vector<fabric::PortIndex> ports);
+
+    Context& context_;
+    Inventory& inventory_ = context_.inventory;
+    TimePoint began_ = context_.loop.now();
+    WritePermit permit_{context_.loop, context_.smp, inventory_, context_.own_port};
+    DeviceAccess access_{context_.smp, inventory_, &permit_};
+    LightSweep light_sweep_{access_};
+    MKeyKeeper m_keys_{context_.loop, access_, context_.events};
+    VerificationRound verification_round_;
+
+    std::set<Guid> marked_by_others_;
+    std::shared_ptr<const Plan> plan_;
+    std::vector<PortId> stuck_cables_;
+    Unconfirmed unconfirmed_;
+    std::vector<Problem> problems_;
+    bool has_brought_fabric_up_ = false;
+};
+
+}  // namespace weft::sm

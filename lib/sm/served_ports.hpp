@@ -1,0 +1,30 @@
+// Which running hosts have to be sent ClientReregister, because this manager may not know what they have
+// registered.
+#pragma once
+
+#include <optional>
+#include <unordered_set>
+#include <vector>
+
+#include "sm/inventory.hpp"
+
+namespace weft::sm {
+
+class ServedPorts {
+public:
+    // A standby is sent what the hosts register, or its takeover changes their MasterSMLID.
+    void stand_by() { served_.reset(); }
+    void doubt_all() { doubts_all_ = true; }
+
+    // Before writing. It marks the ports that have run out of this manager's reach, and gives those that are
+    // not Active, which have lost whatever they had registered.
+    std::vector<Guid> find_new_ports(Inventory& inventory, const fabric::Fabric& fabric);
+    // After writing. What a port confirmed in an earlier term may have reached another.
+    void note_served(const Inventory& inventory, const fabric::Fabric& fabric, bool is_new_term);
+
+private:
+    std::optional<std::unordered_set<Guid>> served_;
+    bool doubts_all_ = false;
+};
+
+}  // namespace weft::sm

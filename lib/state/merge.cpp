@@ -1,0 +1,109 @@
+#include "state/merge.hpp"
+
+#include <algorithm>
+
+#include "policy/merge.hpp"
+
+namespace weft::state {
+namespace {
+
+constexpr std::size_t most_losses = 256;
+
+bool wins(const State& ours, const State& theirs, bool runs_the_fabric) {
+    if (ours.includes(theirs.revised_at)) return true;
+    if (theirs.includes(ours.revised_at)) return false;
+    const bool are_related = std::ranges::any_of(
+        ours.included, [&](const auto& entry) { return theirs.included.contains(entry.first); });
+    if (!are_related) return runs_the_fabric || ours.revision->number >= theirs.revision->number;
+    return std::pair{ours.revised_in, ours.revised_at.writer} >
+           std::pair{theirs.revised_in, theirs.revised_at.writer};
+}
+
+// The loser's pins fill the winner's gaps, and a pin that an administrator took away stays away.
+std::vector<policy::Pin> pins_to_add(const policy::Pins& winners, const Branch& loser) {
+    std::set<std::string> names;
+    for (const auto& [port, pin] : winners) names.insert(pin.name);
+    std::vector<policy::Pin> pins;
+    for (const auto& [port, pin] : *loser.state.pins) {
+        const auto known = winners.find(port);
+        if (known == winners.end() || (known->second.name.empty() && !pin.name.empty()))
+            pins.push_back({port, pin.name, pin.trusted && !names.contains(pin.name)});
+    }
+    for (const Audit& audit : loser.trail) {
+        std::ranges::copy_if(audit.pins, std::back_inserter(pins), [&](const policy::Pin& pin) {
+            const auto last = loser.state.pins->find(pin.port);
+            return !pin.trusted && last != loser.state.pins->end() && last->second == pin;
+        });
+    }
+    return pins;
+}
+
+// A link that either has taken out of use stays out.
+std::optional<fabric::LinkHolds> holds_of_both(const State& winner, const State& loser) {
+    if (winner.includes(loser.holds_changed_at)) return std::nullopt;
+    if (loser.includes(winner.holds_changed_at)) return loser.holds;
+    const auto strength = [](const fabric::LinkHold& hold) {
+        return std::pair{hold.kind == fabric::HoldKind::disabled, hold.kind == fabric::HoldKind::drained};
+    };
+    fabric::LinkHolds holds = winner.holds;
+    for (const fabric::LinkHold& hold : loser.holds) {
+        const auto same =
+            std::ranges::find_if(holds, [&](const auto& other) { return other.port.id == hold.port.id; });
+        if (same == holds.end()) {
+            holds.push_back(hold);
+        } else if (strength(hold) > strength(*same)) {
+            *same = hold;
+        }
+    }
+    return holds;
+}
+
+void merge_policies(Merge& result, const Branch& loser, partition::HostDirectory hosts) {
+    const State& winner = result.base;
+    policy::Pins pins = *winner.pins;
+    update(pins, result.command.pins);
+    hosts.merge(policy::directory_of({}, pins, {}));
+
+    policy::Diff changes;
+    std::vector<std::string> losses = winner.losses;
+    for (const Audit& audit : loser.trail) {
+        changes.insert(changes.end(), audit.diff.begin(), audit.diff.end());
+        const auto is_lost = [&](const policy::Pin& pin) { return pin.trusted && pins[pin.port] != pin; };
+        if (std::ranges::any_of(audit.pins, is_lost)) losses.push_back(audit.what);
+    }
+    policy::Merged merged = policy::merge(*winner.revision, *loser.state.revision, changes, hosts);
+    for (const std::vector<std::string>& more : {loser.state.losses, describe(merged.lost)}) {
+        std::ranges::copy_if(more, std::back_inserter(losses),
+                             [&](const std::string& loss) { return std::ranges::count(losses, loss) == 0; });
+    }
+    losses.resize(std::min(losses.size(), most_losses));
+    merged.revision.number = std::max(winner.revision->number, loser.state.revision->number) + 1;
+    result.command.revision = patch_between(*winner.revision, merged.revision);
+    result.command.losses = std::move(losses);
+    result.removals = std::move(merged.removals);
+}
+
+}  // namespace
+
+Merge merge(const Branch& ours, const Branch& theirs, bool runs_the_fabric, partition::HostDirectory hosts) {
+    const bool ours_wins = wins(ours.state, theirs.state, runs_the_fabric);
+    const State& winner = (ours_wins ? ours : theirs).state;
+    const Branch& loser = ours_wins ? theirs : ours;
+    Merge result{
+        .base = winner, .ours_wins = ours_wins, .is_contested = !winner.includes(loser.state.revised_at)};
+    result.command.pins = pins_to_add(*winner.pins, loser);
+    result.command.holds = holds_of_both(winner, loser.state);
+    result.command.managers = loser.state.managers;
+    // Every manager's files are then compared with the base afresh.
+    result.command.reads_files = !winner.includes(loser.state.files_read_at);
+    if (result.is_contested) merge_policies(result, loser, std::move(hosts));
+
+    State& base = result.base;
+    for (const auto& [writer, index] : loser.state.included)
+        base.included[writer] = std::max(base.included[writer], index);
+    base.head = {{}, std::max(winner.head.index, loser.state.head.index)};
+    base.term = std::max(winner.term, loser.state.term);
+    return result;
+}
+
+}  // namespace weft::state

@@ -1,0 +1,114 @@
+#include "state/replica.hpp"
+
+namespace weft::state {
+namespace {
+
+// A standby that was master after this manager, or whose log is ahead, passes its own doubts on.
+Marks after_meeting(Marks ours, const Delta& theirs, bool is_ahead, const Meeting& meeting) {
+    ours.has_claim = ours.has_claim || theirs.marks.has_claim;
+    const bool was_awaited = ours.awaited.erase(meeting.standby) > 0;
+    if (!was_awaited && !is_ahead) return ours;
+    const bool awaits_us = theirs.marks.awaited.contains(meeting.self);
+    if (is_ahead && !awaits_us) ours.awaited.erase(lost_entries);
+    if (theirs.state->head == LogPosition{}) ours.awaited.insert(meeting.standby);
+    for (const Guid manager : theirs.marks.awaited) {
+        if (manager != meeting.self) ours.awaited.insert(manager == lost_entries ? meeting.standby : manager);
+    }
+    ours.is_on_hold = theirs.marks.is_on_hold && !awaits_us;
+    return ours;
+}
+
+partition::KeyRecords later_records(partition::KeyRecords theirs, const partition::KeyRecords& ours) {
+    std::erase_if(theirs, [&](const auto& entry) {
+        const auto own = ours.find(entry.first);
+        return own != ours.end() && own->second.time >= entry.second.time;
+    });
+    return theirs;
+}
+
+}  // namespace
+
+Result<> Replica::load() {
+    WEFT_TRY(log.load());
+    marks.load();
+    return assignments.load();
+}
+
+Task<Result<Delta>> Replica::whole(Included known) {
+    Delta delta{.state = *log.state(), .assignments = *assignments.all(), .marks = marks.get()};
+    Result<std::vector<Audit>> trail = co_await log.trail(std::move(known));
+    if (!trail) co_return fail(trail.error());
+    delta.trail = *std::move(trail);
+    co_return delta;
+}
+
+Task<Result<>> Replica::adopt(Delta delta, Guid master) {
+    const StatePtr before = log.state();
+    if (delta.state && !delta.state->includes(before->head))
+        co_return fail(ErrorCode::conflict, "its log lacks entries that this manager has");
+    Marks doubts = std::move(delta.marks);
+    doubts.awaited.erase(lost_entries);
+    doubts.awaited.insert(master);
+    // The doubts about the old log go only once the new one is on its way to the disk.
+    Marks meanwhile = marks.get();
+    meanwhile.awaited.insert(master);
+    marks.set(std::move(meanwhile));
+    assignments.remember(std::move(delta.assignments));
+
+    Result<> outcome;
+    if (delta.state) ++defeats_;
+    if (delta.state && delta.state->head != before->head)
+        co_await log.replace(*std::move(delta.state), std::move(delta.trail));
+    outcome = co_await log.append(std::move(delta.entries));
+    if (outcome) marks.set(std::move(doubts));
+    co_await assignments.flush();
+    co_return outcome;
+}
+
+Task<Result<>> Replica::merge(Delta theirs, Meeting meeting) {
+    const bool is_ahead = !log.state()->includes(theirs.state->head);
+    assignments.remember(
+        {.key_records = later_records(theirs.assignments.key_records, assignments.all()->key_records)});
+    Result<> outcome;
+    Branch branch{*theirs.state, std::move(theirs.trail)};
+    if (is_ahead) outcome = co_await merge_logs(std::move(branch), meeting);
+    if (!outcome) co_return outcome;
+    marks.set(after_meeting(marks.get(), theirs, is_ahead, meeting));
+
+    const std::set<Guid> both{meeting.self, meeting.standby};
+    if (std::ranges::includes(log.state()->managers, both)) co_return outcome;
+    std::vector<Entry> entries{{log.next_position(), {.managers = both}}};
+    co_return co_await log.append(std::move(entries));
+}
+
+Task<Result<>> Replica::merge_logs(Branch theirs, const Meeting& meeting) {
+    const StatePtr ours = log.state();
+    if (theirs.state.includes(ours->head)) {
+        ++defeats_;
+        co_await log.replace(std::move(theirs.state), std::move(theirs.trail));
+        co_return Result<>{};
+    }
+    Result<std::vector<Audit>> trail = co_await log.trail(theirs.state.included);
+    if (!trail) co_return fail(trail.error());
+    auto job = [own = Branch{*ours, *std::move(trail)}, theirs, meeting] {
+        return state::merge(own, theirs, meeting.applies_policy, meeting.hosts);
+    };
+    Merge merged = co_await compute_on(disk_, std::move(job));
+
+    const LogPosition position{log.next_position().writer,
+                               wire::LogIndex{merged.base.head.index.value() + 1}};
+    Result<State> state = after(std::move(merged.base), {position, merged.command});
+    if (!state) co_return fail(state.error());
+    if (merged.is_contested) {
+        const std::string what = fmt::format("merge the log of the manager on {}, whose policy {}",
+                                             meeting.standby_name, merged.ours_wins ? "loses" : "wins");
+        events_.record({.kind = "policy_changed", .level = LogLevel::warning, .message = "policy: " + what});
+        theirs.trail.push_back({position, loop_.wall_now(), std::string{the_daemon}, what,
+                                state->revision->number, "", merged.removals});
+    }
+    if (merged.is_contested || !merged.ours_wins) ++defeats_;
+    co_await log.replace(*std::move(state), std::move(theirs.trail));
+    co_return Result<>{};
+}
+
+}  // namespace weft::state

@@ -1,1 +1,0 @@
-weft_module(USES base wire fabric config partition store sm)
