@@ -1,5 +1,5 @@
 # Who may talk to whom. Check an edit with `weftd --check`, and apply it with `weftctl reload`.
-# A file with any error is refused whole, and the policy in force stays.
+# A file with any error, or in conflict with a change made through weftctl, is refused whole. The policy in force stays.
 # Files named partitions.d/*.yaml beside this one add more partitions.
 #
 # Two ports can talk if they share a partition and at least one of them is a full member of it.

@@ -35,13 +35,15 @@ install(FILES schemas/partitions.schema.json ${top}/config/weft.yaml ${top}/conf
         DESTINATION ${shared})
 install(DIRECTORY ${top}/config/prometheus ${top}/config/grafana DESTINATION ${shared} PATTERN *-test.yaml EXCLUDE)
 install(DIRECTORY ${top}/docs/ ${top}/examples DESTINATION ${CMAKE_INSTALL_DOCDIR})
-# The README is the manual's index, and lies beside the pages once it is installed.
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${top}/README.md)
-file(READ ${top}/README.md index)
-string(REPLACE "](docs/" "](" index "${index}")
-string(REPLACE "[BSD 2-Clause licence](LICENSE)" "BSD 2-Clause licence" index "${index}")
-file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/README.md "${index}")
-install(FILES ${CMAKE_CURRENT_BINARY_DIR}/README.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
+# The README is the manual's index. It and the changelog lie beside the pages once they are installed.
+foreach(page README.md CHANGELOG.md)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${top}/${page})
+  file(READ ${top}/${page} text)
+  string(REPLACE "](docs/" "](" text "${text}")
+  string(REPLACE "[BSD 2-Clause licence](LICENSE)" "BSD 2-Clause licence" text "${text}")
+  file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/${page} "${text}")
+  install(FILES ${CMAKE_CURRENT_BINARY_DIR}/${page} DESTINATION ${CMAKE_INSTALL_DOCDIR})
+endforeach()
 
 install(FILES ${top}/systemd/weft.sysusers DESTINATION lib/sysusers.d RENAME weft.conf)
 install(FILES ${top}/systemd/70-weft.rules DESTINATION ${WEFT_SYSTEM_LIBDIR}/udev/rules.d)
