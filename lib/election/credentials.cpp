@@ -76,8 +76,8 @@ void Credentials::appraise(SmRecord& other, bool gives_order) const {
     const bool has_the_key = !other.was_heard || is_peer || other.sm_key == secrets.sm_key ||
                              (!gives_order && other.sm_key == 0 && lists(other.guid));
     other.standing = has_the_key ? Standing::accepted : Standing::other_key;
-    if (!other.is_enrolled && (!listed.empty() || (has_tenants && has_claim)))
-        other.standing = Standing::unlisted;
+    const bool keeps_fabric = has_tenants && (has_claim || (is_master && other.kind == PeerKind::foreign));
+    if (!other.is_enrolled && (!listed.empty() || keeps_fabric)) other.standing = Standing::unlisted;
 }
 
 // Ports keep their keys across upgrades, so this recipe is permanent.

@@ -23,6 +23,7 @@ struct Credentials {
     std::set<Guid> known_peers;  // they have proved the secret before
     bool has_tenants = false;
     bool has_claim = false;
+    bool is_master = false;
 
     bool lists(Guid port) const;
     // Sets is_enrolled and the standing. A manager is enrolled if it is listed, or proves the secret.

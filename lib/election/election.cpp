@@ -49,6 +49,7 @@ void Election::review_credentials() {
     credentials_.known_peers = std::move(facts.known_peers);
     credentials_.has_tenants = facts.has_tenants;
     credentials_.has_claim = facts.has_claim;
+    credentials_.is_master = self_.is_master();
     table_.review_standings();
 }
 
@@ -125,7 +126,8 @@ Task<> Election::survey() {
     ++self_.activity;
     if (table_.all().empty()) watched_at_ = loop_.now();
     review_credentials();
-    table_.follow_subnet();
+    for (const Guid asker : askers_) listener_.look_at(asker, "a manager has appeared");
+    table_.follow_subnet(std::exchange(askers_, {}));
     table_changed_.notify_all();
     std::vector<std::pair<Guid, Patience>> questions;
     for (const SmRecord& other : table_.all()) {
@@ -241,11 +243,11 @@ Task<Result<>> Election::hand_over(Guid successor, bool is_ordered) {
     const wire::SmInfoWithCard as_master = shown_to(successor, wire::SmControl::handover);
     const bool is_rival = find(successor) != nullptr && find(successor)->is_master();
     const std::string label = subnet_.label_of(successor);
-    table_.assume_master(successor);
+    table_.assume(successor, SmState::master);
     follow(successor);
     const Result<> told = co_await table_.tell(successor, wire::SmControl::handover, as_master);
     if (told || is_rival) {
-        table_.assume_master(successor);
+        table_.assume(successor, SmState::master);
         events_.record({.kind = "handover", .message = "handed the fabric over to " + label});
         co_return Result<>{};
     }

@@ -65,7 +65,7 @@ public:
     // The master that it followed to the end, if that one answered within `time_of_trust` of the end and, if
     // a peer, has sent it a copy. It is given once.
     std::optional<SmRecord> take_predecessor();
-    Duration time_of_trust() const { return master_timeout_ + 1s; }
+    Duration time_of_trust() const { return master_timeout_ + 2s; }
 
     void serve(const mad::Packet& sm_info_request);
 
@@ -132,6 +132,7 @@ private:
     Guid copied_from_;
     SmRecord last_handover_;  // its sender, as it was then
     std::set<Guid> passed_over_;
+    std::set<Guid> askers_;                   // unknown managers, since the last survey
     std::map<Guid, TimePoint> disabled_at_;   // by this manager
     std::map<Guid, TimePoint> rivals_until_;  // how long each is waited for
 

@@ -34,7 +34,7 @@ std::vector<Problem> manager_problems(const fabric::Fabric& fabric, const Electi
     report_those(
         {"standby_not_enrolled",
          "managers cannot stand in for each other until `weftctl enrol` is run on the master, and then "
-         "`weftctl enrol TOKEN` on the standby"},
+         "`weftctl enrol TOKEN` on the standby, or both have the same shared_secret"},
         needs_enrolling);
     report_those({"stranger_is_master", "a manager that is not enrolled is master"}, [&](const auto& other) {
         return claims_the_fabric(other) && other.standing != Standing::other_key && !is_known_here(other) &&
@@ -64,13 +64,15 @@ std::vector<Problem> manager_problems(const fabric::Fabric& fabric, const Electi
             return other.kind == PeerKind::weft && other.presence == Presence::answering &&
                    (self.has_given_secret || other.has_given_secret);
         });
-    report_those({"policies_differ", "managers have another policy, and could not take over with it",
-                  has_tenants ? Problem::Severity::error : warning},
-                 [&](const auto& other) {
-                     return other.takes_part() && other.kind == PeerKind::weft && !needs_enrolling(other) &&
-                            std::min(other.state, self.state) >= wire::SmState::standby &&
-                            other.policy_digest != self.policy_digest;
-                 });
+    report_those(
+        {"policies_differ",
+         "managers have another policy, and could not take over with it; `weftctl enrol` keeps them in step",
+         has_tenants ? Problem::Severity::error : warning},
+        [&](const auto& other) {
+            return other.takes_part() && other.kind == PeerKind::weft && !needs_enrolling(other) &&
+                   std::min(other.state, self.state) >= wire::SmState::standby &&
+                   other.policy_digest != self.policy_digest;
+        });
     return problems;
 }
 

@@ -31,8 +31,11 @@ void RemoteSmTable::review_standings() {
     for (SmRecord& record : records_) credentials_.appraise(record);
 }
 
-void RemoteSmTable::follow_subnet() {
+void RemoteSmTable::follow_subnet(std::set<Guid> askers) {
     std::vector<Guid> ports = subnet_.other_sm_ports();
+    for (const Guid port : ports) askers.erase(port);
+    std::ranges::copy_if(askers, std::back_inserter(ports),
+                         [this](Guid port) { return subnet_.find(port).has_value(); });
     std::ranges::stable_sort(ports, {}, [this](Guid port) {
         return std::pair{!credentials_.lists(port) && !credentials_.known_peers.contains(port),
                          !ports_.contains(port)};
@@ -107,14 +110,24 @@ void RemoteSmTable::note_answer(const wire::SmInfoWithCard& answer) {
     std::ranges::sort(records_, outranks);
 }
 
+// One miss proves nothing after a gap in which this manager did not ask.
+bool RemoteSmTable::is_overdue(const SmRecord& record) const {
+    const Duration patience = record.kind == PeerKind::foreign ? foreign_master_timeout_ : master_timeout_;
+    return record.presence != Presence::answering && loop_.now() >= record.last_heard + patience;
+}
+
+bool RemoteSmTable::give_up_on_overdue() {
+    const auto overdue = std::ranges::find_if(records_, [this](const SmRecord& record) {
+        return record.presence == Presence::silent && is_overdue(record);
+    });
+    if (overdue != records_.end()) overdue->presence = Presence::given_up;
+    return overdue != records_.end();
+}
+
 void RemoteSmTable::note_silence(Guid manager, bool is_gone) {
     SmRecord* record = record_of(manager);
     if (record == nullptr) return;
-    const Duration patience = record->kind == PeerKind::foreign ? foreign_master_timeout_ : master_timeout_;
-    // One miss proves nothing after a gap in which this manager did not ask.
-    const bool is_overdue =
-        record->presence != Presence::answering && loop_.now() >= record->last_heard + patience;
-    record->presence = is_overdue ? Presence::given_up : Presence::silent;
+    record->presence = is_overdue(*record) ? Presence::given_up : Presence::silent;
     if (is_gone) record->presence = Presence::gone;
 }
 
@@ -132,8 +145,8 @@ Task<Result<>> RemoteSmTable::tell(Guid manager, wire::SmControl control, wire::
     co_return Result<>{};
 }
 
-void RemoteSmTable::assume_master(Guid manager) {
-    if (SmRecord* record = record_of(manager)) record->state = wire::SmState::master;
+void RemoteSmTable::assume(Guid manager, wire::SmState state) {
+    if (SmRecord* record = record_of(manager)) record->state = state;
 }
 
 }  // namespace weft::election

@@ -32,18 +32,20 @@ public:
     std::span<const SmRecord> all() const { return records_; }
     const SmRecord* find(Guid manager) const;
 
-    // After the fabric has been read.
-    void follow_subnet();
+    // After the fabric has been read. `askers` have said that they are managers since their ports were read.
+    void follow_subnet(std::set<Guid> askers);
     void clear();
+    bool give_up_on_overdue();  // false if none is
 
     // `self` says who asks.
     Task<> ask(Guid manager, wire::SmInfo self, mad::Patience patience);
     Task<Result<>> tell(Guid manager, wire::SmControl control, wire::SmInfoWithCard self);
-    void assume_master(Guid manager);
+    void assume(Guid manager, wire::SmState state);  // until it answers
 
 private:
     const EndPort* port_of(Guid manager);
     SmRecord* record_of(Guid manager);
+    bool is_overdue(const SmRecord& record) const;
     void note_answer(const wire::SmInfoWithCard& answer);
     void note_silence(Guid manager, bool is_gone);
 

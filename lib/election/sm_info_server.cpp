@@ -107,6 +107,9 @@ wire::Mad Election::answer(const mad::Packet& sm_info_request) {
     const bool is_newcomer =
         sent.info.guid != Guid{} && sent.info.guid != self_.guid && table_.find(sent.info.guid) == nullptr;
     if (is_newcomer && origin.last_known) look_at_newcomer(*origin.last_known);
+    if (is_newcomer && origin.port.value_or(sent.info.guid) == sent.info.guid &&
+        askers_.size() < most_managers)
+        askers_.insert(sent.info.guid);
     bool is_obeyed = true;
     if (header.method == wire::Method::set) {
         const bool is_control = header.modifier >= static_cast<unsigned>(SmControl::handover) &&
@@ -155,7 +158,10 @@ bool Election::accept_handover(const SmRecord& sender) {
         loop_.now() < last_handover_.last_heard + time_of_repeats && self_.is_master())
         return true;
     // Its own discovery will find that the fabric has no master.
-    if (state() == SmState::discovering) return true;
+    if (state() == SmState::discovering) {
+        if (sender.kind == PeerKind::foreign) predecessor_ = sender;
+        return true;
+    }
     const SmRecord* former = table_.find(sender.guid);
     if (state() == SmState::not_active || is_disabled_ || !self().has_policy() ||
         (former == nullptr && !self_.is_master()))
@@ -166,6 +172,7 @@ bool Election::accept_handover(const SmRecord& sender) {
     for (const SmRecord& other : table_.all()) {
         if (sender.declines && other.state == SmState::standby) passed_over_.insert(other.guid);
     }
+    table_.assume(sender.guid, SmState::standby);
     last_handover_ = sender;
     last_handover_.last_heard = loop_.now();
     self_.state = SmState::master;

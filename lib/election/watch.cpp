@@ -20,6 +20,7 @@ Task<> Election::watch() {
     while (true) {
         while (table_.all().empty()) co_await table_changed_.wait();
         co_await sleep_for(loop_, watch_interval);
+        if (!is_stalled() && table_.give_up_on_overdue()) act_on_verdict();
         end_term_if_stalled();
         watched_at_ = loop_.now();
         for (const SmRecord& other : std::vector(table_.all().begin(), table_.all().end())) {

@@ -4,6 +4,7 @@
 // same indices. An index means nothing in another Fabric: go through the GUID.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -108,6 +109,9 @@ public:
     std::optional<PortIndex> find_port(PortId id) const;
     std::optional<PortIndex> find_end_port(Guid port_guid) const;
     std::optional<PortIndex> find_end_port(Lid lid) const;  // by any LID of its range
+    IdRange<Lid> lids() const {
+        return {1, std::clamp<std::size_t>(by_lid_.size(), 1, last_unicast_lid.value() + 1U)};
+    }  // up to the highest in use
 
     bool operator==(const Fabric&) const = default;
 

@@ -81,6 +81,7 @@ void Hold::load() {
 void Hold::follow(const SmRecord& leader) {
     checked_.clear();
     found_.reset();
+    differences_.reset();
     if (!leader.is_master() || leader.presence != election::Presence::answering) return;
     state::Marks marks = core_.replica.marks.get();
     if (leader.applies_policy) marks.awaited.insert(leader.guid);
@@ -92,7 +93,7 @@ void Hold::follow(const SmRecord& leader) {
 
 void Hold::begin_term() {
     is_first_sweep_ = true;
-    merged_.clear();
+    core_.replica.begin_term();
     predecessor_ = core_.election().take_predecessor();
     const bool is_in_step =
         predecessor_ && (predecessor_->kind == PeerKind::peer
@@ -121,25 +122,33 @@ void Hold::note_marks(const std::vector<sm::ForeignMark>& marks, const fabric::S
     const election::Election& election = core_.election();
     state::Marks own = core_.replica.marks.get();
     std::set<std::string> strangers;
+    std::set<Guid> rewritten;
     for (const sm::ForeignMark& mark : marks) {
         const Guid master = owner_of(mark.master_sm_lid, *seen.fabric);
         if (master == election.self().guid) continue;
         former_managers_.insert(master);
         checked_.erase(mark.node);
+        if (found_) found_ = std::make_shared<const partition::TablesByPort>();
         const SmRecord* record = election.find(master);
         const bool is_peer = record != nullptr && record->was_heard
                                  ? record->kind == PeerKind::peer
                                  : core_.state().managers.contains(master) || mark.has_our_m_key;
-        if (is_peer &&
+        const bool is_enrolled = is_peer || election.credentials().lists(master);
+        if (is_enrolled &&
             !(predecessor_ && (predecessor_->guid == master || predecessor_->lid == mark.master_sm_lid)))
             own.awaited.insert(master);
-        if (is_peer || election.credentials().lists(master) || !election.self().has_claim) continue;
-        checked_.insert(mark.node);
+        if (is_enrolled || !election.self().has_claim) continue;
+        rewritten.insert(mark.node);
         strangers.insert(master != Guid{} ? core_.name_of(master)
                                           : fmt::format("LID {}", mark.master_sm_lid));
     }
     core_.replica.marks.set(std::move(own));
     if (strangers.empty()) return;
+    // So the log explains what the stranger wrote, also to a later term.
+    partition::KeyRecords records = partition::records_as_shown(seen);
+    std::erase_if(records, [&](const auto& entry) { return !rewritten.contains(entry.first.node); });
+    core_.replica.assignments.remember({}, std::move(records));
+    checked_.merge(rewritten);
     core_.events.record({.kind = "fabric_taken_back",
                          .level = LogLevel::warning,
                          .message = fmt::format("taking the fabric back from {}, which is not enrolled",
@@ -150,7 +159,7 @@ const SmRecord* Hold::present_awaited() const {
     for (const Guid manager : core_.replica.marks.get().awaited) {
         const SmRecord* other = core_.election().find(manager);
         if (other != nullptr && other->kind == PeerKind::peer &&
-            other->presence <= election::Presence::silent && !merged_.contains(manager))
+            other->presence <= election::Presence::silent && !core_.replica.has_met(manager))
             return other;
     }
     return nullptr;
@@ -159,10 +168,12 @@ const SmRecord* Hold::present_awaited() const {
 // On a first start it may also add a doubt: tenants' keys that no other kind of manager has left show a lost
 // log.
 bool Hold::may_apply_unchecked(const fabric::Snapshot& seen, const policy::PolicyInForce& own,
-                               state::Marks& marks) const {
+                               bool gives_m_keys, state::Marks& marks) const {
     const bool is_first_start = core_.state().revision->number == 0 && !marks.has_claim;
     if (partition::shows_key(seen, is_tenants)) {
-        if (is_first_start && !had_leases_ && !predecessor_) marks.awaited.insert(state::lost_entries);
+        const bool may_be_own = !gives_m_keys || core_.subnet.has_seen_m_keys();
+        if (is_first_start && may_be_own && !had_leases_ && !predecessor_ && marks.awaited.empty())
+            marks.awaited.insert(state::lost_entries);
         return false;
     }
     const SmRecord* peer = present_awaited();
@@ -171,9 +182,10 @@ bool Hold::may_apply_unchecked(const fabric::Snapshot& seen, const policy::Polic
     return marks.awaited.empty() && (is_first_start || !partition::shows_key(seen, is_set_by_a_policy));
 }
 
-Task<> Hold::review(sm::SnapshotPtr seen, std::vector<policy::PolicyPtr> policies) {
+Task<> Hold::review(sm::SnapshotPtr seen, std::vector<policy::PolicyPtr> policies, bool gives_m_keys) {
     state::Marks marks = core_.replica.marks.get();
-    if (std::exchange(is_first_sweep_, false) && may_apply_unchecked(*seen, *policies.back(), marks)) {
+    if (std::exchange(is_first_sweep_, false) &&
+        may_apply_unchecked(*seen, *policies.back(), gives_m_keys, marks)) {
         marks.awaited.clear();
         note_as_checked(*seen);
     }
@@ -181,7 +193,7 @@ Task<> Hold::review(sm::SnapshotPtr seen, std::vector<policy::PolicyPtr> policie
     const bool waits = present_awaited() != nullptr;
     const bool needs_checking =
         marks.is_on_hold
-            ? reason_.empty()
+            ? !differences_
             : !marks.awaited.empty() || is_on() || !std::ranges::includes(checked_, relays_of(*seen->fabric));
     if (!waits && needs_checking) {
         Comparison comparison{seen, core_.replica.assignments.all(), former_managers_, checked_,
@@ -202,12 +214,13 @@ Task<> Hold::review(sm::SnapshotPtr seen, std::vector<policy::PolicyPtr> policie
         };
         const std::vector<std::string> differences = co_await compute_on(worker_, std::move(job));
         marks.is_on_hold = marks.is_on_hold || !differences.empty();
-        reason_ = doubt_in_words(marks) +
-                  (differences.empty() ? "" : ": " + listed(differences, most_differences_named));
+        differences_ = differences.empty() ? "" : ": " + listed(differences, most_differences_named);
         if (marks.is_on_hold) {
+            if (marks.awaited.empty()) marks.awaited = possible_writers();
             core_.events.record({.kind = "policy_on_hold",
                                  .level = LogLevel::error,
-                                 .message = "ports keep their keys as they are, because " + reason_});
+                                 .message = "ports keep their keys as they are, because " +
+                                            doubt_in_words(marks) + *differences_});
         } else {
             marks.awaited.clear();
             note_as_checked(*seen);
@@ -216,13 +229,22 @@ Task<> Hold::review(sm::SnapshotPtr seen, std::vector<policy::PolicyPtr> policie
     }
     if (!waits && !marks.is_on_hold) {
         found_.reset();
-        reason_.clear();
+        differences_.reset();
         co_return;
     }
     partition::TablesByPort found = found_ ? *found_ : partition::TablesByPort{};
     policy::note_found_keys(found, *seen);
     if (!found_ || found.size() != found_->size())
         found_ = std::make_shared<const partition::TablesByPort>(std::move(found));
+}
+
+// Of what the log does not explain.
+std::set<Guid> Hold::possible_writers() const {
+    std::set<Guid> peers = core_.state().managers;
+    std::erase_if(peers, [this](Guid peer) {
+        return peer == core_.election().own_port() || core_.replica.has_met(peer);
+    });
+    return peers.empty() ? std::set{state::lost_entries} : peers;
 }
 
 void Hold::note_as_checked(const fabric::Snapshot& seen) {
@@ -235,13 +257,12 @@ void Hold::release(const fabric::Fabric& fabric) {
     core_.replica.marks.set({.has_claim = core_.replica.marks.get().has_claim});
     checked_.merge(relays_of(fabric));
     found_.reset();
-    reason_.clear();
+    differences_.reset();
 }
 
 std::string Hold::doubt_in_words(const state::Marks& marks) const {
-    if (marks.awaited.contains(state::lost_entries))
-        return "this manager's state is missing, damaged or incomplete";
-    if (marks.awaited.empty()) return "this manager's log does not explain the ports";
+    if (marks.awaited.empty() || marks.awaited.contains(state::lost_entries))
+        return "this manager's state is missing, old or damaged, or another manager has written";
     return fmt::format("the manager on {} may have made changes that this one lacks",
                        core_.name_of(*marks.awaited.begin()));
 }
@@ -256,7 +277,7 @@ std::optional<Problem> Hold::problem() const {
             "ends that, and --dry-run shows what each would change",
             peer != nullptr
                 ? fmt::format("the log of the manager on {} has yet to arrive", core_.name_of(peer->guid))
-                : reason_)};
+                : doubt_in_words(core_.replica.marks.get()) + differences_.value_or(""))};
 }
 
 }  // namespace weft::manager

@@ -18,9 +18,8 @@ public:
     void follow(const election::SmRecord& leader);  // for a standby
     void begin_term();
     void note_marks(const std::vector<sm::ForeignMark>& marks, const fabric::Snapshot& seen);
-    void note_merge(Guid standby) { merged_.insert(standby); }
     // In every sweep of a term. The ports may show any one of the policies, and the last is the one to apply.
-    Task<> review(sm::SnapshotPtr seen, std::vector<policy::PolicyPtr> policies);
+    Task<> review(sm::SnapshotPtr seen, std::vector<policy::PolicyPtr> policies, bool gives_m_keys);
     void release(const fabric::Fabric& fabric);  // on an administrator's word
 
     bool is_on() const { return found_ != nullptr; }
@@ -32,8 +31,9 @@ private:
     const election::SmRecord* present_awaited() const;
     Guid owner_of(Lid lid, const fabric::Fabric& fabric) const;
     bool may_apply_unchecked(const fabric::Snapshot& seen, const policy::PolicyInForce& own,
-                             state::Marks& marks) const;
+                             bool gives_m_keys, state::Marks& marks) const;
     std::string doubt_in_words(const state::Marks& marks) const;
+    std::set<Guid> possible_writers() const;
     void note_as_checked(const fabric::Snapshot& seen);
 
     Core core_;
@@ -43,12 +43,11 @@ private:
     std::set<Guid> checked_;                                // switches
     std::set<Guid> former_managers_;                        // their ports
     std::shared_ptr<const partition::TablesByPort> found_;  // null unless it holds
-    std::string reason_;
+    std::optional<std::string> differences_;                // in words, once they were looked for
 
     // Of this term.
     std::optional<election::SmRecord> predecessor_;  // if this manager was in step with it
     bool is_first_sweep_ = true;
-    std::set<Guid> merged_;
 };
 
 }  // namespace weft::manager

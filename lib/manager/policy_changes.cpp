@@ -145,11 +145,13 @@ Task<Result<Outcome>> PolicyService::set_files_aside(Request request, Error why)
     const Turns::Turn turn = co_await core_.replica.log.take_turn();
     given_names_ = request.given_names;
     core_.subnet.set_given_names(given_names_);
+    const bool wait_already = files_.waiting() && files_.waiting()->digest == request.files->digest;
     files_.offer(request.files);
     co_await refresh(core_.subnet.snapshot(), true);
-    if (outlook_.of_files && !*outlook_.of_files) co_return fail(outlook_.of_files->error());
-    if (held_ || files_.are_left_aside() ||
-        outlook_.own()->revision.number != outlook_.stored->revision.number)
+    if (const std::optional<Error> fault = fault_of_waiting_files()) co_return fail(*fault);
+    // The files that it was started with are its first policy, whenever it comes to lead.
+    const bool are_news = outlook_.stored->revision.number == 0 && files_.waiting() && !wait_already;
+    if (held_ || files_.are_left_aside() || are_news)
         co_return fail(why.code, "the settings are applied, but the policy files are not: {}", why.message);
     co_return Outcome{.revision = outlook_.stored->revision.number, .summary = "read the settings again"};
 }

@@ -67,7 +67,13 @@ Task<> PolicyFiles::compare(bool is_new_term) {
     note(now);
     const bool say_the_base = now->policy && !are_left_aside_ && log_.state()->revision->number > 0 &&
                               log_.state()->revision->overruled_files == 0;
-    if (waiting_ && waiting_->digest != now->digest) waiting_.reset();
+    // Nobody has asked for the latest edit, but with no policy at all the fabric would be open.
+    if (waiting_ && waiting_->digest != now->digest) {
+        if (log_.state()->revision->number > 0)
+            waiting_.reset();
+        else if (now->policy)
+            waiting_ = now;
+    }
     if (!are_superseded && !say_the_base) co_return;
     note_applied(now, read_at);
     note(now);

@@ -93,8 +93,7 @@ Task<> PolicyService::follow_in_turn() {
     if (core_.election().state() != wire::SmState::master) co_await refresh(core_.subnet.snapshot());
 }
 
-void PolicyService::note_merge(Guid standby) {
-    hold_.note_merge(standby);
+void PolicyService::note_merge() {
     if (hold_.is_on() || basis_.revision != core_.state().revision || basis_.pins != core_.state().pins ||
         !core_.replica.marks.get().awaited.empty())
         core_.subnet.request_sweep("a standby's log has arrived");
@@ -104,10 +103,16 @@ PolicyPtr PolicyService::policy() const {
     if (held_) return held_;
     const bool has_stored = outlook_.stored->revision.number > 0;
     if (has_stored && basis_.follows_peer) return outlook_.stored;
-    const bool are_files_refused = files_.refusal() || (outlook_.of_files && !*outlook_.of_files);
+    const bool are_files_refused = files_.refusal() || fault_of_waiting_files();
     const state::Marks& marks = core_.replica.marks.get();
     return !has_stored && are_files_refused && !marks.is_on_hold && !marks.has_claim ? nullptr
                                                                                      : outlook_.own();
+}
+
+// A conflict with the log is for a master to report, as it applies them.
+std::optional<Error> PolicyService::fault_of_waiting_files() const {
+    if (!outlook_.of_files || *outlook_.of_files || outlook_.stored->revision.number > 0) return std::nullopt;
+    return outlook_.of_files->error();
 }
 
 bool PolicyService::has_tenants() const {
@@ -148,7 +153,8 @@ Task<std::shared_ptr<const partition::Intent>> PolicyService::intent_for(sm::Sna
     std::vector<PolicyPtr> policies{outlook_.own()};
     if (outlook_.stored != outlook_.own() && outlook_.stored->revision.number > 0)
         policies.insert(policies.begin(), outlook_.stored);
-    co_await hold_.review(seen, std::move(policies));
+    co_await hold_.review(seen, std::move(policies),
+                          protection_.m_key_policy(true, false).secret.has_value());
     is_applied_ = !hold_.is_on();
     if (is_applied_) {
         held_.reset();
@@ -186,6 +192,7 @@ Task<> PolicyService::catch_up(sm::SnapshotPtr seen) {
 
 Task<> PolicyService::prepare_to_write(bool changes_keys) {
     co_await core_.replica.marks.flush();
+    if (held_) co_await core_.replica.assignments.flush();
     if (!changes_keys) co_return;
     TaskGroup both;
     both.spawn(core_.replica.assignments.flush());
@@ -207,7 +214,7 @@ std::vector<Problem> PolicyService::problems() const {
     };
     if (held_) problems.push_back(hold_.problem().value_or(Problem{"policy_on_hold", "the hold is ending"}));
     std::optional<Error> refusal = files_.refusal();
-    if (outlook_.of_files && !*outlook_.of_files) refusal = outlook_.of_files->error();
+    if (const std::optional<Error> fault = fault_of_waiting_files()) refusal = fault;
     if (refusal)
         problems.push_back({"policy_refused",
                             fmt::format("{}; {}", refusal->message,
@@ -230,7 +237,9 @@ std::vector<Problem> PolicyService::problems() const {
         warn("policy_files_differ",
              "the policy files here do not say what the policy from another manager says; copy that one's "
              "files here and reload");
-    problems.insert(problems.end(), outlook_.name_problems.begin(), outlook_.name_problems.end());
+    // A master that holds pins no names.
+    if (!basis_.follows_peer || !core_.replica.marks.get().is_on_hold)
+        problems.insert(problems.end(), outlook_.name_problems.begin(), outlook_.name_problems.end());
     std::ranges::move(protection_.problems(has_tenants(), held_ != nullptr), std::back_inserter(problems));
     return problems;
 }

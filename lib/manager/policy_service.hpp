@@ -42,7 +42,7 @@ public:
 
     // For a manager that has no term, after the log, the fabric or the other managers have changed.
     void follow();
-    void note_merge(Guid standby);
+    void note_merge();
 
     policy::PolicyPtr policy() const;  // null if there is none that can be trusted
     const std::set<PKey>& in_drop_ins() const { return files_.in_drop_ins(); }
@@ -84,6 +84,7 @@ private:
     Task<> refresh(sm::SnapshotPtr seen, bool is_new_term = false);
     Task<> follow_in_turn();
     Task<> catch_up(sm::SnapshotPtr seen);
+    std::optional<Error> fault_of_waiting_files() const;
     bool has_tenants() const;
 
     // In policy_changes.cpp.

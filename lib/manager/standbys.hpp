@@ -20,7 +20,7 @@ public:
     bool may_write() const override { return core_.subnet.may_write(); }
     std::optional<mad::Address> address_of(Guid standby) const override;
     state::Meeting meeting_with(Guid standby) const override;
-    void on_merged(Guid standby) override { policy_.note_merge(standby); }
+    void on_merged() override { policy_.note_merge(); }
     const store::Registrations& registrations() const override {
         return administrator_.registry().journal.rows();
     }

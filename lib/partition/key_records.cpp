@@ -86,6 +86,17 @@ KeyRecords records_for_plan(const fabric::Snapshot& seen, const KeyPlan& plan, c
     return news;
 }
 
+KeyRecords records_as_shown(const fabric::Snapshot& seen) {
+    const fabric::Fabric& fabric = *seen.fabric;
+    KeyRecords records;
+    for (const HostLink& link : host_links(seen)) {
+        const Keys shown = in_order((*seen.keys)[link.witness].entries());
+        if (is_running(fabric, link))
+            records[fabric.id_of(link.port)] = {link.host ? fabric[*link.host].guid : Guid{}, shown, shown};
+    }
+    return records;
+}
+
 std::vector<Mismatch> find_mismatches(const fabric::Snapshot& seen, const Intent& intent,
                                       const KeyRecords& records, const std::set<Guid>& managers) {
     const fabric::Fabric& fabric = *seen.fabric;
@@ -94,15 +105,20 @@ std::vector<Mismatch> find_mismatches(const fabric::Snapshot& seen, const Intent
     std::vector<Mismatch> mismatches;
     for (const HostLink& link : host_links(seen)) {
         const Guid host = link.host ? fabric[*link.host].guid : Guid{};
-        const Keys shown = in_order((*seen.keys)[link.witness].entries());
+        const auto fixed = [&](Keys keys) {
+            std::erase_if(keys,
+                          [&](PKey key) { return managers.contains(host) && moving.contains(key.base()); });
+            return keys;
+        };
+        const Keys shown = fixed(in_order((*seen.keys)[link.witness].entries()));
         const auto record = records.find(fabric.id_of(link.port));
-        if (!is_running(fabric, link) || (record != records.end() && allows(record->second, host, shown)))
+        if (!is_running(fabric, link) ||
+            (record != records.end() &&
+             allows({record->second.host, fixed(record->second.confirmed), fixed(record->second.planned)},
+                    host, shown)))
             continue;
-        const Keys granted = in_order((link.host ? grants.ports[*link.host] : grants.stranger).keys);
+        const Keys granted = fixed(in_order((link.host ? grants.ports[*link.host] : grants.stranger).keys));
         Mismatch mismatch{link.host.value_or(link.port), without(shown, granted), without(granted, shown)};
-        const auto moves = [&](PKey key) { return managers.contains(host) && moving.contains(key.base()); };
-        std::erase_if(mismatch.extra, moves);
-        std::erase_if(mismatch.missing, moves);
         if (!mismatch.extra.empty() || !mismatch.missing.empty()) mismatches.push_back(std::move(mismatch));
     }
     return mismatches;

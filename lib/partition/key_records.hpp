@@ -32,6 +32,8 @@ using KeyRecords = std::map<fabric::PortId, KeyRecord>;
 KeyRecords records_for_plan(const fabric::Snapshot& seen, const KeyPlan& plan, const KeyRecords& records,
                             bool is_on_hold);
 
+KeyRecords records_as_shown(const fabric::Snapshot& seen);  // of the running links
+
 struct Mismatch {
     fabric::PortIndex port;  // the host's, or the switch's if the host cannot be identified
     std::vector<PKey> extra;

@@ -20,6 +20,7 @@ constexpr std::size_t most_conflicts_named = 8;
 // What the API did to one port.
 struct MemberEdit {
     PKey partition;
+    bool is_addition = false;
     std::string words;
 };
 
@@ -103,7 +104,7 @@ private:
                                                   printable(config::to_string(selector)),
                                                   is_member ? "to" : "from", partition.name);
             for (const Selector& port : ports_of(selector, hosts_))
-                by_port.emplace(port, MemberEdit{partition.pkey, words});
+                by_port.emplace(port, MemberEdit{partition.pkey, is_member, words});
         };
         for (const Partition& made : combine({}, {edits_.created, edits_.amended}, hosts_).partitions) {
             if (made.pkey == default_partition) continue;
@@ -134,7 +135,7 @@ private:
         return changes;
     }
 
-    // To take a host out of one partition is safe whatever the API did to it in another.
+    // Across partitions only two additions conflict, since a removal takes nothing from the other side.
     void check_members(const Diff& changes) {
         const std::multimap<Selector, MemberEdit> edits = member_edits();
         std::map<PKey, PortSet> overruled;
@@ -144,7 +145,8 @@ private:
                     member.after > member.before && !std::holds_alternative<config::Keyword>(member.ports);
                 for (const Selector& port : ports_of(member.ports, hosts_)) {
                     for (auto [edit, end] = edits.equal_range(port); edit != end; ++edit) {
-                        if (!is_grant && edit->second.partition != change.pkey) continue;
+                        if (edit->second.partition != change.pkey && !(is_grant && edit->second.is_addition))
+                            continue;
                         overruled.try_emplace(edit->second.partition, hosts_).first->second.add(port);
                         const std::string& name = change.name_after;
                         report(edit->second.words,

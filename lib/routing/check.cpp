@@ -31,7 +31,9 @@ public:
 
     std::vector<Lid> lids_in_use_or_routed() const {
         std::vector<Lid> lids;
-        for (const Lid lid : IdRange<Lid>{1, last_unicast_lid.value() + 1U}) {
+        for (const Lid lid :
+             IdRange<Lid>{1, std::clamp<std::size_t>(longest_table_, fabric_.lids().size() + 1,
+                                                     last_unicast_lid.value() + 1U)}) {
             if (lid.value() < longest_table_ || fabric_.find_end_port(lid)) lids.push_back(lid);
         }
         return lids;

@@ -21,7 +21,7 @@ Destinations::Destinations(const SwitchGraph& graph, std::span<const Destination
                            std::size_t earlier_table_size)
     : first_at_(graph.size() + 1), hosts_(graph.size()) {
     const fabric::Fabric& fabric = graph.fabric();
-    for (const Lid lid : IdRange<Lid>{1, last_unicast_lid.value() + 1U}) {
+    for (const Lid lid : fabric.lids()) {
         const std::optional<fabric::PortIndex> end = fabric.find_end_port(lid);
         if (!end) continue;
         const auto last_port = fabric.node_of(*end).is_switch() ? end : fabric[*end].peer;

@@ -59,6 +59,14 @@ Task<PollResult> LightSweep::prove_new_links() {
     return poll_switches(std::move(switches));
 }
 
+Task<PollResult> LightSweep::poll_running_switches() {
+    std::vector<Guid> switches = switches_of(inventory_);
+    std::erase_if(switches, [this](Guid node) {
+        return !inventory_[node].has_routes() || inventory_[node].ports.front().is_locked();
+    });
+    return poll_switches(std::move(switches));
+}
+
 Task<PollResult> LightSweep::poll_switches(std::vector<Guid> switches) {
     const auto step = [this](Guid node) { return poll_switch(node); };
     co_await for_each_concurrently(switches, task_width, step);

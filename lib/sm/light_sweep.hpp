@@ -20,6 +20,7 @@ public:
 
     // Polls the switches whose links have just come up, to see that nothing changed while they did.
     Task<PollResult> prove_new_links();
+    Task<PollResult> poll_running_switches();
 
     // For a new master: clears the change flags that it had to leave standing until now.
     Task<> acknowledge_changes();

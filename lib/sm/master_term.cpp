@@ -12,6 +12,7 @@ namespace {
 
 // Everything has just been read or written.
 constexpr Duration rest_before_verifying = 30s;
+constexpr unsigned most_first_readings = 3;
 
 }  // namespace
 
@@ -27,8 +28,13 @@ Task<Result<bool>> MasterTerm::begin() {
     co_await m_keys_.unlock(context_.policy->m_key_policy());
     context_.listeners.on_takeover();
     co_await light_sweep_.acknowledge_changes();
-    read = co_await discover();
-    if (!read) co_return fail(read.error());
+    // A table that was read across a reboot would pass for another manager's work.
+    PollResult meanwhile = PollResult::changed;
+    for (unsigned tries = 0; tries < most_first_readings && meanwhile == PollResult::changed; ++tries) {
+        read = co_await discover();
+        if (!read) co_return fail(read.error());
+        meanwhile = co_await light_sweep_.poll_running_switches();
+    }
     co_await context_.registrations.take_over(access_);
     co_return true;
 }

@@ -52,6 +52,12 @@ Plan make_plan(const fabric::Snapshot& seen, const partition::Intent& intent,
     plan.routes = plan_routes(without_cables(plan.fabric, plan.avoidance.avoided), *seen.routes,
                               orders.routes ? &*orders.routes : in_force);
     plan.keys = plan_keys(*plan.fabric, resolve(intent, *plan.fabric), *seen.keys, assignments.key_pasts);
+    // What a running link holds cannot be kept without knowing it.
+    for (const fabric::PortIndex port : seen.unread_keys) {
+        const std::optional<fabric::PortIndex> peer = (*seen.fabric)[port].peer;
+        if (intent.is_on_hold && peer && (*seen.fabric)[port].is_active())
+            plan.keys.tables[port] = plan.keys.tables[*peer] = std::nullopt;
+    }
     plan.key_records = records_for_plan(seen, plan.keys, assignments.key_records, intent.is_on_hold);
     plan.virtual_fabrics = partition::virtual_fabrics_of(intent.policy);
     plan.lanes =

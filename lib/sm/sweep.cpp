@@ -147,6 +147,10 @@ Task<Result<>> SubnetManager::discover_and_program() {
             if (has_begun && !restart_.is_pending()) election_.abstain();
             co_return has_begun.map([](bool /*has_begun*/) {});
         }
+        // It has read more of the fabric, where another manager may be.
+        co_await election_.survey();
+        if (!restart_.is_pending()) co_await election_.decide();
+        if (restart_.is_pending()) co_return read;
     }
     co_await term_->program();
     knows_fabric_ = true;

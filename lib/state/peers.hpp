@@ -21,7 +21,7 @@ public:
     virtual bool may_write() const = 0;
     virtual std::optional<mad::Address> address_of(Guid standby) const = 0;
     virtual Meeting meeting_with(Guid standby) const = 0;
-    virtual void on_merged(Guid standby) = 0;
+    virtual void on_merged() = 0;
     virtual const store::Registrations& registrations() const = 0;
 
     // For a standby.

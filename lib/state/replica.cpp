@@ -3,19 +3,19 @@
 namespace weft::state {
 namespace {
 
-// A standby that was master after this manager, or whose log is ahead, passes its own doubts on.
-Marks after_meeting(Marks ours, const Delta& theirs, bool is_ahead, const Meeting& meeting) {
-    ours.has_claim = ours.has_claim || theirs.marks.has_claim;
-    const bool was_awaited = ours.awaited.erase(meeting.standby) > 0;
-    if (!was_awaited && !is_ahead) return ours;
-    const bool awaits_us = theirs.marks.awaited.contains(meeting.self);
-    if (is_ahead && !awaits_us) ours.awaited.erase(lost_entries);
-    if (theirs.state->head == LogPosition{}) ours.awaited.insert(meeting.standby);
-    for (const Guid manager : theirs.marks.awaited) {
-        if (manager != meeting.self) ours.awaited.insert(manager == lost_entries ? meeting.standby : manager);
+// A manager that was awaited passes its own doubts on, and so do those that it awaited.
+std::set<Guid> still_awaited(std::set<Guid> awaited, std::map<Guid, std::set<Guid>> met) {
+    std::set<Guid> answered;
+    for (auto next = met.begin(); next != met.end();) {
+        if (awaited.contains(next->first) && answered.insert(next->first).second) {
+            awaited.merge(next->second);
+            next = met.begin();
+        } else {
+            ++next;
+        }
     }
-    ours.is_on_hold = theirs.marks.is_on_hold && !awaits_us;
-    return ours;
+    std::erase_if(awaited, [&](Guid manager) { return answered.contains(manager); });
+    return awaited;
 }
 
 partition::KeyRecords later_records(partition::KeyRecords theirs, const partition::KeyRecords& ours) {
@@ -47,7 +47,6 @@ Task<Result<>> Replica::adopt(Delta delta, Guid master) {
     if (delta.state && !delta.state->includes(before->head))
         co_return fail(ErrorCode::conflict, "its log lacks entries that this manager has");
     Marks doubts = std::move(delta.marks);
-    doubts.awaited.erase(lost_entries);
     doubts.awaited.insert(master);
     // The doubts about the old log go only once the new one is on its way to the disk.
     Marks meanwhile = marks.get();
@@ -67,13 +66,24 @@ Task<Result<>> Replica::adopt(Delta delta, Guid master) {
 
 Task<Result<>> Replica::merge(Delta theirs, Meeting meeting) {
     const bool is_ahead = !log.state()->includes(theirs.state->head);
+    // An empty log cannot answer for what its manager once did.
+    awaited_by_.try_emplace(meeting.self,
+                            log.state()->head == LogPosition{} ? std::set{lost_entries} : std::set<Guid>{});
     assignments.remember(
         {.key_records = later_records(theirs.assignments.key_records, assignments.all()->key_records)});
     Result<> outcome;
     Branch branch{*theirs.state, std::move(theirs.trail)};
     if (is_ahead) outcome = co_await merge_logs(std::move(branch), meeting);
     if (!outcome) co_return outcome;
-    marks.set(after_meeting(marks.get(), theirs, is_ahead, meeting));
+    Marks ours = marks.get();
+    ours.has_claim = ours.has_claim || theirs.marks.has_claim;
+    if (theirs.state->head == LogPosition{} && theirs.marks.awaited.empty())
+        theirs.marks.awaited.insert(lost_entries);
+    if (is_ahead) ours.awaited.insert(meeting.standby);
+    awaited_by_.try_emplace(meeting.standby, std::move(theirs.marks.awaited));
+    ours.awaited = still_awaited(std::move(ours.awaited), awaited_by_);
+    ours.is_on_hold = ours.is_on_hold && !ours.awaited.empty();
+    marks.set(std::move(ours));
 
     const std::set<Guid> both{meeting.self, meeting.standby};
     if (std::ranges::includes(log.state()->managers, both)) co_return outcome;

@@ -38,6 +38,9 @@ public:
     Task<Result<>> adopt(Delta delta, Guid master);
     Task<Result<>> merge(Delta theirs, Meeting meeting);
 
+    void begin_term() { awaited_by_.clear(); }
+    bool has_met(Guid standby) const { return awaited_by_.contains(standby); }  // in this term
+
     // It rises when entries that were made here may have been overruled.
     std::uint64_t defeats() const { return defeats_; }
 
@@ -51,6 +54,7 @@ private:
     EventLoop& loop_;
     Worker& disk_;
     Events& events_;
+    std::map<Guid, std::set<Guid>> awaited_by_;  // each standby that was met in this term
     std::uint64_t defeats_ = 0;
 };
 

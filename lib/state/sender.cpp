@@ -88,7 +88,7 @@ Task<Result<>> Sender::fetch_and_merge() {
     if (!shared_.peers.may_write()) co_return fail(ErrorCode::unavailable, "this manager is not master");
     const Result<> merged =
         co_await shared_.replica.merge(*std::move(theirs), shared_.peers.meeting_with(standby_));
-    if (merged) shared_.peers.on_merged(standby_);
+    if (merged) shared_.peers.on_merged();
     co_return merged;
 }
 

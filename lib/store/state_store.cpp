@@ -1,5 +1,6 @@
 #include "store/state_store.hpp"
 
+#include <algorithm>
 #include <array>
 
 #include "base/text.hpp"
@@ -80,11 +81,28 @@ constexpr Schema state_schema{.application_id = 0x57'66'74'53,  // "WftS"
                               .migrations = state_migrations,
                               .pragmas = "PRAGMA journal_mode = TRUNCATE; PRAGMA locking_mode = NORMAL"};
 
+Result<std::map<std::string, std::string>> tables_of(Database& database) {
+    std::map<std::string, std::string> tables;
+    Statement rows = WEFT_TRY(database.prepare("SELECT name, sql FROM sqlite_schema WHERE type = 'table'"));
+    while (WEFT_TRY(rows.next_row())) tables.emplace(rows.text(0).value_or(""), rows.text(1).value_or(""));
+    return tables;
+}
+
+// SQLite's own check passes a table whose definition has changed.
+Result<> check_tables(Database& database, std::size_t version) {
+    Database model = WEFT_TRY(Database::open(":memory:"));
+    for (const std::string_view migration : std::span{state_migrations}.first(version))
+        WEFT_TRY(model.execute(migration));
+    if (!std::ranges::includes(WEFT_TRY(tables_of(model)), WEFT_TRY(tables_of(database))))
+        return damaged(database.file_name());
+    return {};
+}
+
 Result<Database> open_and_check(const std::filesystem::path& file) {
     Database database = WEFT_TRY(Database::open(file));
     // Schema 4 has a write-ahead log. In this mode that can be read without writing an index for it.
     WEFT_TRY(database.execute("PRAGMA locking_mode = EXCLUSIVE"));
-    WEFT_TRY(migrations_done(database, state_schema));
+    WEFT_TRY(check_tables(database, WEFT_TRY(migrations_done(database, state_schema))));
     WEFT_TRY(database.check_integrity());
     return database;
 }

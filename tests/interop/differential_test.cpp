@@ -91,7 +91,9 @@ protected:
         const std::map<std::string, unsigned> lids = fabric.lids();
         Weftd weftd{fabric.environment(manager_host)};
         weftd.write_policy(site_partitions_conf());
-        weftd.start();
+        // Among tenants the well-known SA key counts only on a listed manager's port.
+        weftd.start({"--set", fmt::format("sm.managers=[{}, {}]", fabric.wiring().port_guid({manager_host}),
+                                          fabric.wiring().port_guid({admin_host}))});
         ASSERT_TRUE(eventually([this] { return has_an_administrator(fabric); }));
         ASSERT_EQ(fabric.lids(), lids);
         from_weft = ask(fabric, questions);

@@ -41,6 +41,9 @@ class TwoWefts : public TwoManagers, public testing::WithParamInterface<int> {};
 TEST_P(TwoWefts, TheStandbyTakesOverWithNoLidOrKeyChanged) {
     first.start();
     second.start({}, "standby");
+    ASSERT_THAT(second.control({"enrol", first.ask({"enrol"})["token"]}), ExitsWith(0));
+    ASSERT_TRUE(
+        eventually([&] { return first.control({"status"}).output.find("in step") != std::string::npos; }));
     const std::string before = addresses();
 
     first.process().signal(GetParam());
@@ -92,6 +95,8 @@ protected:
         return eventually([&] { return first.ask({"status"})["other_managers"][0]["state"] == state; });
     }
 
+    const std::string both = fmt::format("sm.managers=[{}, {}]", fabric.wiring().port_guid({"h2"}),
+                                         fabric.wiring().port_guid({"h6"}));
     ScratchFolder opensm_home;
     std::optional<Process> opensm;
 };
@@ -100,7 +105,7 @@ TEST_F(WithOpenSm, WeftTakesOverByPriorityAndHandsBack) {
     let_opensm_bring_up(3);
     const std::string before = addresses();
 
-    first.start({"--set", "sm.priority=9"});
+    first.start({"--set", "sm.priority=9", "--set", both});
     ASSERT_TRUE(eventually([&] { return fabric.is_served_by("h2"); }));
     EXPECT_EQ(addresses(), before);
 
@@ -112,7 +117,7 @@ TEST_F(WithOpenSm, WeftTakesOverByPriorityAndHandsBack) {
     // OpenSM looks at the others in each sweep, and would hand over to a better standby.
     opensm->signal(SIGHUP);
     EXPECT_FALSE(eventually([&] { return first.ask({"status"})["state"] != "standby"; }, 2s));
-    EXPECT_THAT(first.control({"status"}), ExitsSaying(1, "priority 3, not Weft"));
+    EXPECT_THAT(first.control({"status"}), ExitsSaying(0, "priority 3, not Weft"));
 }
 
 TEST_F(WithOpenSm, WeftTakesOverWhenItIsKilled) {
@@ -126,7 +131,7 @@ TEST_F(WithOpenSm, WeftTakesOverWhenItIsKilled) {
 }
 
 TEST_F(WithOpenSm, WeftMakesWayForAHigherPriority) {
-    first.start();
+    first.start({"--set", both});
     const std::string before = addresses();
 
     start_opensm(12);
@@ -136,7 +141,7 @@ TEST_F(WithOpenSm, WeftMakesWayForAHigherPriority) {
 }
 
 TEST_F(WithOpenSm, AWeftThatIsStoppedHandsOverToIt) {
-    first.start({"--set", "sm.priority=9"});
+    first.start({"--set", "sm.priority=9", "--set", both});
     start_opensm(3);
     ASSERT_TRUE(weft_sees_opensm_as("standby"));
 

@@ -222,5 +222,17 @@ TEST_F(Failover, AMasterBehindSwitchesThatAreTooBusyToAnswerIsGivenTheTimeOutToo
     EXPECT_TRUE(second.becomes(Role::master, 30s));
 }
 
+TEST_F(Failover, TheSuccessorOfAHungMasterNeedsNoPortToConfirmItsPolicy) {
+    share_secret();
+    start_two();
+    rig.network.unplug({"gpu006"});
+    rig.settle();
+    first.crash();
+    const std::unique_ptr<mad::Transport> hung = rig.network.attach("gpu001");
+    ASSERT_THAT(hung->claim_subnet_manager(), Succeeds());
+    ASSERT_TRUE(second.becomes(Role::master, 6s));
+    EXPECT_THAT(second.problems(), Not(Contains(IsProblem("policy_on_hold", ""))));
+}
+
 }  // namespace
 }  // namespace weft::test

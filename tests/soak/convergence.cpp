@@ -27,13 +27,14 @@ public:
     }
 
     void check_fabric() {
-        for (std::string& defect : sim::audit(world_.network)) {
-            // The ends of a running link are never changed, also if a stray Set has changed one.
-            const bool is_excused =
-                world_.sets_may_have_strayed && defect.find(" disagree on ") != std::string::npos;
-            if (!is_excused) defects_.push_back(std::move(defect));
-        }
+        std::ranges::move(sim::audit(world_.network), std::back_inserter(defects_));
         const Lid sm_lid = world_.network.lid({master_.name()});
+        for (std::size_t host = 0; host < world_.hosts.size(); ++host) {
+            const std::string& name = world_.hosts[host].name;
+            if (world_.usable(host, default_partition) == Level::full &&
+                std::ranges::count(world_.machines, name, &Machine::name) == 0)
+                report("{} is a full member of the default partition", name);
+        }
         for (const sim::Node& node : world_.hardware().nodes()) {
             if (world_.hardware()[*node.all_ports().begin()].info.sm_lid != sm_lid)
                 report("{} does not have the master's LID as its SM LID", node.description);
@@ -44,12 +45,15 @@ public:
         const PKey key = tenants.at(seat.tenant).key;
         const Level level = world_.granted(master_, seat).value_or(Level::none);
         const std::string name = world_.name_of(seat);
-        if (!promises.policy_may_say(seat, level))
+        const bool has_every_log =
+            !world_.storm.has_lost_state && std::ranges::all_of(world_.machines, &Machine::is_running);
+        if (level > promises.most_from(master_, seat) ||
+            (has_every_log && (level > promises.most_by_all(seat) || level < promises.least(seat))))
             report("{} is {} by the policy, against what was acknowledged", name, to_string(level));
         if (world_.held(seat.host, key) != level || world_.admitted(seat.host, key) != level)
             report("{} is {} by the policy, but not by the tables", name, to_string(level));
         for (const Machine& machine : world_.machines) {
-            if (world_.has_secret && machine.is_running() && world_.granted(machine, seat) != level)
+            if (machine.is_running() && world_.granted(machine, seat) != level)
                 report("the standby on {} is not current about {}", machine.name(), name);
         }
     }
@@ -111,7 +115,7 @@ private:
 const Machine& rightful_master(const World& world) {
     return *std::ranges::max_element(world.machines, {}, [&](const Machine& machine) {
         const bool may_lead =
-            world.ranks_are_overruled ? machine.has_role(sm::Role::master) : machine.is_running();
+            world.storm.has_ordered_handover ? machine.has_role(sm::Role::master) : machine.is_running();
         return std::tuple{may_lead, world.priorities[world.index_of(machine)], ~machine.guid().value()};
     });
 }

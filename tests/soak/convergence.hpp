@@ -6,7 +6,7 @@
 
 namespace weft::soak {
 
-// The highest priority, then the lowest GUID, among those that run.
+// The highest priority, then the lowest GUID, among those that run. After an ordered handover, any master.
 const Machine& rightful_master(const World& world);
 
 // One sentence for each thing that is not as it should be.

@@ -1,10 +1,29 @@
 #include "soak/faults.hpp"
 
+#include <algorithm>
+#include <fstream>
 #include <set>
 
 #include "sim/garbage.hpp"
 
 namespace weft::soak {
+namespace {
+
+// Less than any real link takes to train.
+constexpr Duration time_to_move_a_cable = 500ms;
+
+void flip_bit(const std::filesystem::path& path, sim::Chance& chance) {
+    std::fstream file{path, std::ios::in | std::ios::out | std::ios::binary};
+    std::string bytes{std::istreambuf_iterator<char>{file}, {}};
+    // With another header it is a newer Weft's file, or another program's, and the manager says so and stops.
+    constexpr std::size_t header_size = 100;
+    // Most of a small database is zeros that mean nothing.
+    const std::size_t at = bytes.find_first_not_of('\0', header_size + chance.below(bytes.size() + 1));
+    if (at != std::string::npos)
+        file.seekp(static_cast<std::streamoff>(at)).put(static_cast<char>(bytes[at] ^ 1 << chance.below(8)));
+}
+
+}  // namespace
 
 std::vector<Faults::Cable> Faults::cables() const {
     std::vector<Cable> all;
@@ -51,14 +70,14 @@ void Faults::swap_hosts() {
     const std::optional<sim::PortIndex> ones_place = world_.hardware()[one].peer;
     const std::optional<sim::PortIndex> others_place = world_.hardware()[other].peer;
     if (one == other || !ones_place || !others_place) return;
-    for (const Machine& machine : world_.machines) {
-        const sim::PortIndex port = world_.port_of(machine);
-        if ((port == one || port == other) && machine.is_in_a_pass())
-            invariants_.excuse("a manager's cable is moved in the middle of a pass");
-    }
     pull({one, *ones_place});
     pull({other, *others_place});
     pulled_.resize(pulled_.size() - 2);
+    invariants_.follow_hardware();
+    const auto is_moved = [&](const Machine& machine) {
+        return world_.port_of(machine) == one || world_.port_of(machine) == other;
+    };
+    if (std::ranges::any_of(world_.machines, is_moved)) world_.loop.run_for(time_to_move_a_cable);
     put_back({one, *others_place});
     put_back({other, *ones_place});
 }
@@ -92,6 +111,7 @@ void Faults::reboot_host() {
     for (Machine& machine : world_.machines) {
         if (machine.name() == name) crash(machine);
     }
+    if (stranger_ && stranger_->host().name == name) stranger_.reset();
     world_.trail.note("reboot {}", name);
     world_.network.reboot(name);
 }
@@ -141,13 +161,8 @@ void Faults::start(Machine& machine) {
     if (machine.is_running()) return;
     world_.trail.note("start the manager on {}", machine.name());
     const Result<> started = machine.start();
-    if (started) {
-        promises_.started(machine);
-    } else if (machine.has_full_disk()) {
-        world_.trail.note("it refuses: {}", started.error().message);
-    } else {
+    if (!started)
         world_.trail.fail("the manager on {} does not start: {}", machine.name(), started.error().message);
-    }
 }
 
 void Faults::crash_manager() {
@@ -169,11 +184,77 @@ void Faults::stop_manager() {
 
 void Faults::fill_or_free_disk() {
     Machine& machine = world_.chance.among(world_.machines);
+    world_.storm.has_filled_disk = true;
     machine.set_disk_full(!machine.has_full_disk());
     world_.trail.note("the disk of {} {}", machine.name(), machine.has_full_disk() ? "is full" : "has room");
 }
 
+void Faults::freeze_or_thaw_manager() {
+    const auto frozen = std::ranges::find_if(world_.machines, &Machine::is_frozen);
+    Machine& machine = frozen != world_.machines.end() ? *frozen : world_.chance.among(world_.machines);
+    if (!machine.is_running()) return;
+    world_.trail.note("{} the manager on {}", machine.is_frozen() ? "thaw" : "freeze", machine.name());
+    machine.is_frozen() ? machine.thaw() : machine.freeze();
+}
+
+void Faults::copy_state() {
+    Machine& machine = world_.chance.among(world_.machines);
+    if (!exists(machine.state_folder() / "state.db")) return;
+    world_.trail.note("copy the state of {}", machine.name());
+    copy_.emplace();
+    copy_->machine = &machine;
+    copy_->known = promises_.known_to(machine);
+    copy(machine.state_folder(), copy_->folder.path());
+}
+
+void Faults::lose_state() {
+    // One that was never enrolled and has lost its state is any stranger.
+    if (world_.has_unenrolled_standbys()) return;
+    const bool restores = copy_ && world_.chance.happens(0.4);
+    Machine& machine = restores ? *copy_->machine : world_.chance.among(world_.machines);
+    const std::filesystem::path database = machine.state_folder() / "state.db";
+    if (!exists(database)) return;
+    crash(machine);
+    world_.storm.has_lost_state = true;
+    if (restores) {
+        world_.trail.note("the state of {} goes back to the copy", machine.name());
+        remove_all(machine.state_folder());
+        copy(copy_->folder.path(), machine.state_folder());
+        promises_.set_back(machine, copy_->known);
+    } else if (world_.chance.happens(0.4)) {
+        world_.trail.note("the state of {} is lost", machine.name());
+        remove_all(machine.state_folder());
+        promises_.wiped(machine);
+    } else {
+        const bool is_emptied = world_.chance.happens(0.3);
+        world_.trail.note("state.db of {} {}", machine.name(),
+                          is_emptied ? "is emptied" : "has a bit flipped");
+        is_emptied ? resize_file(database, 0) : flip_bit(database, world_.chance);
+        promises_.damaged(machine);
+    }
+    if (world_.chance.happens(0.6)) start(machine);
+}
+
+void Faults::start_or_stop_stranger() {
+    const Host& host = stranger_ ? stranger_->host() : world_.chance.among(world_.hosts);
+    if (std::ranges::count(world_.machines, host.name, &Machine::name) > 0) return;
+    world_.trail.note("{} a stranger on {}", stranger_ ? "stop" : "start", host.name);
+    if (stranger_) return stranger_.reset();
+    stranger_.emplace(world_, host);
+}
+
+void Faults::let_stranger_lead() {
+    if (!stranger_) start_or_stop_stranger();
+    if (!stranger_) return;
+    for (Machine& machine : world_.machines) crash(machine);
+    world_.loop.run_for(2s);
+    stranger_->seize();
+    world_.loop.run_for(2s);
+}
+
 void Faults::end_all() {
+    if (stranger_) start_or_stop_stranger();
+    for (Machine& machine : world_.machines) machine.thaw();
     merge();
     if (silent_) silence_or_wake_node();
     world_.network.set_loss({});

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "soak/invariants.hpp"
+#include "soak/stranger.hpp"
 
 namespace weft::soak {
 
@@ -25,13 +26,25 @@ public:
     void crash_manager();
     void start_manager();
     void stop_manager();
+    void freeze_or_thaw_manager();
     void fill_or_free_disk();
+    void copy_state();
+    void lose_state();  // all of it, or a bit, or it goes back to the copy
+
+    void start_or_stop_stranger();
+    void let_stranger_lead();
 
     void start(Machine& machine);
     void end_all();  // but managers that are down stay so
 
 private:
     using Cable = std::pair<sim::PortIndex, sim::PortIndex>;
+
+    struct Copy {
+        Machine* machine = nullptr;
+        Promises::Knowledge known;
+        test::ScratchFolder folder;
+    };
 
     std::vector<Cable> cables() const;
     void pull(Cable cable);
@@ -43,6 +56,8 @@ private:
     Invariants& invariants_;
     std::vector<Cable> pulled_;
     std::optional<std::string> silent_;
+    std::optional<Copy> copy_;
+    std::optional<Stranger> stranger_;
 };
 
 }  // namespace weft::soak

@@ -15,109 +15,97 @@ bool carries_traffic(const sim::Hardware& hardware, const sim::Node& node) {
 
 }  // namespace
 
-void Invariants::check() {
-    note_overtaken_passes();
-    for (const Seat seat : world_.seats) promises_.follow_hardware(seat);
-    for (std::size_t host = 0; host < world_.hosts.size(); ++host) {
-        if (world_.is_running(host) && !is_excused_) {
-            check_isolation(host);
-            check_default_partition(host);
-            check_key_indices(host);
-        } else {
-            running_tables_[host].clear();
-        }
-    }
-    check_lids();
+void Invariants::note_sending(const Machine& machine, const wire::Header& set) {
+    sendings_[id_of(set)] = {&machine, world_.loop.now()};
 }
 
-bool Invariants::has_rival(const Machine& machine) const {
-    return std::ranges::any_of(world_.machines, [&](const Machine& other) {
-        return &other != &machine && other.claims_the_fabric();
-    });
-}
-
-void Invariants::note_overtaken_passes() {
-    for (const Machine& machine : world_.machines) {
-        if (machine.is_in_a_pass() && !world_.hardware()[world_.port_of(machine)].peer && has_rival(machine))
-            overtaken_passes_[&machine] = machine.passes();
+void Invariants::check(const sim::AppliedSet& set) {
+    const auto sending = sendings_.find(id_of(set.header));
+    if (sending == sendings_.end()) return follow_hardware();
+    const auto [sender, sent_at] = sending->second;
+    promises_.note_set(*sender, world_.hardware()[set.arrival].node);
+    last_written_[sender] = world_.loop.now();
+    const std::vector<std::string> faults = compare(sender);
+    if (faults.empty()) return;
+    const bool was_overtaken = std::ranges::any_of(
+        last_written_, [&](const auto& entry) { return entry.first != sender && entry.second > sent_at; });
+    if (was_overtaken || last_cabled_ >= sent_at) {
+        ++excuses_;
+        world_.trail.note("excused, since {} had sent it already: {}", sender->name(), faults.front());
+    } else {
+        world_.trail.fail("{}, by a Set of {}", faults.front(), sender->name());
     }
 }
 
-void Invariants::note_new_cable() {
-    for (const Machine& machine : world_.machines) {
-        if (!machine.is_in_a_pass()) continue;
-        const auto overtaken = overtaken_passes_.find(&machine);
-        const bool was_overtaken =
-            overtaken != overtaken_passes_.end() && overtaken->second == machine.passes();
-        if (was_overtaken || has_rival(machine)) surprised_passes_[&machine] = machine.passes();
+// What has changed for the worse since the last time.
+std::vector<std::string> Invariants::compare(const Machine* sender) {
+    std::vector<std::string> faults;
+    for (std::size_t host = 0; host < hosts_.size(); ++host) {
+        compare_keys(host, sender, faults);
+        compare_indices(host, faults);
     }
+    compare_lids(faults);
+    promises_.follow_hardware();
+    return faults;
 }
 
-void Invariants::note_write(const Machine& machine) {
-    const auto surprised = surprised_passes_.find(&machine);
-    if (surprised == surprised_passes_.end()) return;
-    if (surprised->second == machine.passes()) excuse("two masters meet in the middle of a pass");
-    surprised_passes_.erase(surprised);
-}
-
-void Invariants::excuse(std::string_view reason) {
-    world_.sets_may_have_strayed = true;
-    if (!std::exchange(is_excused_, true)) world_.trail.note("only convergence is promised: {}", reason);
-}
-
-void Invariants::check_isolation(std::size_t host) {
-    unsigned held_of_rivals = 0;
-    unsigned admitted_to_rivals = 0;
-    for (std::size_t index = 0; index < tenants.size(); ++index) {
-        const Tenant& tenant = tenants.at(index);
-        const Level held = world_.held(host, tenant.key);
-        const Level admitted = world_.admitted(host, tenant.key);
-        const Level most = promises_.for_hardware({host, index}).most;
-        if (std::max(held, admitted) > most) {
-            world_.trail.fail(
-                "isolation: {} is {} by its own table and {} by its switch port's, but may be {}",
-                world_.name_of({host, index}), to_string(held), to_string(admitted), to_string(most));
-        }
-        if (tenant.is_in_files() && held != Level::none) ++held_of_rivals;
-        if (tenant.is_in_files() && admitted != Level::none) ++admitted_to_rivals;
-    }
-    if (held_of_rivals > 1 || admitted_to_rivals > 1)
-        world_.trail.fail("isolation: {} is in its old and its new tenant at once", world_.hosts[host].name);
-}
-
-// A full member could talk to everyone.
-void Invariants::check_default_partition(std::size_t host) {
+void Invariants::compare_keys(std::size_t host, const Machine* sender, std::vector<std::string>& faults) {
+    Link& link = hosts_[host];
     const std::string& name = world_.hosts[host].name;
-    const Level level =
-        std::max(world_.held(host, default_partition), world_.admitted(host, default_partition));
-    if (level == Level::full && std::ranges::count(world_.machines, name, &Machine::name) == 0)
-        world_.trail.fail("isolation: {} is a full member of the default partition", name);
+    bool joins_a_rival = false;
+    for (std::size_t index = 0; index < tenants.size(); ++index) {
+        const Level level = world_.usable(host, tenants.at(index).key);
+        if (level <= std::exchange(link.usable.at(index), level) || sender == nullptr) continue;
+        joins_a_rival = joins_a_rival || tenants.at(index).is_in_files();
+        if (const Level most = promises_.most_from(*sender, {host, index}); level > most)
+            faults.push_back(fmt::format("isolation: {} becomes {}, but may be {}",
+                                         world_.name_of({host, index}), to_string(level), to_string(most)));
+    }
+    const auto is_in_both = [&](auto level_of) {
+        return std::ranges::count_if(tenants, [&](const Tenant& tenant) {
+                   return tenant.is_in_files() && (world_.*level_of)(host, tenant.key) != Level::none;
+               }) > 1;
+    };
+    if (joins_a_rival && (is_in_both(&World::held) || is_in_both(&World::admitted)))
+        faults.push_back(fmt::format("isolation: {} is in its old and its new tenant at once", name));
+
+    const bool is_open = world_.usable(host, default_partition) == Level::full;
+    link.was_opened =
+        world_.storm.has_stranger_written && (link.was_opened || (is_open && sender == nullptr));
+    if (is_open && !link.is_open && !link.was_opened &&
+        std::ranges::count(world_.machines, name, &Machine::name) == 0)
+        faults.push_back(fmt::format("isolation: {} becomes a full member of the default partition", name));
+    link.is_open = is_open;
 }
 
-void Invariants::check_key_indices(std::size_t host) {
+void Invariants::compare_indices(std::size_t host, std::vector<std::string>& faults) {
     const std::vector<PKey>& table = world_.port_of(host).pkeys;
-    std::vector<PKey>& before = running_tables_[host];
+    std::vector<PKey>& before = hosts_[host].table;
+    if (!world_.is_running(host)) return before.clear();
+    // A switch port is shut while its host cannot be identified, and a manager that holds keeps it so.
+    const auto is_shut = [&](PKey key) {
+        return key.is_valid() && world_.admitted(host, key) == Level::none;
+    };
+    TimePoint& shut_since = hosts_[host].shut_since;
+    const bool was_shut = shut_since < world_.loop.now() - 1s;
+    const bool is_silent = world_.hardware().node_of(world_.hosts[host].port).silent;
+    shut_since = std::ranges::any_of(table, is_shut)
+                     ? std::min(shut_since, is_silent ? TimePoint{} : world_.loop.now())
+                     : TimePoint::max();
     if (before == table) return;
     for (std::size_t index = 0; index < before.size(); ++index) {
         const PKey key = before[index].base();
-        if (!key.is_valid() || table[index].base() == key) continue;
+        if (!key.is_valid() || table[index].base() == key || (was_shut && is_shut(key))) continue;
         const std::size_t tenant = std::ranges::find(tenants, key, &Tenant::key) - tenants.begin();
-        // No model says when a bystander's key may be withheld, which takes another manager's writes or stray
-        // ones.
-        const bool must_stay =
-            tenant < tenants.size()
-                ? promises_.for_hardware({host, tenant}).least != Level::none
-                : key == default_partition ||
-                      !(world_.is_replicated() || (world_.has_secret && world_.sets_may_have_strayed));
-        if (must_stay) {
-            world_.trail.fail("stability: key {} has left index {} of {}, which is running and a member", key,
-                              index, world_.hosts[host].name);
-        }
+        if (tenant == tenants.size() || promises_.least({host, tenant}) != Level::none)
+            faults.push_back(
+                fmt::format("stability: key {} leaves index {} of {}, which is running and a member", key,
+                            index, world_.hosts[host].name));
     }
     before = table;
 }
 
-void Invariants::check_lids() {
+void Invariants::compare_lids(std::vector<std::string>& faults) {
     const sim::Hardware& hardware = world_.hardware();
     for (const sim::Node& node : hardware.nodes()) {
         const sim::PortIndex port = *node.all_ports().begin();
@@ -127,9 +115,9 @@ void Invariants::check_lids() {
         }
         const Lid lid = hardware[port].info.lid;
         Address& address = running_addresses_.try_emplace(port, Address{lid}).first->second;
-        if (address.lid != lid && address.lid != Lid{} && !address.was_shared && !is_excused_) {
-            world_.trail.fail("stability: the LID of {} has gone from {} to {} while it runs",
-                              node.description, address.lid, lid);
+        if (address.lid != lid && address.lid != Lid{} && !address.was_shared) {
+            faults.push_back(fmt::format("stability: the LID of {} goes from {} to {} while it runs",
+                                         node.description, address.lid, lid));
         }
         if (address.lid != lid) address = {lid};
     }

@@ -1,4 +1,4 @@
-// What must hold at every moment, whatever the faults. It is read from the simulated hardware alone.
+// What no Set of a manager may do, whatever the faults. It is read from the simulated hardware alone.
 #pragma once
 
 #include <map>
@@ -10,36 +10,51 @@ namespace weft::soak {
 class Invariants {
 public:
     Invariants(World& world, Promises& promises)
-        : world_(world), promises_(promises), running_tables_(world.hosts.size()) {}
+        : world_(world), promises_(promises), hosts_(world.hosts.size()) {}
 
-    // After every Set, fault and reply. What it finds goes to the trail.
-    void check();
-    // A fault that no promise covers suspends them until the fabric has come to rest, which it still must.
-    void excuse(std::string_view reason);
-    void end_excuse() { is_excused_ = false; }
-    // A pass that a new cable surprises may write to what another master runs.
-    void note_new_cable();
-    void note_write(const Machine& machine);
+    void note_sending(const Machine& machine, const wire::Header& set);
+    void note_new_cable() { last_cabled_ = world_.loop.now(); }
+    // What these find goes to the trail.
+    void check(const sim::AppliedSet& set);
+    void follow_hardware() { compare(nullptr); }  // after a fault or a reply
+
+    // How often a Set was excused, because it was on the wire as a cable was moved or another master wrote.
+    unsigned excuses() const { return excuses_; }
 
 private:
+    using SetId = std::tuple<std::uint32_t, wire::AttributeId, std::uint32_t>;
+    struct Sending {
+        const Machine* machine = nullptr;
+        TimePoint time;
+    };
+    // As last seen.
+    struct Link {
+        std::array<Level, tenants.size()> usable{};
+        TimePoint shut_since = TimePoint::max();  // its switch port lacks a key of its own table
+        bool is_open = false;     // a full member of the default partition, which can talk to everyone
+        bool was_opened = false;  // by a stranger
+        std::vector<PKey> table;  // empty while it is not running
+    };
     struct Address {
         Lid lid;
         bool was_shared = false;  // as after a split, in which both sides gave it out
     };
 
-    bool has_rival(const Machine& machine) const;
-    void note_overtaken_passes();
-    void check_isolation(std::size_t host);
-    void check_default_partition(std::size_t host);
-    void check_key_indices(std::size_t host);
-    void check_lids();
+    static SetId id_of(const wire::Header& set) {
+        return {static_cast<std::uint32_t>(set.transaction), set.attribute, set.modifier};
+    }
+    std::vector<std::string> compare(const Machine* sender);
+    void compare_keys(std::size_t host, const Machine* sender, std::vector<std::string>& faults);
+    void compare_indices(std::size_t host, std::vector<std::string>& faults);
+    void compare_lids(std::vector<std::string>& faults);
 
     World& world_;
     Promises& promises_;
-    bool is_excused_ = false;
-    std::map<const Machine*, std::uint64_t> surprised_passes_;
-    std::map<const Machine*, std::uint64_t> overtaken_passes_;  // another led while their own cable was out
-    std::vector<std::vector<PKey>> running_tables_;  // by host, as last seen; empty while its link is not
+    std::map<SetId, Sending> sendings_;
+    TimePoint last_cabled_;
+    std::map<const Machine*, TimePoint> last_written_;
+    unsigned excuses_ = 0;
+    std::vector<Link> hosts_;
     std::map<sim::PortIndex, Address> running_addresses_;
 };
 

@@ -1,8 +1,10 @@
 // Runs seeds of the simulation, each in a process of its own, so that a crash or a hang has its seed too.
+#include <atomic>
 #include <cstdio>
 #include <map>
 #include <span>
 
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -51,6 +53,12 @@ std::optional<Arguments> parse_arguments(std::span<char*> words) {
     return arguments;
 }
 
+// The children add to it.
+struct Totals {
+    std::atomic<unsigned> excused_sets;
+    std::atomic<unsigned> holds;
+};
+
 class Batch {
 public:
     explicit Batch(const Arguments& arguments) : arguments_(arguments) {}
@@ -73,10 +81,13 @@ public:
     }
 
 private:
-    static int run_as_child(std::uint64_t seed) {
+    int run_as_child(std::uint64_t seed) {
         const rlimit limit{most_seconds_for_a_seed, most_seconds_for_a_seed};
         ::setrlimit(RLIMIT_CPU, &limit);
-        return run_seed(seed, Detail::story) ? 0 : failed_by_the_checker;
+        const Tally tally = run_seed(seed, Detail::story);
+        totals_->excused_sets += tally.excused_sets;
+        totals_->holds += tally.holds;
+        return tally.has_failed ? failed_by_the_checker : 0;
     }
 
     void await_one() {
@@ -89,10 +100,15 @@ private:
     }
 
     void report() const {
-        fmt::print("{} from {}: {} failed\n", counted(ended_, "seed"), arguments_.first, failed_);
+        fmt::print("{} from {}: {} failed; {} excused, {} ended by the operator\n", counted(ended_, "seed"),
+                   arguments_.first, failed_, counted(totals_->excused_sets.load(), "Set"),
+                   counted(totals_->holds.load(), "hold"));
     }
 
     Arguments arguments_;
+    Totals* totals_ =
+        new (::mmap(nullptr, sizeof(Totals), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0))
+            Totals{};
     std::map<pid_t, std::uint64_t> running_;
     std::uint64_t ended_ = 0;
     std::uint64_t failed_ = 0;
@@ -109,6 +125,7 @@ int main(int count, char** words) {
         fmt::print(stderr, "{}", usage);
         return 2;
     }
-    if (arguments->detail != Detail::story) return run_seed(arguments->first, arguments->detail) ? 0 : 1;
+    if (arguments->detail != Detail::story)
+        return run_seed(arguments->first, arguments->detail).has_failed ? 1 : 0;
     return Batch{*arguments}.run();
 }

@@ -26,14 +26,14 @@ bool says_that_nothing_changed(const Error& error) {
 
 }  // namespace
 
-Operator::Operator(World& world, Promises& promises, Invariants& invariants)
-    : world_(world), promises_(promises), invariants_(invariants), files_(world.hosts.size()) {
+Operator::Operator(World& world, Promises& promises)
+    : world_(world), promises_(promises), files_(world.hosts.size()) {
     for (std::size_t host = 0; host < files_.size(); ++host) {
         move_between_tenants(host);
         files_[host][amended_tenant] = random_level();
-        for (const std::size_t tenant : {amended_tenant, created_tenant})
-            promises_.ask({host, tenant}, files_[host].at(tenant));
     }
+    for (const Seat seat : world_.seats) promises_.ask(seat, files_[seat.host].at(seat.tenant));
+    written_ = files_;
     write_files();
 }
 
@@ -47,9 +47,8 @@ void Operator::move_between_tenants(std::size_t host) {
     files_[host].at(world_.chance.below(2)) = level;
 }
 
-Wishes Operator::write_files() {
+void Operator::write_files() {
     std::string text = "partitions:\n";
-    Wishes wishes;
     for (std::size_t index = 0; index < created_tenant; ++index) {
         const Tenant& tenant = tenants.at(index);
         std::map<Level, std::vector<std::string>> members;
@@ -60,7 +59,9 @@ Wishes Operator::write_files() {
             if (level != Level::none)
                 summary +=
                     fmt::format(" {}{}", world_.hosts[host].name, level == Level::full ? "" : "(limited)");
-            if (tenant.is_in_files()) wishes.push_back(promises_.ask({host, index}, level));
+            if (std::exchange(written_[host].at(index), level) == level) continue;
+            unread_[{host, index}] = promises_.ask({host, index}, level);
+            edited_hosts_.insert(host);
         }
         text += fmt::format("  - {{name: {}, pkey: {}, ipoib: true, full: [{}], limited: [{}]}}\n",
                             tenant.name, tenant.key, fmt::join(members[Level::full], ", "),
@@ -69,25 +70,23 @@ Wishes Operator::write_files() {
     }
     for (unsigned key = first_bystander; key < first_bystander + world_.bystanders; ++key)
         text += fmt::format("  - {{name: bystander-{0}, pkey: {0:#x}, limited: [hosts]}}\n", key);
-    files_repeat_ = !texts_of_files_.insert(text).second;
     for (const Machine& machine : world_.machines) machine.write_policy(text);
-    return wishes;
 }
 
 void Operator::edit_files() {
     for (std::size_t moves = 1 + world_.chance.below(3); moves > 0; --moves)
         move_between_tenants(world_.chance.below(files_.size()));
-    const Wishes wishes = write_files();
-    const bool reloads_standbys = !world_.has_secret || world_.chance.happens(0.5);
+    if (world_.chance.happens(0.3)) world_.chance.among(files_)[amended_tenant] = random_level();
+    write_files();
+    const bool reloads_standbys = world_.chance.happens(0.5);
     for (Machine& machine : world_.machines) {
         if (machine.is_running() && (reloads_standbys || machine.has_role(sm::Role::master)))
-            machine.run(reload(machine, wishes));
+            machine.run(reload_with_care(machine, world_.chance.happens(0.6)));
     }
 }
 
-// Mostly a master. With no secret, what one of several managers is told is promised to outlast nothing.
+// Mostly one that says that it is master, as a frozen one would.
 Machine* Operator::machine_for_the_api() {
-    if (world_.machines.size() > 1 && !world_.has_secret) return nullptr;
     Machine* machine = nullptr;
     for (int tries = 0; tries < 6 && (machine == nullptr || !machine->has_role(sm::Role::master)); ++tries)
         machine = &world_.chance.among(world_.machines);
@@ -104,7 +103,7 @@ void Operator::change_member() {
     const std::string tenant{tenants.at(seat.tenant).name};
     policy::Change command = policy::RemoveMembers{tenant, {host.selector}};
     if (level != Level::none) command = policy::AddMembers{tenant, {member_of(host, level)}};
-    machine->run(change(*machine, std::move(command), {promises_.ask(seat, level)}));
+    machine->run(change(*machine, std::move(command), {{seat, level}}));
 }
 
 void Operator::create_or_delete_tenant() {
@@ -118,7 +117,7 @@ void Operator::create_or_delete_tenant() {
     for (std::size_t host = 0; host < world_.hosts.size(); ++host) {
         const Level level = creates ? random_level() : Level::none;
         if (level != Level::none) partition.members.push_back(member_of(world_.hosts[host], level));
-        wishes.push_back(promises_.ask({host, created_tenant}, level));
+        wishes.push_back({{host, created_tenant}, level});
     }
     policy::Change command = policy::DeletePartition{partition.name};
     if (creates) command = policy::CreatePartition{partition};
@@ -147,28 +146,48 @@ void Operator::hand_over() {
 
 Task<> Operator::hand_over_from(Machine& machine) {
     world_.trail.note("{} is asked to hand over", machine.name());
-    world_.ranks_are_overruled = true;
+    world_.storm.has_ordered_handover = true;
     const sm::HandoverRequest request{.requested_by = "operator"};
     const Result<election::SmRecord> reply = co_await machine.manager().hand_over(request);
     world_.trail.note("{} answers \"hand over\": {}", machine.name(), reply ? "done" : reply.error().message);
 }
 
-Task<> Operator::reload(Machine& machine, Wishes wishes) {
-    world_.trail.note("{} is asked to reload", machine.name());
-    // A takeover or an earlier reload may read the files first, and this one then changes nothing.
-    const bool is_first_to_read = machine.has_role(sm::Role::master) && machine.commands_under_way() <= 1;
-    for (Wish& wish : wishes) wish.is_news = wish.is_news && is_first_to_read;
-    const Promises::UnderWay under_way{promises_, wishes};
-    const Result<admin::ReloadReport> report = co_await machine.manager().reload("operator");
+// False if it is refused for a reason that force overcomes.
+Task<bool> Operator::reload(Machine& machine, bool force) {
+    world_.trail.note("{} is asked to reload{}", machine.name(), force ? " by force" : "");
+    // The files then win for every host that they have changed, in every tenant.
+    for (const Seat seat : world_.seats) {
+        if (force && edited_hosts_.contains(seat.host))
+            promises_.ask(seat, files_[seat.host].at(seat.tenant));
+    }
+    Wishes wishes;
+    for (const auto& [seat, wish] : unread_) {
+        if (tenants.at(wish.seat.tenant).is_in_files()) wishes.push_back(wish);
+    }
+    const Promises::UnderWay under_way{promises_, wishes, machine};
+    const Result<admin::ReloadReport> report = co_await machine.manager().reload("operator", force);
     take_reply(machine, "reload", wishes,
                report.map([](const admin::ReloadReport& all) { return all.policy; }));
+    co_return report ||
+        (report.error().code != ErrorCode::conflict && report.error().code != ErrorCode::unavailable);
+}
+
+Task<> Operator::reload_with_care(Machine& machine, bool forces_conflicts) {
+    const bool is_done = co_await reload(machine, false);
+    if (!is_done && forces_conflicts) co_await reload(machine, true);
 }
 
 Task<> Operator::change(Machine& machine, policy::Change change, Wishes wishes) {
     const std::string command = policy::describe(change);
     world_.trail.note("{} is asked to {}", machine.name(), command);
-    for (Wish& wish : wishes) wish.is_news = wish.is_news && world_.granted(machine, wish.seat) != wish.level;
-    const Promises::UnderWay under_way{promises_, wishes};
+    for (Wish& wish : wishes) wish = promises_.ask(wish.seat, wish.level);
+    const Promises::UnderWay under_way{promises_, wishes, machine};
+    // An addition that the files say too leaves no edit, so their next word on that seat is no conflict.
+    for (const Wish& wish : wishes) {
+        const auto unread = unread_.find({wish.seat.host, wish.seat.tenant});
+        if (unread != unread_.end() && wish.level != Level::none)
+            promises_.ask(wish.seat, unread->second.level);
+    }
     const Result<policy::Outcome> reply = co_await machine.manager().change_policy(change, "operator");
     if (!reply && says_that_nothing_changed(reply.error())) promises_.refused(wishes);
     take_reply(machine, command, wishes, reply);
@@ -176,20 +195,38 @@ Task<> Operator::change(Machine& machine, policy::Change change, Wishes wishes) 
 
 void Operator::take_reply(const Machine& machine, const std::string& command, const Wishes& wishes,
                           const Result<policy::Outcome>& reply) {
-    if (reply) {
-        world_.trail.note("{} acknowledges \"{}\": revision {}, {}, pending [{}], unreplicated [{}]",
-                          machine.name(), command, reply->revision,
-                          reply->written ? "written" : "not written", fmt::join(reply->pending, ", "),
-                          fmt::join(reply->unreplicated, ", "));
-        // Files that a master's policy has replaced count again only once they say something else.
-        const auto leaves_files_aside = [](const std::string& note) { return note.ends_with("left aside"); };
-        const bool is_excused =
-            world_.is_replicated() && files_repeat_ && std::ranges::any_of(reply->notes, leaves_files_aside);
-        if (!is_excused) promises_.acknowledged(wishes, machine, *reply);
-    } else {
-        world_.trail.note("{} fails \"{}\": {}", machine.name(), command, reply.error().message);
+    if (!reply)
+        return world_.trail.note("{} fails \"{}\": {}", machine.name(), command, reply.error().message);
+    world_.trail.note("{} acknowledges \"{}\": revision {}, {}, pending [{}], unreplicated [{}]",
+                      machine.name(), command, reply->revision, reply->written ? "written" : "not written",
+                      fmt::join(reply->pending, ", "), fmt::join(reply->unreplicated, ", "));
+    promises_.acknowledged(wishes, machine, *reply);
+    promises_.follow_hardware();
+}
+
+void Operator::share_secret() {
+    world_.trail.note("the managers are given a secret");
+    for (Machine& machine : world_.machines) {
+        machine.write_secret();
+        if (machine.is_running()) machine.run(reload_with_care(machine, true));
     }
-    invariants_.check();
+}
+
+Task<> Operator::put_right(Machine& master) {
+    std::vector<policy::Change> changes;
+    if (master.problem("policy_on_hold")) {
+        promises_.overruled();
+        changes = {policy::Accept::files};
+        if (world_.chance.happens(0.5))
+            changes = {policy::Accept::ports, policy::DropEdits{.is_confirmed = true}};
+    }
+    if (master.problem("changes_lost")) changes.emplace_back(policy::Accept::losses);
+    const Wishes none;
+    for (const policy::Change& one : changes) co_await change(master, one, none);
+    co_await reload_with_care(master, true);
+    if (!std::ranges::all_of(world_.machines, &Machine::is_running)) co_return;
+    unread_.clear();
+    edited_hosts_.clear();
 }
 
 Task<> Operator::change_link(Machine& machine, sim::PortIndex port, sm::LinkAction action) {

@@ -4,20 +4,26 @@
 
 #include <set>
 
-#include "soak/invariants.hpp"
+#include "soak/promises.hpp"
 
 namespace weft::soak {
 
 class Operator {
 public:
     // Writes the first policy.
-    Operator(World& world, Promises& promises, Invariants& invariants);
+    Operator(World& world, Promises& promises);
 
     void edit_files();  // on every machine
     void change_member();
     void create_or_delete_tenant();
     void drain_or_enable_link();
     void hand_over();
+    void forget_drains() { drains_.clear(); }
+
+    // For when the faults have ended. The first is as on every machine; the second does what the master's
+    // status advises.
+    void share_secret();
+    Task<> put_right(Machine& master);
 
     // Each cable by its lower end. The master must know of these.
     const std::set<sim::PortIndex>& promised_drains() const { return drains_; }
@@ -25,11 +31,12 @@ public:
 private:
     Level random_level();
     void move_between_tenants(std::size_t host);
-    Wishes write_files();
+    void write_files();
     Machine* machine_for_the_api();
 
     Task<> hand_over_from(Machine& machine);
-    Task<> reload(Machine& machine, Wishes wishes);
+    Task<bool> reload(Machine& machine, bool force);
+    Task<> reload_with_care(Machine& machine, bool forces_conflicts);
     Task<> change(Machine& machine, policy::Change change, Wishes wishes);
     Task<> change_link(Machine& machine, sim::PortIndex port, sm::LinkAction action);
     void take_reply(const Machine& machine, const std::string& command, const Wishes& wishes,
@@ -37,10 +44,11 @@ private:
 
     World& world_;
     Promises& promises_;
-    Invariants& invariants_;
     std::vector<std::array<Level, tenants.size()>> files_;  // by host
-    std::set<std::string> texts_of_files_;
-    bool files_repeat_ = false;  // they say what they have said before
+    std::vector<std::array<Level, tenants.size()>> written_;
+    // Since the files were last known to be read.
+    std::map<std::pair<std::size_t, std::size_t>, Wish> unread_;  // by host and tenant
+    std::set<std::size_t> edited_hosts_;
     std::set<sim::PortIndex> drains_;
     std::map<sim::PortIndex, unsigned> link_commands_;  // how many were given
 };

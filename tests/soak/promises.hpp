@@ -1,5 +1,5 @@
-// The checker's own model of the policy: for each seat, all that was ever asked for, and how far back the
-// managers and the hardware may still be. docs/faults.md states the same in words.
+// The checker's own model of the policy: for each seat, all that was ever asked for, and which of it each
+// manager may still act on. docs/faults.md states the same in words.
 #pragma once
 
 #include <set>
@@ -14,21 +14,19 @@ struct Wish {
     Level level{};
     std::size_t number = 0;        // among the seat's wishes
     std::size_t oldest_rival = 0;  // commands that overlap may take effect in any order
-    bool is_news = false;          // the command is about this seat, so its reply speaks for the hardware
+    bool is_removal = false;       // the manager that was asked granted more
 };
 using Wishes = std::vector<Wish>;
 
-struct Bounds {
-    Level least = Level::full;
-    Level most = Level::none;
-};
-
 class Promises {
 public:
+    // For each seat, the number of the oldest wish that may still count.
+    using Knowledge = std::vector<std::size_t>;
+
     // For as long as a command has no reply.
     class UnderWay {
     public:
-        UnderWay(Promises& promises, Wishes& wishes);
+        UnderWay(Promises& promises, Wishes& wishes, const Machine& machine);
         UnderWay(const UnderWay&) = delete;
         UnderWay& operator=(const UnderWay&) = delete;
         ~UnderWay();
@@ -38,48 +36,61 @@ public:
         const Wishes& wishes_;
     };
 
-    explicit Promises(World& world) : world_(world), records_(world.seats.size()) {}
+    explicit Promises(World& world);
 
     Wish ask(Seat seat, Level level);
     void refused(const Wishes& wishes);  // with the word that nothing was changed
     void acknowledged(const Wishes& wishes, const Machine& by, const policy::Outcome& outcome);
-
-    void started(const Machine& machine);
-    // A manager that was never promised to have an acknowledged change can lose it for the fabric.
-    void acts_as_master(const Machine& machine);
-    // What a port has once been brought up to, it must not fall behind again.
-    void follow_hardware(Seat seat);
+    // The administrator has told a manager to apply whatever policy it has.
+    void overruled();
     // The fabric has come to rest, and every manager that runs agrees on this.
     void settled(Seat seat, Level level);
 
-    Bounds for_hardware(Seat seat) const;  // while the port runs
-    bool policy_may_say(Seat seat, Level level) const;
+    const Knowledge& known_to(const Machine& machine) const { return known_[world_.index_of(machine)]; }
+    void set_back(const Machine& machine, const Knowledge& old);
+    void damaged(const Machine& machine);  // it can tell that it has lost something
+    void wiped(const Machine& machine);    // only the ports can tell it
+
+    void note_set(const Machine& sender, sim::NodeIndex node);
+    void follow_hardware();
+
+    Level most_from(const Machine& machine, Seat seat) const;  // that it may give the seat now
+    Level most_by_all(Seat seat) const { return record_of(seat).since(record_of(seat).removed).second; }
+    Level least(Seat seat) const { return record_of(seat).since(record_of(seat).everywhere).first; }
 
 private:
     struct Record {
         std::vector<std::optional<Level>> asked;  // nothing for one that was refused
         std::multiset<std::size_t> under_way;
-        // Each is the number of the oldest wish that may still count there.
-        std::size_t in_policy = 0;
-        std::size_t in_hardware = 0;
-        std::array<std::size_t, 3> on_machine{};
-        std::array<Level, 3> known_as_held{};  // by machine; it withholds nothing that it has not seen given
-        Level most_held = Level::none;
-        // The ports have shown less than it once held or was promised, so a takeover may withhold it.
-        bool has_lapsed = false;
+        std::size_t removed = 0;     // the last removal that was acknowledged
+        std::size_t everywhere = 0;  // the last wish that every manager was said to have
+        std::size_t running = 0;     // the last removal that the port has shown since its link came up
+        Level shown_since_removal = Level::none;
 
-        Bounds since(std::size_t oldest) const;
-        bool was_asked_since(std::size_t oldest, Level level) const;
+        std::pair<Level, Level> since(std::size_t oldest) const;  // the least and the most
+    };
+    // A switch that names a manager which has acknowledged changes since.
+    struct Mark {
+        const Machine* master = nullptr;
+        Lid lid;
+        Knowledge known;
     };
 
-    Record& record_of(Seat seat) { return records_[seat.host * tenants.size() + seat.tenant]; }
-    const Record& record_of(Seat seat) const { return records_[seat.host * tenants.size() + seat.tenant]; }
-    bool may_be_withheld(const Record& record) const;
-    void note_what_is_held(std::size_t machine, const Machine& master);
-    std::vector<std::size_t> standbys_that_have(const Machine& master, const policy::Outcome& outcome) const;
+    static std::size_t index_of(Seat seat) { return (seat.host * tenants.size()) + seat.tenant; }
+    Record& record_of(Seat seat) { return records_[index_of(seat)]; }
+    const Record& record_of(Seat seat) const { return records_[index_of(seat)]; }
+    Lid master_sm_lid_of(sim::NodeIndex node) const;
+    Knowledge known_to_all() const;
+    std::vector<std::size_t> managers_that_have(const Machine& master, const policy::Outcome& outcome) const;
+    void acknowledged_removal(const Wish& wish, const Machine& by, const policy::Outcome& outcome);
 
     World& world_;
     std::vector<Record> records_;
+    std::vector<Knowledge> known_;  // by machine
+    // By machine. It lacks these but has had a sign of that, so it may grant only what the ports confirm.
+    std::vector<Knowledge> suspected_;
+    std::map<const Machine*, Knowledge> wiped_;
+    std::map<sim::NodeIndex, Mark> marks_;
 };
 
 }  // namespace weft::soak

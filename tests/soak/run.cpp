@@ -14,7 +14,7 @@ constexpr int storms = 2;
 constexpr std::size_t most_events_in_a_storm = 50;
 // Longer than the longest wait before a manager takes up unfinished work.
 constexpr Duration quiet_time = 21s;
-constexpr Duration time_to_converge = 2min;
+constexpr Duration time_to_converge = 3min;
 
 class Run {
 public:
@@ -24,9 +24,8 @@ public:
             if (world_.chance.happens(0.3)) interface.toggle();
         }
         for (Machine& machine : world_.machines)
-            machine.on_write = [this, &machine] {
-                promises_.acts_as_master(machine);
-                invariants_.note_write(machine);
+            machine.on_write = [this, &machine](const wire::Header& set) {
+                invariants_.note_sending(machine, set);
             };
         world_.network.after_each_set([this](const sim::AppliedSet& set) { on_set(set); });
         choose_events();
@@ -38,7 +37,11 @@ public:
     }
 
     const Trail& play() {
-        for (Machine& machine : world_.machines) faults_.start(machine);
+        for (Machine& machine : world_.machines) {
+            faults_.start(machine);
+            // Two that start apart from each other, and are not enrolled, each have a fabric of their own.
+            if (world_.has_unenrolled_standbys()) wait(3s);
+        }
         if (world_.chance.happens(0.7)) wait(3s);
         for (int storm = 0; storm < storms && !trail().has_failed(); ++storm) {
             for (std::size_t left = 1 + world_.chance.below(most_events_in_a_storm);
@@ -52,6 +55,8 @@ public:
         }
         return trail();
     }
+
+    Tally tally() const { return {world_.trail.has_failed(), invariants_.excuses(), holds_}; }
 
 private:
     Trail& trail() { return world_.trail; }
@@ -73,6 +78,9 @@ private:
         add(1, faults_, &Faults::send_garbage);
         add(3, faults_, &Faults::crash_manager);
         add(2, faults_, &Faults::stop_manager);
+        add(3, faults_, &Faults::freeze_or_thaw_manager);
+        add(1, faults_, &Faults::copy_state, &Faults::lose_state);
+        add(1, faults_, &Faults::start_or_stop_stranger, &Faults::let_stranger_lead);
         add(2, operator_, &Operator::hand_over);
         add(2, faults_, &Faults::fill_or_free_disk);
         add(4, operator_, &Operator::edit_files);
@@ -86,7 +94,7 @@ private:
     void toggle_interface() { world_.chance.among(interfaces_).toggle(); }
 
     void look() {
-        invariants_.check();
+        invariants_.follow_hardware();
         for (Ipoib& interface : interfaces_) interface.notice_port_events();
     }
 
@@ -101,7 +109,9 @@ private:
                          to_string(set.header.status));
         }
         // No other attribute bears on what is checked.
-        if (attribute == wire::AttributeId::port_info || attribute == wire::AttributeId::pkey_table) look();
+        if (attribute != wire::AttributeId::port_info && attribute != wire::AttributeId::pkey_table) return;
+        invariants_.check(set);
+        for (Ipoib& interface : interfaces_) interface.notice_port_events();
     }
 
     void wait(Duration limit, const std::function<bool()>& condition = {}) {
@@ -125,56 +135,95 @@ private:
         }
     }
 
+    Machine& master() { return world_.machines[world_.index_of(rightful_master(world_))]; }
+
+    void await_rest() {
+        const TimePoint deadline = world_.loop.now() + time_to_converge;
+        // A handover that has failed is not tried again for a while, and an unknown M_Key has to run out.
+        while (!trail().has_failed() && world_.loop.now() < deadline &&
+               (!master().has_role(sm::Role::master) || master().problem("m_key_unknown")))
+            wait(1s);
+        last_set_ = world_.loop.now();
+        while (!trail().has_failed() && world_.loop.now() < std::min(last_set_, deadline) + quiet_time)
+            wait(last_set_ + quiet_time - world_.loop.now());
+        if (last_set_ > deadline) trail().fail("convergence: the Sets never end");
+    }
+
+    // A lone manager that has lost nothing is never in doubt. Among several, that depends on who met whom.
+    void count_hold() {
+        const std::optional<Problem> hold = master().problem("policy_on_hold");
+        if (!hold) return;
+        ++holds_;
+        if (world_.machines.size() == 1 && !world_.storm.has_lost_state && !world_.storm.has_filled_disk)
+            trail().fail("convergence: {} holds for no reason: {}", master().name(), hold->message);
+    }
+
+    // A handover lasts until the standbys start again.
+    void restore_ranks() {
+        const Machine& leader = master();
+        for (Machine& machine : world_.machines) {
+            if (&machine == &leader || !machine.is_running()) continue;
+            machine.crash();
+            wait(2s);
+            faults_.start(machine);
+        }
+        wait(5s);
+    }
+
     void calm() {
         faults_.end_all();
-        const Machine* stays_down = world_.machines.size() > 1 && world_.chance.happens(0.3)
+        const bool were_enrolled = world_.machines.size() == 1 || world_.is_replicated();
+        const Machine* stays_down = world_.is_replicated() && world_.chance.happens(0.3)
                                         ? &world_.chance.among(world_.machines)
                                         : nullptr;
         wait(1s, [this] { return std::ranges::none_of(world_.machines, &Machine::is_stopping); });
         for (Machine& machine : world_.machines) {
             if (&machine != stays_down) faults_.start(machine);
         }
+        if (!were_enrolled) operator_.share_secret();
         look();
+        await_rest();
+        if (!were_enrolled) world_.enrolment = Enrolment::secret;
+        count_hold();
+        if (trail().has_failed()) return;
+        if (world_.storm.has_lost_state) operator_.forget_drains();
+        master().run(operator_.put_right(master()));
+        await_rest();
 
-        const TimePoint deadline = world_.loop.now() + time_to_converge;
-        // A handover that has failed is not tried again for a while.
-        while (!trail().has_failed() && world_.loop.now() < deadline &&
-               !rightful_master(world_).has_role(sm::Role::master))
-            wait(1s);
-        last_set_ = world_.loop.now();
-        while (!trail().has_failed() && world_.loop.now() < std::min(last_set_, deadline) + quiet_time)
-            wait(last_set_ + quiet_time - world_.loop.now());
-        std::vector<std::string> defects = find_defects(world_, promises_, operator_, interfaces_);
-        if (last_set_ > deadline) defects.emplace_back("the Sets never end");
+        const std::vector<std::string> defects = find_defects(world_, promises_, operator_, interfaces_);
         for (const std::string& defect : defects) trail().note("defect: {}", defect);
         if (!defects.empty()) trail().fail("convergence: {}", defects.front());
         if (trail().has_failed()) return;
 
         trail().note("the fabric is at rest");
         look();
-        invariants_.end_excuse();
         for (const Seat seat : world_.seats)
             promises_.settled(seat, world_.held(seat.host, tenants.at(seat.tenant).key));
+        if (world_.storm.has_ordered_handover) restore_ranks();
+        // What one that is down has lost or missed still counts in the next storm.
+        world_.storm.has_ordered_handover = false;
+        if (stays_down == nullptr) world_.storm = {};
     }
 
     World world_;
     Promises promises_{world_};
     Invariants invariants_{world_, promises_};
-    Operator operator_{world_, promises_, invariants_};
+    Operator operator_{world_, promises_};
     Faults faults_{world_, promises_, invariants_};
     std::deque<Ipoib> interfaces_;
     std::vector<Callback> events_;
     std::uint64_t sets_ = 0;
+    unsigned holds_ = 0;
     TimePoint last_set_;
 };
 
 }  // namespace
 
-bool run_seed(std::uint64_t seed, Detail detail) {
+Tally run_seed(std::uint64_t seed, Detail detail) {
     Run run{seed, detail};
     const Trail& trail = run.play();
     if (trail.has_failed()) fmt::print("{}seed {} failed: {}\n", trail.story(), seed, trail.failure());
-    return !trail.has_failed();
+    return run.tally();
 }
 
 }  // namespace weft::soak

@@ -5,7 +5,13 @@
 
 namespace weft::soak {
 
+struct Tally {
+    bool has_failed = false;
+    unsigned excused_sets = 0;
+    unsigned holds = 0;  // that the operator had to end
+};
+
 // If it fails, it prints the story, and the seed with the cause.
-bool run_seed(std::uint64_t seed, Detail detail);
+Tally run_seed(std::uint64_t seed, Detail detail);
 
 }  // namespace weft::soak

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <fmt/ranges.h>
+
 namespace weft::soak {
 namespace {
 
@@ -43,7 +45,9 @@ void add_machines(World& world) {
     std::vector<Host> free = world.hosts;
     const bool has_counters = chance.happens(0.1);
     const unsigned lmc = chance.happens(0.1) ? 1 : 0;
-    world.has_secret = chance.happens(0.7);
+    using enum Enrolment;
+    world.enrolment = chance.one_of({none, listed, secret, secret, secret});
+    std::vector<Guid> guids;
     for (int left = chance.one_of({1, 2, 2, 3}); left > 0; --left) {
         std::swap(chance.among(free), free.back());
         const std::string& name = free.back().name;
@@ -54,11 +58,17 @@ void add_machines(World& world) {
         machine.set(fmt::format("sm.lmc={}", lmc));
         machine.set(fmt::format("counters.enabled={}", has_counters));
         machine.set("sm.flap_half_life=5s");
-        if (world.has_secret) machine.write_secret();
-        world.trail.note("{} has a manager of priority {}, {} a secret", name, world.priorities.back(),
-                         world.has_secret ? "with" : "without");
+        machine.set("protection.m_key_lease=20s");
+        if (world.enrolment == secret) machine.write_secret();
+        world.trail.note("{} has a manager of priority {}", name, world.priorities.back());
+        guids.push_back(free.back().guid);
         free.pop_back();
     }
+    for (Machine& machine : world.machines) {
+        if (world.enrolment == listed) machine.set(fmt::format("sm.managers=[{}]", fmt::join(guids, ", ")));
+    }
+    constexpr std::array words{"by nothing", "by a list", "by a secret"};
+    world.trail.note("they are enrolled {}", words.at(static_cast<std::size_t>(world.enrolment)));
 }
 
 }  // namespace
@@ -125,6 +135,26 @@ Level World::admitted(std::size_t host, PKey key) const {
     const sim::Port& guard = hardware()[*port_of(host).peer];
     return guard.info.enforce_inbound && guard.info.enforce_outbound ? level_in(guard.pkeys, key)
                                                                      : Level::full;
+}
+
+Level World::usable(std::size_t host, PKey key) const {
+    return is_running(host) ? std::max(held(host, key), admitted(host, key)) : Level::none;
+}
+
+std::map<sim::NodeIndex, wire::DirectedRoute> World::routes_from(sim::PortIndex port) const {
+    std::map<sim::NodeIndex, wire::DirectedRoute> routes;
+    std::deque<std::pair<sim::PortIndex, wire::DirectedRoute>> exits{{port, {}}};
+    for (; !exits.empty(); exits.pop_front()) {
+        const auto& [exit, way] = exits.front();
+        const std::optional<sim::PortIndex> peer = hardware()[exit].peer;
+        if (!peer || !hardware().node_of(*peer).is_switch()) continue;
+        const auto [entry, is_new] =
+            routes.emplace(hardware()[*peer].node, *way.then(hardware()[exit].number));
+        if (!is_new) continue;
+        for (const sim::PortIndex next : hardware().node_of(*peer).all_ports())
+            exits.emplace_back(next, entry->second);
+    }
+    return routes;
 }
 
 std::optional<Level> World::granted(const Machine& machine, Seat seat) const {

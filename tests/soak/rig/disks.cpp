@@ -3,6 +3,17 @@
 #include <map>
 
 #include <sqlite3.h>
+#include <unistd.h>
+
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): they take the place of the C library's
+int fsync(int /*file*/) {
+    return 0;
+}
+
+int fdatasync(int /*file*/) {
+    return 0;
+}
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)
 
 namespace weft::soak {
 namespace {
@@ -18,10 +29,6 @@ int write_unless_full(sqlite3_file* file, const void* bytes, int size, sqlite3_i
     return *methods->is_full ? SQLITE_FULL : methods->real->xWrite(file, bytes, size, offset);
 }
 
-int skip_sync(sqlite3_file* /*file*/, int /*flags*/) {
-    return SQLITE_OK;
-}
-
 }  // namespace
 
 struct Disks::Shim : sqlite3_vfs {
@@ -35,7 +42,6 @@ struct Disks::Shim : sqlite3_vfs {
         auto* methods = new (reinterpret_cast<char*>(file) + shim->real->szOsFile) FileMethods{
             *file->pMethods, file->pMethods, &shim->is_full[std::filesystem::path{name}.parent_path()]};
         methods->xWrite = write_unless_full;
-        methods->xSync = skip_sync;
         file->pMethods = methods;
         return status;
     }

@@ -1,5 +1,5 @@
-// Disks that can fill up. While this lives it stands between SQLite and the files, and also leaves out fsync:
-// a simulated crash ends a program, not its machine's page cache.
+// Disks that can fill up. While this lives it stands between SQLite and the files. Its program leaves out
+// fsync: a simulated crash ends a program, not its machine's page cache.
 #pragma once
 
 #include <filesystem>

@@ -4,17 +4,21 @@
 
 namespace weft::soak {
 
-class Machine::Tap final : public mad::Transport {
+class Machine::Tap final : public mad::Transport, private mad::Receiver {
 public:
-    explicit Tap(Machine& machine) : machine_(machine), port_(machine.network_.attach(machine.name_)) {}
+    explicit Tap(Machine& machine) : machine_(machine), port_(machine.network_.attach(machine.name_)) {
+        port_->deliver_to(this);
+    }
 
-    void deliver_to(mad::Receiver* receiver) override { port_->deliver_to(receiver); }
+    void deliver_to(mad::Receiver* receiver) override { receiver_ = receiver; }
+    void deliver_what_waits() {
+        for (const mad::Packet& packet : std::exchange(waiting_, {})) on_packet(packet);
+    }
     Result<> send(const mad::Packet& packet, Duration answer_within) override {
         const wire::Header header = packet.mad.header();
-        if (header.is_smp() && header.attribute != wire::AttributeId::sm_info) {
-            machine_.last_smp_ = machine_.loop_.now();
-            if (header.method == wire::Method::set && machine_.on_write) machine_.on_write();
-        }
+        if (header.is_smp() && header.attribute != wire::AttributeId::sm_info &&
+            header.method == wire::Method::set && machine_.on_write)
+            machine_.on_write(header);
         return port_->send(packet, answer_within);
     }
     Result<> send_table(const mad::Address& peer, wire::ConstBytes message) override {
@@ -23,11 +27,24 @@ public:
     Result<> claim_subnet_manager() override { return port_->claim_subnet_manager(); }
 
 private:
+    void on_packet(const mad::Packet& packet) override {
+        if (machine_.is_frozen()) {
+            waiting_.push_back(packet);
+        } else if (receiver_ != nullptr) {
+            receiver_->on_packet(packet);
+        }
+    }
+    void on_unanswered(const wire::Header& request) override {
+        if (receiver_ != nullptr && !machine_.is_frozen()) receiver_->on_unanswered(request);
+    }
+
     Machine& machine_;
+    mad::Receiver* receiver_ = nullptr;
+    std::vector<mad::Packet> waiting_;
     std::unique_ptr<mad::Transport> port_;
 };
 
-Machine::Machine(EventLoop& loop, sim::Network& network, Disks& disks, std::string name, Log log)
+Machine::Machine(UnevenLoop& loop, sim::Network& network, Disks& disks, std::string name, Log log)
     : loop_(loop), network_(network), disks_(disks), name_(std::move(name)), log_(std::move(log)) {}
 
 Machine::~Machine() = default;
@@ -39,7 +56,7 @@ void Machine::write_secret() const {
 
 void Machine::set_disk_full(bool is_full) {
     has_full_disk_ = is_full;
-    disks_.set_full(files_.path() / "state", is_full);
+    disks_.set_full(state_folder(), is_full);
 }
 
 Result<> Machine::start() {
@@ -48,7 +65,7 @@ Result<> Machine::start() {
     config::Settings settings = WEFT_TRY(config::load_settings(sources));
     manager::Options options{.sources = sources,
                              .settings = std::move(settings),
-                             .state_folder = files_.path() / "state",
+                             .state_folder = state_folder(),
                              .seed = guid().value() << 16 | ++starts_};
     manager_ = WEFT_TRY(manager::Manager::start(loop_, *transport, log_, std::move(options)));
     transport_ = std::move(transport);
@@ -66,8 +83,34 @@ Task<> Machine::resign() {
     end_ = loop_.after(Duration::zero(), [this] { crash(); });
 }
 
+std::optional<Problem> Machine::problem(std::string_view code) const {
+    const std::vector<Problem> problems = manager_->status().problems;
+    const auto found = std::ranges::find(problems, code, &Problem::code);
+    return found != problems.end() ? std::optional{*found} : std::nullopt;
+}
+
+void Machine::freeze() {
+    loop_.is_frozen = is_running();
+}
+
+void Machine::thaw() {
+    if (!std::exchange(loop_.is_frozen, false)) return;
+    for (Task<>& command : std::exchange(waiting_commands_, {})) run(std::move(command));
+    transport_->deliver_what_waits();
+}
+
+void Machine::run(Task<> command) {
+    if (is_frozen()) {
+        waiting_commands_.push_back(std::move(command));
+    } else {
+        commands_.spawn(std::move(command));
+    }
+}
+
 void Machine::crash() {
     end_ = {};
+    loop_.is_frozen = false;
+    waiting_commands_.clear();
     commands_.cancel();
     manager_.reset();
     transport_.reset();

@@ -6,12 +6,12 @@ namespace weft::soak {
 
 class UnevenLoop::SlowWorker final : public Worker {
 public:
-    explicit SlowWorker(UnevenLoop& loop) : loop_(loop) {}
+    SlowWorker(UnevenLoop& world, EventLoop& loop) : world_(world), loop_(loop) {}
 
     void submit(Callback job, Callback done) override {
-        schedule(16us * (1 << loop_.chance_.below(12)), [this, job = std::move(job)] {
+        schedule(16us * (1 << world_.chance_.below(12)), [this, job = std::move(job)] {
             job();
-            ++loop_.jobs_run_;
+            ++world_.jobs_run_;
         });
         schedule(5us, std::move(done));
     }
@@ -25,7 +25,8 @@ private:
         }));
     }
 
-    UnevenLoop& loop_;
+    UnevenLoop& world_;
+    EventLoop& loop_;
     std::deque<Timer> steps_;
 };
 
@@ -34,16 +35,26 @@ WallTime UnevenLoop::wall_now() const {
 }
 
 std::unique_ptr<Worker> UnevenLoop::make_worker(std::string /*name*/) {
-    return std::make_unique<SlowWorker>(*this);
+    return std::make_unique<SlowWorker>(*this, *this);
+}
+
+std::unique_ptr<Worker> UnevenLoop::Process::make_worker(std::string /*name*/) {
+    return std::make_unique<SlowWorker>(world_, *this);
 }
 
 bool UnevenLoop::run_until(const std::function<bool()>& condition, Duration limit) {
     const TimePoint end = now_ + limit;
     while (!condition()) {
-        const TimePoint next = next_deadline().value_or(TimePoint::max());
+        TimePoint next = next_deadline().value_or(TimePoint::max());
+        Process* due = nullptr;
+        for (Process* process : processes_) {
+            if (process->is_frozen || process->next_deadline().value_or(next) >= next) continue;
+            next = *process->next_deadline();
+            due = process;
+        }
         now_ = std::clamp(next, now_, end);
         if (next > end) return false;
-        run_next_timer();
+        due != nullptr ? due->run_next_timer() : run_next_timer();
     }
     return true;
 }

@@ -82,7 +82,7 @@ TEST_F(Races, KeysDoNotGoAstrayAfterTheManagersCableWasMovedUnnoticed) {
 }
 
 TEST_F(Races, OfTwoManagersThatStartTogetherOnlyTheBetterWrites) {
-    second.on_write = [] { ADD_FAILURE() << "the lesser one writes"; };
+    second.on_write = [](const wire::Header& /*set*/) { ADD_FAILURE() << "the lesser one writes"; };
     ASSERT_THAT(second.start(), test::Succeeds());
     loop.run_for(200us);
     start(first);

@@ -97,5 +97,21 @@ TEST_F(MissedRemoval, HoldsIfItWasMadeBeforeItsManagerWasGivenTheSecret) {
     start(first);
 }
 
+using Succession = MissedRemoval;
+
+TEST_F(Succession, AStandbyWhoseFirstFilesWereEditedButNotReloadedNeverOpensTheFabric) {
+    const std::string both = fmt::format("sm.managers=[{}, {}]", first.guid(), second.guid());
+    for (Machine* machine : {&first, &second}) {
+        machine->set(both);
+        start(*machine);
+    }
+    write_policy("full: [gpu002]");
+    forbid("gpu004", default_partition.as_full());
+    first.crash();
+    for (const char* leaf : {"leaf01", "leaf02", "leaf03"}) network.reboot(leaf);
+    settle();
+    std::ignore = change(second, policy::Accept::files);
+}
+
 }  // namespace
 }  // namespace weft::soak

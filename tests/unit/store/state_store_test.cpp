@@ -115,6 +115,8 @@ TEST_F(StateOnDisk, ADamagedFileIsKeptAsideAndPutsThePolicyOnHold) {
     expect_damage_found();
     std::filesystem::resize_file(file, 5000);
     expect_damage_found();
+    edit_by_hand("ALTER TABLE lid_leases RENAME COLUMN lid TO lit");
+    expect_damage_found();
     scratch.write("lib/weft/state.db", "not a database at all");
     expect_damage_found();
 }
