@@ -65,7 +65,9 @@ Task<Result<std::vector<Laggard>>> Commits::acknowledge(const Ticket& ticket) {
         std::optional<std::string> lag = core_.replicator.lag_of(other.guid, wait);
         if (other.was_heard && other.kind != election::PeerKind::peer)
             lag = other.kind == election::PeerKind::weft ? "the two have no shared secret" : "it is not Weft";
-        if (lag && other.standing == election::Standing::accepted)
+        const bool is_stranger = other.was_heard && other.kind == election::PeerKind::foreign &&
+                                 other.standing != election::Standing::accepted;
+        if (lag && !is_stranger)
             laggards.push_back(
                 {other, core_.name_of(other.guid),
                  fmt::format("the manager on {} does not have this: {}", core_.name_of(other.guid), *lag)});

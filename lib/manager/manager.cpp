@@ -284,6 +284,7 @@ private:
     }
 
     Task<Result<admin::ReloadReport>> reload_files(std::string requested_by, bool force) {
+        const std::uint64_t number = ++last_reload_begun_;
         auto read = [sources = options_.sources] { return read_files(sources); };
         const Result<Files> files = co_await compute_on(*reader_, std::move(read));
         settings_refusal_ = files ? std::nullopt : std::optional{files.error()};
@@ -299,9 +300,13 @@ private:
             outcome = co_await policy_.change(std::move(change), std::move(requested_by), files->given_names);
         }
         // Only files that are at fault keep the settings from being applied.
-        if (outcome || outcome.error().code == ErrorCode::timeout ||
-            outcome.error().code == ErrorCode::unavailable)
+        const bool are_sound = outcome || outcome.error().code == ErrorCode::timeout ||
+                               outcome.error().code == ErrorCode::unavailable;
+        // Reloads that overlap can end in any order.
+        if (are_sound && number > last_reload_applied_) {
+            last_reload_applied_ = number;
             co_await apply(files->settings, files->secrets);
+        }
         if (outcome) co_await congestion_.settle();
         if (!outcome) co_return fail(outcome.error());
         admin::ReloadReport report{*std::move(outcome),
@@ -335,6 +340,8 @@ private:
     config::Settings settings_ = options_.settings;
     history::CriteriaPtr criteria_ = history::criteria_of(options_.settings);
     std::optional<Error> settings_refusal_;
+    std::uint64_t last_reload_begun_ = 0;
+    std::uint64_t last_reload_applied_ = 0;
     policy::PolicyPtr observed_policy_;
     WallTime started_ = loop_.wall_now();
 

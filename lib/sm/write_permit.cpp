@@ -21,7 +21,11 @@ Task<Result<>> OwnPortCheck::run() {
     const bool has_restarted =
         info && id->number != PortNumber{0} &&
         PortRecord{.info = *info}.state() < std::max(before.state(), wire::PortState::init);
-    if (info && !has_restarted && !names_new_master(*before.info, *info, info->lid)) {
+    // A link must be Armed first, so another master has done that.
+    const bool was_activated =
+        info && id->number != PortNumber{0} && before.state() == wire::PortState::init &&
+        PortRecord{.info = *info}.is_active() && inventory_[*id].state() == wire::PortState::init;
+    if (info && !has_restarted && !was_activated && !names_new_master(*before.info, *info, info->lid)) {
         valid_until_ = loop_.now() + life_of_a_check;
         co_return Result<>{};
     }
@@ -63,6 +67,11 @@ Task<Result<>> WritePermit::check_switch(Guid node) {
     target->m_key = 0;
     const wire::PortInfo before = inventory_[port0].info.value_or(wire::PortInfo{});
     const Result<wire::PortInfo> info = co_await smp_.get<wire::PortInfo>(*target);
+    // Another master may have cleared the flag that would tell of a reboot.
+    if (info && is_unicast(before.lid) && info->lid == Lid{}) {
+        inventory_.mark_stale(port0);
+        co_return fail(ErrorCode::unavailable, "it has rebooted");
+    }
     Result<> outcome = info.map([](const wire::PortInfo& /*info*/) {});
     bool is_as_read = info && !names_new_master(before, *info, inventory_.own_lid());
     if (is_as_read &&

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "config/partition_lookup.hpp"
 #include "policy/merge.hpp"
 
 namespace weft::state {
@@ -58,7 +59,26 @@ std::optional<fabric::LinkHolds> holds_of_both(const State& winner, const State&
     return holds;
 }
 
-void merge_policies(Merge& result, const Branch& loser, partition::HostDirectory hosts) {
+// What was taken from a partition does not concern one that was made later with the same key.
+policy::Diff without_older_removals(const Audit& audit, const Branch& winner) {
+    policy::Diff changes = audit.diff;
+    const auto was_made_later = [&](PKey key) {
+        return partition_with_key(winner.state.revision->edits.created, key) != nullptr &&
+               std::ranges::any_of(winner.trail, [&](const Audit& other) {
+                   return other.time > audit.time &&
+                          std::ranges::any_of(other.diff, [&](const policy::PartitionDiff& change) {
+                              return change.pkey == key && change.is_creation();
+                          });
+               });
+    };
+    std::erase_if(changes, [&](const policy::PartitionDiff& change) {
+        return !change.is_creation() && was_made_later(change.pkey);
+    });
+    return changes;
+}
+
+void merge_policies(Merge& result, const Branch& winning, const Branch& loser,
+                    partition::HostDirectory hosts) {
     const State& winner = result.base;
     policy::Pins pins = *winner.pins;
     update(pins, result.command.pins);
@@ -67,7 +87,7 @@ void merge_policies(Merge& result, const Branch& loser, partition::HostDirectory
     policy::Diff changes;
     std::vector<std::string> losses = winner.losses;
     for (const Audit& audit : loser.trail) {
-        changes.insert(changes.end(), audit.diff.begin(), audit.diff.end());
+        std::ranges::move(without_older_removals(audit, winning), std::back_inserter(changes));
         const auto is_lost = [&](const policy::Pin& pin) { return pin.trusted && pins[pin.port] != pin; };
         if (std::ranges::any_of(audit.pins, is_lost)) losses.push_back(audit.what);
     }
@@ -96,7 +116,7 @@ Merge merge(const Branch& ours, const Branch& theirs, bool runs_the_fabric, part
     result.command.managers = loser.state.managers;
     // Every manager's files are then compared with the base afresh.
     result.command.reads_files = !winner.includes(loser.state.files_read_at);
-    if (result.is_contested) merge_policies(result, loser, std::move(hosts));
+    if (result.is_contested) merge_policies(result, ours_wins ? ours : theirs, loser, std::move(hosts));
 
     State& base = result.base;
     for (const auto& [writer, index] : loser.state.included)

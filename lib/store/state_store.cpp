@@ -74,7 +74,8 @@ constexpr auto state_migrations = std::to_array<std::string_view>({
            planned TEXT NOT NULL,
            unix_nanoseconds INTEGER NOT NULL,
            PRIMARY KEY (node_guid, port_number)
-       ) WITHOUT ROWID)",
+       ) WITHOUT ROWID;
+       ALTER TABLE registrations ADD COLUMN checksum INTEGER)",
 });
 
 constexpr Schema state_schema{.application_id = 0x57'66'74'53,  // "WftS"
@@ -117,6 +118,11 @@ std::vector<PKey> keys_in(const Statement& row, int column) {
         if (!key.empty()) keys.emplace_back(parse_unsigned(key).value_or(0));
     }
     return keys;
+}
+
+std::int64_t checksum_of(const Registration::Name& name, const Registration& row) {
+    return static_cast<std::int64_t>(
+        digest_of(fmt::format("{} {} {} {} {}", name.kind, name.key, row.owner, row.detail, row.record)));
 }
 
 std::optional<fabric::LidLease> lease_in_row(const Statement& row) {
@@ -212,7 +218,14 @@ Result<Registrations> StateStore::load_registrations() {
     WEFT_TRY(for_each_row("registrations", "", [&](const Statement& row) {
         const Registration::Name name{std::string{row.text(0).value_or("")},
                                       std::string{row.text(1).value_or("")}};
-        all[name] = {row.guid(2), std::string{row.blob(3).value_or("")}, row.integer(4).value_or(0)};
+        const Registration found{row.guid(2), std::string{row.blob(3).value_or("")},
+                                 row.integer(4).value_or(0)};
+        // Schema 4 has no checksums.
+        if (!row.integer(5) || row.integer(5) == checksum_of(name, found)) {
+            all[name] = found;
+        } else {
+            folder_.set_mark(registrations_behind, true);
+        }
         return Result<>{};
     }));
     return all;
@@ -220,12 +233,12 @@ Result<Registrations> StateStore::load_registrations() {
 
 Result<> StateStore::save_registrations(const RegistrationChanges& changes) {
     return write([&](Database& database) -> Result<> {
-        Statement save = WEFT_TRY(database.prepare("REPLACE INTO registrations VALUES (?, ?, ?, ?, ?)"));
+        Statement save = WEFT_TRY(database.prepare("REPLACE INTO registrations VALUES (?, ?, ?, ?, ?, ?)"));
         Statement erase = WEFT_TRY(database.prepare("DELETE FROM registrations WHERE kind = ? AND key = ?"));
         for (const auto& [name, row] : changes) {
-            WEFT_TRY(
-                row ? save.run({name.kind, name.key, to_string(row->owner), Blob{row->record}, row->detail})
-                    : erase.run({name.kind, name.key}));
+            WEFT_TRY(row ? save.run({name.kind, name.key, to_string(row->owner), Blob{row->record},
+                                     row->detail, checksum_of(name, *row)})
+                         : erase.run({name.kind, name.key}));
         }
         return {};
     });

@@ -248,7 +248,7 @@ void Faults::let_stranger_lead() {
     if (!stranger_) return;
     for (Machine& machine : world_.machines) crash(machine);
     world_.loop.run_for(2s);
-    stranger_->seize();
+    if (stranger_->seize()) promises_.rewritten();
     world_.loop.run_for(2s);
 }
 

@@ -143,6 +143,11 @@ void Promises::wiped(const Machine& machine) {
     set_back(machine, Knowledge(records_.size()));
 }
 
+void Promises::rewritten() {
+    marks_.clear();
+    for (Record& record : records_) record.running = 0;
+}
+
 Lid Promises::master_sm_lid_of(sim::NodeIndex node) const {
     return world_.hardware()[*world_.hardware()[node].all_ports().begin()].info.sm_lid;
 }
@@ -176,9 +181,7 @@ void Promises::follow_hardware() {
         Record& record = record_of(seat);
         const Level shown = world_.usable(seat.host, tenants.at(seat.tenant).key);
         record.shown_since_removal = std::max(record.shown_since_removal, shown);
-        if (!world_.is_running(seat.host) || world_.usable(seat.host, default_partition) == Level::none ||
-            (world_.storm.has_stranger_written &&
-             world_.usable(seat.host, default_partition) == Level::full)) {
+        if (!world_.is_running(seat.host)) {
             record.running = 0;
             continue;
         }

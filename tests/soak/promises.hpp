@@ -51,6 +51,7 @@ public:
     void damaged(const Machine& machine);  // it can tell that it has lost something
     void wiped(const Machine& machine);    // only the ports can tell it
 
+    void rewritten();  // the fabric, by a stranger
     void note_set(const Machine& sender, sim::NodeIndex node);
     void follow_hardware();
 

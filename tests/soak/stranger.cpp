@@ -21,9 +21,9 @@ Stranger::Stranger(World& world, const Host& host)
     if (!transport_->claim_subnet_manager()) world_.trail.fail("the stranger cannot start");
 }
 
-void Stranger::seize() {
+bool Stranger::seize() {
     const sim::Hardware& hardware = world_.hardware();
-    if (info_.state == SmState::not_active || !is_unicast(hardware[host_.port].info.lid)) return;
+    if (info_.state == SmState::not_active || !is_unicast(hardware[host_.port].info.lid)) return false;
     world_.trail.note("the stranger on {} takes the fabric", host_.name);
     world_.storm.has_stranger_written = true;
     info_.state = SmState::master;
@@ -38,6 +38,7 @@ void Stranger::seize() {
             open(*peer, *route.then(hardware[port].number));
         }
     }
+    return true;
 }
 
 void Stranger::open(sim::PortIndex end_port, const wire::DirectedRoute& route) {

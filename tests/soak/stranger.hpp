@@ -15,7 +15,7 @@ public:
 
     const Host& host() const { return host_; }
     // Unless it was made not active, it becomes master and opens the fabric, as if the M_Keys had run out.
-    void seize();
+    bool seize();
 
 private:
     void open(sim::PortIndex end_port, const wire::DirectedRoute& route);

@@ -64,6 +64,16 @@ TEST_F(StateOnDisk, InvalidRowsAreIgnored) {
     EXPECT_EQ(load(), Leases{lease(1, 1)});
 }
 
+TEST_F(StateOnDisk, ADamagedRegistrationIsDroppedAndMarkedAsMissing) {
+    const Registration row{Guid{1}, "a record"};
+    ASSERT_THAT(open().value()->save_registrations({{{"member", "a"}, row}, {{"member", "b"}, row}}),
+                test::Succeeds());
+    edit_by_hand("UPDATE registrations SET detail = 4 WHERE key = 'b'");
+    const auto store = open().value();
+    EXPECT_EQ(store->load_registrations().value(), (Registrations{{{"member", "a"}, row}}));
+    EXPECT_TRUE(store->folder().has_mark(registrations_behind));
+}
+
 TEST_F(StateOnDisk, ASecondInstanceIsRefusedUntilTheFirstHasGone) {
     auto first = open().value();
     EXPECT_THAT(open(), test::FailsWith(ErrorCode::conflict, "another weftd is using"));
