@@ -26,6 +26,7 @@ struct Credentials {
     bool is_master = false;
 
     bool lists(Guid port) const;
+    bool knows(Guid port) const { return lists(port) || known_peers.contains(port); }
     // Sets is_enrolled and the standing. A manager is enrolled if it is listed, or proves the secret.
     void appraise(SmRecord& other, bool gives_order = false) const;
     // Without a list there is no telling a manager from any other host, and OpenSM has to see the key.

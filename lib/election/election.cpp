@@ -13,6 +13,7 @@ using Action = Verdict::Action;
 constexpr Duration age_of_stale_answers = 4 * watch_interval;
 constexpr Duration longest_wait_for_weft = 3s;
 constexpr Duration longest_wait_for_foreigner = 15s;  // OpenSM looks at the others every 10 s
+constexpr Duration pause_between_fresh_starts = 30s;
 constexpr Duration pause_after_refused_handover = 30s;
 // A master whose link has gone down has noticed by then, and sends no more Sets.
 constexpr Duration pause_after_losing_the_way = 500ms;
@@ -126,7 +127,15 @@ Task<> Election::survey() {
     ++self_.activity;
     if (table_.all().empty()) watched_at_ = loop_.now();
     review_credentials();
-    for (const Guid asker : askers_) listener_.look_at(asker, "a manager has appeared");
+    for (const Guid asker : askers_) {
+        listener_.look_at(asker, "a manager has appeared");
+        // It was out of reach when the fabric was read, and may have been writing since.
+        if (subnet_.find(asker) || !credentials_.knows(asker) || state() == SmState::standby ||
+            loop_.now() < next_fresh_start_)
+            continue;
+        next_fresh_start_ = loop_.now() + pause_between_fresh_starts;
+        listener_.start_afresh("a manager has appeared");
+    }
     table_.follow_subnet(std::exchange(askers_, {}));
     table_changed_.notify_all();
     std::vector<std::pair<Guid, Patience>> questions;

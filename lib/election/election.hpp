@@ -141,6 +141,7 @@ private:
     TimePoint next_lead_;
     TimePoint next_fail_back_;
     TimePoint next_prod_;
+    TimePoint next_fresh_start_;
     TimePoint next_look_at_newcomer_;
 
     bool is_putting_off_ = false;

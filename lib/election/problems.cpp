@@ -36,10 +36,12 @@ std::vector<Problem> manager_problems(const fabric::Fabric& fabric, const Electi
          "managers cannot stand in for each other until `weftctl enrol` is run on the master, and then "
          "`weftctl enrol TOKEN` on the standby, or both have the same shared_secret"},
         needs_enrolling);
-    report_those({"stranger_is_master", "a manager that is not enrolled is master"}, [&](const auto& other) {
-        return claims_the_fabric(other) && other.standing != Standing::other_key && !is_known_here(other) &&
-               !(needs_enrolling(other) && !self.is_master());
-    });
+    report_those({"stranger_is_master",
+                  "a manager that is not enrolled is master; stop it, or add its port GUID to sm.managers"},
+                 [&](const auto& other) {
+                     return claims_the_fabric(other) && other.standing != Standing::other_key &&
+                            !is_known_here(other) && !(needs_enrolling(other) && !self.is_master());
+                 });
     report_those({"other_sm_key", "managers hold another SM_Key, so there may be two masters"},
                  [](const auto& other) { return other.standing == Standing::other_key; });
     report_those({"two_masters", "another manager is master too"}, [&](const auto& other) {
@@ -51,7 +53,7 @@ std::vector<Problem> manager_problems(const fabric::Fabric& fabric, const Electi
     });
     report_those({"unlisted_manager",
                   "managers that are not enrolled are never given the fabric; stop them, or add their port "
-                  "GUIDs to sm.managers",
+                  "GUIDs to sm.managers, which lets them take it and apply their own partitions",
                   warning},
                  [&](const auto& other) {
                      return (other.standing == Standing::unlisted || (has_tenants && !other.is_enrolled)) &&

@@ -37,8 +37,7 @@ void RemoteSmTable::follow_subnet(std::set<Guid> askers) {
     std::ranges::copy_if(askers, std::back_inserter(ports),
                          [this](Guid port) { return subnet_.find(port).has_value(); });
     std::ranges::stable_sort(ports, {}, [this](Guid port) {
-        return std::pair{!credentials_.lists(port) && !credentials_.known_peers.contains(port),
-                         !ports_.contains(port)};
+        return std::pair{!credentials_.knows(port), !ports_.contains(port)};
     });
     ports.resize(std::min(ports.size(), most_managers));
     // Behind a silent link it may be there, and it or a switch overloaded.
@@ -112,7 +111,9 @@ void RemoteSmTable::note_answer(const wire::SmInfoWithCard& answer) {
 
 // One miss proves nothing after a gap in which this manager did not ask.
 bool RemoteSmTable::is_overdue(const SmRecord& record) const {
-    const Duration patience = record.kind == PeerKind::foreign ? foreign_master_timeout_ : master_timeout_;
+    const bool is_weft =
+        record.was_heard ? record.kind != PeerKind::foreign : credentials_.known_peers.contains(record.guid);
+    const Duration patience = is_weft ? master_timeout_ : foreign_master_timeout_;
     return record.presence != Presence::answering && loop_.now() >= record.last_heard + patience;
 }
 

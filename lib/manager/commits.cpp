@@ -9,6 +9,17 @@ constexpr unsigned most_sweeps_to_wait = 3;
 
 }  // namespace
 
+Failure fail_as_on_hold() {
+    return fail(ErrorCode::unavailable,
+                "the policy is on hold; weftctl status says why, and how to end that");
+}
+
+Failure fail_as_overtaken() {
+    return fail(
+        ErrorCode::unavailable,
+        "the change is stored, but another manager may have taken over without it; repeat it on the master");
+}
+
 Failure Commits::fail_as_no_master() const {
     const election::SmRecord* master = core_.election().leader();
     return fail(ErrorCode::unavailable, "this manager is {}; make the change on the master{}",
@@ -81,9 +92,7 @@ Task<Result<std::vector<Laggard>>> Commits::acknowledge(const Ticket& ticket) {
         co_await core_.subnet.look_again("a standby is behind");
     const bool is_master = co_await await_term();
     if (is_master && ticket.defeats == core_.replica.defeats()) co_return laggards;
-    co_return fail(
-        ErrorCode::unavailable,
-        "the change is stored, but another manager may have taken over without it; repeat it on the master");
+    co_return fail_as_overtaken();
 }
 
 Task<Turns::Turn> Commits::pause(Duration patience) {

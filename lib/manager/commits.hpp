@@ -13,6 +13,9 @@ struct Laggard {
     std::string note;
 };
 
+Failure fail_as_on_hold();
+Failure fail_as_overtaken();
+
 class Commits {
 public:
     // From its admission to its reply.

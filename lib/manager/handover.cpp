@@ -105,9 +105,13 @@ Task<Result<SmRecord>> Handover::carry_out(Plan plan) {
         }
         co_await core_.subnet.run_sweep("removing M_Keys for a handover", sweeps > 0);
     }
+    // This manager may be gone before it sees its successor lead.
+    core_.replica.marks.await(successor->guid);
+    co_await core_.replica.marks.flush();
     if (core_.subnet.role() != sm::Role::master) co_return fail_as_no_master();
     const Result<> taken = co_await core_.election().hand_over(successor->guid, plan.is_ordered);
     if (taken) co_return successor;
+    if (taken.error().code == ErrorCode::refused) core_.replica.marks.stop_awaiting(successor->guid);
     co_return fail(ErrorCode::timeout, "the standby on {} did not take the fabric: {}", name,
                    taken.error().message);
 }

@@ -23,6 +23,10 @@ bool is_set_by_a_policy(PKey key) {
     return key != default_partition.as_full();
 }
 
+bool is_managers(const fabric::Port& port) {
+    return port.is_listed_manager || port.capabilities.has(wire::Capability::is_sm);
+}
+
 // The switch that the port is part of or cabled to, or else the manager's own node.
 Guid relay_of(const fabric::Fabric& fabric, PortIndex port) {
     for (const PortIndex end : {port, fabric[port].peer.value_or(port)}) {
@@ -35,6 +39,16 @@ std::set<Guid> relays_of(const fabric::Fabric& fabric) {
     std::set<Guid> relays{relay_of(fabric, *fabric.manager_port())};
     for (const fabric::NodeIndex node : fabric.switches()) relays.insert(fabric[node].guid);
     return relays;
+}
+
+// A manager's port is a full member of the default partition under any policy.
+bool is_open(const fabric::Snapshot& seen) {
+    const fabric::Fabric& fabric = *seen.fabric;
+    return !partition::shows_key(seen, is_set_by_a_policy) &&
+           std::ranges::any_of(fabric.end_ports(), [&](PortIndex port) {
+               return !fabric.node_of(port).is_switch() && fabric[port].is_active() &&
+                      !is_managers(fabric[port]);
+           });
 }
 
 struct Comparison {
@@ -61,7 +75,7 @@ struct Comparison {
             for (const PKey key : missing) add("lacks", key);
         }
         if (is_in_doubt && words.empty()) {
-            for (const std::string& member : policy::unconfirmed_members(intent, *seen))
+            for (const std::string& member : policy::unconfirmed_members(intent, *seen, assignments->leases))
                 words.push_back("no running port confirms " + member);
         }
         return words;
@@ -72,9 +86,8 @@ struct Comparison {
 
 void Hold::load() {
     had_leases_ = !core_.replica.assignments.all()->leases.empty();
-    state::Marks marks = core_.replica.marks.get();
-    if (marks.has_claim && core_.state().revision->number == 0) marks.awaited.insert(state::lost_entries);
-    core_.replica.marks.set(std::move(marks));
+    if (core_.replica.marks.get().has_claim && core_.state().revision->number == 0)
+        core_.replica.marks.await(state::lost_entries);
     core_.replica.marks.save();
 }
 
@@ -101,13 +114,11 @@ void Hold::begin_term() {
                              : predecessor_->kind == PeerKind::foreign ||
                                    predecessor_->policy_digest == core_.election().self().policy_digest);
     if (!is_in_step) predecessor_.reset();
-    state::Marks marks = core_.replica.marks.get();
-    if (predecessor_) marks.awaited.erase(predecessor_->guid);
+    if (predecessor_) core_.replica.marks.stop_awaiting(predecessor_->guid);
     for (const SmRecord& other : core_.election().others()) {
         if (other.kind == PeerKind::peer && !core_.state().includes(other.head))
-            marks.awaited.insert(other.guid);
+            core_.replica.marks.await(other.guid);
     }
-    core_.replica.marks.set(std::move(marks));
 }
 
 // Zero if nobody is known to have had it.
@@ -120,9 +131,8 @@ Guid Hold::owner_of(Lid lid, const fabric::Fabric& fabric) const {
 
 void Hold::note_marks(const std::vector<sm::ForeignMark>& marks, const fabric::Snapshot& seen) {
     const election::Election& election = core_.election();
-    state::Marks own = core_.replica.marks.get();
     std::set<std::string> strangers;
-    std::set<Guid> rewritten;
+    std::set<Guid> rewritten = relays_of(*seen.fabric);  // by a stranger, which may have stopped half way
     for (const sm::ForeignMark& mark : marks) {
         const Guid master = owner_of(mark.master_sm_lid, *seen.fabric);
         if (master == election.self().guid) continue;
@@ -136,13 +146,12 @@ void Hold::note_marks(const std::vector<sm::ForeignMark>& marks, const fabric::S
         const bool is_enrolled = is_peer || election.credentials().lists(master);
         if (is_enrolled &&
             !(predecessor_ && (predecessor_->guid == master || predecessor_->lid == mark.master_sm_lid)))
-            own.awaited.insert(master);
+            core_.replica.marks.await(master);
+        if (is_enrolled) rewritten.erase(mark.node);
         if (is_enrolled || !election.self().has_claim) continue;
-        rewritten.insert(mark.node);
         strangers.insert(master != Guid{} ? core_.name_of(master)
                                           : fmt::format("LID {}", mark.master_sm_lid));
     }
-    core_.replica.marks.set(std::move(own));
     if (strangers.empty()) return;
     // So the log explains what the stranger wrote, also to a later term.
     partition::KeyRecords records = partition::records_as_shown(seen);
@@ -179,10 +188,13 @@ bool Hold::may_apply_unchecked(const fabric::Snapshot& seen, const policy::Polic
     const SmRecord* peer = present_awaited();
     if (marks.is_on_hold || (peer != nullptr && !core_.state().includes(peer->head))) return false;
     if (!policy::has_tenants(own.intent.policy) && !marks.has_claim) return true;
-    return marks.awaited.empty() && (is_first_start || !partition::shows_key(seen, is_set_by_a_policy));
+    return marks.awaited.empty() && (is_first_start || is_open(seen));
 }
 
 Task<> Hold::review(sm::SnapshotPtr seen, std::vector<policy::PolicyPtr> policies, bool gives_m_keys) {
+    // Another master may run a switch while it is out of reach, even one with this manager's LID.
+    const std::set<Guid> relays = relays_of(*seen->fabric);
+    std::erase_if(checked_, [&](Guid relay) { return !relays.contains(relay); });
     state::Marks marks = core_.replica.marks.get();
     if (std::exchange(is_first_sweep_, false) &&
         may_apply_unchecked(*seen, *policies.back(), gives_m_keys, marks)) {
@@ -192,17 +204,14 @@ Task<> Hold::review(sm::SnapshotPtr seen, std::vector<policy::PolicyPtr> policie
     core_.replica.marks.set(marks);
     const bool waits = present_awaited() != nullptr;
     const bool needs_checking =
-        marks.is_on_hold
-            ? !differences_
-            : !marks.awaited.empty() || is_on() || !std::ranges::includes(checked_, relays_of(*seen->fabric));
+        marks.is_on_hold ? !differences_ : !marks.awaited.empty() || is_on() || checked_ != relays;
     if (!waits && needs_checking) {
         Comparison comparison{seen, core_.replica.assignments.all(), former_managers_, checked_,
                               !marks.awaited.empty()};
         comparison.managers.insert(core_.state().managers.begin(), core_.state().managers.end());
         for (const PortIndex port : seen->fabric->end_ports()) {
             const fabric::Port& end = (*seen->fabric)[port];
-            if (end.is_listed_manager || end.capabilities.has(wire::Capability::is_sm))
-                comparison.managers.insert(end.guid);
+            if (is_managers(end)) comparison.managers.insert(end.guid);
         }
         auto job = [comparison, policies] {
             std::vector<std::string> differences;
@@ -273,7 +282,7 @@ std::optional<Problem> Hold::problem() const {
     return Problem{
         "policy_on_hold",
         fmt::format(
-            "ports keep their keys as they are, because {}; `weftctl accept ports` or `weftctl accept files` "
+            "ports keep their keys as they are, because {}; `weftctl accept files` or `weftctl accept ports` "
             "ends that, and --dry-run shows what each would change",
             peer != nullptr
                 ? fmt::format("the log of the manager on {} has yet to arrive", core_.name_of(peer->guid))

@@ -117,7 +117,10 @@ public:
         if (!options_.observe) {
             policy_.load();
             WEFT_TRY(administrator_.load());
-            if (store_->folder().has_mark(store::registrations_behind)) subnet_.doubt_all_registrations();
+            // A join is answered before any switch shows it.
+            const bool is_lost = store_->was_damaged() || replica_.assignments.all()->leases.empty();
+            if (is_lost || store_->folder().has_mark(store::registrations_behind))
+                subnet_.doubt_all_registrations();
             standbys_.start();
         }
         subnet_.start(options_.observe ? nullptr : &policy_,
@@ -218,7 +221,10 @@ public:
     Result<std::string> token() const override { return protection_.token(); }
     Task<Result<>> enrol(std::string token) override { return protection_.enrol(std::move(token)); }
 
-    Task<Result<sm::Verification>> verify() override { return subnet_.verify(); }
+    Task<Result<sm::Verification>> verify() override {
+        if (policy() && policy()->intent.is_on_hold) co_return fail_as_on_hold();
+        co_return co_await subnet_.verify();
+    }
 
     fabric::LinkHolds link_holds() const override {
         return options_.observe ? fabric::LinkHolds{} : links_.holds();

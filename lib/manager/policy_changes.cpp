@@ -8,7 +8,6 @@
 namespace weft::manager {
 namespace {
 
-using policy::Accept;
 using policy::Outcome;
 using policy::Proposal;
 
@@ -21,7 +20,8 @@ bool is_reload(const policy::Change& change) {
 }
 
 bool ends_hold(const policy::Change& change) {
-    return std::holds_alternative<Accept>(change) && std::get<Accept>(change) != Accept::losses;
+    return std::holds_alternative<policy::AcceptFiles>(change) ||
+           std::holds_alternative<policy::AcceptPorts>(change);
 }
 
 // A merge needs every removal, but not all the members that a new partition begins with.
@@ -72,6 +72,7 @@ Task<Result<Outcome>> PolicyService::preview(policy::Change change) {
     const Result<FilesPtr> files = co_await files_for(change);
     if (!files) co_return fail(files.error());
     if (auto* reset = std::get_if<policy::DropEdits>(&change)) reset->is_confirmed = true;
+    if (auto* accept = std::get_if<policy::AcceptPorts>(&change)) accept->is_confirmed = true;
     Request request{std::move(change), "", nullptr, *files};
     Result<Proposal> proposal = co_await draft(std::move(request), core_.subnet.snapshot());
     co_return std::move(proposal).map([](Proposal&& made) { return std::move(made.outcome); });
@@ -96,7 +97,7 @@ Task<Result<>> PolicyService::commit(const Request& request, const Proposal& pro
     const state::StatePtr before = core_.replica.log.state();
     const policy::Revision& revision = proposal.policy->revision;
     const bool is_revised = revision.number != before->revision->number;
-    const bool accepts_losses = std::holds_alternative<Accept>(request.change) && !ends_hold(request.change);
+    const bool accepts_losses = std::holds_alternative<policy::AcceptLosses>(request.change);
     if (is_revised || !proposal.pins.empty() || (accepts_losses && !before->losses.empty())) {
         state::Command command{.is_undo = std::holds_alternative<policy::Undo>(request.change),
                                .reads_files = request.files && request.files->policy,
@@ -145,7 +146,9 @@ Task<Result<Outcome>> PolicyService::set_files_aside(Request request, Error why)
     const Turns::Turn turn = co_await core_.replica.log.take_turn();
     given_names_ = request.given_names;
     core_.subnet.set_given_names(given_names_);
-    const bool wait_already = files_.waiting() && files_.waiting()->digest == request.files->digest;
+    const election::SmRecord* master = core_.election().leader();
+    const bool wait_already = (master == nullptr || master->is_enrolled) && files_.waiting() &&
+                              files_.waiting()->digest == request.files->digest;
     files_.offer(request.files);
     co_await refresh(core_.subnet.snapshot(), true);
     if (const std::optional<Error> fault = fault_of_waiting_files()) co_return fail(*fault);
@@ -169,9 +172,7 @@ Task<Result<Outcome>> PolicyService::carry_out(Request request) {
         co_await sleep_for(core_.loop, pause_between_looks);
 
     Result<Commits::Ticket> ticket = co_await commits_.admit();
-    if (ticket && held_ && !ends_hold(request.change))
-        ticket = fail(ErrorCode::unavailable,
-                      "the policy is on hold; weftctl status says why, and how to end that");
+    if (ticket && held_ && !ends_hold(request.change)) ticket = fail_as_on_hold();
     if (!ticket && !files && is_reload(request.change)) files_.refuse(files.error());
     if (!ticket && !files) co_return fail(files.error());
     if (!ticket && is_reload(request.change)) co_return co_await set_files_aside(request, ticket.error());
@@ -197,6 +198,7 @@ Task<Result<Outcome>> PolicyService::carry_out(Request request) {
     if (!done) co_return fail(done.error());
     const Result<std::vector<Laggard>> laggards = co_await commits_.acknowledge(*ticket);
     if (!laggards) co_return fail(laggards.error());
+    if (held_) co_return fail_as_overtaken();
     name_ports_that_left(outcome, *core_.subnet.snapshot()->fabric);
     for (const Laggard& laggard : *laggards) {
         // It may have been given the same files.
@@ -218,9 +220,7 @@ Task<Result<>> PolicyService::await_hardware(Outcome& outcome) {
     for (unsigned sweeps = 0; sweeps < sweeps_to_confirm && !outcome.written; ++sweeps) {
         co_await core_.subnet.run_sweep("policy change", sweeps > 0);
         if (subnet.role() == sm::Role::standby || (held_ && !hold_.waits_for_peer()))
-            co_return fail(ErrorCode::unavailable,
-                           "the change is stored, but another manager has been master meanwhile; repeat it "
-                           "on the master");
+            co_return fail_as_overtaken();
         if (held_ || subnet.term() == nullptr) continue;
         unconfirmed = awaited.lanes ? subnet.term()->unconfirmed().lanes : std::vector<std::string>{};
         std::erase_if(awaited.ports, [&](const policy::PortChange& port) {

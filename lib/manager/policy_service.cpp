@@ -109,6 +109,13 @@ PolicyPtr PolicyService::policy() const {
                                                                                      : outlook_.own();
 }
 
+std::set<PKey> PolicyService::in_drop_ins() const {
+    std::set<PKey> keys = files_.in_drop_ins();
+    for (const config::Partition& made : core_.state().revision->edits.created.partitions)
+        keys.erase(made.pkey);
+    return keys;
+}
+
 // A conflict with the log is for a master to report, as it applies them.
 std::optional<Error> PolicyService::fault_of_waiting_files() const {
     if (!outlook_.of_files || *outlook_.of_files || outlook_.stored->revision.number > 0) return std::nullopt;
@@ -213,7 +220,10 @@ std::vector<Problem> PolicyService::problems() const {
         problems.push_back({std::move(code), std::move(message), Problem::Severity::warning});
     };
     if (held_) problems.push_back(hold_.problem().value_or(Problem{"policy_on_hold", "the hold is ending"}));
+    if (basis_.follows_peer && core_.replica.marks.get().is_on_hold)
+        problems.push_back({"policy_on_hold", "the master holds, and so would this manager"});
     std::optional<Error> refusal = files_.refusal();
+    if (refusal && refusal->code == ErrorCode::conflict && basis_.follows_peer) refusal.reset();
     if (const std::optional<Error> fault = fault_of_waiting_files()) refusal = fault;
     if (refusal)
         problems.push_back({"policy_refused",
@@ -223,7 +233,8 @@ std::vector<Problem> PolicyService::problems() const {
         problems.push_back({"policy_not_saved", "the policy is not being stored: " + failure->message});
     report(problems,
            {"changes_lost",
-            "two masters changed the policy, and until `weftctl accept losses` these changes stand as lost"},
+            "two managers had changed the policy apart, and until `weftctl accept losses` these changes "
+            "stand as lost"},
            core_.state().losses);
     const policy::Revision& revision = outlook_.stored->revision;
     if (revision.origin == policy::Origin::adopted)

@@ -45,7 +45,7 @@ public:
     void note_merge();
 
     policy::PolicyPtr policy() const;  // null if there is none that can be trusted
-    const std::set<PKey>& in_drop_ins() const { return files_.in_drop_ins(); }
+    std::set<PKey> in_drop_ins() const;
     std::vector<Problem> problems() const;
 
     election::PolicyFacts facts() const override;

@@ -34,11 +34,9 @@ Result<> restore_into(const std::filesystem::path& path, const state::Backup& ba
     remove_all(draft, error);
     WEFT_TRY(std::move(written));
 
-    // The folder may know of a master that came after the backup.
-    state::Marks marks = backup.whole.marks;
-    std::set<Guid> awaited = state::load_marks(*folder).awaited;
-    awaited.erase(state::lost_entries);
-    marks.awaited.merge(awaited);
+    // Any number of changes may have come after the backup, so the ports have to confirm it.
+    state::Marks marks{state::load_marks(*folder).awaited, false, backup.whole.marks.has_claim};
+    marks.awaited.insert(state::lost_entries);
     state::save_marks(*folder, marks);
     folder->set_mark(store::policy_behind, false);
     folder->set_mark(store::registrations_behind, true);

@@ -48,10 +48,11 @@ struct Describer {
     std::string operator()(const DropEdits& /*change*/) const {
         return "drop the changes made through the API";
     }
-    std::string operator()(Accept change) const {
-        if (change == Accept::losses) return "accept the loss of changes";
-        return change == Accept::ports ? "accept the keys that the ports hold" : "accept the policy files";
+    std::string operator()(const AcceptFiles& /*change*/) const { return "accept the policy files"; }
+    std::string operator()(const AcceptPorts& /*change*/) const {
+        return "accept the keys that the ports hold";
     }
+    std::string operator()(const AcceptLosses& /*change*/) const { return "accept the loss of changes"; }
 };
 
 }  // namespace

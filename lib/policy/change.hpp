@@ -42,11 +42,16 @@ struct Undo {};
 struct DropEdits {
     bool is_confirmed = false;  // or it is refused if it deletes a partition or widens one
 };
-// The first two end a hold. The third takes note of the changes that were lost when two logs met.
-enum class Accept : std::uint8_t { ports, files, losses };
+// These two end a hold.
+struct AcceptFiles {};
+struct AcceptPorts {
+    bool is_confirmed = false;  // or it is refused if it drops members that no port shows
+};
+// Takes note of the changes that were lost when two logs met.
+struct AcceptLosses {};
 
 using Change = std::variant<CreatePartition, DeletePartition, AddMembers, RemoveMembers, PinName, ReadFiles,
-                            Undo, DropEdits, Accept>;
+                            Undo, DropEdits, AcceptFiles, AcceptPorts, AcceptLosses>;
 
 // For the audit trail: "add gpu003 (full) to tenant-a".
 std::string describe(const Change& change);

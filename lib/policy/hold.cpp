@@ -22,6 +22,10 @@ bool needs_confirming(const Partition& partition, const Member& member) {
            member.ports != Selector{Keyword::self} && member.ports != Selector{Keyword::switches};
 }
 
+std::string in_words(const Selector& member, const Partition& partition) {
+    return fmt::format("{} in {}", printable(config::to_string(member)), partition.name);
+}
+
 std::vector<Selector> unconfirmed_in(const Partition& partition, const partition::TablesByPort& found,
                                      const HostDirectory& hosts) {
     std::vector<Selector> unconfirmed;
@@ -93,22 +97,29 @@ config::Policy policy_on_hold(const partition::TablesByPort& found, const config
     return held;
 }
 
-std::vector<std::string> unconfirmed_members(const partition::Intent& intent, const fabric::Snapshot& seen) {
+std::vector<std::string> unconfirmed_members(const partition::Intent& intent, const fabric::Snapshot& seen,
+                                             std::span<const fabric::LidLease> leases) {
     partition::TablesByPort found;
     note_found_keys(found, seen);
+    const bool all_run = !leases.empty() && std::ranges::all_of(leases, [&](const fabric::LidLease& lease) {
+        return found.contains(lease.port);
+    });
     std::vector<std::string> words;
     for (const Partition& partition : intent.policy.partitions) {
-        for (const Selector& member : unconfirmed_in(partition, found, intent.hosts))
-            words.push_back(fmt::format("{} in {}", printable(config::to_string(member)), partition.name));
+        for (const Selector& member : unconfirmed_in(partition, found, intent.hosts)) {
+            if (!all_run || !std::holds_alternative<Keyword>(member))
+                words.push_back(in_words(member, partition));
+        }
     }
     return words;
 }
 
-void accept_found_keys(Revision& revision, const partition::TablesByPort& found, const fabric::Fabric& fabric,
-                       const HostDirectory& hosts) {
+std::vector<std::string> accept_found_keys(Revision& revision, const partition::TablesByPort& found,
+                                           const fabric::Fabric& fabric, const HostDirectory& hosts) {
     const auto policy = [&] { return combine(revision.base, revision.edits, hosts); };
     const config::Policy own = policy();
     const partition::Grants granted = partition::resolve({own, hosts}, fabric);
+    std::vector<std::string> dropped;
     for (const Partition& partition : own.partitions) {
         std::vector<Selector> removed = unconfirmed_in(partition, found, hosts);
         std::vector<Member> added;
@@ -121,6 +132,8 @@ void accept_found_keys(Revision& revision, const partition::TablesByPort& found,
             for (Selector& member : std::exchange(removed, {}))
                 added.push_back({std::move(member), Membership::limited});
         }
+        for (const Selector& member : removed) dropped.push_back(in_words(member, partition));
+        for (const Member& member : added) dropped.push_back(in_words(member.ports, partition));
         if (!added.empty() || !removed.empty()) change_members(revision, partition, added, removed, hosts);
     }
 
@@ -134,6 +147,7 @@ void accept_found_keys(Revision& revision, const partition::TablesByPort& found,
             set_levels(revision, *known, changes, hosts);
         }
     }
+    return dropped;
 }
 
 }  // namespace weft::policy

@@ -151,20 +151,31 @@ public:
                     listed(words, most_changes_named));
     }
 
-    Result<> operator()(Accept change) {
-        if (change == Accept::losses) return {};
-        if (!situation_.found) return fail(ErrorCode::conflict, "the policy is not on hold");
-        is_step_ = true;
-        WEFT_TRY((*this)(ReadFiles{.force = true}));
-        if (change == Accept::files) return {};
-        if (revision_.origin != Origin::none) {
-            accept_found_keys(revision_, *situation_.found, fabric_, hosts_);
-        } else {
+    Result<> operator()(const AcceptFiles& /*change*/) {
+        WEFT_TRY(end_hold());
+        if (revision_.origin != Origin::none) return {};
+        return fail(ErrorCode::not_found,
+                    "there is no policy file, and no stored policy; write one, or restore a backup");
+    }
+
+    Result<> operator()(const AcceptPorts& change) {
+        WEFT_TRY(end_hold());
+        if (revision_.origin == Origin::none) {
             revision_.origin = Origin::adopted;
             revision_.base = policy_on_hold(*situation_.found, policy_);
+            return {};
         }
+        const std::vector<std::string> dropped =
+            accept_found_keys(revision_, *situation_.found, fabric_, hosts_);
+        if (dropped.empty()) return {};
+        const std::string words = "no running port confirms " + listed(dropped, most_changes_named);
+        if (!change.is_confirmed)
+            return fail(ErrorCode::conflict, "{}; --yes drops those memberships", words);
+        notes_.push_back(words + ", so those memberships are dropped");
         return {};
     }
+
+    Result<> operator()(const AcceptLosses& /*change*/) const { return {}; }
 
     Result<Proposal> finish() && {
         // A pin is a step of its own, so that an undo after it does not reach past it.
@@ -186,6 +197,12 @@ public:
     }
 
 private:
+    Result<> end_hold() {
+        if (!situation_.found) return fail(ErrorCode::conflict, "the policy is not on hold");
+        is_step_ = true;
+        return (*this)(ReadFiles{.force = true});
+    }
+
     // The base may come from another manager's files, which these would set back.
     Result<> check_up_to_date(const config::Policy& files) const {
         const std::optional<config::Policy>& known = situation_.known_files;

@@ -68,8 +68,10 @@ private:
             if (has_akin(edits_.created, amendment)) continue;
             const auto written = std::ranges::find_if(
                 after_.partitions, [&](const Partition& other) { return is_akin(amendment, other); });
-            forget_what_is_said(amendment, written != after_.partitions.end() ? *written : Partition{},
-                                hosts_);
+            if (written != after_.partitions.end())
+                forget_what_is_said(amendment, *written, hosts_);
+            else if (!has_akin(before_, amendment))
+                amendment = {};
         }
         std::erase_if(edits_.amended.partitions, says_nothing);
     }

@@ -223,7 +223,7 @@ Task<Result<>> DeviceAccess::write_forwarding_top(Guid node, Lid top) {
     wanted.linear_top = top;
     // After this Set nothing shows any more that the switch is fresh from a reboot, unless it has a top.
     if (!device.has_routes()) {
-        device.multicast = {.rest_is_empty = true};
+        device.multicast = {.blocks = std::move(device.multicast.blocks), .rest_is_empty = true};
         if (device.has_multicast_top()) wanted.multicast_top = device.multicast_top_for(0);
     }
     return write_switch(node, wanted, false);

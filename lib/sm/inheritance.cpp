@@ -23,7 +23,10 @@ std::vector<Guid> switches_with_routes(const Inventory& inventory) {
 std::vector<std::size_t> unknown_among(const Device& device, const MulticastBlockSet& blocks) {
     std::vector<std::size_t> unknown;
     const std::size_t positions = device.multicast_positions();
-    for (std::size_t index = 0; index < device.live_multicast_blocks() * positions; ++index) {
+    const std::size_t count = device.has_routes()
+                                  ? device.live_multicast_blocks()
+                                  : fabric::blocks_for(device.switch_info->multicast_capacity);
+    for (std::size_t index = 0; index < std::min(count, blocks.size()) * positions; ++index) {
         if (blocks[index / positions] && !device.multicast.at(index)) unknown.push_back(index);
     }
     return unknown;
@@ -95,9 +98,11 @@ bool table_agrees(const Inventory& inventory, PortId outlet, std::vector<Lid> de
 
 Task<> read_inherited_trees(DeviceAccess& access, MulticastBlockSet demanded) {
     std::map<Guid, std::vector<std::size_t>> indices;
-    for (const Guid node : switches_with_routes(access.inventory())) {
-        const Device& device = access.inventory()[node];
-        indices[node] = unknown_among(device, blocks_to_inherit(device, demanded));
+    for (const auto& [node, device] : access.inventory().devices()) {
+        if (!device.switch_info) continue;
+        // The last master may have written to a switch that had just rebooted.
+        indices[node] =
+            unknown_among(device, device.has_routes() ? blocks_to_inherit(device, demanded) : demanded);
     }
     co_await read_everywhere(access, std::move(indices));
 }

@@ -119,6 +119,9 @@ Task<> MKeyKeeper::open(PortId id) {
         keys.push_back(inventory_[*port.far.peer].m_key_in_doubt);
     for (const std::uint64_t key : keys) {
         const Result<> tried = co_await access_.try_m_key(id, key);
+        // Whoever had the key has been running it since it was read.
+        if (tried && !port.is_locked() && id.number == PortNumber{0} && port.next_lease_start != TimePoint{})
+            inventory_.distrust();
         if (!tried || !port.is_locked()) co_return;
     }
     if (loop_.now() < port.next_lease_start) co_return;

@@ -25,6 +25,19 @@ routing::Routes plan_routes(std::shared_ptr<const fabric::Fabric> usable,
                                                         : routing::route(std::move(usable), previous);
 }
 
+// One whose switch port does not enforce yet is given the keys that it was found with, if those are known.
+void leave_running_links(partition::KeyPlan& plan, const fabric::Snapshot& seen) {
+    const fabric::Fabric& fabric = *seen.fabric;
+    for (const fabric::PortIndex port : fabric.end_ports()) {
+        const std::optional<fabric::PortIndex> peer = fabric[port].peer;
+        if (!peer || !fabric[port].is_active()) continue;
+        const bool is_known = !std::ranges::binary_search(seen.unread_keys, port) &&
+                              !std::ranges::binary_search(seen.unread_keys, *peer);
+        if (!is_known || (fabric[*peer].enforces_partitions && port != fabric.manager_port()))
+            plan.tables[port] = plan.tables[*peer] = std::nullopt;
+    }
+}
+
 }  // namespace
 
 bool have_same_wiring(const fabric::Fabric& one, const fabric::Fabric& other) {
@@ -52,12 +65,7 @@ Plan make_plan(const fabric::Snapshot& seen, const partition::Intent& intent,
     plan.routes = plan_routes(without_cables(plan.fabric, plan.avoidance.avoided), *seen.routes,
                               orders.routes ? &*orders.routes : in_force);
     plan.keys = plan_keys(*plan.fabric, resolve(intent, *plan.fabric), *seen.keys, assignments.key_pasts);
-    // What a running link holds cannot be kept without knowing it.
-    for (const fabric::PortIndex port : seen.unread_keys) {
-        const std::optional<fabric::PortIndex> peer = (*seen.fabric)[port].peer;
-        if (intent.is_on_hold && peer && (*seen.fabric)[port].is_active())
-            plan.keys.tables[port] = plan.keys.tables[*peer] = std::nullopt;
-    }
+    if (intent.is_on_hold) leave_running_links(plan.keys, seen);
     plan.key_records = records_for_plan(seen, plan.keys, assignments.key_records, intent.is_on_hold);
     plan.virtual_fabrics = partition::virtual_fabrics_of(intent.policy);
     plan.lanes =

@@ -18,7 +18,8 @@ bool is_on_a_fabric(const Inventory& inventory) {
 }
 
 // A state folder may have been carried to another fabric.
-bool has_leased_to_a_switch(const Inventory& inventory, std::span<const fabric::LidLease> leases) {
+bool may_have_leased_to(const Inventory& inventory, std::span<const fabric::LidLease> leases) {
+    if (leases.empty()) return true;
     const bool has_switches = std::ranges::any_of(inventory.reachable_relays(), &Device::is_switch);
     return std::ranges::any_of(leases, [&](const fabric::LidLease& lease) {
         const std::optional<PortId> port = inventory.find_end_port(lease.port);
@@ -133,7 +134,7 @@ Task<Result<>> SubnetManager::discover_and_program() {
         election_.start_over();
         co_return read;
     }
-    knows_fabric_ = term_ || has_leased_to_a_switch(inventory_, context_.assignments.all()->leases);
+    knows_fabric_ = term_ || may_have_leased_to(inventory_, context_.assignments.all()->leases);
     co_await election_.survey();
     if (!only_observes && !restart_.is_pending()) co_await election_.decide();
     if (election_.state() == SmState::standby) context_.served_ports.stand_by();

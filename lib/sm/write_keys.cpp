@@ -86,7 +86,14 @@ Task<> write_keys(Writing& writing) {
     co_await for_each_concurrently(ports, task_width, remove);
 
     std::erase_if(ports, [&](PortIndex port) {
-        return !can_write_keys(writing, port) || after_removals(writing, port) != held_keys(writing, port);
+        // Until its switch port has been read, nothing shows that the policy is the latest for a running
+        // host.
+        const std::optional<PortIndex> peer = writing.fabric()[port].peer;
+        const bool is_unchecked = peer && writing.record_of(port).is_active() &&
+                                  !writing.device_of(*peer).knows_keys_of(writing.fabric()[*peer].number) &&
+                                  partition::is_guard(writing.fabric(), *peer);
+        return is_unchecked || !can_write_keys(writing, port) ||
+               after_removals(writing, port) != held_keys(writing, port);
     });
     const auto add = [&](PortIndex port) {
         return write_table(writing, port, *writing.plan.keys.tables[port]);

@@ -39,6 +39,18 @@ void MarkKeeper::set(Marks marks) {
     listener_();
 }
 
+void MarkKeeper::await(Guid manager) {
+    Marks marks = marks_;
+    marks.awaited.insert(manager);
+    set(std::move(marks));
+}
+
+void MarkKeeper::stop_awaiting(Guid manager) {
+    Marks marks = marks_;
+    marks.awaited.erase(manager);
+    set(std::move(marks));
+}
+
 void MarkKeeper::save() {
     ++saves_under_way_;
     disk_.submit([&folder = folder_, marks = marks_] { save_marks(folder, marks); },

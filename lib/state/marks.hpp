@@ -21,6 +21,8 @@ public:
 
     // They are on disk before whatever is saved later.
     void set(Marks marks);
+    void await(Guid manager);
+    void stop_awaiting(Guid manager);
     void save();
     Task<> flush();
 

@@ -49,9 +49,7 @@ Task<Result<>> Replica::adopt(Delta delta, Guid master) {
     Marks doubts = std::move(delta.marks);
     doubts.awaited.insert(master);
     // The doubts about the old log go only once the new one is on its way to the disk.
-    Marks meanwhile = marks.get();
-    meanwhile.awaited.insert(master);
-    marks.set(std::move(meanwhile));
+    marks.await(master);
     assignments.remember(std::move(delta.assignments));
 
     Result<> outcome;
@@ -82,7 +80,8 @@ Task<Result<>> Replica::merge(Delta theirs, Meeting meeting) {
     if (is_ahead) ours.awaited.insert(meeting.standby);
     awaited_by_.try_emplace(meeting.standby, std::move(theirs.marks.awaited));
     ours.awaited = still_awaited(std::move(ours.awaited), awaited_by_);
-    ours.is_on_hold = ours.is_on_hold && !ours.awaited.empty();
+    // With more of the log the ports are compared again.
+    ours.is_on_hold = ours.is_on_hold && !ours.awaited.empty() && !is_ahead;
     marks.set(std::move(ours));
 
     const std::set<Guid> both{meeting.self, meeting.standby};

@@ -1,4 +1,5 @@
 // Managers that share a secret.
+#include "migration/restore.hpp"
 #include "simulation/managers.hpp"
 #include "wire/between_managers.hpp"
 
@@ -15,6 +16,9 @@ protected:
         EXPECT_THAT(ctl(site, {"partition", "remove", "red", "gpu004"}),
                     Not(HasSubstr("does not have this")));
         ASSERT_FALSE(is_red("gpu004"));
+    }
+    void cut_the_power() {
+        for (const sim::Node& node : rig.network.hardware().nodes()) rig.network.reboot(node.description);
     }
     // From now on, not even for a moment.
     void keep_watch_on_gpu004() {
@@ -116,6 +120,69 @@ TEST_F(Replication, AHoldEndsByAcceptingTheFilesAndNotByAReload) {
     ctl(first, {"accept", "files"});
     EXPECT_TRUE(is_red("gpu004"));
     EXPECT_THAT(first.problems(), IsEmpty());
+}
+
+TEST_F(Replication, AMasterThatHandedOverAsItStoppedHoldsEvenAfterAPowerCut) {
+    start_two();
+    first.stop();
+    ASSERT_TRUE(second.becomes(Role::master));
+    remove_gpu004(second);
+    second.crash();
+    cut_the_power();
+    keep_watch_on_gpu004();
+    rig.bring_up();
+    EXPECT_THAT(first.problems(), Contains(IsProblem("policy_on_hold", "gpu003")));
+}
+
+TEST_F(Replication, AcceptingPortsThatAreDownNeedsConfirming) {
+    start_two();
+    first.crash();
+    second.crash();
+    cut_the_power();
+    ASSERT_TRUE(second.becomes(Role::master));
+    EXPECT_THAT(ctl(second, {"accept", "ports"}), HasSubstr("--yes drops those"));
+    EXPECT_THAT(ctl(second, {"accept", "ports", "--dry-run"}), HasSubstr("gpu002"));
+    ctl(second, {"accept", "files"});
+    EXPECT_TRUE(is_red("gpu004"));
+}
+
+TEST_F(Replication, AHoldForLostStateEndsWhenTheStandbyBringsALogThatThePortsConfirm) {
+    start_two();
+    remove_gpu004(first);
+    second.crash();
+    first.crash();
+    std::filesystem::resize_file(first.files().path() / "state/state.db", 0);
+    keep_watch_on_gpu004();
+    rig.bring_up();
+    EXPECT_THAT(first.problems(), Contains(IsProblem("policy_on_hold", "gpu004")));
+    start_two();
+    EXPECT_THAT(first.problems(), IsEmpty());
+    EXPECT_THAT(second.problems(), IsEmpty());
+}
+
+TEST_F(Replication, AKeywordIsConfirmedWhileEveryKnownHostRuns) {
+    for (const Site* site : {&first, &second})
+        site->write_policy("partitions: [{name: red, pkey: 0x10, full: [hosts]}]");
+    start_two();
+    second.crash();
+    first.crash();
+    ASSERT_TRUE(second.becomes(Role::master));
+    EXPECT_THAT(second.problems(), IsEmpty());
+}
+
+TEST_F(Replication, AnOldBackupGivesNothingBackToAHostThatIsDown) {
+    rig.bring_up();
+    const std::filesystem::path backup =
+        first.files().write("backup", finish(rig.loop, first.manager().backup()).value());
+    remove_gpu004(first);
+    rig.network.unplug({"gpu004"});
+    first.crash();
+    ASSERT_THAT(migration::restore(backup, first.files().path() / "state"), Succeeds());
+    keep_watch_on_gpu004();
+    rig.bring_up();
+    rig.network.plug({"gpu004"});
+    rig.settle();
+    EXPECT_THAT(first.problems(), Contains(IsProblem("policy_on_hold", "gpu004")));
 }
 
 TEST_F(Replication, TheNewerPolicyWinsWhenASplitHeals) {

@@ -214,10 +214,10 @@ TEST_F(Tenancy, WithNoPolicyAndNoStateTheTenantsTablesAreKept) {
     ASSERT_TRUE(fresh.becomes(sm::Role::master));
     EXPECT_THAT(rig.keys({"gpu002"}), ElementsAre(0x8010, 0x7fff));
     EXPECT_THAT(rig.keys({"gpu003"}), ElementsAre(0x0010, 0x7fff));
-    EXPECT_THAT(rig.keys({"gpu004"}), ElementsAre(0x7fff)) << "its switch port never allowed that key";
     EXPECT_THAT(fresh.problems(), ElementsAre(IsProblem("policy_on_hold", "state is missing")));
-    ASSERT_THAT(fresh.change(policy::Accept::ports), Succeeds());
+    ASSERT_THAT(fresh.change(policy::AcceptPorts{.is_confirmed = true}), Succeeds());
     EXPECT_THAT(rig.keys({"gpu003"}), ElementsAre(0x0010, 0x7fff));
+    EXPECT_THAT(rig.keys({"gpu004"}), ElementsAre(0x7fff)) << "its switch port never allowed that key";
     EXPECT_THAT(fresh.problems(), ElementsAre(IsProblem("policy_adopted", "export")));
     EXPECT_THAT(to_yaml(fresh.manager().policy()->intent.policy), HasSubstr(rig.guid({"gpu002"})));
 }

@@ -203,7 +203,7 @@ void Faults::copy_state() {
     world_.trail.note("copy the state of {}", machine.name());
     copy_.emplace();
     copy_->machine = &machine;
-    copy_->known = promises_.known_to(machine);
+    copy_->moment = promises_.moment_of(machine);
     copy(machine.state_folder(), copy_->folder.path());
 }
 
@@ -220,7 +220,7 @@ void Faults::lose_state() {
         world_.trail.note("the state of {} goes back to the copy", machine.name());
         remove_all(machine.state_folder());
         copy(copy_->folder.path(), machine.state_folder());
-        promises_.set_back(machine, copy_->known);
+        promises_.set_back(machine, copy_->moment);
     } else if (world_.chance.happens(0.4)) {
         world_.trail.note("the state of {} is lost", machine.name());
         remove_all(machine.state_folder());

@@ -42,7 +42,7 @@ private:
 
     struct Copy {
         Machine* machine = nullptr;
-        Promises::Knowledge known;
+        Promises::Moment moment;
         test::ScratchFolder folder;
     };
 

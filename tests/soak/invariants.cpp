@@ -42,7 +42,7 @@ std::vector<std::string> Invariants::compare(const Machine* sender) {
     std::vector<std::string> faults;
     for (std::size_t host = 0; host < hosts_.size(); ++host) {
         compare_keys(host, sender, faults);
-        compare_indices(host, faults);
+        compare_indices(host, sender, faults);
     }
     compare_lids(faults);
     promises_.follow_hardware();
@@ -78,24 +78,22 @@ void Invariants::compare_keys(std::size_t host, const Machine* sender, std::vect
     link.is_open = is_open;
 }
 
-void Invariants::compare_indices(std::size_t host, std::vector<std::string>& faults) {
+void Invariants::compare_indices(std::size_t host, const Machine* sender, std::vector<std::string>& faults) {
     const std::vector<PKey>& table = world_.port_of(host).pkeys;
     std::vector<PKey>& before = hosts_[host].table;
     if (!world_.is_running(host)) return before.clear();
-    // A switch port is shut while its host cannot be identified, and a manager that holds keeps it so.
-    const auto is_shut = [&](PKey key) {
-        return key.is_valid() && world_.admitted(host, key) == Level::none;
-    };
-    TimePoint& shut_since = hosts_[host].shut_since;
-    const bool was_shut = shut_since < world_.loop.now() - 1s;
-    const bool is_silent = world_.hardware().node_of(world_.hosts[host].port).silent;
-    shut_since = std::ranges::any_of(table, is_shut)
-                     ? std::min(shut_since, is_silent ? TimePoint{} : world_.loop.now())
-                     : TimePoint::max();
-    if (before == table) return;
+    const std::vector<PKey>& guard = world_.hardware()[*world_.port_of(host).peer].pkeys;
+    if (before == table && hosts_[host].guard == guard) return;
+    const std::vector<PKey> guard_before = std::exchange(hosts_[host].guard, guard);
+    // One that holds takes from a host only what its switch port does not admit anyway.
+    const auto was_usable = [&](PKey key) { return level_in(guard_before, key) != Level::none; };
+    const bool holds = sender != nullptr && sender->is_on_hold();
     for (std::size_t index = 0; index < before.size(); ++index) {
         const PKey key = before[index].base();
-        if (!key.is_valid() || table[index].base() == key || (was_shut && is_shut(key))) continue;
+        if (!key.is_valid()) continue;
+        const bool stays = table[index].base() == key;
+        if (holds ? !was_usable(key) || (stays && world_.admitted(host, key) != Level::none) : stays)
+            continue;
         const std::size_t tenant = std::ranges::find(tenants, key, &Tenant::key) - tenants.begin();
         if (tenant == tenants.size() || promises_.least({host, tenant}) != Level::none)
             faults.push_back(

@@ -30,10 +30,10 @@ private:
     // As last seen.
     struct Link {
         std::array<Level, tenants.size()> usable{};
-        TimePoint shut_since = TimePoint::max();  // its switch port lacks a key of its own table
         bool is_open = false;     // a full member of the default partition, which can talk to everyone
         bool was_opened = false;  // by a stranger
         std::vector<PKey> table;  // empty while it is not running
+        std::vector<PKey> guard;  // its switch port's
     };
     struct Address {
         Lid lid;
@@ -45,7 +45,7 @@ private:
     }
     std::vector<std::string> compare(const Machine* sender);
     void compare_keys(std::size_t host, const Machine* sender, std::vector<std::string>& faults);
-    void compare_indices(std::size_t host, std::vector<std::string>& faults);
+    void compare_indices(std::size_t host, const Machine* sender, std::vector<std::string>& faults);
     void compare_lids(std::vector<std::string>& faults);
 
     World& world_;

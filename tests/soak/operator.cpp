@@ -216,14 +216,14 @@ Task<> Operator::put_right(Machine& master) {
     std::vector<policy::Change> changes;
     if (master.problem("policy_on_hold")) {
         promises_.overruled();
-        changes = {policy::Accept::files};
-        if (world_.chance.happens(0.5))
-            changes = {policy::Accept::ports, policy::DropEdits{.is_confirmed = true}};
+        changes = {policy::AcceptFiles{}};
+        if (!world_.storm.has_stranger_written && world_.chance.happens(0.5))
+            changes = {policy::AcceptPorts{.is_confirmed = true}, policy::DropEdits{.is_confirmed = true}};
     }
-    if (master.problem("changes_lost")) changes.emplace_back(policy::Accept::losses);
     const Wishes none;
     for (const policy::Change& one : changes) co_await change(master, one, none);
     co_await reload_with_care(master, true);
+    if (master.problem("changes_lost")) co_await change(master, policy::AcceptLosses{}, none);
     if (!std::ranges::all_of(world_.machines, &Machine::is_running)) co_return;
     unread_.clear();
     edited_hosts_.clear();

@@ -126,21 +126,39 @@ Promises::Knowledge Promises::known_to_all() const {
     return all;
 }
 
-void Promises::set_back(const Machine& machine, const Knowledge& old) {
-    lower_to(known_[world_.index_of(machine)], old);
-    lower_to(suspected_[world_.index_of(machine)], old);
+Promises::Moment Promises::moment_of(const Machine& machine) const {
+    Moment moment{known_to(machine)};
+    for (const Seat seat : world_.seats) {
+        const Level shown = world_.usable(seat.host, tenants.at(seat.tenant).key);
+        moment.shown.push_back(world_.is_running(seat.host) ? std::optional{shown} : std::nullopt);
+    }
+    return moment;
+}
+
+// A port that is as the copy knew it cannot show that it has gained a key and lost it again.
+void Promises::set_back(const Machine& machine, const Moment& old) {
+    forget(machine, old.known);
+    const Moment now = moment_of(machine);
+    for (std::size_t seat = 0; seat < records_.size(); ++seat) {
+        if (!old.shown[seat] || old.shown[seat] == now.shown[seat]) records_[seat].running = 0;
+    }
+}
+
+void Promises::forget(const Machine& machine, const Knowledge& left) {
+    lower_to(known_[world_.index_of(machine)], left);
+    lower_to(suspected_[world_.index_of(machine)], left);
     std::erase_if(marks_, [&](const auto& entry) { return entry.second.master == &machine; });
 }
 
 void Promises::damaged(const Machine& machine) {
     const Knowledge lost = known_to_all();
-    set_back(machine, Knowledge(records_.size()));
+    forget(machine, Knowledge(records_.size()));
     suspected_[world_.index_of(machine)] = lost;
 }
 
 void Promises::wiped(const Machine& machine) {
     wiped_[&machine] = known_to_all();
-    set_back(machine, Knowledge(records_.size()));
+    forget(machine, Knowledge(records_.size()));
 }
 
 void Promises::rewritten() {
@@ -195,9 +213,8 @@ void Promises::follow_hardware() {
 Level Promises::most_from(const Machine& machine, Seat seat) const {
     const Record& record = record_of(seat);
     const std::size_t suspected = suspected_[world_.index_of(machine)][index_of(seat)];
-    const policy::PolicyPtr in_force = machine.is_running() ? machine.manager().policy() : nullptr;
     // One that holds gives a port back what it was found with.
-    const Level kept = in_force && in_force->intent.is_on_hold ? record.shown_since_removal : Level::none;
+    const Level kept = machine.is_on_hold() ? record.shown_since_removal : Level::none;
     return std::max(kept,
                     std::min(record.since(std::max(known_to(machine)[index_of(seat)], record.running)).second,
                              std::max(record.since(suspected).second, record.shown_since_removal)));

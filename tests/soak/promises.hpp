@@ -23,6 +23,12 @@ public:
     // For each seat, the number of the oldest wish that may still count.
     using Knowledge = std::vector<std::size_t>;
 
+    // When a state folder was copied.
+    struct Moment {
+        Knowledge known;
+        std::vector<std::optional<Level>> shown;  // by seat; nothing for a port that was down
+    };
+
     // For as long as a command has no reply.
     class UnderWay {
     public:
@@ -46,8 +52,8 @@ public:
     // The fabric has come to rest, and every manager that runs agrees on this.
     void settled(Seat seat, Level level);
 
-    const Knowledge& known_to(const Machine& machine) const { return known_[world_.index_of(machine)]; }
-    void set_back(const Machine& machine, const Knowledge& old);
+    Moment moment_of(const Machine& machine) const;
+    void set_back(const Machine& machine, const Moment& old);
     void damaged(const Machine& machine);  // it can tell that it has lost something
     void wiped(const Machine& machine);    // only the ports can tell it
 
@@ -80,6 +86,8 @@ private:
     static std::size_t index_of(Seat seat) { return (seat.host * tenants.size()) + seat.tenant; }
     Record& record_of(Seat seat) { return records_[index_of(seat)]; }
     const Record& record_of(Seat seat) const { return records_[index_of(seat)]; }
+    const Knowledge& known_to(const Machine& machine) const { return known_[world_.index_of(machine)]; }
+    void forget(const Machine& machine, const Knowledge& left);
     Lid master_sm_lid_of(sim::NodeIndex node) const;
     Knowledge known_to_all() const;
     std::vector<std::size_t> managers_that_have(const Machine& master, const policy::Outcome& outcome) const;

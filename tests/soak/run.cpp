@@ -187,8 +187,12 @@ private:
         count_hold();
         if (trail().has_failed()) return;
         if (world_.storm.has_lost_state) operator_.forget_drains();
-        master().run(operator_.put_right(master()));
-        await_rest();
+        // A standby whose port was locked brings its log late.
+        for (int round = 0; round < 2; ++round) {
+            master().run(operator_.put_right(master()));
+            await_rest();
+            if (!master().problem("changes_lost") && !master().problem("policy_on_hold")) break;
+        }
 
         const std::vector<std::string> defects = find_defects(world_, promises_, operator_, interfaces_);
         for (const std::string& defect : defects) trail().note("defect: {}", defect);

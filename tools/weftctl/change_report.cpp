@@ -55,6 +55,13 @@ std::string show_change(const JsonValue& outcome) {
                        effect_line(outcome), cautions(outcome));
 }
 
+std::function<Outcome(Invocation, const Send&)> confirmable_change(std::string_view pattern) {
+    return [pattern](Invocation invocation, const Send& send) {
+        if (invocation.take("yes")) invocation.arguments.emplace_back("confirm", true);
+        return change_route("POST", pattern)(invocation, send);
+    };
+}
+
 CallRoute change_route(std::string_view method, std::string_view pattern) {
     return {.method = method, .pattern = pattern, .show = show_change, .patience = patience_for_changes};
 }

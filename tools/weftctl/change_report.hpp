@@ -15,5 +15,7 @@ std::string key_changes(std::span<const JsonValue> ports);
 std::string cautions(const JsonValue& outcome);
 
 CallRoute change_route(std::string_view method, std::string_view pattern);
+// A POST, for a command with --yes.
+std::function<Outcome(Invocation, const Send&)> confirmable_change(std::string_view pattern);
 
 }  // namespace weft::ctl

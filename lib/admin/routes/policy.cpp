@@ -59,9 +59,9 @@ Result<Reply> pin_name(const Call& call) {
 
 Result<Reply> accept(const Call& call) {
     const std::string what = call.arguments.text("what").value();
-    using enum policy::Accept;
-    if (what == "losses") return answer_change(call, losses);
-    return answer_change(call, what == "ports" ? ports : files);
+    if (what == "losses") return answer_change(call, policy::AcceptLosses{});
+    if (what == "files") return answer_change(call, policy::AcceptFiles{});
+    return answer_change(call, policy::AcceptPorts{.is_confirmed = call.arguments.flag("confirm")});
 }
 
 Json describe_audit_entry(const policy::AuditEntry& entry) {
@@ -134,6 +134,9 @@ Routes policy_routes() {
                              "the keys that the ports hold, the files and the stored changes, or the losses",
                          .required = true,
                          .choices = {"ports", "files", "losses"}},
+                        {.name = "confirm",
+                         .summary = "the ports, also if that drops members that are down",
+                         .type = Parameter::Type::flag},
                         dry_run_parameter()},
          .handler = accept},
         {.method = "POST",

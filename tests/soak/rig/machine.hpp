@@ -41,6 +41,9 @@ public:
     bool has_role(sm::Role role) const { return manager_ && manager_->status().subnet.role == role; }
     bool claims_the_fabric() const { return manager_ && manager_->status().subnet.self.is_master(); }
     std::optional<Problem> problem(std::string_view code) const;
+    bool is_on_hold() const {
+        return manager_ && manager_->policy() && manager_->policy()->intent.is_on_hold;
+    }
     std::uint64_t passes() const { return manager_ ? manager_->status().subnet.passes : 0; }
     // A command that is under way ends with the manager, unanswered.
     void run(Task<> command);

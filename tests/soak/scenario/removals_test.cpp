@@ -42,7 +42,7 @@ TEST_F(Removal, HoldsOnAPortThatTurnsUpOnlyAfterItsManagerHasDroppedTheChange) {
     first.crash();
     cut_off("leaf03");
     start(second);
-    ASSERT_THAT(change(second, policy::Accept::files), test::Succeeds());
+    ASSERT_THAT(change(second, policy::AcceptFiles{}), test::Succeeds());
     for (const char* host : {"gpu002", "gpu004"}) ASSERT_THAT(remove(second, "red", host), test::Succeeds());
     start(first);
     ASSERT_TRUE(first.has_role(sm::Role::master));
@@ -93,8 +93,9 @@ TEST_F(Removal, HoldsForAHostThatHangsUntilAManagerWithAnOlderPolicyLeads) {
     start(second);
     network.silence("gpu004", false);
     loop.run_for(1min);
-    EXPECT_FALSE(holds("gpu004", red));
     EXPECT_FALSE(admits("gpu004", red));
+    ASSERT_THAT(change(second, policy::AcceptPorts{.is_confirmed = true}), test::Succeeds());
+    EXPECT_FALSE(holds("gpu004", red));
 }
 
 TEST_F(Removal, HoldsForAHostThatTheReturningManagerHasNeverSetUp) {

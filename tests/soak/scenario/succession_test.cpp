@@ -74,7 +74,7 @@ TEST_F(MissedRemoval, HoldsThroughTwoManagersInARow) {
     first.crash();
 
     start(third);
-    ASSERT_THAT(change(third, policy::Accept::ports), test::Succeeds());
+    ASSERT_THAT(change(third, policy::AcceptPorts{.is_confirmed = true}), test::Succeeds());
     ASSERT_THAT(remove(third, "red", "gpu004"), test::Succeeds());
     forbid("gpu004", red);
     third.crash();
@@ -110,7 +110,7 @@ TEST_F(Succession, AStandbyWhoseFirstFilesWereEditedButNotReloadedNeverOpensTheF
     first.crash();
     for (const char* leaf : {"leaf01", "leaf02", "leaf03"}) network.reboot(leaf);
     settle();
-    std::ignore = change(second, policy::Accept::files);
+    std::ignore = change(second, policy::AcceptFiles{});
 }
 
 }  // namespace

@@ -50,6 +50,12 @@ TEST_F(Reloading, RefusesToGiveTheKeyOfADeletedPartitionToANewOne) {
     EXPECT_EQ(reload(files, true), "c: n3; b:");
 }
 
+TEST_F(Reloading, RefusesToDeleteAPartitionFromWhichTheApiHasRemovedAHost) {
+    take_out(revision, "n1", "a");
+    EXPECT_THAT(reload("{name: b, pkey: 0x20}"),
+                testing::HasSubstr("the API changed the members of a (0x0010), and the files now delete a"));
+}
+
 TEST_F(Reloading, RefusesTheKeyOfAPartitionThatTheApiMade) {
     revision.edits.created = policy_of("{name: d, pkey: 0x30, full: [n3]}");
     EXPECT_THAT(reload("{name: a, pkey: 0x10, full: [n1, n2]}, {name: c, pkey: 0x30}"),

@@ -46,11 +46,6 @@ Outcome add_with_membership(Invocation invocation, const Send& send) {
     return change_route("POST", "/v1/partitions/{name}/add")(invocation, send);
 }
 
-Outcome reset_edits(Invocation invocation, const Send& send) {
-    if (invocation.take("yes")) invocation.arguments.emplace_back("confirm", true);
-    return change_route("POST", "/v1/policy/reset")(invocation, send);
-}
-
 }  // namespace
 
 Commands partition_edit_commands() {
@@ -99,7 +94,7 @@ Commands partition_edit_commands() {
          .summary = "Drop every edit, so that the files alone count",
          .details = "If that deletes a partition or widens one, it says so and needs --yes.",
          .arguments = {{.name = "--yes", .help = "Confirm it", .type = flag}, dry_run_argument()},
-         .action = reset_edits},
+         .action = confirmable_change("/v1/policy/reset")},
     };
 }
 

@@ -115,8 +115,11 @@ Commands policy_commands() {
                         .help = "ports, files or losses",
                         .required = true,
                         .choices = {"ports", "files", "losses"}},
+                       {.name = "--yes",
+                        .help = "Accept the ports even if that drops members",
+                        .type = Argument::Type::flag},
                        dry_run_argument()},
-         .action = change_route("POST", "/v1/policy/accept")},
+         .action = confirmable_change("/v1/policy/accept")},
     };
 }
 
