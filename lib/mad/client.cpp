@@ -1,18 +1,22 @@
 #include "mad/client.hpp"
 
+#include <algorithm>
+
 #include "base/waiting.hpp"
 
 namespace weft::mad {
 namespace {
 
-constexpr unsigned most_renewals = 32;  // of one request's condition
+constexpr unsigned most_renewals = 1024;  // of one request's condition
 
 }  // namespace
 
 // One try at a request: it waits for room, is sent, and ends with an answer or without one.
 class Client::Attempt {
 public:
-    Attempt(Client& client, const Request& request) : client_(client), request_(request) {}
+    // A request whose condition has just been renewed goes first, or it could run out again in the queue.
+    Attempt(Client& client, const Request& request, bool goes_first)
+        : client_(client), request_(request), goes_first_(goes_first) {}
     Attempt(const Attempt&) = delete;
     Attempt& operator=(const Attempt&) = delete;
 
@@ -30,7 +34,10 @@ public:
     void await_suspend(std::coroutine_handle<> task) {
         task_ = task;
         gate_ = &client_.gate_of(request_.gate);
-        place_ = gate_->waiting.insert(gate_->waiting.end(), this);
+        place_ = gate_->waiting.insert(goes_first_
+                                           ? std::ranges::find(gate_->waiting, false, &Attempt::goes_first_)
+                                           : gate_->waiting.end(),
+                                       this);
         stage_ = Stage::waiting;
         client_.offer_turn(*gate_);
         client_.send_what_fits();
@@ -38,6 +45,7 @@ public:
 
     const std::optional<wire::Mad>& await_resume() const { return response_; }
 
+    bool goes_first() const { return goes_first_; }
     bool was_withheld() const { return stage_ == Stage::withheld; }
 
     void send() {
@@ -96,6 +104,7 @@ private:
 
     Client& client_;
     const Request& request_;
+    bool goes_first_;
     Gate* gate_ = nullptr;  // which lasts while any attempt waits at it or is in flight
     Stage stage_ = Stage::unused;
     std::coroutine_handle<> task_;
@@ -114,12 +123,13 @@ Task<Result<wire::Mad>> Client::exchange(Request request) {
     unsigned lost = 0;
     unsigned renewals = 0;
     for (unsigned tried = 0; tried < attempts || (may_go_on && tried < loss_.attempts_needed());) {
-        if (!may_send(request)) {
+        const bool needs_renewal = !may_send(request);
+        if (needs_renewal) {
             if (++renewals > most_renewals) break;
             const Result<> renewed = co_await renew_condition(request);
             if (!renewed) co_return fail(renewed.error());
         }
-        Attempt attempt{*this, request};
+        Attempt attempt{*this, request, needs_renewal};
         const std::optional<wire::Mad>& response = co_await attempt;
         if (attempt.was_withheld()) continue;
         ++tried;
@@ -167,7 +177,7 @@ void Client::offer_turn(Gate& gate) {
         if (gate.window.is_at_rest()) gates_.erase(Guid{gate.node});
     } else if (gate.window.has_room()) {
         gate.has_turn_coming = true;
-        turns_.push_back(&gate);
+        turns_.insert(gate.waiting.front()->goes_first() ? turns_.begin() : turns_.end(), &gate);
     }
 }
 

@@ -174,13 +174,14 @@ const SmRecord* Hold::present_awaited() const {
     return nullptr;
 }
 
-// On a first start it may also add a doubt: tenants' keys that no other kind of manager has left show a lost
-// log.
+// On a first start it may also add a doubt: tenants' keys or M_Keys that Weft may have left show a lost log.
 bool Hold::may_apply_unchecked(const fabric::Snapshot& seen, const policy::PolicyInForce& own,
                                bool gives_m_keys, state::Marks& marks) const {
     const bool is_first_start = core_.state().revision->number == 0 && !marks.has_claim;
-    if (partition::shows_key(seen, is_tenants)) {
-        const bool may_be_own = !gives_m_keys || core_.subnet.has_seen_m_keys();
+    const bool has_m_keys = core_.subnet.has_seen_m_keys();
+    if (partition::shows_key(seen, is_tenants) ||
+        (is_first_start && has_m_keys && policy::has_tenants(own.intent.policy))) {
+        const bool may_be_own = !gives_m_keys || has_m_keys;
         if (is_first_start && may_be_own && !had_leases_ && !predecessor_ && marks.awaited.empty())
             marks.awaited.insert(state::lost_entries);
         return false;

@@ -115,7 +115,8 @@ std::size_t Device::live_multicast_blocks() const {
 void Device::forget_configuration() {
     for (PortRecord& port : ports) port.forget_configuration();
     routes = {};
-    multicast = {};
+    // A Set may have reached it after its reboot, so the blocks that were written stay in doubt.
+    multicast = {.blocks = decltype(multicast.blocks)(multicast.blocks.size()), .in_use = multicast.in_use};
 }
 
 void Device::suspect_reboot() {

@@ -22,7 +22,12 @@ Failure fail_as_locked() {
 std::optional<mad::Target> DeviceAccess::target_to_set(PortId id, wire::AttributeId attribute) const {
     std::optional<mad::Target> target = inventory_.target_of(id);
     if (!target || permit_ == nullptr) return std::nullopt;
-    const bool bears_on_access = attribute == wire::PKeyBlock::id || attribute == wire::PortInfo::id;
+    // No other switch takes a Set with this one's M_Key, and a trunk gives no host anything.
+    const bool is_keyed_trunk = target->m_key != 0 && inventory_[id.node].is_switch() &&
+                                inventory_[id].far.peer && inventory_[id].far.is_switch &&
+                                inventory_[id].state() < wire::PortState::active;
+    const bool bears_on_access =
+        attribute == wire::PKeyBlock::id || (attribute == wire::PortInfo::id && !is_keyed_trunk);
     target->condition = bears_on_access ? permit_->for_set_through(target->gate) : permit_->for_any_set();
     return target;
 }
@@ -223,7 +228,9 @@ Task<Result<>> DeviceAccess::write_forwarding_top(Guid node, Lid top) {
     wanted.linear_top = top;
     // After this Set nothing shows any more that the switch is fresh from a reboot, unless it has a top.
     if (!device.has_routes()) {
-        device.multicast = {.blocks = std::move(device.multicast.blocks), .rest_is_empty = true};
+        device.multicast = {.blocks = std::move(device.multicast.blocks),
+                            .rest_is_empty = true,
+                            .in_use = device.multicast.in_use};
         if (device.has_multicast_top()) wanted.multicast_top = device.multicast_top_for(0);
     }
     return write_switch(node, wanted, false);

@@ -66,7 +66,8 @@ Task<Result<>> WritePermit::check_switch(Guid node) {
     if (!target) co_return fail(ErrorCode::unavailable, "no way to it is left");
     target->m_key = 0;
     const wire::PortInfo before = inventory_[port0].info.value_or(wire::PortInfo{});
-    const Result<wire::PortInfo> info = co_await smp_.get<wire::PortInfo>(*target);
+    const Result<wire::PortInfo> info =
+        co_await smp_.get<wire::PortInfo>(*target, 0, mad::Patience::stubborn);
     // Another master may have cleared the flag that would tell of a reboot.
     if (info && is_unicast(before.lid) && info->lid == Lid{}) {
         inventory_.mark_stale(port0);
@@ -76,7 +77,8 @@ Task<Result<>> WritePermit::check_switch(Guid node) {
     bool is_as_read = info && !names_new_master(before, *info, inventory_.own_lid());
     if (is_as_read &&
         (!is_unicast(info->lid) || info->lid != before.lid || info->sm_lid != inventory_.own_lid())) {
-        const Result<wire::NodeInfo> identity = co_await smp_.get<wire::NodeInfo>(*target);
+        const Result<wire::NodeInfo> identity =
+            co_await smp_.get<wire::NodeInfo>(*target, 0, mad::Patience::stubborn);
         if (!identity) outcome = fail(identity.error());
         is_as_read = identity && identity->node_guid == node;
     }

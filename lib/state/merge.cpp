@@ -10,12 +10,16 @@ namespace {
 
 constexpr std::size_t most_losses = 256;
 
+bool are_related(const State& ours, const State& theirs) {
+    return std::ranges::any_of(ours.included,
+                               [&](const auto& entry) { return theirs.included.contains(entry.first); });
+}
+
 bool wins(const State& ours, const State& theirs, bool runs_the_fabric) {
     if (ours.includes(theirs.revised_at)) return true;
     if (theirs.includes(ours.revised_at)) return false;
-    const bool are_related = std::ranges::any_of(
-        ours.included, [&](const auto& entry) { return theirs.included.contains(entry.first); });
-    if (!are_related) return runs_the_fabric || ours.revision->number >= theirs.revision->number;
+    if (!are_related(ours, theirs))
+        return runs_the_fabric || ours.revision->number >= theirs.revision->number;
     return std::pair{ours.revised_in, ours.revised_at.writer} >
            std::pair{theirs.revised_in, theirs.revised_at.writer};
 }
@@ -111,6 +115,7 @@ Merge merge(const Branch& ours, const Branch& theirs, bool runs_the_fabric, part
     const Branch& loser = ours_wins ? theirs : ours;
     Merge result{
         .base = winner, .ours_wins = ours_wins, .is_contested = !winner.includes(loser.state.revised_at)};
+    result.is_a_guess = result.is_contested && !runs_the_fabric && !are_related(ours.state, theirs.state);
     result.command.pins = pins_to_add(*winner.pins, loser);
     result.command.holds = holds_of_both(winner, loser.state);
     result.command.managers = loser.state.managers;

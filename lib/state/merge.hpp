@@ -16,6 +16,7 @@ struct Merge {
     policy::Diff removals;
     bool ours_wins = false;
     bool is_contested = false;  // both have changed the policy
+    bool is_a_guess = false;    // the logs share no entry, and neither is in force
 };
 
 // If only one has changed the policy, that one wins. If both have, the later term wins. Logs that share no

@@ -115,6 +115,7 @@ Task<Result<>> Replica::merge_logs(Branch theirs, const Meeting& meeting) {
         theirs.trail.push_back({position, loop_.wall_now(), std::string{the_daemon}, what,
                                 state->revision->number, "", merged.removals});
     }
+    if (merged.is_a_guess) marks.await(lost_entries);
     if (merged.is_contested || !merged.ours_wins) ++defeats_;
     co_await log.replace(*std::move(state), std::move(theirs.trail));
     co_return Result<>{};

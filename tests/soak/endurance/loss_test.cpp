@@ -53,13 +53,12 @@ protected:
     void expect_all_active_and_none_dropped() {
         machine.write_policy("partitions: [{name: red, pkey: 0x10, full: ['gpu[001-324]']}]");
         ASSERT_THAT(machine.start(), test::Succeeds());
-        run_for(5min);
+        run_for(7min);
         EXPECT_THAT(sim::audit(network), IsEmpty());
         for (unsigned round = 0; round < 10 && !HasFailure(); ++round) change_something(round);
         run_for(1min);
         EXPECT_THAT(sim::audit(network), IsEmpty());
-        EXPECT_THAT(machine.manager().status().subnet.problems,
-                    testing::ElementsAre(testing::Field(&Problem::code, "unprotected")));
+        EXPECT_THAT(machine.manager().status().subnet.problems, IsEmpty());
     }
 
     sim::Chance chance{GetParam()};
