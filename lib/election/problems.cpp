@@ -3,6 +3,13 @@
 #include "fabric/names.hpp"
 
 namespace weft::election {
+namespace {
+
+bool claims_the_fabric(const SmRecord& other) {
+    return other.is_master() && other.presence == Presence::answering;
+}
+
+}  // namespace
 
 std::vector<Problem> manager_problems(const fabric::Fabric& fabric, const Election& election) {
     const SmRecord self = election.self();
@@ -21,9 +28,6 @@ std::vector<Problem> manager_problems(const fabric::Fabric& fabric, const Electi
         return other.standing == Standing::accepted &&
                (other.is_enrolled ||
                 (other.kind == PeerKind::weft && !self.has_given_secret && !has_tenants));
-    };
-    const auto claims_the_fabric = [](const SmRecord& other) {
-        return other.is_master() && other.presence == Presence::answering;
     };
     constexpr auto warning = Problem::Severity::warning;
 

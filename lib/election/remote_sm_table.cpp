@@ -43,8 +43,9 @@ void RemoteSmTable::follow_subnet(std::set<Guid> askers) {
     // Behind a silent link it may be there, and it or a switch overloaded.
     std::erase_if(records_, [&](const SmRecord& record) {
         const std::optional<mad::Target>& way = ports_[record.guid].target;
-        return std::ranges::count(ports, record.guid) == 0 &&
-               !(record.presence <= Presence::silent && way && subnet_.crosses_silent_link(way->route));
+        const bool may_be_there =
+            record.presence <= Presence::silent && way && subnet_.crosses_silent_link(way->route);
+        return std::ranges::count(ports, record.guid) == 0 && !may_be_there;
     });
     std::erase_if(ports_, [this](const auto& entry) { return find(entry.first) == nullptr; });
     const Lid master_sm_lid = subnet_.own_port()->info.sm_lid;

@@ -180,7 +180,8 @@ bool Hold::may_apply_unchecked(const fabric::Snapshot& seen, const policy::Polic
     const bool is_first_start = core_.state().revision->number == 0 && !marks.has_claim;
     const bool has_m_keys = core_.subnet.has_seen_m_keys();
     if (partition::shows_key(seen, is_tenants) ||
-        (is_first_start && has_m_keys && policy::has_tenants(own.intent.policy))) {
+        (is_first_start && has_m_keys && policy::has_tenants(own.intent.policy) &&
+         partition::shows_key(seen, is_set_by_a_policy))) {
         const bool may_be_own = !gives_m_keys || has_m_keys;
         if (is_first_start && may_be_own && !had_leases_ && !predecessor_ && marks.awaited.empty())
             marks.awaited.insert(state::lost_entries);
@@ -190,6 +191,41 @@ bool Hold::may_apply_unchecked(const fabric::Snapshot& seen, const policy::Polic
     if (marks.is_on_hold || (peer != nullptr && !core_.state().includes(peer->head))) return false;
     if (!policy::has_tenants(own.intent.policy) && !marks.has_claim) return true;
     return marks.awaited.empty() && (is_first_start || is_open(seen));
+}
+
+// Returns the marks as it has stored them.
+Task<state::Marks> Hold::compare(sm::SnapshotPtr seen, std::vector<policy::PolicyPtr> policies,
+                                 state::Marks marks) {
+    Comparison comparison{seen, core_.replica.assignments.all(), former_managers_, checked_,
+                          !marks.awaited.empty()};
+    comparison.managers.insert(core_.state().managers.begin(), core_.state().managers.end());
+    for (const PortIndex port : seen->fabric->end_ports()) {
+        const fabric::Port& end = (*seen->fabric)[port];
+        if (is_managers(end)) comparison.managers.insert(end.guid);
+    }
+    auto job = [comparison, policies] {
+        std::vector<std::string> differences;
+        for (const policy::PolicyPtr& policy : policies) {
+            differences = comparison.differences_from(policy->intent);
+            if (differences.empty()) break;
+        }
+        return differences;
+    };
+    const std::vector<std::string> differences = co_await compute_on(worker_, std::move(job));
+    marks.is_on_hold = marks.is_on_hold || !differences.empty();
+    differences_ = differences.empty() ? "" : ": " + listed(differences, most_differences_named);
+    if (marks.is_on_hold) {
+        if (marks.awaited.empty()) marks.awaited = possible_writers();
+        core_.events.record({.kind = "policy_on_hold",
+                             .level = LogLevel::error,
+                             .message = "ports keep their keys as they are, because " +
+                                        doubt_in_words(marks) + *differences_});
+    } else {
+        marks.awaited.clear();
+        note_as_checked(*seen);
+    }
+    core_.replica.marks.set(marks);
+    co_return marks;
 }
 
 Task<> Hold::review(sm::SnapshotPtr seen, std::vector<policy::PolicyPtr> policies, bool gives_m_keys) {
@@ -206,37 +242,7 @@ Task<> Hold::review(sm::SnapshotPtr seen, std::vector<policy::PolicyPtr> policie
     const bool waits = present_awaited() != nullptr;
     const bool needs_checking =
         marks.is_on_hold ? !differences_ : !marks.awaited.empty() || is_on() || checked_ != relays;
-    if (!waits && needs_checking) {
-        Comparison comparison{seen, core_.replica.assignments.all(), former_managers_, checked_,
-                              !marks.awaited.empty()};
-        comparison.managers.insert(core_.state().managers.begin(), core_.state().managers.end());
-        for (const PortIndex port : seen->fabric->end_ports()) {
-            const fabric::Port& end = (*seen->fabric)[port];
-            if (is_managers(end)) comparison.managers.insert(end.guid);
-        }
-        auto job = [comparison, policies] {
-            std::vector<std::string> differences;
-            for (const policy::PolicyPtr& policy : policies) {
-                differences = comparison.differences_from(policy->intent);
-                if (differences.empty()) break;
-            }
-            return differences;
-        };
-        const std::vector<std::string> differences = co_await compute_on(worker_, std::move(job));
-        marks.is_on_hold = marks.is_on_hold || !differences.empty();
-        differences_ = differences.empty() ? "" : ": " + listed(differences, most_differences_named);
-        if (marks.is_on_hold) {
-            if (marks.awaited.empty()) marks.awaited = possible_writers();
-            core_.events.record({.kind = "policy_on_hold",
-                                 .level = LogLevel::error,
-                                 .message = "ports keep their keys as they are, because " +
-                                            doubt_in_words(marks) + *differences_});
-        } else {
-            marks.awaited.clear();
-            note_as_checked(*seen);
-        }
-        core_.replica.marks.set(marks);
-    }
+    if (!waits && needs_checking) marks = co_await compare(seen, std::move(policies), std::move(marks));
     if (!waits && !marks.is_on_hold) {
         found_.reset();
         differences_.reset();

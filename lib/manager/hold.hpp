@@ -32,6 +32,8 @@ private:
     Guid owner_of(Lid lid, const fabric::Fabric& fabric) const;
     bool may_apply_unchecked(const fabric::Snapshot& seen, const policy::PolicyInForce& own,
                              bool gives_m_keys, state::Marks& marks) const;
+    Task<state::Marks> compare(sm::SnapshotPtr seen, std::vector<policy::PolicyPtr> policies,
+                               state::Marks marks);
     std::string doubt_in_words(const state::Marks& marks) const;
     std::set<Guid> possible_writers() const;
     void note_as_checked(const fabric::Snapshot& seen);

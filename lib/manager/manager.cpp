@@ -117,10 +117,7 @@ public:
         if (!options_.observe) {
             policy_.load();
             WEFT_TRY(administrator_.load());
-            // A join is answered before any switch shows it.
-            const bool is_lost = store_->was_damaged() || replica_.assignments.all()->leases.empty();
-            if (is_lost || store_->folder().has_mark(store::registrations_behind))
-                subnet_.doubt_all_registrations();
+            review_stored_registrations();
             standbys_.start();
         }
         subnet_.start(options_.observe ? nullptr : &policy_,
@@ -239,7 +236,10 @@ public:
     Task<Result<election::SmRecord>> hand_over(sm::HandoverRequest request) override {
         return handover_.order(std::move(request));
     }
-    Task<> resign() override { return handover_.resign(); }
+    Task<> resign() override {
+        co_await handover_.resign();
+        store_->folder().set_mark(store::running_mark, false);
+    }
 
     Task<Result<history::ImagePtr>> user_counters(std::optional<std::string> virtual_fabric) override {
         return collector_.user_counters(std::move(virtual_fabric));
@@ -258,6 +258,20 @@ private:
     void on_new_ports(const std::vector<Guid>& ports) {
         administrator_.on_new_ports(ports);
         congestion_.on_new_ports(ports);
+    }
+
+    // A join is answered before any switch shows it, so the tables cannot prove that the state has them all.
+    void review_stored_registrations() {
+        const store::StateFolder& folder = store_->folder();
+        const bool is_lost = store_->was_damaged() || replica_.assignments.all()->leases.empty();
+        const std::set<Guid> owners = administrator_.registry().owners();
+        if (is_lost || folder.has_mark(store::registrations_behind)) {
+            subnet_.doubt_registrations_but_of({});
+        } else if (folder.has_mark(store::running_mark) && !owners.empty()) {
+            // After a crash, or from a live copy: the others may have been about to join.
+            subnet_.doubt_registrations_but_of(owners);
+        }
+        folder.set_mark(store::running_mark, true);
     }
 
     void hand_out_snapshot() {

@@ -185,7 +185,7 @@ Task<Result<Outcome>> PolicyService::carry_out(Request request) {
         co_await record_refusal(request, proposal.error());
         co_return fail(proposal.error());
     }
-    Result<> done = co_await commit(request, *proposal);
+    const Result<> done = co_await commit(request, *proposal);
     if (!done) co_return fail(done.error());
     if (ends_hold(request.change)) hold_.release(*core_.subnet.snapshot()->fabric);
     held_.reset();
@@ -194,9 +194,13 @@ Task<Result<Outcome>> PolicyService::carry_out(Request request) {
     Outcome outcome = std::move(proposal->outcome);
     if (const std::optional<Error>& failure = core_.replica.log.save_failure(); failure && request.files)
         outcome.notes.push_back("this is in force, but not stored: " + failure->message);
-    done = co_await await_hardware(outcome);
-    if (!done) co_return fail(done.error());
-    const Result<std::vector<Laggard>> laggards = co_await commits_.acknowledge(*ticket);
+    co_return co_await acknowledge(*ticket, std::move(outcome));
+}
+
+Task<Result<Outcome>> PolicyService::acknowledge(Commits::Ticket& ticket, Outcome outcome) {
+    const Result<> written = co_await await_hardware(outcome);
+    if (!written) co_return fail(written.error());
+    const Result<std::vector<Laggard>> laggards = co_await commits_.acknowledge(ticket);
     if (!laggards) co_return fail(laggards.error());
     if (held_) co_return fail_as_overtaken();
     name_ports_that_left(outcome, *core_.subnet.snapshot()->fabric);
@@ -211,6 +215,21 @@ Task<Result<Outcome>> PolicyService::carry_out(Request request) {
     co_return outcome;
 }
 
+// Returns the names of what is still awaited.
+std::vector<std::string> PolicyService::strike_confirmed(Awaited& awaited, Outcome& outcome) const {
+    const sm::SubnetManager& subnet = core_.subnet;
+    std::erase_if(awaited.ports, [&](const policy::PortChange& port) {
+        if (!subnet.has_confirmed_keys(port.guid)) return false;
+        // It has left since the change was worked out, and may be running beyond a split.
+        if (!subnet.snapshot()->fabric->find_end_port(port.guid)) outcome.pending.push_back(port.name);
+        return true;
+    });
+    std::vector<std::string> names;
+    if (awaited.lanes) names = subnet.term()->unconfirmed().lanes;
+    std::ranges::transform(awaited.ports, std::back_inserter(names), &policy::PortChange::name);
+    return names;
+}
+
 Task<Result<>> PolicyService::await_hardware(Outcome& outcome) {
     const sm::SubnetManager& subnet = core_.subnet;
     // A command that is repeated after a time-out changes nothing, and must still not pass for done.
@@ -222,14 +241,7 @@ Task<Result<>> PolicyService::await_hardware(Outcome& outcome) {
         if (subnet.role() == sm::Role::standby || (held_ && !hold_.waits_for_peer()))
             co_return fail_as_overtaken();
         if (held_ || subnet.term() == nullptr) continue;
-        unconfirmed = awaited.lanes ? subnet.term()->unconfirmed().lanes : std::vector<std::string>{};
-        std::erase_if(awaited.ports, [&](const policy::PortChange& port) {
-            if (!subnet.has_confirmed_keys(port.guid)) return false;
-            // It has left since the change was worked out, and may be running beyond a split.
-            if (!subnet.snapshot()->fabric->find_end_port(port.guid)) outcome.pending.push_back(port.name);
-            return true;
-        });
-        for (const policy::PortChange& port : awaited.ports) unconfirmed.push_back(port.name);
+        unconfirmed = strike_confirmed(awaited, outcome);
         outcome.written = unconfirmed.empty();
     }
     if (is_repeat || !outcome.written) overdue_ = outcome.written ? Awaited{} : std::move(awaited);

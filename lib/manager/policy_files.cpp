@@ -34,7 +34,10 @@ void PolicyFiles::note(FilesPtr files) {
 }
 
 void PolicyFiles::offer(Result<FilesPtr> files) {
-    if (!files) return refuse(files.error());
+    if (!files) {
+        refuse(files.error());
+        return;
+    }
     refusal_.reset();
     note(*files);
     waiting_ = count_at_start(*last_, *log_.state(), log_.known_files()) ? last_ : nullptr;

@@ -94,7 +94,9 @@ private:
     Task<Result<policy::Outcome>> set_files_aside(Request request, Error why);
     Task<Result<>> commit(const Request& request, const policy::Proposal& proposal);
     Task<> record_refusal(const Request& request, Error error);
+    Task<Result<policy::Outcome>> acknowledge(Commits::Ticket& ticket, policy::Outcome outcome);
     Task<Result<>> await_hardware(policy::Outcome& outcome);
+    std::vector<std::string> strike_confirmed(Awaited& awaited, policy::Outcome& outcome) const;
 
     Core core_;
     Commits& commits_;

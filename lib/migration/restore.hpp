@@ -9,6 +9,6 @@
 namespace weft::migration {
 
 // Returns the revision of the policy. The state.db that was there is kept as state.db.replaced.
-Result<std::uint64_t> restore(const std::filesystem::path& backup, const std::filesystem::path& state_folder);
+Result<std::uint64_t> restore(const std::filesystem::path& file, const std::filesystem::path& state_folder);
 
 }  // namespace weft::migration

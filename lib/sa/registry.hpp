@@ -47,6 +47,7 @@ public:
     void take_over();
 
     const View& view() const { return view_; }  // it has no snapshot unless this manager is master
+    std::set<Guid> owners() const;              // the ports that have registered anything
     std::vector<Problem> problems() const;
 
 private:
@@ -70,7 +71,6 @@ private:
     void report_ports(const View& before);
     void note_absentees();
     void welcome_back();
-    std::set<Guid> owners() const;
     void tell_subnet_soon();
     void tell_subnet();
 

@@ -111,6 +111,7 @@ Task<> MKeyKeeper::unlock(MKeyPolicy policy) {
 // A Get with the wrong key is no violation at this level. Any Get shows the key once the lease has ended.
 Task<> MKeyKeeper::open(PortId id) {
     std::vector<std::uint64_t> keys;
+    keys.reserve(policy_.old_secrets.size());
     for (const SecretKey& secret : policy_.old_secrets) keys.push_back(derive(secret, id));
     if (keys.empty()) keys.push_back(0);
     PortRecord& port = inventory_[id];

@@ -12,7 +12,15 @@ namespace {
 
 // Everything has just been read or written.
 constexpr Duration rest_before_verifying = 30s;
-constexpr unsigned most_first_readings = 3;
+constexpr unsigned most_readings = 3;
+
+std::set<Guid> running_switches(Inventory& inventory) {
+    std::set<Guid> switches;
+    for (const Device* relay : inventory.reachable_relays()) {
+        if (relay->is_switch() && relay->has_routes()) switches.insert(relay->guid());
+    }
+    return switches;
+}
 
 }  // namespace
 
@@ -28,24 +36,29 @@ Task<Result<bool>> MasterTerm::begin() {
     co_await m_keys_.unlock(context_.policy->m_key_policy());
     context_.listeners.on_takeover();
     co_await light_sweep_.acknowledge_changes();
-    // A table that was read across a reboot would pass for another manager's work.
-    PollResult meanwhile = PollResult::changed;
-    for (unsigned tries = 0; tries < most_first_readings && meanwhile == PollResult::changed; ++tries) {
-        read = co_await discover();
-        if (!read) co_return fail(read.error());
-        meanwhile = co_await light_sweep_.poll_running_switches();
-    }
+    read = co_await discover();
+    if (!read) co_return fail(read.error());
     co_await context_.registrations.take_over(access_);
     co_return true;
 }
 
 Task<Result<>> MasterTerm::discover() {
-    permit_.begin_sweep();
-    const Result<> read = co_await Discovery{access_}.observe({.as_master = true, .reads_keys = true});
-    if (!read) co_return read;
-    co_await m_keys_.unlock(context_.policy->m_key_policy());
-    m_keys_.record_exposure();
-    co_return read;
+    for (unsigned readings = 1;; ++readings) {
+        permit_.begin_sweep();
+        const Result<> read = co_await Discovery{access_}.observe({.as_master = true, .reads_keys = true});
+        if (!read) co_return read;
+        co_await m_keys_.unlock(context_.policy->m_key_policy());
+        m_keys_.record_exposure();
+
+        // A running switch that is new here, and was read across a reboot, would pass for another manager's
+        // work.
+        std::set<Guid> running = running_switches(inventory_);
+        bool is_steady = readings == most_readings || std::ranges::includes(running_switches_, running);
+        if (!is_steady) is_steady = co_await light_sweep_.poll_running_switches() != PollResult::changed;
+        if (!is_steady) continue;
+        running_switches_ = std::move(running);
+        co_return read;
+    }
 }
 
 std::vector<ForeignMark> MasterTerm::take_new_marks() {
@@ -103,6 +116,7 @@ Task<> MasterTerm::program() {
     Writing writing{access_, *plan_, context_.settings.subnet_prefix};
     co_await write_plan(writing, context_.registrations, *context_.planner);
     settle_key_records(writing);
+    running_switches_ = running_switches(inventory_);
     context_.served_ports.note_served(inventory_, *plan_->fabric, !has_brought_fabric_up_);
     const PollResult meanwhile = co_await light_sweep_.prove_new_links();
     if (meanwhile != PollResult::quiet || writing.met_change)

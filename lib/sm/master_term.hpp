@@ -62,6 +62,7 @@ private:
     MKeyKeeper m_keys_{context_.loop, access_, context_.events};
     VerificationRound verification_round_;
 
+    std::set<Guid> running_switches_;  // as of the last sweep
     std::set<Guid> marked_by_others_;
     std::shared_ptr<const Plan> plan_;
     std::vector<PortId> stuck_cables_;

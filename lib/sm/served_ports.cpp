@@ -5,7 +5,7 @@
 namespace weft::sm {
 
 std::vector<Guid> ServedPorts::find_new_ports(Inventory& inventory, const fabric::Fabric& fabric) {
-    if (std::exchange(doubts_all_, false)) served_.emplace();
+    if (trusted_) served_ = std::exchange(trusted_, std::nullopt);
     std::vector<Guid> new_ports;
     for (const fabric::PortIndex port : fabric.end_ports()) {
         // A base port 0 has no state of its own, and nothing behind it that could register.

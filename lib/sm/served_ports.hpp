@@ -14,7 +14,7 @@ class ServedPorts {
 public:
     // A standby is sent what the hosts register, or its takeover changes their MasterSMLID.
     void stand_by() { served_.reset(); }
-    void doubt_all() { doubts_all_ = true; }
+    void doubt_all_but(std::unordered_set<Guid> trusted) { trusted_ = std::move(trusted); }
 
     // Before writing. It marks the ports that have run out of this manager's reach, and gives those that are
     // not Active, which have lost whatever they had registered.
@@ -24,7 +24,7 @@ public:
 
 private:
     std::optional<std::unordered_set<Guid>> served_;
-    bool doubts_all_ = false;
+    std::optional<std::unordered_set<Guid>> trusted_;  // in the first term
 };
 
 }  // namespace weft::sm

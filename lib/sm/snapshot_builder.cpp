@@ -57,7 +57,7 @@ struct Picture {
     fabric::PerPort<fabric::PKeyTable> keys;
     fabric::PerPort<std::optional<wire::LaneMap>> lane_maps;
     std::vector<fabric::Cable> cables;
-    bool has_silent_port = false;
+    bool has_all_keys = true;
 
     void add_port(const Device& device, PortNumber number) {
         const PortRecord& record = device[number];
@@ -69,7 +69,7 @@ struct Picture {
         const bool has_no_table = port.is_end_port() && port.pkey_capacity == 0;
         keys.push_back(has_no_table ? fabric::PKeyTable::default_only() : device.keys_of(number));
         lane_maps.push_back(record.lanes.map);
-        has_silent_port = has_silent_port || record.is_silent();
+        has_all_keys = has_all_keys && !record.is_silent();
     }
 };
 
@@ -100,9 +100,9 @@ std::shared_ptr<const Part> shared_if_same(Part part, const std::shared_ptr<cons
 void assume_planned_where_unknown(Picture& picture, const Inventory& inventory, const Plan& plan) {
     for (const fabric::PortIndex port : plan.fabric->end_ports()) {
         const PortId id = plan.fabric->id_of(port);
-        if (inventory[id].is_active() && plan.keys.tables[port] &&
-            !inventory[id.node].knows_keys_of(id.number))
-            picture.keys[port] = *plan.keys.tables[port];
+        if (!inventory[id].is_active() || inventory[id.node].knows_keys_of(id.number)) continue;
+        picture.keys[port] = plan.keys.tables[port].value_or(fabric::PKeyTable{});
+        picture.has_all_keys = picture.has_all_keys && plan.keys.tables[port];
     }
 }
 
@@ -125,7 +125,7 @@ fabric::Snapshot all_but_attributes(const Inventory& inventory, const Written& w
     next.multicast = written.multicast ? written.multicast
                                        : shared_if_same(fabric::MulticastTables(next.fabric->nodes().size()),
                                                         next.multicast);
-    next.has_all_keys = !picture.has_silent_port;
+    next.has_all_keys = picture.has_all_keys;
     if (const auto own_port = next.fabric->manager_port()) {
         const fabric::PKeyTable& table = (*next.keys)[*own_port];
         const PKey key = table.key_for(default_partition).value_or(PKey{});

@@ -46,7 +46,9 @@ public:
     void set_aliases(std::shared_ptr<const fabric::AliasGuids> aliases);
     // Sends ClientReregister to those of these end ports that are running.
     void ask_to_reregister(const std::vector<Guid>& end_ports);
-    void doubt_all_registrations() { context_.served_ports.doubt_all(); }
+    void doubt_registrations_but_of(const std::set<Guid>& ports) {
+        context_.served_ports.doubt_all_but({ports.begin(), ports.end()});
+    }
     void route_from(std::optional<routing::Routes> routes) { context_.fresh_routes = std::move(routes); }
     FlapDamper& flaps() { return context_.flaps; }
 

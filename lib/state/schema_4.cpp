@@ -79,7 +79,8 @@ Result<> read_schema_4(store::StateStore& store, wire::LogWriter writer, StoredL
         return {};
     }));
 
-    Command rest{.holds = WEFT_TRY(read_holds(store))};
+    Command rest;
+    rest.holds = WEFT_TRY(read_holds(store));
     WEFT_TRY(store.for_each_row("name_pins", "", [&](const Statement& row) {
         if (row.guid(0) != Guid{}) rest.pins.push_back({row.guid(0), text_in(row, 1), row.integer(2) == 1});
         return Result<>{};

@@ -12,6 +12,7 @@ namespace weft::store {
 
 // A mark is an empty file, for which a full disk still has room.
 constexpr std::string_view claim_mark = "claim";
+constexpr std::string_view running_mark = "running";
 constexpr std::string_view on_hold_mark = "policy-on-hold";
 constexpr std::string_view policy_behind = "policy-behind";  // state.db lacks what has been in force
 constexpr std::string_view registrations_behind = "registrations-behind";

@@ -32,7 +32,7 @@ struct Assignments {
 class StateStore {
 public:
     // A damaged file is set aside, and the policy put on hold. A full disk puts off creating or migrating it.
-    static Result<std::unique_ptr<StateStore>> open(const std::filesystem::path& folder);
+    static Result<std::unique_ptr<StateStore>> open(const std::filesystem::path& path);
 
     const StateFolder& folder() const { return folder_; }
     bool was_damaged() const { return was_damaged_; }

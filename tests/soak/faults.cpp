@@ -201,9 +201,7 @@ void Faults::copy_state() {
     Machine& machine = world_.chance.among(world_.machines);
     if (!exists(machine.state_folder() / "state.db")) return;
     world_.trail.note("copy the state of {}", machine.name());
-    copy_.emplace();
-    copy_->machine = &machine;
-    copy_->moment = promises_.moment_of(machine);
+    copy_ = std::make_unique<Copy>(&machine, promises_.moment_of(machine));
     copy(machine.state_folder(), copy_->folder.path());
 }
 
@@ -239,8 +237,11 @@ void Faults::start_or_stop_stranger() {
     const Host& host = stranger_ ? stranger_->host() : world_.chance.among(world_.hosts);
     if (std::ranges::count(world_.machines, host.name, &Machine::name) > 0) return;
     world_.trail.note("{} a stranger on {}", stranger_ ? "stop" : "start", host.name);
-    if (stranger_) return stranger_.reset();
-    stranger_.emplace(world_, host);
+    if (stranger_) {
+        stranger_.reset();
+    } else {
+        stranger_.emplace(world_, host);
+    }
 }
 
 void Faults::let_stranger_lead() {

@@ -56,7 +56,7 @@ private:
     Invariants& invariants_;
     std::vector<Cable> pulled_;
     std::optional<std::string> silent_;
-    std::optional<Copy> copy_;
+    std::unique_ptr<Copy> copy_;
     std::optional<Stranger> stranger_;
 };
 

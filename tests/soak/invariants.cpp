@@ -21,7 +21,10 @@ void Invariants::note_sending(const Machine& machine, const wire::Header& set) {
 
 void Invariants::check(const sim::AppliedSet& set) {
     const auto sending = sendings_.find(id_of(set.header));
-    if (sending == sendings_.end()) return follow_hardware();
+    if (sending == sendings_.end()) {
+        follow_hardware();
+        return;
+    }
     const auto [sender, sent_at] = sending->second;
     promises_.note_set(*sender, world_.hardware()[set.arrival].node);
     last_written_[sender] = world_.loop.now();
@@ -81,21 +84,27 @@ void Invariants::compare_keys(std::size_t host, const Machine* sender, std::vect
 void Invariants::compare_indices(std::size_t host, const Machine* sender, std::vector<std::string>& faults) {
     const std::vector<PKey>& table = world_.port_of(host).pkeys;
     std::vector<PKey>& before = hosts_[host].table;
-    if (!world_.is_running(host)) return before.clear();
+    if (!world_.is_running(host)) {
+        before.clear();
+        return;
+    }
     const std::vector<PKey>& guard = world_.hardware()[*world_.port_of(host).peer].pkeys;
     if (before == table && hosts_[host].guard == guard) return;
     const std::vector<PKey> guard_before = std::exchange(hosts_[host].guard, guard);
-    // One that holds takes from a host only what its switch port does not admit anyway.
+    // One that holds takes from a host only what its switch port does not admit anyway. No command names the
+    // other keys, so the same goes for them under any manager.
     const auto was_usable = [&](PKey key) { return level_in(guard_before, key) != Level::none; };
     const bool holds = sender != nullptr && sender->is_on_hold();
     for (std::size_t index = 0; index < before.size(); ++index) {
         const PKey key = before[index].base();
         if (!key.is_valid()) continue;
         const bool stays = table[index].base() == key;
-        if (holds ? !was_usable(key) || (stays && world_.admitted(host, key) != Level::none) : stays)
-            continue;
         const std::size_t tenant = std::ranges::find(tenants, key, &Tenant::key) - tenants.begin();
-        if (tenant == tenants.size() || promises_.least({host, tenant}) != Level::none)
+        const bool is_bystander = tenant == tenants.size();
+        if (holds || is_bystander ? !was_usable(key) || (stays && world_.admitted(host, key) != Level::none)
+                                  : stays)
+            continue;
+        if (is_bystander || promises_.least({host, tenant}) != Level::none)
             faults.push_back(
                 fmt::format("stability: key {} leaves index {} of {}, which is running and a member", key,
                             index, world_.hosts[host].name));

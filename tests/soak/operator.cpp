@@ -195,8 +195,10 @@ Task<> Operator::change(Machine& machine, policy::Change change, Wishes wishes) 
 
 void Operator::take_reply(const Machine& machine, const std::string& command, const Wishes& wishes,
                           const Result<policy::Outcome>& reply) {
-    if (!reply)
-        return world_.trail.note("{} fails \"{}\": {}", machine.name(), command, reply.error().message);
+    if (!reply) {
+        world_.trail.note("{} fails \"{}\": {}", machine.name(), command, reply.error().message);
+        return;
+    }
     world_.trail.note("{} acknowledges \"{}\": revision {}, {}, pending [{}], unreplicated [{}]",
                       machine.name(), command, reply->revision, reply->written ? "written" : "not written",
                       fmt::join(reply->pending, ", "), fmt::join(reply->unreplicated, ", "));

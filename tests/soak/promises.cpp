@@ -190,7 +190,10 @@ void Promises::note_set(const Machine& sender, sim::NodeIndex node) {
                world_.admitted(seat.host, tenants.at(seat.tenant).key) != Level::none;
     };
     if (!wiped) return;
-    if (std::ranges::any_of(world_.seats, shows_tenant)) return raise_to(suspected, wiped.mapped());
+    if (std::ranges::any_of(world_.seats, shows_tenant)) {
+        raise_to(suspected, wiped.mapped());
+        return;
+    }
     // For all that it can tell, this is a first start.
     for (Record& record : records_) record.running = 0;
 }

@@ -19,7 +19,7 @@ testing::AssertionResult status_comes_to(const Weftd& weftd, const std::function
 }
 
 bool has_code(const Json& list, const std::string& code) {
-    return std::any_of(list.begin(), list.end(), [&](const Json& each) { return each.at("code") == code; });
+    return std::ranges::any_of(list, [&](const Json& each) { return each.at("code") == code; });
 }
 
 }  // namespace

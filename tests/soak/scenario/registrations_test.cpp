@@ -1,4 +1,6 @@
 // Ways in which a host could lose its multicast groups without knowing that it has to join them again.
+#include <fstream>
+
 #include "soak/scenario/moves.hpp"
 #include "wire/records.hpp"
 
@@ -82,6 +84,41 @@ TEST_F(Reregistration, IsAskedOfAHostThatHungFromTheLossOfTheStateFolderUntilARe
     const unsigned before = requests();
     start(reinstalled);
     EXPECT_GT(requests(), before);
+}
+
+TEST_F(Reregistration, IsAskedAfterACrashOfHostsWithoutGroupsButNotAfterAnOrderlyStop) {
+    write_policy("ipoib: true, full: [gpu002, gpu004]");
+    start(first);
+    RedBroadcast member{*this, "gpu002"};
+    ASSERT_TRUE(member.join());
+    settle();
+    const unsigned before = requests();
+    const unsigned of_member = network.reregistrations({"gpu002"});
+    first.stop();
+    settle();
+    start(first);
+    EXPECT_EQ(requests(), before);
+    first.crash();
+    start(first);
+    EXPECT_EQ(requests(), before + 1);
+    EXPECT_EQ(network.reregistrations({"gpu002"}), of_member);
+}
+
+TEST_F(Reregistration, IsNotNeededByAMemberWhoseKeysCannotBeReadDuringAHold) {
+    write_policy("ipoib: true, full: [gpu002, gpu004]");
+    start(first);
+    RedBroadcast sender{*this, "gpu002"};
+    RedBroadcast member{*this, "gpu004"};
+    ASSERT_TRUE(sender.join() && member.join());
+    settle();
+    first.crash();
+    std::ofstream{first.state_folder() / "policy-on-hold"}.close();
+    lose_requests(*this, "gpu004", wire::AttributeId::pkey_table);
+    start(first);
+    ASSERT_TRUE(first.is_on_hold());
+    lose_nothing(*this, "gpu004");
+    settle();
+    EXPECT_TRUE(sender.reaches("gpu004"));
 }
 
 // Its table cannot even be read, so no Set is sent that could fail.

@@ -131,8 +131,8 @@ Outcome enrol(Invocation invocation, const Send& send) {
         invocation, send);
 }
 
-Outcome report(const Invocation& invocation, const admin::Json& fields, std::string sentence) {
-    return {.out = (invocation.json ? fields.text() : std::move(sentence)) + '\n'};
+Outcome report(const Invocation& invocation, const admin::Json& fields, const std::string& sentence) {
+    return {.out = (invocation.json ? fields.text() : sentence) + '\n'};
 }
 
 Outcome back_up(Invocation invocation, const Send& send) {
