@@ -257,6 +257,7 @@ Task<Result<std::vector<policy::AuditEntry>>> PolicyService::audit_trail(std::si
     if (!trail) co_return fail(trail.error());
     auto job = [records = *std::move(trail)] {
         std::vector<policy::AuditEntry> entries;
+        entries.reserve(records.size());
         for (const state::Audit& audit : records)
             entries.push_back(
                 {audit.time, audit.who, audit.what, audit.revision, audit.refusal, describe(audit.diff)});

@@ -33,8 +33,12 @@ void leave_running_links(partition::KeyPlan& plan, const fabric::Snapshot& seen)
         if (!peer || !fabric[port].is_active()) continue;
         const bool is_known = !std::ranges::binary_search(seen.unread_keys, port) &&
                               !std::ranges::binary_search(seen.unread_keys, *peer);
-        if (!is_known || (fabric[*peer].enforces_partitions && port != fabric.manager_port()))
-            plan.tables[port] = plan.tables[*peer] = std::nullopt;
+        if (is_known && (!fabric[*peer].enforces_partitions || port == fabric.manager_port())) continue;
+        // Left half way by the last master, it sends with a default key that its switch port drops.
+        const bool is_cut_off =
+            (*seen.keys)[port].key_for(default_partition) > (*seen.keys)[*peer].key_for(default_partition);
+        if (!is_known || !is_cut_off) plan.tables[port].reset();
+        plan.tables[*peer].reset();
     }
 }
 

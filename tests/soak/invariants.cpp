@@ -91,20 +91,21 @@ void Invariants::compare_indices(std::size_t host, const Machine* sender, std::v
     const std::vector<PKey>& guard = world_.hardware()[*world_.port_of(host).peer].pkeys;
     if (before == table && hosts_[host].guard == guard) return;
     const std::vector<PKey> guard_before = std::exchange(hosts_[host].guard, guard);
-    // One that holds takes from a host only what its switch port does not admit anyway. No command names the
-    // other keys, so the same goes for them under any manager.
+    // One that holds, or is told to accept the ports, takes from a host only what its switch port does not
+    // admit anyway.
     const auto was_usable = [&](PKey key) { return level_in(guard_before, key) != Level::none; };
     const bool holds = sender != nullptr && sender->is_on_hold();
     for (std::size_t index = 0; index < before.size(); ++index) {
         const PKey key = before[index].base();
         if (!key.is_valid()) continue;
         const bool stays = table[index].base() == key;
-        const std::size_t tenant = std::ranges::find(tenants, key, &Tenant::key) - tenants.begin();
-        const bool is_bystander = tenant == tenants.size();
-        if (holds || is_bystander ? !was_usable(key) || (stays && world_.admitted(host, key) != Level::none)
-                                  : stays)
+        if (holds ? !was_usable(key) || (stays && world_.admitted(host, key) != Level::none) : stays)
             continue;
-        if (is_bystander || promises_.least({host, tenant}) != Level::none)
+        const std::size_t tenant = std::ranges::find(tenants, key, &Tenant::key) - tenants.begin();
+        const bool is_member = tenant == tenants.size()
+                                   ? was_usable(key) || !promises_.are_ports_being_accepted
+                                   : promises_.least({host, tenant}) != Level::none;
+        if (is_member)
             faults.push_back(
                 fmt::format("stability: key {} leaves index {} of {}, which is running and a member", key,
                             index, world_.hosts[host].name));

@@ -223,7 +223,11 @@ Task<> Operator::put_right(Machine& master) {
             changes = {policy::AcceptPorts{.is_confirmed = true}, policy::DropEdits{.is_confirmed = true}};
     }
     const Wishes none;
-    for (const policy::Change& one : changes) co_await change(master, one, none);
+    for (const policy::Change& one : changes) {
+        promises_.are_ports_being_accepted = std::holds_alternative<policy::AcceptPorts>(one);
+        co_await change(master, one, none);
+        promises_.are_ports_being_accepted = false;
+    }
     co_await reload_with_care(master, true);
     if (master.problem("changes_lost")) co_await change(master, policy::AcceptLosses{}, none);
     if (!std::ranges::all_of(world_.machines, &Machine::is_running)) co_return;

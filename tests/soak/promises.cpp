@@ -95,6 +95,7 @@ void Promises::acknowledged(const Wishes& wishes, const Machine& by, const polic
     const std::vector<std::size_t> managers = managers_that_have(by, outcome);
     for (const Wish& wish : wishes) {
         Record& record = record_of(wish.seat);
+        record.answered = std::max(record.answered, wish.number);
         if (wish.is_removal) acknowledged_removal(wish, by, outcome);
         if (managers.size() == world_.machines.size() && world_.granted(by, wish.seat) == wish.level)
             record.everywhere = std::max(record.everywhere, wish.oldest_rival);
@@ -116,7 +117,7 @@ void Promises::settled(Seat seat, Level level) {
     Record& record = record_of(seat);
     // A manager that is down may have a wish that never reached the others, and bring it back.
     if (!std::ranges::all_of(world_.machines, &Machine::is_running)) return;
-    record.removed = record.everywhere = record.running = ask(seat, level).number;
+    record.answered = record.removed = record.everywhere = record.running = ask(seat, level).number;
     for (Knowledge& known : known_) known[index_of(seat)] = record.removed;
 }
 
@@ -130,7 +131,9 @@ Promises::Moment Promises::moment_of(const Machine& machine) const {
     Moment moment{known_to(machine)};
     for (const Seat seat : world_.seats) {
         const Level shown = world_.usable(seat.host, tenants.at(seat.tenant).key);
-        moment.shown.push_back(world_.is_running(seat.host) ? std::optional{shown} : std::nullopt);
+        const auto [least, most] = record_of(seat).since(record_of(seat).answered);
+        const bool is_known = world_.is_running(seat.host) && least == most;
+        moment.shown.push_back(is_known ? std::optional{shown} : std::nullopt);
     }
     return moment;
 }

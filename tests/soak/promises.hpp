@@ -26,7 +26,8 @@ public:
     // When a state folder was copied.
     struct Moment {
         Knowledge known;
-        std::vector<std::optional<Level>> shown;  // by seat; nothing for a port that was down
+        std::vector<std::optional<Level>>
+            shown;  // by seat; nothing if the port was down, or its change had no reply
     };
 
     // For as long as a command has no reply.
@@ -65,10 +66,13 @@ public:
     Level most_by_all(Seat seat) const { return record_of(seat).since(record_of(seat).removed).second; }
     Level least(Seat seat) const { return record_of(seat).since(record_of(seat).everywhere).first; }
 
+    bool are_ports_being_accepted = false;  // for as long as that command has no reply
+
 private:
     struct Record {
         std::vector<std::optional<Level>> asked;  // nothing for one that was refused
         std::multiset<std::size_t> under_way;
+        std::size_t answered = 0;    // the last wish that was acknowledged
         std::size_t removed = 0;     // the last removal that was acknowledged
         std::size_t everywhere = 0;  // the last wish that every manager was said to have
         std::size_t running = 0;     // the last removal that the port has shown since its link came up
