@@ -9,6 +9,23 @@ void Courier::post(PortIndex source, const mad::Packet& packet, std::size_t leng
     if (parcels_.size() == 1) timer_ = loop_.at(parcels_.front().due, [this] { carry_what_is_due(); });
 }
 
+void Courier::post_after(Duration delay, PortIndex source, const mad::Packet& packet) {
+    if (delay == Duration::zero()) {
+        post(source, packet);
+        return;
+    }
+    unposted_.emplace(loop_.now() + delay, std::pair{source, packet});
+    post_what_is_due();
+}
+
+void Courier::post_what_is_due() {
+    while (!unposted_.empty() && unposted_.begin()->first <= loop_.now()) {
+        const auto [source, packet] = unposted_.extract(unposted_.begin()).mapped();
+        post(source, packet);
+    }
+    if (!unposted_.empty()) posting_ = loop_.at(unposted_.begin()->first, [this] { post_what_is_due(); });
+}
+
 void Courier::carry_what_is_due() {
     const TimePoint now = loop_.now();
     while (!parcels_.empty() && parcels_.front().due <= now) {

@@ -59,6 +59,7 @@ public:
 
     // The route is followed when the MAD is due, through the fabric as it is then.
     void post(PortIndex source, const mad::Packet& packet, std::size_t length = wire::mad_size);
+    void post_after(Duration delay, PortIndex source, const mad::Packet& packet);
     void set_loss(Loss loss) { loss_ = loss; }
     void set_loss(PortIndex port, PortLoss loss) { port_losses_[port] = loss; }
     void set_mischief(Mischief mischief) { mischief_ = mischief; }
@@ -76,6 +77,7 @@ private:
     void hand_over(Delivery& delivery);
     void hand_over_or_hold(Delivery& delivery, bool is_copy);
     void release_what_is_due();
+    void post_what_is_due();
     std::optional<Delivery> carry(const Parcel& parcel);
     bool is_lost(const wire::Header& header);
     bool is_lost_at_a_port(const Journey& journey, const wire::Header& header);
@@ -94,6 +96,8 @@ private:
     std::multimap<TimePoint, Delivery> held_;
     std::map<NodeIndex, TimePoint> agents_busy_until_;
     Timer release_;
+    std::multimap<TimePoint, std::pair<PortIndex, mad::Packet>> unposted_;
+    Timer posting_;
 };
 
 }  // namespace weft::sim

@@ -157,9 +157,20 @@ void Hardware::rename(NodeIndex index, std::string description) {
     node.description = std::move(description);
     names_.emplace(node.description, index);
     names_.emplace(node.host_name(), index);
+    if (node.model.has(Quirk::renames_silently)) return;
     for (const PortIndex port : node.all_ports()) {
         if (is_end_port(port)) notify(port, wire::TrapNumber::local_change);
     }
+}
+
+void Hardware::add_quirk(NodeIndex index, Quirk quirk) {
+    Node& node = edit(index);
+    node.model.quirks.insert(quirk);
+    if (!node.is_switch()) return;
+    const wire::SwitchInfo fresh = factory_switch_info(node);
+    node.switch_info.optimized_sl_to_vl = fresh.optimized_sl_to_vl;
+    if (node.switch_info.linear_top == Lid{}) node.switch_info.linear_top = fresh.linear_top;
+    ports_[node.port0].info.capabilities.mask |= factory_port_info(node, PortNumber{0}).capabilities.mask;
 }
 
 void Hardware::set_is_sm(PortIndex index, bool is_sm) {

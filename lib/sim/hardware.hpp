@@ -101,6 +101,7 @@ public:
     void reset_port(PortIndex index);  // its link restarts, and it forgets its PortInfo
     void reboot(NodeIndex index);
     void rename(NodeIndex index, std::string description);
+    void add_quirk(NodeIndex index, Quirk quirk);
     void set_is_sm(PortIndex index, bool is_sm);
     void count_key_violation(PortIndex end_port);
 

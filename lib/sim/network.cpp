@@ -207,7 +207,7 @@ void Network::on_delivery(Delivery& delivery) {
     const bool has_agent = header.is_smp() ? header.attribute != wire::AttributeId::sm_info
                                            : header.mad_class == wire::MadClass::performance;
     if (is_question && has_agent) {
-        respond(delivery, run_agent(delivery));
+        ask_agent(delivery);
     } else if (is_question && header.mad_class == wire::MadClass::congestion_control &&
                hardware_.node_of(delivery.arrival).model.has_congestion_agent) {
         ask_congestion_agent(delivery);
@@ -239,15 +239,31 @@ bool Network::overflows_vl15(PortIndex arrival) {
     return true;
 }
 
-wire::Status Network::run_agent(Delivery& delivery) {
-    wire::Header header = delivery.header;
+void Network::ask_agent(Delivery& delivery) {
+    constexpr Duration time_for_wildcards = 450ms;
+    const wire::Mad request = delivery.packet.mad;
+    AgentReply reply =
+        misbehaviours_.serve(delivery, [&](wire::Mad& mad) { return run_agent(delivery, mad); });
+    if (!reply.status) {
+        on_lost({delivery.packet.peer, request});
+        return;
+    }
+    if (has_wildcards(delivery.header) &&
+        hardware_.node_of(delivery.arrival).model.has(Quirk::slow_wildcards))
+        reply.delay += time_for_wildcards;
+    // Whichever queue pair was asked, the answer goes to the one that managers ask from.
+    if (!delivery.header.is_smp()) delivery.packet.peer.queue_pair = 1;
+    respond(delivery, *reply.status, reply.delay);
+}
+
+wire::Status Network::run_agent(const Delivery& delivery, wire::Mad& mad) {
+    wire::Header header = mad.header();
     if (header.base_version != 1 || header.class_version != 1) return wire::Status::bad_version;
     if (!header.is_smp()) {
-        // Whichever queue pair was asked, the answer goes to the one that managers ask from.
         return run_performance_agent(hardware_, traffic_.counters(), delivery.arrival,
-                                     std::exchange(delivery.packet.peer.queue_pair, 1), delivery.packet.mad);
+                                     delivery.packet.peer.queue_pair, mad);
     }
-    header.status = run_subnet_agent(hardware_, delivery.arrival, header, delivery.packet.mad);
+    header.status = run_subnet_agent(hardware_, delivery.arrival, header, mad);
     if (header.method == wire::Method::set && after_set_) after_set_({delivery.arrival, header});
     return header.status;
 }
@@ -261,9 +277,9 @@ void Network::ask_congestion_agent(Delivery& delivery) {
     }
 }
 
-void Network::respond(const Delivery& request, wire::Status status) {
-    courier_.post(hardware_.end_port_of(request.arrival),
-                  {request.packet.peer, wire::response_to(request.packet.mad, status)});
+void Network::respond(const Delivery& request, wire::Status status, Duration delay) {
+    courier_.post_after(delay, hardware_.end_port_of(request.arrival),
+                        {request.packet.peer, wire::response_to(request.packet.mad, status)});
 }
 
 }  // namespace weft::sim

@@ -11,6 +11,7 @@
 #include "sim/hardware.hpp"
 #include "sim/kernel.hpp"
 #include "sim/m_key_check.hpp"
+#include "sim/misbehaviour.hpp"
 #include "sim/multicast.hpp"
 #include "sim/traffic.hpp"
 #include "sim/traps.hpp"
@@ -54,6 +55,13 @@ public:
     void set_loss(Loss loss) { courier_.set_loss(loss); }
     void set_loss(const PortName& port, PortLoss loss);
     void set_mischief(Mischief mischief) { courier_.set_mischief(mischief); }
+    void misbehave(std::string_view node, const Misbehaviour& fault) {
+        misbehaviours_.add(hardware_.node_named(node), fault);
+    }
+    void mend(std::string_view node) { misbehaviours_.clear(hardware_.node_named(node)); }
+    void add_quirk(std::string_view node, Quirk quirk) {
+        hardware_.add_quirk(hardware_.node_named(node), quirk);
+    }
     void reset_port(const PortName& port);
     void keep_from_activation(const PortName& port, bool is_kept);
     void set_lid(const PortName& port, Lid lid, std::uint8_t lmc);  // behind the manager's back
@@ -111,15 +119,17 @@ private:
 
     bool is_stopped(const Delivery& smp);
     bool overflows_vl15(PortIndex arrival);
-    wire::Status run_agent(Delivery& delivery);
+    void ask_agent(Delivery& delivery);
+    wire::Status run_agent(const Delivery& delivery, wire::Mad& mad);
     void ask_congestion_agent(Delivery& delivery);
-    void respond(const Delivery& request, wire::Status status);
+    void respond(const Delivery& request, wire::Status status, Duration delay = {});
 
     EventLoop& loop_;
     Hardware hardware_;
     Courier courier_;
     Traps traps_;
     MKeyCheck m_keys_{loop_, hardware_, traps_};
+    Misbehaviours misbehaviours_{hardware_};
     Kernel kernel_;
     MadLayer* mad_layer_ = &kernel_;
     Traffic traffic_;

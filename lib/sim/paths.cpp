@@ -116,4 +116,22 @@ std::optional<std::uint16_t> accepting_index(const Port& port, PKey key) {
     return static_cast<std::uint16_t>(found - port.pkeys.begin());
 }
 
+Reach reach_among_hosts(const Hardware& hardware) {
+    std::vector<PortIndex> hosts = hardware.host_ports();
+    std::erase_if(hosts, [&](PortIndex port) { return !hardware[port].peer; });
+    const auto reaches = [&](PortIndex from, PortIndex to) {
+        return is_unicast(hardware[to].info.lid) &&
+               follow_tables(hardware, from, hardware[to].info.lid, {}).arrival == to;
+    };
+    Reach reach;
+    for (std::size_t one = 0; one < hosts.size(); ++one) {
+        for (std::size_t other = 0; other < one; ++other) {
+            ++reach.pairs;
+            if (reaches(hosts[one], hosts[other]) && reaches(hosts[other], hosts[one]))
+                ++reach.pairs_in_touch;
+        }
+    }
+    return reach;
+}
+
 }  // namespace weft::sim

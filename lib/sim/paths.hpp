@@ -41,6 +41,12 @@ Journey follow_return_path(const Hardware& hardware, PortIndex source, const wir
 // From an end port, over Active links. An SMP has no key, and passes every partition check.
 Journey follow_tables(const Hardware& hardware, PortIndex source, Lid destination, std::optional<PKey> key);
 
+struct Reach {
+    std::size_t pairs = 0;           // of hosts' ports that have a cable
+    std::size_t pairs_in_touch = 0;  // in both directions, by their LIDs and whatever their keys
+};
+Reach reach_among_hosts(const Hardware& hardware);
+
 // Whether the link is Active, and both its ends let the key pass.
 bool can_cross_link(const Hardware& hardware, PortIndex exit, PKey key);
 

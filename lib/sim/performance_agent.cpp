@@ -109,12 +109,8 @@ wire::Status redirect(const Hardware& hardware, PortIndex arrival, wire::Mad& ma
     return wire::Status::redirect;
 }
 
-}  // namespace
-
-wire::Status run_performance_agent(const Hardware& hardware, Counters& counters, PortIndex arrival,
-                                   std::uint32_t queue_pair, wire::Mad& mad) {
+wire::Status answer_request(const Hardware& hardware, Counters& counters, PortIndex arrival, wire::Mad& mad) {
     const Node& node = hardware.node_of(arrival);
-    if (queue_pair != node.model.counters_queue_pair) return redirect(hardware, arrival, mad);
     const wire::Header header = mad.header();
     if (header.attribute == wire::ClassPortInfo::id && header.method == wire::Method::get) {
         mad.set_payload(factory_class_port_info(node));
@@ -136,6 +132,19 @@ wire::Status run_performance_agent(const Hardware& hardware, Counters& counters,
         if (header.attribute == row.attribute->id) return answer_row(hardware, counters, arrival, row, mad);
     }
     return wire::Status::unsupported_attribute;
+}
+
+}  // namespace
+
+wire::Status run_performance_agent(const Hardware& hardware, Counters& counters, PortIndex arrival,
+                                   std::uint32_t queue_pair, wire::Mad& mad) {
+    const Model& model = hardware.node_of(arrival).model;
+    if (queue_pair != model.counters_queue_pair) return redirect(hardware, arrival, mad);
+    const wire::Status status = answer_request(hardware, counters, arrival, mad);
+    constexpr std::size_t port_select = 65;
+    if (model.has(Quirk::omits_port_select) && mad.header().attribute != wire::ClassPortInfo::id)
+        mad.bytes[port_select] = 0;
+    return status;
 }
 
 }  // namespace weft::sim

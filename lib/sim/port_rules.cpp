@@ -75,7 +75,7 @@ private:
     }
 
     void take_link_settings() {
-        if (hardware_.is_end_port(index_)) check(wanted_.neighbor_mtu != wire::Mtu{});
+        if (hardware_.is_end_port(index_) && !is_base_port0()) check(wanted_.neighbor_mtu != wire::Mtu{});
         take_unless_zero(&Info::neighbor_mtu, wanted_.neighbor_mtu <= port_.info.mtu_supported);
         take_unless_zero(&Info::lanes_operational, wanted_.lanes_operational <= port_.info.lanes_supported);
         take_unless_zero(&Info::link_down_default, wanted_.link_down_default <= wire::PhysicalState::polling);

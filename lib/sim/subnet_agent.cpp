@@ -3,12 +3,21 @@
 #include <algorithm>
 
 #include "sim/port_rules.hpp"
+#include "sim/vendor_agent.hpp"
+#include "wire/lanes.hpp"
 #include "wire/smp.hpp"
 
 namespace weft::sim {
 namespace {
 
 using wire::Status;
+
+void drop_second_keys(std::vector<PKey>& table) {
+    std::set<PKey> partitions;
+    for (PKey& key : table) {
+        if (key.is_valid() && !partitions.insert(key.base()).second) key = {};
+    }
+}
 
 class SubnetRequest {
 public:
@@ -33,12 +42,13 @@ public:
             case multicast_forwarding_table: return on_multicast_table();
             case sl_to_vl_table: return on_sl_to_vl_table();
             case vl_arbitration_table: return on_arbitration_table();
-            default: return Status::unsupported_attribute;
+            default: return run_vendor_agent(hardware_, arrival_, header_, mad_);
         }
     }
 
 private:
     bool is_set() const { return header_.method == wire::Method::set; }
+    bool has(Quirk quirk) const { return node_.model.has(quirk); }
     Node& edit_node() { return hardware_.edit(hardware_[arrival_].node); }
     wire::Bytes payload() { return wire::Bytes{mad_.bytes}.subspan(wire::payload_offset<LaneTable>, 64); }
 
@@ -85,6 +95,8 @@ private:
         if (!is_set()) return answer(node_.switch_info);
         const auto wanted = mad_.payload<wire::SwitchInfo>();
         wire::SwitchInfo& info = edit_node().switch_info;
+        if (has(Quirk::refuses_mft_top) && wanted.multicast_top != info.multicast_top)
+            return answer(info, false);
         const bool top_fits = wanted.linear_top.value() < info.linear_capacity;
         if (top_fits) info.linear_top = wanted.linear_top;
         if (wanted.port_state_changed) info.port_state_changed = false;
@@ -117,18 +129,19 @@ private:
 
     Status on_port_info() {
         constexpr std::uint32_t flag = wire::PortInfo::knows_extended_speeds;
-        const ExtendedSpeeds speeds = node_.model.extended_speeds;
+        const bool knows_flag = node_.model.has_extended_speeds && !has(Quirk::refuses_bit_31);
         const bool flagged = (header_.modifier & flag) != 0;
-        const auto port = port_numbered(speeds == ExtendedSpeeds::unsupported ? header_.modifier
-                                                                              : header_.modifier & ~flag);
+        const auto port = port_numbered(knows_flag ? header_.modifier & ~flag : header_.modifier);
         if (!port) return Status::invalid_field;
 
-        const bool valid = !is_set() || set_port_info(hardware_, *port, mad_.payload<wire::PortInfo>());
+        const auto wanted = mad_.payload<wire::PortInfo>();
+        const bool lacks_speeds = has(Quirk::needs_enabled_speeds) && flagged && wanted.speeds_enabled == 0;
+        const bool valid = !is_set() || (!lacks_speeds && set_port_info(hardware_, *port, wanted));
         wire::PortInfo info = hardware_[*port].info;
         info.arrival_port = hardware_[arrival_].number;
         if (info.m_key_protection == 1 && !is_set() && mad_.payload<wire::SmpEnvelope>().m_key != info.m_key)
             info.m_key = 0;
-        if (speeds != ExtendedSpeeds::shown && !flagged) {
+        if (!node_.model.has_extended_speeds || (has(Quirk::hides_extended_speeds) && !flagged)) {
             info.extended_speed_active = info.extended_speeds_supported = info.extended_speeds_enabled = 0;
             info.extended2_speed_active = info.extended2_speeds_supported = info.extended2_speeds_enabled = 0;
         }
@@ -140,7 +153,8 @@ private:
         const auto port = port_numbered(header_.modifier);
         if (!port) return Status::invalid_field;
         const bool fdr10 = hardware_[*port].rate.speed == wire::Speed::fdr10;
-        return answer(wire::MellanoxPortInfo{fdr10, fdr10, fdr10 && hardware_[*port].is_up()});
+        return answer(
+            wire::MellanoxPortInfo{fdr10, fdr10, fdr10 && hardware_[*port].is_up(), has(Quirk::sharp)});
     }
 
     Status on_pkey_table() {
@@ -152,6 +166,7 @@ private:
         if (is_set()) {
             const auto wanted = mad_.payload<wire::PKeyBlock>();
             std::copy_n(wanted.entries.data(), count, &hardware_.edit(*port).pkeys[first]);
+            if (has(Quirk::keeps_one_key_of_a_pair)) drop_second_keys(hardware_.edit(*port).pkeys);
         }
         wire::PKeyBlock block;
         std::copy_n(&hardware_[*port].pkeys[first], count, block.entries.data());
@@ -164,11 +179,15 @@ private:
         const std::size_t first = header_.modifier * size;
         if (first >= node_.switch_info.linear_capacity) return Status::invalid_field;
 
+        const std::size_t live = node_.switch_info.linear_top.value() + 1U;
+        if (is_set() && first >= live && has(Quirk::refuses_above_top)) return Status::invalid_field;
+
         if (is_set()) {
             std::vector<PortNumber>& table = edit_node().forwarding;
             if (table.size() <= first) table.resize(first + size, wire::no_route);
-            std::ranges::copy(mad_.payload<wire::ForwardingBlock>().entries, &table[first]);
-            return Status::ok;
+            const std::size_t kept =
+                has(Quirk::drops_above_top) ? std::clamp(live, first, first + size) - first : size;
+            std::copy_n(mad_.payload<wire::ForwardingBlock>().entries.begin(), kept, &table[first]);
         }
         wire::ForwardingBlock block;
         block.entries.fill(wire::no_route);
@@ -187,7 +206,11 @@ private:
             first_port > node_.port_count()) {
             return Status::invalid_field;
         }
-        if (is_set()) {
+        const bool is_above_top = node_.model.has_multicast_top &&
+                                  first_multicast_lid.value() + (place.first * wire::MulticastBlock::size) >
+                                      node_.switch_info.multicast_top.value();
+        if (is_set() && is_above_top && has(Quirk::refuses_above_top)) return Status::invalid_field;
+        if (is_set() && !(is_above_top && has(Quirk::drops_above_top))) {
             const unsigned existing = (2U << std::min<std::size_t>(node_.port_count() - first_port, 15)) - 1;
             auto block = mad_.payload<wire::MulticastBlock>();
             for (std::uint16_t& mask : block.masks) mask &= static_cast<std::uint16_t>(existing);
@@ -197,7 +220,23 @@ private:
         return answer(found != node_.multicast_blocks.end() ? found->second : wire::MulticastBlock{});
     }
 
+    Status set_many_sl_to_vl_tables() {
+        const auto covers = [this](std::uint32_t wildcard, std::uint32_t named, PortNumber number) {
+            return (header_.modifier & wildcard) != 0 || (named & 0xffU) == number.value();
+        };
+        for (const PortIndex output : node_.all_ports()) {
+            for (const PortIndex input : node_.all_ports()) {
+                if (covers(wire::LaneMap::all_outputs, header_.modifier, hardware_[output].number) &&
+                    covers(wire::LaneMap::all_inputs, header_.modifier >> 8, hardware_[input].number))
+                    on_lane_table(output, hardware_[input].number.value(), 8);
+            }
+        }
+        return Status::ok;
+    }
+
     Status on_sl_to_vl_table() {
+        if (is_set() && has_wildcards(header_) && has(Quirk::slow_wildcards))
+            return set_many_sl_to_vl_tables();
         const auto output = table_port(header_.modifier & 0xffU);
         const std::uint32_t input = node_.is_switch() ? header_.modifier >> 8 : 0;
         if (!output || input > node_.port_count()) return Status::invalid_field;
@@ -228,6 +267,11 @@ private:
 };
 
 }  // namespace
+
+bool has_wildcards(const wire::Header& header) {
+    return header.is_smp() && header.attribute == wire::LaneMap::id &&
+           (header.modifier & (wire::LaneMap::all_inputs | wire::LaneMap::all_outputs)) != 0;
+}
 
 wire::Status run_subnet_agent(Hardware& hardware, PortIndex arrival, const wire::Header& header,
                               wire::Mad& mad) {

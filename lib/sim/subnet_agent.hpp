@@ -10,4 +10,6 @@ namespace weft::sim {
 wire::Status run_subnet_agent(Hardware& hardware, PortIndex arrival, const wire::Header& header,
                               wire::Mad& mad);
 
+bool has_wildcards(const wire::Header& header);  // in the modifier of an SL-to-VL table
+
 }  // namespace weft::sim

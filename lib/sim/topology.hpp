@@ -12,6 +12,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -19,6 +20,7 @@
 #include "base/ids.hpp"
 #include "base/indexed.hpp"
 #include "base/result.hpp"
+#include "sim/quirks.hpp"
 #include "wire/link_rate.hpp"
 #include "wire/subnet.hpp"
 
@@ -28,12 +30,6 @@ using NodeIndex = Id<struct NodeIndexTag, std::uint32_t>;
 
 constexpr unsigned most_ports = 254;
 constexpr wire::LinkRate default_rate{wire::Speed::hdr, 4};
-
-enum class ExtendedSpeeds : std::uint8_t {
-    shown,
-    shown_on_request,  // only if bit 31 of PortInfo's modifier is set
-    unsupported,       // and bit 31 is refused
-};
 
 enum class CounterGeneration : std::uint8_t {
     narrow,           // PortCounters alone, without XmitWait
@@ -53,7 +49,7 @@ struct Model {
     wire::DataLanes lanes = wire::DataLanes::eight;
     std::optional<wire::Mtu> boot_mtu;  // if not the most that it supports
     std::optional<wire::DataLanes> boot_lanes;
-    ExtendedSpeeds extended_speeds = ExtendedSpeeds::shown;
+    bool has_extended_speeds = true;  // if not, it refuses bit 31 of PortInfo's modifier
     CounterGeneration counters = CounterGeneration::extended_errors;
     bool clears_both_widths = false;        // a Set of either counter attribute clears the other's too
     bool has_optional_counters = true;      // by level and lane, of congestion, and the details of errors
@@ -69,6 +65,10 @@ struct Model {
     bool enhanced_port0 = true;
     bool has_credit_starvation = true;
     std::optional<unsigned> vl15_buffers;  // SMPs that it can hold at once
+
+    std::set<Quirk> quirks;
+
+    bool has(Quirk quirk) const { return quirks.contains(quirk); }
 };
 
 // Counts only on end ports.

@@ -58,8 +58,12 @@ enum class AttributeId : std::uint16_t {
     vl_arbitration_table = 0x18,
     linear_forwarding_table = 0x19,
     multicast_forwarding_table = 0x1b,
+    hierarchy_info = 0x1e,
     sm_info = 0x20,
+    general_info = 0xff17,  // these four are NVIDIA's
+    adaptive_routing_info = 0xff20,
     mellanox_port_info = 0xff90,
+    virtualization_info = 0xffb0,
 
     port_counters = 0x12,
     port_counters_extended = 0x1d,

@@ -74,6 +74,7 @@ void layout(auto& field, PortInfo& info) {
 template struct Codec<PortInfo>;
 
 void layout(auto& field, MellanoxPortInfo& info) {
+    field(1, 1, info.has_sharp_on);
     field(63, 1, info.fdr10_supported);
     field(95, 1, info.fdr10_enabled);
     field(127, 1, info.fdr10_active);
@@ -84,10 +85,6 @@ PortInfo as_unchanged(PortInfo read) {
     read.state = PortState::no_change;
     read.physical_state = PhysicalState::no_change;
     read.link_down_default = PhysicalState::no_change;
-    read.widths_enabled = 0;
-    read.speeds_enabled = 0;
-    read.extended_speeds_enabled = 0;
-    read.extended2_speeds_enabled = 0;
     read.client_reregister = false;
     return read;
 }

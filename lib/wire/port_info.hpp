@@ -39,6 +39,7 @@ enum class Capability : std::uint32_t {
     capability_notices = 0x0040'0000,
     client_reregister = 0x0200'0000,
     multicast_top = 0x4000'0000,
+    hierarchy_info = 0x8000'0000,
 };
 
 enum class Capability2 : std::uint16_t {
@@ -124,10 +125,10 @@ struct PortInfo {
 };
 
 // A Set writes every field. This turns what a Get returned into a Set that changes nothing: a port refuses
-// its own states echoed back, and would renegotiate for its own speeds.
+// its own states echoed back. The enabled widths and speeds are echoed, as OpenSM does.
 PortInfo as_unchanged(PortInfo read);
 
-// Mellanox's vendor attribute, which alone tells FDR10 from QDR.
+// MlnxExtPortInfo, which alone tells FDR10 from QDR.
 struct MellanoxPortInfo {
     static constexpr AttributeId id = AttributeId::mellanox_port_info;
     static constexpr std::uint32_t vendor = 0x0002c9;
@@ -135,6 +136,7 @@ struct MellanoxPortInfo {
     bool fdr10_supported = false;
     bool fdr10_enabled = false;
     bool fdr10_active = false;
+    bool has_sharp_on = false;
 };
 
 }  // namespace weft::wire

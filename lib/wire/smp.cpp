@@ -28,16 +28,27 @@ std::string to_string(const DirectedRoute& route) {
     return text;
 }
 
+void set_route(Mad& smp, const DirectedRoute& route) {
+    Header header = smp.header();
+    header.hop_count = static_cast<std::uint8_t>(route.exits().size());
+    smp.set_header(header);
+    SmpEnvelope envelope;
+    std::ranges::copy(route.exits(), envelope.initial_path.begin() + 1);
+    smp.set_payload(envelope);
+}
+
 Mad directed_smp(const DirectedRoute& route, Method method, AttributeId attribute, std::uint32_t modifier) {
+    Mad mad = unrouted_smp(method, attribute, modifier);
+    set_route(mad, route);
+    return mad;
+}
+
+Mad unrouted_smp(Method method, AttributeId attribute, std::uint32_t modifier) {
     Mad mad;
     mad.set_header({.mad_class = MadClass::subnet_directed,
                     .method = method,
-                    .hop_count = static_cast<std::uint8_t>(route.exits().size()),
                     .attribute = attribute,
                     .modifier = modifier});
-    SmpEnvelope envelope;
-    std::ranges::copy(route.exits(), envelope.initial_path.begin() + 1);
-    mad.set_payload(envelope);
     return mad;
 }
 

@@ -42,6 +42,8 @@ struct SmpEnvelope {
 template <>
 inline constexpr std::size_t payload_offset<SmpEnvelope> = 0;
 
+Mad unrouted_smp(Method method, AttributeId attribute, std::uint32_t modifier);
+void set_route(Mad& smp, const DirectedRoute& route);
 Mad directed_smp(const DirectedRoute& route, Method method, AttributeId attribute, std::uint32_t modifier);
 
 }  // namespace weft::wire

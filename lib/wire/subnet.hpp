@@ -79,6 +79,7 @@ struct PKeyBlock {
     static constexpr std::uint32_t modifier(PortNumber port, std::size_t block) {
         return static_cast<std::uint32_t>(std::size_t{port.value()} << 16 | block);
     }
+    bool operator==(const PKeyBlock&) const = default;
 };
 
 constexpr PortNumber no_route{255};
@@ -88,6 +89,8 @@ struct ForwardingBlock {
     static constexpr std::size_t size = 64;
 
     std::array<PortNumber, size> entries{};
+
+    bool operator==(const ForwardingBlock&) const = default;
 };
 
 // MulticastForwardingTable: for each of 32 MLIDs, a mask of sixteen ports.

@@ -76,7 +76,7 @@ TEST(BringUp, ReadsEverySpeedAndWidth) {
     const std::vector<std::string> rates{"1xSDR", "4xDDR", "8xQDR", "4xFDR10", "12xFDR",
                                          "4xEDR", "2xHDR", "4xNDR", "4xXDR"};
     sim::Topology topology;
-    const sim::Model shy{.extended_speeds = sim::ExtendedSpeeds::shown_on_request};
+    const sim::Model shy{.quirks = {sim::Quirk::hides_extended_speeds}};
     for (const std::string& rate : rates) topology.add_host("host" + rate, 1, shy);
     topology.add_switch("switch", 12, shy);
     for (const std::string& rate : rates)
@@ -94,9 +94,8 @@ TEST(BringUp, ReadsEverySpeedAndWidth) {
 
 TEST(BringUp, TheWeakerEndDecidesMtuAndLanes) {
     sim::Topology topology = sim::fat_tree();
-    topology.node("gpu002").model = {.mtu = wire::Mtu::bytes_1024,
-                                     .lanes = wire::DataLanes::two,
-                                     .extended_speeds = sim::ExtendedSpeeds::unsupported};
+    topology.node("gpu002").model = {
+        .mtu = wire::Mtu::bytes_1024, .lanes = wire::DataLanes::two, .has_extended_speeds = false};
     for (const char* host : {"gpu001", "gpu003"}) topology.node(host).model.boot_mtu = wire::Mtu::bytes_256;
     Rig rig{topology};
     expect_sound(rig);

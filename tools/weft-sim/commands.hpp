@@ -28,6 +28,7 @@ struct Command {
 };
 
 std::span<const Command> fault_commands();
+std::span<const Command> agent_commands();
 std::span<const Command> traffic_commands();
 std::span<const Command> inspection_commands();
 

@@ -26,7 +26,8 @@ Result<> quit(Simulator& simulator, Arguments& arguments) {
 
 std::vector<Command> all_commands() {
     std::vector<Command> all;
-    for (const auto family : {fault_commands(), traffic_commands(), inspection_commands()}) {
+    for (const auto family :
+         {fault_commands(), agent_commands(), traffic_commands(), inspection_commands()}) {
         all.insert(all.end(), family.begin(), family.end());
     }
     all.push_back({"Help", "", "show this list", help});

@@ -76,6 +76,26 @@ Result<> audit_fabric(Simulator& simulator, Arguments& arguments) {
     return {};
 }
 
+Result<> count_reach(Simulator& simulator, Arguments& arguments) {
+    WEFT_TRY(arguments.end());
+    const sim::Reach reach = sim::reach_among_hosts(simulator.hardware());
+    say(fmt::format("reach: {} of {} pairs of hosts\n", reach.pairs_in_touch, reach.pairs));
+    return {};
+}
+
+Result<> show_sets(Simulator& simulator, Arguments& arguments) {
+    const bool is_on = WEFT_TRY(arguments.number("the level", 0, 1)) == 1;
+    WEFT_TRY(arguments.end());
+    const auto show = [&hardware = simulator.hardware()](const sim::Delivery& smp) {
+        if (smp.header.method != wire::Method::set) return;
+        say(fmt::format("Set {} {:#x} {:#x} {:02x}\n", spelt(hardware, hardware.end_port_of(smp.arrival)),
+                        static_cast<unsigned>(smp.header.attribute), smp.header.modifier,
+                        fmt::join(std::span{smp.packet.mad.bytes}.subspan(64, 64), "")));
+    };
+    simulator.network.before_each_smp(is_on ? std::function{show} : nullptr);
+    return {};
+}
+
 Result<> list_clients(Simulator& simulator, Arguments& arguments) {
     WEFT_TRY(arguments.end());
     simulator.server.reap_the_dead();
@@ -103,6 +123,8 @@ std::span<const Command> inspection_commands() {
         {"Dump", "[NODE]", "show ports, keys and routes", dump},
         {"Route", "LID LID", "follow the forwarding tables", route},
         {"Audit", "", "check states, LIDs, routes and credit loops", audit_fabric},
+        {"Reach", "", "count the pairs of hosts that reach each other", count_reach},
+        {"Verbose", "0|1", "show each Set as it arrives", show_sets},
         {"Attached", "", "list the clients", list_clients},
         {"X", "CLIENT", "disconnect a client", disconnect_client},
     });

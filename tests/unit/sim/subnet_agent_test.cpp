@@ -135,10 +135,10 @@ TEST(AgentModel, BasePortZeroIsAlwaysActive) {
 
 TEST(AgentModel, ExtendedSpeedsMayNeedOrRefuseTheModifierBit) {
     const auto speed = [](const PortInfo& info) { return active_rate(info, info.capabilities).speed; };
-    Bench shy{two_hosts({.extended_speeds = ExtendedSpeeds::shown_on_request})};
+    Bench shy{two_hosts({.quirks = {Quirk::hides_extended_speeds}})};
     EXPECT_EQ(speed(shy.get<PortInfo>({})), wire::Speed::qdr);
     EXPECT_EQ(speed(shy.get<PortInfo>({}, PortInfo::knows_extended_speeds)), wire::Speed::hdr);
-    Bench old{two_hosts({.extended_speeds = ExtendedSpeeds::unsupported})};
+    Bench old{two_hosts({.has_extended_speeds = false})};
     EXPECT_EQ(old.status_of_get({}, PortInfo::id, PortInfo::knows_extended_speeds), Status::invalid_field);
 }
 

@@ -87,14 +87,13 @@ TEST(PortInfo, MellanoxsAgreesWithLibibmad) {
     EXPECT_EQ(with(IB_MLNX_EXT_PORT_LINK_SPEED_ACTIVE_F), (std::array{false, false, true}));
 }
 
-TEST(PortInfo, AnUnchangedSetAsksForNoStateOrSpeedAndKeepsTheRest) {
-    const PortInfo kept{.lid = Lid{7}, .neighbor_mtu = Mtu::bytes_4096, .enforce_inbound = true};
+TEST(PortInfo, AnUnchangedSetAsksForNoStateAndKeepsTheRest) {
+    PortInfo kept{.lid = Lid{7}, .neighbor_mtu = Mtu::bytes_4096, .enforce_inbound = true};
+    kept.widths_enabled = kept.speeds_enabled = kept.extended_speeds_enabled = 1;
     PortInfo read = kept;
     read.state = PortState::active;
     read.physical_state = PhysicalState::link_up;
     read.link_down_default = PhysicalState::polling;
-    read.widths_enabled = read.speeds_enabled = read.extended_speeds_enabled = read.extended2_speeds_enabled =
-        1;
     read.client_reregister = true;
     EXPECT_EQ(as_unchanged(read), kept);
 }
