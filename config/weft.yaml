@@ -72,7 +72,7 @@ sm:
   #smp_retries: 3
 
 sa:
-  # The most multicast groups that one port may be in.
+  # The most multicast groups that one port may be in, in each partition.
   # Values: 1 to 100000.
   #groups_per_port: 256
 

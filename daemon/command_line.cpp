@@ -50,6 +50,8 @@ tl::expected<Invocation, ExitStatus> parse_command_line(std::span<const char* co
                                 ->expected(0, 1);
     app.add_flag("--observe", invocation.observe,
                  "Collect counters beside another manager; configure nothing");
+    app.add_flag("--capture", invocation.capture,
+                 "Record MADs from the start, for the first weftctl capture");
     app.add_flag("--check", invocation.check, "Validate the files and exit");
 
     try {

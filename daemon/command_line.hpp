@@ -19,6 +19,7 @@ struct Invocation {
     bool simulate = false;
     std::optional<std::filesystem::path> topology;  // to simulate, in place of the built-in one
     bool observe = false;
+    bool capture = false;
     bool check = false;
 };
 

@@ -163,7 +163,8 @@ Result<Ending> run_manager(const Invocation& invocation, const Log& log) {
                                    .settings = settings,
                                    .state_folder = invocation.state_folder,
                                    .observe = invocation.observe,
-                                   .seed = random_seed()};
+                                   .seed = random_seed(),
+                                   .captures_start = invocation.capture};
     const auto manager = WEFT_TRY(manager::Manager::start(*loop, *fabric.transport, log, options));
     TaskGroup simulated_hosts;
     if (fabric.simulation) simulated_hosts.spawn(tell_service_levels(*loop, *manager, *fabric.simulation));

@@ -8,7 +8,7 @@ build_packages=(
     libibverbs-dev libncurses-dev libsodium-dev libbenchmark-dev libgmock-dev libgtest-dev
 )
 # Not opensm or prometheus: see provide_unpacked. libwrap0 is what they need beyond the libraries above.
-interop_packages=(curl graphviz ibsim-utils ibutils infiniband-diags jq libumad2sim0 libwrap0)
+interop_packages=(curl graphviz ibsim-utils ibutils infiniband-diags jq libumad2sim0 libwrap0 tshark)
 # What makes the Debian packages, and what checks them.
 packaging_packages=(build-essential debhelper)
 package_check_packages=(lintian man-db openapi-specification python3-jsonschema yq)

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "admin/evidence.hpp"
 #include "base/events.hpp"
 #include "base/problem.hpp"
 #include "base/result.hpp"
@@ -95,6 +96,10 @@ public:
 
     virtual Task<Result<std::string>> backup() {
         co_return fail(ErrorCode::unavailable, "there is no state to save");
+    }
+    virtual Evidence evidence() const { return {}; }
+    virtual Task<Result<std::string>> capture(Duration /*length*/) {
+        co_return fail(ErrorCode::unavailable, "there is no fabric to listen to");
     }
     // The shared secret, and its use on another manager.
     virtual Result<std::string> token() const { return fail(ErrorCode::unavailable, "there is no secret"); }

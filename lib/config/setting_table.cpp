@@ -249,7 +249,7 @@ const std::vector<Setting>& setting_table() {
          "How many more times an unanswered SMP is sent."},
 
         {"sa.groups_per_port", at(&Settings::sa, &SaSettings::groups_per_port, number(1, 100'000)),
-         "The most multicast groups that one port may be in."},
+         "The most multicast groups that one port may be in, in each partition."},
         {"sa.services_per_port", at(&Settings::sa, &SaSettings::services_per_port, number(0, 100'000)),
          "The most services that one port may register."},
         {"sa.subscriptions_per_port",

@@ -23,6 +23,14 @@ std::vector<ManagementPort> management_ports(std::span<const Port> ports) {
     return found;
 }
 
+// The SMI device of a multi-plane adapter has one port for each plane, all under one GUID (Linux
+// 026a425990af).
+bool is_a_plane(std::span<const Port> ports, const Port& smi) {
+    return smi.guid != Guid{} && std::ranges::any_of(ports, [&](const Port& port) {
+               return port.device == smi.device && port.number != smi.number && port.guid == smi.guid;
+           });
+}
+
 const ManagementPort& first_that_is_up(const std::vector<ManagementPort>& candidates) {
     const auto up = std::ranges::find_if(candidates, &Port::is_up, &ManagementPort::smi);
     return up == candidates.end() ? candidates.front() : *up;
@@ -64,6 +72,14 @@ Result<ManagementPort> choose_management_port(std::span<const Port> ports, const
                     "on a simulated fabric with --simulate");
     }
     std::vector<ManagementPort> candidates = management_ports(ports);
+    if (candidates.empty() && std::ranges::any_of(ports, &Port::is_infiniband)) {
+        return fail(
+            ErrorCode::not_found,
+            "this machine has no InfiniBand port that can manage a fabric ({}); that is so for a virtual "
+            "function, and for an adapter with several planes, which Weft does not support; run weftd on "
+            "another host",
+            describe_each(ports, kind_of));
+    }
     if (candidates.empty()) {
         return fail(ErrorCode::not_found,
                     "this machine has no InfiniBand port that can manage a fabric ({}); put a physical port "
@@ -78,6 +94,14 @@ Result<ManagementPort> choose_management_port(std::span<const Port> ports, const
                     "the settings port.device and port.number match no usable InfiniBand port ({}); correct "
                     "them or leave them out",
                     describe_each(ports, kind_of));
+    }
+    const ManagementPort first = first_that_is_up(candidates);
+    std::erase_if(candidates, [&](const ManagementPort& each) { return is_a_plane(ports, each.smi); });
+    if (candidates.empty()) {
+        return fail(ErrorCode::unsupported,
+                    "{} is one of several planes of a port, which Weft does not support; nothing was written "
+                    "to the fabric",
+                    first.smi.name());
     }
     return first_that_is_up(candidates);
 }

@@ -35,8 +35,6 @@ Task<Result<wire::Mad>> Channel::ask(Client& client, OwnKeys keys, wire::Mad que
         const Request request{.packet = {*peer, question}, .gate = node_, .retries = retries};
         Result<wire::Mad> response = co_await client.exchange(request);
         if (!response) co_return response;
-        // It says nothing about what the agent supports.
-        if (response->header().status == wire::Status::busy) co_return fail(ErrorCode::timeout, "busy");
         if (response->header().status != wire::Status::redirect) {
             if (const Result<> status = check_status(*response); !status) co_return fail(status.error());
             co_return response;

@@ -7,22 +7,63 @@
 namespace weft::mad {
 namespace {
 
-constexpr unsigned most_renewals = 1024;  // of one request's condition
+constexpr unsigned most_renewals = 1024;     // of one request's condition
+constexpr unsigned pauses_in_a_timeout = 4;  // for a node that is busy
 
 }  // namespace
+
+// Hears the answer to any try at one request, since a slow node answers the first while a later is under way.
+class Client::Listener {
+public:
+    Listener(Client& client, const Request& request) : client_(client), request_(request) {}
+    Listener(const Listener&) = delete;
+    Listener& operator=(const Listener&) = delete;
+    ~Listener() { forget_tries(); }
+
+    const Request& request() const { return request_; }
+
+    // A send that fails, as on a port that is down, is left to time out like any other loss.
+    void send() {
+        if (latest_ != TransactionId{}) earlier_.push_back(latest_);
+        const auto on_answer = [this, sent = client_.loop_.now()](const wire::Mad* answer) {
+            hear(sent, answer);
+        };
+        latest_sent_ = client_.loop_.now();
+        latest_ = client_.dispatcher_.ask(request_.packet, listens_for, on_answer).value_or(TransactionId{});
+    }
+
+    void forget_tries() {
+        client_.dispatcher_.abandon(std::exchange(latest_, {}));
+        for (const TransactionId transaction : std::exchange(earlier_, {}))
+            client_.dispatcher_.abandon(transaction);
+    }
+
+    Duration listens_for{};
+    Attempt* attempt = nullptr;  // while one waits for room or for its answer
+    std::optional<wire::Mad> response;
+    bool is_to_latest_try = false;
+
+private:
+    void hear(TimePoint sent, const wire::Mad* answer);
+
+    Client& client_;
+    const Request& request_;
+    TransactionId latest_;
+    TimePoint latest_sent_;
+    std::vector<TransactionId> earlier_;
+};
 
 // One try at a request: it waits for room, is sent, and ends with an answer or without one.
 class Client::Attempt {
 public:
     // A request whose condition has just been renewed goes first, or it could run out again in the queue.
-    Attempt(Client& client, const Request& request, bool goes_first)
-        : client_(client), request_(request), goes_first_(goes_first) {}
+    Attempt(Client& client, Listener& listener, bool goes_first)
+        : client_(client), listener_(listener), request_(listener.request()), goes_first_(goes_first) {}
     Attempt(const Attempt&) = delete;
     Attempt& operator=(const Attempt&) = delete;
 
     ~Attempt() {
-        if (stage_ == Stage::waiting) gate_->waiting.erase(place_);
-        if (stage_ == Stage::sent || stage_ == Stage::late) land();
+        leave();
         // The task was cancelled, and others may be about to be: send nothing from inside a destructor.
         if (stage_ != Stage::ended && stage_ != Stage::withheld) {
             client_.refill_ = client_.loop_.after(0s, [&client = client_] { client.send_what_fits(); });
@@ -39,11 +80,12 @@ public:
                                            : gate_->waiting.end(),
                                        this);
         stage_ = Stage::waiting;
+        listener_.attempt = this;
         client_.offer_turn(*gate_);
         client_.send_what_fits();
     }
 
-    const std::optional<wire::Mad>& await_resume() const { return response_; }
+    void await_resume() const {}
 
     bool goes_first() const { return goes_first_; }
     bool was_withheld() const { return stage_ == Stage::withheld; }
@@ -51,6 +93,7 @@ public:
     void send() {
         if (!client_.may_send(request_)) {
             stage_ = Stage::withheld;
+            listener_.attempt = nullptr;
             timer_ = client_.loop_.after(0s, [this] { task_.resume(); });
             return;
         }
@@ -60,13 +103,25 @@ public:
         const bool is_set = request_.packet.mad.header().method == wire::Method::set;
         ++(is_set ? client_.statistics_.sets : client_.statistics_.gets);
 
-        const Duration timeout = request_.timeout.value_or(client_.limits_.timeout);
-        // A send that fails, as on a port that is down, is left to time out like any other loss.
-        transaction_ =
-            client_.dispatcher_
-                .ask(request_.packet, timeout, [this](const wire::Mad* response) { end(response); })
-                .value_or(TransactionId{});
+        listener_.send();
+        const Duration timeout = client_.timeout_of(request_);
         timer_ = client_.loop_.after(timeout / 4, [this, timeout] { become_late(timeout - timeout / 4); });
+    }
+
+    bool is_sent() const { return stage_ == Stage::sent || stage_ == Stage::late; }
+
+    void end() {
+        if (listener_.response) {
+            client_.window_.on_answer();
+            gate_->window.on_answer();
+        } else {
+            ++client_.statistics_.lost;
+        }
+        leave();
+        stage_ = Stage::ended;
+        timer_ = {};
+        client_.send_what_fits();
+        task_.resume();
     }
 
 private:
@@ -76,43 +131,46 @@ private:
     void become_late(Duration time_left) {
         stage_ = Stage::late;
         client_.window_.leave();
-        timer_ = client_.loop_.after(time_left, [this] { end(nullptr); });
+        timer_ = client_.loop_.after(time_left, [this] { end(); });
         client_.send_what_fits();
     }
 
-    void land() {
-        client_.dispatcher_.abandon(transaction_);
+    void leave() {
+        listener_.attempt = nullptr;
+        if (stage_ == Stage::waiting) gate_->waiting.erase(place_);
+        if (!is_sent()) return;
         if (stage_ == Stage::sent) client_.window_.leave();
         gate_->window.leave();
         client_.offer_turn(*gate_);
     }
 
-    void end(const wire::Mad* response) {
-        if (response != nullptr) {
-            response_ = *response;
-            client_.window_.on_answer();
-            gate_->window.on_answer();
-        } else {
-            ++client_.statistics_.lost;
-        }
-        land();
-        stage_ = Stage::ended;
-        timer_ = {};
-        client_.send_what_fits();
-        task_.resume();
-    }
-
     Client& client_;
+    Listener& listener_;
     const Request& request_;
     bool goes_first_;
     Gate* gate_ = nullptr;  // which lasts while any attempt waits at it or is in flight
     Stage stage_ = Stage::unused;
     std::coroutine_handle<> task_;
     std::list<Attempt*>::iterator place_;
-    TransactionId transaction_;
     Timer timer_;
-    std::optional<wire::Mad> response_;
 };
+
+void Client::Listener::hear(TimePoint sent, const wire::Mad* answer) {
+    if (answer == nullptr) {
+        if (sent == latest_sent_ && attempt != nullptr && attempt->is_sent()) attempt->end();
+        return;
+    }
+    response = *answer;
+    is_to_latest_try = sent == latest_sent_;
+    const TimePoint now = client_.loop_.now();
+    if (request_.pace != nullptr && now - sent <= client_.limits_.timeout / 4) {
+        request_.pace->note_quick_answer();
+    } else if (request_.pace != nullptr) {
+        request_.pace->note_slow_answer(sent, now);
+    }
+    forget_tries();
+    if (attempt != nullptr) attempt->end();
+}
 
 Client::Client(EventLoop& loop, Dispatcher& dispatcher, ClientLimits limits)
     : loop_(loop), dispatcher_(dispatcher), limits_(limits), window_(limits.window) {}
@@ -120,32 +178,55 @@ Client::Client(EventLoop& loop, Dispatcher& dispatcher, ClientLimits limits)
 Task<Result<wire::Mad>> Client::exchange(Request request) {
     const unsigned attempts = 1 + request.retries.value_or(limits_.retries);
     const bool may_go_on = limits_.retries_more_on_loss && attempts > 1;
+    Listener listener{*this, request};
+    listener.listens_for = attempts * timeout_of(request);
     unsigned lost = 0;
     unsigned renewals = 0;
+    unsigned pauses = 0;
     for (unsigned tried = 0; tried < attempts || (may_go_on && tried < loss_.attempts_needed());) {
         const bool needs_renewal = !may_send(request);
         if (needs_renewal) {
-            if (++renewals > most_renewals) break;
+            if (++renewals > most_renewals)
+                co_return fail(ErrorCode::unavailable, "no moment was fit to send it");
             const Result<> renewed = co_await renew_condition(request);
             if (!renewed) co_return fail(renewed.error());
         }
-        Attempt attempt{*this, request, needs_renewal};
-        const std::optional<wire::Mad>& response = co_await attempt;
-        if (attempt.was_withheld()) continue;
-        ++tried;
-        if (!response) {
+        if (!listener.response) {
+            Attempt attempt{*this, listener, needs_renewal};
+            co_await attempt;
+            if (attempt.was_withheld() && !listener.response) continue;
+        }
+        if (!listener.response) {
+            ++tried;
             ++lost;
             continue;
         }
         // Only now is it known that the node is alive and the fabric dropped a packet. A dead node says
-        // nothing about how much the fabric can take.
+        // nothing about how much the fabric can take, and nor does a slow one.
+        if (!listener.is_to_latest_try) lost = 0;
         loss_.note_answer(lost);
         if (std::exchange(lost, 0) > 0) note_loss(request.gate);
-        if (response->header().status != wire::Status::busy || tried >= attempts) co_return *response;
-        co_await sleep_for(loop_, limits_.timeout / 4);
+        if (listener.response->header().status != wire::Status::busy ||
+            ++pauses > attempts * pauses_in_a_timeout)
+            break;
+        listener.response.reset();
+        co_await sleep_for(loop_, request.timeout.value_or(limits_.timeout) / pauses_in_a_timeout);
     }
+    co_return conclude(request, listener.response);
+}
+
+Result<wire::Mad> Client::conclude(const Request& request, const std::optional<wire::Mad>& response) {
+    const bool has_failed = !response || (response->header().status != wire::Status::ok &&
+                                          response->header().status != wire::Status::redirect);
+    if (has_failed) dispatcher_.failures().add({loop_.wall_now(), request.packet, response});
+    if (response) return *response;
     ++statistics_.failed;
-    co_return fail(ErrorCode::timeout, "no answer");
+    return fail(ErrorCode::timeout, "no answer");
+}
+
+Duration Client::timeout_of(const Request& request) const {
+    return std::max(request.timeout.value_or(limits_.timeout),
+                    request.pace != nullptr ? 2 * request.pace->delay() : Duration::zero());
 }
 
 bool Client::may_send(const Request& request) const {
@@ -203,6 +284,7 @@ void Client::note_loss(Guid node) {
 Result<> check_status(const wire::Mad& response) {
     const wire::Status status = response.header().status;
     if (status == wire::Status::ok) return {};
+    if (status == wire::Status::busy) return fail(ErrorCode::timeout, "busy");
     const bool unsupported = status == wire::Status::unsupported_attribute ||
                              status == wire::Status::unsupported_method ||
                              status == wire::Status::bad_version;

@@ -16,6 +16,7 @@
 #include "base/task.hpp"
 #include "mad/dispatcher.hpp"
 #include "mad/loss_gauge.hpp"
+#include "mad/pace.hpp"
 #include "mad/window.hpp"
 
 namespace weft::mad {
@@ -43,6 +44,7 @@ struct Request {
     std::optional<Duration> timeout;
     std::optional<unsigned> retries;
     SendCondition* condition = nullptr;
+    Pace* pace = nullptr;  // of the target, which is waited for longer while it is slow
 };
 
 struct ClientStatistics {
@@ -60,7 +62,8 @@ public:
     Client& operator=(const Client&) = delete;
     ~Client() = default;
 
-    // The response, whatever its status, or ErrorCode::timeout. A Set that timed out may have been applied.
+    // The response to any of its tries, whatever its status, or ErrorCode::timeout. A Set that timed out may
+    // have been applied.
     // ErrorCode::unavailable if the dispatcher forbids the request.
     Task<Result<wire::Mad>> exchange(Request request);
 
@@ -70,6 +73,7 @@ public:
 
 private:
     class Attempt;
+    class Listener;
 
     struct Gate {
         Guid node;
@@ -78,6 +82,8 @@ private:
         bool has_turn_coming = false;  // it is in turns_
     };
 
+    Duration timeout_of(const Request& request) const;
+    Result<wire::Mad> conclude(const Request& request, const std::optional<wire::Mad>& response);
     bool may_send(const Request& request) const;
     Task<Result<>> renew_condition(const Request& request);
     Gate& gate_of(Guid node);
@@ -96,7 +102,8 @@ private:
     ClientStatistics statistics_;
 };
 
-// Nothing if the status is ok; otherwise ErrorCode::unsupported or ErrorCode::refused.
+// Nothing if the status is ok; otherwise ErrorCode::unsupported or ErrorCode::refused. A node that stays busy
+// has said nothing about the request, so that is ErrorCode::timeout.
 Result<> check_status(const wire::Mad& response);
 
 }  // namespace weft::mad

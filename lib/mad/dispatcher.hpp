@@ -6,6 +6,7 @@
 #include <map>
 #include <unordered_map>
 
+#include "mad/failure_log.hpp"
 #include "mad/transport.hpp"
 
 namespace weft::mad {
@@ -38,6 +39,9 @@ public:
     Result<TransactionId> ask(Packet request, Duration answer_within, OnAnswer on_answer);
     void abandon(TransactionId transaction);
 
+    FailureLog& failures() { return failures_; }
+    const FailureLog& failures() const { return failures_; }
+
 private:
     struct Question {
         wire::MadClass mad_class;
@@ -55,6 +59,7 @@ private:
     std::map<wire::MadClass, Server> servers_;
     std::unordered_map<TransactionId, Question> questions_;
     std::uint32_t last_transaction_ = 0;
+    FailureLog failures_;
 };
 
 }  // namespace weft::mad

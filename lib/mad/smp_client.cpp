@@ -3,6 +3,20 @@
 #include "wire/names.hpp"
 
 namespace weft::mad {
+namespace {
+
+// What OpenSM gives a Set of all of a switch's SL-to-VL tables.
+constexpr Duration time_for_slow_requests = 500ms;
+
+Task<Result<wire::Mad>> checked(wire::Header request, Task<Result<wire::Mad>> exchange) {
+    Result<wire::Mad> response = co_await exchange;
+    const Result<> outcome = response.and_then(check_status);
+    if (outcome) co_return response;
+    co_return fail(outcome.error().code, "{}({}): {}", request.method == wire::Method::set ? "Set" : "Get",
+                   wire::smp_attribute_name(request.attribute), outcome.error().message);
+}
+
+}  // namespace
 
 void put_m_key(wire::Mad& smp, std::uint64_t m_key) {
     auto envelope = smp.payload<wire::SmpEnvelope>();
@@ -16,7 +30,11 @@ void SmpClient::set_limits(ClientLimits limits) {
 }
 
 Task<Result<wire::Mad>> SmpClient::exchange(const wire::Mad& smp, const Target& target, Patience patience) {
-    Request request{.packet = {Address::directed(), smp}, .gate = target.gate, .condition = target.condition};
+    Request request{.packet = {Address::directed(), smp},
+                    .gate = target.gate,
+                    .condition = target.condition,
+                    .pace = target.pace};
+    set_route(request.packet.mad, target.route);
     if (target.m_key != 0) put_m_key(request.packet.mad, target.m_key);
     if (patience == Patience::brief) {
         request.timeout = limits_.timeout / 4;
@@ -26,16 +44,10 @@ Task<Result<wire::Mad>> SmpClient::exchange(const wire::Mad& smp, const Target& 
     } else if (patience == Patience::lenient) {
         request.timeout = 5 * limits_.timeout;
         request.retries = 0;
+    } else if (patience == Patience::slow) {
+        request.timeout = std::max(limits_.timeout, time_for_slow_requests);
     }
-    return client_.exchange(request);
-}
-
-Result<> SmpClient::check(wire::Method method, wire::AttributeId attribute,
-                          const Result<wire::Mad>& response) {
-    const Result<> outcome = response.and_then(check_status);
-    if (outcome) return {};
-    return fail(outcome.error().code, "{}({}): {}", method == wire::Method::set ? "Set" : "Get",
-                wire::smp_attribute_name(attribute), outcome.error().message);
+    return checked(smp.header(), client_.exchange(request));
 }
 
 }  // namespace weft::mad

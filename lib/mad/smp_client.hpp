@@ -14,6 +14,7 @@ struct Target {
     Guid gate;  // the node itself if it is a switch, else the one that relays to it
     std::uint64_t m_key = 0;
     SendCondition* condition = nullptr;
+    Pace* pace = nullptr;
 };
 
 void put_m_key(wire::Mad& smp, std::uint64_t m_key);
@@ -23,7 +24,14 @@ enum class Patience : std::uint8_t {
     brief,     // one short try, where silence is likely and there is a way on without the answer
     stubborn,  // where a wrong conclusion from silence would be costly
     lenient,   // one long try, for a program that may be busy
+    slow,      // the usual tries, for a request that is much work
 };
+
+template <class Attribute>
+Task<Result<Attribute>> payload_of(Task<Result<wire::Mad>> exchange) {
+    const Result<wire::Mad> response = co_await exchange;
+    co_return response.map([](const wire::Mad& mad) { return mad.payload<Attribute>(); });
+}
 
 class SmpClient {
 public:
@@ -33,9 +41,8 @@ public:
     template <class Attribute>
     Task<Result<Attribute>> get(const Target& target, std::uint32_t modifier = 0,
                                 Patience patience = Patience::usual) {
-        const wire::Mad request =
-            wire::directed_smp(target.route, wire::Method::get, Attribute::id, modifier);
-        return payload_of<Attribute>(wire::Method::get, exchange(request, target, patience));
+        return payload_of<Attribute>(
+            exchange(wire::unrouted_smp(wire::Method::get, Attribute::id, modifier), target, patience));
     }
 
     // The attribute as the device has it afterwards.
@@ -48,31 +55,19 @@ public:
     template <class Attribute>
     Task<Result<Attribute>> send(wire::Method method, const Target& target, std::uint32_t modifier,
                                  const Attribute& value, Patience patience) {
-        wire::Mad request = wire::directed_smp(target.route, method, Attribute::id, modifier);
+        wire::Mad request = wire::unrouted_smp(method, Attribute::id, modifier);
         request.set_payload(value);
-        return payload_of<Attribute>(method, exchange(request, target, patience));
+        return payload_of<Attribute>(exchange(request, target, patience));
     }
 
+    // The SMP is given the target's route and M_Key. An error names the request.
+    Task<Result<wire::Mad>> exchange(const wire::Mad& smp, const Target& target, Patience patience);
+
     void set_limits(ClientLimits limits);
+    const ClientLimits& limits() const { return limits_; }
     const ClientStatistics& statistics() const { return client_.statistics(); }
 
 private:
-    template <class Attribute>
-    static Task<Result<Attribute>> payload_of(wire::Method method, Task<Result<wire::Mad>> exchange) {
-        co_return payload_in<Attribute>(method, co_await exchange);
-    }
-
-    // Apart from the coroutine, whose frame would otherwise have room for every temporary.
-    template <class Attribute>
-    static Result<Attribute> payload_in(wire::Method method, const Result<wire::Mad>& response) {
-        WEFT_TRY(check(method, Attribute::id, response));
-        return response->payload<Attribute>();
-    }
-
-    static Result<> check(wire::Method method, wire::AttributeId attribute,
-                          const Result<wire::Mad>& response);
-    Task<Result<wire::Mad>> exchange(const wire::Mad& smp, const Target& target, Patience patience);
-
     Client client_;
     ClientLimits limits_;
 };

@@ -4,6 +4,7 @@
 #include "cc/controller.hpp"
 #include "config/settings_file.hpp"
 #include "history/history.hpp"
+#include "mad/recorder.hpp"
 #include "manager/administered_subnet.hpp"
 #include "manager/handover.hpp"
 #include "manager/link_service.hpp"
@@ -89,7 +90,8 @@ public:
           secrets_(files.secrets),
           given_names_(files.given_names),
           store_(std::move(store)),
-          dispatcher_(transport) {
+          recorder_(loop, transport, [this] { return subnet_.own_lid(); }) {
+        if (options_.captures_start) recorder_.record_ahead();
         collector_.allow_clears(!options_.observe || options_.settings.counters.clear_when_observing);
         history_.subscribe([this](const history::ImagePtr& image) { archive_.add(image); });
     }
@@ -120,13 +122,16 @@ public:
             review_stored_registrations();
             standbys_.start();
         }
-        subnet_.start(options_.observe ? nullptr : &policy_,
-                      {.on_snapshot = [this] { hand_out_snapshot(); },
-                       .on_managers = [this] { review_managers(); },
-                       .on_takeover = [this] { administrator_.on_takeover(); },
-                       .on_trap = [this](const wire::Mad& trap) { administrator_.on_trap(trap); },
-                       .on_new_ports = [this](const std::vector<Guid>& ports) { on_new_ports(ports); },
-                       .on_better_standby = [this](Guid standby) { handover_.fail_back(standby); }});
+        subnet_.start(
+            options_.observe ? nullptr : &policy_,
+            {.on_snapshot = [this] { hand_out_snapshot(); },
+             .on_managers = [this] { review_managers(); },
+             .on_takeover = [this] { administrator_.on_takeover(); },
+             .on_trap = [this](const wire::Mad& trap) { administrator_.on_trap(trap); },
+             .on_new_ports = [this](const std::vector<Guid>& ports) { on_new_ports(ports); },
+             .on_reregistration = [this](const std::vector<Guid>& ports,
+                                         TimePoint since) { administrator_.on_reregistration(ports, since); },
+             .on_better_standby = [this](Guid standby) { handover_.fail_back(standby); }});
         return {};
     }
 
@@ -214,6 +219,13 @@ public:
         auto job = [backup = std::move(backup)] { return pack(backup); };
         co_return co_await compute_on(*reader_, std::move(job));
     }
+
+    admin::Evidence evidence() const override {
+        constexpr std::size_t most_names = 1'000;
+        return {dispatcher_.failures().all(), subnet_.vendor_survey().samples(),
+                subnet_.workarounds(most_names)};
+    }
+    Task<Result<std::string>> capture(Duration length) override { return recorder_.capture(length); }
 
     Result<std::string> token() const override { return protection_.token(); }
     Task<Result<>> enrol(std::string token) override { return protection_.enrol(std::move(token)); }
@@ -368,7 +380,8 @@ private:
     std::unique_ptr<store::StateStore> store_;
     std::unique_ptr<Worker> disk_ = loop_.make_worker("state");
     std::unique_ptr<Worker> reader_ = loop_.make_worker("settings");
-    mad::Dispatcher dispatcher_;
+    mad::Recorder recorder_;
+    mad::Dispatcher dispatcher_{recorder_};
     Events events_{loop_, log_};
     pm::ThresholdWatch thresholds_{loop_, events_};
     archive::Archive archive_{loop_, log_, options_.state_folder / "history", options_.settings.history};

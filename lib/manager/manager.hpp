@@ -22,6 +22,7 @@ struct Options {
     bool observe = false;
     std::uint64_t seed =
         0;  // different at every start, so that old messages stay old and entries of the log differ
+    bool captures_start = false;  // the first capture begins with the first MAD
 };
 
 // Destroying a manager stops it where it is and leaves the fabric alone, just as a crash would.

@@ -40,11 +40,13 @@ CounterSet extended_counters(const wire::ClassPortInfo& info) {
     return counters;
 }
 
+// Where Linux's mlx5 driver answers for a host, it leaves PortSelect 0.
 template <class Attribute>
-Result<Attribute> counters_in(const Result<wire::Mad>& response, PortNumber asked) {
+Result<Attribute> counters_in(const Result<wire::Mad>& response, PortNumber asked, bool is_of_a_switch) {
     if (!response) return fail(response.error());
     auto counters = response->payload<Attribute>();
-    if (counters.port != asked) return fail(ErrorCode::refused, "the answer is for another port");
+    if (counters.port != asked && (is_of_a_switch || counters.port != PortNumber{0}))
+        return fail(ErrorCode::refused, "the answer is for another port");
     return counters;
 }
 
@@ -75,6 +77,7 @@ void Agent::place_in(const fabric::Fabric& fabric, fabric::PortIndex end_port) {
         *this = Agent{};
         channel_ = {node.guid, fabric[end_port].lid};
     }
+    is_switch_ = node.is_switch();
     ports_.clear();
     for (const fabric::PortIndex port : fabric.ports_of(fabric[end_port].node)) {
         const bool has_counters = fabric[port].number != PortNumber{0} || node.enhanced_port0;
@@ -127,7 +130,7 @@ Task<Result<>> Agent::read_port(Polling& polling, fabric::PortIndex port) {
     if (!abilities_->extended.empty()) {
         const wire::Mad question = port_question(PortCountersExtended::id, number);
         const Result<wire::Mad> response = co_await channel_.ask(polling, question);
-        const auto extended = counters_in<PortCountersExtended>(response, number);
+        const auto extended = counters_in<PortCountersExtended>(response, number, is_switch_);
         if (extended) {
             take_counters(*extended, abilities_->extended, sample);
             sample.time = polling.loop.now();
@@ -142,7 +145,7 @@ Task<Result<>> Agent::read_port(Polling& polling, fabric::PortIndex port) {
     if ((abilities_->basic.bits() & ~sample.supported.bits()) != 0) {
         const Result<wire::Mad> response =
             co_await channel_.ask(polling, port_question(PortCounters::id, number));
-        const auto basic = counters_in<PortCounters>(response, number);
+        const auto basic = counters_in<PortCounters>(response, number, is_switch_);
         if (!basic) co_return fail(basic.error());
         if (sample.counts.empty()) sample.time = polling.loop.now();
         order.select = take_counters(*basic, abilities_->basic, sample);
@@ -160,7 +163,7 @@ Task<Result<>> Agent::read_port(Polling& polling, fabric::PortIndex port) {
 Task<> Agent::clear_filling(const Polling& polling, PortCounters order, Sample& sample) {
     const Result<wire::Mad> response =
         co_await channel_.ask(polling, performance_request(wire::Method::set, order));
-    const auto after = counters_in<PortCounters>(response, order.port);
+    const auto after = counters_in<PortCounters>(response, order.port, is_switch_);
     for (const wire::CounterField& field : PortCounters::fields()) {
         if ((order.select & field.select_mask()) == 0) continue;
         Count& count = *std::ranges::find(sample.counts, slot_of(counter_of(field.counter)), &Count::slot);

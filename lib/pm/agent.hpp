@@ -37,6 +37,7 @@ private:
     Extras extras_;
     std::vector<fabric::PortIndex> ports_;
     std::optional<Abilities> abilities_;
+    bool is_switch_ = false;
     bool is_silent_ = false;
     TimePoint last_tried_;
 };

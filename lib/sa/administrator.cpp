@@ -78,7 +78,7 @@ Administrator::~Administrator() {
 void Administrator::configure(const config::Settings& settings) {
     subnet_prefix_ = settings.sm.subnet_prefix;
     registry_.quotas = settings.sa;
-    turnstile_.set_rate(settings.sa.requests_per_second);
+    rate_limiter_.set_rate(settings.sa.requests_per_second);
     on_snapshot(registry_.view().snapshot, nullptr);
 }
 
@@ -106,7 +106,7 @@ std::optional<PortIndex> Administrator::sender_of(const mad::Packet& packet) con
 void Administrator::receive(const mad::Packet& packet) {
     ++statistics_.requests;
     if (const std::optional<PortIndex> sender = sender_of(packet)) {
-        turnstile_.admit(registry_.view().fabric()[*sender].guid, packet);
+        rate_limiter_.admit(registry_.view().fabric()[*sender].guid, packet);
     } else {
         ++statistics_.unanswered;
     }
@@ -139,7 +139,7 @@ std::vector<Problem> Administrator::problems() const {
     if (!view.snapshot) return problems;
 
     std::vector<std::string> noisy;
-    for (const PortLoad& load : turnstile_.loads()) {
+    for (const PortLoad& load : rate_limiter_.loads()) {
         const std::optional<PortIndex> port =
             load.last_held_back ? view.fabric().find_end_port(load.port) : std::nullopt;
         if (port && loop_.now() < *load.last_held_back + time_of_warnings)
@@ -149,6 +149,15 @@ std::vector<Problem> Administrator::problems() const {
            {"noisy_host", "hosts ask the subnet administrator more than their quota allows",
             Problem::Severity::warning},
            noisy);
+
+    std::vector<std::string> over_quota;
+    for (const auto& [guid, refusal] : registry_.refusals.over_quota()) {
+        const std::optional<PortIndex> port = view.fabric().find_end_port(guid);
+        if (port && loop_.now() < refusal.time + time_of_warnings)
+            over_quota.push_back(fmt::format("{} ({})", port_label(view.fabric(), *port), refusal.reason));
+    }
+    report(problems, {"sa_quota_reached", "hosts were refused for their quota", Problem::Severity::warning},
+           over_quota);
 
     std::vector<std::string> without_ipoib;
     for (const Refusal& refusal : registry_.refusals.all()) {

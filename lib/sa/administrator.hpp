@@ -6,9 +6,9 @@
 #include <vector>
 
 #include "config/secrets.hpp"
+#include "sa/rate_limiter.hpp"
 #include "sa/registry.hpp"
 #include "sa/responder.hpp"
-#include "sa/turnstile.hpp"
 
 namespace weft::sa {
 
@@ -36,6 +36,9 @@ public:
     void on_trap(const wire::Mad& trap) { registry_.reporter.report_trap(trap); }
     // These ports have started afresh, without whatever they had registered.
     void on_new_ports(const std::vector<Guid>& ports) { registry_.forget(ports); }
+    void on_reregistration(const std::vector<Guid>& ports, TimePoint since) {
+        registry_.await_renewals(ports, since);
+    }
     // Hosts now register with that one, so what they registered here goes out of date.
     void on_other_master() { registry_.forget_everything(); }
     // For a standby that is sent what they register there.
@@ -47,7 +50,7 @@ public:
 
     const Registry& registry() const { return registry_; }
     const Statistics& statistics() const { return statistics_; }
-    std::vector<PortLoad> loads() const { return turnstile_.loads(); }
+    std::vector<PortLoad> loads() const { return rate_limiter_.loads(); }
     std::vector<Problem> problems() const;
 
 private:
@@ -61,8 +64,8 @@ private:
     std::uint64_t key_ = config::well_known_key;
     Statistics statistics_;
     Registry registry_;
-    Turnstile turnstile_{loop_, [this](const mad::Packet& packet) { serve(packet); }};
-    Responder responder_{loop_, dispatcher_, turnstile_, registry_.journal};
+    RateLimiter rate_limiter_{loop_, [this](const mad::Packet& packet) { serve(packet); }};
+    Responder responder_{loop_, dispatcher_, rate_limiter_, registry_.journal};
 };
 
 }  // namespace weft::sa

@@ -1,5 +1,7 @@
 #include "sa/groups.hpp"
 
+#include "sa/mgid.hpp"
+
 namespace weft::sa {
 namespace {
 
@@ -18,6 +20,17 @@ store::Registration::Name member_name(Gid mgid, Guid joined_as) {
 }
 
 }  // namespace
+
+GroupQuota GroupQuota::of(const MemberRecord& group, JoinState state) {
+    if (state == JoinState{} || mgid::is_broadcast(group.mgid)) return {};
+    if (mgid::is_solicited_node(group.mgid) && !state.receives()) return {Kind::neighbours};
+    return {Kind::partition, group.pkey.base()};
+}
+
+std::size_t Groups::count_of(Guid port, GroupQuota quota) const {
+    const auto found = counts_.find({port, quota});
+    return found != counts_.end() ? found->second : 0;
+}
 
 void Groups::restore(const store::Registrations& stored) {
     for_each_stored<MemberRecord>(
@@ -62,6 +75,9 @@ void Groups::book(Group& group, Guid joined_as, Group::Member member) {
     if (before.sustains_group()) --group.sustaining_members;
     if (member.state.sustains_group()) ++group.sustaining_members;
     mlids_.change_member(group.record.mlid, member.port, before, member.state);
+    if (member.state != JoinState{}) ++counts_[{member.port, GroupQuota::of(group.record, member.state)}];
+    const std::pair counted_before{member.port, GroupQuota::of(group.record, before)};
+    if (before != JoinState{} && --counts_[counted_before] == 0) counts_.erase(counted_before);
     memberships_[member.port].insert(membership);
     if (member.state != JoinState{}) return;
     group.members.erase(joined_as);
@@ -72,6 +88,11 @@ void Groups::book(Group& group, Guid joined_as, Group::Member member) {
 void Groups::set_member(Gid mgid, Guid joined_as, Group::Member member) {
     const auto found = groups_.find(mgid);
     if (found == groups_.end()) return;
+    const auto earlier = found->second.members.find(joined_as);
+    if (earlier != found->second.members.end() && earlier->second.state == member.state) {
+        earlier->second.last_joined = member.last_joined;
+        return;
+    }
     book(found->second, joined_as, member);
     listener_.on_members();
     if (member.state == JoinState{}) {
@@ -113,6 +134,15 @@ void Groups::forget(Guid port, std::optional<Guid> joined_as) {
     const std::set<std::pair<Gid, Guid>> memberships = memberships_of(port);
     for (const auto& [mgid, guid] : memberships) {
         if (guid == joined_as.value_or(guid)) set_member(mgid, guid, {port, JoinState{}});
+    }
+}
+
+void Groups::forget_joins_before(Guid port, TimePoint time) {
+    const std::set<std::pair<Gid, Guid>> memberships = memberships_of(port);
+    for (const auto& [mgid, guid] : memberships) {
+        const Group* group = find(mgid);
+        if (group != nullptr && group->members.at(guid).last_joined < time)
+            set_member(mgid, guid, {port, JoinState{}});
     }
 }
 

@@ -16,6 +16,7 @@ struct Group {
     struct Member {
         Guid port;  // its own GUID
         wire::JoinState state;
+        TimePoint last_joined;
     };
 
     wire::MemberRecord record;       // without a member's GID and state
@@ -24,6 +25,21 @@ struct Group {
     bool is_from_policy = false;  // then it stays without members
     std::optional<std::uint64_t>
         made_by;  // the request's transaction id, if the administrator named the group
+};
+
+// What a membership counts against.
+struct GroupQuota {
+    enum class Kind : std::uint8_t {
+        none,        // a broadcast group, without which a port has no IPoIB
+        neighbours,  // IPv6 joins each peer's solicited-node group, only to send to it
+        partition,
+    };
+
+    Kind kind{};
+    PKey partition;
+
+    static GroupQuota of(const wire::MemberRecord& group, wire::JoinState state);
+    auto operator<=>(const GroupQuota&) const = default;
 };
 
 class Groups {
@@ -41,6 +57,7 @@ public:
     const Group* find(Gid mgid) const;
     // Each as the group, and the GUID that the port joined under.
     const std::set<std::pair<Gid, Guid>>& memberships_of(Guid port) const;
+    std::size_t count_of(Guid port, GroupQuota quota) const;
     Mlids& mlids() { return mlids_; }
     const Mlids& mlids() const { return mlids_; }
 
@@ -53,6 +70,7 @@ public:
 
     // Of all the port's memberships, or only of those under one GUID.
     void forget(Guid port, std::optional<Guid> joined_as = {});
+    void forget_joins_before(Guid port, TimePoint time);
     void drop_outsiders(const View& view);  // members that are no longer in their group's partition
 
 private:
@@ -64,6 +82,7 @@ private:
     std::map<Gid, Group> groups_;
     std::map<Guid, std::set<std::pair<Gid, Guid>>> memberships_;
     std::set<std::pair<Gid, Guid>> no_memberships_;
+    std::map<std::pair<Guid, GroupQuota>, std::size_t> counts_;
     Mlids mlids_;
 };
 

@@ -199,11 +199,28 @@ const Group* find_group_to_join(const Groups& groups, const Request& request, Gi
     return newest != nullptr && newest->made_by == request.header.transaction ? newest : nullptr;
 }
 
-Result<> check_quota(const Registry& registry, const Request& request) {
-    if (registry.groups.memberships_of(request.caller_guid()).size() < registry.quotas.groups_per_port)
-        return {};
-    return fail(ErrorCode::limit_exceeded, "it is in {} groups already, the limit of sa.groups_per_port",
-                registry.quotas.groups_per_port);
+JoinState state_in(const Group& group, Gid port_gid) {
+    const auto member = group.members.find(port_gid.guid());
+    return member != group.members.end() ? member->second.state : JoinState{};
+}
+
+Result<> check_quota(const Registry& registry, const Request& request, const MemberRecord& group,
+                     JoinState before) {
+    // Each peer may have a few addresses, and some may have left the fabric.
+    constexpr std::size_t least_neighbours = 8'192;
+    constexpr std::size_t addresses_of_a_peer = 4;
+    const GroupQuota quota = GroupQuota::of(group, before.with(request.record<MemberRecord>().join_state));
+    if (quota.kind == GroupQuota::Kind::none || quota == GroupQuota::of(group, before)) return {};
+    const std::size_t count = registry.groups.count_of(request.caller_guid(), quota);
+    if (quota.kind == GroupQuota::Kind::neighbours) {
+        if (count < least_neighbours + (addresses_of_a_peer * request.view.fabric().end_ports().size()))
+            return {};
+        return fail(ErrorCode::limit_exceeded, "it is resolving {} IPv6 peers already", count);
+    }
+    if (count < registry.quotas.groups_per_port) return {};
+    return fail(ErrorCode::limit_exceeded,
+                "it is in {} groups of partition {} already, the limit of sa.groups_per_port", count,
+                request.view.partition_label(quota.partition));
 }
 
 Result<const Group*> admit(Registry& registry, const Request& request, const MemberRecord& asked) {
@@ -212,23 +229,18 @@ Result<const Group*> admit(Registry& registry, const Request& request, const Mem
         WEFT_TRY(check_partition(request, group->record.pkey));
         WEFT_TRY(check_expectations(request, group->record, "the group"));
         WEFT_TRY(check_link(request, group->record));
-        if (!group->members.contains(asked.port_gid.guid())) WEFT_TRY(check_quota(registry, request));
+        WEFT_TRY(check_quota(registry, request, group->record, state_in(*group, asked.port_gid)));
         return group;
     }
     const MemberRecord design = WEFT_TRY(design_group(registry, request, asked));
     WEFT_TRY(check_link(request, design));
-    WEFT_TRY(check_quota(registry, request));
+    WEFT_TRY(check_quota(registry, request, design, JoinState{}));
     Group* group = registry.groups.create(design);
     if (group == nullptr)
         return fail(ErrorCode::limit_exceeded, "all {} multicast LIDs are in use",
                     registry.groups.mlids().capacity());
     if (asked.mgid == Gid{}) group->made_by = request.header.transaction;
     return group;
-}
-
-JoinState state_in(const Group& group, Gid port_gid) {
-    const auto member = group.members.find(port_gid.guid());
-    return member != group.members.end() ? member->second.state : JoinState{};
 }
 
 MemberRecord record_of(const Group& group, Gid port_gid, JoinState state) {
@@ -262,7 +274,13 @@ void offer_group(const Request& request, const Group& group, Table& table) {
 
 Answer join_group(Registry& registry, const Request& request) {
     const auto asked = request.record<MemberRecord>();
-    const Result<const Group*> admitted = admit(registry, request, asked);
+    Result<const Group*> admitted = admit(registry, request, asked);
+    const auto is_over_quota = [&] {
+        return !admitted && admitted.error().code == ErrorCode::limit_exceeded;
+    };
+    if (is_over_quota() && registry.expire_unrenewed_joins(request.caller_guid()))
+        admitted = admit(registry, request, asked);
+    if (is_over_quota()) registry.refusals.note_quota(request.caller_guid(), admitted.error().message);
     if (!admitted) {
         const Status status = status_for(admitted.error());
         // IPoIB does this whenever it has a packet for a group that nobody listens to.
@@ -275,9 +293,8 @@ Answer join_group(Registry& registry, const Request& request) {
     const Group& group = **admitted;
     const JoinState before = state_in(group, asked.port_gid);
     const MemberRecord granted = record_of(group, asked.port_gid, before.with(asked.join_state));
-    if (granted.join_state != before)
-        registry.groups.set_member(granted.mgid, asked.port_gid.guid(),
-                                   {request.caller_guid(), granted.join_state});
+    registry.groups.set_member(granted.mgid, asked.port_gid.guid(),
+                               {request.caller_guid(), granted.join_state, registry.now()});
     registry.refusals.withdraw(request.caller_guid(), Refusal::Kind::join, asked.mgid);
     return Answer::of(granted);
 }
@@ -292,7 +309,9 @@ Answer leave_group(Registry& registry, const Request& request) {
 
     const MemberRecord left =
         record_of(*group, asked.port_gid, state_in(*group, asked.port_gid).without(asked.join_state));
-    registry.groups.set_member(asked.mgid, asked.port_gid.guid(), {request.caller_guid(), left.join_state});
+    registry.groups.set_member(
+        asked.mgid, asked.port_gid.guid(),
+        {request.caller_guid(), left.join_state, group->members.at(asked.port_gid.guid()).last_joined});
     return Answer::of(left);
 }
 

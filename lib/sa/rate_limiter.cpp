@@ -1,6 +1,8 @@
-#include "sa/turnstile.hpp"
+#include "sa/rate_limiter.hpp"
 
 #include <algorithm>
+
+#include "wire/records.hpp"
 
 namespace weft::sa {
 namespace {
@@ -10,64 +12,79 @@ constexpr std::size_t most_served_in_a_turn = 64;
 constexpr Duration longest_wait_in_line = 5s;  // by then its sender has given up
 constexpr Duration longest_debt = 3s;          // so one huge table does not lock a port out for long
 
+bool is_urgent(const wire::Mad& request) {
+    using Part = wire::PathRecord::Part;
+    const wire::Header header = request.header();
+    if (header.attribute == wire::MemberRecord::id) return header.method != wire::Method::get_table;
+    if (header.attribute != wire::PathRecord::id) return false;
+    const wire::ComponentMask given = request.payload<wire::AdministrationHeader>().components;
+    return header.method == wire::Method::get ||
+           ((given.has(Part::source) || given.has(Part::source_lid)) &&
+            (given.has(Part::destination) || given.has(Part::destination_lid)));
+}
+
 }  // namespace
 
-void Turnstile::admit(Guid port, const mad::Packet& request) {
+RateLimiter::Line& RateLimiter::Sender::line_for(const wire::Mad& request) {
+    return is_urgent(request) ? urgent : other;
+}
+
+void RateLimiter::admit(Guid port, const mad::Packet& request) {
     Sender& sender = senders_[port];
+    Line& line = sender.line_for(request.mad);
     sender.load.port = port;
     ++sender.load.requests;
-    if (const TimePoint now = loop_.now(); sender.waiting.empty() && next_allowed(sender) <= now) {
-        charge(sender, 1, now);
+    if (const TimePoint now = loop_.now(); line.waiting.empty() && line.next_allowed() <= now) {
+        charge(line, 1, now);
         serve_(request);
         return;
     }
     const auto is_repeat = [&](const Waiting& earlier) { return earlier.request.mad == request.mad; };
-    if (sender.waiting.size() >= most_waiting_per_port || std::ranges::any_of(sender.waiting, is_repeat)) {
+    if (line.waiting.size() >= most_waiting_per_port || std::ranges::any_of(line.waiting, is_repeat)) {
         count_as_dropped(port);
         return;
     }
     ++sender.load.delayed;
     sender.load.last_held_back = loop_.now();
-    sender.waiting.push_back({request, loop_.now()});
-    if (sender.waiting.size() == 1)
-        sender.next_turn = loop_.at(next_allowed(sender), [this, port] { serve_waiting(port); });
+    line.waiting.push_back({request, loop_.now()});
+    if (line.waiting.size() == 1)
+        line.next_turn = loop_.at(line.next_allowed(), [this, port, &line] { serve_waiting(port, line); });
 }
 
-void Turnstile::serve_waiting(Guid port) {
-    Sender& sender = senders_[port];
+void RateLimiter::serve_waiting(Guid port, Line& line) {
     for (std::size_t served = 0; served < most_served_in_a_turn; ++served) {
-        if (sender.waiting.empty() || next_allowed(sender) > loop_.now()) break;
-        const Waiting first = sender.waiting.front();
-        sender.waiting.pop_front();
+        if (line.waiting.empty() || line.next_allowed() > loop_.now()) break;
+        const Waiting first = line.waiting.front();
+        line.waiting.pop_front();
         if (loop_.now() > first.arrived + longest_wait_in_line) {
             count_as_dropped(port);
             continue;
         }
-        charge(port, 1);
+        charge(line, 1, loop_.now());
         serve_(first.request);
     }
-    if (sender.waiting.empty()) return;
-    sender.next_turn =
-        loop_.at(std::max(next_allowed(sender), loop_.now()), [this, port] { serve_waiting(port); });
+    if (line.waiting.empty()) return;
+    line.next_turn = loop_.at(std::max(line.next_allowed(), loop_.now()),
+                              [this, port, &line] { serve_waiting(port, line); });
 }
 
-void Turnstile::charge(Guid port, std::size_t requests) {
-    charge(senders_[port], requests, loop_.now());
+void RateLimiter::charge(Guid port, const wire::Mad& request, std::size_t requests) {
+    charge(senders_[port].line_for(request), requests, loop_.now());
 }
 
-void Turnstile::charge(Sender& sender, std::size_t requests, TimePoint now) const {
-    TimePoint& paid_until = sender.paid_until;
-    paid_until = std::min(std::max(paid_until, now) + cost_of_one_ * static_cast<Duration::rep>(requests),
-                          now + 1s + longest_debt);
+void RateLimiter::charge(Line& line, std::size_t requests, TimePoint now) const {
+    line.paid_until =
+        std::min(std::max(line.paid_until, now) + cost_of_one_ * static_cast<Duration::rep>(requests),
+                 now + 1s + longest_debt);
 }
 
-void Turnstile::count_as_dropped(Guid port) {
+void RateLimiter::count_as_dropped(Guid port) {
     PortLoad& load = senders_[port].load;
     ++load.dropped;
     load.last_held_back = loop_.now();
 }
 
-std::vector<PortLoad> Turnstile::loads() const {
+std::vector<PortLoad> RateLimiter::loads() const {
     std::vector<PortLoad> loads;
     loads.reserve(senders_.size());
     for (const auto& [port, sender] : senders_) loads.push_back(sender.load);

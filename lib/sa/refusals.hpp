@@ -23,6 +23,11 @@ struct Refusal {
     WallTime last_time;
 };
 
+struct QuotaRefusal {
+    std::string reason;
+    TimePoint time;
+};
+
 class Refusals {
 public:
     static constexpr std::size_t most_per_port = 8;  // of each kind; the latest stay
@@ -33,9 +38,14 @@ public:
                   std::string reason);
     // The same request has now been granted.
     void withdraw(Guid port, Refusal::Kind kind, Gid subject);
-    void forget(Guid port) { by_port_.erase(port); }
+    void note_quota(Guid port, std::string reason) { over_quota_[port] = {std::move(reason), loop_.now()}; }
+    void forget(Guid port) {
+        by_port_.erase(port);
+        over_quota_.erase(port);
+    }
 
-    std::vector<Refusal> all() const;  // the latest first
+    std::vector<Refusal> all() const;                                               // the latest first
+    const std::map<Guid, QuotaRefusal>& over_quota() const { return over_quota_; }  // the latest of each port
 
 private:
     void announce(const Request& request, const Refusal& refusal);
@@ -43,6 +53,7 @@ private:
     const EventLoop& loop_;
     Events& events_;
     std::map<Guid, std::vector<Refusal>> by_port_;  // the latest last
+    std::map<Guid, QuotaRefusal> over_quota_;
     TimePoint minute_began_;
     unsigned events_this_minute_ = 0;
 };

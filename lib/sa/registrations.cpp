@@ -87,8 +87,10 @@ Answer register_service(Registry& registry, const Request& request) {
     if (registry.services.is_reserved_against(record) ||
         (earlier != nullptr && is_locked_against(*earlier, record)))
         return {Status::denied};
-    if (earlier == nullptr && registry.services.count_of(*owner) >= registry.quotas.services_per_port)
+    if (earlier == nullptr && registry.services.count_of(*owner) >= registry.quotas.services_per_port) {
+        registry.refusals.note_quota(*owner, "it has reached sa.services_per_port");
         return {Status::no_resources};
+    }
     registry.services.put(record, *owner);
     return Answer::of(as_shown_to(request, record));
 }
@@ -129,6 +131,7 @@ Answer subscribe(Registry& registry, const Request& request) {
         return {Status::invalid_request};
     } else if (!exists && registry.subscriptions.of(port).size() >= registry.quotas.subscriptions_per_port &&
                !registry.subscriptions.erase_a_silent_one(port)) {
+        registry.refusals.note_quota(port, "it has reached sa.subscriptions_per_port");
         return {Status::no_resources};
     } else {
         registry.subscriptions.put(port, {info, request.is_trusted});

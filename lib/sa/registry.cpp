@@ -9,6 +9,7 @@ namespace {
 
 // A port behind a switch that went silent may be running, and would not know to register again.
 constexpr Duration longest_absence = 1h;
+constexpr Duration time_to_renew = 5min;  // IPoIB waits up to 16 s between tries
 constexpr Duration pause_before_telling = 1ms;
 
 std::size_t mlid_capacity(const fabric::Snapshot& snapshot) {
@@ -74,7 +75,11 @@ void Registry::take_over() {
 
 void Registry::follow(View view, const PolicyPtr& policy) {
     const View before = std::exchange(view_, std::move(view));
-    if (!view_.snapshot) return;
+    if (!view_.snapshot) {
+        // The renewals go to another master.
+        reregistered_at_.clear();
+        return;
+    }
     const bool fabric_changed = !before.snapshot || before.snapshot->fabric != view_.snapshot->fabric;
     if (fabric_changed) {
         groups.mlids().set_capacity(mlid_capacity(*view_.snapshot));
@@ -107,6 +112,25 @@ void Registry::forget(const std::vector<Guid>& ports) {
         given_up_.erase(port);
     }
     tell_subnet();
+}
+
+void Registry::await_renewals(const std::vector<Guid>& ports, TimePoint since) {
+    for (const Guid port : ports) reregistered_at_[port] = since;
+    if (!renewal_check_.is_pending()) check_renewals();
+}
+
+bool Registry::expire_unrenewed_joins(Guid port) {
+    const auto awaited = reregistered_at_.extract(port);
+    if (awaited) groups.forget_joins_before(port, awaited.mapped());
+    return !awaited.empty();
+}
+
+void Registry::check_renewals() {
+    for (const auto& [port, since] : std::map{reregistered_at_}) {
+        if (loop_.now() >= since + time_to_renew) expire_unrenewed_joins(port);
+    }
+    if (!reregistered_at_.empty())
+        renewal_check_ = loop_.after(time_to_renew / 10, [this] { check_renewals(); });
 }
 
 void Registry::forget_everything() {

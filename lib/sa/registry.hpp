@@ -42,10 +42,15 @@ public:
     void follow(View view, const PolicyPtr& policy);
     void forget(const std::vector<Guid>& ports);
     void forget_everything();
+    // Linux forgets its joins at ClientReregister, and sends no leave. What these ports do not join again
+    // expires.
+    void await_renewals(const std::vector<Guid>& ports, TimePoint since);
+    bool expire_unrenewed_joins(Guid port);  // at once; false if none are awaited
     // A standby keeps its master's rows in the journal alone, and brings them to life when it takes over.
     void adopt(const store::RegistrationChanges& changes, bool is_whole);
     void take_over();
 
+    TimePoint now() const { return loop_.now(); }
     const View& view() const { return view_; }  // it has no snapshot unless this manager is master
     std::set<Guid> owners() const;              // the ports that have registered anything
     std::vector<Problem> problems() const;
@@ -71,17 +76,20 @@ private:
     void report_ports(const View& before);
     void note_absentees();
     void welcome_back();
+    void check_renewals();
     void tell_subnet_soon();
     void tell_subnet();
 
     PolicyPtr followed_policy_;
     std::vector<Gid> without_mlid_;
     std::map<Guid, TimePoint> absent_since_;
+    std::map<Guid, TimePoint> reregistered_at_;
     std::set<Guid> given_up_;  // absent for so long that they were forgotten, though they may be running
     bool aliases_changed_ = false;
     bool holds_copy_ = false;
     Timer telling_;
     Timer absence_check_;
+    Timer renewal_check_;
 };
 
 }  // namespace weft::sa

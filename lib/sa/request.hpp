@@ -1,6 +1,7 @@
 // A request whose sender is known, and the answer that a handler gives to it.
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <vector>
 
@@ -51,6 +52,8 @@ struct Request {
 // The records of an answer, as they will go out.
 class Table {
 public:
+    static constexpr std::size_t largest = std::size_t{64} << 20;  // bytes
+
     Table() = default;
     // It takes the records that match the request in these components.
     template <wire::Record Record>
@@ -75,9 +78,17 @@ public:
         append(bytes_of(record), Record::record_size);
     }
 
-    wire::ConstBytes bytes() const { return bytes_; }
+    wire::ConstBytes bytes() const {
+        return wire::ConstBytes{message_}.subspan(std::min(message_.size(), wire::record_offset));
+    }
+    // The records behind this MAD's headers. To copy a large table would hold up other requests.
+    wire::ConstBytes as_message(const wire::Mad& start) {
+        message_.resize(wire::record_offset + bytes().size());
+        std::copy_n(start.bytes.begin(), wire::record_offset, message_.begin());
+        return message_;
+    }
     std::size_t record_size() const { return record_size_; }
-    std::size_t size() const { return record_size_ == 0 ? 0 : bytes_.size() / record_size_; }
+    std::size_t size() const { return record_size_ == 0 ? 0 : bytes().size() / record_size_; }
 
     // In records looked at, which is what a request costs its sender.
     std::size_t effort() const { return effort_; }
@@ -86,13 +97,17 @@ public:
 private:
     void append(const RecordBytes& record, std::size_t size) {
         record_size_ = size;
-        bytes_.insert(bytes_.end(), record.data(), record.data() + size);
+        constexpr std::size_t quick_to_copy = std::size_t{1} << 20;
+        if (message_.empty()) message_.resize(wire::record_offset);
+        // Pages that are never written cost nothing.
+        if (message_.size() > quick_to_copy) message_.reserve(largest + quick_to_copy);
+        message_.insert(message_.end(), record.data(), record.data() + size);
     }
 
     Matcher matcher_;
     std::size_t record_size_ = 0;
     std::size_t effort_ = 0;
-    std::vector<std::uint8_t> bytes_;
+    std::vector<std::uint8_t> message_;
 };
 
 // A search is made in small steps, so that other requests are served between those of a long one.

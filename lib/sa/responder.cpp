@@ -10,7 +10,7 @@ using wire::Status;
 
 constexpr std::size_t effort_of_a_slice = 500;  // well under a millisecond
 constexpr std::size_t most_steps = 8'000'000;
-constexpr std::size_t largest_table = std::size_t{64} << 20;  // bytes
+constexpr std::size_t largest_table = Table::largest;
 constexpr std::size_t most_bytes_built = 4 * largest_table;
 constexpr std::size_t always_affordable = std::size_t{1} << 20;  // bytes
 constexpr Duration longest_job = 20s;
@@ -78,7 +78,7 @@ void Responder::answer_query(Request request, Answer answer) {
     const Guid port = job.request.caller_guid();
     std::list<Job>& jobs = long_jobs_[port];
     if (jobs.size() >= most_long_jobs_per_port) {
-        turnstile_.count_as_dropped(port);
+        rate_limiter_.count_as_dropped(port);
         return;
     }
     bytes_built_ += job.answer.table.bytes().size();
@@ -142,10 +142,11 @@ void Responder::drop_long_jobs() {
 void Responder::charge(Job& job) {
     const std::size_t effort = job.answer.table.effort();
     if (effort > job.effort_charged)
-        turnstile_.charge(job.request.caller_guid(), effort - std::exchange(job.effort_charged, effort));
+        rate_limiter_.charge(job.request.caller_guid(), job.request.packet.mad,
+                             effort - std::exchange(job.effort_charged, effort));
 }
 
-void Responder::send(const Job& job) {
+void Responder::send(Job& job) {
     const Request& request = job.request;
     const Answer& answer = job.answer;
     const wire::Mad response = response_for(request, answer);
@@ -153,11 +154,8 @@ void Responder::send(const Job& job) {
         dispatcher_.respond({request.packet.peer, response});
         return;
     }
-    std::vector<std::uint8_t> message(wire::record_offset + answer.table.bytes().size());
-    std::copy_n(response.bytes.begin(), wire::record_offset, message.begin());
-    std::ranges::copy(answer.table.bytes(), message.begin() + wire::record_offset);
     // This fails for a repeated request, while the first answer is still going out.
-    std::ignore = dispatcher_.respond_with_table(request.packet.peer, message);
+    std::ignore = dispatcher_.respond_with_table(request.packet.peer, job.answer.table.as_message(response));
 }
 
 void Responder::answer_change(const Request& request, const Answer& answer) {

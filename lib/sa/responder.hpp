@@ -9,15 +9,15 @@
 #include "base/turns.hpp"
 #include "mad/dispatcher.hpp"
 #include "sa/journal.hpp"
+#include "sa/rate_limiter.hpp"
 #include "sa/request.hpp"
-#include "sa/turnstile.hpp"
 
 namespace weft::sa {
 
 class Responder {
 public:
-    Responder(EventLoop& loop, mad::Dispatcher& dispatcher, Turnstile& turnstile, Journal& journal)
-        : loop_(loop), dispatcher_(dispatcher), turnstile_(turnstile), journal_(journal) {}
+    Responder(EventLoop& loop, mad::Dispatcher& dispatcher, RateLimiter& rate_limiter, Journal& journal)
+        : loop_(loop), dispatcher_(dispatcher), rate_limiter_(rate_limiter), journal_(journal) {}
 
     void answer_query(Request request, Answer answer);
     void answer_change(const Request& request, const Answer& answer);
@@ -44,12 +44,12 @@ private:
     void take_next_turn();
     Task<> ask_devices(Guid port);
     void charge(Job& job);
-    void send(const Job& job);
+    void send(Job& job);
     Task<> send_when_saved(mad::Packet response);
 
     EventLoop& loop_;
     mad::Dispatcher& dispatcher_;
-    Turnstile& turnstile_;
+    RateLimiter& rate_limiter_;
     Journal& journal_;
     std::map<Guid, std::list<Job>> long_jobs_;  // the first of each port is under way
     std::deque<Guid> turns_;

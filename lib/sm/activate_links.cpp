@@ -3,7 +3,7 @@
 #include <map>
 
 #include "base/task_group.hpp"
-#include "sm/writing.hpp"
+#include "sm/port_info_fallback.hpp"
 
 namespace weft::sm {
 namespace {
@@ -30,11 +30,7 @@ Task<bool> advance(Writing& writing, PortIndex port, PortState state) {
     const PortRecord& record = writing.record_of(port);
     if (record.state() >= state) co_return true;
     if (!record.is_up()) co_return false;
-    const PortId id = writing.fabric().id_of(port);
-    const wire::PortInfo wanted = planned_port_info(writing, port, state);
-    const Result<> written = co_await writing.access.write_port(id, wanted);
-    // A Set that is sent again is refused if the first one worked, and a port in Armed may go on by itself.
-    if (!written && written.error().code == ErrorCode::refused) co_await writing.access.read_port(id);
+    const Result<> written = co_await set_planned_port_info(writing, port, state);
     if (record.state() >= state) co_return true;
 
     writing.check(port,
@@ -83,8 +79,28 @@ std::optional<Guid> switch_to_vouch_for(const Writing& writing, PortIndex port) 
 Task<> ask_for_changes(Writing& writing, Guid node, bool& is_unchanged) {
     Device& device = writing.access.inventory()[node];
     const Result<> read = co_await writing.access.read_switch(node);
-    is_unchanged = read && !device.switch_info->port_state_changed;
+    is_unchanged =
+        read && (!device.switch_info->port_state_changed || device.workarounds.has(Workaround::change_flag));
     if (!is_unchanged) device.stale = writing.met_change = true;
+}
+
+// In place of a flag that will not clear: the same two nodes hold the same keys, now that the link is Armed.
+Task<> read_link_again(Writing& writing, PortIndex port, Guid voucher, std::set<PortIndex>& changed) {
+    const fabric::Fabric& fabric = writing.fabric();
+    std::array ends = ends_of(writing, port);
+    if (fabric.node_of(ends[0]).guid != voucher) std::swap(ends[0], ends[1]);
+    const auto identity =
+        co_await writing.access.identify_far_end(fabric.id_of(ends[0]), mad::Patience::usual);
+    bool is_unchanged = identity && identity->port_guid == fabric[ends[1]].guid;
+    for (const PortIndex end : ends) {
+        if (!is_unchanged || !writing.plan.isolates) break;
+        writing.record_of(end).keys.clear();
+        std::ignore = co_await writing.access.read_unknown_keys(fabric.id_of(end));
+        is_unchanged = has_planned_keys(writing, end);
+    }
+    if (is_unchanged) co_return;
+    changed.insert(port);
+    writing.access.inventory()[voucher].stale = writing.met_change = true;
 }
 
 // Each by one of its ends.
@@ -168,9 +184,23 @@ Task<> activate_host_links(Writing& writing) {
     std::erase_if(ports,
                   [&](PortIndex port) { return vouchers.contains(port) && !is_unchanged[vouchers[port]]; });
 
+    std::vector<PortIndex> unvouched;
+    std::ranges::copy_if(ports, std::back_inserter(unvouched), [&](PortIndex port) {
+        return vouchers.contains(port) &&
+               writing.access.inventory()[vouchers[port]].switch_info->port_state_changed;
+    });
+    std::set<PortIndex> changed;
+    const auto read = [&](PortIndex port) { return read_link_again(writing, port, vouchers[port], changed); };
+    co_await for_each_concurrently(unvouched, task_width, read);
+    std::erase_if(ports, [&](PortIndex port) { return changed.contains(port); });
+
     co_await advance_links(writing, ports, PortState::active);
     for (const PortIndex port : ports) {
-        for (const PortIndex end : ends_of(writing, port)) writing.record_of(end).note_proven();
+        for (const PortIndex end : ends_of(writing, port)) {
+            writing.record_of(end).note_proven();
+            if (writing.fabric()[end].is_end_port())
+                writing.activated_hosts.push_back(writing.fabric().id_of(end));
+        }
     }
 }
 

@@ -44,12 +44,10 @@ Task<Result<>> settle_guid_block(DeviceAccess& access, PortId id, std::size_t bl
     // A running port is read before it is written, so that a restart sends no Set.
     if (port.is_active() && (block >= port.guids.size() || !port.guids[block]))
         outcome = co_await access.exchange_guid_block(id, block, std::nullopt);
-    if (outcome && !holds_guids(port, block, wanted))
+    if ((outcome || is_refusal(outcome)) && !holds_guids(port, block, wanted))
         outcome = co_await access.exchange_guid_block(id, block, wanted);
 
-    const bool answered = outcome || outcome.error().code == ErrorCode::refused ||
-                          outcome.error().code == ErrorCode::unsupported;
-    if (!answered) co_return outcome;
+    if (!outcome && !is_refusal(outcome)) co_return outcome;
     if (!holds_guids(port, block, wanted)) port.refused_guids[block] = wanted;
     co_return Result<>{};
 }

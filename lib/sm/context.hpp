@@ -54,6 +54,9 @@ struct Listeners {
     std::function<void(const wire::Mad& trap)> on_trap = [](const wire::Mad& /*trap*/) {};
     // No port has been activated yet, and the same sweep uses what the listener sets.
     std::function<void(const std::vector<Guid>& ports)> on_new_ports = [](const auto& /*ports*/) {};
+    // They have taken ClientReregister since then, and have forgotten what they had joined before.
+    std::function<void(const std::vector<Guid>& ports, TimePoint since)> on_reregistration =
+        [](const auto& /*ports*/, TimePoint /*since*/) {};
     std::function<void(Guid standby)> on_better_standby = [](Guid /*standby*/) {};
 };
 

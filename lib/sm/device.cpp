@@ -91,7 +91,8 @@ bool Device::has_idle_port0() const {
 }
 
 bool Device::has_multicast_top() const {
-    return switch_info && capabilities_of(PortNumber{0}).has(wire::Capability::multicast_top);
+    return switch_info && capabilities_of(PortNumber{0}).has(wire::Capability::multicast_top) &&
+           !workarounds.has(Workaround::mft_top);
 }
 
 bool Device::uses_multicast_top() const {

@@ -5,16 +5,19 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
 #include "base/clock.hpp"
 #include "fabric/fabric.hpp"
 #include "fabric/pkey_table.hpp"
+#include "mad/pace.hpp"
 #include "sm/held_routes.hpp"
 #include "sm/multicast_record.hpp"
 #include "sm/port_lanes.hpp"
 #include "sm/port_settings.hpp"
+#include "sm/workarounds.hpp"
 #include "wire/smp.hpp"
 
 namespace weft::sm {
@@ -66,6 +69,7 @@ struct PortRecord {
     std::uint8_t restarts = 0;  // of the host's link, since it was last Active
 
     ConfirmedBlocks<wire::PKeyBlock> keys;
+    PassNumber keys_refused_in;
     std::optional<AcknowledgedSettings> acknowledged;
     ConfirmedLanes lanes;
     ConfirmedBlocks<wire::GuidBlock> guids;
@@ -98,11 +102,17 @@ struct Way {
     std::optional<Guid> previous;  // the relay before it
 };
 
+using RequestKind = std::tuple<wire::AttributeId, wire::Method, PortNumber>;
+
 struct Device {
     wire::NodeInfo info;
     wire::NodeDescription raw_description;
     std::string description;        // the same, as text
     std::vector<PortRecord> ports;  // by number; entry 0 is unused except on a switch
+
+    mad::Pace pace;
+    std::set<RequestKind> ignored_requests;  // it drops these, and answers others
+    Workarounds workarounds;
 
     // For relays only.
     std::optional<Way> way;
@@ -132,7 +142,9 @@ struct Device {
     bool holds_keys(PortNumber number, const fabric::PKeyTable& table) const;  // and all of them are known
 
     // A switch that some manager has set up since it booted. Any other has an empty multicast table.
-    bool has_routes() const { return switch_info && switch_info->linear_top != Lid{}; }
+    bool has_routes() const {
+        return switch_info && (switch_info->linear_top != Lid{} || workarounds.has(Workaround::lft_top));
+    }
     // An enhanced one, which has its address and has yet to become Active.
     bool has_idle_port0() const;
     std::size_t multicast_positions() const { return fabric::positions_for(info.port_count); }

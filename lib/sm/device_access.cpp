@@ -1,3 +1,4 @@
+// DeviceAccess for SwitchInfo and the tables.
 #include "sm/device_access.hpp"
 
 #include "sm/link_doubts.hpp"
@@ -5,44 +6,44 @@
 namespace weft::sm {
 namespace {
 
+using wire::SwitchInfo;
+
 PortId management_port_of(Guid switch_guid) {
     return {switch_guid, PortNumber{0}};
 }
 
-Failure fail_as_unreachable() {
-    return fail(ErrorCode::unavailable, "no way to it is left");
+// Writing a 1 clears the flag, so echoing a Get could erase a change that nobody has looked at.
+SwitchInfo as_unchanged(SwitchInfo read) {
+    read.port_state_changed = false;
+    return read;
 }
 
-Failure fail_as_locked() {
-    return fail(ErrorCode::permission_denied, "its M_Key is not known");
+// Some Mellanox switches boot with 0xffff, which OpenSM reads as 0 too.
+SwitchInfo with_valid_top(Device& device, SwitchInfo shown) {
+    if (shown.linear_top <= last_unicast_lid) return shown;
+    device.workarounds.note(Workaround::invalid_lft_top, {},
+                            fmt::format("it showed {:#x}", shown.linear_top.value()));
+    shown.linear_top = {};
+    return shown;
 }
 
 }  // namespace
 
-std::optional<mad::Target> DeviceAccess::target_to_set(PortId id, wire::AttributeId attribute) const {
-    std::optional<mad::Target> target = inventory_.target_of(id);
-    if (!target || permit_ == nullptr) return std::nullopt;
-    // No other switch takes a Set with this one's M_Key, and a trunk gives no host anything.
-    const bool is_keyed_trunk = target->m_key != 0 && inventory_[id.node].is_switch() &&
-                                inventory_[id].far.peer && inventory_[id].far.is_switch &&
-                                inventory_[id].state() < wire::PortState::active;
-    const bool bears_on_access =
-        attribute == wire::PKeyBlock::id || (attribute == wire::PortInfo::id && !is_keyed_trunk);
-    target->condition = bears_on_access ? permit_->for_set_through(target->gate) : permit_->for_any_set();
-    return target;
+// The answer to a Set may be an error, or show the old value, though the Set was carried out.
+template <class Attribute>
+Task<Result<Attribute>> DeviceAccess::set_and_confirm(PortId id, std::uint32_t modifier, Attribute value) {
+    const Result<Attribute> answer = co_await requester_.set(id, modifier, value);
+    if (answer ? *answer == value : !is_refusal(answer)) co_return answer;
+    const Result<Attribute> shown = co_await requester_.get<Attribute>(id, modifier);
+    if (shown != value) co_return shown&& answer ? shown : answer;
+    inventory_[id.node].workarounds.note(Workaround::set_answer, {},
+                                         answer ? "it showed another value" : answer.error().message);
+    co_return shown;
 }
 
 template <class Attribute>
 Task<Result<Attribute>> DeviceAccess::ask(PortId id, std::uint32_t modifier, std::optional<Attribute> value) {
-    std::optional<mad::Target> target = value ? target_to_set(id, Attribute::id) : inventory_.target_of(id);
-    if (!target) co_return fail_as_unreachable();
-    if (value && inventory_[id.node].end_port_of(id.number).is_locked()) co_return fail_as_locked();
-    if (permit_ == nullptr) target->m_key = 0;
-    Task<Result<Attribute>> exchange = value ? smp_.set(*target, modifier, *value, patience_)
-                                             : smp_.get<Attribute>(*target, modifier, patience_);
-    Result<Attribute> answer = co_await exchange;
-    if (!answer && answer.error().code == ErrorCode::timeout) inventory_.note_silence(id);
-    co_return answer;
+    return value ? set_and_confirm(id, modifier, *value) : requester_.get<Attribute>(id, modifier);
 }
 
 template <class Block>
@@ -56,205 +57,80 @@ Task<Result<>> DeviceAccess::exchange_block(PortId id, ConfirmedBlocks<Block>& b
     co_return Result<>{};
 }
 
-Task<Result<wire::NodeInfo>> DeviceAccess::identify_local_port() {
-    return smp_.get<wire::NodeInfo>(mad::Target{});
-}
-
-Task<Result<wire::NodeInfo>> DeviceAccess::identify_far_end(PortId id, mad::Patience patience) {
-    const std::optional<mad::Target> relay = inventory_.target_of(id);
-    if (!relay) co_return fail_as_unreachable();
-    const std::optional<wire::DirectedRoute> route = relay->route.then(id.number);
-    if (!route) co_return fail(ErrorCode::limit_exceeded, "more than {} hops away", wire::most_hops);
-    const mad::Target target{*route, id.node};
-    co_return co_await smp_.get<wire::NodeInfo>(target, 0, patience);
-}
-
-Task<Result<>> DeviceAccess::confirm_way_to(Guid relay) {
-    if (relay == inventory_.local_port()->node) co_return Result<>{};
-    const auto answer = co_await ask<wire::NodeInfo>(management_port_of(relay), 0);
-    if (!answer) co_return fail(answer.error());
-    if (answer->node_guid == relay) co_return Result<>{};
-    inventory_.note_silence(management_port_of(relay));
-    inventory_.distrust();
-    co_return fail(ErrorCode::unavailable, "a cable on the way to it has been moved");
-}
-
-Task<Result<>> DeviceAccess::read_description(PortId id) {
-    const auto description = co_await ask<wire::NodeDescription>(id, 0);
-    if (!description) co_return fail(description.error());
-    inventory_[id.node].describe(*description);
-    co_return Result<>{};
-}
-
-// A name can grant keys for good, so it must not be that of a host which has just taken this one's cable.
-Task<Result<>> DeviceAccess::read_host_port(PortId id) {
-    const auto description = co_await ask<wire::NodeDescription>(id, 0);
-    if (!description) co_return fail(description.error());
-    const Result<> read = co_await read_port(id);
-    if (!read) co_return read;
-    if (!inventory_[id].is_active() && *description != inventory_[id.node].raw_description) {
-        const auto identity = co_await ask<wire::NodeInfo>(id, 0);
-        if (!identity) co_return fail(identity.error());
-        if (identity->node_guid != id.node) {
-            if (const auto relay = inventory_[id].far.peer)
-                doubt_link(inventory_, *relay, Probe::from_this_end);
-            co_return fail(ErrorCode::unavailable, "another node has taken its cable");
-        }
-    }
-    inventory_[id.node].describe(*description);
-    co_return Result<>{};
-}
-
-std::uint32_t DeviceAccess::port_modifier(PortId id) const {
-    const bool capable =
-        inventory_[id.node].capabilities_of(id.number).has(wire::Capability::extended_speeds);
-    return id.number.value() | (capable ? wire::PortInfo::knows_extended_speeds : 0);
-}
-
-Task<Result<>> DeviceAccess::read_port(PortId id) {
-    const std::uint32_t modifier = port_modifier(id);
-    Result<wire::PortInfo> info = co_await ask<wire::PortInfo>(id, modifier);
-    // Only now is it known that a host has extended speeds, and some show them only when asked to.
-    if (info && id.number != PortNumber{0} && modifier == id.number.value() &&
-        !inventory_[id.node].is_switch() && info->capabilities.has(wire::Capability::extended_speeds) &&
-        info->extended_speed_active == 0) {
-        info = co_await ask<wire::PortInfo>(id, modifier | wire::PortInfo::knows_extended_speeds);
-    }
-    if (!info) co_return fail(info.error());
-
-    const bool was_active = inventory_[id].is_active();
-    absorb_reading(inventory_, id, *info);
-    if (inventory_[id].is_up() && !(was_active && inventory_[id].is_active()))
-        co_await tell_fdr10_from_qdr(id);
-    co_return Result<>{};
-}
-
-Task<> DeviceAccess::tell_fdr10_from_qdr(PortId id) {
-    const Device& device = inventory_[id.node];
-    const std::optional<mad::Target> target = inventory_.target_of(id);
-    inventory_[id].runs_fdr10 = false;
-    if (!target || id.number == PortNumber{0} || device.info.vendor_id != wire::MellanoxPortInfo::vendor ||
-        active_rate(*device[id.number].info, device.capabilities_of(id.number)).speed != wire::Speed::qdr) {
-        co_return;
-    }
-    // Devices older than FDR10 refuse the attribute, and are QDR.
-    const auto vendor_info = co_await smp_.get<wire::MellanoxPortInfo>(*target, id.number.value());
-    inventory_[id].runs_fdr10 = vendor_info && vendor_info->fdr10_active;
-}
-
-Task<Result<>> DeviceAccess::write_port(PortId id, wire::PortInfo wanted) {
-    const bool changes_m_key = inventory_[id].info && wanted.m_key != inventory_[id].info->m_key;
-    Task<Result<wire::PortInfo>> exchange =
-        changes_m_key ? change_m_key(id, wanted) : ask<wire::PortInfo>(id, port_modifier(id), wanted);
-    Result<wire::PortInfo> answer = co_await exchange;
-    PortRecord& port = inventory_[id];
-    if (!answer) {
-        // Even a Set that was refused may have applied its other fields.
-        port.acknowledged.reset();
-        port.read_in = {};
-        co_return fail(answer.error());
-    }
-    // An agent may hide even the key that it has just been given.
-    if (answer->m_key == 0 && answer->m_key_protection == hidden_m_key) answer->m_key = wanted.m_key;
-    port.info = *answer;
-    port.read_in = inventory_.pass();
-    if (wanted.client_reregister) port.must_reregister = false;
-    port.acknowledged = {PortSettings::of(wanted), PortSettings::of(*answer)};
-    co_return Result<>{};
-}
-
-// A port without a key takes any, so a Set that gives one or removes it can be repeated. One that replaces a
-// key cannot: if only its answer was lost, the repeat is a violation.
-Task<Result<wire::PortInfo>> DeviceAccess::change_m_key(PortId id, wire::PortInfo wanted) {
-    inventory_.note_m_key();
-    std::optional<mad::Target> target = target_to_set(id, wire::PortInfo::id);
-    if (!target) co_return fail_as_unreachable();
-    if (inventory_[id].is_locked()) co_return fail_as_locked();
-    const mad::Patience patience =
-        target->m_key != 0 && wanted.m_key != 0 ? mad::Patience::lenient : patience_;
-    if (target->m_key == 0) target->m_key = wanted.m_key;
-    if (!inventory_.relays(id)) inventory_[*inventory_[id].far.peer].m_key_in_doubt = wanted.m_key;
-    const Result<wire::PortInfo> answer = co_await smp_.set(*target, port_modifier(id), wanted, patience);
-    if (answer || !inventory_[id].info) co_return answer;
-    // It may hold either key now, so it counts as locked until it shows which.
-    MKey{.level = hidden_m_key}.put_in(*inventory_[id].info);
-    inventory_.note_silence(id);
-    co_return answer;
-}
-
-Task<Result<>> DeviceAccess::try_m_key(PortId id, std::uint64_t m_key) {
-    std::optional<mad::Target> target = inventory_.target_of(id);
-    if (!target) co_return fail_as_unreachable();
-    target->m_key = m_key;
-    const Result<wire::PortInfo> shown = co_await smp_.get<wire::PortInfo>(*target, port_modifier(id));
-    if (!shown) {
-        inventory_.note_silence(id);
-        co_return fail(shown.error());
-    }
-    MKey{shown->m_key, shown->m_key_protection, shown->m_key_lease_seconds}.put_in(*inventory_[id].info);
-    co_return Result<>{};
-}
-
-Task<> DeviceAccess::start_m_key_lease(PortId id) {
-    const std::optional<mad::Target> target = target_to_set(id, wire::PortInfo::id);
-    if (!target) co_return;
-    wire::PortInfo wanted = as_unchanged(*inventory_[id].info);
-    MKey{}.put_in(wanted);
-    const Result<wire::PortInfo> answer =
-        co_await smp_.set(*target, port_modifier(id), wanted, mad::Patience::brief);
-    // Any answer shows that it had a level but no key.
-    if (answer || answer.error().code == ErrorCode::refused) MKey{}.put_in(*inventory_[id].info);
-}
-
-Task<> DeviceAccess::write_port_blindly(PortId id, wire::PortInfo wanted) {
-    const std::optional<mad::Target> target = target_to_set(id, wire::PortInfo::id);
-    if (target) co_await smp_.set(*target, port_modifier(id), wanted, mad::Patience::brief);
-}
-
 Task<Result<>> DeviceAccess::read_switch(Guid node) {
-    const auto info = co_await ask<wire::SwitchInfo>(management_port_of(node), 0);
+    const auto info = co_await requester_.get<SwitchInfo>(management_port_of(node));
     if (!info) co_return fail(info.error());
-    absorb_reading(inventory_[node], *info);
+    // It could forward nothing, and what else it says cannot be believed. OpenSM leaves it out too.
+    if (info->linear_capacity == 0) co_return fail(ErrorCode::refused, "its SwitchInfo shows no LFT");
+    absorb_reading(inventory_[node], with_valid_top(inventory_[node], *info));
+    co_return Result<>{};
+}
+
+// It succeeds if the field has the expected value afterwards, whatever the answer said.
+template <class Field>
+Task<Result<>> DeviceAccess::write_switch(Guid node, SwitchInfo wanted, Field SwitchInfo::* field,
+                                          Field expected) {
+    Device& device = inventory_[node];
+    const Result<SwitchInfo> answer = co_await requester_.set(management_port_of(node), 0, wanted);
+    if (!answer && !is_refusal(answer)) co_return fail(answer.error());
+    Result<SwitchInfo> shown = answer;
+    if (!answer || (*answer).*field != expected)
+        shown = co_await requester_.get<SwitchInfo>(management_port_of(node));
+    if (!shown) co_return fail(ErrorCode::timeout, "{}", shown.error().message);
+
+    const SwitchInfo now = with_valid_top(device, *shown);
+    if (now.linear_top == wanted.linear_top) device.switch_info->linear_top = now.linear_top;
+    absorb_reading(device, now);
+    if (now.*field != expected)
+        co_return answer ? fail(ErrorCode::refused, "Set(SwitchInfo) had no effect") : fail(answer.error());
+    if (!answer) device.workarounds.note(Workaround::set_answer, {}, answer.error().message);
     co_return Result<>{};
 }
 
 Task<Result<>> DeviceAccess::clear_change_flag(Guid node) {
-    return write_switch(node, *inventory_[node].switch_info, true);
+    constexpr unsigned most_tries = 3;  // a link may just have changed again
+    Device& device = inventory_[node];
+    const bool is_known_to_stick = device.workarounds.has(Workaround::change_flag);
+    for (unsigned tries = 1;; ++tries) {
+        SwitchInfo wanted = *device.switch_info;
+        wanted.port_state_changed = true;
+        const Result<> cleared = co_await write_switch(node, wanted, &SwitchInfo::port_state_changed, false);
+        if (cleared) device.workarounds.forget(Workaround::change_flag);
+        if (!is_refusal(cleared)) co_return cleared;
+        if (tries < most_tries && !is_known_to_stick) continue;
+        device.workarounds.note(Workaround::change_flag, {}, cleared.error().message);
+        co_return Result<>{};
+    }
 }
 
 Task<Result<>> DeviceAccess::write_forwarding_top(Guid node, Lid top) {
     Device& device = inventory_[node];
-    wire::SwitchInfo wanted = *device.switch_info;
-    wanted.linear_top = top;
-    // After this Set nothing shows any more that the switch is fresh from a reboot, unless it has a top.
+    // After this Set nothing shows any more that the switch is fresh from a reboot.
     if (!device.has_routes()) {
         device.multicast = {.blocks = std::move(device.multicast.blocks),
                             .rest_is_empty = true,
                             .in_use = device.multicast.in_use};
-        if (device.has_multicast_top()) wanted.multicast_top = device.multicast_top_for(0);
     }
-    return write_switch(node, wanted, false);
+    SwitchInfo plain = as_unchanged(*device.switch_info);
+    plain.linear_top = top;
+    SwitchInfo wanted = plain;
+    if (!device.workarounds.has(Workaround::packet_life)) wanted.packet_life = switch_packet_life;
+    const Result<> written = co_await write_switch(node, wanted, &SwitchInfo::linear_top, top);
+    if (!is_refusal(written) || wanted == plain) co_return written;
+    const Result<> written_alone = co_await write_switch(node, plain, &SwitchInfo::linear_top, top);
+    if (written_alone) device.workarounds.note(Workaround::packet_life, {}, written.error().message);
+    co_return written_alone;
 }
 
+// Some switches advertise MulticastFDBTop and refuse it (OpenSM's 8a9021d1), so it has a Set of its own.
 Task<Result<>> DeviceAccess::write_multicast_top(Guid node, std::size_t blocks) {
-    const Device& device = inventory_[node];
-    wire::SwitchInfo wanted = *device.switch_info;
+    Device& device = inventory_[node];
+    SwitchInfo wanted = as_unchanged(*device.switch_info);
     wanted.multicast_top = device.multicast_top_for(blocks);
-    const Result<> written = co_await write_switch(node, wanted, false);
-    if (written && device.uses_multicast_top() && device.switch_info->multicast_top < wanted.multicast_top)
-        co_return fail(ErrorCode::refused, "it did not keep the top of its multicast table");
-    co_return written;
-}
-
-Task<Result<>> DeviceAccess::write_switch(Guid node, wire::SwitchInfo wanted, bool clear_change_flag) {
-    wanted.packet_life = switch_packet_life;
-    // Writing a 1 clears the flag, so echoing a Get could erase a change that nobody has looked at.
-    wanted.port_state_changed = clear_change_flag;
-    const auto answer = co_await ask<wire::SwitchInfo>(management_port_of(node), 0, wanted);
-    // Even a Set that was refused may have been applied.
-    if (!answer && answer.error().code != ErrorCode::timeout) std::ignore = co_await read_switch(node);
-    if (!answer) co_return fail(answer.error());
-    inventory_[node].switch_info = *answer;
+    const Result<> written =
+        co_await write_switch(node, wanted, &SwitchInfo::multicast_top, wanted.multicast_top);
+    if (!is_refusal(written)) co_return written;
+    device.workarounds.note(Workaround::mft_top, {}, written.error().message);
     co_return Result<>{};
 }
 
@@ -263,12 +139,18 @@ std::uint32_t DeviceAccess::key_modifier(PortId id, std::size_t block) const {
 }
 
 Task<Result<>> DeviceAccess::read_unknown_keys(PortId id) {
-    ConfirmedBlocks<wire::PKeyBlock>& blocks = inventory_[id].keys;
-    blocks.resize(inventory_[id.node].pkey_block_count(id.number));
+    Device& device = inventory_[id.node];
+    ConfirmedBlocks<wire::PKeyBlock>& blocks = device[id.number].keys;
+    blocks.resize(device.pkey_block_count(id.number));
     for (std::size_t block = 0; block < blocks.size(); ++block) {
         if (blocks[block]) continue;
         const Result<> read = co_await exchange_block(id, blocks, block, key_modifier(id, block));
+        if (is_refusal(read)) {
+            device.workarounds.note(Workaround::pkey_read, id.number, read.error().message);
+            device[id.number].keys_refused_in = inventory_.pass();
+        }
         if (!read) co_return read;
+        if (block + 1 == blocks.size()) device.workarounds.forget(Workaround::pkey_read, id.number);
     }
     co_return Result<>{};
 }
@@ -279,7 +161,11 @@ Task<Result<>> DeviceAccess::write_key_block(PortId id, std::size_t block, wire:
 
 Task<Result<wire::LaneMap>> DeviceAccess::exchange_lane_map(PortId id, std::uint32_t modifier,
                                                             std::optional<wire::LaneMap> value) {
-    return ask(id, modifier, value);
+    if ((modifier & (wire::LaneMap::all_inputs | wire::LaneMap::all_outputs)) == 0)
+        return ask(id, modifier, value);
+    // No Get takes wildcards, so the answer alone confirms this one.
+    return requester_.set(id, requester_.target_to_set(id, wire::LaneMap::id), modifier, *value,
+                          mad::Patience::slow);
 }
 
 Task<Result<wire::ArbitrationBlock>> DeviceAccess::exchange_arbitration(

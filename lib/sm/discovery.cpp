@@ -35,6 +35,21 @@ std::vector<std::span<const PortId>> grouped_by_node(std::span<const PortId> por
 
 }  // namespace
 
+Task<Result<>> read_switch_ports(DeviceAccess& access, Device& device) {
+    constexpr std::size_t reads_at_once_if_slow = 4;
+    Result<> outcome = co_await access.read_port({device.guid(), PortNumber{0}});
+    const auto read = [&](PortNumber number) -> Task<> {
+        if (!outcome) co_return;
+        const Result<> one = co_await access.read_port({device.guid(), number});
+        if (!one && !is_refusal(one)) outcome = one;
+    };
+    std::vector<PortNumber> numbers;
+    for (const PortNumber number : device.cabled_port_numbers()) numbers.push_back(number);
+    co_await for_each_concurrently(numbers,
+                                   device.pace.delay() > Duration::zero() ? reads_at_once_if_slow : 1, read);
+    co_return outcome;
+}
+
 Task<Result<>> Discovery::observe(ObserveMode mode) {
     mode_ = mode;
     if (!inventory_.local_port()) {
@@ -102,8 +117,9 @@ Task<Result<>> Discovery::read_relay(Device& relay) {
     const PortId end_port =
         relay.is_switch() ? PortId{relay.guid(), PortNumber{0}} : *inventory_.local_port();
     if (relay.description.empty() || relay[end_port.number].stale) {
-        const Result<> described = co_await access_.read_description(end_port);
-        if (!described) co_return described;
+        const Result<wire::NodeDescription> description = co_await access_.ask_for_description(end_port);
+        if (!description) co_return fail(description.error());
+        relay.describe(*description);
         relay[end_port.number].stale = false;
     }
     if (relay.is_switch()) co_return co_await read_switch_afresh(relay);
@@ -116,11 +132,7 @@ Task<Result<>> Discovery::read_switch_afresh(Device& device) {
     // The flag is cleared before the ports are read, so that no change falls between the two.
     if (changed && mode_.as_master) outcome = co_await clear_flag_unless_locked(device);
     if (changed) doubt_unproven_links(inventory_, device);
-    for (const PortNumber number : device.port_numbers()) {
-        if (!outcome) break;
-        const PortId id{device.guid(), number};
-        outcome = co_await access_.read_port(id);
-    }
+    if (outcome) outcome = co_await read_switch_ports(access_, device);
     if (changed && may_have_rebooted(device)) device.suspect_reboot();
     co_return outcome;
 }
@@ -212,7 +224,7 @@ bool Discovery::needs_reading(const Device& device, PortNumber number) const {
     const PortRecord& port = device[number];
     if (port.stale && !inventory_.relays({device.guid(), number})) return true;
     if (!mode_.reads_keys || (device.is_switch() && port.far.peer && port.far.is_switch) ||
-        device.knows_keys_of(number))
+        port.keys_refused_in == inventory_.pass() || device.knows_keys_of(number))
         return false;
     return port.guid != Guid{} || port.is_up();
 }
@@ -239,7 +251,10 @@ Task<> Discovery::read(PortId id) {
         outcome = co_await access_.read_host_port(id);
         if (outcome) port.stale = false;
     }
-    if (outcome && mode_.reads_keys) outcome = co_await access_.read_unknown_keys(id);
+    if (outcome && mode_.reads_keys) {
+        const Result<> keys = co_await access_.read_unknown_keys(id);
+        if (!is_refusal(keys)) outcome = keys;
+    }
 
     if (outcome) {
         port.read_misses = 0;

@@ -14,6 +14,9 @@ struct ObserveMode {
     bool reads_keys = false;
 };
 
+// A port that refuses costs only its own link, unless it is port 0.
+Task<Result<>> read_switch_ports(DeviceAccess& access, Device& device);
+
 class Discovery {
 public:
     explicit Discovery(DeviceAccess& access) : access_(access), inventory_(access.inventory()) {}

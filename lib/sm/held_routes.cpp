@@ -46,7 +46,8 @@ void HeldRoutes::doubt(std::size_t block) {
 }
 
 void HeldRoutes::settle_on(SharedTable table) {
-    *this = {};
+    exits_ = fabric::ForwardingTable{};
+    is_known_ = std::vector<bool>{};
     whole_ = std::move(table);
 }
 

@@ -22,6 +22,12 @@ public:
 
     void confirm(std::size_t block, const wire::ForwardingBlock& exits);
     void doubt(std::size_t block);
+    // The switch would not take it, and asking again at every sweep would not help.
+    void assume(std::size_t block, const wire::ForwardingBlock& exits) {
+        confirm(block, exits);
+        has_assumed_blocks_ = true;
+    }
+    bool has_assumed_blocks() const { return has_assumed_blocks_; }
     // The switch has every block of it, and its top.
     void settle_on(SharedTable table);
 
@@ -34,6 +40,7 @@ private:
     SharedTable whole_;
     fabric::ForwardingTable exits_;  // these two, if there is no whole table
     std::vector<bool> is_known_;
+    bool has_assumed_blocks_ = false;
 };
 
 }  // namespace weft::sm

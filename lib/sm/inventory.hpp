@@ -84,7 +84,7 @@ private:
     std::vector<Device*> reachable_relays_;
     bool ways_are_current_ = false;
     bool has_seen_m_keys_ = false;
-    PassNumber pass_;
+    PassNumber pass_{1};  // 0 is never
     bool is_distrusted_ = false;
     std::function<void()> on_distrust_ = [] {};
     std::vector<Guid> listed_managers_;

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "base/task_group.hpp"
+#include "sm/discovery.hpp"
 #include "sm/link_doubts.hpp"
 
 namespace weft::sm {
@@ -78,13 +79,65 @@ Task<PollResult> LightSweep::poll_switches(std::vector<Guid> switches) {
 Task<> LightSweep::poll_switch(Guid node) {
     Device& device = inventory_[node];
     const Result<> read = co_await access_.read_switch(node);
-    if (!read || device.switch_info->port_state_changed) {
+    bool has_changed = !read || device.switch_info->port_state_changed;
+    if (read && !has_changed) device.workarounds.forget(Workaround::change_flag);
+    if (read && device.workarounds.has(Workaround::change_flag))
+        has_changed = co_await compare_port_states(device);
+    if (has_changed) {
         device.stale = true;
     } else {
         for (PortRecord& port : device.ports) {
             if (port.is_active()) port.note_proven();
         }
     }
+}
+
+// In place of a flag that will not clear. True if any differs.
+Task<bool> LightSweep::compare_port_states(Device& device) {
+    const auto states = [&device] {
+        std::vector<wire::PortState> all(device.ports.size());
+        std::ranges::transform(device.ports, all.begin(), &PortRecord::state);
+        return all;
+    };
+    const std::vector<wire::PortState> before = states();
+    Result<> outcome = co_await access_.clear_change_flag(device.guid());
+    if (outcome) outcome = co_await read_switch_ports(access_, device);
+    co_return !outcome || states() != before || !device.workarounds.has(Workaround::change_flag);
+}
+
+Task<PollResult> LightSweep::look_for_new_names(std::vector<PortId> ports) {
+    PollResult result = PollResult::quiet;
+    std::erase_if(ports, [this](PortId id) { return !is_known(id) || inventory_[id].is_silent(); });
+    const auto look = [&](PortId id) -> Task<> {
+        if (result == PollResult::changed && inventory_[id].far.peer &&
+            inventory_[inventory_[id].far.peer->node].stale)
+            co_return;
+        const Result<wire::NodeDescription> shown = co_await access_.ask_for_description(id);
+        if (shown == inventory_[id.node].raw_description) co_return;
+        doubt_description_of(id);
+        result = PollResult::changed;
+    };
+    co_await for_each_concurrently(ports, task_width, look);
+    co_return result;
+}
+
+PollResult LightSweep::retry_workarounds(TimePoint now) {
+    PollResult result = PollResult::quiet;
+    for (auto& [guid, device] : inventory_.devices()) {
+        if (!device.workarounds.take_retry(now)) continue;
+        result = PollResult::changed;
+        const Workarounds noted = device.workarounds;
+        for (const auto& [key, evidence] : noted.all()) {
+            const auto [kind, number] = key;
+            if (terms_of(kind).retry == Retry::keeping) device.routes = {};
+            if (terms_of(kind).retry != Retry::forgetting) continue;
+            device.workarounds.forget(kind, number);
+            if (kind == Workaround::port_info) device.stale = true;
+            if (kind == Workaround::enforcement) device[number].acknowledged.reset();
+            if (kind == Workaround::mft) device.multicast = device.multicast.empty_blocks();
+        }
+    }
+    return result;
 }
 
 Task<> LightSweep::acknowledge_changes() {

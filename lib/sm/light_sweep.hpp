@@ -22,6 +22,11 @@ public:
     Task<PollResult> prove_new_links();
     Task<PollResult> poll_running_switches();
 
+    // Some hosts send no trap when their NodeDescription changes. These are end ports.
+    Task<PollResult> look_for_new_names(std::vector<PortId> ports);
+    // Lets the next sweep try again what devices have refused, where the time for that has come.
+    PollResult retry_workarounds(TimePoint now);
+
     // For a new master: clears the change flags that it had to leave standing until now.
     Task<> acknowledge_changes();
 
@@ -41,6 +46,7 @@ public:
 private:
     Task<PollResult> poll_switches(std::vector<Guid> switches);
     Task<> poll_switch(Guid node);
+    Task<bool> compare_port_states(Device& device);
     Task<> acknowledge(Guid node);
     bool is_known(PortId id);
 

@@ -13,6 +13,17 @@ namespace {
 // Everything has just been read or written.
 constexpr Duration rest_before_verifying = 30s;
 constexpr unsigned most_readings = 3;
+// A host's driver comes up with a factory's name, and is given its own a little later.
+constexpr std::array<Duration, 2> times_to_read_a_name_again{0s, 30s};
+
+// Hosts keep the paths to it that they have looked up, until they are told to register again.
+bool renumbers_a_running_host(const fabric::Fabric& seen, const Plan& plan) {
+    return std::ranges::any_of(plan.new_leases, [&](const fabric::LidLease& lease) {
+        const std::optional<fabric::PortIndex> port = seen.find_end_port(lease.port);
+        return port && !seen.node_of(*port).is_switch() && seen[*port].is_active() &&
+               seen[*port].lid != Lid{} && seen[*port].lid != (*plan.fabric)[*port].lid;
+    });
+}
 
 std::set<Guid> running_switches(Inventory& inventory) {
     std::set<Guid> switches;
@@ -81,6 +92,7 @@ Task<> MasterTerm::make_next_plan(SnapshotPtr seen, std::shared_ptr<const partit
     const Orders orders{.lmc = static_cast<std::uint8_t>(context_.settings.lmc),
                         .holds = std::move(holds),
                         .stuck_cables = plan_ ? stuck_cables_ : stuck_cables_in(*seen->fabric),
+                        .switches_without_lft = switches_without_lft(inventory_),
                         .routes = std::exchange(context_.fresh_routes, {})};
     auto job = [seen, intent, orders, assignments = context_.assignments.all(), previous = plan_] {
         return std::make_shared<const Plan>(make_plan(*seen, *intent, *assignments, orders, previous.get()));
@@ -114,7 +126,17 @@ Task<> MasterTerm::program() {
     co_await policy.prepare_to_write(!plan_->key_records.empty());
 
     Writing writing{access_, *plan_, context_.settings.subnet_prefix};
+    if (renumbers_a_running_host(*seen->fabric, *plan_)) {
+        for (const fabric::PortIndex port : plan_->fabric->end_ports())
+            writing.record_of(port).must_reregister = true;
+    }
+    const TimePoint writing_began = context_.loop.now();
     co_await write_plan(writing, context_.registrations, *context_.planner);
+    context_.listeners.on_reregistration(writing.reregistered, writing_began);
+    for (const PortId host : writing.activated_hosts) {
+        for (const Duration wait : times_to_read_a_name_again)
+            names_to_read_.emplace(context_.loop.now() + wait, host);
+    }
     settle_key_records(writing);
     running_switches_ = running_switches(inventory_);
     context_.served_ports.note_served(inventory_, *plan_->fabric, !has_brought_fabric_up_);
@@ -124,6 +146,8 @@ Task<> MasterTerm::program() {
     stuck_cables_ = stuck_cables_after(writing);
     if (stuck_cables_ != plan_->stuck_cables)
         context_.scheduler.soon(context_.loop.now(), "a cable is slow to become Active");
+    if (switches_without_lft(inventory_) != plan_->switches_without_lft)
+        context_.scheduler.soon(context_.loop.now(), "a switch refuses its routes, or takes them again");
 
     problems_ = plan_->problems;
     std::ranges::move(lane_problems(writing), std::back_inserter(problems_));
@@ -180,12 +204,29 @@ Task<> MasterTerm::renew_leases() {
         context_.scheduler.soon(context_.loop.now(), "change found while renewing leases");
 }
 
+Task<> MasterTerm::read_names_again() {
+    std::set<PortId> due;
+    while (!names_to_read_.empty() && names_to_read_.begin()->first <= context_.loop.now())
+        due.insert(names_to_read_.extract(names_to_read_.begin()).mapped());
+    co_await look_for_new_names({due.begin(), due.end()});
+}
+
+Task<> MasterTerm::look_for_new_names(std::vector<PortId> ports) {
+    const PollResult result = co_await light_sweep_.look_for_new_names(std::move(ports));
+    if (result == PollResult::changed) context_.scheduler.soon(context_.loop.now(), "a node has a new name");
+}
+
 Task<> MasterTerm::verify_next_share() {
     if (context_.loop.now() < began_ + rest_before_verifying) co_return;
     const auto shares = static_cast<std::size_t>(
         std::max<Duration::rep>(context_.settings.verify_interval / context_.settings.poll_interval, 1));
-    const Verification found = co_await look_for_drift(verification_round_.next_share(*plan_, shares));
+    const std::vector<fabric::PortIndex> share = verification_round_.next_share(*plan_, shares);
+    const Verification found = co_await look_for_drift(share);
     if (!found.drift.empty() || !found.unread.empty()) context_.scheduler.soon(context_.loop.now(), "drift");
+    std::vector<PortId> ports(share.size());
+    std::ranges::transform(share, ports.begin(),
+                           [this](fabric::PortIndex port) { return plan_->fabric->id_of(port); });
+    co_await look_for_new_names(std::move(ports));
     co_await context_.registrations.look_for_leftovers(access_, shares);
 }
 

@@ -36,6 +36,7 @@ public:
     // Between sweeps. The first trusts the plan and the inventory, and leaves whatever goes wrong to a sweep.
     Task<> program_registrations();
     Task<> renew_leases();
+    Task<> read_names_again();  // of the hosts that have just come up
     Task<Verification> verify_all() { return look_for_drift(ports_with_keys(*plan_)); }
     Task<> verify_next_share();
 
@@ -52,6 +53,7 @@ private:
     void settle_key_records(const Writing& writing);
     Task<> carry_out_holds(Writing& writing, fabric::LinkHolds holds);
     Task<Verification> look_for_drift(std::vector<fabric::PortIndex> ports);
+    Task<> look_for_new_names(std::vector<PortId> ports);
 
     Context& context_;
     Inventory& inventory_ = context_.inventory;
@@ -64,6 +66,7 @@ private:
 
     std::set<Guid> running_switches_;  // as of the last sweep
     std::set<Guid> marked_by_others_;
+    std::multimap<TimePoint, PortId> names_to_read_;
     std::shared_ptr<const Plan> plan_;
     std::vector<PortId> stuck_cables_;
     Unconfirmed unconfirmed_;

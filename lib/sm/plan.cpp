@@ -42,6 +42,23 @@ void leave_running_links(partition::KeyPlan& plan, const fabric::Snapshot& seen)
     }
 }
 
+// As if they were drained. One with hosts is not: that would cost them bandwidth, and mend nothing.
+fabric::LinkHolds with_switches_to_avoid(const fabric::Fabric& fabric, const Orders& orders) {
+    fabric::LinkHolds holds = orders.holds;
+    for (const Guid node : orders.switches_without_lft) {
+        const std::optional<fabric::NodeIndex> found = fabric.find_node(node);
+        if (found && dependants_of(fabric, *found).empty())
+            holds.push_back({.port = fabric::HeldPort::of(fabric, fabric[*found].first_port)});
+    }
+    return holds;
+}
+
+bool limits_any_port(const partition::KeyPlan& plan) {
+    return std::ranges::any_of(plan.tables, [](const std::optional<fabric::PKeyTable>& table) {
+        return table && table->key_for(default_partition) != default_partition.as_full();
+    });
+}
+
 }  // namespace
 
 bool have_same_wiring(const fabric::Fabric& one, const fabric::Fabric& other) {
@@ -62,9 +79,11 @@ Plan make_plan(const fabric::Snapshot& seen, const partition::Intent& intent,
         *seen.fabric, lids::assign_lids(*seen.fabric, assignments.leases, orders.lmc));
     Plan plan{.fabric = with_lids(seen.fabric, assignment),
               .new_leases = std::move(assignment.new_leases),
-              .stuck_cables = orders.stuck_cables};
+              .stuck_cables = orders.stuck_cables,
+              .switches_without_lft = orders.switches_without_lft};
 
-    plan.avoidance = plan_avoidance(*plan.fabric, orders.holds, orders.stuck_cables);
+    plan.avoidance =
+        plan_avoidance(*plan.fabric, with_switches_to_avoid(*plan.fabric, orders), orders.stuck_cables);
     const routing::Routes* in_force = previous != nullptr ? &previous->routes : nullptr;
     plan.routes = plan_routes(without_cables(plan.fabric, plan.avoidance.avoided), *seen.routes,
                               orders.routes ? &*orders.routes : in_force);
@@ -72,6 +91,7 @@ Plan make_plan(const fabric::Snapshot& seen, const partition::Intent& intent,
     if (intent.is_on_hold) leave_running_links(plan.keys, seen);
     plan.key_records = records_for_plan(seen, plan.keys, assignments.key_records, intent.is_on_hold);
     plan.virtual_fabrics = partition::virtual_fabrics_of(intent.policy);
+    plan.isolates = plan.virtual_fabrics.size() > 1 || intent.is_on_hold || limits_any_port(plan.keys);
     plan.lanes =
         partition::plan_lanes(plan.virtual_fabrics, previous != nullptr ? &previous->lanes : nullptr);
 

@@ -21,9 +21,11 @@ struct Plan {
     std::shared_ptr<const fabric::Fabric> fabric;  // as seen, but with the LIDs that the ports are to have
     std::vector<fabric::LidLease> new_leases;
     std::vector<fabric::PortId> stuck_cables;  // that it was told of
+    std::vector<Guid> switches_without_lft;    // likewise
     Avoidance avoidance;
     routing::Routes routes;  // their fabric has the same indices, but lacks the cables that are avoided
     partition::KeyPlan keys;
+    bool isolates = false;  // not every port is a full member of the default partition and no other
     partition::KeyRecords key_records;  // to be stored before the keys are written
     fabric::VirtualFabrics virtual_fabrics;
     partition::LanePlan lanes;
@@ -35,6 +37,7 @@ struct Orders {
     std::uint8_t lmc = 0;
     fabric::LinkHolds holds;
     std::vector<fabric::PortId> stuck_cables;  // the last pass could not make them Active
+    std::vector<Guid> switches_without_lft;    // they do not keep what they are given
     std::optional<routing::Routes> routes;     // to go on from, in place of the previous plan's
 };
 

@@ -41,14 +41,16 @@ void PortSettings::put_in(wire::PortInfo& info) const {
 }
 
 void put_tuning_in(wire::PortInfo& info, PortKind kind) {
-    if (kind == PortKind::switch_management || kind == PortKind::host) {
-        info.subnet_timeout = subnet_timeout;
-    } else {
-        info.head_of_queue_life =
-            kind == PortKind::switch_to_host ? queue_life_to_host : queue_life_to_switch;
+    using enum PortKind;
+    info.link_down_default = wire::PhysicalState::polling;
+    if (kind == switch_to_host || kind == switch_to_switch) {
+        info.head_of_queue_life = kind == switch_to_host ? queue_life_to_host : queue_life_to_switch;
         info.stall_count = drops_until_stalled;
+    } else {
+        info.subnet_timeout = subnet_timeout;
     }
-    if (kind != PortKind::switch_management) {
+    if (kind == router) info.head_of_queue_life = queue_life_to_host;
+    if (kind != base_port0) {
         info.physical_error_threshold = error_threshold;
         info.overrun_error_threshold = error_threshold;
     }

@@ -35,7 +35,14 @@ struct AcknowledgedSettings {
     PortSettings answered;
 };
 
-enum class PortKind : std::uint8_t { switch_management, host, switch_to_host, switch_to_switch };
+enum class PortKind : std::uint8_t {
+    base_port0,
+    enhanced_port0,
+    host,
+    router,
+    switch_to_host,
+    switch_to_switch
+};
 
 // Lifetimes and error thresholds. They ride along with the Sets that bring a port up, and are never by
 // themselves a reason to write to a port that is running.

@@ -10,7 +10,7 @@ fabric::PerNode<std::uint16_t> multicast_capacities(const Writing& writing) {
     fabric::PerNode<std::uint16_t> capacities(fabric.nodes().size());
     for (const fabric::NodeIndex node : fabric.switches()) {
         const std::optional<wire::SwitchInfo>& info = writing.device_of(fabric[node].first_port).switch_info;
-        if (info) capacities[node] = info->multicast_capacity;
+        if (info && !is_left_out_of_trees(writing, node)) capacities[node] = info->multicast_capacity;
     }
     return capacities;
 }
@@ -68,6 +68,8 @@ Task<> Registrations::write(Writing& writing) {
     has_news_ = false;
     trees_ = co_await plan_trees(writing);
     co_await write_multicast(writing, trees_);
+    // A switch has just refused its table, so the next trees go round it.
+    if (trees_.terrain->capacities() != multicast_capacities(writing)) has_news_ = true;
     // Only a pass that has looked at the fabric can have found a port that lost its aliases.
     if (writing.yields_to != nullptr && aliases_ == written_aliases_) co_return;
     written_aliases_ = aliases_;

@@ -192,7 +192,7 @@ std::vector<Problem> discovery_problems(const Inventory& inventory, const fabric
                         port_label(fabric, port)));
     }
     std::vector<Problem> problems;
-    report(problems, {"silent_node", "nodes do not answer"}, cases[DeadEnd::silent]);
+    report(problems, {"silent_node", "nodes do not answer, or refuse to be read"}, cases[DeadEnd::silent]);
     report(problems, {"duplicate_guid", "nodes are left out because another has the same GUID"},
            cases[DeadEnd::duplicate]);
     report(problems, {"invalid_node", "nodes are left out because their NodeInfo makes no sense"},

@@ -69,6 +69,7 @@ void SubnetManager::halt() {
     is_halted_ = true;
     restart_ = {};
     running_.cancel();
+    vendor_survey_.stop();
     term_.reset();
 }
 
@@ -165,12 +166,15 @@ Task<Result<Verification>> SubnetManager::verify() {
 }
 
 Task<Result<Survey>> SubnetManager::survey() {
+    vendor_survey_.forget_answers();
     hints_at_once("takeover plan").survey = true;
     co_await run_sweep("takeover plan");
+    co_await vendor_survey_.finish();
     if (!surveyed_)
         co_return fail(ErrorCode::unavailable, "the fabric cannot be read; weftctl status says why");
-    co_return Survey{surveyed_, context_.assignments.all(), context_.settings, election_.self(),
-                     election_.others()};
+    co_return Survey{
+        surveyed_,          context_.assignments.all(), context_.settings,           election_.self(),
+        election_.others(), vendor_survey_.features(),  vendor_survey_.is_complete()};
 }
 
 void SubnetManager::set_multicast(std::shared_ptr<const fabric::MulticastDemand> demand) {
@@ -255,6 +259,9 @@ Status SubnetManager::status() const {
     status.others = election_.others();
     std::ranges::copy(manager_problems_, std::back_inserter(status.problems));
     std::ranges::copy(registration_problems_, std::back_inserter(status.problems));
+    std::ranges::copy(workaround_problems_, std::back_inserter(status.problems));
+    std::ranges::move(vendor_problems(vendor_survey_.features(), *snapshot()->fabric),
+                      std::back_inserter(status.problems));
     if (const auto storm = traps_.problem(*snapshot()->fabric, context_.loop.now()))
         status.problems.push_back(*storm);
     return status;

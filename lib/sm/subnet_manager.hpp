@@ -9,6 +9,7 @@
 #include "sm/status.hpp"
 #include "sm/takeover.hpp"
 #include "sm/traps.hpp"
+#include "sm/vendor_survey.hpp"
 
 namespace weft::sm {
 
@@ -62,6 +63,9 @@ public:
     SnapshotPtr snapshot() const { return context_.snapshot; }
     Status status() const;
     Role role() const;
+    Lid own_lid() const { return inventory_.own_lid(); }
+    std::vector<Problem> workarounds(std::size_t most_names) const;
+    const VendorSurvey& vendor_survey() const { return vendor_survey_; }
     bool has_seen_m_keys() const { return inventory_.has_seen_m_keys(); }
     bool has_m_keys() const;  // any port, as it was last read or written
 
@@ -101,12 +105,14 @@ private:
     Task<> put_in_doubt(const Hints& hints);
     Task<Result<>> discover_and_program();
     void publish(const Result<>& outcome);
+    void report_workarounds();
 
     Context context_;
     Inventory& inventory_ = context_.inventory;
     DeviceAccess reader_{context_.smp, inventory_};
     LightSweep light_sweep_{reader_};
     TrapReader traps_{context_.scheduler, context_.events};
+    VendorSurvey vendor_survey_{context_.loop, context_.dispatcher};
     InventoryView view_{inventory_};
     election::Election election_{context_.loop, context_.dispatcher, view_, context_.events, *this};
     std::unique_ptr<MasterTerm> term_;
@@ -114,6 +120,7 @@ private:
     Status status_;
     std::vector<Problem> manager_problems_;
     std::vector<Problem> registration_problems_;
+    std::vector<Problem> workaround_problems_;
     bool knows_fabric_ = true;  // it has given a LID to one of its switches
     std::optional<Verification> verification_;
     SnapshotPtr surveyed_;  // null if the last survey failed

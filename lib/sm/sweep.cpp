@@ -6,6 +6,7 @@
 #include "sm/reporting.hpp"
 #include "sm/snapshot_builder.hpp"
 #include "sm/subnet_manager.hpp"
+#include "sm/workaround_report.hpp"
 
 namespace weft::sm {
 namespace {
@@ -66,10 +67,25 @@ Task<> SubnetManager::light_sweep() {
         hints_at_once("change found by polling");
     } else if (context_.flaps.has_release_due()) {
         hints_at_once("a link has stopped flapping");
+    } else if (poller().retry_workarounds(context_.loop.now()) == PollResult::changed) {
+        hints_at_once("trying again what devices refused");
     } else {
+        co_await term_->read_names_again();
         co_await term_->verify_next_share();
         note_registrations();
+        report_workarounds();
     }
+}
+
+void SubnetManager::report_workarounds() {
+    constexpr std::size_t most_names = 8;
+    std::vector<Problem> problems = workarounds(most_names);
+    log_problem_changes(context_.log, workaround_problems_, problems);
+    workaround_problems_ = std::move(problems);
+}
+
+std::vector<Problem> SubnetManager::workarounds(std::size_t most_names) const {
+    return workaround_problems(inventory_, *snapshot()->fabric, context_.settings.smp_timeout, most_names);
 }
 
 // It publishes a snapshot too, but is not counted in the status.
@@ -105,6 +121,7 @@ Task<> SubnetManager::sweep(Hints hints) {
                          .sets = context_.smp.statistics().sets - before.sets};
     last_sweep_ended_ = number;
     publish(outcome);
+    note_registrations();
     // On a restless fabric no poll is ever quiet.
     if (term_) co_await term_->renew_leases();
 }
@@ -190,6 +207,8 @@ void SubnetManager::publish(const Result<>& outcome) {
 
     status_.problems = std::move(problems);
     registration_problems_ = std::move(of_registrations);
+    report_workarounds();
+    if (!inventory_.is_distrusted()) vendor_survey_.follow(inventory_);
     ++status_.passes;
     sweep_ended_.notify_all();
     on_news();

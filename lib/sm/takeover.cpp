@@ -124,6 +124,12 @@ Takeover foresee_takeover(Survey survey, const partition::Intent& intent, fabric
     foresee_election(takeover, plan.virtual_fabrics.size() > 1);
     count_port_changes(takeover, plan);
     find_disrupted_ports(takeover, *plan.fabric);
+    std::ranges::move(vendor_problems(takeover.survey.vendor_features, *seen->fabric),
+                      std::back_inserter(takeover.disruptions));
+    if (!takeover.survey.has_all_vendor_features)
+        takeover.disruptions.push_back(
+            {"vendor_features_unread",
+             "not all devices have been asked yet whether they use NVIDIA's features; run this again"});
     return takeover;
 }
 

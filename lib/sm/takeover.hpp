@@ -11,6 +11,7 @@
 #include "election/sm_record.hpp"
 #include "sm/link_request.hpp"
 #include "sm/plan.hpp"
+#include "sm/vendor_features.hpp"
 
 namespace weft::sm {
 
@@ -21,6 +22,8 @@ struct Survey {
     config::SmSettings settings;
     election::SmRecord self;
     std::vector<election::SmRecord> others;
+    VendorFeatures vendor_features;
+    bool has_all_vendor_features = true;
 };
 
 struct LidChange {

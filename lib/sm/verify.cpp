@@ -14,11 +14,14 @@ Task<> read_port_back(Writing& writing, PortIndex port, Verification& verificati
     const PortId id = writing.fabric().id_of(port);
     const std::string label = port_label(writing.fabric(), port);
     Result<> read = fail(ErrorCode::unavailable, "it is in doubt");
+    ConfirmedBlocks<wire::PKeyBlock> confirmed;
     if (writing.is_writable(port)) {
         read = co_await writing.access.read_port(id);
-        writing.record_of(port).keys.clear();
+        confirmed = std::exchange(writing.record_of(port).keys, {});
     }
     if (read) read = co_await writing.access.read_unknown_keys(id);
+    // What the answers to its Sets showed is then all that there is to know.
+    if (is_refusal(read)) writing.record_of(port).keys = std::move(confirmed);
     if (!read || !writing.record_of(port).info) {
         verification.unread.push_back(label);
         co_return;

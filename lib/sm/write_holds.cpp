@@ -17,7 +17,9 @@ std::vector<std::string> switches_behind_plan(const Writing& writing, const fabr
     std::vector<std::string> labels;
     for (const fabric::NodeIndex node : writing.fabric().switches()) {
         const Device& device = writing.device_of(writing.fabric()[node].first_port);
-        if (!has_planned_routes(writing, node) || trees == nullptr ||
+        const bool carries_old_routes =
+            device.routes.has_assumed_blocks() && !dependants_of(writing.fabric(), node).empty();
+        if (!has_planned_routes(writing, node) || carries_old_routes || trees == nullptr ||
             device.multicast.in_place != (*trees)[node])
             labels.push_back(node_label(writing.fabric()[node]));
     }

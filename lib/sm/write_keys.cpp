@@ -17,13 +17,35 @@ bool is_under_another_master(const Writing& writing, PortIndex port) {
     const fabric::Fabric& fabric = writing.fabric();
     const PortIndex near = fabric.node_of(port).is_switch() ? port : fabric[port].peer.value_or(port);
     const PortRecord& port0 = writing.record_of(fabric.end_port_of(near));
-    return port0.info && !port0.is_locked() && !port0.acknowledged && is_unicast(port0.info->sm_lid) &&
+    return port0.info && !port0.is_locked() && !port0.acknowledged &&
+           !writing.has(Workaround::address, fabric.end_port_of(near)) && is_unicast(port0.info->sm_lid) &&
            port0.info->sm_lid != fabric[*fabric.manager_port()].lid;
 }
 
+bool knows_keys(const Writing& writing, PortIndex port) {
+    return writing.device_of(port).knows_keys_of(writing.fabric()[port].number);
+}
+
+// A table that cannot be read is written whole. That could move the keys of a running host to other indices.
 bool can_write_keys(const Writing& writing, PortIndex port) {
+    const bool may_write_unread = writing.has(Workaround::pkey_read, port) &&
+                                  (writing.fabric().node_of(port).is_switch() ||
+                                   writing.record_of(port).state() == wire::PortState::init);
     return writing.is_writable(port) && !is_under_another_master(writing, port) &&
-           writing.device_of(port).knows_keys_of(writing.fabric()[port].number);
+           (knows_keys(writing, port) || may_write_unread);
+}
+
+// A full key admits all that its limited twin does.
+PKeyTable without_limited_twins(const PKeyTable& table) {
+    std::vector<PKey> entries(table.entries().begin(), table.entries().end());
+    std::ranges::replace_if(
+        entries, [&](PKey key) { return !key.is_full() && table.index_of(key.as_full()); }, PKey{});
+    return PKeyTable{std::move(entries)};
+}
+
+PKeyTable planned_keys(const Writing& writing, PortIndex port) {
+    const PKeyTable& table = *writing.plan.keys.tables[port];
+    return writing.has(Workaround::pkey_pair, port) ? without_limited_twins(table) : table;
 }
 
 wire::PKeyBlock key_block_of(const PKeyTable& table, std::size_t block) {
@@ -35,25 +57,52 @@ wire::PKeyBlock key_block_of(const PKeyTable& table, std::size_t block) {
 }
 
 // From the last block down, so that a key which makes way at index 0 is in its new place first.
-Task<> write_table(Writing& writing, PortIndex port, PKeyTable wanted) {
+Task<Result<>> write_table(Writing& writing, PortIndex port, PKeyTable wanted) {
     const PKeyTable held = held_keys(writing, port);
+    const bool is_known = knows_keys(writing, port);
     const PortId id = writing.fabric().id_of(port);
     for (std::size_t block = writing.device_of(port).pkey_block_count(id.number); block-- > 0;) {
         const wire::PKeyBlock keys = key_block_of(wanted, block);
-        if (keys.entries == key_block_of(held, block).entries) continue;
+        if (is_known && keys == key_block_of(held, block)) continue;
         const Result<> written = co_await writing.access.write_key_block(id, block, keys);
-        if (!writing.check(port, written)) co_return;
+        if (!written) co_return written;
     }
-    if (held_keys(writing, port) != wanted) {
-        writing.check(port, fail(ErrorCode::refused, "it did not keep the P_Keys that it was given"));
+    if (held_keys(writing, port) == wanted) co_return Result<>{};
+    co_return fail(ErrorCode::refused, "it did not keep the P_Keys that it was given");
+}
+
+// Only where isolation rests on the table is a refusal a failure.
+void check_keys(Writing& writing, PortIndex port, const Result<>& written) {
+    if (is_refusal(written) && !writing.plan.isolates) {
+        writing.note(Workaround::pkey_table, port, written.error().message);
+    } else {
+        writing.check(port, written);
     }
+}
+
+// Linux's qib keeps only one key of a full and limited pair, and reports success.
+Task<> add_keys(Writing& writing, PortIndex port) {
+    const PKeyTable wanted = planned_keys(writing, port);
+    Result<> written = co_await write_table(writing, port, wanted);
+    if (is_refusal(written) && knows_keys(writing, port) && without_limited_twins(wanted) != wanted) {
+        const std::string refusal = written.error().message;
+        written = co_await write_table(writing, port, without_limited_twins(wanted));
+        if (written) writing.note(Workaround::pkey_pair, port, refusal);
+    }
+    check_keys(writing, port, written);
 }
 
 // A port in Init carries no traffic, so it can go straight to its new table.
 PKeyTable after_removals(const Writing& writing, PortIndex port) {
     const PKeyTable held = held_keys(writing, port);
     const bool carries_traffic = writing.record_of(port).state() > wire::PortState::init;
-    return carries_traffic ? partition::without_revoked(held, *writing.plan.keys.tables[port]) : held;
+    return carries_traffic ? partition::without_revoked(held, planned_keys(writing, port)) : held;
+}
+
+Task<> remove_keys(Writing& writing, PortIndex port) {
+    if (!knows_keys(writing, port)) co_return;
+    const Result<> written = co_await write_table(writing, port, after_removals(writing, port));
+    check_keys(writing, port, written);
 }
 
 // A host loses groups with a key that it may never see go, and so would not know to join them again.
@@ -68,21 +117,32 @@ void note_missed_keys(Writing& writing) {
 
 }  // namespace
 
-bool has_planned_keys(const Writing& writing, PortIndex port) {
+bool holds_planned_keys(const Writing& writing, PortIndex port) {
     const std::optional<PKeyTable>& wanted = writing.plan.keys.tables[port];
-    return !wanted || writing.device_of(port).holds_keys(writing.fabric()[port].number, *wanted);
+    const Device& device = writing.device_of(port);
+    const PortNumber number = writing.fabric()[port].number;
+    return !wanted || device.holds_keys(number, *wanted) ||
+           (writing.has(Workaround::pkey_pair, port) &&
+            device.holds_keys(number, without_limited_twins(*wanted)));
+}
+
+bool has_planned_keys(const Writing& writing, PortIndex port) {
+    return holds_planned_keys(writing, port) ||
+           (!writing.plan.isolates &&
+            (writing.has(Workaround::pkey_table, port) ||
+             (writing.has(Workaround::pkey_read, port) && !knows_keys(writing, port))));
 }
 
 Task<> write_keys(Writing& writing) {
     std::vector<PortIndex> ports;
     for (const PortIndex port : writing.fabric().ports().indices()) {
-        if (!has_planned_keys(writing, port) && can_write_keys(writing, port)) ports.push_back(port);
+        if (!holds_planned_keys(writing, port) && can_write_keys(writing, port) &&
+            (writing.plan.isolates || !writing.has(Workaround::pkey_table, port)))
+            ports.push_back(port);
     }
     ports = writing.spread(ports);
 
-    const auto remove = [&](PortIndex port) {
-        return write_table(writing, port, after_removals(writing, port));
-    };
+    const auto remove = [&](PortIndex port) { return remove_keys(writing, port); };
     co_await for_each_concurrently(ports, task_width, remove);
 
     std::erase_if(ports, [&](PortIndex port) {
@@ -95,9 +155,7 @@ Task<> write_keys(Writing& writing) {
         return is_unchecked || !can_write_keys(writing, port) ||
                after_removals(writing, port) != held_keys(writing, port);
     });
-    const auto add = [&](PortIndex port) {
-        return write_table(writing, port, *writing.plan.keys.tables[port]);
-    };
+    const auto add = [&](PortIndex port) { return add_keys(writing, port); };
     co_await for_each_concurrently(ports, task_width, add);
     note_missed_keys(writing);
 }

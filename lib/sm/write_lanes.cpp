@@ -33,7 +33,15 @@ bool has_planned_map(const Writing& writing, PortIndex port) {
 }
 
 bool takes_wildcards(const Device& device) {
-    return device.switch_info && wire::takes_lane_map_wildcards(device.switch_info->optimized_sl_to_vl);
+    return device.switch_info && wire::takes_lane_map_wildcards(device.switch_info->optimized_sl_to_vl) &&
+           !device.workarounds.has(Workaround::wildcards);
+}
+
+// A port that refuses keeps the tables that it has, and its link comes up all the same.
+bool check_lanes(Writing& writing, PortIndex port, const Result<>& outcome) {
+    if (!is_refusal(outcome)) return writing.check(port, outcome);
+    writing.note(Workaround::lanes, port, outcome.error().message);
+    return false;
 }
 
 // A running port is read before it is written, so that a restart sends no Set. A new one is just written.
@@ -58,26 +66,26 @@ Task<Result<>> look_for_planned_map(Writing& writing, PortIndex port) {
     if (takes_wildcards(writing.device_of(port))) modifiers.resize(1);
     for (const std::uint32_t modifier : modifiers) {
         const Result<LaneMap> held = co_await writing.access.exchange_lane_map(id, modifier, std::nullopt);
-        if (!held) co_return fail(held.error());
-        if (*held != wanted) co_return Result<>{};
+        if (!held && !is_refusal(held)) co_return fail(held.error());
+        if (held != wanted) co_return Result<>{};
     }
     writing.record_of(port).lanes.map = wanted;
     co_return Result<>{};
 }
 
 // `ports` are those of one node that the modifiers cover.
-Task<> write_maps(Writing& writing, std::vector<PortIndex> ports, std::vector<std::uint32_t> modifiers) {
+Task<Result<>> write_maps(Writing& writing, std::vector<PortIndex> ports,
+                          std::vector<std::uint32_t> modifiers) {
     const PortId id = writing.fabric().id_of(ports.front());
     const LaneMap wanted = layout_of(writing, ports.front()).map;
     for (const PortIndex port : ports) writing.record_of(port).lanes.map.reset();
     for (const std::uint32_t modifier : modifiers) {
         const Result<LaneMap> held = co_await writing.access.exchange_lane_map(id, modifier, wanted);
-        if (held == wanted) continue;
-        writing.check(ports.front(), held ? fail(ErrorCode::refused, "it did not keep its SL-to-VL table")
-                                          : fail(held.error()));
-        co_return;
+        if (!held) co_return fail(held.error());
+        if (*held != wanted) co_return fail(ErrorCode::refused, "it did not keep its SL-to-VL table");
     }
     for (const PortIndex port : ports) writing.record_of(port).lanes.map = wanted;
+    co_return Result<>{};
 }
 
 // Entries past the port's capacity are undefined, and so is the lane of one that has no weight.
@@ -94,8 +102,8 @@ Task<Result<>> write_arbitration(Writing& writing, PortIndex port, Part part, Ar
     if (capacity == 0) co_return Result<>{};
     if (look_first) {
         const auto held = co_await writing.access.exchange_arbitration(id, part, std::nullopt);
-        if (!held) co_return fail(held.error());
-        if (arbitrate_alike(*held, wanted, capacity)) co_return Result<>{};
+        if (!held && !is_refusal(held)) co_return fail(held.error());
+        if (held && arbitrate_alike(*held, wanted, capacity)) co_return Result<>{};
     }
     const auto held = co_await writing.access.exchange_arbitration(id, part, wanted);
     if (!held) co_return fail(held.error());
@@ -131,7 +139,7 @@ Task<> prepare_lanes(Writing& writing, PortIndex port, std::vector<PortIndex>& p
         const partition::LaneShares even = partition::even_shares(usable_lanes(*record.info));
         outcome = co_await write_shares(writing, port, even);
     }
-    if (writing.check(port, outcome)) prepared.push_back(port);
+    if (check_lanes(writing, port, outcome)) prepared.push_back(port);
 }
 
 // The one Set for a whole switch must not give any port a map that is not its own, even for a moment.
@@ -145,21 +153,36 @@ bool one_map_serves(const Writing& writing, const std::vector<PortIndex>& ports)
            });
 }
 
+// False if the switch refuses wildcards.
+Task<bool> write_maps_with_wildcard(Writing& writing, std::vector<PortIndex> ports, std::uint32_t modifier) {
+    const std::vector<std::uint32_t> modifiers{modifier};
+    const Result<> written = co_await write_maps(writing, ports, modifiers);
+    if (is_refusal(written)) {
+        writing.device_of(ports.front()).workarounds.note(Workaround::wildcards, {}, written.error().message);
+        co_return false;
+    }
+    writing.check(ports.front(), written);
+    co_return true;
+}
+
 Task<> write_maps_of_node(Writing& writing, std::vector<PortIndex> ports) {
     const Device& device = writing.device_of(ports.front());
     if (takes_wildcards(device) && one_map_serves(writing, ports)) {
-        const std::vector<std::uint32_t> everything{LaneMap::all_inputs | LaneMap::all_outputs};
-        co_await write_maps(writing, ports, everything);
-        co_return;
+        const bool is_done =
+            co_await write_maps_with_wildcard(writing, ports, LaneMap::all_inputs | LaneMap::all_outputs);
+        if (is_done) co_return;
     }
     for (const PortIndex port : ports) {
         if (!writing.is_writable(port)) continue;
         const PortNumber output = writing.fabric()[port].number;
         const std::vector<PortIndex> alone{port};
-        const std::vector<std::uint32_t> modifiers = takes_wildcards(device)
-                                                         ? std::vector{LaneMap::all_inputs | output.value()}
-                                                         : maps_into(device, output);
-        co_await write_maps(writing, alone, modifiers);
+        if (takes_wildcards(device)) {
+            const bool is_done =
+                co_await write_maps_with_wildcard(writing, alone, LaneMap::all_inputs | output.value());
+            if (is_done) continue;
+        }
+        const Result<> written = co_await write_maps(writing, alone, maps_into(device, output));
+        check_lanes(writing, port, written);
     }
 }
 
@@ -174,13 +197,13 @@ Task<> finish_lanes(Writing& writing, PortIndex port) {
         const ArbitrationBlock empty;
         outcome = co_await write_arbitration(writing, port, part, empty, is_running(record));
     }
-    if (writing.check(port, outcome)) record.lanes.other_blocks_are_empty = true;
+    if (check_lanes(writing, port, outcome)) record.lanes.other_blocks_are_empty = true;
 }
 
 }  // namespace
 
 bool has_planned_lanes(const Writing& writing, PortIndex port) {
-    if (!has_lane_tables(writing, port)) return true;
+    if (!has_lane_tables(writing, port) || writing.has(Workaround::lanes, port)) return true;
     const PortRecord& record = writing.record_of(port);
     const bool was_managed =
         record.lanes.is_managed || record.info->high_priority_limit == managed_lanes_mark;

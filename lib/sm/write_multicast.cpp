@@ -99,14 +99,69 @@ private:
         return *held != MulticastBlock{} && keeping_only(*held, planned(node, index)) != *held;
     }
 
-    // False if it did not work.
-    Task<bool> exchange(NodeIndex node, std::size_t index, std::optional<MulticastBlock> wanted) {
+    // False if it did not work. A block that cannot be read is emptied, which makes it known.
+    Task<bool> read_block(NodeIndex node, std::size_t index) {
         if (writing_.has_given_up()) co_return false;
+        Device& device = device_of(node);
+        const Result<> read =
+            co_await writing_.access.exchange_multicast_block(device.guid(), index, std::nullopt);
+        if (!is_refusal(read)) co_return writing_.check(port0_of(node), read);
+        device.workarounds.note(Workaround::mft_read, {}, read.error().message);
+        const MulticastBlock empty;
+        co_return co_await write_block(node, index, empty);
+    }
+
+    // A refusal costs only this switch's part in the trees, unless a branch stays that could close a loop.
+    Task<bool> write_block(NodeIndex node, std::size_t index, MulticastBlock wanted) {
+        if (writing_.has_given_up()) co_return false;
+        Device& device = device_of(node);
+        const MulticastBlock before = device.multicast.at(index).value_or(MulticastBlock{});
+        Result<> written = co_await writing_.access.exchange_multicast_block(device.guid(), index, wanted);
+        if (written && device.multicast.at(index) == wanted) co_return true;
+        if (!is_live(node, index) && (written || is_refusal(written)) && device.has_multicast_top()) {
+            const bool has_answered = co_await write_top(node);
+            if (!has_answered) co_return false;
+            written = co_await writing_.access.exchange_multicast_block(device.guid(), index, wanted);
+            if (written && device.multicast.at(index) == wanted) co_return true;
+        }
+        if (!written && !is_refusal(written)) co_return writing_.check(port0_of(node), written);
+
+        const MulticastBlock shown = device.multicast.at(index).value_or(before);
+        const bool keeps_a_branch = keeping_only(shown, wanted) != shown;
+        device.workarounds.note(
+            written && !keeps_a_branch ? Workaround::mft_read : Workaround::mft, {},
+            written ? "it shows another table than it was given" : written.error().message);
+        if (keeps_a_branch && !is_left_out_of_trees(writing_, node))
+            co_return writing_.check(port0_of(node),
+                                     fail(ErrorCode::refused, "it did not keep its multicast table"));
+        device.multicast.make_room_for(index);
+        device.multicast.blocks[index] = wanted;
+        co_return true;
+    }
+
+    Task<bool> write_top(NodeIndex node) {
         const Device& device = device_of(node);
-        Result<> outcome = co_await writing_.access.exchange_multicast_block(device.guid(), index, wanted);
-        if (outcome && wanted && device.multicast.at(index) != wanted)
-            outcome = fail(ErrorCode::refused, "it did not keep its multicast table");
-        co_return writing_.check(port0_of(node), outcome);
+        const bool would_hide_old_branches =
+            device.multicast.keeps_old_branches && planned_blocks(node) < device.live_multicast_blocks();
+        if (!device.has_multicast_top() || would_hide_old_branches ||
+            device.switch_info->multicast_top == device.multicast_top_for(planned_blocks(node)))
+            co_return true;
+        if (writing_.has_given_up()) co_return false;
+        const Result<> written =
+            co_await writing_.access.write_multicast_top(device.guid(), planned_blocks(node));
+        co_return writing_.check(port0_of(node), written);
+    }
+
+    // It brings no entry into use that nobody has written.
+    bool may_move_top_first(NodeIndex node) const {
+        const Device& device = device_of(node);
+        const std::size_t positions = device.multicast_positions();
+        for (std::size_t index = device.live_multicast_blocks() * positions;
+             index < planned_blocks(node) * positions; ++index) {
+            if (device.multicast.at(index) != MulticastBlock{})
+                return !has_active_link(writing_.fabric(), node);
+        }
+        return true;
     }
 
     Task<> clear_table(NodeIndex node, std::vector<NodeIndex>& cleared) {
@@ -116,10 +171,10 @@ private:
         for (std::size_t index = 0; index < device.live_multicast_blocks() * positions; ++index) {
             if (!has_bits_to_clear(node, index)) continue;
             if (is_going_well && !device.multicast.at(index))
-                is_going_well = co_await exchange(node, index, std::nullopt);
+                is_going_well = co_await read_block(node, index);
             if (is_going_well && has_bits_to_clear(node, index)) {
                 const MulticastBlock rest = keeping_only(*device.multicast.at(index), planned(node, index));
-                is_going_well = co_await exchange(node, index, rest);
+                is_going_well = co_await write_block(node, index, rest);
             }
             if (!is_going_well) uncleared_.set(index / positions);
         }
@@ -150,27 +205,23 @@ private:
     Task<> fill_table(NodeIndex node) {
         Device& device = device_of(node);
         device.multicast.keeps_old_branches = has_witnesses(node);
+        const std::size_t live_before = device.live_multicast_blocks() * device.multicast_positions();
+        if (may_move_top_first(node)) {
+            const bool has_answered = co_await write_top(node);
+            if (!has_answered) co_return;
+        }
         bool is_whole = true;
         for (std::size_t index = 0; index < planned_blocks(node) * device.multicast_positions(); ++index) {
             const std::optional<MulticastBlock> held = device.multicast.at(index);
             const MulticastBlock wanted = safe_part(node, index);
             is_whole = is_whole && wanted == planned(node, index);
             // A live block that is still unknown holds no group of ours, and is left to the verification.
-            if (held == wanted || (!held && is_live(node, index))) continue;
-            const bool written = co_await exchange(node, index, wanted);
+            if (held == wanted || (!held && index < live_before)) continue;
+            const bool written = co_await write_block(node, index, wanted);
             if (!written) co_return;
         }
-        // The top moves last, so that the switch never uses an entry that nobody wrote.
-        const bool would_hide_them =
-            device.multicast.keeps_old_branches && planned_blocks(node) < device.live_multicast_blocks();
-        if (device.has_multicast_top() && !would_hide_them &&
-            device.switch_info->multicast_top != device.multicast_top_for(planned_blocks(node))) {
-            if (writing_.has_given_up()) co_return;
-            const Result<> written =
-                co_await writing_.access.write_multicast_top(device.guid(), planned_blocks(node));
-            if (!writing_.check(port0_of(node), written)) co_return;
-        }
-        if (is_whole) device.multicast.in_place = tables_[node];
+        const bool has_top = co_await write_top(node);
+        if (is_whole && has_top) device.multicast.in_place = tables_[node];
     }
 
     Writing& writing_;
@@ -179,6 +230,11 @@ private:
 };
 
 }  // namespace
+
+bool is_left_out_of_trees(const Writing& writing, NodeIndex node) {
+    return writing.has(Workaround::mft, writing.fabric()[node].first_port) &&
+           dependants_of(writing.fabric(), node).empty();
+}
 
 Task<> write_multicast(Writing& writing, const multicast::Trees& trees) {
     TreeWriter writer{writing, *trees.tables};

@@ -6,7 +6,12 @@ namespace weft::sm {
 namespace {
 
 // With the time of an answer, less than a link takes to train, and than a standby waits for a lost master.
-constexpr Duration life_of_a_check = 250ms;
+constexpr Duration least_life_of_a_check = 250ms;
+
+// Otherwise one slow node's check would always run out while another's is made.
+Duration life_of_a_check(const Device& device) {
+    return least_life_of_a_check + device.pace.delay();
+}
 
 }  // namespace
 
@@ -26,7 +31,7 @@ Task<Result<>> OwnPortCheck::run() {
         info && id->number != PortNumber{0} && before.state() == wire::PortState::init &&
         PortRecord{.info = *info}.is_active() && inventory_[*id].state() == wire::PortState::init;
     if (info && !has_restarted && !was_activated && !names_new_master(*before.info, *info, info->lid)) {
-        valid_until_ = loop_.now() + life_of_a_check;
+        valid_until_ = loop_.now() + life_of_a_check(inventory_[id->node]);
         co_return Result<>{};
     }
     inventory_.distrust();
@@ -52,7 +57,10 @@ Task<Result<>> WritePermit::Check::renew() {
         is_running = true;
         Task<Result<>> check = relay == Guid{} ? permit.own_port_.run() : permit.check_switch(relay);
         outcome = co_await check;
-        if (outcome) valid_until = permit.loop_.now() + life_of_a_check;
+        if (outcome && relay != Guid{})
+            valid_until = permit.loop_.now() + life_of_a_check(permit.inventory_[relay]);
+        // The Set itself was neither refused nor lost.
+        if (!outcome) outcome.error().code = ErrorCode::unavailable;
         is_running = false;
         ended.notify_all();
     }
@@ -65,6 +73,7 @@ Task<Result<>> WritePermit::check_switch(Guid node) {
     std::optional<mad::Target> target = inventory_.target_of(port0);
     if (!target) co_return fail(ErrorCode::unavailable, "no way to it is left");
     target->m_key = 0;
+    target->pace = &inventory_[node].pace;
     const wire::PortInfo before = inventory_[port0].info.value_or(wire::PortInfo{});
     const Result<wire::PortInfo> info =
         co_await smp_.get<wire::PortInfo>(*target, 0, mad::Patience::stubborn);

@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "base/task_group.hpp"
-#include "sm/writing.hpp"
+#include "sm/port_info_fallback.hpp"
 
 namespace weft::sm {
 namespace {
@@ -10,8 +10,10 @@ using fabric::PortIndex;
 using wire::PortState;
 
 PortKind kind_of(const fabric::Fabric& fabric, PortIndex port) {
+    if (fabric.node_of(port).type == wire::NodeType::router) return PortKind::router;
     if (!fabric.node_of(port).is_switch()) return PortKind::host;
-    if (fabric[port].is_end_port()) return PortKind::switch_management;
+    if (fabric[port].is_end_port())
+        return fabric.node_of(port).enhanced_port0 ? PortKind::enhanced_port0 : PortKind::base_port0;
     const std::optional<PortIndex> peer = fabric[port].peer;
     return peer && fabric.node_of(*peer).is_switch() ? PortKind::switch_to_switch : PortKind::switch_to_host;
 }
@@ -31,10 +33,16 @@ bool is_coming_up(const fabric::Fabric& fabric, PortIndex port) {
 void agree_with_peer(PortSettings& settings, const wire::PortInfo& own, const wire::PortInfo& peer) {
     using wire::DataLanes;
     using wire::Mtu;
+    if (own.mtu_supported == Mtu{} || peer.mtu_supported == Mtu{}) return;
     settings.mtu =
         std::clamp(std::min(own.mtu_supported, peer.mtu_supported), Mtu::bytes_256, Mtu::bytes_4096);
     settings.data_lanes =
         std::clamp(std::min(own.lanes_supported, peer.lanes_supported), DataLanes::one, DataLanes::fifteen);
+}
+
+bool is_excused_from_keys(const Writing& writing, PortIndex port) {
+    return !writing.device_of(port).workarounds.all().empty() && has_planned_keys(writing, port) &&
+           !holds_planned_keys(writing, port);
 }
 
 PortSettings planned_settings(const Writing& writing, PortIndex port) {
@@ -49,30 +57,51 @@ PortSettings planned_settings(const Writing& writing, PortIndex port) {
         settings.sm_lid = fabric[*fabric.manager_port()].lid;
         settings.sm_service_level = 0;
         settings.m_key = record.planned_m_key.value_or(settings.m_key);
-        if (byte_count(settings.mtu) == 0) settings.mtu = wire::Mtu::bytes_256;  // or the Set is refused
+        const PortKind kind = kind_of(fabric, port);
+        if (kind == PortKind::enhanced_port0) settings.mtu = record.info->mtu_supported;
+        // Or the Set is refused. A base port 0 has no NeighborMTU, and is left alone (OpenSM's eb294d54).
+        if (byte_count(settings.mtu) == 0 && kind != PortKind::base_port0)
+            settings.mtu = wire::Mtu::bytes_256;
     } else if (kind_of(fabric, port) == PortKind::switch_to_switch || partition::is_guard(fabric, port)) {
-        settings.enforce_inbound = settings.enforce_outbound = partition::is_guard(fabric, port);
+        settings.enforce_inbound = settings.enforce_outbound =
+            partition::is_guard(fabric, port) && !is_excused_from_keys(writing, port);
     }
     // Changing these under a running link would drop it.
     const std::optional<PortIndex> peer = fabric[port].peer;
     if (peer && is_coming_up(fabric, port) && writing.record_of(*peer).info) {
         agree_with_peer(settings, *record.info, *writing.record_of(*peer).info);
     }
-    return settings;
+    if (writing.device_of(port).workarounds.all().empty()) return settings;
+    wire::PortInfo info = *record.info;
+    settings.put_in(info);
+    leave_out_refused_fields(writing, port, info);
+    return PortSettings::of(info);
 }
 
-// Some fields must read back: a port's address, and enforcement on a switch that says that it can enforce.
-bool ignores_what_matters(const Writing& writing, PortIndex port) {
+bool lacks_its_address(const Writing& writing, PortIndex port) {
+    if (!writing.fabric()[port].is_end_port()) return false;
     const wire::PortInfo& info = *writing.record_of(port).info;
-    if (writing.fabric()[port].is_end_port()) {
-        const PortSettings wanted = planned_settings(writing, port);
-        return info.lid != wanted.lid || info.lmc != wanted.lmc || info.sm_lid != wanted.sm_lid ||
-               info.subnet_prefix != wanted.subnet_prefix;
-    }
-    if (!partition::is_guard(writing.fabric(), port)) return false;
+    const PortSettings wanted = planned_settings(writing, port);
+    return info.lid != wanted.lid || info.lmc != wanted.lmc || info.sm_lid != wanted.sm_lid ||
+           info.subnet_prefix != wanted.subnet_prefix;
+}
+
+// Though its switch says that it can enforce.
+bool lacks_enforcement(const Writing& writing, PortIndex port) {
+    if (!partition::is_guard(writing.fabric(), port) || is_excused_from_keys(writing, port)) return false;
+    const wire::PortInfo& info = *writing.record_of(port).info;
     const wire::SwitchInfo& abilities = *writing.device_of(port).switch_info;
     return (abilities.can_enforce_inbound && !info.enforce_inbound) ||
            (abilities.can_enforce_outbound && !info.enforce_outbound);
+}
+
+void note_what_was_not_kept(Writing& writing, PortIndex port, const Result<>& written) {
+    const std::string evidence = written ? "Set(PortInfo) had no effect" : written.error().message;
+    writing.device_of(port).workarounds.forget(Workaround::address, writing.fabric()[port].number);
+    if (lacks_its_address(writing, port)) writing.note(Workaround::address, port, evidence);
+    if (written && !writing.plan.isolates && lacks_enforcement(writing, port) &&
+        !writing.has(Workaround::enforcement, port))
+        writing.note(Workaround::enforcement, port, evidence);
 }
 
 bool needs_settings(const Writing& writing, PortIndex port) {
@@ -108,14 +137,14 @@ Task<> configure_port(Writing& writing, PortIndex port) {
         if (!writing.check(port, read) || !needs_settings(writing, port)) co_return;
     }
     const PortSettings before = PortSettings::of(*record.info);
-    const wire::PortInfo wanted = planned_port_info(writing, port, PortState::no_change);
-    const Result<> written = co_await writing.access.write_port(id, wanted);
+    const Result<> written = co_await set_planned_port_info(writing, port, PortState::no_change);
+    if (record.info && (written || is_refusal(written))) note_what_was_not_kept(writing, port, written);
     if (!writing.check(port, written) || !record.info) co_return;
 
     const PortSettings after = PortSettings::of(*record.info);
     if (ignores_what_matters(writing, port)) {
-        writing.check(port, fail(ErrorCode::refused, "it did not keep its address or its enforcement"));
-    } else if (kind_of(writing.fabric(), port) == PortKind::host && writing.fabric()[port].peer &&
+        writing.check(port, fail(ErrorCode::refused, "it did not keep its LID or its enforcement"));
+    } else if (!writing.fabric().node_of(port).is_switch() && writing.fabric()[port].peer &&
                (before.mtu != after.mtu || before.data_lanes != after.data_lanes)) {
         writing.links_to_restart.push_back(port);
     }
@@ -132,16 +161,21 @@ Task<> send_reregistration(Writing& writing, PortIndex port) {
     Result<> outcome;
     if (writing.record_of(port).read_in != writing.access.inventory().pass())
         outcome = co_await writing.access.read_port(id);
-    if (outcome && writing.record_of(port).is_active()) {
-        const wire::PortInfo wanted = planned_port_info(writing, port, PortState::no_change);
-        outcome = co_await writing.access.write_port(id, wanted);
-    }
+    if (outcome && writing.record_of(port).is_active())
+        outcome = co_await set_planned_port_info(writing, port, PortState::no_change);
     // A port that will not have it is not asked for ever.
-    if (!writing.check(port, outcome) && outcome.error().code == ErrorCode::refused)
+    writing.check(port, outcome);
+    if (is_refusal(outcome) || writing.has(Workaround::client_reregister, port))
         writing.record_of(port).must_reregister = false;
 }
 
 }  // namespace
+
+bool ignores_what_matters(const Writing& writing, PortIndex port) {
+    if (writing.fabric()[port].is_end_port())
+        return writing.record_of(port).info->lid != writing.fabric()[port].lid;
+    return writing.plan.isolates && lacks_enforcement(writing, port);
+}
 
 bool has_planned_settings(const Writing& writing, PortIndex port) {
     const PortRecord& record = writing.record_of(port);
@@ -169,6 +203,7 @@ wire::PortInfo planned_port_info(const Writing& writing, PortIndex port, PortSta
     put_tuning_in(info, kind_of(writing.fabric(), port));
     info.state = state;
     info.client_reregister = needs_reregistration(writing.record_of(port), info.sm_lid);
+    leave_out_refused_fields(writing, port, info);
     return info;
 }
 

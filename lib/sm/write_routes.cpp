@@ -22,9 +22,24 @@ Task<Result<>> read_unknown_routes(DeviceAccess& access, Device& device) {
     for (std::size_t block = 0; block < fabric::forwarding_block_count(entries); ++block) {
         if (device.routes.knows(block)) continue;
         const Result<> read = co_await access.exchange_forwarding_block(device.guid(), block, std::nullopt);
+        if (is_refusal(read)) device.workarounds.note(Workaround::lft_read, {}, read.error().message);
         if (!read) co_return read;
     }
     co_return Result<>{};
+}
+
+enum class Echo : std::uint8_t { same, zeros, other };
+
+// How the switch's block differs from the wanted one. LID 0 and those above the top have no meaning.
+Echo compare_up_to(Lid top, std::size_t block, const ForwardingBlock& shown, const ForwardingBlock& wanted) {
+    Echo echo = Echo::same;
+    for (std::size_t entry = 0; entry < ForwardingBlock::size; ++entry) {
+        const std::size_t lid = (block * ForwardingBlock::size) + entry;
+        if (lid == 0 || lid > top.value() || shown.entries[entry] == wanted.entries[entry]) continue;
+        if (shown.entries[entry] != PortNumber{0}) return Echo::other;
+        echo = Echo::zeros;
+    }
+    return echo;
 }
 
 // What stays unread is routed anew, so it is worth asking again.
@@ -32,7 +47,7 @@ Task<> try_to_read_routes(DeviceAccess& access, Guid node) {
     constexpr unsigned most_tries = 3;
     for (unsigned tries = 0; tries < most_tries; ++tries) {
         const Result<> read = co_await read_unknown_routes(access, access.inventory()[node]);
-        if (read) break;
+        if (read || is_refusal(read)) break;
     }
 }
 
@@ -100,7 +115,8 @@ private:
 
     Task<> read_table(NodeIndex node) {
         const Result<> read = co_await read_unknown_routes(writing_.access, device_of(node));
-        (writing_.check(port0_of(node), read) ? next_round_ : unread_).push_back(node);
+        if (!read) unread_.push_back(node);
+        if (is_refusal(read) || writing_.check(port0_of(node), read)) next_round_.push_back(node);
     }
 
     // Packets that take them are dropped as it is, since the link is not Active.
@@ -117,10 +133,55 @@ private:
             entry->second.entries[lid.value() % ForwardingBlock::size] = wire::no_route;
         }
         for (const auto& [block, exits] : blocks) {
-            const Result<> written =
-                co_await writing_.access.exchange_forwarding_block(device.guid(), block, exits);
-            if (!writing_.check(port0_of(node), written)) co_return;
+            const bool is_written = co_await write_block(node, block, exits);
+            if (!is_written) co_return;
         }
+    }
+
+    Lid top_of(NodeIndex node) const { return Lid{std::max<std::size_t>(wanted_by(node)->size(), 1) - 1}; }
+
+    // False only if the switch is silent. One that refuses costs the routes through it, and holds up nothing.
+    Task<bool> write_top(NodeIndex node) {
+        Device& device = device_of(node);
+        Result<> written;
+        if (device.switch_info->linear_top != top_of(node))
+            written = co_await writing_.access.write_forwarding_top(device.guid(), top_of(node));
+        if (written) device.workarounds.forget(Workaround::lft_top);
+        if (is_refusal(written)) device.workarounds.note(Workaround::lft_top, {}, written.error().message);
+        co_return is_refusal(written) || writing_.check(port0_of(node), written);
+    }
+
+    Task<Result<>> try_block(NodeIndex node, std::size_t block, ForwardingBlock exits) {
+        Device& device = device_of(node);
+        const Result<> written =
+            co_await writing_.access.exchange_forwarding_block(device.guid(), block, exits);
+        if (!written || device.routes.holds(block, exits)) co_return written;
+        const Echo echo = compare_up_to(top_of(node), block, device.routes.block_at(block), exits);
+        const bool may_be_above_top =
+            device.switch_info->linear_top < top_of(node) && !device.workarounds.has(Workaround::lft_top);
+        if (echo == Echo::other || (echo == Echo::zeros && may_be_above_top))
+            co_return fail(ErrorCode::refused, "it did not keep the routes that it was given");
+        if (echo == Echo::zeros) device.workarounds.note(Workaround::lft_read, {}, "it shows zeros");
+        device.routes.confirm(block, exits);
+        co_return written;
+    }
+
+    // Like write_top().
+    Task<bool> write_block(NodeIndex node, std::size_t block, ForwardingBlock exits) {
+        Device& device = device_of(node);
+        Result<> written = co_await try_block(node, block, exits);
+        if (is_refusal(written) && device.switch_info->linear_top < top_of(node) &&
+            !device.workarounds.has(Workaround::lft_top)) {
+            const std::string refusal = written.error().message;
+            const bool has_answered = co_await write_top(node);
+            if (!has_answered) co_return false;
+            written = co_await try_block(node, block, exits);
+            if (written) device.workarounds.note(Workaround::lft_order, {}, refusal);
+        }
+        if (!is_refusal(written)) co_return writing_.check(port0_of(node), written);
+        device.workarounds.note(Workaround::lft, {}, written.error().message);
+        device.routes.assume(block, exits);
+        co_return true;
     }
 
     bool is_ready_beyond(NodeIndex node, Lid lid) const {
@@ -131,7 +192,9 @@ private:
             if (!exit || !fabric[*exit].peer) break;
             node = fabric[*fabric[*exit].peer].node;
             if (!wanted_by(node) || lid.value() >= wanted_by(node)->size()) break;
-            if (device_of(node).routes.exit_for(lid) != fabric::exit_for(*wanted_by(node), lid)) return false;
+            if (device_of(node).routes.has_assumed_blocks() ||
+                device_of(node).routes.exit_for(lid) != fabric::exit_for(*wanted_by(node), lid))
+                return false;
         }
         return true;
     }
@@ -154,17 +217,20 @@ private:
     Task<> write_table(NodeIndex node) {
         Device& device = device_of(node);
         const HeldRoutes::SharedTable table = wanted_by(node);
+        // Only this order, OpenSM's, is proven on all firmware. But a running switch would use entries that
+        // nobody has written, so there the top moves last.
+        if (!has_active_link(writing_.fabric(), node)) {
+            const bool has_answered = co_await write_top(node);
+            if (!has_answered) co_return;
+        }
         bool is_complete = true;
         for (std::size_t block = 0; block < fabric::forwarding_block_count(table->size()); ++block) {
             ForwardingBlock exits = fabric::forwarding_block_of(*table, block);
             if (device.routes.holds(block, exits)) continue;
             if (hold_back_early_exits(node, block, exits)) is_complete = false;
             if (device.routes.holds(block, exits)) continue;
-            Result<> written =
-                co_await writing_.access.exchange_forwarding_block(device.guid(), block, exits);
-            if (written && !device.routes.holds(block, exits))
-                written = fail(ErrorCode::refused, "it did not keep the routes that it was given");
-            if (!writing_.check(port0_of(node), written)) co_return;
+            const bool is_written = co_await write_block(node, block, exits);
+            if (!is_written) co_return;
             made_progress_ = true;
         }
         if (is_complete) {
@@ -174,14 +240,13 @@ private:
         }
     }
 
-    // The top is raised last, so that the switch never uses an entry that nobody wrote.
     Task<> finish_table(NodeIndex node) {
         Device& device = device_of(node);
-        const Lid top{std::max<std::size_t>(wanted_by(node)->size(), 1) - 1};
-        if (device.switch_info->linear_top != top) {
-            const Result<> written = co_await writing_.access.write_forwarding_top(device.guid(), top);
-            if (!writing_.check(port0_of(node), written)) co_return;
+        if (has_active_link(writing_.fabric(), node)) {
+            const bool has_answered = co_await write_top(node);
+            if (!has_answered) co_return;
         }
+        if (!device.routes.has_assumed_blocks()) device.workarounds.forget(Workaround::lft);
         device.routes.settle_on(wanted_by(node));
     }
 
@@ -208,6 +273,15 @@ bool has_active_link(const fabric::Fabric& fabric, NodeIndex node) {
     const auto links =
         std::span{fabric.ports()}.subspan(fabric[node].first_port.value() + 1U, fabric[node].port_count);
     return std::ranges::any_of(links, &fabric::Port::is_active);
+}
+
+std::vector<Guid> switches_without_lft(const Inventory& inventory) {
+    std::vector<Guid> switches;
+    for (const Device* relay : inventory.reachable_relays()) {
+        if (relay->workarounds.has(Workaround::lft) || relay->workarounds.has(Workaround::lft_top))
+            switches.push_back(relay->guid());
+    }
+    return switches;
 }
 
 bool has_planned_routes(const Writing& writing, NodeIndex node) {

@@ -29,6 +29,8 @@ struct Writing {
     bool met_silence = false;
     bool met_change = false;  // in the fabric, since it was read
     std::vector<fabric::PortIndex> links_to_restart;
+    std::vector<PortId> activated_hosts;
+    std::vector<Guid> reregistered;
     // Looked up at first use, since every stage asks about every port.
     mutable fabric::PerNode<Device*> devices = fabric::PerNode<Device*>(plan.fabric->nodes().size());
 
@@ -39,6 +41,13 @@ struct Writing {
         return *device;
     }
     PortRecord& record_of(fabric::PortIndex port) const { return device_of(port)[fabric()[port].number]; }
+
+    bool has(Workaround kind, fabric::PortIndex port) const {
+        return device_of(port).workarounds.has(kind, fabric()[port].number);
+    }
+    void note(Workaround kind, fabric::PortIndex port, std::string evidence) const {
+        device_of(port).workarounds.note(kind, fabric()[port].number, std::move(evidence));
+    }
 
     // It answers, and nothing has put it in doubt since the plan was made.
     bool is_writable(fabric::PortIndex port) const;
@@ -57,11 +66,15 @@ Task<> write_master_sm_lids(Writing& writing);
 
 // P_Key tables: every removal, then every addition, so that no port is ever in its old and its new partition.
 Task<> write_keys(Writing& writing);
+// Or it will not show or keep them, and the plan isolates nobody.
 bool has_planned_keys(const Writing& writing, fabric::PortIndex port);
+bool holds_planned_keys(const Writing& writing, fabric::PortIndex port);
 
 // LIDs, enforcement, and the MTU and lanes of links that are coming up.
 Task<> write_port_settings(Writing& writing);
 bool has_planned_settings(const Writing& writing, fabric::PortIndex port);
+// Its LID must read back, and so must enforcement where isolation rests on it.
+bool ignores_what_matters(const Writing& writing, fabric::PortIndex port);
 // A Set that gives the port its planned settings and this state.
 wire::PortInfo planned_port_info(const Writing& writing, fabric::PortIndex port, wire::PortState state);
 
@@ -86,10 +99,13 @@ Task<> write_running_routes(Writing& writing, Worker& planner);
 // A cable that is about to become Active may have been moved, and old routes into it could then circle.
 // False if a switch did not confirm.
 Task<bool> close_stale_exits(Writing& writing, Worker& planner);
+std::vector<Guid> switches_without_lft(const Inventory& inventory);
 bool has_planned_routes(const Writing& writing, fabric::NodeIndex node);
 
 // Multicast tables: every removal, on all switches, then every addition, so that no packet ever loops.
 Task<> write_multicast(Writing& writing, const multicast::Trees& trees);
+// It refuses its table, and has no hosts.
+bool is_left_out_of_trees(const Writing& writing, fabric::NodeIndex node);
 
 // Takes links to Armed and on to Active, but only those whose keys, settings, lanes and routes are set.
 // Between switches, a running one may still have its old routes, which do not use the link.

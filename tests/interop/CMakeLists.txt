@@ -1,6 +1,7 @@
 # The real programs, against peers that we did not write: ibsim, the stock tools, OpenSM, Prometheus and curl.
 find_package(nlohmann_json REQUIRED)
 pkg_check_modules(IBUMAD REQUIRED IMPORTED_TARGET libibumad)
+pkg_check_modules(IBMAD REQUIRED IMPORTED_TARGET libibmad)
 
 add_library(weft_tap MODULE tap/tap.cpp)
 target_include_directories(weft_tap PRIVATE ${PROJECT_SOURCE_DIR}/tests)
@@ -31,9 +32,11 @@ target_compile_definitions(interop_rig PUBLIC
   WEFT_TAP="$<TARGET_FILE:weft_tap>"
   WEFT_SHIM="/usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}/umad2sim/libumad2sim.so")
 
-weft_test(interop interop weft::sim_server interop_rig)
+weft_test(interop interop weft::sim_server interop_rig PkgConfig::IBMAD)
 file(GLOB differential CONFIGURE_DEPENDS differential/*.cpp)
 target_sources(interop_test PRIVATE ${differential})
+# libibmad's header and OpenSM's define the same names.
+set_source_files_properties(firmware_test.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 find_path(IB_TYPES_FOLDER iba/ib_types.h PATH_SUFFIXES infiniband REQUIRED)
 target_include_directories(interop_test SYSTEM PRIVATE ${IB_TYPES_FOLDER})
 target_compile_definitions(interop_test PRIVATE WEFT_SA_CLIENT="$<TARGET_FILE:sa-client>"

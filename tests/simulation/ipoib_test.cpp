@@ -222,7 +222,7 @@ TEST_F(Ipoib, ATenantThatUsesUpTheLidsStopsNoOther) {
     unsigned made = 0;
     for (; status == Status::ok; ++made) status = red1.join({red_group.high, made + 1}, reds).status;
     EXPECT_EQ(status, Status::no_resources);
-    EXPECT_EQ(made, 1100U);
+    EXPECT_EQ(made, 1101U);
     EXPECT_THAT(weftctl(rig, {"multicast"}),
                 AllOf(HasSubstr("896 of 1,024"), HasSubstr("the limit of sa.groups_per_port")));
 

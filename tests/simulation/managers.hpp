@@ -20,7 +20,11 @@ protected:
 )";
     static constexpr std::string_view secret = "shared_secret: 6d1f0c4be27a49d38c5f71e09ab3d462\n";
 
-    ThreeSites() {
+    static sim::Topology three_leaves() {
+        return sim::fat_tree({.leaves = 3, .spines = 2, .hosts_per_leaf = 2});
+    }
+
+    explicit ThreeSites(sim::Topology topology = three_leaves()) : rig(std::move(topology)) {
         first.set("sm.priority=9");
         second.set("sm.priority=5");
         third.set("sm.priority=1");
@@ -69,7 +73,7 @@ protected:
         for (const unsigned port : {3, 4}) rig.network.plug({"leaf02", port});
     }
 
-    Rig rig{sim::fat_tree({.leaves = 3, .spines = 2, .hosts_per_leaf = 2})};
+    Rig rig;
     Site& first = rig.site;
     Site second{rig.loop, rig.network, {"gpu003"}};
     Site third{rig.loop, rig.network, {"gpu005"}};

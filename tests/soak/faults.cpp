@@ -128,6 +128,28 @@ void Faults::silence_or_wake_node() {
     world_.network.silence(*silent_);
 }
 
+// Not an agent that lies, by ignoring a Set or masking an answer: no manager could keep the invariants there.
+void Faults::upset_or_mend_agent() {
+    using enum sim::Misbehaviour::Kind;
+    using enum wire::AttributeId;
+    if (upset_) {
+        world_.trail.note("{} behaves again", *upset_);
+        world_.network.mend(*std::exchange(upset_, std::nullopt));
+        return;
+    }
+    sim::Chance& chance = world_.chance;
+    upset_ = chance.happens(0.7) ? chance.among(world_.switches) : chance.among(world_.hosts).name;
+    const sim::Misbehaviour fault{
+        chance.one_of({slow, busy, refusing, silent, lagging, complaining, mute}),
+        chance.one_of({node_description, node_info, switch_info, port_info, pkey_table,
+                       linear_forwarding_table, multicast_forwarding_table}),
+        chance.one_of({wire::Method::get, wire::Method::set})};
+    world_.trail.note("{} is {} for method {} of attribute {:#x}", *upset_,
+                      sim::misbehaviour_names.at(static_cast<std::size_t>(fault.kind)),
+                      static_cast<unsigned>(*fault.method), static_cast<unsigned>(*fault.attribute));
+    world_.network.misbehave(*upset_, fault);
+}
+
 void Faults::change_weather() {
     const auto share = [&] { return world_.chance.one_of({0.0, 0.0, 0.0, 0.003, 0.02, 0.1}); };
     const sim::Loss loss{share(), share(), world_.chance.one_of({0.0, 0.3, 1.0})};
@@ -258,6 +280,7 @@ void Faults::end_all() {
     for (Machine& machine : world_.machines) machine.thaw();
     merge();
     if (silent_) silence_or_wake_node();
+    if (upset_) upset_or_mend_agent();
     world_.network.set_loss({});
     world_.network.set_mischief({});
     for (Machine& machine : world_.machines) machine.set_disk_full(false);

@@ -20,6 +20,7 @@ public:
     void reboot_switch();
     void reboot_host();
     void silence_or_wake_node();
+    void upset_or_mend_agent();
     void change_weather();
     void send_garbage();
 
@@ -56,6 +57,7 @@ private:
     Invariants& invariants_;
     std::vector<Cable> pulled_;
     std::optional<std::string> silent_;
+    std::optional<std::string> upset_;
     std::unique_ptr<Copy> copy_;
     std::optional<Stranger> stranger_;
 };

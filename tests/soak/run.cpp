@@ -74,6 +74,7 @@ private:
         add(2, faults_, &Faults::reboot_switch);
         add(2, faults_, &Faults::reboot_host);
         add(1, faults_, &Faults::silence_or_wake_node);
+        add(1, faults_, &Faults::upset_or_mend_agent);
         add(2, faults_, &Faults::change_weather);
         add(1, faults_, &Faults::send_garbage);
         add(3, faults_, &Faults::crash_manager);

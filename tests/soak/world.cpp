@@ -36,6 +36,8 @@ sim::Topology random_topology(sim::Chance& chance, bool needs_two_blocks) {
         model.enhanced_port0 = chance.happens(0.5);
         if (chance.happens(0.1)) model.mtu = wire::Mtu::bytes_2048;
         if (chance.happens(0.03)) model.vl15_buffers = 2;
+        if (chance.happens(0.2))
+            model.quirks = {static_cast<sim::Quirk>(chance.below(sim::quirk_names.size()))};
     }
     return topology;
 }

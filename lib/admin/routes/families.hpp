@@ -11,6 +11,7 @@
     FAMILY(metrics_routes)              \
     FAMILY(manager_routes)              \
     FAMILY(handover_routes)             \
+    FAMILY(evidence_routes)             \
     FAMILY(inventory_routes)            \
     FAMILY(topology_routes)             \
     FAMILY(link_routes)                 \

@@ -153,7 +153,7 @@ TEST_F(Requests, AnyBytesGetAJsonReply) {
             if (response.status >= 500) {
                 ASSERT_THAT(response.body,
                             testing::ContainsRegex(
-                                "no policy|answers hosts|no fabric to ask|no state to save|no secret"));
+                                "no policy|answers hosts|no fabric to|no state to save|no secret"));
             }
             if (response.status == 200 && route.pattern.ends_with("/metrics")) continue;  // Prometheus's text
             ASSERT_EQ(json_of(response)["error"].is_null(), response.status < 400) << response;

@@ -41,11 +41,8 @@ std::string chosen(const Ports& ports, const Wish& wish = {}) {
 const Ports mixed_host{ethernet(active("mlx5_0", 1, 0xa0)), without_smps(active("mlx5_1", 1, 0xa1)),
                        down(active("mlx5_2", 1, 0xb1)), down(active("mlx5_2", 2, 0xb2)),
                        active("mlx5_3", 1, 0xc1)};
-const Ports split_host{ethernet(active("mlx5_0", 1, 0xa0)),
-                       without_smps(active("mlx5_1", 1, 0xa1)),
-                       without_smps(active("mlx5_2", 1, 0xb1)),
-                       active("smi0", 1, 0xb1),
-                       active("smi0", 2, 0xb1),
+const Ports split_host{ethernet(active("mlx5_0", 1, 0xa0)), without_smps(active("mlx5_1", 1, 0xa1)),
+                       without_smps(active("mlx5_2", 1, 0xb1)), active("smi0", 1, 0xb1),
                        active("smi1", 1, 0xa1)};
 
 TEST(ManagementPort, PassesOverEthernetVirtualFunctionsAndPortsThatAreDown) {
@@ -87,10 +84,14 @@ TEST(ManagementPort, PairsSplitDevicesByGuid) {
         EXPECT_EQ(chosen(split_host, {device}), "smi1 port 1 with mlx5_1 port 1");
 }
 
-TEST(ManagementPort, TakesAPlaneThatIsUp) {
+TEST(ManagementPort, RefusesAnAdapterWithPlanes) {
     Ports ports = split_host;
-    ports[3] = down(ports[3]);
-    EXPECT_EQ(chosen(ports, {"mlx5_2"}), "smi0 port 2 with mlx5_2 port 1");
+    ports.push_back(active("smi0", 2, 0xb1));
+    EXPECT_THAT(choose_management_port(ports, {"mlx5_2"}),
+                FailsWith(ErrorCode::unsupported, "several planes"));
+    EXPECT_EQ(chosen(ports), "smi1 port 1 with mlx5_1 port 1");
+    EXPECT_THAT(chosen({split_host[1]}), testing::HasSubstr("several planes"))
+        << "before its SMI device is made";
 }
 
 TEST(ManagementPort, PairsNeitherWithEthernetNorByAMissingGuid) {

@@ -124,13 +124,31 @@ TEST_F(MadClient, TriesMoreOftenOnceTheFabricIsSeenToLoseMads) {
     EXPECT_EQ(attempts_at_a_dead_node(), 3);
 }
 
-TEST_F(MadClient, AnAnswerToAnEarlierAttemptIsIgnored) {
+TEST_F(MadClient, ALateAnswerToAnEarlierAttemptCountsAndIsNoLoss) {
     start({1});
-    loop.run_for(limits.timeout);
+    loop.run_for(2 * limits.timeout);
     transport.answer(0);
-    EXPECT_TRUE(results.empty());
-    transport.answer(1);
     EXPECT_THAT(results.at(0), test::Succeeds());
+    EXPECT_EQ(client.window(), 4);
+    loop.run_for(1min);
+    EXPECT_EQ(transport.sent.size(), 3);
+}
+
+TEST_F(MadClient, ANodeThatKeepsAnsweringLateIsAskedOnlyOnce) {
+    Pace pace;
+    const auto tries_for_an_answer_after = [&](Duration delay) {
+        transport.sent.clear();
+        Request request = request_through(1);
+        request.pace = &pace;
+        tasks->spawn(run(request));
+        loop.run_for(delay);
+        transport.answer(0);
+        return transport.sent.size();
+    };
+    for (int count = 0; count < 3; ++count) EXPECT_EQ(tries_for_an_answer_after(150ms), 2);
+    EXPECT_EQ(tries_for_an_answer_after(150ms), 1);
+    tries_for_an_answer_after(1ms);
+    EXPECT_EQ(pace.delay(), 0s);
 }
 
 TEST_F(MadClient, AnAnswerOfAnotherVersionOrMethodIsIgnored) {
@@ -230,9 +248,9 @@ TEST_F(MadClient, TheSameLimitsAgainDoNotUndoWhatALossTaught) {
     EXPECT_EQ(client.window(), 2);
 }
 
-TEST_F(MadClient, ABusyNodeIsAskedAgainAfterAPause) {
+TEST_F(MadClient, ABusyNodeIsAskedAgainForAsLongAsASilentOne) {
     start({1});
-    for (std::size_t attempt = 0; attempt < 3; ++attempt) {
+    for (std::size_t attempt = 0; attempt < 13; ++attempt) {
         transport.answer(attempt, wire::Status::busy);
         EXPECT_EQ(transport.sent.size(), attempt + 1);
         loop.run_for(limits.timeout / 4);

@@ -9,7 +9,8 @@ ReportSections daemon_sections(const std::string& socket, const Send& send) {
     const std::vector<std::pair<std::string, admin::NamedValues>> questions{
         {"/v1/status", {}},      {"/v1/events", many}, {"/v1/nodes", {}},        {"/v1/links", {}},
         {"/v1/links/holds", {}}, {"/v1/policy", {}},   {"/v1/policy/audit", {}}, {"/v1/multicast", many},
-        {"/v1/sa", {}},          {"/v1/image", {}},    {"/v1/focus", {}},        {"/v1/history", {}}};
+        {"/v1/sa", {}},          {"/v1/image", {}},    {"/v1/focus", {}},        {"/v1/history", {}},
+        {"/v1/evidence", {}}};
     ReportSections sections;
     for (const auto& [path, query] : questions) {
         Result<admin::Response> response = send(socket, {.method = "GET", .path = path, .query = query}, 30s);

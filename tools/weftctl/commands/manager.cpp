@@ -1,9 +1,11 @@
-// weftctl status, reload, handover, enrol, backup and restore.
+// weftctl status, reload, handover, enrol, backup, restore and capture.
 #include <iomanip>
 #include <iostream>
 
 #include "base/file.hpp"
+#include "base/text.hpp"
 #include "config/usual_places.hpp"
+#include "mad/recorder.hpp"
 #include "migration/restore.hpp"
 #include "weftctl/change_report.hpp"
 #include "weftctl/commands/families.hpp"
@@ -157,6 +159,24 @@ Outcome restore(Invocation invocation, const Send& /*send*/) {
         fmt::format("Restored revision {} of the policy to {}. Start weftd.", *revision, folder.native()));
 }
 
+Outcome capture(Invocation invocation, const Send& send) {
+    const std::filesystem::path file = take_path(invocation, "file").value();
+    const CallRoute route{.method = "POST",
+                          .pattern = "/v1/capture",
+                          .patience = mad::Recorder::longest_capture + 30s,
+                          .is_binary = true};
+    const tl::expected<Answer, Outcome> answer = route.ask(invocation, send);
+    if (!answer) return answer.error();
+    if (const Result<> written = write_private_file(file, answer->body); !written)
+        return failure(written.error(), invocation.json);
+    const std::size_t packets = mad::PcapFile::packets_in(answer->body.size());
+    const bool is_full = mad::PcapFile::is_full(answer->body.size());
+    return report(invocation,
+                  admin::Json::object({{"file", file.native()}, {"packets", packets}, {"full", is_full}}),
+                  fmt::format("Wrote {} to {}.{}", counted(packets, "MAD"), file.native(),
+                              is_full ? " It is full, so later ones are missing." : ""));
+}
+
 Commands state_commands() {
     return {
         {.name = "enrol",
@@ -178,6 +198,13 @@ Commands state_commands() {
          .arguments = {{.name = "FILE", .help = "From weftctl backup", .required = true},
                        {.name = "--state-dir", .help = "Otherwise /var/lib/weft", .value_name = "DIR"}},
          .action = restore},
+        {.name = "capture",
+         .summary = "Record the daemon's MADs in a file for Wireshark",
+         .details = "M_Keys, SM_Keys and all other secret keys are blanked. After weftd --capture,\n"
+                    "the first file begins with the daemon's first MAD. A file takes at most 64 MiB.",
+         .arguments = {{.name = "FILE", .help = "In the pcap format", .required = true},
+                       {.name = "--for", .help = "Otherwise 30s; at most 10m", .value_name = "DURATION"}},
+         .action = capture},
     };
 }
 
