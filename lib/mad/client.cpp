@@ -32,6 +32,14 @@ public:
         latest_ = client_.dispatcher_.ask(request_.packet, listens_for, on_answer).value_or(TransactionId{});
     }
 
+    // Only an answer shows that the node is alive and the fabric dropped a packet. A dead node says nothing
+    // about how much the fabric can take, and nor does a slow one.
+    void note_losses(unsigned unanswered) {
+        const unsigned lost = is_to_latest_try_ ? unanswered : 0;
+        client_.loss_.note_answer(lost);
+        if (lost > 0) client_.note_loss(request_.gate);
+    }
+
     void forget_tries() {
         client_.dispatcher_.abandon(std::exchange(latest_, {}));
         for (const TransactionId transaction : std::exchange(earlier_, {}))
@@ -41,7 +49,6 @@ public:
     Duration listens_for{};
     Attempt* attempt = nullptr;  // while one waits for room or for its answer
     std::optional<wire::Mad> response;
-    bool is_to_latest_try = false;
 
 private:
     void hear(TimePoint sent, const wire::Mad* answer);
@@ -50,6 +57,7 @@ private:
     const Request& request_;
     TransactionId latest_;
     TimePoint latest_sent_;
+    bool is_to_latest_try_ = false;
     std::vector<TransactionId> earlier_;
 };
 
@@ -161,7 +169,7 @@ void Client::Listener::hear(TimePoint sent, const wire::Mad* answer) {
         return;
     }
     response = *answer;
-    is_to_latest_try = sent == latest_sent_;
+    is_to_latest_try_ = sent == latest_sent_;
     const TimePoint now = client_.loop_.now();
     if (request_.pace != nullptr && now - sent <= client_.limits_.timeout / 4) {
         request_.pace->note_quick_answer();
@@ -201,11 +209,7 @@ Task<Result<wire::Mad>> Client::exchange(Request request) {
             ++lost;
             continue;
         }
-        // Only now is it known that the node is alive and the fabric dropped a packet. A dead node says
-        // nothing about how much the fabric can take, and nor does a slow one.
-        if (!listener.is_to_latest_try) lost = 0;
-        loss_.note_answer(lost);
-        if (std::exchange(lost, 0) > 0) note_loss(request.gate);
+        listener.note_losses(std::exchange(lost, 0));
         if (listener.response->header().status != wire::Status::busy ||
             ++pauses > attempts * pauses_in_a_timeout)
             break;

@@ -25,6 +25,13 @@ bool differ_in(const wire::Mad& one, const wire::Mad& other, Misbehaviour::Field
     return mixed != one;
 }
 
+void spoil_answer(const Misbehaviour& fault, const wire::Mad& before, wire::Mad& answer, AgentReply& reply) {
+    if (fault.kind == Kind::lagging) copy_field(before, answer, all_data);
+    if (fault.kind == Kind::masking) copy_field({}, answer, fault.field.value_or(all_data));
+    if (fault.kind == Kind::complaining && reply.status) reply.status = fault.status;
+    if (fault.kind == Kind::mute) reply.status.reset();
+}
+
 PortNumber port_concerned(const Hardware& hardware, const Delivery& request) {
     using enum wire::AttributeId;
     const wire::Header& header = request.header;
@@ -94,12 +101,8 @@ AgentReply Misbehaviours::serve(Delivery& request, const Agent& agent) {
         return {fault.status, reply.delay};
     }
     reply.status = is_carried_out ? agent(mad) : wire::Status::ok;
-    for (const Misbehaviour& fault : faults) {
-        if (fault.kind == Kind::lagging || !is_carried_out) copy_field(before, mad, all_data);
-        if (fault.kind == Kind::masking) copy_field({}, mad, fault.field.value_or(all_data));
-        if (fault.kind == Kind::complaining) reply.status = fault.status;
-        if (fault.kind == Kind::mute) return {};
-    }
+    if (!is_carried_out) copy_field(before, mad, all_data);
+    for (const Misbehaviour& fault : faults) spoil_answer(fault, before, mad, reply);
     return reply;
 }
 

@@ -94,6 +94,7 @@ Task<> read_link_again(Writing& writing, PortIndex port, Guid voucher, std::set<
     bool is_unchanged = identity && identity->port_guid == fabric[ends[1]].guid;
     for (const PortIndex end : ends) {
         if (!is_unchanged || !writing.plan.isolates) break;
+        if (writing.has(Workaround::pkey_read, end)) continue;
         writing.record_of(end).keys.clear();
         std::ignore = co_await writing.access.read_unknown_keys(fabric.id_of(end));
         is_unchanged = has_planned_keys(writing, end);

@@ -130,6 +130,9 @@ Task<Result<>> DeviceAccess::write_multicast_top(Guid node, std::size_t blocks) 
     const Result<> written =
         co_await write_switch(node, wanted, &SwitchInfo::multicast_top, wanted.multicast_top);
     if (!is_refusal(written)) co_return written;
+    // A top that is in use goes on limiting the table.
+    if (device.uses_multicast_top())
+        co_return device.switch_info->multicast_top < wanted.multicast_top ? written : Result<>{};
     device.workarounds.note(Workaround::mft_top, {}, written.error().message);
     co_return Result<>{};
 }

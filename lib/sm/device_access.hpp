@@ -43,7 +43,7 @@ public:
 
     // SwitchInfo and tables, in device_access.cpp.
     Task<Result<>> read_switch(Guid node);
-    // These two fail only if the switch is silent. What it refuses is noted as a workaround.
+    // What the switch refuses of these two is a workaround and no failure, unless groups are cut off by it.
     Task<Result<>> clear_change_flag(Guid node);
     Task<Result<>> write_multicast_top(Guid node, std::size_t blocks);
     Task<Result<>> write_forwarding_top(Guid node, Lid top);

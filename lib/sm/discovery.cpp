@@ -33,15 +33,19 @@ std::vector<std::span<const PortId>> grouped_by_node(std::span<const PortId> por
     return groups;
 }
 
+Task<> read_unless_silent(DeviceAccess& access, PortId id, Result<>& outcome) {
+    if (!outcome) co_return;
+    const Result<> read = co_await access.read_port(id);
+    if (!read && !is_refusal(read)) outcome = read;
+}
+
 }  // namespace
 
 Task<Result<>> read_switch_ports(DeviceAccess& access, Device& device) {
     constexpr std::size_t reads_at_once_if_slow = 4;
     Result<> outcome = co_await access.read_port({device.guid(), PortNumber{0}});
-    const auto read = [&](PortNumber number) -> Task<> {
-        if (!outcome) co_return;
-        const Result<> one = co_await access.read_port({device.guid(), number});
-        if (!one && !is_refusal(one)) outcome = one;
+    const auto read = [&](PortNumber number) {
+        return read_unless_silent(access, {device.guid(), number}, outcome);
     };
     std::vector<PortNumber> numbers;
     for (const PortNumber number : device.cabled_port_numbers()) numbers.push_back(number);

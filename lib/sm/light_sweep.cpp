@@ -108,17 +108,18 @@ Task<bool> LightSweep::compare_port_states(Device& device) {
 Task<PollResult> LightSweep::look_for_new_names(std::vector<PortId> ports) {
     PollResult result = PollResult::quiet;
     std::erase_if(ports, [this](PortId id) { return !is_known(id) || inventory_[id].is_silent(); });
-    const auto look = [&](PortId id) -> Task<> {
-        if (result == PollResult::changed && inventory_[id].far.peer &&
-            inventory_[inventory_[id].far.peer->node].stale)
-            co_return;
-        const Result<wire::NodeDescription> shown = co_await access_.ask_for_description(id);
-        if (shown == inventory_[id.node].raw_description) co_return;
-        doubt_description_of(id);
-        result = PollResult::changed;
-    };
+    const auto look = [&](PortId id) { return look_for_new_name(id, result); };
     co_await for_each_concurrently(ports, task_width, look);
     co_return result;
+}
+
+Task<> LightSweep::look_for_new_name(PortId id, PollResult& result) {
+    // Its switch has gone silent, and a sweep is due.
+    if (const auto peer = inventory_[id].far.peer; peer && inventory_[peer->node].stale) co_return;
+    const Result<wire::NodeDescription> shown = co_await access_.ask_for_description(id);
+    if (shown == inventory_[id.node].raw_description) co_return;
+    doubt_description_of(id);
+    result = PollResult::changed;
 }
 
 PollResult LightSweep::retry_workarounds(TimePoint now) {
@@ -151,6 +152,9 @@ Task<> LightSweep::acknowledge_changes() {
 // are, and tables that a reboot would have changed are read again.
 Task<> LightSweep::acknowledge(Guid node) {
     Device& device = inventory_[node];
+    // The last master may have brought its links up since they were read, and cleared the flag.
+    const auto is_coming_up = [](const PortRecord& port) { return port.far.peer && !port.is_active(); };
+    if (device.has_routes() && std::ranges::any_of(device.ports, is_coming_up)) device.stale = true;
     if (!device.switch_info->port_state_changed) co_return;
     Result<> outcome = co_await access_.clear_change_flag(node);
     if (outcome) outcome = co_await access_.read_port({node, PortNumber{0}});

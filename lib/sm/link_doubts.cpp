@@ -28,7 +28,10 @@ void absorb_link_up(Inventory& inventory, PortId id, bool restarted) {
 }  // namespace
 
 bool names_new_master(const wire::PortInfo& before, const wire::PortInfo& now, Lid own_lid) {
-    return is_unicast(now.sm_lid) && now.sm_lid != before.sm_lid && now.sm_lid != own_lid;
+    // The masters of a split fabric may have had the same LID, and one then renumbers the other.
+    const bool has_lost_its_lid = before.sm_lid == before.lid && now.lid != before.lid;
+    return is_unicast(now.sm_lid) && (now.sm_lid != before.sm_lid || has_lost_its_lid) &&
+           now.sm_lid != own_lid;
 }
 
 void absorb_reading(Inventory& inventory, PortId id, const wire::PortInfo& info) {
@@ -63,6 +66,8 @@ void absorb_reading(Device& device, const wire::SwitchInfo& info) {
     if (device.switch_info && device.switch_info->linear_top != info.linear_top) {
         device.forget_configuration();
         device.stale = true;
+        // It has rebooted, perhaps with other firmware.
+        if (info.linear_top == Lid{}) device.workarounds = {};
     }
     device.switch_info = info;
 }

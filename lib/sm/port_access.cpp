@@ -5,6 +5,21 @@
 namespace weft::sm {
 
 using wire::PortInfo;
+using wire::PortState;
+
+namespace {
+
+// A host that answers over its link is not Down, whatever it shows.
+PortInfo with_likely_state(Inventory& inventory, PortId id, PortInfo shown, PortState last_set) {
+    if (shown.state > PortState::down || inventory.relays(id) || !inventory[id].far.peer) return shown;
+    inventory[id.node].workarounds.note(Workaround::port_state, id.number, "the host shows none");
+    shown.state = last_set != PortState::no_change
+                      ? last_set
+                      : std::max(inventory[*inventory[id].far.peer].state(), PortState::init);
+    return shown;
+}
+
+}  // namespace
 
 Task<Result<wire::NodeInfo>> DeviceAccess::identify_local_port() {
     return smp_.get<wire::NodeInfo>(mad::Target{});
@@ -86,14 +101,16 @@ Task<Result<PortInfo>> DeviceAccess::get_port_info(PortId id) {
 }
 
 Task<Result<>> DeviceAccess::read_port(PortId id) {
-    const Result<PortInfo> info = co_await get_port_info(id);
-    if (is_refusal(info) && inventory_[id.node].is_switch() && id.number != PortNumber{0})
-        co_await assume_inactive(id, info.error().message);
+    Result<PortInfo> info = co_await get_port_info(id);
+    const bool is_external = inventory_[id.node].is_switch() && id.number != PortNumber{0};
+    if (is_external && info && info->state == PortState::no_change)
+        info = fail(ErrorCode::refused, "it shows no PortState");
+    if (is_external && is_refusal(info)) co_await assume_inactive(id, info.error().message);
     if (!info) co_return fail(info.error());
 
     inventory_[id.node].workarounds.forget(Workaround::port_info, id.number);
     const bool was_active = inventory_[id].is_active();
-    absorb_reading(inventory_, id, *info);
+    absorb_reading(inventory_, id, with_likely_state(inventory_, id, *info, PortState::no_change));
     if (inventory_[id].is_up() && !(was_active && inventory_[id].is_active()))
         co_await tell_fdr10_from_qdr(id);
     co_return Result<>{};
@@ -105,7 +122,7 @@ Task<> DeviceAccess::assume_inactive(PortId id, std::string refusal) {
     bool is_up = inventory_[id].far.peer.has_value();
     if (!is_up) is_up = (co_await identify_far_end(id, mad::Patience::brief)).has_value();
     PortInfo info = inventory_[id].info.value_or(PortInfo{});
-    info.state = is_up ? wire::PortState::init : wire::PortState::down;
+    info.state = is_up ? PortState::init : PortState::down;
     absorb_reading(inventory_, id, info);
     inventory_[id].read_in = {};
 }
@@ -140,7 +157,7 @@ Task<Result<>> DeviceAccess::write_port(PortId id, PortInfo wanted) {
     }
     // An agent may hide even the key that it has just been given.
     if (answer->m_key == 0 && answer->m_key_protection == hidden_m_key) answer->m_key = wanted.m_key;
-    port.info = *answer;
+    port.info = with_likely_state(inventory_, id, *answer, wanted.state);
     port.read_in = inventory_.pass();
     if (wanted.client_reregister) port.must_reregister = false;
     port.acknowledged = {PortSettings::of(wanted), PortSettings::of(*answer)};

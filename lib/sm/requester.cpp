@@ -8,6 +8,12 @@ constexpr unsigned tries_at_a_refused_get = 3;
 // A link that was down for one round of tries must not pass for a refusal.
 constexpr unsigned silent_rounds_until_refusal = 2;
 
+// One try proves nothing, and NodeInfo is itself the sign of life.
+bool can_prove_refusal(wire::AttributeId attribute, mad::Patience patience) {
+    return attribute != wire::NodeInfo::id && patience != mad::Patience::brief &&
+           patience != mad::Patience::lenient;
+}
+
 }  // namespace
 
 Result<mad::Target> Requester::target_to_get(PortId id) const {
@@ -43,12 +49,10 @@ Task<Result<wire::Mad>> Requester::exchange(PortId id, Result<mad::Target> targe
 
     const RequestKind kind{header.attribute, header.method, id.number};
     const bool is_known_to_ignore = device.ignored_requests.contains(kind);
-    const bool is_single_try = patience == mad::Patience::brief || patience == mad::Patience::lenient;
-    const bool tells_silence =
-        is_known_to_ignore || (!is_single_try && header.attribute != wire::NodeInfo::id);
+    const bool tells_silence = is_known_to_ignore || can_prove_refusal(header.attribute, patience);
+    if (is_known_to_ignore) patience = mad::Patience::brief;
     for (unsigned refusals = 0, silences = 0;;) {
-        Result<wire::Mad> answer =
-            co_await smp_.exchange(smp, *target, is_known_to_ignore ? mad::Patience::brief : patience);
+        Result<wire::Mad> answer = co_await smp_.exchange(smp, *target, patience);
         if (is_get && is_refusal(answer) && ++refusals < tries_at_a_refused_get) continue;
         if (answer || answer.error().code != ErrorCode::timeout) {
             if (is_known_to_ignore && answer) device.ignored_requests.erase(kind);

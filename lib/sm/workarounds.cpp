@@ -12,11 +12,12 @@ WorkaroundTerms terms_of(Workaround kind) {
         case set_answer: return {"Sets are confirmed by a Get, since their answers are wrong"};
         case description: return {"the NodeDescription cannot be read, so no name in the policy matches it"};
         case port_info: return {"PortInfo cannot be read, so the link is not brought up", forgetting, error};
+        case port_state: return {"PortState is taken from the switch's end of the link"};
         case extended_speeds: return {"PortInfo is asked for without extended speeds"};
         case tuning: return {"lifetimes and error thresholds are left as they are"};
         case link_parameters: return {"NeighborMTU and OperationalVLs are left as they are"};
         case high_limit: return {"VLHighLimit is left as it is"};
-        case client_reregister: return {"ClientReregister is not sent"};
+        case client_reregister: return {"ClientReregister is not sent", forgetting};
         case enforcement:
             return {"partitions are not enforced, which will matter once there are tenants", forgetting};
         case m_key: return {"the M_Key is left as it is", forgetting};

@@ -15,6 +15,7 @@ enum class Workaround : std::uint8_t {
     set_answer,
     description,
     port_info,
+    port_state,
     extended_speeds,
     tuning,
     link_parameters,

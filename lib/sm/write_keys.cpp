@@ -30,7 +30,7 @@ bool knows_keys(const Writing& writing, PortIndex port) {
 bool can_write_keys(const Writing& writing, PortIndex port) {
     const bool may_write_unread = writing.has(Workaround::pkey_read, port) &&
                                   (writing.fabric().node_of(port).is_switch() ||
-                                   writing.record_of(port).state() == wire::PortState::init);
+                                   writing.record_of(port).state() < wire::PortState::active);
     return writing.is_writable(port) && !is_under_another_master(writing, port) &&
            (knows_keys(writing, port) || may_write_unread);
 }
@@ -139,6 +139,13 @@ Task<> write_keys(Writing& writing) {
         if (!holds_planned_keys(writing, port) && can_write_keys(writing, port) &&
             (writing.plan.isolates || !writing.has(Workaround::pkey_table, port)))
             ports.push_back(port);
+    }
+    for (const PortIndex port : writing.fabric().end_ports()) {
+        if (writing.has(Workaround::pkey_read, port) && !has_planned_keys(writing, port) &&
+            !can_write_keys(writing, port))
+            writing.check(port,
+                          fail(ErrorCode::refused,
+                               "its P_Keys cannot be read, so they are not changed until its link restarts"));
     }
     ports = writing.spread(ports);
 

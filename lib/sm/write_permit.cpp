@@ -6,12 +6,7 @@ namespace weft::sm {
 namespace {
 
 // With the time of an answer, less than a link takes to train, and than a standby waits for a lost master.
-constexpr Duration least_life_of_a_check = 250ms;
-
-// Otherwise one slow node's check would always run out while another's is made.
-Duration life_of_a_check(const Device& device) {
-    return least_life_of_a_check + device.pace.delay();
-}
+constexpr Duration life_of_a_check = 250ms;
 
 }  // namespace
 
@@ -27,11 +22,12 @@ Task<Result<>> OwnPortCheck::run() {
         info && id->number != PortNumber{0} &&
         PortRecord{.info = *info}.state() < std::max(before.state(), wire::PortState::init);
     // A link must be Armed first, so another master has done that.
-    const bool was_activated =
-        info && id->number != PortNumber{0} && before.state() == wire::PortState::init &&
-        PortRecord{.info = *info}.is_active() && inventory_[*id].state() == wire::PortState::init;
+    const bool was_activated = info && id->number != PortNumber{0} &&
+                               before.state() == wire::PortState::init &&
+                               PortRecord{.info = *info}.is_active() && inventory_.local_port() &&
+                               inventory_[*id].state() == wire::PortState::init;
     if (info && !has_restarted && !was_activated && !names_new_master(*before.info, *info, info->lid)) {
-        valid_until_ = loop_.now() + life_of_a_check(inventory_[id->node]);
+        valid_until_ = loop_.now() + life_of_a_check;
         co_return Result<>{};
     }
     inventory_.distrust();
@@ -57,8 +53,11 @@ Task<Result<>> WritePermit::Check::renew() {
         is_running = true;
         Task<Result<>> check = relay == Guid{} ? permit.own_port_.run() : permit.check_switch(relay);
         outcome = co_await check;
+        // Between two slow nodes, each check would otherwise run out while the other is made.
+        if (outcome && relay != Guid{} && !permit.own_port_.is_recent())
+            outcome = co_await permit.check_of(Guid{}).renew();
         if (outcome && relay != Guid{})
-            valid_until = permit.loop_.now() + life_of_a_check(permit.inventory_[relay]);
+            valid_until = permit.loop_.now() + life_of_a_check + permit.inventory_[relay].pace.delay();
         // The Set itself was neither refused nor lost.
         if (!outcome) outcome.error().code = ErrorCode::unavailable;
         is_running = false;

@@ -104,6 +104,15 @@ void note_what_was_not_kept(Writing& writing, PortIndex port, const Result<>& wr
         writing.note(Workaround::enforcement, port, evidence);
 }
 
+// Its link came up while there was nobody to isolate.
+bool runs_unguarded(const Writing& writing, PortIndex port) {
+    return (writing.has(Workaround::enforcement, port) || writing.has(Workaround::pkey_table, port)) &&
+           writing.plan.isolates && writing.plan.keys.tables[port] && writing.record_of(port).is_active() &&
+           partition::is_guard(writing.fabric(), port) && writing.fabric()[port].peer &&
+           writing.fabric()[port].peer != writing.fabric().manager_port() &&
+           (!holds_planned_keys(writing, port) || lacks_enforcement(writing, port));
+}
+
 bool needs_settings(const Writing& writing, PortIndex port) {
     const fabric::Port& planned = writing.fabric()[port];
     if (!planned.is_end_port() && !planned.is_up()) return false;
@@ -237,6 +246,10 @@ Task<> write_port_settings(Writing& writing) {
     ports = writing.spread(ports);
     const auto configure = [&](PortIndex port) { return configure_port(writing, port); };
     co_await for_each_concurrently(ports, task_width, configure);
+
+    for (const PortIndex port : writing.fabric().ports().indices()) {
+        if (runs_unguarded(writing, port)) to_restart.push_back(port);
+    }
 
     // Every other SMP crosses the manager's own link, so that one goes down last.
     const bool restarts_own_link = std::erase(to_restart, own_port) > 0;

@@ -38,6 +38,9 @@ void blank_smp(Bytes smp, AttributeId attribute) {
 }
 
 Span key_in_record(AttributeId attribute, ConstBytes record) {
+    constexpr AttributeId service_association_record{
+        0x3b};  // which hosts may ask for, though it is not served
+    if (attribute == service_association_record) return {0, 16};
     switch (attribute) {
         case AttributeId::port_info_record: return {4, 8};
         case AttributeId::sm_info_record: return {12, 8};
@@ -68,6 +71,7 @@ void blank_keys(Bytes message) {
         case MadClass::congestion_control:
             blank(message, {mad_header_size, 8});
             if (header.attribute == CongestionKeyInfo::id) blank(message, {data_offset, 8});
+            if (header.attribute == AttributeId::notice) blank(message, {data_offset, message.size()});
             break;
         default: blank(message, {mad_header_size, message.size()});
     }

@@ -57,10 +57,10 @@ unsigned pairs_in_touch(Ibsim& fabric) {
     return static_cast<unsigned>(std::stoul(line.substr(line.find("reach: ") + 7)));
 }
 
-// The manager's own host, h1, is spared. With a tenant so are P_Key tables, on which isolation then rests.
+// With a tenant, P_Key tables are spared, since isolation rests on them. The managers are on h1.
 std::string random_fault(std::mt19937& random, bool has_tenant) {
     const auto among = [&](const auto& choices) { return choices[random() % std::size(choices)]; };
-    const std::string node = among(std::array{"leaf1", "leaf2", "leaf3", "spine1", "spine2", "h3", "h6"});
+    const std::string node = among(std::array{"leaf1", "leaf2", "leaf3", "spine1", "spine2", "h1", "h6"});
     if (random() % 5 == 0) return fmt::format("Model \"{}\" {}", node, among(sim::quirk_names));
     std::vector attributes{0x10, 0x11, 0x12, 0x14, 0x15, 0x15, 0x15, 0x17, 0x18, 0x19, 0x1b, 0xff17, 0xff90};
     if (!has_tenant) attributes.insert(attributes.end(), 2, 0x16);
@@ -68,8 +68,13 @@ std::string random_fault(std::mt19937& random, bool has_tenant) {
     const bool is_of_one_port = node[0] != 'h' && attribute >= 0x15 && attribute <= 0x18 && random() % 2 == 0;
     const std::string port = is_of_one_port ? fmt::format("[{}]", random() % 4) : "";
     const std::string_view kind = among(sim::misbehaviour_names);
-    return fmt::format("Misbehave \"{}\"{} {} attribute {:#x} {}", node, port, kind, attribute,
-                       among(std::array{"get", "set", ""}));
+    const std::string_view method = among(std::array{"get", "set", ""});
+    // PortInfo's subnet timeout, error thresholds, HOQLife and LinkDownDefaultState.
+    const std::string_view bits =
+        attribute == 0x15 ? among(std::array{"", "", "bits 411 5", "bits 424 8", "bits 339 5", "bits 268 4"})
+                          : "";
+    return fmt::format("Misbehave \"{}\"{} {} attribute {:#x} {} {} ms {}", node, port, kind, attribute,
+                       method, bits, among(std::array{60, 150, 250}));
 }
 
 class SameFaults : public testing::TestWithParam<unsigned> {};
@@ -83,7 +88,7 @@ TEST_P(SameFaults, LeaveNoFewerHostsInTouchUnderWeftThanUnderOpenSm) {
     for (std::string& fault : faults) {
         fault = random_fault(random, has_tenant);
         for (Ibsim* fabric : {&ours, &theirs})
-            ASSERT_THAT(fabric->console(fault), testing::Not(testing::HasSubstr("error")));
+            ASSERT_THAT(fabric->console(fault), testing::Not(testing::HasSubstr("refused")));
     }
     Weftd weftd{ours.environment()};
     if (has_tenant) weftd.write_policy(tenant_for_weft);

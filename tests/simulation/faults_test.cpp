@@ -64,6 +64,13 @@ TEST_F(Faults, TheManagersOwnCableIsPulledAndPutBack) {
     expect_mended();
 }
 
+TEST_F(Faults, AManagerThatAnotherHasRenumberedKeepsItsNewLid) {
+    rig.network.set_lid({"gpu001"}, Lid{99}, 0);
+    rig.network.reboot("gpu005");
+    expect_mended();
+    EXPECT_EQ(rig.network.lid({"gpu001"}), Lid{99});
+}
+
 TEST_F(Faults, SwappedCablesAreNotTakenForDuplicates) {
     rig.network.unplug({"gpu003"});
     rig.network.unplug({"gpu007"});

@@ -223,6 +223,49 @@ TEST(Firmware, EnforcementKeepsALinkDownOnlyWhereThereAreTenants) {
     }
 }
 
+TEST(Firmware, ALinkThatCameUpUnguardedGoesDownWhenTenantsArrive) {
+    for (const sim::Misbehaviour& fault :
+         {sim::Misbehaviour{Kind::ignoring, AttributeId::port_info, Method::set, PortNumber{1}, Bits{348, 2}},
+          sim::Misbehaviour{Kind::refusing, AttributeId::pkey_table, {}, PortNumber{1}}}) {
+        Unkind rig;
+        rig.network.misbehave("leaf02", fault);
+        rig.run();
+        ASSERT_TRUE(rig.is_active({"gpu003"}));
+        std::ignore = rig.site.reload(tenants);
+        rig.run();
+        EXPECT_FALSE(rig.is_active({"gpu003"}));
+        EXPECT_EQ(rig.pairs_in_touch(), pairs_among(5));
+    }
+}
+
+TEST(Firmware, TheOwnPortAndASwitchMayBothBeSlowOverPortInfo) {
+    Unkind rig{tenants};
+    for (const char* node : {"gpu001", "leaf02"})
+        rig.network.misbehave(node, {Kind::slow, AttributeId::port_info});
+    rig.run();
+    EXPECT_EQ(rig.pairs_in_touch(), all_pairs);
+}
+
+TEST(Firmware, AHostThatShowsNoPortStateComesUp) {
+    Unkind rig{tenants};
+    rig.network.misbehave("gpu003", {Kind::masking, AttributeId::port_info, {}, {}, Bits{260, 4}});
+    rig.run();
+    EXPECT_EQ(rig.pairs_in_touch(), all_pairs);
+    EXPECT_THAT(rig.site.problems(), ElementsAre(IsProblem("workaround", "PortState")));
+}
+
+TEST(Firmware, ARunningHostWhoseKeysCannotBeReadIsAnErrorUntilItsLinkRestarts) {
+    Unkind rig{tenants};
+    rig.network.misbehave("gpu003", {Kind::refusing, AttributeId::pkey_table, Method::get});
+    rig.run();
+    rig.site.crash();
+    rig.run();
+    EXPECT_THAT(rig.site.problems(), Contains(IsProblem("write_failed", "until its link restarts")));
+    rig.network.reboot("gpu003");
+    rig.run();
+    EXPECT_TRUE(rig.site.manager().status().is_healthy());
+}
+
 TEST(Firmware, AChangeFlagThatSticksHidesNoChange) {
     Unkind rig{tenants};
     rig.network.misbehave("leaf02", {Kind::ignoring, AttributeId::switch_info, Method::set});
