@@ -142,6 +142,7 @@ TEST_F(AdminSocket, ALostLinkIsMendedAndImagesKeepComingAmongBadClients) {
 }
 
 TEST_F(AdminSocket, TwoHundredScrapersAtOnceAreServed) {
+    ASSERT_TRUE(eventually([&] { return weftd.ask({"image"})["no_response_ports"] == 0; }));
     std::vector<RawClient> scrapers(200);
     for (RawClient& scraper : scrapers) scraper = scrape(http_request("GET /metrics"));
     ASSERT_TRUE(pump_to_the_end(scrapers));
