@@ -130,6 +130,8 @@ Task<> MasterTerm::program() {
         for (const fabric::PortIndex port : plan_->fabric->end_ports())
             writing.record_of(port).must_reregister = true;
     }
+    // A rival that became master at the same moment may have been quicker with its plan.
+    if (!has_brought_fabric_up_) context_.own_port.expire();
     const TimePoint writing_began = context_.loop.now();
     co_await write_plan(writing, context_.registrations, *context_.planner);
     context_.listeners.on_reregistration(writing.reregistered, writing_began);
