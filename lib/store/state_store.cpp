@@ -146,8 +146,8 @@ Result<std::unique_ptr<StateStore>> StateStore::open(const std::filesystem::path
         folder.set_database_aside("damaged");
         database = open_and_check(path / "state.db");
     }
-    std::unique_ptr<StateStore> store{
-        new StateStore{std::move(folder), WEFT_TRY(std::move(database)), was_damaged}};
+    if (!database) return fail(database.error());
+    std::unique_ptr<StateStore> store{new StateStore{std::move(folder), *std::move(database), was_damaged}};
     const Result<> migrated = store->write([](Database& /*database*/) { return Result<>{}; });
     if (!migrated && migrated.error().code != ErrorCode::io_error) return fail(migrated.error());
     return store;
