@@ -176,8 +176,7 @@ Task<Result<PortInfo>> DeviceAccess::change_m_key(PortId id, PortInfo wanted) {
     if (old_key == 0) target->m_key = wanted.m_key;
     if (!inventory_.relays(id)) inventory_[*inventory_[id].far.peer].m_key_in_doubt = wanted.m_key;
     const Result<PortInfo> answer = co_await requester_.set(id, target, port_modifier(id), wanted, patience);
-    if ((answer && answer->m_key != old_key) || !inventory_[id].info) co_return answer;
-    if (answer && answer->m_key_protection == hidden_m_key && old_key == 0) co_return answer;
+    if ((answer && (old_key == 0 || answer->m_key != old_key)) || !inventory_[id].info) co_return answer;
 
     // It may hold either key now, so it counts as locked until it shows which.
     MKey{.level = hidden_m_key}.put_in(*inventory_[id].info);
