@@ -5,10 +5,13 @@
 #include <cerrno>
 #include <climits>
 #include <cstring>
+#include <memory>
 
 #include <endian.h>
 #include <fcntl.h>
 #include <infiniband/umad.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include "wire/between_managers.hpp"
 #include "wire/smp.hpp"
@@ -96,6 +99,14 @@ ib_mad_addr_t write_address(const mad::Address& peer) {
         to.traffic_class = peer.global->traffic_class;
     }
     return to;
+}
+
+// To fault in 64 MiB by small pages would keep other requests waiting for tens of milliseconds.
+void reserve_in_huge_pages(std::vector<std::uint8_t>& buffer, std::size_t size) {
+    buffer.reserve(size);
+    const auto page = static_cast<std::size_t>(::sysconf(_SC_PAGESIZE));
+    void* start = buffer.data();
+    if (std::align(page, page, start, size) != nullptr) ::madvise(start, size - (size % page), MADV_HUGEPAGE);
 }
 
 // One long message must not keep its memory for good.
@@ -214,6 +225,8 @@ Result<> UmadPort::send(const mad::Packet& packet, Duration answer_within) {
 Result<> UmadPort::send_table(const mad::Address& peer, wire::ConstBytes message) {
     if (message.size() < wire::mad_header_size)
         return fail(ErrorCode::invalid_argument, "a table needs a header");
+    constexpr std::size_t huge_page = std::size_t{2} << 20;
+    if (message.size() > huge_page) reserve_in_huge_pages(outgoing_, umad_size() + message.size());
     Result<> sent = transmit(peer, message, {.retries = table_retries});
     shrink(outgoing_);
     return sent;
@@ -224,10 +237,10 @@ Result<> UmadPort::transmit(const mad::Address& peer, wire::ConstBytes message, 
     const auto agent = agents_.find(MadClass{mad_class});
     if (agent == agents_.end()) return fail(ErrorCode::unsupported, "no agent for class {:#04x}", mad_class);
 
-    outgoing_.resize(umad_size() + message.size());
+    outgoing_.resize(umad_size());
+    outgoing_.insert(outgoing_.end(), message.begin(), message.end());
     void* buffer = outgoing_.data();
     *umad_get_mad_addr(buffer) = write_address(peer);
-    std::memcpy(umad_get_mad(buffer), message.data(), message.size());
 
     // Rounded up, because the kernel drops the answer to a request that was sent with no time-out.
     const auto timeout = std::chrono::ceil<std::chrono::milliseconds>(persistence.answer_within);
