@@ -185,7 +185,8 @@ void note_field_differences(const RecordedSet& ours, const RecordedSet& theirs,
         // Each manager chooses its own LIDs.
         const bool is_a_lid =
             field == IB_PORT_LID_F || field == IB_PORT_SMLID_F || field == IB_SW_LINEAR_FDB_TOP_F;
-        if (!is_a_lid && field_of(ours, field) != field_of(theirs, field))
+        // LocalPortNum cannot be set. Both echo it, so it tells only by which spine their Get came.
+        if (!is_a_lid && field != IB_PORT_LOCAL_PORT_F && field_of(ours, field) != field_of(theirs, field))
             differences.insert(mad_field_name(static_cast<MAD_FIELDS>(field)));
     }
 }
