@@ -22,6 +22,7 @@
 #include "daemon/signals.hpp"
 #include "daemon/umad_transport.hpp"
 #include "manager/manager.hpp"
+#include "policy/checks.hpp"
 #include "sim/demo.hpp"
 
 namespace weft::daemon {
@@ -179,6 +180,7 @@ Result<Ending> run_manager(const Invocation& invocation, const Log& log) {
 Result<std::string> check_policy(const config::Sources& sources) {
     const std::optional<config::Policy> policy = WEFT_TRY(config::load_policy(sources));
     if (!policy) return "There is no policy file.";
+    WEFT_TRY(weft::policy::check_exclusive({}, *policy, {}));
     std::vector<std::string> parts;
     if (const auto file = sources.find_policy_file()) parts.push_back(*file);
     const std::size_t drop_ins = WEFT_TRY(sources.find_drop_ins()).size();

@@ -48,16 +48,16 @@ int socket_of(MHD_Connection* handle) {
     return MHD_get_connection_info(handle, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
 }
 
-admin::NamedValues query_of(MHD_Connection* handle) {
+admin::NamedValues values_of(MHD_Connection* handle, MHD_ValueKind kind) {
     const auto add = [](void* query, MHD_ValueKind, const char* name, std::size_t name_size,
                         const char* value, std::size_t value_size) {
         static_cast<admin::NamedValues*>(query)->emplace_back(std::string_view{name, name_size},
                                                               std::string_view{value, value_size});
         return MHD_YES;
     };
-    admin::NamedValues query;
-    MHD_get_connection_values_n(handle, MHD_GET_ARGUMENT_KIND, add, &query);
-    return query;
+    admin::NamedValues values;
+    MHD_get_connection_values_n(handle, kind, add, &values);
+    return values;
 }
 
 // A client that waits for leave to send its body can be refused before it starts.
@@ -233,8 +233,9 @@ private:
             connection.handle = handle;
             connection.exchange = Exchange{.request = {.method = method,
                                                        .path = path,
-                                                       .query = query_of(handle),
-                                                       .caller = connection.caller},
+                                                       .query = values_of(handle, MHD_GET_ARGUMENT_KIND),
+                                                       .caller = connection.caller,
+                                                       .headers = values_of(handle, MHD_HEADER_KIND)},
                                            .response = refusal_of_announced_body(handle)};
             if (!connection.exchange->response) return MHD_YES;
         }

@@ -66,7 +66,7 @@ Task<> Service::reload_while_wanted() {
     }
     while (std::exchange(reload_is_wanted_, false)) {
         // The manager logs how it went, and a refusal shows in the status.
-        Task<Result<admin::ReloadReport>> reloading = manager_.reload("SIGHUP");
+        Task<Result<admin::ReloadReport>> reloading = manager_.reload(policy::Requester{"SIGHUP"});
         co_await reloading;
     }
     report();

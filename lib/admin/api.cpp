@@ -108,6 +108,14 @@ private:
 
 }  // namespace
 
+std::optional<std::string> Request::header(std::string_view lower_case_name) const {
+    std::optional<std::string> joined;
+    for (const auto& [name, value] : headers) {
+        if (to_lower(name) == lower_case_name) joined = joined ? *joined + ',' + value : value;
+    }
+    return joined;
+}
+
 struct Api::Parts {
     EventLoop& loop;
     Control& control;
@@ -131,6 +139,7 @@ Task<Result<Response>> Api::Parts::answer(const Route& route, const Request& req
 
     Call call{loop,           builder.worker(),      control, history, for_administrators.routes,
               request.caller, *std::move(arguments), exporter};
+    call.if_match = request.header("if-match");
     call.run_slowly = std::bind_front(&ReplyBuilder::build, &slow_builder, request.caller.access);
     Result<Reply> reply = route.handler(call);
     if (!reply) co_return fail(reply.error());

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -47,6 +48,10 @@ struct Request {
     NamedValues query;   // percent-decoded, in order; a name without "=" has an empty value
     std::string body;
     Caller caller;
+    NamedValues headers;
+
+    // Repeated ones are joined with commas, as HTTP defines it.
+    std::optional<std::string> header(std::string_view lower_case_name) const;
 };
 
 // Large text in pieces, which several replies may hold at once.

@@ -112,7 +112,7 @@ std::string_view to_string(Place place) {
 
 Place place_of(std::string_view parameter, std::string_view method, std::string_view pattern) {
     if (pattern.find(fmt::format("{{{}}}", parameter)) != std::string_view::npos) return Place::path;
-    return method == "POST" ? Place::body : Place::query;
+    return method == "POST" || method == "PUT" ? Place::body : Place::query;
 }
 
 std::optional<NamedValues> match_path(std::string_view pattern, std::string_view path) {

@@ -68,13 +68,14 @@ public:
     virtual std::shared_ptr<const fabric::Snapshot> snapshot() const = 0;  // never null
     // Reads the files again. It ends when the hardware has the change, or with the reason for refusing it.
     // With `force` they win their conflicts with the API.
-    virtual Task<Result<ReloadReport>> reload(std::string requested_by, bool force = false) = 0;
+    virtual Task<Result<ReloadReport>> reload(policy::Requester requested_by, bool force = false) = 0;
     virtual const Events& events() const = 0;
     virtual history::CriteriaPtr criteria() const = 0;  // never null; a reload makes a new one
 
     virtual policy::PolicyPtr policy() const = 0;  // null while there is none that can be trusted
     // The change is durable, and the hardware has it, when this ends.
-    virtual Task<Result<policy::Outcome>> change_policy(policy::Change change, std::string requested_by) = 0;
+    virtual Task<Result<policy::Outcome>> change_policy(policy::Change change,
+                                                        policy::Requester requested_by) = 0;
     virtual Task<Result<policy::Outcome>> preview_policy(policy::Change change) = 0;  // writes nothing
     virtual Task<Result<std::vector<policy::AuditEntry>>> audit_trail(std::size_t most) = 0;  // newest first
     virtual std::set<PKey> partitions_in_drop_ins() const { return {}; }  // as they were last read

@@ -63,11 +63,11 @@ public:
     archive::CatalogPtr catalog() const override { return catalog_; }
     policy::PolicyPtr policy() const override { return nullptr; }
 
-    Task<Result<ReloadReport>> reload(std::string /*requested_by*/, bool /*force*/) override {
+    Task<Result<ReloadReport>> reload(policy::Requester /*requested_by*/, bool /*force*/) override {
         return refuse_without_daemon<ReloadReport>();
     }
     Task<Result<policy::Outcome>> change_policy(policy::Change /*change*/,
-                                                std::string /*requested_by*/) override {
+                                                policy::Requester /*requested_by*/) override {
         return refuse_without_daemon<policy::Outcome>();
     }
     Task<Result<policy::Outcome>> preview_policy(policy::Change /*change*/) override {

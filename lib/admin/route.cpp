@@ -13,6 +13,7 @@ unsigned http_status(ErrorCode code) {
         case ErrorCode::not_found: return 404;
         case ErrorCode::conflict: return 409;
         case ErrorCode::expired: return 410;
+        case ErrorCode::precondition_failed: return 412;
         case ErrorCode::refused: return 422;
         case ErrorCode::limit_exceeded: return 429;
         case ErrorCode::io_error: break;

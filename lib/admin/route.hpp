@@ -16,7 +16,8 @@
 
 namespace weft::admin {
 
-// It comes from the path if the pattern names it; otherwise from the JSON body of a POST, or from the query.
+// It comes from the path if the pattern names it; otherwise from the JSON body of a POST or PUT, or from the
+// query.
 struct Parameter {
     enum class Type : std::uint8_t { text, count, flag, list };
 
@@ -74,6 +75,7 @@ struct Call {
     Caller caller;
     Arguments arguments;
     Exporter& exporter;
+    std::optional<std::string> if_match;
 
     // Work on the history on disk has a thread of its own, so that it holds up no other reply. A handler's
     // OffLoop goes there if `is_slow` is set, as image_source does when it must.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <span>
 
+#include "admin/changes.hpp"
 #include "admin/describe.hpp"
 #include "admin/images.hpp"
 #include "base/text.hpp"
@@ -24,7 +25,9 @@ Result<Scope> resolve_scope(Scope scope, const ImageSource& source) {
         scope.tenant = WEFT_TRY(find_virtual_fabric(*scope.image, *name));
     }
     if (!hosts) return scope;
-    scope.hosts = history::PortFinder{scope.fabric()}.find(*hosts, &scope.hosts_not_found);
+    history::PortFinder finder{scope.fabric(), scope.known_hosts->names_by_node()};
+    WEFT_TRY(finder.check_unambiguous(*hosts));
+    scope.hosts = finder.find(*hosts, &scope.hosts_not_found);
     if (scope.hosts->ports().empty()) {
         return fail(ErrorCode::not_found, "no active port of this image is among {}", in_quotes(*list));
     }
@@ -34,7 +37,9 @@ Result<Scope> resolve_scope(Scope scope, const ImageSource& source) {
 }  // namespace
 
 history::PortSet Scope::ports() const {
-    const auto members = [&] { return history::PortFinder{fabric()}.find(group->members); };
+    const auto members = [&] {
+        return history::PortFinder{fabric(), known_hosts->names_by_node()}.find(group->members);
+    };
     if (!tenant && !group) return hosts ? *hosts : history::all_ports(fabric());
     history::PortSet set = tenant ? ports_of(*image, *tenant) : members();
     if (tenant && group) set.keep_only(members());
@@ -91,7 +96,8 @@ Parameter offset_parameter() {
 
 Result<Reply> answer_in_scope(const Call& call, std::function<Result<Json>(const Scope&)> answer) {
     const ImageSource source = WEFT_TRY(image_source(call));
-    const Scope asked{.criteria = call.control.criteria(), .arguments = call.arguments};
+    const Scope asked{
+        .criteria = call.control.criteria(), .arguments = call.arguments, .known_hosts = known_hosts(call)};
     return OffLoop{[source, asked, answer = std::move(answer)]() -> Result<Response> {
         const Scope scope = WEFT_TRY(resolve_scope(asked, source));
         return json_response(WEFT_TRY(answer(scope)));

@@ -15,6 +15,7 @@ struct Scope {
     history::ImagePtr image;
     history::CriteriaPtr criteria;
     Arguments arguments;
+    std::shared_ptr<const policy::Hosts> known_hosts = std::make_shared<const policy::Hosts>();
     const config::PortGroup* group = nullptr;       // if the call names one, and likewise
     const fabric::VirtualFabric* tenant = nullptr;  //
     std::optional<history::PortSet> hosts;

@@ -16,6 +16,7 @@ std::string_view to_string(ErrorCode code) {
         case ErrorCode::timeout: return "timeout";
         case ErrorCode::refused: return "refused";
         case ErrorCode::io_error: return "io_error";
+        case ErrorCode::precondition_failed: return "precondition_failed";
     }
     return "unknown";
 }

@@ -25,6 +25,7 @@ enum class ErrorCode : std::uint8_t {
     timeout,
     refused,
     io_error,
+    precondition_failed,
 };
 
 std::string_view to_string(ErrorCode code);

@@ -101,4 +101,20 @@ std::vector<std::string> fold_selectors(std::span<const Selector> selectors) {
     return words;
 }
 
+std::vector<std::string> fold_words(std::span<const std::string> words) {
+    std::vector<Selector> selectors;
+    std::vector<std::string> others;
+    for (const std::string& word : words) {
+        const Result<std::vector<Selector>> one = parse_selectors(word, 1);
+        if (one && one->size() == 1) {
+            selectors.push_back(one->front());
+        } else {
+            others.push_back(word);
+        }
+    }
+    std::vector<std::string> folded = fold_selectors(selectors);
+    folded.insert(folded.end(), others.begin(), others.end());
+    return folded;
+}
+
 }  // namespace weft::config

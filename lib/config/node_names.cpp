@@ -10,6 +10,9 @@ extern "C" {
 #include <complib/cl_nodenamemap.h>
 }
 
+#include <algorithm>
+#include <array>
+
 #include "base/file.hpp"
 #include "base/text.hpp"
 #include "config/lines.hpp"
@@ -62,12 +65,20 @@ Result<std::vector<MapEntry>> parse_with_complib(const std::vector<MapLine>& lin
     return entries;
 }
 
+// Editors and chat programs change the quotes, and a name that kept them would match nothing.
 Result<std::string> name_in(std::string_view rest, const Place& place) {
-    if (rest.starts_with('"')) {
-        const std::size_t end = rest.find('"', 1);
+    constexpr auto quotes =
+        std::to_array<std::string_view>({"\"", "'", "“", "”", "„", "‘", "’", "‚", "«", "»", "`"});
+    const auto* opening = std::ranges::find_if(quotes, [&](auto quote) { return rest.starts_with(quote); });
+    if (opening != quotes.end()) {
+        rest.remove_prefix(opening->size());
+        std::size_t end = rest.find(*opening);
+        for (const std::string_view other : quotes) {
+            if (end == std::string_view::npos) end = rest.find(other);
+        }
         if (end == std::string_view::npos)
             return place.refuse("the closing quote is missing, or follows a #");
-        rest = rest.substr(1, end - 1);
+        rest = rest.substr(0, end);
     }
     if (trim(rest).empty()) return place.refuse("the GUID has no name after it");
     return printable(trim(rest));

@@ -65,7 +65,9 @@ struct Partition {
     // OpenSM's "ALL=full, 0x21=limited" needs this.
     std::vector<Member> in_order;
     std::vector<Selector> except;  // never members, whatever else selects them
+    bool exclusive = false;        // a host port is in at most one such partition
     bool index0 = false;
+    std::vector<Selector> index0_members;  // the claim is made for these alone
     std::optional<Ipoib> ipoib;
     std::uint8_t service_level = 0;
     std::optional<unsigned> bandwidth_percent;

@@ -52,7 +52,8 @@ Result<> PolicyBuilder::add(Partition partition, const Origin& origin) {
             "partition \"{}\" brings the bandwidths to {}%; they may add up to 100%", name,
             bandwidth_percent_);
     }
-    members_ += partition.members.size() + partition.in_order.size() + partition.except.size();
+    members_ += partition.members.size() + partition.in_order.size() + partition.except.size() +
+                partition.index0_members.size();
     if (members_ > most_policy_members) return too_many_members(origin.name);
     policy_.partitions.push_back(std::move(partition));
     return {};

@@ -93,7 +93,9 @@ void write_partition(std::string& text, const Partition& partition) {
     write_members(text, "    ", partition.members);
     write_steps(text, partition.in_order);
     write_list(text, "    except", partition.except);
+    if (partition.exclusive) text += "    exclusive: true\n";
     if (partition.index0) text += "    index0: true\n";
+    if (!partition.index0) write_list(text, "    index0", partition.index0_members);
     if (partition.ipoib) {
         const std::vector<std::string> fields = fields_of(*partition.ipoib);
         text += fmt::format("    ipoib: {}\n", fields.empty() ? "true" : as_map(fields));

@@ -10,9 +10,9 @@ namespace weft::config {
 namespace {
 
 constexpr auto policy_fields = std::to_array<std::string_view>({"partitions"});
-constexpr auto partition_fields =
-    std::to_array<std::string_view>({"name", "pkey", "full", "limited", "both", "in_order", "except",
-                                     "index0", "ipoib", "service_level", "bandwidth", "multicast"});
+constexpr auto partition_fields = std::to_array<std::string_view>(
+    {"name", "pkey", "full", "limited", "both", "in_order", "except", "exclusive", "index0", "ipoib",
+     "service_level", "bandwidth", "multicast"});
 constexpr auto step_fields = std::to_array<std::string_view>({"full", "limited", "both"});
 constexpr auto group_fields = std::to_array<std::string_view>(
     {"mgid", "service_level", "mtu", "rate", "q_key", "traffic_class", "flow_label", "scope"});
@@ -129,6 +129,10 @@ Result<> read_members(Partition& partition, const yaml::Value& map, std::size_t 
         WEFT_TRY(reader.append(partition.in_order, *step));
     }
     partition.except = WEFT_TRY(reader.selectors(map, "except"));
+    const yaml::Field* index0 = map.find("index0");
+    if (index0 == nullptr || index0->value->kind != yaml::Kind::list)
+        return read_into(partition.index0, map, "index0", parse_switch);
+    partition.index0_members = WEFT_TRY(reader.selectors(map, "index0"));
     return {};
 }
 
@@ -143,7 +147,7 @@ Result<Partition> read_partition(const yaml::Value& map, std::size_t room_for_me
     WEFT_TRY(read_into(partition.name, map, "name", parse_partition_name));
     WEFT_TRY(read_into(partition.pkey, map, "pkey", parse_pkey));
     WEFT_TRY(read_members(partition, map, room_for_members));
-    WEFT_TRY(read_into(partition.index0, map, "index0", parse_switch));
+    WEFT_TRY(read_into(partition.exclusive, map, "exclusive", parse_switch));
     if (const yaml::Field* ipoib = map.find("ipoib")) partition.ipoib = WEFT_TRY(read_ipoib(*ipoib));
     WEFT_TRY(read_into(partition.service_level, map, "service_level", parse_service_level));
     WEFT_TRY(read_into(partition.bandwidth_percent, map, "bandwidth", parse_percent));

@@ -57,7 +57,9 @@ Result<std::vector<Selector>> parse_selector(std::string_view text, std::size_t 
     std::vector<Selector> hosts;
     for (const std::string& name : WEFT_TRY(expand_host_list(text, most))) {
         if (name.starts_with('-')) return is_not(name, "a host name; put a space after a list's dash");
-        hosts.emplace_back(HostName{to_lower(name)});
+        // A fully qualified name may end in a dot.
+        const std::size_t length = name.find_last_not_of('.') + 1;
+        hosts.emplace_back(HostName{to_lower(length > 0 ? name.substr(0, length) : name)});
     }
     return hosts;
 }

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "base/text.hpp"
+#include "fabric/host_names.hpp"
 
 namespace weft::fabric {
 namespace {
@@ -27,6 +28,7 @@ Candidates end_ports_named(const Fabric& fabric, std::string_view text) {
     const std::string wanted = to_lower(text);
     Candidates whole;
     Candidates in_short;
+    Candidates by_domain;
     for (const NodeIndex index : fabric.nodes().indices()) {
         const std::string& name = fabric[index].name();
         // A switch's label counts as whole too, or a host that took it as its name would be preferred.
@@ -34,8 +36,10 @@ Candidates end_ports_named(const Fabric& fabric, std::string_view text) {
         if (to_lower(name) == wanted || to_lower(short_name(name)) == wanted) {
             add_end_ports(fabric, index, in_short);
         }
+        if (names_agree(to_lower(short_name(name)), wanted)) add_end_ports(fabric, index, by_domain);
     }
-    return whole.empty() ? in_short : whole;
+    if (!whole.empty()) return whole;
+    return in_short.empty() ? by_domain : in_short;
 }
 
 // Numbers come first, so that a tenant cannot capture a LID or a GUID by taking it as a name.
@@ -71,6 +75,7 @@ std::string_view short_name(std::string_view node_name) {
 
 std::string node_label(const Node& node) {
     if (node.name().empty()) return to_string(node.guid);
+    if (node.name().starts_with(' ')) return std::string{trim(node.name())};
     // The chips of a modular switch share its name, and differ only in what follows it.
     const bool is_one_chip = node.is_switch() && std::ranges::count(node.name(), '/') < 2;
     return std::string{is_one_chip ? unwrapped_switch_name(node.name()).value_or(node.name()) : node.name()};

@@ -94,10 +94,42 @@ bool PortFinder::add(PortSet& set, config::Keyword keyword) const {
     return true;
 }
 
+// That very name, or else those that differ from it only by a domain.
+std::vector<std::string_view> PortFinder::hosts_called(const std::string& name) {
+    const auto from = [&](const std::string& text) {
+        return std::ranges::lower_bound(names(), text, {}, &Name::first);
+    };
+    std::vector<std::string_view> found;
+    for (std::size_t end = name.size(); end != std::string::npos && end > 0; end = name.rfind('.', end - 1)) {
+        const auto shorter = from(name.substr(0, end));
+        if (shorter != names_.end() && shorter->first == name.substr(0, end)) return {shorter->first};
+        for (auto longer = from(name + '.');
+             longer != names_.end() && fabric::is_short_for(name, longer->first); ++longer) {
+            if (found.empty() || found.back() != longer->first) found.push_back(longer->first);
+        }
+        if (!found.empty()) break;
+    }
+    return found;
+}
+
+Result<> PortFinder::check_unambiguous(const config::PortSelection& selection) {
+    for (const config::Selector& selector : selection.selectors) {
+        const auto* name = std::get_if<config::HostName>(&selector);
+        const std::vector<std::string_view> found =
+            name != nullptr ? hosts_called(name->text) : std::vector<std::string_view>{};
+        if (found.size() < 2) continue;
+        return fail(ErrorCode::ambiguous, "{} could be any of {}; give the whole name", name->text,
+                    listed(std::vector<std::string>{found.begin(), found.end()}));
+    }
+    return {};
+}
+
 bool PortFinder::add(PortSet& set, const config::HostName& name) {
-    const auto named = std::ranges::equal_range(names(), name.text, {}, &Name::first);
-    for (const Name& one : named) add_node(set, one.second);
-    return !named.empty();
+    const std::vector<std::string_view> found = hosts_called(name.text);
+    if (found.size() != 1) return false;
+    for (const Name& one : std::ranges::equal_range(names_, found.front(), {}, &Name::first))
+        add_node(set, one.second);
+    return true;
 }
 
 // By the whole name too, so that "*mlx5_1" is one rail.
@@ -121,14 +153,14 @@ void PortFinder::add_node(PortSet& set, fabric::NodeIndex node) const {
 const std::vector<PortFinder::Name>& PortFinder::names() {
     if (!names_.empty()) return names_;
     for (const fabric::NodeIndex node : fabric_.nodes().indices()) {
-        names_.emplace_back(to_lower(fabric::short_name(fabric_[node].name())), node);
+        names_.emplace_back(to_lower(host_name_of(fabric_[node], hosts_)), node);
     }
     std::ranges::sort(names_);
     return names_;
 }
 
 PortSet all_ports(const fabric::Fabric& fabric) {
-    return PortFinder{fabric}.find({.selectors = {config::Keyword::all}});
+    return PortFinder{fabric, {}}.find({.selectors = {config::Keyword::all}});
 }
 
 std::vector<const config::PortGroup*> all_groups(const Criteria& criteria) {

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "base/result.hpp"
+#include "fabric/host_names.hpp"
 #include "history/criteria.hpp"
 #include "history/image.hpp"
 
@@ -40,10 +41,13 @@ private:
 // members.
 class PortFinder {
 public:
-    explicit PortFinder(const fabric::Fabric& fabric) : fabric_(fabric) {}
+    PortFinder(const fabric::Fabric& fabric, const fabric::HostNames& hosts)
+        : fabric_(fabric), hosts_(hosts) {}
 
     // A node's name or GUID stands for all its ports. What selects nothing goes into `unmatched`.
     PortSet find(const config::PortSelection& selection, std::vector<std::string>* unmatched = nullptr);
+    // It refuses a short name that several hosts have, each in its own domain.
+    Result<> check_unambiguous(const config::PortSelection& selection);
 
 private:
     using Name = std::pair<std::string, fabric::NodeIndex>;
@@ -54,9 +58,11 @@ private:
     bool add_matching(PortSet& set, const std::string& pattern);
     void add_node(PortSet& set, fabric::NodeIndex node) const;
     const std::vector<Name>& names();
+    std::vector<std::string_view> hosts_called(const std::string& name);
 
     const fabric::Fabric& fabric_;
-    std::vector<Name> names_;  // short ones, in lower case and in order
+    const fabric::HostNames& hosts_;
+    std::vector<Name> names_;  // of hosts and switches, in lower case and in order
 };
 
 PortSet all_ports(const fabric::Fabric& fabric);

@@ -156,12 +156,12 @@ public:
         return status;
     }
 
-    Task<Result<admin::ReloadReport>> reload(std::string requested_by, bool force) override {
+    Task<Result<admin::ReloadReport>> reload(policy::Requester requested_by, bool force) override {
         Result<admin::ReloadReport> report = co_await reload_files(requested_by, force);
         if (report) {
-            log_.info("reloaded for {}", requested_by);
+            log_.info("reloaded for {}", requested_by.name);
         } else {
-            log_.error("reload for {} failed: {}", requested_by, report.error().message);
+            log_.error("reload for {} failed: {}", requested_by.name, report.error().message);
         }
         co_return report;
     }
@@ -177,7 +177,8 @@ public:
         return options_.observe ? observed_policy_ : policy_.policy();
     }
 
-    Task<Result<policy::Outcome>> change_policy(policy::Change change, std::string requested_by) override {
+    Task<Result<policy::Outcome>> change_policy(policy::Change change,
+                                                policy::Requester requested_by) override {
         if (options_.observe) co_return fail_as_observer();
         co_return co_await policy_.change(std::move(change), std::move(requested_by));
     }
@@ -315,7 +316,7 @@ private:
         return managers;
     }
 
-    Task<Result<admin::ReloadReport>> reload_files(std::string requested_by, bool force) {
+    Task<Result<admin::ReloadReport>> reload_files(policy::Requester requested_by, bool force) {
         const std::uint64_t number = ++last_reload_begun_;
         auto read = [sources = options_.sources] { return read_files(sources); };
         const Result<Files> files = co_await compute_on(*reader_, std::move(read));
@@ -397,7 +398,7 @@ private:
     Core core_{loop_, events_, replica_, subnet_, replicator_};
     Commits commits_{core_};
     Protection protection_{core_, store_->folder(), *disk_};
-    PolicyService policy_{core_, commits_, protection_, options_.sources, given_names_};
+    PolicyService policy_{core_, commits_, protection_, options_.sources, given_names_, administrator_};
     LinkService links_{core_, commits_};
     Handover handover_{core_, commits_, protection_};
     Standbys standbys_{core_, policy_, administrator_};

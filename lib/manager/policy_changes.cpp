@@ -35,7 +35,7 @@ policy::Diff for_the_audit_trail(policy::Diff diff) {
 
 }  // namespace
 
-Task<Result<Outcome>> PolicyService::change(policy::Change change, std::string who,
+Task<Result<Outcome>> PolicyService::change(policy::Change change, policy::Requester who,
                                             NodeNamesPtr given_names) {
     Request request{std::move(change), std::move(who), std::move(given_names)};
     return commits_.see_through(carry_out(std::move(request)));
@@ -51,7 +51,10 @@ Task<Result<FilesPtr>> PolicyService::files_for(policy::Change change) {
 
 Task<Result<Proposal>> PolicyService::draft(Request request, sm::SnapshotPtr seen) {
     policy::Situation situation = situation_in(std::move(seen), request.files);
-    situation.pins = outlook_.pins;
+    situation.cards = outlook_.cards;
+    if (const sa::Mlids& mlids = administrator_.registry().groups.mlids();
+        core_.subnet.role() == sm::Role::master && mlids.capacity() > 0)
+        situation.mlids = {mlids.capacity(), mlids.by_partition()};
     situation.running = policy();
     situation.found = held_ ? hold_.found() : nullptr;
     if (request.given_names) situation.given_names = request.given_names;
@@ -59,8 +62,10 @@ Task<Result<Proposal>> PolicyService::draft(Request request, sm::SnapshotPtr see
         situation.revision = std::make_shared<const policy::Revision>(outlook_.own()->revision);
     auto job = [change = std::move(request.change), situation,
                 state = core_.replica.log.state()]() mutable -> Result<Proposal> {
-        if (std::holds_alternative<policy::Undo>(change) && !state->undo_steps.empty())
+        if (std::holds_alternative<policy::Undo>(change) && !state->undo_steps.empty()) {
             situation.previous = WEFT_TRY(patched(*state->revision, *state->undo_steps.back()));
+            situation.previous_cards = state->undo_steps.back()->cards;
+        }
         return propose(change, situation);
     };
     return compute_on(*worker_, std::move(job));
@@ -72,17 +77,18 @@ Task<Result<Outcome>> PolicyService::preview(policy::Change change) {
     const Result<FilesPtr> files = co_await files_for(change);
     if (!files) co_return fail(files.error());
     if (auto* reset = std::get_if<policy::DropEdits>(&change)) reset->is_confirmed = true;
+    if (auto* pin = std::get_if<policy::PinName>(&change)) pin->is_confirmed = true;
     if (auto* accept = std::get_if<policy::AcceptPorts>(&change)) accept->is_confirmed = true;
-    Request request{std::move(change), "", nullptr, *files};
+    Request request{std::move(change), {}, nullptr, *files};
     Result<Proposal> proposal = co_await draft(std::move(request), core_.subnet.snapshot());
     co_return std::move(proposal).map([](Proposal&& made) { return std::move(made.outcome); });
 }
 
 Task<> PolicyService::record_refusal(const Request& request, Error error) {
     if (is_reload(request.change) && error.code != ErrorCode::unavailable) files_.refuse(error);
-    if (request.who == state::the_daemon) files_.refuse(error);
+    if (request.who.name == state::the_daemon) files_.refuse(error);
     state::Audit audit{.time = core_.loop.wall_now(),
-                       .who = request.who,
+                       .who = request.who.name,
                        .what = describe(request.change),
                        .refusal = error.message};
     core_.events.record(
@@ -98,19 +104,20 @@ Task<Result<>> PolicyService::commit(const Request& request, const Proposal& pro
     const policy::Revision& revision = proposal.policy->revision;
     const bool is_revised = revision.number != before->revision->number;
     const bool accepts_losses = std::holds_alternative<policy::AcceptLosses>(request.change);
-    if (is_revised || !proposal.pins.empty() || (accepts_losses && !before->losses.empty())) {
+    if (is_revised || !proposal.cards.empty() || (accepts_losses && !before->losses.empty())) {
         state::Command command{.is_undo = std::holds_alternative<policy::Undo>(request.change),
                                .reads_files = request.files && request.files->policy,
-                               .pins = outlook_.new_pins};
-        command.pins.insert(command.pins.end(), proposal.pins.begin(), proposal.pins.end());
+                               .cards = outlook_.new_cards,
+                               .cards_to_undo = proposal.unpinned};
+        command.cards.insert(command.cards.end(), proposal.cards.begin(), proposal.cards.end());
         if (is_revised) command.revision = state::patch_between(*before->revision, revision);
         if (accepts_losses) command.losses.emplace();
         state::Audit audit{.time = core_.loop.wall_now(),
-                           .who = request.who,
+                           .who = request.who.name,
                            .what = proposal.outcome.summary,
                            .revision = revision.number,
                            .diff = for_the_audit_trail(proposal.diff),
-                           .pins = proposal.pins};
+                           .pinned = proposal.pinned};
         if (accepts_losses) audit.what += ": " + listed(before->losses, before->losses.size());
         const std::string message =
             fmt::format("policy: {}, for {}; now revision {}", audit.what, audit.who, audit.revision);
@@ -119,7 +126,7 @@ Task<Result<>> PolicyService::commit(const Request& request, const Proposal& pro
             co_await commits_.append(std::move(command), std::move(audit), !request.files);
         if (!appended) co_return appended;
         core_.events.record({.kind = "policy_changed", .message = message});
-        outlook_.new_pins.clear();
+        outlook_.new_cards.clear();
     }
     if (request.files) {
         files_.note_applied(request.files, core_.state().files_read_at);
@@ -129,14 +136,9 @@ Task<Result<>> PolicyService::commit(const Request& request, const Proposal& pro
         core_.replica.log.set_known_files(std::move(known));
     }
     if (request.given_names) given_names_ = request.given_names;
-    const sm::SnapshotPtr snapshot = core_.subnet.snapshot();
-    outlook_ = {outlook_.new_pins,
-                core_.state().pins,
-                proposal.policy,
-                {},
-                policy::name_problems(*snapshot->fabric, proposal.policy->intent)};
-    basis_ = {core_.state().revision, core_.state().pins, snapshot->fabric,
-              given_names_,           files_.waiting(),   false};
+    outlook_ = {outlook_.new_cards, core_.state().cards, proposal.policy, {}, proposal.host_problems};
+    basis_ = {core_.state().revision, core_.state().cards, proposal.fabric,
+              given_names_,           files_.waiting(),    false};
     core_.subnet.set_given_names(given_names_);
     co_return Result<>{};
 }
@@ -178,9 +180,12 @@ Task<Result<Outcome>> PolicyService::carry_out(Request request) {
     if (!ticket && is_reload(request.change)) co_return co_await set_files_aside(request, ticket.error());
     if (!ticket) co_return fail(ticket.error());
 
-    co_await refresh(core_.subnet.snapshot());
+    const sm::SnapshotPtr seen = core_.subnet.snapshot();
+    co_await refresh(seen);
+    if (const Result<> current = request.who.check(core_.state().revision->number); !current)
+        co_return fail(current.error());
     Result<Proposal> proposal = files ? Result<Proposal>{} : fail(files.error());
-    if (files) proposal = co_await draft(request, core_.subnet.snapshot());
+    if (files) proposal = co_await draft(request, seen);
     if (!proposal) {
         co_await record_refusal(request, proposal.error());
         co_return fail(proposal.error());

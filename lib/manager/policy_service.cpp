@@ -1,44 +1,62 @@
 #include "manager/policy_service.hpp"
 
+#include <algorithm>
+
 #include "base/text.hpp"
 #include "policy/hold.hpp"
+#include "policy/host_problems.hpp"
+#include "policy/host_tracking.hpp"
 
 namespace weft::manager {
 
 using policy::PolicyPtr;
 
-Outlook outlook_of(policy::Situation situation, PolicyPtr stored, bool pins_newcomers, bool reads_files) {
+namespace {
+
+// Most changes of a fabric are between its switches.
+bool have_same_end_ports(const fabric::Fabric& one, const fabric::Fabric& other) {
+    return std::ranges::equal(
+        one.end_ports(), other.end_ports(), [&](fabric::PortIndex a, fabric::PortIndex b) {
+            return one[a].guid == other[b].guid && one.node_of(a).guid == other.node_of(b).guid &&
+                   one.node_of(a).description == other.node_of(b).description &&
+                   policy::switch_port_of(one, a) == policy::switch_port_of(other, b);
+        });
+}
+
+}  // namespace
+
+Outlook outlook_of(policy::Situation situation, PolicyPtr stored, bool tracks_hosts, bool reads_files) {
     const fabric::Fabric& fabric = *situation.seen->fabric;
-    const bool is_first_look = !stored;
-    if (!stored)
-        stored = put_in_force(*situation.revision,
-                              directory_of(fabric, *situation.pins, *situation.given_names), *situation.pins);
+    const auto hosts_now = [&] {
+        return hosts_of(*situation.revision, fabric, *situation.cards, *situation.given_names);
+    };
+    if (!stored) stored = put_in_force(*situation.revision, hosts_now());
     Outlook outlook;
-    if (pins_newcomers) outlook.new_pins = pin_newcomers(fabric, *situation.pins, stored->intent.policy);
-    if (!outlook.new_pins.empty()) {
-        policy::Pins more = *situation.pins;
-        update(more, outlook.new_pins);
-        situation.pins = std::make_shared<const policy::Pins>(std::move(more));
+    if (tracks_hosts)
+        outlook.new_cards =
+            track_hosts(fabric, *situation.cards, *situation.given_names, stored->intent.policy);
+    if (!outlook.new_cards.empty()) {
+        policy::Cards more = *situation.cards;
+        update(more, outlook.new_cards);
+        situation.cards = std::make_shared<const policy::Cards>(std::move(more));
     }
-    // Pinned names stand for the same ports whether or not those are on the fabric.
-    if (!outlook.new_pins.empty() || (!is_first_look && !situation.given_names->empty())) {
-        partition::HostDirectory hosts = directory_of(fabric, *situation.pins, *situation.given_names);
-        if (!outlook.new_pins.empty() || hosts != stored->intent.hosts)
-            stored = put_in_force(*situation.revision, std::move(hosts), *situation.pins);
-    }
-    outlook.pins = situation.pins;
+    if (policy::Hosts hosts = hosts_now(); hosts != *stored->hosts)
+        stored = put_in_force(*situation.revision, std::move(hosts));
+    outlook.cards = situation.cards;
     outlook.stored = stored;
     situation.running = stored->revision.number > 0 ? stored : nullptr;
     if (reads_files) outlook.of_files = propose(policy::ReadFiles{}, situation);
-    outlook.name_problems = policy::name_problems(fabric, outlook.own()->intent);
+    outlook.host_problems = host_problems(fabric, *outlook.own());
     return outlook;
 }
 
 PolicyService::PolicyService(const Core& core, Commits& commits, Protection& protection,
-                             config::Sources sources, NodeNamesPtr given_names)
+                             config::Sources sources, NodeNamesPtr given_names,
+                             const sa::Administrator& administrator)
     : core_(core),
       commits_(commits),
       protection_(protection),
+      administrator_(administrator),
       sources_(std::move(sources)),
       given_names_(std::move(given_names)) {}
 
@@ -47,14 +65,14 @@ void PolicyService::load() {
     files_.offer(read_policy_files(sources_));
     outlook_ = outlook_of(situation_in(core_.subnet.snapshot(), files_.waiting()), nullptr, false,
                           files_.waiting() != nullptr);
-    outlook_.name_problems.clear();
+    outlook_.host_problems.clear();
     core_.replica.log.save_soon();
 }
 
 policy::Situation PolicyService::situation_in(sm::SnapshotPtr seen, const FilesPtr& files) const {
     const std::shared_ptr<const state::Assignments>& assignments = core_.replica.assignments.all();
     policy::Situation situation{.revision = core_.state().revision,
-                                .pins = core_.state().pins,
+                                .cards = core_.state().cards,
                                 .given_names = given_names_,
                                 .seen = std::move(seen),
                                 .key_pasts = {assignments, &assignments->key_pasts}};
@@ -66,11 +84,17 @@ policy::Situation PolicyService::situation_in(sm::SnapshotPtr seen, const FilesP
 // The caller holds the log's turn.
 Task<> PolicyService::refresh(sm::SnapshotPtr seen, bool is_new_term) {
     co_await files_.compare(is_new_term);
-    const Basis basis{core_.state().revision, core_.state().pins, seen->fabric,
-                      given_names_,           files_.waiting(),   core_.election().follows_peer()};
+    const Basis basis{core_.state().revision, core_.state().cards, seen->fabric,
+                      given_names_,           files_.waiting(),    core_.election().follows_peer()};
     if (basis == basis_) co_return;
-    const bool is_current = basis.revision == basis_.revision && basis.pins == basis_.pins &&
-                            outlook_.new_pins.empty() && basis.given_names == basis_.given_names;
+    Basis on_new_fabric = basis_;
+    on_new_fabric.fabric = basis.fabric;
+    if (basis == on_new_fabric && !basis.waiting && have_same_end_ports(*basis.fabric, *basis_.fabric)) {
+        basis_ = basis;
+        co_return;
+    }
+    const bool is_current = basis.revision == basis_.revision && basis.cards == basis_.cards &&
+                            outlook_.new_cards.empty() && basis.given_names == basis_.given_names;
     auto job = [situation = situation_in(seen, basis.waiting),
                 stored = is_current ? outlook_.stored : nullptr, basis] {
         return outlook_of(situation, stored, !basis.follows_peer, basis.waiting != nullptr);
@@ -94,7 +118,7 @@ Task<> PolicyService::follow_in_turn() {
 }
 
 void PolicyService::note_merge() {
-    if (hold_.is_on() || basis_.revision != core_.state().revision || basis_.pins != core_.state().pins ||
+    if (hold_.is_on() || basis_.revision != core_.state().revision || basis_.cards != core_.state().cards ||
         !core_.replica.marks.get().awaited.empty())
         core_.subnet.request_sweep("a standby's log has arrived");
 }
@@ -170,7 +194,9 @@ Task<std::shared_ptr<const partition::Intent>> PolicyService::intent_for(sm::Sna
         const config::Policy policy = policy::policy_on_hold(*hold_.found(), outlook_.own()->intent.policy);
         held_ = std::make_shared<const policy::PolicyInForce>(policy::PolicyInForce{
             {.number = outlook_.stored->revision.number, .origin = policy::Origin::observed, .base = policy},
-            {.policy = policy, .is_on_hold = true}});
+            {.policy = policy, .is_on_hold = true},
+            0,
+            outlook_.own()->hosts});
     }
     const PolicyPtr in_force = held_ ? held_ : outlook_.stored;
     co_return std::shared_ptr<const partition::Intent>{in_force, &in_force->intent};
@@ -178,16 +204,16 @@ Task<std::shared_ptr<const partition::Intent>> PolicyService::intent_for(sm::Sna
 
 // Puts the outlook into the log.
 Task<> PolicyService::catch_up(sm::SnapshotPtr seen) {
-    if (!outlook_.new_pins.empty()) {
-        state::Command command{.pins = outlook_.new_pins};
+    if (!outlook_.new_cards.empty()) {
+        state::Command command{.cards = outlook_.new_cards};
         const Result<> pinned = co_await commits_.append(std::move(command), std::nullopt, false);
         if (!pinned) co_return;
-        basis_.pins = core_.state().pins;
-        outlook_.new_pins.clear();
+        basis_.cards = core_.state().cards;
+        outlook_.new_cards.clear();
     }
     if (const std::optional<Result<policy::Proposal>> proposal = outlook_.of_files) {
-        const Request request{policy::ReadFiles{}, std::string{state::the_daemon}, given_names_,
-                              files_.waiting()};
+        const Request request{
+            policy::ReadFiles{}, {std::string{state::the_daemon}}, given_names_, files_.waiting()};
         if (*proposal) co_await commit(request, **proposal);
         if (!*proposal) co_await record_refusal(request, proposal->error());
         co_await refresh(seen);
@@ -248,9 +274,9 @@ std::vector<Problem> PolicyService::problems() const {
         warn("policy_files_differ",
              "the policy files here do not say what the policy from another manager says; copy that one's "
              "files here and reload");
-    // A master that holds pins no names.
+    // A master that holds logs no cards.
     if (!basis_.follows_peer || !core_.replica.marks.get().is_on_hold)
-        problems.insert(problems.end(), outlook_.name_problems.begin(), outlook_.name_problems.end());
+        problems.insert(problems.end(), outlook_.host_problems.begin(), outlook_.host_problems.end());
     std::ranges::move(protection_.problems(has_tenants(), held_ != nullptr), std::back_inserter(problems));
     return problems;
 }

@@ -7,6 +7,7 @@
 #include "manager/policy_files.hpp"
 #include "manager/protection.hpp"
 #include "policy/proposal.hpp"
+#include "sa/administrator.hpp"
 
 namespace weft::manager {
 
@@ -14,28 +15,28 @@ using NodeNamesPtr = std::shared_ptr<const config::NodeNames>;
 
 // What the log and the waiting files come to on one fabric. None of it is in the log yet.
 struct Outlook {
-    std::vector<policy::Pin> new_pins;
-    std::shared_ptr<const policy::Pins> pins;
+    std::vector<policy::Card> new_cards;
+    std::shared_ptr<const policy::Cards> cards;
     policy::PolicyPtr stored;
     std::optional<Result<policy::Proposal>> of_files;
-    std::vector<Problem> name_problems;
+    std::vector<Problem> host_problems;
 
     policy::PolicyPtr own() const { return of_files && *of_files ? (*of_files)->policy : stored; }
 };
 
-// `stored` is used again if its names still stand for the same ports. It runs off the loop.
-Outlook outlook_of(policy::Situation situation, policy::PolicyPtr stored, bool pins_newcomers,
+// `stored` is used again if its hosts are the same. It runs off the loop.
+Outlook outlook_of(policy::Situation situation, policy::PolicyPtr stored, bool tracks_hosts,
                    bool reads_files);
 
 class PolicyService final : public sm::PolicySource {
 public:
     PolicyService(const Core& core, Commits& commits, Protection& protection, config::Sources sources,
-                  NodeNamesPtr given_names);
+                  NodeNamesPtr given_names, const sa::Administrator& administrator);
 
     void load();  // it blocks
 
     // `given_names` are those of a reload. They take effect unless the change is refused.
-    Task<Result<policy::Outcome>> change(policy::Change change, std::string who,
+    Task<Result<policy::Outcome>> change(policy::Change change, policy::Requester who,
                                          NodeNamesPtr given_names = {});
     Task<Result<policy::Outcome>> preview(policy::Change change);
     Task<Result<std::vector<policy::AuditEntry>>> audit_trail(std::size_t most);
@@ -61,7 +62,7 @@ private:
     // What the outlook was made from.
     struct Basis {
         std::shared_ptr<const policy::Revision> revision;
-        std::shared_ptr<const policy::Pins> pins;
+        std::shared_ptr<const policy::Cards> cards;
         std::shared_ptr<const fabric::Fabric> fabric;
         NodeNamesPtr given_names;
         FilesPtr waiting;
@@ -71,7 +72,7 @@ private:
     };
     struct Request {
         policy::Change change;
-        std::string who;
+        policy::Requester who;
         NodeNamesPtr given_names;
         FilesPtr files;
     };
@@ -101,6 +102,7 @@ private:
     Core core_;
     Commits& commits_;
     Protection& protection_;
+    const sa::Administrator& administrator_;
     config::Sources sources_;
     NodeNamesPtr given_names_;
     std::unique_ptr<Worker> worker_ = core_.loop.make_worker("policy");

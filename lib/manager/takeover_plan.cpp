@@ -4,6 +4,7 @@
 
 #include "config/partition_lookup.hpp"
 #include "manager/policy_service.hpp"
+#include "policy/host_problems.hpp"
 #include "policy/outcome.hpp"
 
 namespace weft::manager {
@@ -19,7 +20,7 @@ Result<policy::PolicyPtr> first_policy(const policy::ReadFiles& given, const Sta
                                        const sm::Survey& survey) {
     const FilesPtr files = given.instead ? nullptr : WEFT_TRY(read_policy_files(start.sources));
     const policy::Situation situation{.revision = start.state->revision,
-                                      .pins = start.state->pins,
+                                      .cards = start.state->cards,
                                       .given_names = start.given_names,
                                       .seen = survey.seen,
                                       .key_pasts = {survey.assignments, &survey.assignments->key_pasts},
@@ -80,16 +81,16 @@ Result<TakeoverPlan> plan_takeover(const policy::ReadFiles& files, const Startin
     const bool has_tenants_keys =
         partition::shows_key(*seen, [](PKey key) { return key.base() != default_partition; });
     const bool keeps_keys = has_tenants_keys && policy->revision.number == 0;
-    if (keeps_keys) policy = policy::put_in_force({.base = partition::policy_of_tables(*seen)}, {}, {});
+    if (keeps_keys)
+        policy = policy::put_in_force({.base = partition::policy_of_tables(*seen)}, *policy->hosts);
 
-    TakeoverPlan plan{
-        .policy = WEFT_TRY(policy::compare(nullptr, policy->intent, *seen, survey.assignments->key_pasts))};
+    TakeoverPlan plan{.policy =
+                          WEFT_TRY(policy::compare(nullptr, *policy, *seen, survey.assignments->key_pasts))};
     plan.policy.summary = "take the fabric over";
     plan.policy.revision = policy->revision.number;
     name_lost_keys(plan.policy, policy->intent.policy);
     plan.fabric = sm::foresee_takeover(std::move(survey), policy->intent, start.state->holds);
-    std::ranges::move(policy::name_problems(*seen->fabric, policy->intent),
-                      std::back_inserter(plan.fabric.problems));
+    std::ranges::move(host_problems(*seen->fabric, *policy), std::back_inserter(plan.fabric.problems));
     find_disrupted_members(plan, *seen->fabric);
     if (keeps_keys) {
         plan.fabric.disruptions.push_back(

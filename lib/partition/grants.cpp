@@ -40,25 +40,43 @@ void admit(Grant& grant, const config::Partition& partition, Membership membersh
     }
     if (membership != Membership::limited) grant.keys.push_back(partition.pkey.as_full());
     if (membership != Membership::full) grant.keys.push_back(partition.pkey.as_limited());
-
-    if (!partition.index0) return;
-    if (keys_held > 0) grant.index0_claims.pop_back();
-    grant.index0_claims.push_back(membership == Membership::limited ? partition.pkey
-                                                                    : partition.pkey.as_full());
 }
 
-// Undoes admit, for the partition in hand.
+void claim_index0(Grant& grant, PKey partition) {
+    const auto key = std::ranges::find(grant.keys, partition, &PKey::base);
+    if (key != grant.keys.end() && std::ranges::count(grant.index0_claims, *key) == 0)
+        grant.index0_claims.push_back(*key);
+}
+
 void dismiss(Grant& grant, PKey partition) {
     const auto is_its_key = [&](PKey key) { return key.base() == partition; };
     std::erase_if(grant.keys, is_its_key);
     std::erase_if(grant.index0_claims, is_its_key);
 }
 
+// A full key admits all that a limited one does.
+Grant within(const Grant& grant, const Grant& limit) {
+    const auto cut = [&](const std::vector<PKey>& keys) {
+        std::vector<PKey> left;
+        for (const PKey key : keys) {
+            const std::optional<Membership> most = limit.membership_of(key.base());
+            const PKey allowed = most == Membership::limited ? key.as_limited() : key;
+            if (most && std::ranges::count(left, allowed) == 0) left.push_back(allowed);
+        }
+        return left;
+    };
+    return {cut(grant.keys), cut(grant.index0_claims)};
+}
+
 class Resolver {
 public:
-    Resolver(const Intent& intent, const Fabric& fabric)
-        : intent_(intent), fabric_(fabric), excepted_from_(fabric.ports().size()) {
-        grants_.ports.resize(fabric.ports().size());
+    Resolver(const Intent& intent, const Fabric& fabric) : intent_(intent), fabric_(fabric) {
+        for (const auto& [guid, holder] : intent.doubts.on_cable_of) {
+            if (const auto port = fabric.find_end_port(guid))
+                holders_.emplace(holder, Holder{PortIndex{fabric.ports().size() + holders_.size()}, *port});
+        }
+        grants_.ports.resize(fabric.ports().size() + holders_.size());
+        excepted_from_.resize(grants_.ports.size());
         grants_.leaves_strangers_alone = intent.is_on_hold;
     }
 
@@ -66,66 +84,160 @@ public:
         for (const config::Selector& selector : partition.except) {
             const auto except = [&](PortIndex port) { excepted_from_[port] = partition.pkey; };
             for_each_port(selector, except);
-            for (const Guid guid : guids_of(selector, intent_.namesakes)) for_each_port(guid, except);
+            for_each_port(guids_of(selector, intent_.doubts.namesakes), except);
         }
+        const bool excepts_unknown = std::ranges::any_of(
+            partition.except, [this](const config::Selector& selector) { return is_unknown_name(selector); });
+        const std::vector<PortIndex> nameless = excepts_unknown ? nameless_ports() : std::vector<PortIndex>{};
         for (const config::Member& member : partition.members) {
-            for_each_port(member.ports, [&](PortIndex port) {
-                if (excepted_from_[port] != partition.pkey)
-                    admit(grants_.ports[port], partition, member.membership);
+            for_each_selected(partition, member.ports, nameless, [&](PortIndex port) {
+                admit(grants_.ports[port], partition, member.membership);
             });
             // A stranger may be one of the exceptions.
             if (member.ports == config::Selector{Keyword::all} && partition.except.empty()) {
                 admit(grants_.stranger, partition, member.membership);
             }
         }
-        for (const config::Member& step : partition.in_order) take_step(partition, step);
-        if (partition.pkey != default_partition) return;
-        for_each_port(Keyword::self,
-                      [&](PortIndex port) { admit(grants_.ports[port], partition, Membership::full); });
+        for (const config::Member& step : partition.in_order) take_step(partition, step, nameless);
+        if (partition.pkey == default_partition) {
+            for_each_port(Keyword::self,
+                          [&](PortIndex port) { admit(grants_.ports[port], partition, Membership::full); });
+        }
+        add_claims_on_index0(partition);
+        if (partition.exclusive) grants_.exclusive.insert(partition.pkey);
     }
 
-    Grants take() && { return std::move(grants_); }
+    Grants take() && {
+        for (const auto& [guid, holder] : holders_) {
+            Grant cut = within(grants_.ports[holder.occupant], grants_.ports[holder.slot]);
+            if (cut.keys == grants_.ports[holder.occupant].keys) continue;
+            grants_.ports[holder.occupant] = std::move(cut);
+            grants_.cut_by_cable.push_back(holder.occupant);
+        }
+        grants_.ports.resize(fabric_.ports().size());
+        if (!grants_.exclusive.empty()) keep_exclusives_apart();
+        return std::move(grants_);
+    }
 
 private:
-    void take_step(const config::Partition& partition, const config::Member& step) {
-        for_each_port(step.ports, [&](PortIndex port) {
-            if (excepted_from_[port] == partition.pkey) return;
-            dismiss(grants_.ports[port], partition.pkey);
-            admit(grants_.ports[port], partition, step.membership);
+    // A port whose cable another has taken. Its grant is worked out in a slot past the fabric's ports.
+    struct Holder {
+        PortIndex slot;
+        PortIndex occupant;
+    };
+
+    bool is_unknown_name(const config::Selector& selector) const {
+        return std::holds_alternative<config::HostName>(selector) &&
+               guids_of(selector, intent_.hosts).empty();
+    }
+
+    std::vector<PortIndex> nameless_ports() const {
+        std::vector<PortIndex> ports;
+        for (const Guid guid : intent_.doubts.nameless) {
+            if (const auto port = fabric_.find_end_port(guid)) ports.push_back(*port);
+        }
+        std::ranges::sort(ports);
+        return ports;
+    }
+
+    void for_each_selected(const config::Partition& partition, const config::Selector& selector,
+                           std::span<const PortIndex> nameless, const auto& visit) const {
+        const bool spares_nameless =
+            std::holds_alternative<Keyword>(selector) && selector != config::Selector{Keyword::self};
+        for_each_port(selector, [&](PortIndex port) {
+            if (excepted_from_[port] != partition.pkey &&
+                !(spares_nameless && std::ranges::binary_search(nameless, port)))
+                visit(port);
         });
-        // Any step may be about a stranger, so it keeps no more than the weakest would leave it.
-        const std::optional<Membership> held = grants_.stranger.membership_of(partition.pkey);
-        const bool selects_all = step.ports == config::Selector{Keyword::all} && partition.except.empty();
-        if (!selects_all && (!held || *held <= step.membership)) return;
-        dismiss(grants_.stranger, partition.pkey);
-        admit(grants_.stranger, partition, step.membership);
+    }
+
+    void take_step(const config::Partition& partition, const config::Member& step,
+                   std::span<const PortIndex> nameless) {
+        const auto set = [&](Grant& grant) {
+            dismiss(grant, partition.pkey);
+            admit(grant, partition, step.membership);
+        };
+        const auto lower = [&](Grant& grant) {
+            if (grant.membership_of(partition.pkey) > step.membership) set(grant);
+        };
+        for_each_selected(partition, step.ports, nameless, [&](PortIndex port) { set(grants_.ports[port]); });
+        // The step may be about any of these, so they keep no more than it would leave them.
+        const auto lower_port = [&](PortIndex port) { lower(grants_.ports[port]); };
+        for_each_port(guids_of(step.ports, intent_.doubts.namesakes), lower_port);
+        if (step.membership != Membership::both && is_unknown_name(step.ports))
+            for_each_port(std::span{intent_.doubts.nameless}, lower_port);
+        if (std::holds_alternative<Keyword>(step.ports)) std::ranges::for_each(nameless, lower_port);
+        if (step.ports == config::Selector{Keyword::all} && partition.except.empty()) {
+            set(grants_.stranger);
+        } else {
+            lower(grants_.stranger);
+        }
+    }
+
+    void add_claims_on_index0(const config::Partition& partition) {
+        const auto claim = [&](PortIndex port) { claim_index0(grants_.ports[port], partition.pkey); };
+        for (const config::Selector& selector : partition.index0_members) for_each_port(selector, claim);
+        if (!partition.index0) return;
+        for (const config::Member& member : partition.mentions()) for_each_port(member.ports, claim);
+        if (partition.pkey == default_partition) for_each_port(Keyword::self, claim);
+        claim_index0(grants_.stranger, partition.pkey);
+    }
+
+    std::vector<PKey> dismiss_if_in_two_exclusive(Grant& grant) const {
+        std::vector<PKey> partitions;
+        for (const PKey key : grant.keys) {
+            if (grants_.exclusive.contains(key.base()) &&
+                (partitions.empty() || partitions.back() != key.base()))
+                partitions.push_back(key.base());
+        }
+        if (partitions.size() < 2) return {};
+        for (const PKey partition : partitions) dismiss(grant, partition);
+        return partitions;
+    }
+
+    void keep_exclusives_apart() {
+        for (const PortIndex port : fabric_.end_ports()) {
+            if (fabric_.node_of(port).type != wire::NodeType::host) continue;
+            if (std::vector<PKey> both = dismiss_if_in_two_exclusive(grants_.ports[port]); !both.empty())
+                grants_.in_two_exclusive.emplace(port, std::move(both));
+        }
+        dismiss_if_in_two_exclusive(grants_.stranger);
+        for (const auto& [name, guids] : intent_.hosts) {
+            std::vector<PortIndex> ports;
+            for (const Guid guid : guids) {
+                if (const auto port = fabric_.find_end_port(guid)) ports.push_back(*port);
+            }
+            if (ports.size() > 1) grants_.hosts.push_back(std::move(ports));
+        }
+    }
+
+    void for_each_port(std::span<const Guid> guids, const auto& visit) const {
+        for (const Guid guid : guids) {
+            if (const auto port = fabric_.find_end_port(guid)) visit(*port);
+            if (const auto holder = holders_.find(guid); holder != holders_.end()) visit(holder->second.slot);
+        }
     }
 
     void for_each_port(const config::Selector& selector, const auto& visit) const {
-        for (const Guid guid : guids_of(selector, intent_.hosts)) {
-            if (const auto port = fabric_.find_end_port(guid)) visit(*port);
+        for_each_port(guids_of(selector, intent_.hosts), visit);
+        const auto* keyword = std::get_if<Keyword>(&selector);
+        if (keyword == nullptr) return;
+        for (const PortIndex port : fabric_.end_ports()) {
+            if (is_selected_by(*keyword, fabric_, port)) visit(port);
         }
-        if (const auto* keyword = std::get_if<Keyword>(&selector)) {
-            for (const PortIndex port : fabric_.end_ports()) {
-                if (is_selected_by(*keyword, fabric_, port)) visit(port);
-            }
+        for (const auto& [guid, holder] : holders_) {
+            if (is_selected_by(*keyword, fabric_, holder.occupant)) visit(holder.slot);
         }
     }
 
     const Intent& intent_;
     const Fabric& fabric_;
+    std::map<Guid, Holder> holders_;
     fabric::PerPort<PKey> excepted_from_;  // the last partition that made an exception of the port
     Grants grants_;
 };
 
 }  // namespace
-
-std::span<const Guid> guids_of(const config::Selector& selector, const HostDirectory& hosts) {
-    if (const auto* guid = std::get_if<Guid>(&selector)) return {guid, 1};
-    const auto* name = std::get_if<config::HostName>(&selector);
-    const auto found = name != nullptr ? hosts.find(name->text) : hosts.end();
-    return found != hosts.end() ? found->second : std::span<const Guid>{};
-}
 
 std::optional<Membership> Grant::membership_of(PKey partition) const {
     const bool full = std::ranges::count(keys, partition.as_full()) > 0;

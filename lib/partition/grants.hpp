@@ -3,26 +3,30 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "config/policy.hpp"
 #include "fabric/fabric.hpp"
+#include "partition/host_directory.hpp"
 
 namespace weft::partition {
 
-// The port GUIDs that each host name stands for. A name that is not here grants nothing.
-using HostDirectory = std::map<std::string, std::vector<Guid>>;
+// Ports that get less than the policy's words would give them, since it is not sure whose they are.
+struct Doubts {
+    HostDirectory namesakes;           // what may be part of a host; an exception by name takes these out too
+    std::vector<Guid> nameless;        // any of these may turn out to be a host that has not been seen
+    std::map<Guid, Guid> on_cable_of;  // each gets no more than the port whose cable it has taken
 
-// Nothing for a keyword. It refers to its arguments.
-std::span<const Guid> guids_of(const config::Selector& selector, const HostDirectory& hosts);
+    bool operator==(const Doubts&) const = default;
+};
 
 struct Intent {
     config::Policy policy;
     HostDirectory hosts;
-    HostDirectory
-        namesakes;  // every port that lays claim to a name; an exception by name takes these out too
+    Doubts doubts;
     // The policy only repeats what the ports were found with, so a link that leads to no known port is left
     // alone.
     bool is_on_hold = false;
@@ -42,6 +46,11 @@ struct Grants {
     fabric::PerPort<Grant> ports;  // empty except for end ports
     Grant stranger;                // for a node that cannot be identified: what `all` gets
     bool leaves_strangers_alone = false;
+    std::vector<fabric::PortIndex> cut_by_cable;  // ports that lose keys by `on_cable_of`
+    // Ports that several exclusive partitions select, and those partitions. They get none of them.
+    std::map<fabric::PortIndex, std::vector<PKey>> in_two_exclusive;
+    std::set<PKey> exclusive;
+    std::vector<std::vector<fabric::PortIndex>> hosts;  // those of several ports, if any key is exclusive
 };
 
 // A policy that leaves out the default partition makes everyone a limited member of it. The manager's own

@@ -118,10 +118,19 @@ std::vector<Problem> find_problems(const Fabric& fabric, const Grants& grants) {
             outsiders.push_back(port_label(fabric, port));
         }
     }
+    std::vector<std::string> in_two;
+    for (const auto& [port, partitions] : grants.in_two_exclusive)
+        in_two.push_back(fmt::format("{} ({})", port_label(fabric, port), fmt::join(partitions, " and ")));
     std::vector<Problem> problems;
     using enum Problem::Severity;
     report(problems, {"pkey_table_full", "some ports got fewer keys than the policy grants", error},
            full_hosts);
+    report(problems,
+           {"exclusive_conflict",
+            "ports that several exclusive partitions select get none of them, until `weftctl partition move` "
+            "or the files choose one",
+            error},
+           in_two);
     report(problems, {"index0_conflict", "only one key can sit at index 0", error}, rivals);
     report(problems, {"switch_pkey_table_full", "some switches' management ports got fewer keys", warning},
            full_switches);
@@ -160,6 +169,8 @@ KeyPlan plan_keys(const Fabric& fabric, const Grants& grants, const PerPort<PKey
     }
     KeyPlan plan = std::move(planner).take();
     plan.problems = find_problems(fabric, grants);
+    plan.exclusive = grants.exclusive;
+    plan.hosts = grants.hosts;
     return plan;
 }
 

@@ -20,6 +20,9 @@ struct KeyPlan {
     fabric::PerPort<std::optional<fabric::PKeyTable>> tables;  // nothing where a port's table does not matter
     KeyPasts changed_pasts;
     std::vector<Problem> problems;
+    // No port of one of these hosts may gain one of these keys while another has yet to lose a key.
+    std::set<PKey> exclusive;
+    std::vector<std::vector<fabric::PortIndex>> hosts;
 };
 
 // A switch port that is up, can enforce, and does not face a known switch. It holds the keys of the port

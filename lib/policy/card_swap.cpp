@@ -1,6 +1,7 @@
 #include "policy/card_swap.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 #include "base/text.hpp"
 #include "config/partition_lookup.hpp"
@@ -9,11 +10,6 @@
 
 namespace weft::policy {
 namespace {
-
-bool holds_pin(const Pins& pins, const Pin& pin) {
-    const auto found = pins.find(pin.port);
-    return found != pins.end() && found->second.trusted && found->second.name == pin.name;
-}
 
 // A removal through the API counts too: it may be all that keeps a host out that the files list by name.
 bool is_kept_out(Guid port, const config::Partition& partition, const Edits& edits,
@@ -55,54 +51,42 @@ void pass_on(Guid old_port, Guid new_port, const config::Partition& partition, R
     } else {
         return;
     }
-    change_members(revision, partition, added, removed, hosts);
+    const bool claims_index0 = std::ranges::count(partition.index0_members, config::Selector{old_port}) > 0;
+    change_members(revision, partition, added, removed, hosts,
+                   claims_index0 ? std::vector<config::Selector>{new_port} : std::vector<config::Selector>{});
 }
 
 }  // namespace
 
-std::vector<CardSwap> find_card_swaps(const Pins& before, const Pins& after, const fabric::Fabric& fabric) {
-    std::map<std::string, CardSwap> by_name;
-    for (const auto& [port, pin] : before) {
-        if (pin.trusted && !holds_pin(after, pin) && !fabric.find_end_port(port))
-            by_name.try_emplace(pin.name, CardSwap{pin.name}).first->second.old_ports.push_back(port);
-    }
-    for (const auto& [port, pin] : after) {
-        const auto swap = by_name.find(pin.name);
-        if (swap != by_name.end() && pin.trusted && !holds_pin(before, pin))
-            swap->second.new_ports.push_back(port);
-    }
-    std::vector<CardSwap> swaps;
-    for (auto& [name, swap] : by_name) {
-        if (!swap.new_ports.empty()) swaps.push_back(std::move(swap));
-    }
-    return swaps;
-}
-
-std::optional<std::string> pass_on_memberships(const CardSwap& swap, const config::Policy& in_force,
-                                               Revision& revision, const HostDirectory& hosts) {
-    const bool can_be_paired = swap.old_ports.size() == swap.new_ports.size();
-    std::vector<std::string> names;
+std::vector<std::string> pass_on_memberships(const CardSwap& swap, const config::Policy& in_force,
+                                             Revision& revision, const HostDirectory& hosts) {
+    std::vector<std::string> passed_on;
+    std::vector<std::string> unclear;
     for (const config::Partition& partition : in_force.partitions) {
         const auto is_out = [&](Guid port) { return is_kept_out(port, partition, revision.edits, hosts); };
         const auto is_listed = [&](Guid port) { return is_out(port) || membership_by_guid(port, partition); };
-        if (std::ranges::none_of(swap.old_ports, is_listed)) continue;
-        names.push_back(partition.name);
-        if (can_be_paired) {
-            for (std::size_t index = 0; index < swap.old_ports.size(); ++index)
-                pass_on(swap.old_ports[index], swap.new_ports[index], partition, revision, hosts);
-        } else if (std::ranges::any_of(swap.old_ports, is_out)) {
-            const std::vector<config::Selector> all{swap.new_ports.begin(), swap.new_ports.end()};
+        if (std::ranges::any_of(swap.old_by_new | std::views::values, is_listed))
+            passed_on.push_back(partition.name);
+        for (const auto& [new_port, old_port] : swap.old_by_new)
+            pass_on(old_port, new_port, partition, revision, hosts);
+        if (swap.other_new_ports.empty() || std::ranges::none_of(swap.other_old_ports, is_listed)) continue;
+        unclear.push_back(partition.name);
+        const std::vector<config::Selector> all{swap.other_new_ports.begin(), swap.other_new_ports.end()};
+        if (std::ranges::any_of(swap.other_old_ports, is_out))
             change_members(revision, partition, {}, all, hosts);
-        }
     }
-    if (names.empty()) return std::nullopt;
-    if (can_be_paired) {
-        return fmt::format("in {}, what was said of {}'s old card by GUID now holds for its new one",
-                           listed(names), swap.name);
+    std::vector<std::string> notes;
+    if (!passed_on.empty()) {
+        notes.push_back(fmt::format("in {}, what was said of {}'s old card by GUID now holds for its new one",
+                                    listed(passed_on), swap.name));
     }
-    return fmt::format("{} had {} and has {}, so of what {} said by GUID, only exceptions pass on", swap.name,
-                       counted(swap.old_ports.size(), "other port"),
-                       counted(swap.new_ports.size(), "new one"), listed(names));
+    if (!unclear.empty()) {
+        notes.push_back(
+            fmt::format("{} has {} down and {}, so of what {} said by GUID, only exceptions pass on",
+                        swap.name, counted(swap.other_old_ports.size(), "port"),
+                        counted(swap.other_new_ports.size(), "new one"), listed(unclear)));
+    }
+    return notes;
 }
 
 }  // namespace weft::policy

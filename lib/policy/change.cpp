@@ -1,44 +1,55 @@
 #include "policy/change.hpp"
 
 #include "base/text.hpp"
+#include "config/host_folding.hpp"
 #include "config/policy_writer.hpp"
 #include "policy/diff.hpp"
 
 namespace weft::policy {
 namespace {
 
-std::string in_words(const config::Selector& selector) {
-    return config::to_string(selector);
+std::string in_words(std::span<const config::Selector> selectors) {
+    return listed(config::fold_selectors(selectors), most_members_named);
 }
 
-std::string in_words(const config::Member& member) {
-    return fmt::format("{} ({})", config::to_string(member.ports), config::to_string(member.membership));
+std::string in_words(std::span<const config::Selector> selectors,
+                     std::optional<config::Membership> membership) {
+    return in_words(selectors) + (membership ? fmt::format(" ({})", config::to_string(*membership)) : "");
 }
 
-template <class Item>
-std::string in_words(const std::vector<Item>& items) {
+std::string in_words(std::string_view verb, const config::Partition& partition) {
+    std::map<config::Membership, std::vector<config::Selector>, std::greater<>> by_membership;
+    for (const config::Member& member : partition.members)
+        by_membership[member.membership].push_back(member.ports);
     std::vector<std::string> words;
-    words.reserve(items.size());
-    for (const Item& item : items) words.push_back(in_words(item));
-    return listed(words, most_members_named);
+    words.reserve(by_membership.size());
+    for (const auto& [membership, selectors] : by_membership)
+        words.push_back(in_words(selectors, membership));
+    return fmt::format("{} {}{}{}", verb, partition.name, words.empty() ? "" : " with ",
+                       fmt::join(words, ", "));
 }
 
 struct Describer {
     std::string operator()(const CreatePartition& change) const {
-        const std::vector<config::Member>& members = change.partition.members;
-        return fmt::format("create {}{}{}", change.partition.name, members.empty() ? "" : " with ",
-                           in_words(members));
+        return in_words("create", change.partition);
     }
+    std::string operator()(const PutPartition& change) const { return in_words("set", change.partition); }
     std::string operator()(const DeletePartition& change) const { return "delete " + change.partition; }
     std::string operator()(const AddMembers& change) const {
-        return fmt::format("add {} to {}", in_words(change.members), change.partition);
+        return fmt::format("add {} to {}", in_words(change.members, change.membership), change.partition);
+    }
+    std::string operator()(const MoveMembers& change) const {
+        return fmt::format("move {} to {}", in_words(change.into.members, change.into.membership),
+                           change.into.partition);
     }
     std::string operator()(const RemoveMembers& change) const {
         return fmt::format("remove {} from {}", in_words(change.members), change.partition);
     }
     std::string operator()(const PinName& change) const {
-        return fmt::format("pin {} to {}", change.name,
-                           change.ports.empty() ? "its present ports" : in_words(change.ports));
+        const std::vector<config::Selector> ports{change.ports.begin(), change.ports.end()};
+        return fmt::format("pin {} to {}{}", change.name,
+                           ports.empty() ? "its present ports" : in_words(ports),
+                           change.drops_others ? " alone" : "");
     }
     std::string operator()(const ReadFiles& change) const {
         if (change.instead) return "take the given policy";
@@ -56,6 +67,13 @@ struct Describer {
 };
 
 }  // namespace
+
+Result<> Requester::check(std::uint64_t revision) const {
+    if (!if_revision || if_revision->contains(revision)) return {};
+    return fail(ErrorCode::precondition_failed,
+                "nothing was changed, since the policy is at revision {} and If-Match asks for another",
+                revision);
+}
 
 std::string describe(const Change& change) {
     return printable(std::visit(Describer{}, change));

@@ -3,11 +3,13 @@
 
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <string>
 #include <variant>
 #include <vector>
 
 #include "base/clock.hpp"
+#include "base/result.hpp"
 #include "config/policy.hpp"
 
 namespace weft::policy {
@@ -19,18 +21,33 @@ struct CreatePartition {
 struct DeletePartition {
     std::string partition;
 };
+// Sets a partition's whole state, and creates it if there is none.
+struct PutPartition {
+    config::Partition partition;  // with a zero key, it keeps its own
+    bool must_exist = false;
+};
 struct AddMembers {
     std::string partition;
-    std::vector<config::Member> members;  // each gets exactly this membership, whatever it had
+    std::vector<config::Selector> members;
+    // Each gets exactly this one, whatever it had. Without it they are full members, which a partition that
+    // has limited ones refuses.
+    std::optional<config::Membership> membership;
+    std::optional<bool> index0;  // without it, each keeps its claim
+};
+// The same, and out of every other exclusive partition.
+struct MoveMembers {
+    AddMembers into;
 };
 struct RemoveMembers {
     std::string partition;
     std::vector<config::Selector> members;
 };
-// Pins a host name to these ports, or with none given to those that carry the name now.
+// Makes these ports a host's, or with none given those that show its name.
 struct PinName {
     std::string name;
     std::vector<Guid> ports;
+    bool is_confirmed = false;  // or it is refused if it takes a running port from a tenant
+    bool drops_others = false;  // of the host's ports
 };
 // Reads the files again. With a policy given, which is for previews, as if they held that one.
 struct ReadFiles {
@@ -50,8 +67,16 @@ struct AcceptPorts {
 // Takes note of the changes that were lost when two logs met.
 struct AcceptLosses {};
 
-using Change = std::variant<CreatePartition, DeletePartition, AddMembers, RemoveMembers, PinName, ReadFiles,
-                            Undo, DropEdits, AcceptFiles, AcceptPorts, AcceptLosses>;
+using Change =
+    std::variant<CreatePartition, PutPartition, DeletePartition, AddMembers, MoveMembers, RemoveMembers,
+                 PinName, ReadFiles, Undo, DropEdits, AcceptFiles, AcceptPorts, AcceptLosses>;
+
+struct Requester {
+    std::string name;
+    std::optional<std::set<std::uint64_t>> if_revision;  // the change is refused on any other
+
+    Result<> check(std::uint64_t revision) const;
+};
 
 // For the audit trail: "add gpu003 (full) to tenant-a".
 std::string describe(const Change& change);
@@ -66,7 +91,18 @@ struct PortChange {
     std::string name;
     std::vector<KeyChange> gained;
     std::vector<KeyChange> lost;
-    std::vector<KeyChange> moved;  // to another index, which breaks the queue pairs that use them
+    std::vector<KeyChange> moved;   // to another index, which breaks the queue pairs that use them
+    std::string host;               // empty if it has no name
+    std::size_t ports_of_host = 0;  // that are on the fabric
+};
+
+// A running card that shows the name of a host in the change, and does not get the change.
+struct LeftOut {
+    std::string host;
+    Guid guid;
+    std::string name;
+    std::string reason;
+    std::string remedy;
 };
 
 struct Outcome {
@@ -78,6 +114,8 @@ struct Outcome {
     bool changes_lanes = false;  // service levels or bandwidths, which every port is given
     std::vector<std::string>
         pending;  // members that are down or unknown, and get the change when they appear
+    std::vector<LeftOut> left_out;
+    std::optional<PKey> partition;  // that the change is about
     std::vector<std::string> notes;
     std::vector<std::string> unreplicated;  // live managers that do not have it
 };

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "base/text.hpp"
+#include "config/host_folding.hpp"
 #include "config/values.hpp"
 
 namespace weft::policy {
@@ -19,11 +20,29 @@ bool selects_every_host(const Selector& selector) {
 }
 
 Partition settings_of(const Partition& partition) {
-    return {.index0 = partition.index0,
+    return {.exclusive = partition.exclusive,
+            .index0 = partition.index0,
             .ipoib = partition.ipoib,
             .service_level = partition.service_level,
             .bandwidth_percent = partition.bandwidth_percent,
             .multicast = partition.multicast};
+}
+
+// A claim that comes or goes with its member is part of that change.
+bool claims_on_index0_differ(const Partition& before, const Partition& after, const HostDirectory& hosts) {
+    if (before.index0_members == after.index0_members) return false;
+    const auto claimants = [&](const Partition& partition) {
+        std::set<Selector> ports;
+        for (const Selector& selector : partition.index0_members)
+            std::ranges::move(ports_of(selector, hosts), std::inserter(ports, ports.end()));
+        return ports;
+    };
+    std::vector<Selector> changed;
+    std::ranges::set_symmetric_difference(claimants(before), claimants(after), std::back_inserter(changed));
+    const Levels old_levels{before, hosts};
+    const Levels new_levels{after, hosts};
+    return std::ranges::any_of(
+        changed, [&](const Selector& port) { return old_levels.of(port) == new_levels.of(port); });
 }
 
 // A host is named as the policies name it, unless its ports fare differently.
@@ -102,7 +121,9 @@ Diff diff(const config::Policy& before, const config::Policy& after, const HostD
         const auto [old, now] = both;
         if (*old == *now) continue;
         PartitionDiff change{key, old->name, now->name};
-        change.settings_differ = old != &absent && now != &absent && settings_of(*old) != settings_of(*now);
+        change.settings_differ =
+            old != &absent && now != &absent &&
+            (settings_of(*old) != settings_of(*now) || claims_on_index0_differ(*old, *now, hosts));
         if (now != &absent) change.members = member_changes(*old, *now, hosts);
         if (!change.is_empty()) changes.push_back(std::move(change));
     }
@@ -119,11 +140,10 @@ std::vector<std::string> describe(const PartitionDiff& change) {
         lines.push_back(fmt::format("rename {} ({}) to {}", change.name_before, change.pkey, name));
     }
     if (change.settings_differ) lines.push_back("change the settings of " + name);
-    std::map<Level, std::vector<std::string>> by_level;
-    for (const MemberChange& member : change.members)
-        by_level[member.after].push_back(printable(config::to_string(member.ports)));
+    std::map<Level, std::vector<Selector>> by_level;
+    for (const MemberChange& member : change.members) by_level[member.after].push_back(member.ports);
     for (const auto& [level, members] : by_level) {
-        const std::string all = listed(members, most_members_named);
+        const std::string all = printable(listed(config::fold_selectors(members), most_members_named));
         lines.push_back(level ? fmt::format("add {} ({}) to {}", all, config::to_string(*level), name)
                               : fmt::format("remove {} from {}", all, name));
     }

@@ -53,7 +53,7 @@ std::vector<Selector> without(const PortSet& ports, std::span<const Selector> se
 
 // Afterwards the lists say of each port given only what `added` says, or nothing.
 void restate(Partition& partition, std::span<const Member> added, std::span<const Selector> removed,
-             const HostDirectory& hosts) {
+             std::span<const Selector> at_index0, const HostDirectory& hosts) {
     PortSet touched{hosts};
     for (const Member& member : added) touched.add(member.ports);
     partition.except = without(touched, partition.except);
@@ -62,6 +62,8 @@ void restate(Partition& partition, std::span<const Member> added, std::span<cons
     partition.members = without(touched, partition.members);
     partition.in_order = without(touched, partition.in_order);
     last_word.insert(last_word.end(), added.begin(), added.end());
+    partition.index0_members = without(touched, partition.index0_members);
+    partition.index0_members.insert(partition.index0_members.end(), at_index0.begin(), at_index0.end());
 }
 
 void add_exceptions(Partition& partition, std::span<const Selector> removed) {
@@ -71,12 +73,11 @@ void add_exceptions(Partition& partition, std::span<const Selector> removed) {
     }
 }
 
-void amend(Partition& partition, std::span<const Member> added, std::span<const Selector> removed,
-           const HostDirectory& hosts) {
-    restate(partition, added, removed, hosts);
+void amend(Partition& partition, const Partition& amendment, const HostDirectory& hosts) {
+    restate(partition, amendment.members, amendment.except, amendment.index0_members, hosts);
     if (!has_keywords(partition)) return;
     // A keyword would select the port again. One that was itself removed is simply gone.
-    std::vector<Selector> ports{removed.begin(), removed.end()};
+    std::vector<Selector> ports = amendment.except;
     std::erase_if(ports, is_keyword);
     add_exceptions(partition, ports);
 }
@@ -90,10 +91,17 @@ void forget_additions_that_are_said(Partition& amendment, const Partition& writt
         said[member.ports] = std::max(said[member.ports], member.membership);
     PortSet excepted{hosts};
     for (const Selector& selector : written.except) excepted.add(selector);
+    const std::set<Selector> claims_said{written.index0_members.begin(), written.index0_members.end()};
+    std::set<Selector> claims{amendment.index0_members.begin(), amendment.index0_members.end()};
     std::erase_if(amendment.members, [&](const Member& member) {
         const auto found = said.find(member.ports);
-        return found != said.end() && found->second == member.membership && !excepted.overlaps(member.ports);
+        const bool is_said = found != said.end() && found->second == member.membership &&
+                             !excepted.overlaps(member.ports) &&
+                             claims.contains(member.ports) == claims_said.contains(member.ports);
+        if (is_said) claims.erase(member.ports);
+        return is_said;
     });
+    std::erase_if(amendment.index0_members, [&](const Selector& member) { return !claims.contains(member); });
 }
 
 void forget_removals_that_are_said(Partition& amendment, const Partition& written,
@@ -130,6 +138,7 @@ void forget_what_is_said(Partition& amendment, const Partition& written, const H
 
 void forget_ports(Partition& edit, const PortSet& ports, bool keeps_exceptions) {
     edit.members = without(ports, edit.members);
+    edit.index0_members = without(ports, edit.index0_members);
     if (!keeps_exceptions) edit.except = without(ports, edit.except);
 }
 
@@ -142,14 +151,15 @@ Policy combine(const Policy& base, const Edits& edits, const HostDirectory& host
                              edits.created.partitions.end());
     for (const Partition& amendment : edits.amended.partitions) {
         if (Partition* partition = find_same(policy, amendment)) {
-            amend(*partition, amendment.members, amendment.except, hosts);
+            amend(*partition, amendment, hosts);
         }
     }
     return policy;
 }
 
 void change_members(Revision& revision, const Partition& partition, std::span<const Member> added,
-                    std::span<const Selector> removed, const HostDirectory& hosts) {
+                    std::span<const Selector> removed, const HostDirectory& hosts,
+                    std::span<const Selector> at_index0) {
     Edits& edits = revision.edits;
     Partition* amendment = find_same(edits.amended, partition);
     if (amendment == nullptr) {
@@ -159,7 +169,7 @@ void change_members(Revision& revision, const Partition& partition, std::span<co
         amendment =
             &edits.amended.partitions.emplace_back(Partition{.name = partition.name, .pkey = partition.pkey});
     }
-    restate(*amendment, added, removed, hosts);
+    restate(*amendment, added, removed, at_index0, hosts);
     add_exceptions(*amendment, removed);
 
     // Or taking the port out of the file later would not take it out of the partition. Removals are kept
@@ -167,6 +177,21 @@ void change_members(Revision& revision, const Partition& partition, std::span<co
     Policy unamended = combine(revision.base, {.created = edits.created, .deleted = edits.deleted}, hosts);
     forget_additions_that_are_said(*amendment, *find_same(unamended, partition), hosts);
     std::erase_if(edits.amended.partitions, says_nothing);
+}
+
+std::vector<Selector> claimants_among(std::span<const Member> members, const Partition& partition,
+                                      const HostDirectory& hosts) {
+    PortSet claimed{hosts};
+    for (const Selector& selector : partition.index0_members) claimed.add(selector);
+    std::vector<Selector> claimants;
+    for (const Member& member : members) {
+        const std::vector<Selector> others = claimed.what_is_left_of(member.ports);
+        if (others.empty()) claimants.push_back(member.ports);
+        if (others.empty() || others == std::vector{member.ports}) continue;
+        std::ranges::copy_if(ports_of(member.ports, hosts), std::back_inserter(claimants),
+                             [&](const Selector& port) { return claimed.overlaps(port); });
+    }
+    return claimants;
 }
 
 void set_levels(Revision& revision, const Partition& partition, std::span<const MemberChange> changes,
@@ -177,7 +202,7 @@ void set_levels(Revision& revision, const Partition& partition, std::span<const 
         if (change.after) added.push_back({change.ports, *change.after});
         if (!change.after) removed.push_back(change.ports);
     }
-    change_members(revision, partition, added, removed, hosts);
+    change_members(revision, partition, added, removed, hosts, claimants_among(added, partition, hosts));
     const Levels levels{*partition_with_key(combine(revision.base, revision.edits, hosts), partition.pkey),
                         hosts};
     removed.clear();

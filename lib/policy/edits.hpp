@@ -15,10 +15,14 @@ using partition::HostDirectory;
 // With the default partition written out.
 config::Policy combine(const config::Policy& base, const Edits& edits, const HostDirectory& hosts);
 
-// A port is the same port whether it is given by GUID or by its host's name.
+// A port is the same port whether it is given by GUID or by its host's name. Of those added, only the ones
+// `at_index0` claim it.
 void change_members(Revision& revision, const config::Partition& partition,
                     std::span<const config::Member> added, std::span<const config::Selector> removed,
-                    const HostDirectory& hosts);
+                    const HostDirectory& hosts, std::span<const config::Selector> at_index0 = {});
+// Those members, or those of their ports, for which the partition claims index 0 one by one.
+std::vector<config::Selector> claimants_among(std::span<const config::Member> members,
+                                              const config::Partition& partition, const HostDirectory& hosts);
 // Where a keyword would leave a port with more than is asked, the port is removed.
 void set_levels(Revision& revision, const config::Partition& partition, std::span<const MemberChange> changes,
                 const HostDirectory& hosts);

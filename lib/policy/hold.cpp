@@ -88,6 +88,8 @@ config::Policy policy_on_hold(const partition::TablesByPort& found, const config
         partition.except = listed.except;
         partition.index0 = listed.index0;
         partition.in_order.clear();
+        partition.index0_members.clear();
+        partition.exclusive = false;
         held.partitions.push_back(std::move(partition));
     }
     for (const Partition& partition : of_ports.partitions) {
@@ -115,10 +117,11 @@ std::vector<std::string> unconfirmed_members(const partition::Intent& intent, co
 }
 
 std::vector<std::string> accept_found_keys(Revision& revision, const partition::TablesByPort& found,
-                                           const fabric::Fabric& fabric, const HostDirectory& hosts) {
+                                           const fabric::Fabric& fabric, const Hosts& known_hosts) {
+    const HostDirectory& hosts = known_hosts.directory();
     const auto policy = [&] { return combine(revision.base, revision.edits, hosts); };
     const config::Policy own = policy();
-    const partition::Grants granted = partition::resolve({own, hosts}, fabric);
+    const partition::Grants granted = partition::resolve({own, hosts, known_hosts.doubts(own)}, fabric);
     std::vector<std::string> dropped;
     for (const Partition& partition : own.partitions) {
         std::vector<Selector> removed = unconfirmed_in(partition, found, hosts);
@@ -138,7 +141,8 @@ std::vector<std::string> accept_found_keys(Revision& revision, const partition::
     }
 
     const config::Policy confirmed = policy();
-    const partition::Grants left = partition::resolve({confirmed, hosts}, fabric);
+    const partition::Grants left =
+        partition::resolve({confirmed, hosts, known_hosts.doubts(confirmed)}, fabric);
     for (const Partition& partition : policy_on_hold(found, confirmed).partitions) {
         const Partition* known = partition_with_key(confirmed, partition.pkey);
         if (known == nullptr) {

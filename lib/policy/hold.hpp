@@ -25,7 +25,6 @@ std::vector<std::string> unconfirmed_members(const partition::Intent& intent, co
 // Edits the revision as little as it takes to grant what was found, and nothing that is unconfirmed. Returns
 // the latter, in words.
 std::vector<std::string> accept_found_keys(Revision& revision, const partition::TablesByPort& found,
-                                           const fabric::Fabric& fabric,
-                                           const partition::HostDirectory& hosts);
+                                           const fabric::Fabric& fabric, const Hosts& hosts);
 
 }  // namespace weft::policy

@@ -5,9 +5,12 @@
 #include <set>
 
 #include "base/text.hpp"
+#include "config/partition_lookup.hpp"
 #include "config/policy_writer.hpp"
 #include "fabric/names.hpp"
 #include "partition/lane_plan.hpp"
+#include "policy/diff.hpp"
+#include "policy/host_problems.hpp"
 
 namespace weft::policy {
 namespace {
@@ -24,7 +27,7 @@ PartitionNames names_in(const Intent* intent) {
     return names;
 }
 
-KeyChange named(PKey key, const PartitionNames& names) {
+KeyChange with_name(PKey key, const PartitionNames& names) {
     const auto found = names.find(key.base());
     return {key, found == names.end() ? "" : found->second};
 }
@@ -34,7 +37,7 @@ std::vector<KeyChange> keys_only_in(std::span<const PKey> these, std::span<const
     std::vector<KeyChange> changes;
     for (const PKey key : these) {
         if (key.is_valid() && std::ranges::find(others, key) == others.end())
-            changes.push_back(named(key, names));
+            changes.push_back(with_name(key, names));
     }
     return changes;
 }
@@ -46,7 +49,7 @@ std::vector<KeyChange> keys_that_move(const PKeyTable& held, const PKeyTable& pl
         const PKey key = planned.at(index);
         const std::optional<std::size_t> old_index = held.index_of(held.key_for(key).value_or(PKey{}));
         if (old_index && held.at(index).base() != key.base() && planned.at(*old_index).base() != key.base()) {
-            moves.push_back(named(key, names));
+            moves.push_back(with_name(key, names));
         }
     }
     return moves;
@@ -71,24 +74,97 @@ std::set<Mention> mentions_of_absent_ports(const Intent& intent, const fabric::F
     return mentions;
 }
 
-std::vector<std::string> pending_members(const Intent& before, const Intent& after,
+// A host is named if none of it is up, and otherwise those of its cards that are down.
+std::vector<std::string> what_is_down_of(const config::Selector& member, const Hosts& hosts,
                                          const fabric::Fabric& fabric) {
-    std::vector<Mention> changed;
-    std::ranges::set_symmetric_difference(mentions_of_absent_ports(before, fabric),
-                                          mentions_of_absent_ports(after, fabric),
-                                          std::back_inserter(changed));
-    std::vector<std::string> pending;
-    for (const Mention& mention : changed) {
-        std::string member = config::to_string(std::get<config::Selector>(mention));
-        if (pending.empty() || pending.back() != member) pending.push_back(std::move(member));
+    const auto* name = std::get_if<config::HostName>(&member);
+    const auto is_up = [&](Guid port) { return fabric.find_end_port(port).has_value(); };
+    const Host* host = name != nullptr ? hosts.find(name->text) : nullptr;
+    if (name == nullptr || std::ranges::none_of(hosts.ports_called(name->text), is_up))
+        return {config::to_string(member)};
+    std::set<Guid> replaced;
+    for (const Guid port : hosts.ports_called(name->text)) {
+        if (is_up(port)) replaced.insert(hosts.card(port).stands_in_for);
     }
+    std::vector<std::string> down;
+    for (const Guid port : host != nullptr ? host->ports : std::vector<Guid>{}) {
+        if (!is_up(port) && !replaced.contains(port)) down.push_back(hosts.label_of(port));
+    }
+    return down;
+}
+
+std::vector<std::string> pending_members(const Intent& before, const PolicyInForce& after,
+                                         const fabric::Fabric& fabric, const NamedMembers& named) {
+    const std::set<Mention> absent = mentions_of_absent_ports(after.intent, fabric);
+    std::vector<Mention> changed;
+    std::ranges::set_symmetric_difference(mentions_of_absent_ports(before, fabric), absent,
+                                          std::back_inserter(changed));
+    std::set<config::Selector> members;
+    for (const Mention& mention : changed) members.insert(std::get<config::Selector>(mention));
+    // A command that is repeated gives the same answer.
+    for (const auto& [key, member] : named) {
+        const auto* guid = std::get_if<Guid>(&member);
+        if (guid != nullptr ? !fabric.find_end_port(*guid) : std::holds_alternative<config::HostName>(member))
+            members.insert(member);
+    }
+    std::vector<std::string> pending;
+    for (const config::Selector& member : members)
+        std::ranges::move(what_is_down_of(member, *after.hosts, fabric), std::back_inserter(pending));
     return pending;
+}
+
+// The running cards that may be a named host's, and do not fare as the policy says of that host.
+std::vector<LeftOut> cards_left_out(const PolicyInForce& after, const fabric::Fabric& fabric,
+                                    const partition::Grants& granted, const NamedMembers& named) {
+    const Hosts& hosts = *after.hosts;
+    std::map<Guid, LeftOut> by_port;
+    for (const auto& [key, member] : named) {
+        const auto* name = std::get_if<config::HostName>(&member);
+        const std::span<const Guid> own = partition::guids_of(member, after.intent.hosts);
+        std::vector<Guid> doubtful = name == nullptr ? std::vector<Guid>{}
+                                     : own.empty()   ? hosts.claimants(name->text)
+                                                     : hosts.strays(name->text);
+        std::ranges::copy_if(own, std::back_inserter(doubtful),
+                             [&](Guid port) { return hosts.taken_cables().contains(port); });
+        const config::Partition* partition =
+            doubtful.empty() ? nullptr : partition_with_key(after.intent.policy, key);
+        if (partition == nullptr) continue;
+        const Level wanted =
+            Levels{*partition, after.intent.hosts}.of(ports_of(member, after.intent.hosts).front());
+        std::erase_if(doubtful, [&, &key = key](Guid guid) {
+            const std::optional<fabric::PortIndex> port = fabric.find_end_port(guid);
+            return !port || granted.ports[*port].membership_of(key) == wanted;
+        });
+        for (const Guid guid : doubtful) {
+            const std::string host{name != nullptr               ? name->text
+                                   : hosts.name_of(guid).empty() ? "HOST"
+                                                                 : hosts.name_of(guid)};
+            by_port.try_emplace(
+                guid, LeftOut{host, guid, port_label(fabric, *fabric.find_end_port(guid)),
+                              why_left_out(guid, host, hosts), how_to_admit(doubtful, host, hosts)});
+        }
+    }
+    std::vector<LeftOut> left_out;
+    left_out.reserve(by_port.size());
+    for (auto& [guid, card] : by_port) left_out.push_back(std::move(card));
+    return left_out;
+}
+
+void name_hosts(std::vector<PortChange>& changes, const Hosts& hosts, const fabric::Fabric& fabric) {
+    std::map<std::string_view, std::size_t> ports_by_host;
+    for (PortChange& change : changes) ports_by_host[change.host = hosts.name_of(change.guid)] = 0;
+    for (const fabric::PortIndex port : fabric.end_ports()) {
+        const auto found = ports_by_host.find(hosts.name_of(fabric[port].guid));
+        if (found != ports_by_host.end()) ++found->second;
+    }
+    for (PortChange& change : changes) change.ports_of_host = ports_by_host.at(change.host);
 }
 
 }  // namespace
 
-Result<Outcome> compare(const Intent* before, const Intent& after, const fabric::Snapshot& seen,
-                        const partition::KeyPasts& pasts) {
+Result<Outcome> compare(const Intent* before, const PolicyInForce& policy, const fabric::Snapshot& seen,
+                        const partition::KeyPasts& pasts, const NamedMembers& named) {
+    const Intent& after = policy.intent;
     const fabric::Fabric& fabric = *seen.fabric;
     const partition::Grants granted = resolve(after, fabric);
     const auto running = before != nullptr ? std::optional{resolve(*before, fabric)} : std::nullopt;
@@ -118,14 +194,16 @@ Result<Outcome> compare(const Intent* before, const Intent& after, const fabric:
             "a claim on index 0 moves live keys on {}; programs that use those keys must be restarted",
             counted(ports_with_moves, "port")));
     }
-    const auto lanes_of = [](const config::Policy& policy) {
-        return partition::plan_lanes(partition::virtual_fabrics_of(policy));
+    const auto lanes_of = [](const config::Policy& one) {
+        return partition::plan_lanes(partition::virtual_fabrics_of(one));
     };
     outcome.changes_lanes =
         lanes_of(after.policy) != lanes_of(before != nullptr ? before->policy : config::Policy{});
     if (outcome.changes_lanes)
         outcome.notes.emplace_back("service levels or bandwidths change, on every port");
-    outcome.pending = pending_members(before != nullptr ? *before : Intent{}, after, fabric);
+    outcome.pending = pending_members(before != nullptr ? *before : Intent{}, policy, fabric, named);
+    outcome.left_out = cards_left_out(policy, fabric, granted, named);
+    name_hosts(outcome.ports, *policy.hosts, fabric);
     return outcome;
 }
 

@@ -10,8 +10,8 @@
 #include "partition/adoption.hpp"
 #include "partition/key_plan.hpp"
 #include "policy/change.hpp"
+#include "policy/checks.hpp"
 #include "policy/diff.hpp"
-#include "policy/host_names.hpp"
 #include "policy/revision.hpp"
 
 namespace weft::policy {
@@ -19,11 +19,13 @@ namespace weft::policy {
 // No pointer is null, but for the last two.
 struct Situation {
     std::shared_ptr<const Revision> revision;
-    std::shared_ptr<const Pins> pins;
+    std::shared_ptr<const Cards> cards;
     std::shared_ptr<const config::NodeNames> given_names;
     std::shared_ptr<const fabric::Snapshot> seen;
     std::shared_ptr<const partition::KeyPasts> key_pasts;
-    std::optional<Revision> previous;           // for an undo
+    std::optional<Revision> previous;  // for an undo
+    std::vector<Card> previous_cards;
+    std::optional<MlidUse> mlids;               // on a master
     std::optional<config::Policy> files;        // for the changes that read them
     std::optional<config::Policy> known_files;  // what this manager's said when they were last accounted for
     PolicyPtr running;                          // to compare with; without it, the ports' tables
@@ -31,14 +33,20 @@ struct Situation {
 };
 
 struct Proposal {
-    PolicyPtr policy;  // its revision has a new number if it differs
-    std::vector<Pin> pins;
+    PolicyPtr policy;            // its revision has a new number if it differs
+    std::vector<Card> cards;     // all that change
+    std::vector<Card> pinned;    // those that an administrator has changed
+    std::vector<Card> unpinned;  // what an undo makes of those
     Diff diff;
     Outcome outcome;
+    std::shared_ptr<const fabric::Fabric> fabric;  // that it was worked out on
+    std::vector<Problem> host_problems;
 };
 
 Result<Proposal> propose(const Change& change, const Situation& situation);
 
-PolicyPtr put_in_force(Revision revision, partition::HostDirectory hosts, const Pins& pins);
+Hosts hosts_of(const Revision& revision, const fabric::Fabric& fabric, Cards cards,
+               const config::NodeNames& given_names);
+PolicyPtr put_in_force(Revision revision, Hosts hosts);
 
 }  // namespace weft::policy

@@ -8,6 +8,7 @@
 
 #include "config/policy.hpp"
 #include "partition/grants.hpp"
+#include "policy/hosts.hpp"
 
 namespace weft::policy {
 
@@ -47,6 +48,7 @@ struct PolicyInForce {
     // The base and the edits together, with the default partition written out; and what its names stand for.
     partition::Intent intent;
     std::uint64_t digest = 0;  // of the intent's policy, for other managers to compare
+    std::shared_ptr<const Hosts> hosts = std::make_shared<const Hosts>();
 };
 
 using PolicyPtr = std::shared_ptr<const PolicyInForce>;

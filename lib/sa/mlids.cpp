@@ -9,6 +9,12 @@ bool Mlids::is_free(Lid mlid) const {
            !uses_.contains(mlid);
 }
 
+std::map<PKey, std::size_t> Mlids::by_partition() const {
+    std::map<PKey, std::size_t> counts;
+    for (const auto& [mlid, use] : uses_) ++counts[use.family.partition];
+    return counts;
+}
+
 std::optional<Lid> Mlids::choose(const wire::MemberRecord& group) const {
     if (const auto shared = solicited_.find(Family::of(group));
         mgid::is_solicited_node(group.mgid) && shared != solicited_.end())

@@ -19,6 +19,7 @@ public:
     void set_capacity(std::size_t count) { capacity_ = count; }
     std::size_t capacity() const { return capacity_; }
     std::size_t in_use() const { return uses_.size(); }
+    std::map<PKey, std::size_t> by_partition() const;  // how many each uses
 
     // For a group that is about to be made: the MLID that it asks for, or a free one. The solicited-node
     // groups of a partition share one. The last eighth is kept for partitions that have none to share, so a

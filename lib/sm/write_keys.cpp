@@ -105,6 +105,37 @@ Task<> remove_keys(Writing& writing, PortIndex port) {
     check_keys(writing, port, written);
 }
 
+// By the table that decides what the port can use.
+bool has_yet_to_lose_keys(const Writing& writing, PortIndex end_port) {
+    const std::optional<PortIndex> peer = writing.fabric()[end_port].peer;
+    const PortIndex port = peer && writing.fabric()[*peer].enforces_partitions ? *peer : end_port;
+    return writing.record_of(end_port).is_active() && writing.plan.keys.tables[port] &&
+           (!knows_keys(writing, port) || after_removals(writing, port) != held_keys(writing, port));
+}
+
+// A host that moves must not have one card in its old tenant and another in its new one.
+std::set<PortIndex> ports_that_wait_for_their_host(const Writing& writing) {
+    const partition::KeyPlan& plan = writing.plan.keys;
+    const auto gains_exclusive_key = [&](PortIndex port) {
+        const PKeyTable held = held_keys(writing, port);
+        return plan.tables[port] && std::ranges::any_of(plan.tables[port]->entries(), [&](PKey key) {
+                   return plan.exclusive.contains(key.base()) && !held.key_for(key);
+               });
+    };
+    std::set<PortIndex> waiting;
+    for (const std::vector<PortIndex>& host : plan.hosts) {
+        const auto lags =
+            std::ranges::find_if(host, [&](PortIndex port) { return has_yet_to_lose_keys(writing, port); });
+        if (lags == host.end()) continue;
+        for (const PortIndex port : host) {
+            for (const PortIndex end : {port, writing.fabric()[port].peer.value_or(port)}) {
+                if (port != *lags && gains_exclusive_key(end)) waiting.insert(end);
+            }
+        }
+    }
+    return waiting;
+}
+
 // A host loses groups with a key that it may never see go, and so would not know to join them again.
 void note_missed_keys(Writing& writing) {
     for (const PortIndex port : writing.fabric().end_ports()) {
@@ -152,6 +183,8 @@ Task<> write_keys(Writing& writing) {
     const auto remove = [&](PortIndex port) { return remove_keys(writing, port); };
     co_await for_each_concurrently(ports, task_width, remove);
 
+    const std::set<PortIndex> waiting =
+        ports.empty() ? std::set<PortIndex>{} : ports_that_wait_for_their_host(writing);
     std::erase_if(ports, [&](PortIndex port) {
         // Until its switch port has been read, nothing shows that the policy is the latest for a running
         // host.
@@ -159,7 +192,7 @@ Task<> write_keys(Writing& writing) {
         const bool is_unchecked = peer && writing.record_of(port).is_active() &&
                                   !writing.device_of(*peer).knows_keys_of(writing.fabric()[*peer].number) &&
                                   partition::is_guard(writing.fabric(), *peer);
-        return is_unchecked || !can_write_keys(writing, port) ||
+        return is_unchecked || waiting.contains(port) || !can_write_keys(writing, port) ||
                after_removals(writing, port) != held_keys(writing, port);
     });
     const auto add = [&](PortIndex port) { return add_keys(writing, port); };

@@ -123,7 +123,8 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Origin, {{Origin::none, "none"},
                                       {Origin::api, "api"}})
 WEFT_RECORD(Edits, created, amended, deleted)
 WEFT_RECORD(Revision, number, origin, base, edits, overruled_files)
-WEFT_RECORD(Pin, port, name, trusted)
+NLOHMANN_JSON_SERIALIZE_ENUM(Pin, {{Pin::none, "none"}, {Pin::by_card, "by_card"}, {Pin::by_name, "by_name"}})
+WEFT_RECORD(Card, port, node, is_switch, host, aliases, device, pin, claim, switch_port, stands_in_for)
 WEFT_RECORD(MemberChange, ports, before, after)
 WEFT_RECORD(PartitionDiff, pkey, name_before, name_after, settings_differ, members)
 }  // namespace weft::policy
@@ -131,11 +132,11 @@ WEFT_RECORD(PartitionDiff, pkey, name_before, name_after, settings_differ, membe
 namespace weft::state {
 
 WEFT_RECORD(Splice, at, removed, added)
-WEFT_RECORD(Patch, number, origin, overruled_files, base, created, amended, deleted)
-WEFT_RECORD(Command, revision, is_undo, reads_files, pins, holds, managers, losses)
-WEFT_RECORD(Audit, position, time, who, what, revision, refusal, diff, pins)
+WEFT_RECORD(Patch, number, origin, overruled_files, base, created, amended, deleted, cards)
+WEFT_RECORD(Command, revision, is_undo, reads_files, cards, cards_to_undo, holds, managers, losses)
+WEFT_RECORD(Audit, position, time, who, what, revision, refusal, diff, pinned)
 WEFT_RECORD(Entry, position, command, audit)
-WEFT_RECORD(State, head, term, included, revision, undo_steps, pins, holds, managers, losses, revised_at,
+WEFT_RECORD(State, head, term, included, revision, undo_steps, cards, holds, managers, losses, revised_at,
             revised_in, files_read_at, holds_changed_at)
 WEFT_RECORD(KnownFiles, read_at, policy, digest)
 WEFT_RECORD(Marks, awaited, is_on_hold, has_claim)

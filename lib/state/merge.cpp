@@ -24,23 +24,37 @@ bool wins(const State& ours, const State& theirs, bool runs_the_fabric) {
            std::pair{theirs.revised_in, theirs.revised_at.writer};
 }
 
-// The loser's pins fill the winner's gaps, and a pin that an administrator took away stays away.
-std::vector<policy::Pin> pins_to_add(const policy::Pins& winners, const Branch& loser) {
-    std::set<std::string> names;
-    for (const auto& [port, pin] : winners) names.insert(pin.name);
-    std::vector<policy::Pin> pins;
-    for (const auto& [port, pin] : *loser.state.pins) {
+// The loser's cards fill the winner's gaps, and one that an administrator took from its host stays out.
+std::vector<policy::Card> cards_to_add(const policy::Cards& winners, const Branch& loser) {
+    std::set<fabric::PortId> held_cables;
+    std::map<std::pair<std::string, std::string>, Guid> node_by_description;
+    for (const auto& [port, card] : winners) {
+        if (card.pin != policy::Pin::none && card.switch_port) held_cables.insert(*card.switch_port);
+        if (!card.host.empty()) node_by_description.emplace(std::pair{card.host, card.device}, card.node);
+    }
+    std::vector<policy::Card> cards;
+    for (auto [port, card] : *loser.state.cards) {
         const auto known = winners.find(port);
-        if (known == winners.end() || (known->second.name.empty() && !pin.name.empty()))
-            pins.push_back({port, pin.name, pin.trusted && !names.contains(pin.name)});
+        const bool is_gap = known == winners.end()
+                                ? !(card.switch_port && held_cables.contains(*card.switch_port))
+                                : known->second.pin == policy::Pin::none && card.pin != policy::Pin::none;
+        if (!is_gap) continue;
+        const auto twin = node_by_description.find({card.host, card.device});
+        const bool is_member = known != winners.end() && known->second.host == card.host;
+        if (twin != node_by_description.end() && twin->second != card.node && !is_member) {
+            card.claim = std::exchange(card.host, "");
+            card.pin = std::min(card.pin, policy::Pin::by_card);
+        }
+        cards.push_back(std::move(card));
     }
     for (const Audit& audit : loser.trail) {
-        std::ranges::copy_if(audit.pins, std::back_inserter(pins), [&](const policy::Pin& pin) {
-            const auto last = loser.state.pins->find(pin.port);
-            return !pin.trusted && last != loser.state.pins->end() && last->second == pin;
-        });
+        for (const policy::Card& pinned : audit.pinned) {
+            const auto last = loser.state.cards->find(pinned.port);
+            if (pinned.host.empty() && last != loser.state.cards->end() && last->second.host.empty())
+                cards.push_back(last->second);
+        }
     }
-    return pins;
+    return cards;
 }
 
 // A link that either has taken out of use stays out.
@@ -84,16 +98,18 @@ policy::Diff without_older_removals(const Audit& audit, const Branch& winner) {
 void merge_policies(Merge& result, const Branch& winning, const Branch& loser,
                     partition::HostDirectory hosts) {
     const State& winner = result.base;
-    policy::Pins pins = *winner.pins;
-    update(pins, result.command.pins);
-    hosts.merge(policy::directory_of({}, pins, {}));
+    policy::Cards cards = *winner.cards;
+    update(cards, result.command.cards);
+    hosts.merge(partition::HostDirectory{policy::Hosts{{}, cards, {}, {}}.directory()});
 
     policy::Diff changes;
     std::vector<std::string> losses = winner.losses;
     for (const Audit& audit : loser.trail) {
         std::ranges::move(without_older_removals(audit, winning), std::back_inserter(changes));
-        const auto is_lost = [&](const policy::Pin& pin) { return pin.trusted && pins[pin.port] != pin; };
-        if (std::ranges::any_of(audit.pins, is_lost)) losses.push_back(audit.what);
+        const auto is_lost = [&](const policy::Card& card) {
+            return !card.host.empty() && cards[card.port].host != card.host;
+        };
+        if (std::ranges::any_of(audit.pinned, is_lost)) losses.push_back(audit.what);
     }
     policy::Merged merged = policy::merge(*winner.revision, *loser.state.revision, changes, hosts);
     for (const std::vector<std::string>& more : {loser.state.losses, describe(merged.lost)}) {
@@ -116,7 +132,7 @@ Merge merge(const Branch& ours, const Branch& theirs, bool runs_the_fabric, part
     Merge result{
         .base = winner, .ours_wins = ours_wins, .is_contested = !winner.includes(loser.state.revised_at)};
     result.is_a_guess = result.is_contested && !runs_the_fabric && !are_related(ours.state, theirs.state);
-    result.command.pins = pins_to_add(*winner.pins, loser);
+    result.command.cards = cards_to_add(*winner.cards, loser);
     result.command.holds = holds_of_both(winner, loser.state);
     result.command.managers = loser.state.managers;
     // Every manager's files are then compared with the base afresh.

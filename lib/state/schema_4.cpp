@@ -82,10 +82,16 @@ Result<> read_schema_4(store::StateStore& store, wire::LogWriter writer, StoredL
     Command rest;
     rest.holds = WEFT_TRY(read_holds(store));
     WEFT_TRY(store.for_each_row("name_pins", "", [&](const Statement& row) {
-        if (row.guid(0) != Guid{}) rest.pins.push_back({row.guid(0), text_in(row, 1), row.integer(2) == 1});
+        // Nothing tells whether the port has been in a tenant, so any name that it has shown sticks.
+        const std::string name = text_in(row, 1);
+        if (row.guid(0) == Guid{} || name.empty()) return Result<>{};
+        rest.cards.push_back(
+            row.integer(2) == 1
+                ? policy::Card{.port = row.guid(0), .host = name, .pin = policy::Pin::by_name}
+                : policy::Card{.port = row.guid(0), .pin = policy::Pin::by_card, .claim = name});
         return Result<>{};
     }));
-    if (!rest.holds->empty() || !rest.pins.empty()) WEFT_TRY(append(std::move(rest)));
+    if (!rest.holds->empty() || !rest.cards.empty()) WEFT_TRY(append(std::move(rest)));
 
     WEFT_TRY(store.for_each_row("policy_revisions", "ORDER BY number", [&](const Statement& row) -> Result<> {
         const policy::Revision revision = WEFT_TRY(revision_in(row, log.known_files));

@@ -25,12 +25,16 @@ Result<> splice_into(config::Policy& policy, const Splice& splice) {
     return {};
 }
 
-Result<> revise(State& state, const Patch& patch, bool is_undo) {
-    auto next = std::make_shared<const policy::Revision>(WEFT_TRY(patched(*state.revision, patch)));
-    if (is_undo && !state.undo_steps.empty()) state.undo_steps.pop_back();
+Result<> revise(State& state, const Command& command) {
+    auto next =
+        std::make_shared<const policy::Revision>(WEFT_TRY(patched(*state.revision, *command.revision)));
+    if (command.is_undo && !state.undo_steps.empty()) state.undo_steps.pop_back();
     // There is no way back to an open fabric.
-    if (!is_undo && state.revision->number > 0)
-        state.undo_steps.push_back(std::make_shared<const Patch>(patch_between(*next, *state.revision)));
+    if (!command.is_undo && state.revision->number > 0) {
+        Patch back = patch_between(*next, *state.revision);
+        back.cards = command.cards_to_undo;
+        state.undo_steps.push_back(std::make_shared<const Patch>(std::move(back)));
+    }
     if (state.undo_steps.size() > most_undo_steps) state.undo_steps.pop_front();
     // The first policy makes the other managers' files the older ones, wherever it comes from.
     if (state.revision->number == 0) state.files_read_at = state.head;
@@ -81,12 +85,12 @@ Result<State> after(State state, const Entry& entry) {
     state.included[entry.position.writer] = entry.position.index;
 
     const Command& command = entry.command;
-    if (command.revision) WEFT_TRY(revise(state, *command.revision, command.is_undo));
+    if (command.revision) WEFT_TRY(revise(state, command));
     if (command.reads_files) state.files_read_at = state.head;
-    if (!command.pins.empty()) {
-        policy::Pins pins = *state.pins;
-        update(pins, command.pins);
-        state.pins = std::make_shared<const policy::Pins>(std::move(pins));
+    if (!command.cards.empty()) {
+        policy::Cards cards = *state.cards;
+        update(cards, command.cards);
+        state.cards = std::make_shared<const policy::Cards>(std::move(cards));
     }
     if (command.holds) {
         state.holds = *command.holds;

@@ -13,8 +13,8 @@
 #include <vector>
 
 #include "fabric/link_hold.hpp"
+#include "policy/cards.hpp"
 #include "policy/diff.hpp"
-#include "policy/host_names.hpp"
 #include "policy/revision.hpp"
 #include "wire/between_managers.hpp"
 
@@ -42,6 +42,7 @@ struct Patch {
     Splice created;
     Splice amended;
     Splice deleted;
+    std::vector<policy::Card> cards;  // of a step of undo
 };
 
 Patch patch_between(const policy::Revision& from, const policy::Revision& to);
@@ -51,7 +52,8 @@ struct Command {
     std::optional<Patch> revision;
     bool is_undo = false;
     bool reads_files = false;
-    std::vector<policy::Pin> pins;
+    std::vector<policy::Card> cards;
+    std::vector<policy::Card> cards_to_undo;  // what an undo of the revision makes of them
     std::optional<fabric::LinkHolds> holds;
     std::set<Guid> managers;  // that have proved the secret
     std::optional<std::vector<std::string>> losses;
@@ -66,7 +68,7 @@ struct Audit {
     std::uint64_t revision = 0;  // 0 if it was refused
     std::string refusal;
     policy::Diff diff;
-    std::vector<policy::Pin> pins;
+    std::vector<policy::Card> pinned;
 };
 
 struct Entry {
@@ -82,7 +84,7 @@ struct State {
 
     std::shared_ptr<const policy::Revision> revision = std::make_shared<const policy::Revision>();
     std::deque<std::shared_ptr<const Patch>> undo_steps;  // oldest first
-    std::shared_ptr<const policy::Pins> pins = std::make_shared<const policy::Pins>();
+    std::shared_ptr<const policy::Cards> cards = std::make_shared<const policy::Cards>();
     fabric::LinkHolds holds;
     std::set<Guid> managers;
     std::vector<std::string> losses;  // of a merge, until an administrator accepts them

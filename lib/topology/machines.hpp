@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "fabric/fabric.hpp"
+#include "fabric/host_names.hpp"
 #include "topology/levels.hpp"
 
 namespace weft::topology {
@@ -19,7 +20,7 @@ struct Machines {
     ByName contested;  // by a host name that several machines claim
 };
 
-// A name from the node-name map outranks any that an adapter gives itself.
-Machines find_machines(const fabric::Fabric& fabric, const Levels& levels);
+// A name from the node-name map, or a known one, outranks any that an adapter gives itself.
+Machines find_machines(const fabric::Fabric& fabric, const Levels& levels, const fabric::HostNames& known);
 
 }  // namespace weft::topology

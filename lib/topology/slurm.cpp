@@ -158,9 +158,9 @@ private:
 
 }  // namespace
 
-Result<std::string> to_slurm(const Fabric& fabric) {
+Result<std::string> to_slurm(const Fabric& fabric, const fabric::HostNames& known) {
     const Levels levels{fabric};
-    const Machines machines = find_machines(fabric, levels);
+    const Machines machines = find_machines(fabric, levels, known);
     if (machines.named.empty()) {
         return fail(ErrorCode::refused,
                     "no host on a switch has a name of its own, so Slurm would be told of none; "

@@ -94,7 +94,11 @@ NodeDescription NodeDescription::of(std::string_view text) {
 
 std::string NodeDescription::text() const {
     const std::string_view all{bytes.data(), bytes.size()};
-    return printable(trim(all.substr(0, all.find('\0'))));
+    const std::string_view words = trim(all.substr(0, all.find('\0')));
+    // A host that has no name yet shows " mlx5_0". Without the blank, the device would pass for the name.
+    const bool lacks_name =
+        all.starts_with(' ') && !words.empty() && words.find(' ') == std::string_view::npos;
+    return (lacks_name ? " " : "") + printable(words);
 }
 
 }  // namespace weft::wire

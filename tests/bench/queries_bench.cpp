@@ -17,7 +17,8 @@ void group_info(benchmark::State& state, std::string_view list) {
     const history::ImagePtr image = image_to_query();
     const config::PortSelection selection = config::parse_port_selection(list).value();
     while (state.KeepRunning()) {
-        benchmark::DoNotOptimize(summarise(*image, history::PortFinder{*image->fabric}.find(selection), {}));
+        benchmark::DoNotOptimize(
+            summarise(*image, history::PortFinder{*image->fabric, {}}.find(selection), {}));
     }
 }
 BENCHMARK_CAPTURE(group_info, all, "all")->Unit(benchmark::kMillisecond);

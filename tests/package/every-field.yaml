@@ -6,6 +6,7 @@ partitions:
     both: []
     in_order: [full: login01, limited: gpu001]
     except: [gpu013]
+    exclusive: true
     index0: true
     ipoib: {mtu: 4096, rate: 100Gb/s, q_key: 0x0b1b, traffic_class: 8, flow_label: 1, scope: [2, 5]}
     service_level: 1

@@ -91,7 +91,7 @@ refuses permission_denied as reader weftctl --json partition add tenant-a gpu003
 refuses 'Permission denied' as reader cat /etc/weft/secrets.yaml
 refuses permission_denied as stranger weftctl --json status
 refuses permission_denied as stranger weftctl --json partition add tenant-a gpu003
-says 'The hardware has it' as changer weftctl partition add tenant-a gpu003
+says 'The hardware has it' as changer weftctl partition add tenant-a gpu003 --full
 
 scenario "The journal finds an event by its fields"
 weftctl link disable gpu020 >/dev/null

@@ -115,13 +115,17 @@ Gid gid(std::string_view text) {
     return parsed.value_or(Gid{});
 }
 
-std::string weftctl(Rig& rig, const Site& site, const std::vector<std::string>& words) {
+ctl::Outcome run_weftctl(Rig& rig, const Site& site, const std::vector<std::string>& words) {
     const auto send = [&](const std::string& /*socket*/, admin::Request request,
                           Duration /*patience*/) -> Result<admin::Response> {
         request.caller = {"alice", admin::Access::change};
         return finish(rig.loop, site.manager().api().handle(std::move(request)));
     };
-    const ctl::Outcome outcome = ctl::run_command_line(ctl::all_commands(), words, send, {});
+    return ctl::run_command_line(ctl::all_commands(), words, send, {});
+}
+
+std::string weftctl(Rig& rig, const Site& site, const std::vector<std::string>& words) {
+    const ctl::Outcome outcome = run_weftctl(rig, site, words);
     return outcome.out + outcome.err;
 }
 

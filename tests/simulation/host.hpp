@@ -4,6 +4,7 @@
 #include <map>
 
 #include "simulation/rig.hpp"
+#include "weftctl/command.hpp"
 #include "wire/notice.hpp"
 #include "wire/records.hpp"
 
@@ -98,6 +99,7 @@ private:
 };
 
 Gid gid(std::string_view text);
+ctl::Outcome run_weftctl(Rig& rig, const Site& site, const std::vector<std::string>& words);
 // What weftctl prints for these words, errors included.
 std::string weftctl(Rig& rig, const Site& site, const std::vector<std::string>& words);
 inline std::string weftctl(Rig& rig, const std::vector<std::string>& words) {

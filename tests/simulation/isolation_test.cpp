@@ -112,7 +112,7 @@ private:
             after_ = before_;
         }
         rig_.site.write_policy(text);
-        return rig_.site.manager().change_policy(policy::ReadFiles{}, "the test");
+        return rig_.site.manager().change_policy(policy::ReadFiles{}, policy::Requester{"the test"});
     }
 
     Task<Result<policy::Outcome>> edit_through_api() {
@@ -121,11 +121,12 @@ private:
         config::Selector member = config::HostName{host_port(who.second).node};
         if (draw(2) == 0) member = rig_.network.guid(host_port(who.second));
         if (after_.members.erase(who) > 0 && draw(2) == 0) {
-            return rig_.site.manager().change_policy(policy::RemoveMembers{tenant, {member}}, "the test");
+            return rig_.site.manager().change_policy(policy::RemoveMembers{tenant, {member}},
+                                                     policy::Requester{"the test"});
         }
         const auto membership = after_.members[who] = static_cast<config::Membership>(draw(3));
-        return rig_.site.manager().change_policy(policy::AddMembers{tenant, {{member, membership}}},
-                                                 "the test");
+        return rig_.site.manager().change_policy(policy::AddMembers{tenant, {member}, membership},
+                                                 policy::Requester{"the test"});
     }
 
     void crash_and_start(TaskGroup& request) {

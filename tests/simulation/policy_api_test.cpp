@@ -67,7 +67,8 @@ TEST_F(PolicyApi, DryRunsAndPlansWriteNothing) {
     rig.site.write_policy("partitions: []");
     for (const JsonValue& reply : {
              post("/v1/partitions", R"({"name": "b", "full": ["gpu[003-004]"], "dry_run": true})"),
-             post("/v1/partitions/a/add", R"({"members": ["gpu003", "gpu004"], "dry_run": true})"),
+             post("/v1/partitions/a/add",
+                  R"({"members": ["gpu003", "gpu004"], "membership": "full", "dry_run": true})"),
              post("/v1/partitions/a/remove", R"({"members": ["gpu002,gpu004"], "dry_run": true})"),
              send({.method = "DELETE", .path = "/v1/partitions/a", .query = {{"dry_run", ""}}}),
              post("/v1/reload", R"({"dry_run": true})"),
@@ -83,7 +84,7 @@ TEST_F(PolicyApi, DryRunsAndPlansWriteNothing) {
 
 TEST_F(PolicyApi, TheListTellsTheFilesFromTheEditsAndResetDropsThose) {
     post("/v1/partitions", R"({"name": "b", "pkey": "0x20"})");
-    post("/v1/partitions/a/add", R"({"members": ["gpu003"]})");
+    post("/v1/partitions/a/add", R"({"members": ["gpu003"], "membership": "full"})");
     post("/v1/partitions/a/remove", R"({"members": ["gpu004"]})");
     const JsonValue reply = get("/v1/partitions");
     const JsonValue& list = reply["partitions"];
@@ -103,9 +104,11 @@ TEST_F(PolicyApi, TheExportLoadsAgainWithEveryField) {
     post("/v1/partitions",
          R"({"name": "b", "pkey": "0x8020", "both": ["hosts"], "except": ["gpu001"], "index0": true,
                                "mtu": 4096, "rate": "100Gb/s", "service_level": 1, "bandwidth": "40%"})");
-    EXPECT_THAT(text(get("/v1/partitions/b")),
-                HasSubstr(R"("index0":true,"ipoib":{"mtu_bytes":4096,"rate_bits_per_second":100000000000},)"
-                          R"("service_level":1,"bandwidth_percent":40)"));
+    EXPECT_THAT(
+        text(get("/v1/partitions/b")),
+        HasSubstr(
+            R"("index0":true,"index0_members":[],"ipoib":{"mtu_bytes":4096,"rate_bits_per_second":100000000000},)"
+            R"("service_level":1,"bandwidth_percent":40)"));
     const JsonValue exported = get("/v1/policy");
     rig.site.write_policy(exported["policy"].text());
     EXPECT_THAT(text(post("/v1/reload")), HasSubstr(R"("ports_changed":0)"));
@@ -114,7 +117,7 @@ TEST_F(PolicyApi, TheExportLoadsAgainWithEveryField) {
 }
 
 TEST_F(PolicyApi, UndoGoesBackAndTheAuditTrailSaysWhoDidWhat) {
-    post("/v1/partitions/a/add", R"({"members": ["gpu003"]})");
+    post("/v1/partitions/a/add", R"({"members": ["gpu003"], "membership": "full"})");
     caller.name = "bob";
     post("/v1/policy/undo");
     EXPECT_THAT(rig.keys({"gpu003"}), ElementsAre(0x7fff));
@@ -125,7 +128,8 @@ TEST_F(PolicyApi, UndoGoesBackAndTheAuditTrailSaysWhoDidWhat) {
 }
 
 TEST_F(PolicyApi, PinningANameMovesItsKeysToOtherPorts) {
-    post("/v1/policy/pin", fmt::format(R"({{"name": "gpu002", "guids": ["{}"]}})", rig.guid({"gpu003"})));
+    post("/v1/policy/pin",
+         fmt::format(R"({{"name": "gpu002", "guids": ["{}"], "only": true}})", rig.guid({"gpu003"})));
     EXPECT_THAT(rig.keys({"gpu002"}), ElementsAre(0x7fff));
     EXPECT_THAT(rig.keys({"gpu003"}), ElementsAre(0x7fff, 0x8010));
 }

@@ -115,7 +115,7 @@ TEST_F(Replication, AHoldEndsByAcceptingTheFilesAndNotByAReload) {
     rig.bring_up();
     EXPECT_THAT(first.reload(), FailsWith(ErrorCode::unavailable, "on hold"));
     EXPECT_THAT(ctl(first, {"accept", "files", "--dry-run"}),
-                ::testing::ContainsRegex("gpu004 .* gains +red"));
+                ::testing::ContainsRegex("gains +red .* gpu004"));
     EXPECT_FALSE(is_red("gpu004"));
     ctl(first, {"accept", "files"});
     EXPECT_TRUE(is_red("gpu004"));

@@ -51,7 +51,7 @@ std::vector<Problem> Site::problems() const {
 }
 
 Result<admin::ReloadReport> Site::reload() {
-    return finish(loop_, manager_->reload("the test"));
+    return finish(loop_, manager_->reload(policy::Requester{"the test"}));
 }
 
 Result<admin::ReloadReport> Site::reload(std::string_view policy) {
@@ -60,7 +60,7 @@ Result<admin::ReloadReport> Site::reload(std::string_view policy) {
 }
 
 Result<policy::Outcome> Site::change(policy::Change change) {
-    return finish(loop_, manager_->change_policy(std::move(change), "alice"));
+    return finish(loop_, manager_->change_policy(std::move(change), policy::Requester{"alice"}));
 }
 
 Rig::Rig(sim::Topology topology, sim::PortName port, std::uint64_t seed)

@@ -49,11 +49,11 @@ TEST_F(TakeoverPlan, ItReadsThePolicyFileAndTheTablesAsTheyAreNow) {
     list_both_managers();
     start_observing();
     ASSERT_THAT(first.reload(policy_without_gpu004), Succeeds());
-    EXPECT_THAT(ctl(second, {"plan"}), testing::ContainsRegex("gpu004 mlx5_0 .* gains +red +0x8010"));
+    EXPECT_THAT(ctl(second, {"plan"}), testing::ContainsRegex("gains +red +0x8010 +full +1 +gpu004"));
     EXPECT_THAT(disruptions(), ElementsAre("keys_gained"));
 
     second.write_policy("partitions: [{name: red, pkey: 0x10, full: [gpu006], index0: true}]");
-    EXPECT_THAT(ctl(second, {"plan"}), testing::ContainsRegex("gpu002 mlx5_0 .* loses +red +0x8010"));
+    EXPECT_THAT(ctl(second, {"plan"}), testing::ContainsRegex("loses +red +0x8010 +full +1 +gpu002"));
     EXPECT_THAT(disruptions(), ElementsAre("keys_lost", "keys_move"));
 
     second.write_policy("partitions: [{name: red}]");

@@ -102,7 +102,8 @@ void Operator::change_member() {
     const Host& host = world_.hosts[seat.host];
     const std::string tenant{tenants.at(seat.tenant).name};
     policy::Change command = policy::RemoveMembers{tenant, {host.selector}};
-    if (level != Level::none) command = policy::AddMembers{tenant, {member_of(host, level)}};
+    if (level != Level::none)
+        command = policy::AddMembers{tenant, {host.selector}, member_of(host, level).membership};
     machine->run(change(*machine, std::move(command), {{seat, level}}));
 }
 
@@ -165,7 +166,8 @@ Task<bool> Operator::reload(Machine& machine, bool force) {
         if (tenants.at(wish.seat.tenant).is_in_files()) wishes.push_back(wish);
     }
     const Promises::UnderWay under_way{promises_, wishes, machine};
-    const Result<admin::ReloadReport> report = co_await machine.manager().reload("operator", force);
+    const Result<admin::ReloadReport> report =
+        co_await machine.manager().reload(policy::Requester{"operator"}, force);
     take_reply(machine, "reload", wishes,
                report.map([](const admin::ReloadReport& all) { return all.policy; }));
     co_return report ||
@@ -188,7 +190,8 @@ Task<> Operator::change(Machine& machine, policy::Change change, Wishes wishes) 
         if (unread != unread_.end() && wish.level != Level::none)
             promises_.ask(wish.seat, unread->second.level);
     }
-    const Result<policy::Outcome> reply = co_await machine.manager().change_policy(change, "operator");
+    const Result<policy::Outcome> reply =
+        co_await machine.manager().change_policy(change, policy::Requester{"operator"});
     if (!reply && says_that_nothing_changed(reply.error())) promises_.refused(wishes);
     take_reply(machine, command, wishes, reply);
 }

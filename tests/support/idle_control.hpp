@@ -11,7 +11,8 @@ public:
     const Events& events() const override { return recorded; }
     history::CriteriaPtr criteria() const override { return history::criteria_of(settings); }
     policy::PolicyPtr policy() const override { return nullptr; }
-    Task<Result<policy::Outcome>> change_policy(policy::Change /*change*/, std::string /*who*/) override {
+    Task<Result<policy::Outcome>> change_policy(policy::Change /*change*/,
+                                                policy::Requester /*who*/) override {
         return refuse<policy::Outcome>();
     }
     Task<Result<policy::Outcome>> preview_policy(policy::Change /*change*/) override {

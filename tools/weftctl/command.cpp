@@ -33,7 +33,7 @@ Result<admin::Request> request_for(const CallRoute& route, const Invocation& inv
                 request.path.replace(request.path.find('{' + name + '}'), name.size() + 2, text);
         }
     }
-    if (route.method == "POST") request.body = std::move(body).text();
+    if (route.method == "POST" || route.method == "PUT") request.body = std::move(body).text();
     return request;
 }
 

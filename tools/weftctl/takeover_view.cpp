@@ -63,8 +63,8 @@ std::string takeover_verdict(std::span<const JsonValue> disruptions) {
 
 std::string show_takeover(const JsonValue& reply) {
     const JsonValue& takeover = reply["takeover"];
-    return lid_changes(takeover["lids"].items()) + key_changes(reply["ports"].items()) +
-           takeover_facts(reply) + '\n' + takeover_verdict(takeover["disruptions"].items()) + cautions(reply);
+    return lid_changes(takeover["lids"].items()) + key_changes(reply) + takeover_facts(reply) + '\n' +
+           takeover_verdict(takeover["disruptions"].items()) + cautions(reply);
 }
 
 }  // namespace weft::ctl

@@ -19,7 +19,7 @@ Json describe_group(Json json, const Scope& scope, const config::PortGroup& grou
 
 Result<Reply> get_groups(const Call& call) {
     return answer_in_scope(call, [](const Scope& scope) {
-        history::PortFinder finder{scope.fabric()};
+        history::PortFinder finder{scope.fabric(), scope.known_hosts->names_by_node()};
         return describe_page(scope, "groups", all_groups(*scope.criteria),
                              [&](const config::PortGroup* group) {
                                  return describe_group(Json::object(), scope, *group,

@@ -4,6 +4,8 @@
 
 #include "admin/changes.hpp"
 #include "admin/describe.hpp"
+#include "admin/rails.hpp"
+#include "admin/reach.hpp"
 #include "admin/reachability.hpp"
 #include "admin/refusals.hpp"
 #include "admin/routes/families.hpp"
@@ -30,18 +32,6 @@ Json describe_obstacle(const Obstacle& obstacle) {
     return Json::object({{"code", obstacle.code}, {"message", obstacle.message}});
 }
 
-// Nothing for a port that may well exist, but is not on the fabric now.
-Result<std::optional<fabric::PortIndex>> find_talker(const fabric::Fabric& fabric,
-                                                     const partition::HostDirectory& hosts,
-                                                     std::string_view name) {
-    const Result<fabric::PortIndex> port = resolve_port(fabric, name);
-    if (port) return fabric.end_port_of(*port);
-    const bool is_guid = parse_guid(name) && parse_unsigned(name).value_or(~0ULL) > permissive_lid.value();
-    const bool is_known = is_guid || hosts.contains(to_lower(fabric::short_name(name)));
-    if (port.error().code == ErrorCode::not_found && is_known) return std::nullopt;
-    return fail(port.error());
-}
-
 // The joins of either port, and the paths from each to the other.
 void keep_those_between(std::vector<sa::Refusal>& refusals, Guid one, Guid other) {
     std::erase_if(refusals, [&](const sa::Refusal& refusal) {
@@ -51,32 +41,56 @@ void keep_those_between(std::vector<sa::Refusal>& refusals, Guid one, Guid other
     });
 }
 
-Result<Response> explanation(const fabric::Snapshot& snapshot, const partition::Intent& intent,
-                             std::vector<sa::Refusal> refusals, const std::string& from_name,
+struct RailAnswer {
+    Json fields = Json::object();
+    bool can_talk = false;
+};
+
+RailAnswer explain_rail(const fabric::Snapshot& snapshot, const config::Policy& policy,
+                        std::vector<sa::Refusal> refusals, const RailEnd& from, const RailEnd& to) {
+    const fabric::Fabric& fabric = *snapshot.fabric;
+    Reachability found;
+    if (from.port && to.port) found = examine_reachability(snapshot, policy, *from.port, *to.port);
+    for (const RailEnd* end : {&from, &to}) {
+        if (end->port) continue;
+        found.obstacles.push_back(
+            {"port_down", fmt::format("{} is not on the fabric: it is {}unplugged or cut off", end->label,
+                                      end->is_whole_host ? "off, " : "down, ")});
+    }
+    keep_those_between(refusals, from.port ? fabric[*from.port].guid : Guid{},
+                       to.port ? fabric[*to.port].guid : Guid{});
+    const auto describe_hop = [&](const fabric::Hop& hop) { return describe_link(fabric, hop.from); };
+    return {Json::object({
+                {"from", from.port ? describe_port(fabric, *from.port) : Json()},
+                {"to", to.port ? describe_port(fabric, *to.port) : Json()},
+                {"can_talk", found.obstacles.empty()},
+                {"reasons", Json::array(found.obstacles, describe_obstacle)},
+                {"partitions", Json::array(found.partitions, describe_standing)},
+                {"route", Json::array(found.route, describe_hop)},
+                {"route_back", Json::array(found.route_back, describe_hop)},
+                {"refusals", describe_refusals(fabric, refusals)},
+            }),
+            found.obstacles.empty()};
+}
+
+// The reply's own fields are those of the first rail that fails, or else of the first.
+Result<Response> explanation(const fabric::Snapshot& snapshot, const policy::PolicyInForce& policy,
+                             const std::vector<sa::Refusal>& refusals, const std::string& from_name,
                              const std::string& to_name) {
     const fabric::Fabric& fabric = *snapshot.fabric;
-    const std::optional<fabric::PortIndex> from = WEFT_TRY(find_talker(fabric, intent.hosts, from_name));
-    const std::optional<fabric::PortIndex> to = WEFT_TRY(find_talker(fabric, intent.hosts, to_name));
-
-    Reachability found;
-    if (from && to) found = examine_reachability(snapshot, intent.policy, *from, *to);
-    for (const auto& [port, name] : {std::pair{from, from_name}, std::pair{to, to_name}}) {
-        if (port) continue;
-        found.obstacles.push_back(
-            {"port_down", fmt::format("{} is not on the fabric: it is off, unplugged or cut off", name)});
+    const std::vector<RailEnd> from = WEFT_TRY(ends_called(from_name, fabric, *policy.hosts));
+    const std::vector<RailEnd> to = WEFT_TRY(ends_called(to_name, fabric, *policy.hosts));
+    std::optional<RailAnswer> chosen;
+    Json rails = Json::array();
+    for (const auto& [near, far] : pair_rails(from, to, fabric)) {
+        RailAnswer answer = explain_rail(snapshot, policy.intent.policy, refusals, near, far);
+        if (!chosen || (chosen->can_talk && !answer.can_talk)) chosen = answer;
+        answer.fields.add("from_card", near.label);
+        answer.fields.add("to_card", far.label);
+        rails.push(answer.fields);
     }
-    keep_those_between(refusals, from ? fabric[*from].guid : Guid{}, to ? fabric[*to].guid : Guid{});
-    const auto describe_hop = [&](const fabric::Hop& hop) { return describe_link(fabric, hop.from); };
-    return json_response(Json::object({
-        {"from", from ? describe_port(fabric, *from) : Json()},
-        {"to", to ? describe_port(fabric, *to) : Json()},
-        {"can_talk", found.obstacles.empty()},
-        {"reasons", Json::array(found.obstacles, describe_obstacle)},
-        {"partitions", Json::array(found.partitions, describe_standing)},
-        {"route", Json::array(found.route, describe_hop)},
-        {"route_back", Json::array(found.route_back, describe_hop)},
-        {"refusals", describe_refusals(fabric, refusals)},
-    }));
+    chosen->fields.add("rails", rails);
+    return json_response(std::move(chosen->fields));
 }
 
 Result<Reply> explain_ports(const Call& call) {
@@ -90,7 +104,7 @@ Result<Reply> explain_ports(const Call& call) {
         administrator != nullptr ? administrator->registry().refusals.all() : std::vector<sa::Refusal>{};
     return OffLoop{[snapshot = call.control.snapshot(), policy, refusals = std::move(refusals),
                     from = call.arguments.text("from").value(), to = call.arguments.text("to").value()] {
-        return explanation(*snapshot, policy->intent, refusals, from, to);
+        return explanation(*snapshot, *policy, refusals, from, to);
     }};
 }
 
@@ -108,13 +122,16 @@ Json describe_drift(const sm::Drift& drift) {
 Task<Result<Response>> verify_tables(const Call& call) {
     Result<sm::Verification> result = co_await call.control.verify();
     if (!result) co_return fail(result.error());
-    auto build = [found = *std::move(result)] {
-        return json_response(Json::object({
+    auto build = [found = *std::move(result), snapshot = call.control.snapshot(),
+                  policy = call.arguments.flag("reach") ? call.control.policy() : nullptr] {
+        Json reply = Json::object({
             {"verified", found.drift.empty() && found.unread.empty()},
             {"ports_read", found.ports_read},
             {"drift", Json::array(found.drift, describe_drift)},
             {"unread", Json::array(found.unread)},
-        }));
+        });
+        if (policy) reply.add("reach", describe_reach(*snapshot, found, *policy));
+        return json_response(std::move(reply));
     };
     co_return co_await compute_on(call.worker, std::move(build));
 }
@@ -126,13 +143,18 @@ Routes isolation_routes() {
         {.method = "GET",
          .pattern = "/v1/explain",
          .access = Access::read,
-         .summary = "Say whether two ports can talk, by which route, and if not, why",
-         .parameters = {{.name = "from", .summary = "a LID, a GUID or a name", .required = true},
-                        {.name = "to", .summary = "the other port", .required = true}},
+         .summary = "Say whether two hosts or ports can talk, by which route, and if not, why",
+         .parameters = {{.name = "from",
+                         .summary = "a host, or a port's LID, GUID or name",
+                         .required = true},
+                        {.name = "to", .summary = "the other host or port", .required = true}},
          .handler = explain_ports},
         {.method = "POST",
          .pattern = "/v1/verify",
          .summary = "Read every P_Key table back from the hardware, and mend those that differ",
+         .parameters = {{.name = "reach",
+                         .summary = "also say which hosts can reach which",
+                         .type = Parameter::Type::flag}},
          .handler = [](const Call& call) -> Result<Reply> { return verify_tables(call); }},
     };
 }

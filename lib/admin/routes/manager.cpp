@@ -92,14 +92,16 @@ Task<Result<ReloadReport>> preview_reload(Control& control, bool force) {
 Task<Result<Response>> reload_files(const Call& call) {
     const bool dry_run = call.arguments.flag("dry_run");
     const bool force = call.arguments.flag("force");
+    const Result<policy::Requester> requester = requester_of(call);
+    if (!requester) co_return fail(requester.error());
     Task<Result<ReloadReport>> reload =
-        dry_run ? preview_reload(call.control, force) : call.control.reload(call.caller.name, force);
+        dry_run ? preview_reload(call.control, force) : call.control.reload(*requester, force);
     Result<ReloadReport> report = co_await reload;
     if (!report) co_return fail(as_file_error(report.error()));
     auto build = [done = *std::move(report), dry_run] {
         Json body = describe_outcome(done.policy, dry_run);
         body.add("needs_restart", Json::array(done.needs_restart));
-        return json_response(std::move(body));
+        return outcome_response(std::move(body), done.policy, dry_run);
     };
     co_return co_await compute_on(call.worker, std::move(build));
 }

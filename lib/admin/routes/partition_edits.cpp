@@ -3,6 +3,7 @@
 
 #include "admin/changes.hpp"
 #include "admin/routes/families.hpp"
+#include "base/text.hpp"
 #include "config/values.hpp"
 
 namespace weft::admin {
@@ -55,7 +56,7 @@ Result<std::uint8_t> parse_level(std::string_view text) {
     return static_cast<std::uint8_t>(WEFT_TRY(config::parse_number(text, 0, config::last_service_level)));
 }
 
-Result<Reply> create_partition(const Call& call) {
+Result<config::Partition> partition_in(const Call& call) {
     config::Partition partition;
     WEFT_TRY(read_argument(partition.name, call, "name", config::parse_partition_name));
     WEFT_TRY(read_argument(partition.pkey, call, "pkey", config::parse_pkey));
@@ -63,25 +64,44 @@ Result<Reply> create_partition(const Call& call) {
         WEFT_TRY(append_members(partition.members, call, to_string(membership), membership));
     }
     partition.except = WEFT_TRY(selectors_in(call, "except"));
+    partition.exclusive = call.arguments.flag("exclusive");
     partition.index0 = call.arguments.flag("index0");
+    partition.index0_members = WEFT_TRY(selectors_in(call, "index0_members"));
     partition.ipoib = WEFT_TRY(ipoib_in(call));
     WEFT_TRY(read_argument(partition.service_level, call, "service_level", parse_level));
     WEFT_TRY(read_argument(partition.bandwidth_percent, call, "bandwidth", config::parse_percent));
-    return answer_change(call, policy::CreatePartition{std::move(partition)});
+    return partition;
+}
+
+Result<Reply> create_partition(const Call& call) {
+    return answer_change(call, policy::CreatePartition{WEFT_TRY(partition_in(call))});
+}
+
+Result<Reply> put_partition(const Call& call) {
+    config::Partition partition = WEFT_TRY(partition_in(call));
+    const bool must_exist = call.if_match && trim(*call.if_match) == "*";
+    return answer_change(call, policy::PutPartition{std::move(partition), must_exist});
 }
 
 Result<Reply> delete_partition(const Call& call) {
     return answer_change(call, policy::DeletePartition{call.arguments.text("name").value()});
 }
 
-Result<Reply> add_members(const Call& call) {
-    const std::string chosen = call.arguments.text("membership").value_or("full");
-    policy::AddMembers change{.partition = call.arguments.text("name").value()};
+Result<policy::AddMembers> addition_in(const Call& call) {
+    policy::AddMembers change{call.arguments.text("name").value(), WEFT_TRY(selectors_in(call, "members"))};
     for (const config::Membership membership : memberships) {
-        if (to_string(membership) == chosen)
-            WEFT_TRY(append_members(change.members, call, "members", membership));
+        if (to_string(membership) == call.arguments.text("membership")) change.membership = membership;
     }
-    return answer_change(call, std::move(change));
+    if (call.arguments.has("index0")) change.index0 = call.arguments.flag("index0");
+    return change;
+}
+
+Result<Reply> add_members(const Call& call) {
+    return answer_change(call, WEFT_TRY(addition_in(call)));
+}
+
+Result<Reply> move_members(const Call& call) {
+    return answer_change(call, policy::MoveMembers{WEFT_TRY(addition_in(call))});
 }
 
 Result<Reply> remove_members(const Call& call) {
@@ -93,13 +113,15 @@ Result<Reply> remove_members(const Call& call) {
 std::vector<Parameter> fields_of_a_partition() {
     using enum Parameter::Type;
     return {
-        {.name = "name", .summary = "the new partition's name", .required = true},
+        {.name = "name", .summary = "the partition's name", .required = true},
         {.name = "pkey", .summary = "its key; by default the lowest that is unused"},
         {.name = "full", .summary = "its full members", .type = list},
         {.name = "limited", .summary = "its limited members", .type = list},
         {.name = "both", .summary = "members that hold both keys", .type = list},
         {.name = "except", .summary = "ports that are never members", .type = list},
+        {.name = "exclusive", .summary = "its hosts are in no other exclusive partition", .type = flag},
         {.name = "index0", .summary = "put the key at index 0 of its members' tables", .type = flag},
+        {.name = "index0_members", .summary = "the same, for these members alone", .type = list},
         {.name = "ipoib", .summary = "give it an IPoIB broadcast group", .type = flag},
         {.name = "mtu", .summary = "that group's MTU, such as 4096", .type = count},
         {.name = "rate", .summary = "that group's rate, such as 100Gb/s"},
@@ -116,15 +138,23 @@ Routes partition_edit_routes() {
                             .summary = "port GUIDs, host names, host lists or keywords",
                             .type = Parameter::Type::list,
                             .required = true};
-    const Parameter membership{.name = "membership",
-                               .summary = "what they become; full by default",
-                               .choices = {"full", "limited", "both"}};
+    const Parameter membership{
+        .name = "membership",
+        .summary = "what they become; full by default, and needed where any member is limited",
+        .choices = {"full", "limited", "both"}};
+    const Parameter index0{
+        .name = "index0", .summary = "put the key at index 0 of their tables", .type = Parameter::Type::flag};
     return {
         {.method = "POST",
          .pattern = "/v1/partitions",
          .summary = "Create a partition",
          .parameters = fields_of_a_partition(),
          .handler = create_partition},
+        {.method = "PUT",
+         .pattern = "/v1/partitions/{name}",
+         .summary = "Set a partition's whole state, and create it if there is none",
+         .parameters = fields_of_a_partition(),
+         .handler = put_partition},
         {.method = "DELETE",
          .pattern = "/v1/partitions/{name}",
          .summary = "Delete a partition, and take its key from every port",
@@ -133,8 +163,13 @@ Routes partition_edit_routes() {
         {.method = "POST",
          .pattern = "/v1/partitions/{name}/add",
          .summary = "Add members to a partition, or change their membership",
-         .parameters = {partition_parameter(), members, membership, dry_run_parameter()},
+         .parameters = {partition_parameter(), members, membership, index0, dry_run_parameter()},
          .handler = add_members},
+        {.method = "POST",
+         .pattern = "/v1/partitions/{name}/move",
+         .summary = "Add members, and take them out of every other exclusive partition, as one change",
+         .parameters = {partition_parameter(), members, membership, index0, dry_run_parameter()},
+         .handler = move_members},
         {.method = "POST",
          .pattern = "/v1/partitions/{name}/remove",
          .summary = "Remove members from a partition",

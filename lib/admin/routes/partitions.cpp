@@ -20,10 +20,8 @@ Json describe_members(const std::vector<config::Member>& members, const partitio
     return Json::array(members, [&](const config::Member& member) {
         Json json = Json::object(
             {{"member", describe_selector(member.ports)}, {"membership", to_string(member.membership)}});
-        if (const auto* name = std::get_if<config::HostName>(&member.ports)) {
-            const auto pinned = hosts.find(name->text);
-            json.add("guids", pinned == hosts.end() ? Json::array() : Json::array(pinned->second));
-        }
+        if (std::holds_alternative<config::HostName>(member.ports))
+            json.add("guids", Json::array(partition::guids_of(member.ports, hosts)));
         return json;
     });
 }
@@ -53,7 +51,9 @@ Json describe_in_force(const policy::PolicyInForce& policy, const config::Partit
         {"source", source_of(policy.revision, partition.pkey)},
         {"added", amended ? describe_members(amended->members, policy.intent.hosts) : Json::array()},
         {"removed", amended ? Json::array(amended->except, describe_selector) : Json::array()},
+        {"exclusive", partition.exclusive},
         {"index0", partition.index0},
+        {"index0_members", Json::array(partition.index0_members, describe_selector)},
         {"ipoib", partition.ipoib ? describe_ipoib(*partition.ipoib) : Json()},
         {"service_level", partition.service_level},
         {"bandwidth_percent", partition.bandwidth_percent},
@@ -73,13 +73,15 @@ Response partitions_response(const policy::PolicyInForce& policy, const std::vec
     const auto describe_deleted = [](const config::Partition& partition) {
         return Json::object({{"name", partition.name}, {"pkey", partition.pkey}});
     };
-    return json_response(Json::object({
-        {"revision", policy.revision.number},
-        {"origin", to_string(policy.revision.origin)},
-        {"files_overruled", policy.revision.overruled_files != 0},
-        {"partitions", partitions},
-        {"deleted", Json::array(policy::hidden_partitions(policy.revision), describe_deleted)},
-    }));
+    return policy_response(
+        Json::object({
+            {"revision", policy.revision.number},
+            {"origin", to_string(policy.revision.origin)},
+            {"files_overruled", policy.revision.overruled_files != 0},
+            {"partitions", partitions},
+            {"deleted", Json::array(policy::hidden_partitions(policy.revision), describe_deleted)},
+        }),
+        policy.revision.number);
 }
 
 Result<Reply> list_partitions(const Call& call) {
@@ -121,7 +123,8 @@ Result<Reply> show_partition(const Call& call) {
         json.add("members", describe_members(partition->members, policy->intent.hosts));
         json.add("except", Json::array(partition->except, describe_selector));
         json.add("ports", describe_holders(*snapshot, partition->pkey));
-        return json_response(std::move(json));
+        json.add("revision", policy->revision.number);
+        return policy_response(std::move(json), policy->revision.number);
     }};
 }
 

@@ -28,12 +28,13 @@ std::string as_main_file(config::Policy policy, const std::set<PKey>& in_drop_in
 Result<Reply> export_policy(const Call& call) {
     const policy::PolicyPtr policy = WEFT_TRY(policy_in_force(call));
     return OffLoop{[policy, in_drop_ins = call.control.partitions_in_drop_ins()] {
-        return json_response(Json::object({
-            {"revision", policy->revision.number},
-            {"origin", to_string(policy->revision.origin)},
-            {"policy", config::to_yaml(policy->intent.policy)},
-            {"main_file", as_main_file(policy->intent.policy, in_drop_ins)},
-        }));
+        return policy_response(Json::object({
+                                   {"revision", policy->revision.number},
+                                   {"origin", to_string(policy->revision.origin)},
+                                   {"policy", config::to_yaml(policy->intent.policy)},
+                                   {"main_file", as_main_file(policy->intent.policy, in_drop_ins)},
+                               }),
+                               policy->revision.number);
     }};
 }
 
@@ -50,7 +51,9 @@ Task<Result<Response>> plan_policy(const Call& call) {
 }
 
 Result<Reply> pin_name(const Call& call) {
-    policy::PinName change{.name = call.arguments.text("name").value()};
+    policy::PinName change{.name = call.arguments.text("name").value(),
+                           .is_confirmed = call.arguments.flag("confirm"),
+                           .drops_others = call.arguments.flag("only")};
     for (const std::string& text : call.arguments.list("guids")) {
         change.ports.push_back(WEFT_TRY(parse_guid(text)));
     }
@@ -92,7 +95,7 @@ Routes policy_routes() {
                          .summary = "YAML or OpenSM's format, in place of what the daemon's files hold"};
     const Parameter host{.name = "name", .summary = "a host name", .required = true};
     const Parameter guids{.name = "guids",
-                          .summary = "port GUIDs; by default those that carry the name now",
+                          .summary = "port GUIDs; by default those that show the name now",
                           .type = Parameter::Type::list};
     return {
         {.method = "GET",
@@ -141,8 +144,16 @@ Routes policy_routes() {
          .handler = accept},
         {.method = "POST",
          .pattern = "/v1/policy/pin",
-         .summary = "Pin a host name to other ports, as after a card swap",
-         .parameters = {host, guids, dry_run_parameter()},
+         .summary = "Make cards a host's, as after a card swap",
+         .parameters = {host,
+                        guids,
+                        {.name = "only",
+                         .summary = "take all other cards from the host",
+                         .type = Parameter::Type::flag},
+                        {.name = "confirm",
+                         .summary = "also if that takes a running port from a tenant",
+                         .type = Parameter::Type::flag},
+                        dry_run_parameter()},
          .handler = pin_name},
     };
 }

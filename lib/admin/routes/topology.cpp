@@ -1,5 +1,6 @@
 // The whole fabric in other programs' formats, and what has changed in it since an image.
 #include "admin/cabling.hpp"
+#include "admin/changes.hpp"
 #include "admin/images.hpp"
 #include "admin/routes/families.hpp"
 #include "admin/topology_choices.hpp"
@@ -22,6 +23,7 @@ struct TopologyQuery {
     std::optional<std::string> format;
     history::Measure by{};
     history::CriteriaPtr criteria;
+    std::shared_ptr<const policy::Hosts> hosts;
     FabricPtr fabric;
     history::ImagePtr image;  // or null
 };
@@ -59,8 +61,9 @@ Result<Response> formatted_topology(const TopologyQuery& query) {
         return Response{.content_type = "text/vnd.graphviz; charset=utf-8",
                         .body = topology::to_dot(fabric, shading_for(query))};
     }
-    std::string text =
-        query.format == "slurm" ? WEFT_TRY(topology::to_slurm(fabric)) : topology::to_ibnetdiscover(fabric);
+    std::string text = query.format == "slurm"
+                           ? WEFT_TRY(topology::to_slurm(fabric, query.hosts->names_by_node()))
+                           : topology::to_ibnetdiscover(fabric);
     return Response{.content_type = "text/plain; charset=utf-8", .body = std::move(text)};
 }
 
@@ -73,7 +76,10 @@ Result<Response> topology_response(const TopologyQuery& query, Json reply) {
 Result<Reply> get_topology(const Call& call) {
     const Arguments& given = call.arguments;
     const history::Measure by = WEFT_TRY(history::parse_measure(given.text("by").value_or("utilization")));
-    TopologyQuery query{.format = given.text("format"), .by = by, .criteria = call.control.criteria()};
+    TopologyQuery query{.format = given.text("format"),
+                        .by = by,
+                        .criteria = call.control.criteria(),
+                        .hosts = known_hosts(call)};
     if (given.has("by") && query.format != "dot" && query.format != "svg") {
         return fail(ErrorCode::invalid_argument, "by colours a picture, so it needs the format dot or svg");
     }

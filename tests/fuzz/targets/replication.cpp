@@ -140,7 +140,7 @@ state::Delta delta_of_every_kind() {
         state::unpack<state::Backup>(test::finish(subnet.loop, master.manager->backup()).value())->whole;
     delta.entries.push_back(
         {{wire::LogWriter{9}, wire::LogIndex{delta.state->head.index.value() + 1}},
-         {.pins = {{port, "gpu002", true}},
+         {.cards = {{.port = port, .host = "gpu002", .pin = policy::Pin::by_name}},
           .holds = {{{.kind = fabric::HoldKind::drained, .port = uplink, .far_ends = {uplink}}}}},
          state::Audit{.who = "alice"}});
     delta.registrations[{"service", "gone"}] = std::nullopt;

@@ -120,10 +120,28 @@ protected:
                     {{"WEFT_SOCKET", weftd.socket}}});
     }
 
+    // From a fabric with no policy. Every command succeeds, and prints what the page shows.
+    void follow_as_printed(const std::string& topology) {
+        weftd.start({"--simulate", std::filesystem::absolute(topology)});
+        std::size_t commands = 0;
+        for (const Example& example : examples_in(GetParam())) {
+            std::string session;
+            for (const std::string& command : commands_in(example)) {
+                const Outcome outcome = run_script(command);
+                EXPECT_THAT(outcome, ExitsWith(0)) << command;
+                session += fmt::format("$ {}\n{}", command, outcome.output);
+                ++commands;
+            }
+            EXPECT_EQ(session, example.text);
+        }
+        EXPECT_GT(commands, 0);
+    }
+
     Weftd weftd;
 };
 
 TEST_P(ManualPage, CommandsWorkOnTheSimulatedFabric) {
+    if (GetParam().ends_with("/gpu-cloud.md")) return follow_as_printed("examples/gpu-cloud.topo");
     bool has_started = false;
     for (const Example& example : examples_in(GetParam())) {
         const std::string script = script_for(example);

@@ -44,9 +44,11 @@ protected:
 
     Task<> add_to_tenant(config::Member member) {
         policy::AddMembers change{"red"};
-        change.members.push_back(std::move(member));
+        change.members.push_back(std::move(member.ports));
+        change.membership = member.membership;
         const policy::Change command = change;
-        const Result<policy::Outcome> outcome = co_await machine.manager().change_policy(command, "alice");
+        const Result<policy::Outcome> outcome =
+            co_await machine.manager().change_policy(command, policy::Requester{"alice"});
         EXPECT_THAT(outcome, test::Succeeds());
     }
 

@@ -36,7 +36,10 @@ protected:
                 case 0: network.unplug({"leaf02", 3}); break;
                 case 1: network.plug({"leaf02", 3}); break;
                 case 2: network.reboot("gpu003"); break;
-                case 3: master.run(change(policy::AddMembers{"red", {{network.guid({"gpu003"})}}})); break;
+                case 3:
+                    master.run(change(
+                        policy::AddMembers{"red", {network.guid({"gpu003"})}, config::Membership::limited}));
+                    break;
                 default: master.run(change(policy::RemoveMembers{"red", {network.guid({"gpu003"})}}));
             }
             loop.run_for(1s);
@@ -44,7 +47,8 @@ protected:
     }
 
     Task<> change(policy::Change change) {
-        const Result<policy::Outcome> outcome = co_await master.manager().change_policy(change, "alice");
+        const Result<policy::Outcome> outcome =
+            co_await master.manager().change_policy(change, policy::Requester{"alice"});
         EXPECT_THAT(outcome, test::Succeeds());
     }
 

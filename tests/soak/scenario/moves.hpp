@@ -9,7 +9,8 @@ using Reply = std::optional<Result<policy::Outcome>>;
 
 // `reply` must outlive the command.
 inline void begin_change(Machine& machine, policy::Change change, Reply& reply) {
-    machine.run(Stage::keep_reply(machine.manager().change_policy(std::move(change), "alice"), reply));
+    machine.run(Stage::keep_reply(
+        machine.manager().change_policy(std::move(change), policy::Requester{"alice"}), reply));
 }
 
 inline policy::Change removal_of(const std::string& host, const std::string& partition) {
@@ -17,7 +18,7 @@ inline policy::Change removal_of(const std::string& host, const std::string& par
 }
 
 inline policy::Change addition_of(const std::string& host, const std::string& partition) {
-    return policy::AddMembers{partition, {{config::HostName{host}, config::Membership::full}}};
+    return policy::AddMembers{partition, {config::HostName{host}}, config::Membership::full};
 }
 
 inline void run_steps(Stage& stage, unsigned steps) {

@@ -58,7 +58,8 @@ TEST(AtAnyStep, AManagerCanEndWhileAPassWaitsForAChangeOfPolicy) {
         stage.network.unplug({"leaf03", 4});
         stage.loop.run_for(2ms);
         stage.first.run(Stage::keep_reply(
-            stage.first.manager().change_policy(policy::DeletePartition{"blue"}, "alice"), reply));
+            stage.first.manager().change_policy(policy::DeletePartition{"blue"}, policy::Requester{"alice"}),
+            reply));
         unsigned left = steps;
         stage.loop.run_until([&] { return left-- == 0; }, 1min);
         stage.first.crash();
@@ -74,7 +75,9 @@ TEST_F(Races, KeysDoNotGoAstrayAfterTheManagersCableWasMovedUnnoticed) {
     forbid("gpu004", blue);
     network.set_loss({.traps = 1});
     swap_places({"gpu001"}, {"leaf01", 1}, {"gpu003"}, {"leaf02", 1});
-    EXPECT_THAT(change(first, policy::AddMembers{"blue", {{config::HostName{"gpu002"}}}}), test::Succeeds());
+    EXPECT_THAT(
+        change(first, policy::AddMembers{"blue", {config::HostName{"gpu002"}}, config::Membership::limited}),
+        test::Succeeds());
     settle();
     EXPECT_THAT(breaches, IsEmpty());
     EXPECT_TRUE(holds("gpu002", blue.as_limited()));
@@ -94,9 +97,11 @@ TEST_F(Races, ALostSetOfKeysDoesNotMakeAMemberAnOutsiderToTheAdministrator) {
     network.set_loss({"gpu004"}, {.share = 1, .attribute = wire::AttributeId::pkey_table});
     const std::uint64_t passes = first.manager().status().subnet.passes;
     std::optional<Result<policy::Outcome>> reply;
-    first.run(keep_reply(
-        first.manager().change_policy(policy::AddMembers{"blue", {{config::HostName{"gpu004"}}}}, "alice"),
-        reply));
+    first.run(
+        keep_reply(first.manager().change_policy(
+                       policy::AddMembers{"blue", {config::HostName{"gpu004"}}, config::Membership::limited},
+                       policy::Requester{"alice"}),
+                   reply));
     loop.run_until([&] { return first.manager().status().subnet.passes > passes; }, 1min);
     const auto snapshot = first.manager().snapshot();
     EXPECT_EQ(
@@ -133,7 +138,7 @@ TEST_F(Races, AHostThatMissedTheLossOfItsKeyIsToldToRegisterAgain) {
     network.set_loss({"gpu004"}, {.share = 1, .attribute = wire::AttributeId::pkey_table});
     std::ignore = remove(first, "red", "gpu004");
     std::ignore =
-        change(first, policy::AddMembers{"red", {{config::HostName{"gpu004"}, config::Membership::full}}});
+        change(first, policy::AddMembers{"red", {config::HostName{"gpu004"}}, config::Membership::full});
     network.set_loss({"gpu004"}, {});
     loop.run_for(1min);
     EXPECT_TRUE(holds("gpu004", red));

@@ -54,7 +54,8 @@ TEST_F(Removal, HoldsOnAPortThatTurnsUpOnlyAfterItsManagerHasDroppedTheChange) {
 TEST_F(Removal, FromTheFilesAlsoEndsAMembershipThatWasCutDownToALimitedOne) {
     start(first);
     const config::Member limited{config::HostName{"gpu004"}, config::Membership::limited};
-    ASSERT_THAT(change(first, policy::AddMembers{"red", {limited}}), test::Succeeds());
+    ASSERT_THAT(change(first, policy::AddMembers{"red", {limited.ports}, limited.membership}),
+                test::Succeeds());
     write_policy("full: [gpu002]");
     EXPECT_THAT(reload(first), test::FailsWith(ErrorCode::conflict, "gpu004"));
     ASSERT_THAT(change(first, policy::ReadFiles{.force = true}), test::Succeeds());
@@ -120,7 +121,7 @@ TEST_F(Removal, IsNotAcknowledgedByAMasterWhoseCableWasPulledBeforeTheStandbyHad
     network.silence("gpu003");
     std::optional<Result<policy::Outcome>> reply;
     const policy::RemoveMembers removal{"red", {config::HostName{"gpu004"}}};
-    first.run(keep_reply(first.manager().change_policy(removal, "alice"), reply));
+    first.run(keep_reply(first.manager().change_policy(removal, policy::Requester{"alice"}), reply));
     ASSERT_TRUE(loop.run_until([&] { return !holds("gpu004", red); }, 2s));
     network.unplug({"gpu001"});
     network.silence("gpu003", false);

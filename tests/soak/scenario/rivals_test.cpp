@@ -42,7 +42,7 @@ protected:
     }
     void make_way_with_a_lost_handover() {
         lose_nothing(*this, "gpu001");
-        second.run(keep_reply(second.manager().reload("alice"), reloaded));
+        second.run(keep_reply(second.manager().reload(policy::Requester{"alice"}), reloaded));
         ASSERT_TRUE(loop.run_until([&] { return !second.claims_the_fabric(); }, 10s));
         lose_requests(*this, "gpu001", AttributeId::sm_info);
         loop.run_for(300ms);

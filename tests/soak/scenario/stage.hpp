@@ -73,13 +73,14 @@ struct Stage {
         reply.emplace(co_await command);
     }
     Result<policy::Outcome> change(Machine& machine, policy::Change change) {
-        return finish(machine, machine.manager().change_policy(std::move(change), "alice"));
+        return finish(machine,
+                      machine.manager().change_policy(std::move(change), policy::Requester{"alice"}));
     }
     Result<policy::Outcome> remove(Machine& machine, const std::string& partition, const std::string& host) {
         return change(machine, policy::RemoveMembers{partition, {config::HostName{host}}});
     }
     Result<admin::ReloadReport> reload(Machine& machine) {
-        return finish(machine, machine.manager().reload("alice"));
+        return finish(machine, machine.manager().reload(policy::Requester{"alice"}));
     }
 
     void swap_places(const sim::PortName& host_a, const sim::PortName& place_a, const sim::PortName& host_b,

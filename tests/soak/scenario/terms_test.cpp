@@ -17,9 +17,11 @@ protected:
         start_both_with_a_secret();
         unsigned sets = 0;
         first.on_write = [&](const wire::Header& /*set*/) { ++sets; };
-        begin_change(first,
-                     policy::AddMembers{"blue", {{config::Keyword::switches}, {config::HostName{"gpu002"}}}},
-                     replies.emplace_back());
+        begin_change(
+            first,
+            policy::AddMembers{
+                "blue", {config::Keyword::switches, config::HostName{"gpu002"}}, config::Membership::limited},
+            replies.emplace_back());
         ASSERT_TRUE(loop.run_until([&] { return sets > 0; }, 1min));
         first.on_write = {};
         for (int count = 0; count < 100; ++count)

@@ -104,9 +104,9 @@ struct AdminRig : test::IdleControl {
 
     admin::ManagerStatus status() const override { return manager; }
     std::shared_ptr<const fabric::Snapshot> snapshot() const override { return published; }
-    Task<Result<admin::ReloadReport>> reload(std::string requested_by, bool /*force*/) override {
+    Task<Result<admin::ReloadReport>> reload(policy::Requester requested_by, bool /*force*/) override {
         co_await sleep_for(loop, 1s);
-        reloaded_by.push_back(std::move(requested_by));
+        reloaded_by.push_back(std::move(requested_by.name));
         co_return reload_result;
     }
     Task<Result<sm::Verification>> verify() override { co_return verification; }

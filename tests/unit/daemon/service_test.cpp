@@ -15,7 +15,7 @@ class SupervisedManager : public testing::Test, public test::IdleControl {
 public:
     admin::ManagerStatus status() const override { return current; }
     std::shared_ptr<const fabric::Snapshot> snapshot() const override { return {}; }
-    Task<Result<admin::ReloadReport>> reload(std::string /*requested_by*/, bool /*force*/) override {
+    Task<Result<admin::ReloadReport>> reload(policy::Requester /*requested_by*/, bool /*force*/) override {
         ++reloads;
         co_await sleep_for(loop, 1s);
         co_return admin::ReloadReport{};

@@ -61,7 +61,7 @@ protected:
     }
 
     PortSet select(std::string_view list) const {
-        return PortFinder{*image.fabric}.find(config::parse_port_selection(list).value());
+        return PortFinder{*image.fabric, {}}.find(config::parse_port_selection(list).value());
     }
     Statistics statistics_of(std::string_view list) const { return summarise(image, select(list), {}); }
 
@@ -311,7 +311,7 @@ TEST_F(QuietImage, PortsAreChosenByListPatternOrGuid) {
     EXPECT_EQ(select("h?st*").ports().size(), 4);
     EXPECT_EQ(select("leaf").ports().size(), 5) << "its active ports, with port 0";
     std::vector<std::string> unmatched;
-    PortFinder{*image.fabric}.find(config::parse_port_selection("host[4-5],gpu*").value(), &unmatched);
+    PortFinder{*image.fabric, {}}.find(config::parse_port_selection("host[4-5],gpu*").value(), &unmatched);
     EXPECT_THAT(unmatched, ElementsAre("host5", "gpu*"));
 }
 

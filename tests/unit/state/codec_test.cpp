@@ -14,7 +14,12 @@ Delta whole_state_with_hosts(unsigned hosts) {
         delta.assignments.leases.push_back({Guid{host}, Lid{host}});
         delta.assignments.key_pasts[Guid{host}] = fabric::PKeyTable{{PKey{0x7fff}, PKey{}, PKey{0x8010}}};
         delta.assignments.key_records[{Guid{9}, PortNumber{host}}] = {Guid{host}, {}, {PKey{0x8010}}};
-        command.pins.push_back({Guid{host}, fmt::format("gpu{}", host), true});
+        command.cards.push_back({.port = Guid{host},
+                                 .host = fmt::format("gpu{}", host),
+                                 .aliases = {"gpu.lab"},
+                                 .device = "mlx5_0",
+                                 .pin = policy::Pin::by_name,
+                                 .switch_port = fabric::PortId{Guid{9}, PortNumber{3}}});
     }
     command.revision = patch_between({}, {.number = 4, .origin = policy::Origin::files});
     command.holds = {{.kind = fabric::HoldKind::drained,
@@ -32,7 +37,7 @@ TEST(Codec, TheWholeStateArrivesAsItWasSent) {
     const Delta delta = unpack<Delta>(pack(sent)).value();
     EXPECT_EQ(*delta.state->revision, *sent.state->revision);
     EXPECT_EQ(delta.state->included, sent.state->included);
-    EXPECT_EQ(*delta.state->pins, *sent.state->pins);
+    EXPECT_EQ(*delta.state->cards, *sent.state->cards);
     EXPECT_EQ(delta.state->holds, sent.state->holds);
     EXPECT_EQ(delta.assignments.leases, sent.assignments.leases);
     EXPECT_EQ(delta.assignments.key_pasts, sent.assignments.key_pasts);
@@ -43,7 +48,7 @@ TEST(Codec, TheWholeStateArrivesAsItWasSent) {
 
 TEST(Codec, OneNewHostTakesThreeFrames) {
     Delta delta = whole_state_with_hosts(1);
-    delta.entries.push_back({.command = {.pins = {delta.state->pins->begin()->second}}});
+    delta.entries.push_back({.command = {.cards = {delta.state->cards->begin()->second}}});
     delta.state.reset();
     EXPECT_LE(pack(delta).size(), 3 * wire::ReplicaFrame::most_bytes);
 }

@@ -126,18 +126,20 @@ TEST_F(Weftctl, AChangeSaysWhoGainsAndLosesWhatAndWhatToWatchFor) {
                                         .name = "gpu2",
                                         .gained = {{PKey{0x8020}, "b"}},
                                         .lost = {{PKey{0x10}, "a"}},
-                                        .moved = {{PKey{0x7fff}, "default"}}}},
+                                        .moved = {{PKey{0x7fff}, "default"}},
+                                        .host = "gpu2",
+                                        .ports_of_host = 1}},
                              .pending = {"gpu7", "gpu8"},
                              .notes = {"b is new"}};
     EXPECT_EQ(run("reload").out,
-              "PORT  GUID                CHANGE  PARTITION  PKEY    AS\n"
-              "gpu2  0x0000000000000201  loses   a          0x0010  limited\n"
-              "gpu2  0x0000000000000201  gains   b          0x8020  full\n"
-              "gpu2  0x0000000000000201  moves   default    0x7fff  limited\n"
+              "CHANGE  PARTITION  PKEY    AS       PORTS  HOSTS\n"
+              "loses   a          0x0010  limited      1  gpu2\n"
+              "gains   b          0x8020  full         1  gpu2\n"
+              "moves   default    0x7fff  limited      1  gpu2\n"
               "\n"
               "Done: read the policy files.\n"
               "The hardware has it: the keys of 1 port changed. Revision 7.\n"
-              "Pending:  gpu7, gpu8\n"
+              "Pending:  gpu[7-8]\n"
               "          (down or unknown; they get the change when they appear)\n"
               "Note:     b is new\n");
     reload_result->policy.written = false;

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "weftctl/change_report.hpp"
 #include "weftctl/commands/families.hpp"
 #include "weftctl/format.hpp"
 #include "weftctl/link_table.hpp"
@@ -9,6 +10,15 @@
 
 namespace weft::ctl {
 namespace {
+
+std::string shared_partitions(const JsonValue& reply) {
+    std::vector<std::string> names;
+    for (const JsonValue& partition : reply["partitions"].items()) {
+        if (!partition["can_talk"].is_true()) continue;
+        names.push_back(as_text(partition[partition["name"].is_null() ? "pkey" : "name"]));
+    }
+    return listed(names);
+}
 
 std::string talk_verdict(const JsonValue& reply) {
     const std::string pair = reply["from"].is_null() || reply["to"].is_null()
@@ -21,12 +31,7 @@ std::string talk_verdict(const JsonValue& reply) {
         }
         return text;
     }
-    std::vector<std::string> names;
-    for (const JsonValue& partition : reply["partitions"].items()) {
-        if (!partition["can_talk"].is_true()) continue;
-        names.push_back(as_text(partition[partition["name"].is_null() ? "pkey" : "name"]));
-    }
-    return fmt::format("{} can talk, in {}.\n", pair, listed(names));
+    return fmt::format("{} can talk, in {}.\n", pair, shared_partitions(reply));
 }
 
 std::string standing_table(const JsonValue& reply) {
@@ -59,10 +64,55 @@ std::string route_tables(std::span<const JsonValue> there, std::span<const JsonV
     return route_table("Route there", there) + route_table("Route back", back);
 }
 
+std::string first_reason(const JsonValue& rail) {
+    return rail["reasons"].items().empty() ? "-" : as_text(rail["reasons"].items().front()["message"]);
+}
+
+std::string rail_table(std::span<const JsonValue> rails) {
+    const auto talking =
+        std::ranges::count_if(rails, [](const JsonValue& rail) { return rail["can_talk"].is_true(); });
+    Table table{{{"FROM"}, {"TO"}, {"CAN TALK"}, {"HOPS", Align::right}, {"IN, OR WHY NOT"}}};
+    for (const JsonValue& rail : rails) {
+        const bool can_talk = rail["can_talk"].is_true();
+        table.add({as_text(rail["from_card"]), as_text(rail["to_card"]), can_talk ? "yes" : "NO",
+                   can_talk ? fmt::to_string(rail["route"].items().size()) : "-",
+                   can_talk ? shared_partitions(rail) : first_reason(rail)});
+    }
+    if (talking == std::ssize(rails))
+        return fmt::format("They can talk on all {} rails.\n\n{}", rails.size(), table.text());
+    return fmt::format("They CANNOT talk on {} of {} rails.\n\n{}", rails.size() - talking, rails.size(),
+                       table.text());
+}
+
 std::string show_explanation(const JsonValue& reply) {
+    const std::span<const JsonValue> rails = reply["rails"].items();
+    if (rails.size() > 1) return rail_table(rails) + refusal_list(reply["refusals"]);
     return talk_verdict(reply) + standing_table(reply) +
            route_tables(reply["route"].items(), reply["route_back"].items()) +
            refusal_list(reply["refusals"]);
+}
+
+// Two limited members cannot reach each other, so a partition takes at most two rows.
+std::string reach_table(const JsonValue& reply) {
+    if (reply["reach"].is_null()) return "";
+    Table table{{{"THROUGH"}, {"PKEY"}, {"HOSTS"}, {"CAN REACH"}}};
+    const auto add = [&](const JsonValue& partition, const std::vector<std::string>& hosts,
+                         const std::vector<std::string>& others) {
+        for (std::size_t line = 0; line < std::max(hosts.size(), others.size()); ++line) {
+            table.add({line == 0 ? as_text(partition["partition"]) : "",
+                       line == 0 ? as_text(partition["pkey"]) : "", line < hosts.size() ? hosts[line] : "",
+                       line < others.size() ? others[line] : ""});
+        }
+    };
+    for (const JsonValue& partition : reply["reach"].items()) {
+        const std::uint64_t full = partition["full"]["port_count"].count();
+        if (full > 1) add(partition, host_list_lines(partition["full"]), {"each other"});
+        if (full > 0 && partition["limited"]["port_count"].count() > 0)
+            add(partition, host_list_lines(partition["limited"]), host_list_lines(partition["full"]));
+    }
+    return fmt::format("{}\nEach row holds both ways. No other two ports of hosts can reach each other{}.\n",
+                       table.text(),
+                       reply["unread"].items().empty() ? "" : ",\nas far as their tables could be read");
 }
 
 void add_drift(Table& table, const JsonValue& drift) {
@@ -82,7 +132,7 @@ void add_drift(Table& table, const JsonValue& drift) {
     if (drift["settings_differ"].is_true()) add("enforcement, LID or manager", "", "");
 }
 
-std::string show_verification(const JsonValue& reply) {
+std::string drift_report(const JsonValue& reply) {
     const std::string read = fmt::format("Read {} back", as_counted(reply["ports_read"], "port"));
     if (reply["verified"].is_true()) return read + ". All hold what the policy grants.\n";
 
@@ -98,17 +148,22 @@ std::string show_verification(const JsonValue& reply) {
                        facts.text());
 }
 
+std::string show_verification(const JsonValue& reply) {
+    return reach_table(reply) + drift_report(reply);
+}
+
 }  // namespace
 
 Commands isolation_commands() {
     return {
         {.name = "explain",
          .also_under = "partition",
-         .summary = "Say whether two ports can talk, and if not, why",
+         .summary = "Say whether two hosts can talk, and if not, why",
          .details = "It goes by the tables that the hardware confirmed, and sends nothing. The exit\n"
-                    "status is 1 if they cannot talk.",
-         .arguments = {{.name = "FROM", .help = "A port: its LID, GUID or name", .required = true},
-                       {.name = "TO", .help = "The other port", .required = true}},
+                    "status is 1 if they cannot talk on every rail. One card each gives the route:\n"
+                    "  weftctl explain 'gpu001 mlx5_2' 'gpu002 mlx5_2'",
+         .arguments = {{.name = "FROM", .help = "A host, or a port's LID, GUID or name", .required = true},
+                       {.name = "TO", .help = "The other host or port", .required = true}},
          .action =
              CallRoute{
                  .method = "GET", .pattern = "/v1/explain", .show = show_explanation, .verdict = "can_talk"}},
@@ -117,6 +172,9 @@ Commands isolation_commands() {
          .summary = "Read the P_Key tables back, and mend any drift",
          .details = "It reads every end port, and the switch port that guards it. The exit status is\n"
                     "1 if any had drifted, even if it is now mended, or could not be read.",
+         .arguments = {{.name = "--reach",
+                        .help = "Also print which hosts can reach which, as read",
+                        .type = Argument::Type::flag}},
          .action = CallRoute{.method = "POST",
                              .pattern = "/v1/verify",
                              .show = show_verification,

@@ -188,7 +188,7 @@ Commands state_commands() {
          .action = enrol},
         {.name = "backup",
          .summary = "Write the running daemon's state to one file",
-         .details = "It has the policy, pins, held links, LIDs, the audit trail and the secret that\n"
+         .details = "It has the policy, hosts, held links, LIDs, the audit trail and the secret that\n"
                     "Weft has made. It has neither your own files nor the counters.",
          .arguments = {{.name = "FILE", .help = "It is replaced whole, or not at all", .required = true}},
          .action = back_up},
@@ -229,6 +229,7 @@ Commands manager_commands() {
          .action = CallRoute{.method = "POST",
                              .pattern = "/v1/reload",
                              .show = show_reload,
+                             .verdict = "complete",
                              .patience = patience_for_changes}},
         {.name = "handover",
          .summary = "Make a standby the master",

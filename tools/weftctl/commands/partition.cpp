@@ -1,4 +1,5 @@
 // weftctl partition list and show.
+#include "config/host_folding.hpp"
 #include "weftctl/commands/families.hpp"
 #include "weftctl/format.hpp"
 #include "weftctl/table.hpp"
@@ -9,7 +10,7 @@ namespace {
 std::vector<std::string> texts_of(const JsonValue& list) {
     std::vector<std::string> texts;
     for (const JsonValue& item : list.items()) texts.push_back(as_text(item));
-    return texts;
+    return config::fold_words(texts);
 }
 
 std::vector<std::string> added_to(const JsonValue& partition) {
@@ -82,9 +83,9 @@ std::vector<std::string> members_as(const JsonValue& partition, std::string_view
     for (const JsonValue& member : partition["members"].items()) {
         if (member["membership"].text() != membership) continue;
         const bool is_unresolved = !member["guids"].is_null() && member["guids"].items().empty();
-        members.push_back(as_text(member["member"]) + (is_unresolved ? " (not pinned)" : ""));
+        members.push_back(as_text(member["member"]) + (is_unresolved ? " (no card yet)" : ""));
     }
-    return members;
+    return config::fold_words(members);
 }
 
 std::string holder_table(std::span<const JsonValue> ports) {
@@ -101,6 +102,7 @@ std::string show_one_partition(const JsonValue& partition) {
     Table facts = Table::of_facts();
     facts.add({"Partition", as_text(partition["name"])});
     facts.add({"P_Key", as_text(partition["pkey"]) + (partition["index0"].is_true() ? ", at index 0" : "")});
+    if (partition["exclusive"].is_true()) facts.add({"Exclusive", "yes"});
     facts.add({"From", as_text(partition["source"])});
     facts.add({"IPoIB", ipoib_of(partition)});
     facts.add({"Service level", as_text(partition["service_level"])});
@@ -109,6 +111,7 @@ std::string show_one_partition(const JsonValue& partition) {
     facts.add_list("Limited", members_as(partition, "limited"));
     facts.add_list("Both", members_as(partition, "both"));
     facts.add_list("Except", texts_of(partition["except"]));
+    facts.add_list("At index 0", texts_of(partition["index0_members"]));
     facts.add_list("Added on top", added_to(partition));
     facts.add_list("Removed on top", texts_of(partition["removed"]));
     return facts.text() + '\n' + holder_table(partition["ports"].items());

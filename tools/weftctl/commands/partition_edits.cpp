@@ -1,4 +1,4 @@
-// weftctl partition create, delete, add, remove, pin and reset.
+// weftctl partition create, delete, add, move, remove, pin and reset.
 #include "weftctl/change_report.hpp"
 #include "weftctl/commands/families.hpp"
 
@@ -20,7 +20,12 @@ std::vector<Argument> arguments_of_create() {
          .type = list},
         {.name = "--both", .help = "Members that hold both keys", .value_name = "MEMBER...", .type = list},
         {.name = "--except", .help = "Ports that are never members", .value_name = "MEMBER...", .type = list},
+        {.name = "--exclusive", .help = "Its hosts are in no other exclusive partition", .type = flag},
         {.name = "--index0", .help = "Put the key at index 0 of its members' tables", .type = flag},
+        {.name = "--index0-members",
+         .help = "The same, for these members alone",
+         .value_name = "MEMBER...",
+         .type = list},
         {.name = "--ipoib", .help = "Give it an IPoIB broadcast group", .type = flag},
         {.name = "--mtu", .help = "That group's MTU; implies --ipoib", .value_name = "BYTES", .type = count},
         {.name = "--rate",
@@ -33,7 +38,7 @@ std::vector<Argument> arguments_of_create() {
 }
 
 // Three flags here are one parameter of the route.
-Outcome add_with_membership(Invocation invocation, const Send& send) {
+Outcome add_with_membership(std::string_view pattern, Invocation invocation, const Send& send) {
     std::vector<std::string> chosen;
     for (const char* membership : {"full", "limited", "both"}) {
         if (invocation.take(membership)) chosen.emplace_back(membership);
@@ -43,7 +48,7 @@ Outcome add_with_membership(Invocation invocation, const Send& send) {
                        invocation.json);
     }
     if (!chosen.empty()) invocation.arguments.emplace_back("membership", chosen.front());
-    return change_route("POST", "/v1/partitions/{name}/add")(invocation, send);
+    return change_route("POST", pattern)(invocation, send);
 }
 
 }  // namespace
@@ -56,6 +61,14 @@ Commands partition_edit_commands() {
                                "or all, hosts, switches, routers and self",
                            .type = list,
                            .required = true};
+    const std::vector<Argument> of_an_addition{
+        partition_argument(),
+        members,
+        {.name = "--full", .help = "They reach every member", .type = flag},
+        {.name = "--limited", .help = "They reach only the full members", .type = flag},
+        {.name = "--both", .help = "They hold the full and the limited key", .type = flag},
+        {.name = "--index0", .help = "Put the key at index 0 of their tables", .type = flag},
+        dry_run_argument()};
     return {
         {.name = "partition create",
          .summary = "Create a partition",
@@ -69,27 +82,31 @@ Commands partition_edit_commands() {
          .action = change_route("DELETE", "/v1/partitions/{name}")},
         {.name = "partition add",
          .summary = "Add members, or change their membership",
-         .arguments = {partition_argument(),
-                       members,
-                       {.name = "--full", .help = "They reach every member; the default", .type = flag},
-                       {.name = "--limited", .help = "They reach only the full members", .type = flag},
-                       {.name = "--both", .help = "They hold the full and the limited key", .type = flag},
-                       dry_run_argument()},
-         .action = add_with_membership},
+         .details = "They are full members by default. Where any member is limited, a full one would\n"
+                    "reach it, so the membership must be named.",
+         .arguments = of_an_addition,
+         .action = std::bind_front(add_with_membership, "/v1/partitions/{name}/add")},
+        {.name = "partition move",
+         .summary = "Move hosts here from the other exclusive partitions",
+         .details = "It is one change, in which no host is in both. A claim on index 0 follows.",
+         .arguments = of_an_addition,
+         .action = std::bind_front(add_with_membership, "/v1/partitions/{name}/move")},
         {.name = "partition remove",
          .summary = "Remove members",
          .arguments = {partition_argument(), members, dry_run_argument()},
          .action = change_route("POST", "/v1/partitions/{name}/remove")},
         {.name = "partition pin",
-         .summary = "Pin a host name to other ports, as after a card swap",
-         .details = "A name stays with the ports that first carried it, since a host's owner can\n"
-                    "rename it. Check with --dry-run that the new ports are the ones you expect.",
+         .summary = "Make cards a host's, as after a card swap",
+         .details = "The host keeps its other cards, but for those that the new ones replace. A port\n"
+                    "that is running in a tenant may only pose as the host, so it needs --yes.",
          .arguments = {{.name = "NAME", .help = "A host name", .required = true},
                        {.name = "GUIDS",
-                        .help = "Port GUIDs; by default those that carry the name now",
+                        .help = "Port GUIDs; by default those that show the name now",
                         .type = list},
+                       {.name = "--only", .help = "Take all other cards from the host", .type = flag},
+                       {.name = "--yes", .help = "Confirm it", .type = flag},
                        dry_run_argument()},
-         .action = change_route("POST", "/v1/policy/pin")},
+         .action = confirmable_change("/v1/policy/pin")},
         {.name = "partition reset",
          .summary = "Drop every edit, so that the files alone count",
          .details = "If that deletes a partition or widens one, it says so and needs --yes.",

@@ -1,0 +1,15 @@
+// For an auditor: which hosts can reach which, and through what. Pure, so for any thread.
+#pragma once
+
+#include "admin/json.hpp"
+#include "fabric/snapshot.hpp"
+#include "policy/revision.hpp"
+#include "sm/drift.hpp"
+
+namespace weft::admin {
+
+// It goes by the tables as they were found, before any was mended. The policy only lends its names.
+Json describe_reach(fabric::Snapshot snapshot, const sm::Verification& found,
+                    const policy::PolicyInForce& policy);
+
+}  // namespace weft::admin

@@ -1,0 +1,131 @@
+#include "policy/host_problems.hpp"
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "config/host_folding.hpp"
+#include "fabric/names.hpp"
+
+namespace weft::policy {
+namespace {
+
+std::vector<Guid> those_running(std::vector<Guid> ports, const fabric::Fabric& fabric) {
+    std::erase_if(ports, [&](Guid port) { return !fabric.find_end_port(port); });
+    return ports;
+}
+
+std::string describe_left_out(const std::vector<Guid>& ports, std::string_view name, const Hosts& hosts) {
+    return fmt::format("{} of {} ({}; {})", counted(ports.size(), "port"), name,
+                       why_left_out(ports.front(), name, hosts), how_to_admit(ports, name, hosts));
+}
+
+std::set<std::string> names_of_members(const config::Policy& policy) {
+    std::set<std::string> names;
+    for (const config::Partition& partition : policy.partitions) {
+        for (config::Member& member : partition.mentions()) {
+            if (auto* name = std::get_if<config::HostName>(&member.ports))
+                names.insert(std::move(name->text));
+        }
+    }
+    return names;
+}
+
+std::vector<std::string> ports_on_taken_cables(const fabric::Fabric& fabric, const PolicyInForce& policy) {
+    std::vector<std::string> cases;
+    if (policy.intent.doubts.on_cable_of.empty()) return cases;
+    const Hosts& hosts = *policy.hosts;
+    for (const fabric::PortIndex port : partition::resolve(policy.intent, fabric).cut_by_cable) {
+        const Guid guid = fabric[port].guid;
+        const std::string_view name = hosts.name_of(guid).empty() ? "HOST" : hosts.name_of(guid);
+        cases.push_back(fmt::format("{} ({}; {})", port_label(fabric, port), why_left_out(guid, name, hosts),
+                                    how_to_admit({&guid, 1}, name, hosts)));
+    }
+    return cases;
+}
+
+std::vector<std::string> partitions_closed_to_nameless(const PolicyInForce& policy) {
+    std::vector<std::string> cases;
+    if (policy.intent.doubts.nameless.empty()) return cases;
+    for (const config::Partition& partition : policy.intent.policy.partitions) {
+        const auto unknown = std::ranges::find_if(partition.except, [&](const config::Selector& selector) {
+            return std::holds_alternative<config::HostName>(selector) &&
+                   partition::guids_of(selector, policy.intent.hosts).empty();
+        });
+        const bool has_keywords = std::ranges::any_of(partition.mentions(), [](const config::Member& member) {
+            return std::holds_alternative<config::Keyword>(member.ports);
+        });
+        if (has_keywords && unknown != partition.except.end())
+            cases.push_back(fmt::format("{} excepts {}", partition.name, config::to_string(*unknown)));
+    }
+    return cases;
+}
+
+}  // namespace
+
+std::string why_left_out(Guid port, std::string_view name, const Hosts& hosts) {
+    if (const auto taken = hosts.taken_cables().find(port); taken != hosts.taken_cables().end())
+        return fmt::format("it is on the cable of {}", hosts.label_of(taken->second));
+    if (const Host* host = hosts.find(name); host != nullptr && host->is_mapped)
+        return "the node-name map does not list it";
+    const Card card = hosts.card(port);
+    if (card.pin == Pin::by_name) return fmt::format("it belongs to {}", card.host);
+    if (card.pin == Pin::by_card) return "it was in a tenant before it took this name";
+    return "another card has the same description";
+}
+
+std::string how_to_admit(std::span<const Guid> ports, std::string_view name, const Hosts& hosts) {
+    constexpr std::size_t most_named = 16;
+    const Host* host = hosts.find(name);
+    if (host != nullptr && host->is_mapped && std::ranges::count(host->ports, ports.front()) == 0)
+        return fmt::format("add {} to the map and reload", hosts.card(ports.front()).node);
+    return fmt::format("if that is right, run `weftctl partition pin {} {}`", name,
+                       fmt::join(ports.first(std::min(ports.size(), most_named)), " "));
+}
+
+std::vector<Problem> host_problems(const fabric::Fabric& fabric, const PolicyInForce& policy) {
+    const Hosts& hosts = *policy.hosts;
+    const std::set<std::string> members = names_of_members(policy.intent.policy);
+    std::vector<std::string> ambiguous;
+    std::vector<std::string> contested;
+    std::vector<std::string> left_out;
+    std::vector<std::string> borrowed;
+    std::vector<std::string> unknown;
+    for (const std::string& name : host_names_in(policy.intent.policy)) {
+        const Host* host = hosts.find(name);
+        const std::vector<Guid> claimants = those_running(hosts.claimants(name), fabric);
+        if (const Result<> clear = hosts.check_unambiguous(name); !clear) {
+            if (ambiguous.empty() || ambiguous.back() != clear.error().message)
+                ambiguous.push_back(clear.error().message);
+        } else if (claimants.empty() || !members.contains(name)) {
+            if (host == nullptr && claimants.empty()) unknown.push_back(name);
+        } else if (host == nullptr) {
+            contested.push_back(describe_left_out(claimants, name, hosts));
+        } else if (const std::vector<Guid> strays = those_running(hosts.strays(name), fabric);
+                   !strays.empty()) {
+            left_out.push_back(describe_left_out(strays, name, hosts));
+        } else {
+            borrowed.push_back(fmt::format("{} shows {}", hosts.label_of(claimants.front()), name));
+        }
+    }
+    std::vector<Problem> problems;
+    using enum Problem::Severity;
+    report(problems, {"name_ambiguous", "names in the policy grant nothing", error}, ambiguous);
+    report(problems, {"name_contested", "names grant nothing to the ports that show them", error}, contested);
+    report(problems, {"card_left_out", "cards do not get the keys of the hosts that they name", error},
+           left_out);
+    report(problems, {"cable_taken", "ports get no more keys than the cards whose cables they are on", error},
+           ports_on_taken_cables(fabric, policy));
+    report(problems, {"name_borrowed", "ports gain nothing from names that belong to other hosts", warning},
+           borrowed);
+    report(problems, {"name_unknown", "the policy names hosts that have never been seen", warning},
+           config::fold_words(unknown));
+    report(problems,
+           {"nameless_kept_out",
+            fmt::format("keywords grant nothing to {} with no name yet, while an excepted host is unknown",
+                        counted(policy.intent.doubts.nameless.size(), "port")),
+            warning},
+           partitions_closed_to_nameless(policy));
+    return problems;
+}
+
+}  // namespace weft::policy

@@ -1,0 +1,15 @@
+// Cards that do not get what the policy says of the hosts that they name, and what to do about each.
+#pragma once
+
+#include "base/problem.hpp"
+#include "policy/revision.hpp"
+
+namespace weft::policy {
+
+std::string why_left_out(Guid port, std::string_view name, const Hosts& hosts);
+// A command that admits the ports, or what to do where none can.
+std::string how_to_admit(std::span<const Guid> ports, std::string_view name, const Hosts& hosts);
+
+std::vector<Problem> host_problems(const fabric::Fabric& fabric, const PolicyInForce& policy);
+
+}  // namespace weft::policy

@@ -1,0 +1,280 @@
+#include "policy/host_tracking.hpp"
+
+#include <algorithm>
+
+namespace weft::policy {
+namespace {
+
+using config::Keyword;
+using config::Selector;
+using fabric::PortIndex;
+using fabric::ShownName;
+
+bool is_keyword_tenant(const config::Partition& partition) {
+    return partition.pkey != default_partition && (partition.exclusive || !partition.except.empty()) &&
+           std::ranges::any_of(partition.mentions(), [](const config::Member& member) {
+               return member.membership != config::Membership::limited &&
+                      (member.ports == Selector{Keyword::all} || member.ports == Selector{Keyword::hosts});
+           });
+}
+
+bool goes_by(const Card& card, const std::string& name) {
+    return !card.host.empty() && (card.host == name || card.aliases.contains(name));
+}
+
+void leave_host(Card& card) {
+    card.host.clear();
+    card.aliases.clear();
+    card.stands_in_for = {};
+}
+
+class Tracker {
+public:
+    Tracker(const fabric::Fabric& fabric, Cards cards, const config::NodeNames& given_names,
+            const config::Policy& policy)
+        : fabric_(fabric), cards_(std::move(cards)), given_names_(given_names), policy_(policy) {}
+
+    Cards run() && {
+        // First, since a card may have got its keys and another name since the last look.
+        const Hosts before = hosts();
+        const ListedPorts listed{policy_, before};
+        pin_what_is_granted(before, listed);
+        for (const auto& [port, holder] : taken_cables(fabric_, cards_)) pass_cable_on(holder, port, listed);
+        const partition::HostDirectory newcomers = look_at_ports();
+        for (auto& [port, card] : cards_) leave_if_clone(card);
+        if (!newcomers.empty()) admit(newcomers);
+        if (cards_ == before.cards()) {
+            pin_claims_on_exceptions(before);
+        } else {
+            const Hosts after = hosts();
+            pin_what_is_granted(after, ListedPorts{policy_, after});
+            pin_claims_on_exceptions(after);
+        }
+        return std::move(cards_);
+    }
+
+private:
+    Hosts hosts() const { return {fabric_, cards_, given_names_, policy_}; }
+    bool is_running(Guid port) const { return fabric_.find_end_port(port).has_value(); }
+
+    void pin_what_is_granted(const Hosts& hosts, const ListedPorts& listed) {
+        for (const std::string& name : host_names_in(policy_)) {
+            const Host* host = hosts.find(name);
+            if (host == nullptr || host->is_mapped || host->name == name) continue;
+            for (const Guid port : host->ports) cards_.at(port).aliases.insert(name);
+        }
+        std::set<Guid> pinned_nodes;
+        for (auto& [port, card] : cards_) {
+            if (listed.by_name.contains(port)) card.pin = Pin::by_name;
+            if (listed.by_guid.contains(port) ||
+                (listed.has_keyword_tenant && !card.is_switch && !hosts.name_of(port).empty()))
+                card.pin = std::max(card.pin, Pin::by_card);
+            if (card.pin != Pin::none && card.node != Guid{}) pinned_nodes.insert(card.node);
+        }
+        for (auto& [port, card] : cards_) {
+            if (pinned_nodes.contains(card.node)) card.pin = std::max(card.pin, Pin::by_card);
+        }
+    }
+
+    void pin_claims_on_exceptions(const Hosts& hosts) {
+        for (const config::Partition& partition : policy_.partitions) {
+            for (const Selector& selector : partition.except) pin_claims_on(selector, hosts);
+        }
+    }
+
+    // What may be a card of an excepted host must not get in by taking another name.
+    void pin_claims_on(const Selector& excepted, const Hosts& hosts) {
+        const auto* name = std::get_if<config::HostName>(&excepted);
+        for (const Guid port : name != nullptr ? hosts.strays(name->text) : std::vector<Guid>{}) {
+            const auto card = cards_.find(port);
+            if (card == cards_.end() || (card->second.pin != Pin::none && !card->second.claim.empty()))
+                continue;
+            card->second.claim = name->text;
+            card->second.pin = std::max(card->second.pin, Pin::by_card);
+        }
+    }
+
+    void pass_cable_on(Guid holder_port, Guid port, const ListedPorts& listed) {
+        Card& holder = cards_.at(holder_port);
+        const auto known = cards_.find(port);
+        if (is_running(holder_port) || (known != cards_.end() && known->second.switch_port)) return;
+        const fabric::Node& node = fabric_.node_of(*fabric_.find_end_port(port));
+        const bool is_same_host = known != cards_.end() ? goes_by(holder, known->second.host)
+                                                        : goes_by(holder, ShownName::of(node).host);
+        const bool has_replaced_it_in_policy = listed.by_guid.contains(port) && !listed.contains(holder_port);
+        // What the policy says of either by GUID is for an administrator to pass on.
+        const bool is_by_name_alone = !listed.by_guid.contains(port) && !listed.by_guid.contains(holder_port);
+        if (!has_replaced_it_in_policy && !(is_same_host && is_by_name_alone)) return;
+
+        Card card = is_same_host            ? holder
+                    : known != cards_.end() ? known->second
+                                            : Card{.pin = Pin::by_card, .claim = holder.claim};
+        card.port = port;
+        card.node = {};
+        cards_[port] = std::move(card);
+        cards_.erase(holder_port);
+    }
+
+    // Returns the ports that show a name and belong to no host, by that name.
+    partition::HostDirectory look_at_ports() {
+        const std::map<Guid, Guid> taken = taken_cables(fabric_, cards_);
+        partition::HostDirectory newcomers;
+        for (const PortIndex port : fabric_.end_ports()) {
+            if (taken.contains(fabric_[port].guid)) continue;
+            const fabric::Node& node = fabric_.node_of(port);
+            const ShownName shown = ShownName::of(node);
+            Card& card = card_at(port);
+            const bool is_loose = card.pin == Pin::none && !shown.host.empty();
+            if (is_loose && !goes_by(card, shown.host)) leave_host(card);
+            if (is_loose && card.claim != shown.host) card.claim.clear();
+            if (is_loose || card.node == Guid{} ||
+                (!shown.host.empty() && (card.host.empty() || fabric::names_agree(card.host, shown.host))))
+                card.device = shown.device;
+            card.node = node.guid;
+            card.is_switch = node.is_switch();
+            if (const auto cable = switch_port_of(fabric_, port)) card.switch_port = cable;
+            if (is_loose && card.host.empty()) newcomers[shown.host].push_back(card.port);
+        }
+        // Or a host could fill the log by changing its GUID over and over.
+        std::erase_if(cards_, [&](const auto& entry) {
+            const Card& card = entry.second;
+            if (card.pin != Pin::none || !card.switch_port || is_running(card.port)) return false;
+            const std::optional<PortIndex> near = fabric_.find_port(*card.switch_port);
+            return near && fabric_[*near].peer;
+        });
+        return newcomers;
+    }
+
+    // A second port of a pinned card starts as the first one stands.
+    Card& card_at(PortIndex port) {
+        const auto [found, is_new] = cards_.try_emplace(fabric_[port].guid, Card{fabric_[port].guid});
+        if (!is_new || fabric_.node_of(port).is_switch() || fabric_.node_of(port).port_count < 2)
+            return found->second;
+        if (pinned_by_node_.empty()) {
+            for (const auto& [guid, card] : cards_)
+                pinned_by_node_.emplace(card.pin != Pin::none ? card.node : Guid{}, guid);
+        }
+        if (const auto first = pinned_by_node_.find(fabric_.node_of(port).guid);
+            first != pinned_by_node_.end()) {
+            found->second = cards_.at(first->second);
+            found->second.port = found->first;
+        }
+        return found->second;
+    }
+
+    void leave_if_clone(Card& card) {
+        if (card.stands_in_for == Guid{}) return;
+        const auto first = cards_.find(card.stands_in_for);
+        if (first == cards_.end() || first->second.host != card.host || first->second.device != card.device) {
+            card.stands_in_for = {};
+        } else if (const auto port = fabric_.find_end_port(first->first);
+                   port && switch_port_of(fabric_, *port) == first->second.switch_port) {
+            card.claim = card.host;
+            card.pin = std::min(card.pin, Pin::by_card);
+            leave_host(card);
+        }
+    }
+
+    // Two cards with one description are of two machines, unless the hardware says otherwise. Where hosts
+    // show only their names, cards on different switches pass for rails until the name has granted something.
+    bool are_twins(const Card& one, const Card& other) const {
+        if (one.is_switch != other.is_switch) return true;
+        const bool are_told_apart =
+            one.device != other.device && !one.device.empty() && !other.device.empty();
+        if (are_told_apart || one.node == other.node || other.node == Guid{}) return false;
+        const auto system_of = [&](const Card& card) {
+            const std::optional<PortIndex> port = fabric_.find_end_port(card.port);
+            return port ? fabric_.node_of(*port).system_guid : Guid{};
+        };
+        if (system_of(one) != Guid{} && system_of(one) == system_of(other)) return false;
+        const bool are_rails = one.device == other.device && one.device.empty() && one.pin == Pin::none &&
+                               other.pin == Pin::none && one.switch_port && other.switch_port &&
+                               one.switch_port->node != other.switch_port->node;
+        return !are_rails;
+    }
+
+    void admit(const partition::HostDirectory& newcomers) {
+        const Hosts known = hosts();
+        // The lists of the directory only tell hosts apart here, so they are not kept up to date.
+        partition::HostDirectory directory = known.directory();
+        std::map<std::string, std::vector<Guid>> members_by_host;
+        for (const auto& [name, ports] : newcomers) {
+            if (const Host* host = known.find(name); host != nullptr && host->is_mapped) continue;
+            const auto found = partition::hosts_called(name, directory);
+            std::vector<Guid> identity = found.size() == 1 ? found.front()->second : std::vector<Guid>{};
+            std::string host = identity.empty() ? name : cards_[identity.front()].host;
+            members_by_host.try_emplace(host, identity);
+            // "n02.lab" beside a running "n02" with the same cards is another machine.
+            if (!directory.contains(name) && has_running_twins(ports, members_by_host[host])) {
+                host = name;
+                identity.clear();
+            }
+            std::vector<Guid>& members = members_by_host[host];
+            join(name, host, ports, members);
+            if (!members.empty()) directory[name] = identity.empty() ? members : identity;
+        }
+    }
+
+    bool has_running_twins(std::span<const Guid> ports, std::span<const Guid> others) const {
+        return std::ranges::any_of(others, [&](Guid other) {
+            return is_running(other) && std::ranges::any_of(ports, [&](Guid port) {
+                       return port != other && are_twins(cards_.at(port), cards_.at(other));
+                   });
+        });
+    }
+
+    void join(const std::string& name, const std::string& host, std::span<const Guid> ports,
+              std::vector<Guid>& members) {
+        // Where machines share a name from the start, nothing shows which cards go together.
+        const bool is_contested = members.empty() && has_running_twins(ports, ports);
+        for (const Guid port : ports) {
+            Card& card = cards_.at(port);
+            const auto twin =
+                std::ranges::find_if(members, [&](Guid other) { return are_twins(card, cards_.at(other)); });
+            // A clone that was turned away must not get in when the original reboots.
+            if (is_contested || members.size() >= most_ports_of_a_host ||
+                has_running_twins({&port, 1}, members) ||
+                (twin != members.end() &&
+                 (card.claim == name || card.is_switch != cards_.at(*twin).is_switch)) ||
+                has_running_twins({&port, 1}, ports)) {
+                card.claim = name;
+                continue;
+            }
+            card.host = host;
+            card.claim.clear();
+            if (name != host) card.aliases.insert(name);
+            if (twin != members.end()) card.stands_in_for = *twin;
+            members.push_back(port);
+        }
+    }
+
+    static constexpr std::size_t most_ports_of_a_host = 1024;
+
+    const fabric::Fabric& fabric_;
+    Cards cards_;
+    const config::NodeNames& given_names_;
+    const config::Policy& policy_;
+    std::map<Guid, Guid> pinned_by_node_;  // made when it is first needed
+};
+
+}  // namespace
+
+ListedPorts::ListedPorts(const config::Policy& policy, const Hosts& hosts)
+    : has_keyword_tenant(std::ranges::any_of(policy.partitions, is_keyword_tenant)) {
+    for (const config::Partition& partition : policy.partitions) {
+        for (const Selector& selector : selectors_of(partition)) {
+            if (const auto* guid = std::get_if<Guid>(&selector)) by_guid.insert(*guid);
+        }
+    }
+    for (const std::string& name : host_names_in(policy)) {
+        if (const Host* host = hosts.find(name))
+            (host->is_mapped ? by_guid : by_name).insert(host->ports.begin(), host->ports.end());
+    }
+}
+
+std::vector<Card> track_hosts(const fabric::Fabric& fabric, const Cards& cards,
+                              const config::NodeNames& given_names, const config::Policy& policy) {
+    return changes_between(cards, Tracker{fabric, cards, given_names, policy}.run());
+}
+
+}  // namespace weft::policy
