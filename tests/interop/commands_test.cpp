@@ -21,7 +21,7 @@ TEST_F(PartitionCommands, HostsAreGivenToATenantAndTakenBack) {
                        "gpu[004-005]", "gpu020", "--limited", "storage01"};
     EXPECT_THAT(weftd.control(create + Words{"--dry-run"}), ExitsSaying(0, "4 ports would change"));
     EXPECT_THAT(weftd.control({"explain", "gpu004", "gpu020"}), ExitsSaying(1, "share no partition"));
-    EXPECT_THAT(weftd.control(create).output, ContainsRegex("storage01 .* gains +blue .* limited\n"));
+    EXPECT_THAT(weftd.control(create).output, ContainsRegex("gains +blue .* limited +1 +storage01\n"));
     EXPECT_THAT(weftd.control({"explain", "gpu004", "gpu020"}), ExitsSaying(0, "can talk, in blue"));
 
     EXPECT_THAT(weftd.control({"partition", "add", "blue", "--limited", "gpu006", "gpu777"}).output,
@@ -46,12 +46,12 @@ TEST_F(PartitionCommands, AnEditOutlivesARestartAndIsShownOnTopOfTheFile) {
 
     weftd.home().write("all.yaml", weftd.control({"partition", "export"}).output);
     EXPECT_THAT(weftd.control({"partition", "reset"}), ExitsSaying(0, "loses"));
-    EXPECT_THAT(weftd.control({"plan", "all.yaml"}).output, ContainsRegex("gpu004 .* gains +red"));
+    EXPECT_THAT(weftd.control({"plan", "all.yaml"}).output, ContainsRegex("gains +red .* gpu004"));
 }
 
 TEST_F(PartitionCommands, FilesAreReadByTheClientInEitherFormat) {
     weftd.home().write("old.conf", "red=0x10 : ALL_CAS=full ;\n");
-    EXPECT_THAT(weftd.control({"plan", "old.conf"}), ExitsSaying(0, "gpu032"));
+    EXPECT_THAT(weftd.control({"plan", "old.conf"}), ExitsSaying(0, "gpu[001,004-032]"));
     weftd.home().write("typo.yaml", "partitions:\n  - nam: red\n");
     EXPECT_THAT(weftd.control({"partition", "plan", "typo.yaml"}), ExitsSaying(1, "typo.yaml:2:"));
 

@@ -166,8 +166,8 @@ Task<bool> Operator::reload(Machine& machine, bool force) {
         if (tenants.at(wish.seat.tenant).is_in_files()) wishes.push_back(wish);
     }
     const Promises::UnderWay under_way{promises_, wishes, machine};
-    const Result<admin::ReloadReport> report =
-        co_await machine.manager().reload(policy::Requester{"operator"}, force);
+    const policy::Requester who{"operator"};
+    const Result<admin::ReloadReport> report = co_await machine.manager().reload(who, force);
     take_reply(machine, "reload", wishes,
                report.map([](const admin::ReloadReport& all) { return all.policy; }));
     co_return report ||
@@ -190,8 +190,8 @@ Task<> Operator::change(Machine& machine, policy::Change change, Wishes wishes) 
         if (unread != unread_.end() && wish.level != Level::none)
             promises_.ask(wish.seat, unread->second.level);
     }
-    const Result<policy::Outcome> reply =
-        co_await machine.manager().change_policy(change, policy::Requester{"operator"});
+    const policy::Requester who{"operator"};
+    const Result<policy::Outcome> reply = co_await machine.manager().change_policy(change, who);
     if (!reply && says_that_nothing_changed(reply.error())) promises_.refused(wishes);
     take_reply(machine, command, wishes, reply);
 }

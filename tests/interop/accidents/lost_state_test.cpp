@@ -213,6 +213,8 @@ TEST_F(Backup, BringsBackThePolicyPinsHoldsAndAuditTrail) {
     keys.console(R"(Rename "h7" h3)");
 
     master.start();
+    EXPECT_TRUE(reports_problem(master, "card_left_out"));
+    keys.console(R"(Rename "h7" h7)");
     EXPECT_TRUE(becomes_healthy(master));
     EXPECT_EQ(master.control({"partition", "export"}).output, exported);
     EXPECT_EQ(master.ask({"link", "list"}), link_holds);

@@ -47,8 +47,8 @@ protected:
         change.members.push_back(std::move(member.ports));
         change.membership = member.membership;
         const policy::Change command = change;
-        const Result<policy::Outcome> outcome =
-            co_await machine.manager().change_policy(command, policy::Requester{"alice"});
+        const policy::Requester who{"alice"};
+        const Result<policy::Outcome> outcome = co_await machine.manager().change_policy(command, who);
         EXPECT_THAT(outcome, test::Succeeds());
     }
 

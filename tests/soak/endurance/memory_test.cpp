@@ -47,8 +47,8 @@ protected:
     }
 
     Task<> change(policy::Change change) {
-        const Result<policy::Outcome> outcome =
-            co_await master.manager().change_policy(change, policy::Requester{"alice"});
+        const policy::Requester who{"alice"};
+        const Result<policy::Outcome> outcome = co_await master.manager().change_policy(change, who);
         EXPECT_THAT(outcome, test::Succeeds());
     }
 
