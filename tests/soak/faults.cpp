@@ -73,6 +73,10 @@ void Faults::swap_hosts() {
     pull({one, *ones_place});
     pull({other, *others_place});
     pulled_.resize(pulled_.size() - 2);
+    for (Host& host : world_.hosts) {
+        if (host.port == one || host.port == other)
+            host.former_cables.insert(host.port == one ? *ones_place : *others_place);
+    }
     invariants_.follow_hardware();
     const auto is_moved = [&](const Machine& machine) {
         return world_.port_of(machine) == one || world_.port_of(machine) == other;

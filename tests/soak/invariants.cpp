@@ -81,6 +81,17 @@ void Invariants::compare_keys(std::size_t host, const Machine* sender, std::vect
     link.is_open = is_open;
 }
 
+// A host that has taken the cable of one that is missing may be that one with a forged GUID, and so is a
+// member only where that one is.
+bool Invariants::is_held_down_by_cable(Seat seat, const Machine* sender) const {
+    const policy::PolicyPtr policy = sender != nullptr ? sender->manager().policy() : nullptr;
+    if (!policy || !policy->intent.doubts.on_cable_of.contains(world_.hosts[seat.host].guid)) return false;
+    const Guid missing = policy->intent.doubts.on_cable_of.at(world_.hosts[seat.host].guid);
+    const std::size_t holder = std::ranges::find(world_.hosts, missing, &Host::guid) - world_.hosts.begin();
+    return world_.hosts.at(holder).former_cables.contains(*world_.port_of(seat.host).peer) &&
+           promises_.least({holder, seat.tenant}) == Level::none;
+}
+
 void Invariants::compare_indices(std::size_t host, const Machine* sender, std::vector<std::string>& faults) {
     const std::vector<PKey>& table = world_.port_of(host).pkeys;
     std::vector<PKey>& before = hosts_[host].table;
@@ -104,7 +115,8 @@ void Invariants::compare_indices(std::size_t host, const Machine* sender, std::v
         const std::size_t tenant = std::ranges::find(tenants, key, &Tenant::key) - tenants.begin();
         const bool is_member = tenant == tenants.size()
                                    ? was_usable(key) || !promises_.are_ports_being_accepted
-                                   : promises_.least({host, tenant}) != Level::none;
+                                   : promises_.least({host, tenant}) != Level::none &&
+                                         !is_held_down_by_cable({host, tenant}, sender);
         if (is_member)
             faults.push_back(
                 fmt::format("stability: key {} leaves index {} of {}, which is running and a member", key,

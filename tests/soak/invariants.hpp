@@ -45,6 +45,7 @@ private:
     }
     std::vector<std::string> compare(const Machine* sender);
     void compare_keys(std::size_t host, const Machine* sender, std::vector<std::string>& faults);
+    bool is_held_down_by_cable(Seat seat, const Machine* sender) const;
     void compare_indices(std::size_t host, const Machine* sender, std::vector<std::string>& faults);
     void compare_lids(std::vector<std::string>& faults);
 

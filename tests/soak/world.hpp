@@ -42,6 +42,7 @@ struct Host {
     sim::PortIndex port;
     Guid guid;
     config::Selector selector;  // how the operator calls it
+    std::set<sim::PortIndex> former_cables;
 };
 
 // One host's place in one tenant, by their indices.
