@@ -116,6 +116,7 @@ Task<> Receiver::digest(std::string message, std::shared_ptr<Talk> talk) {
 
 Task<Result<>> Receiver::reply_with_state(Included known, Talk& talk) {
     Result<Delta> whole = co_await shared_.replica.whole(std::move(known));
+    if (whole && shared_.replica.is_copy()) whole->marks.awaited.insert(lost_entries);
     if (!whole) co_return fail(whole.error());
     auto job = [delta = *std::move(whole)] { return pack(delta); };
     talk.reply = co_await compute_on(*shared_.packer, std::move(job));

@@ -31,7 +31,13 @@ partition::KeyRecords later_records(partition::KeyRecords theirs, const partitio
 Result<> Replica::load() {
     WEFT_TRY(log.load());
     marks.load();
+    is_copy_ = folder_.is_copy();
+    if (!is_copy_) folder_.take_as_original();
     return assignments.load();
+}
+
+void Replica::take_as_original() {
+    if (std::exchange(is_copy_, false)) folder_.take_as_original();
 }
 
 Task<Result<Delta>> Replica::whole(Included known) {
@@ -64,9 +70,9 @@ Task<Result<>> Replica::adopt(Delta delta, Guid master) {
 
 Task<Result<>> Replica::merge(Delta theirs, Meeting meeting) {
     const bool is_ahead = !log.state()->includes(theirs.state->head);
-    // An empty log cannot answer for what its manager once did.
-    awaited_by_.try_emplace(meeting.self,
-                            log.state()->head == LogPosition{} ? std::set{lost_entries} : std::set<Guid>{});
+    // Neither an empty log nor a copy can answer for what its manager once did.
+    const bool may_lack_entries = log.state()->head == LogPosition{} || is_copy_;
+    awaited_by_.try_emplace(meeting.self, may_lack_entries ? std::set{lost_entries} : std::set<Guid>{});
     assignments.remember(
         {.key_records = later_records(theirs.assignments.key_records, assignments.all()->key_records)});
     Result<> outcome;

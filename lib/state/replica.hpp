@@ -26,6 +26,7 @@ public:
         : log(loop, store, disk, writer),
           assignments(loop, store, disk),
           marks(store.folder(), disk),
+          folder_(store.folder()),
           loop_(loop),
           disk_(disk),
           events_(events) {}
@@ -37,6 +38,9 @@ public:
     // The caller of these two holds the log's turn.
     Task<Result<>> adopt(Delta delta, Guid master);
     Task<Result<>> merge(Delta theirs, Meeting meeting);
+
+    bool is_copy() const { return is_copy_; }
+    void take_as_original();  // once the ports have agreed with it
 
     void begin_term() { awaited_by_.clear(); }
     bool has_met(Guid standby) const { return awaited_by_.contains(standby); }  // in this term
@@ -51,11 +55,13 @@ public:
 private:
     Task<Result<>> merge_logs(Branch theirs, const Meeting& meeting);
 
+    const store::StateFolder& folder_;
     EventLoop& loop_;
     Worker& disk_;
     Events& events_;
     std::map<Guid, std::set<Guid>> awaited_by_;  // each standby that was met in this term
     std::uint64_t defeats_ = 0;
+    bool is_copy_ = false;
 };
 
 }  // namespace weft::state

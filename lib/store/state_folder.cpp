@@ -5,13 +5,15 @@
 
 #include <fcntl.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 
 namespace weft::store {
 namespace {
 
 constexpr std::string_view secret_file = "secret";
 constexpr std::string_view previous_secret_file = "secret.previous";
-constexpr std::size_t longest_secret_file = 4096;
+constexpr std::string_view lock_id_file = "lock-id";
+constexpr std::size_t longest_file = 4096;
 
 Failure unusable_folder(const std::filesystem::path& folder, int error_number) {
     Error error = fail_with_errno(error_number, "cannot use the state folder " + folder.native()).value();
@@ -61,6 +63,23 @@ void StateFolder::set_mark(std::string_view name, bool is_set) const {
     sync_folder(path_);
 }
 
+// The lock is never written, and no way of copying a file keeps both of these.
+std::string StateFolder::lock_id() const {
+    struct stat status{};
+    ::fstat(lock_.get(), &status);
+    return fmt::format("{} {}.{:09}\n", status.st_ino, status.st_ctim.tv_sec, status.st_ctim.tv_nsec);
+}
+
+bool StateFolder::is_copy() const {
+    return read_text_file(path_ / lock_id_file, longest_file).value_or(lock_id()) != lock_id();
+}
+
+// If the disk is full it stays a copy, which is the safe side.
+void StateFolder::take_as_original() const {
+    if (is_copy() || !has_mark(lock_id_file))
+        std::ignore = write_private_file(path_ / lock_id_file, lock_id());
+}
+
 void StateFolder::set_database_aside(std::string_view ending) const {
     std::error_code ignored;
     for (const char* part : {"-journal", "-wal", ""})
@@ -72,7 +91,7 @@ Result<std::vector<SecretKey>> StateFolder::load_secrets() const {
     std::vector<SecretKey> secrets;
     for (const std::string_view name : {secret_file, previous_secret_file}) {
         const Result<SecretKey> secret =
-            read_text_file(path_ / name, longest_secret_file).and_then(SecretKey::from_token);
+            read_text_file(path_ / name, longest_file).and_then(SecretKey::from_token);
         if (!secret && secret.error().code == ErrorCode::permission_denied) return fail(secret.error());
         if (!secret) break;
         secrets.push_back(*secret);

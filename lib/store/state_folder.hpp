@@ -26,6 +26,9 @@ public:
     std::vector<std::string> file_names() const;
     bool has_mark(std::string_view name) const;
     void set_mark(std::string_view name, bool is_set) const;
+    // Whether it was copied to here, so that its manager may have done more than it shows.
+    bool is_copy() const;
+    void take_as_original() const;
     void set_database_aside(std::string_view ending) const;  // as state.db.ENDING
 
     // The one that Weft has made or was enrolled with, and then the one before it. A damaged one is left out.
@@ -35,6 +38,8 @@ public:
 private:
     StateFolder(std::filesystem::path path, FileDescriptor lock)
         : path_(std::move(path)), lock_(std::move(lock)) {}
+
+    std::string lock_id() const;
 
     std::filesystem::path path_;
     FileDescriptor lock_;

@@ -188,6 +188,20 @@ TEST_F(Ipoib, GroupsSurviveACrashRightAfterTheAnswerAndNoHostIsDisturbed) {
     EXPECT_THAT(receivers(red1, group), ElementsAre("gpu006"));
 }
 
+TEST_F(Ipoib, AStartFromACopyOfTheStateAsksEveryHostToRejoinOnce) {
+    bring_up(red1, red);
+    rig.settle();
+    rig.site.copy_state();
+    rig.site.stop();
+    rig.site.restore_state();
+    rig.bring_up();
+    EXPECT_EQ(rig.network.reregistrations({"gpu002"}), 1U);
+    bring_up(red1, red);
+    rig.settle();
+    restart();
+    EXPECT_EQ(rig.network.reregistrations({"gpu002"}), 1U);
+}
+
 TEST_F(Ipoib, MembersAreToldToRejoinWhenThePolicyChangesTheirGroup) {
     const MemberRecord before = bring_up(red1, red);
     bring_up(blue1, blue);

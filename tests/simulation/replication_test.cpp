@@ -106,6 +106,27 @@ TEST_F(Replication, AManagerThatReturnsAloneWithAnOlderPolicyDoesNotBringAMember
     EXPECT_THAT(first.problems(), IsEmpty());
 }
 
+TEST_F(Replication, AnOldCopyOfTheAwaitedManagersStateDoesNotEndAHold) {
+    start_two();
+    second.copy_state();
+    first.crash();
+    ASSERT_TRUE(second.becomes(Role::master));
+    remove_gpu004(second);
+    second.crash();
+    keep_watch_on_gpu004();
+    rig.bring_up();
+    first.crash();
+
+    // A port that is not Active may have rebooted, which would explain a missing key.
+    rig.network.unplug({"gpu004"});
+    rig.network.plug({"gpu004"});
+    second.restore_state();
+    first.start();
+    second.start();
+    rig.loop.run_for(1min);
+    EXPECT_THAT(first.problems(), Contains(IsProblem("policy_on_hold", "gpu004")));
+}
+
 TEST_F(Replication, AHoldEndsByAcceptingTheFilesAndNotByAReload) {
     start_two();
     first.crash();

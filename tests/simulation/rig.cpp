@@ -28,6 +28,15 @@ void Site::write_secrets(std::string_view text) const {
                 std::filesystem::perms::owner_read | std::filesystem::perms::owner_write);
 }
 
+void Site::copy_state() const {
+    copy(files_.path() / "state", files_.path() / "copy");
+}
+
+void Site::restore_state() const {
+    remove_all(files_.path() / "state");
+    copy(files_.path() / "copy", files_.path() / "state");
+}
+
 void Site::crash() {
     manager_.reset();
     transport_.reset();

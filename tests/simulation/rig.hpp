@@ -36,6 +36,9 @@ public:
     void write_secrets(std::string_view text) const;
     const ScratchFolder& files() const { return files_; }
 
+    void copy_state() const;
+    void restore_state() const;  // from the copy
+
     void start();
     void crash();
     void stop();  // as SIGTERM does

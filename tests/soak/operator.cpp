@@ -71,6 +71,7 @@ void Operator::write_files() {
     for (unsigned key = first_bystander; key < first_bystander + world_.bystanders; ++key)
         text += fmt::format("  - {{name: bystander-{0}, pkey: {0:#x}, limited: [hosts]}}\n", key);
     for (const Machine& machine : world_.machines) machine.write_policy(text);
+    if (forced_reloads_.use_count() > 1) let_files_win();
 }
 
 void Operator::edit_files() {
@@ -153,14 +154,19 @@ Task<> Operator::hand_over_from(Machine& machine) {
     world_.trail.note("{} answers \"hand over\": {}", machine.name(), reply ? "done" : reply.error().message);
 }
 
+// For every host that they have changed, in every tenant.
+void Operator::let_files_win() {
+    for (const Seat seat : world_.seats) {
+        if (edited_hosts_.contains(seat.host)) promises_.ask(seat, files_[seat.host].at(seat.tenant));
+    }
+}
+
 // False if it is refused for a reason that force overcomes.
 Task<bool> Operator::reload(Machine& machine, bool force) {
     world_.trail.note("{} is asked to reload{}", machine.name(), force ? " by force" : "");
-    // The files then win for every host that they have changed, in every tenant.
-    for (const Seat seat : world_.seats) {
-        if (force && edited_hosts_.contains(seat.host))
-            promises_.ask(seat, files_[seat.host].at(seat.tenant));
-    }
+    // It reads the files when its turn comes, so it also forces the edits that are made until then.
+    const std::shared_ptr<bool> forcing = force ? forced_reloads_ : nullptr;
+    if (force) let_files_win();
     Wishes wishes;
     for (const auto& [seat, wish] : unread_) {
         if (tenants.at(wish.seat.tenant).is_in_files()) wishes.push_back(wish);

@@ -35,6 +35,7 @@ private:
     Machine* machine_for_the_api();
 
     Task<> hand_over_from(Machine& machine);
+    void let_files_win();
     Task<bool> reload(Machine& machine, bool force);
     Task<> reload_with_care(Machine& machine, bool forces_conflicts);
     Task<> change(Machine& machine, policy::Change change, Wishes wishes);
@@ -49,6 +50,7 @@ private:
     // Since the files were last known to be read.
     std::map<std::pair<std::size_t, std::size_t>, Wish> unread_;  // by host and tenant
     std::set<std::size_t> edited_hosts_;
+    std::shared_ptr<bool> forced_reloads_ = std::make_shared<bool>();  // shared by those under way
     std::set<sim::PortIndex> drains_;
     std::map<sim::PortIndex, unsigned> link_commands_;  // how many were given
 };
