@@ -13,6 +13,6 @@ int main(int argc, char** argv) {
     const weft::Result<> outcome = invocation->check ? check_files(*invocation, std::cout) : run(*invocation);
     if (outcome) return static_cast<int>(ExitStatus::done);
     std::cerr << "weftd: " << weft::printable(outcome.error().message) << '\n';
-    const bool is_taken = outcome.error().code == weft::ErrorCode::conflict;
+    const bool is_taken = !invocation->check && outcome.error().code == weft::ErrorCode::conflict;
     return static_cast<int>(is_taken ? ExitStatus::taken : ExitStatus::failed);
 }

@@ -60,6 +60,9 @@ Task<Result<Proposal>> PolicyService::draft(Request request, sm::SnapshotPtr see
     if (request.given_names) situation.given_names = request.given_names;
     if (!request.files && outlook_.own() != outlook_.stored && !basis_.follows_peer)
         situation.revision = std::make_shared<const policy::Revision>(outlook_.own()->revision);
+    if (situation.revision == basis_.revision && situation.seen->fabric == basis_.fabric &&
+        *situation.given_names == *basis_.given_names)
+        situation.hosts = outlook_.stored->hosts;
     auto job = [change = std::move(request.change), situation,
                 state = core_.replica.log.state()]() mutable -> Result<Proposal> {
         if (std::holds_alternative<policy::Undo>(change) && !state->undo_steps.empty()) {

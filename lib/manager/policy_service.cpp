@@ -27,22 +27,12 @@ bool have_same_end_ports(const fabric::Fabric& one, const fabric::Fabric& other)
 
 Outlook outlook_of(policy::Situation situation, PolicyPtr stored, bool tracks_hosts, bool reads_files) {
     const fabric::Fabric& fabric = *situation.seen->fabric;
-    const auto hosts_now = [&] {
-        return hosts_of(*situation.revision, fabric, *situation.cards, *situation.given_names);
-    };
-    if (!stored) stored = put_in_force(*situation.revision, hosts_now());
-    Outlook outlook;
-    if (tracks_hosts)
-        outlook.new_cards =
-            track_hosts(fabric, *situation.cards, *situation.given_names, stored->intent.policy);
-    if (!outlook.new_cards.empty()) {
-        policy::Cards more = *situation.cards;
-        update(more, outlook.new_cards);
-        situation.cards = std::make_shared<const policy::Cards>(std::move(more));
-    }
-    if (policy::Hosts hosts = hosts_now(); hosts != *stored->hosts)
-        stored = put_in_force(*situation.revision, std::move(hosts));
-    outlook.cards = situation.cards;
+    policy::HostsPtr hosts = hosts_of(*situation.revision, fabric, situation.cards, *situation.given_names);
+    if (tracks_hosts) hosts = track_hosts(hosts, *situation.revision, fabric, *situation.given_names);
+    if (!stored || *hosts != *stored->hosts) stored = put_in_force(*situation.revision, hosts);
+    Outlook outlook{.new_cards = changes_between(*situation.cards, hosts->cards())};
+    outlook.cards = situation.cards = hosts->shared_cards();
+    situation.hosts = stored->hosts;
     outlook.stored = stored;
     situation.running = stored->revision.number > 0 ? stored : nullptr;
     if (reads_files) outlook.of_files = propose(policy::ReadFiles{}, situation);
@@ -189,6 +179,7 @@ Task<std::shared_ptr<const partition::Intent>> PolicyService::intent_for(sm::Sna
     is_applied_ = !hold_.is_on();
     if (is_applied_) {
         held_.reset();
+        core_.replica.take_as_original();
         co_await catch_up(seen);
     } else if (std::exchange(held_from_, {hold_.found(), outlook_.own()}) != held_from_ || !held_) {
         const config::Policy policy = policy::policy_on_hold(*hold_.found(), outlook_.own()->intent.policy);

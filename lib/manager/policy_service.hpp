@@ -16,7 +16,7 @@ using NodeNamesPtr = std::shared_ptr<const config::NodeNames>;
 // What the log and the waiting files come to on one fabric. None of it is in the log yet.
 struct Outlook {
     std::vector<policy::Card> new_cards;
-    std::shared_ptr<const policy::Cards> cards;
+    policy::CardsPtr cards;
     policy::PolicyPtr stored;
     std::optional<Result<policy::Proposal>> of_files;
     std::vector<Problem> host_problems;
@@ -62,7 +62,7 @@ private:
     // What the outlook was made from.
     struct Basis {
         std::shared_ptr<const policy::Revision> revision;
-        std::shared_ptr<const policy::Cards> cards;
+        policy::CardsPtr cards;
         std::shared_ptr<const fabric::Fabric> fabric;
         NodeNamesPtr given_names;
         FilesPtr waiting;

@@ -82,7 +82,7 @@ Result<TakeoverPlan> plan_takeover(const policy::ReadFiles& files, const Startin
         partition::shows_key(*seen, [](PKey key) { return key.base() != default_partition; });
     const bool keeps_keys = has_tenants_keys && policy->revision.number == 0;
     if (keeps_keys)
-        policy = policy::put_in_force({.base = partition::policy_of_tables(*seen)}, *policy->hosts);
+        policy = policy::put_in_force({.base = partition::policy_of_tables(*seen)}, policy->hosts);
 
     TakeoverPlan plan{.policy =
                           WEFT_TRY(policy::compare(nullptr, *policy, *seen, survey.assignments->key_pasts))};

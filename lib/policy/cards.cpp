@@ -12,15 +12,24 @@ void update(Cards& cards, std::span<const Card> changes) {
     }
 }
 
+CardsPtr updated(const CardsPtr& cards, std::span<const Card> changes) {
+    if (changes.empty()) return cards;
+    Cards copy = *cards;
+    update(copy, changes);
+    return std::make_shared<const Cards>(std::move(copy));
+}
+
 std::vector<Card> changes_between(const Cards& before, const Cards& after) {
     std::vector<Card> changes;
-    for (const auto& [port, card] : before) {
-        if (!after.contains(port)) changes.push_back({port});
-    }
+    if (&before == &after) return changes;
+    auto old = before.begin();
     for (const auto& [port, card] : after) {
-        const auto old = before.find(port);
-        if (old == before.end() || old->second != card) changes.push_back(card);
+        for (; old != before.end() && old->first < port; ++old) changes.push_back({old->first});
+        const bool is_known = old != before.end() && old->first == port;
+        if (!is_known || old->second != card) changes.push_back(card);
+        if (is_known) ++old;
     }
+    for (; old != before.end(); ++old) changes.push_back({old->first});
     return changes;
 }
 

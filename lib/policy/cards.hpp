@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <optional>
 #include <set>
 #include <span>
@@ -22,7 +23,7 @@ enum class Pin : std::uint8_t {
 // A card with two cables has two of these.
 struct Card {
     Guid port;
-    Guid node;  // zero until it is seen
+    Guid node;  // zero until it is seen, and fixed once the card is pinned
     bool is_switch = false;
     std::string host;               // empty if it belongs to none
     std::set<std::string> aliases;  // that name with or without a domain, as it has been shown or written
@@ -36,9 +37,11 @@ struct Card {
 };
 
 using Cards = std::map<Guid, Card>;
+using CardsPtr = std::shared_ptr<const Cards>;
 
 // A card with nothing but its port is forgotten.
 void update(Cards& cards, std::span<const Card> changes);
+CardsPtr updated(const CardsPtr& cards, std::span<const Card> changes);
 std::vector<Card> changes_between(const Cards& before, const Cards& after);
 
 std::optional<fabric::PortId> switch_port_of(const fabric::Fabric& fabric, fabric::PortIndex end_port);

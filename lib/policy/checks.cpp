@@ -34,6 +34,17 @@ Overlaps exclusive_overlaps(const config::Policy& policy, const partition::HostD
         }
         if (levels.of(Keyword::hosts)) of_any_host.emplace(partition.pkey, std::move(levels));
     }
+    // A host that has not been seen may be written with and without its domain.
+    for (auto& [port, partitions] : listings) {
+        const auto* name = std::get_if<config::HostName>(&port);
+        if (name == nullptr) continue;
+        for (std::size_t dot = name->text.find('.'); dot != std::string::npos;
+             dot = name->text.find('.', dot + 1)) {
+            const auto shorter = listings.find(config::HostName{name->text.substr(0, dot)});
+            if (shorter != listings.end())
+                partitions.insert(partitions.end(), shorter->second.begin(), shorter->second.end());
+        }
+    }
     Overlaps overlaps;
     for (const auto& [port, partitions] : listings) {
         const auto add = [&, &port = port, &first = partitions.front()](PKey other) {

@@ -9,7 +9,7 @@ Draft::Draft(const Situation& given)
     : situation(given),
       fabric(*given.seen->fabric),
       revision(*given.revision),
-      hosts(hosts_of(revision, fabric, *given.cards, *given.given_names)),
+      hosts(given.hosts ? given.hosts : hosts_of(revision, fabric, given.cards, *given.given_names)),
       before(policy()) {}
 
 config::Policy Draft::policy() const {
@@ -21,10 +21,8 @@ Result<config::Partition> Draft::find_partition(std::string_view name_or_key) co
 }
 
 void Draft::set_cards(std::span<const Card> changes) {
-    Cards cards = hosts.cards();
-    update(cards, changes);
     pinned.insert(pinned.end(), changes.begin(), changes.end());
-    hosts = hosts_of(revision, fabric, std::move(cards), *situation.given_names);
+    hosts = hosts_of(revision, fabric, updated(hosts->shared_cards(), changes), *situation.given_names);
 }
 
 }  // namespace weft::policy

@@ -9,7 +9,7 @@ namespace weft::policy {
 struct Draft {
     explicit Draft(const Situation& given);
 
-    const partition::HostDirectory& directory() const { return hosts.directory(); }
+    const partition::HostDirectory& directory() const { return hosts->directory(); }
     config::Policy policy() const;  // as the draft stands
     Result<config::Partition> find_partition(std::string_view name_or_key) const;
     void set_cards(std::span<const Card> changes);
@@ -17,7 +17,7 @@ struct Draft {
     const Situation& situation;
     const fabric::Fabric& fabric;
     Revision revision;
-    Hosts hosts;
+    HostsPtr hosts;
     config::Policy before;
 
     bool is_step = false;  // it makes a new revision, even one that says the same

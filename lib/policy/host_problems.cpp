@@ -5,12 +5,21 @@
 #include "base/text.hpp"
 #include "config/host_folding.hpp"
 #include "fabric/names.hpp"
+#include "policy/diff.hpp"
 
 namespace weft::policy {
 namespace {
 
-std::vector<Guid> those_running(std::vector<Guid> ports, const fabric::Fabric& fabric) {
-    std::erase_if(ports, [&](Guid port) { return !fabric.find_end_port(port); });
+// A claim is remembered, but is no problem once its port is down or shows another name.
+std::vector<Guid> still_claiming(std::string_view name, std::vector<Guid> ports,
+                                 const fabric::Fabric& fabric) {
+    std::erase_if(ports, [&](Guid guid) {
+        const std::optional<fabric::PortIndex> port = fabric.find_end_port(guid);
+        if (!port) return true;
+        const fabric::ShownName shown = fabric::ShownName::of(fabric.node_of(*port));
+        return !shown.host.empty() && fabric::is_device_name(shown.device) &&
+               !fabric::names_agree(shown.host, name);
+    });
     return ports;
 }
 
@@ -60,6 +69,20 @@ std::vector<std::string> partitions_closed_to_nameless(const PolicyInForce& poli
     return cases;
 }
 
+std::vector<std::string> claims_of_non_members(const partition::Intent& intent) {
+    std::vector<std::string> cases;
+    for (const config::Partition& partition : intent.policy.partitions) {
+        if (partition.index0_members.empty()) continue;
+        const Levels levels{partition, intent.hosts};
+        for (const config::Selector& claimant : partition.index0_members) {
+            const auto is_member = [&](const config::Selector& port) { return levels.of(port).has_value(); };
+            if (std::ranges::none_of(ports_of(claimant, intent.hosts), is_member))
+                cases.push_back(fmt::format("{} in {}", config::to_string(claimant), partition.name));
+        }
+    }
+    return cases;
+}
+
 }  // namespace
 
 std::string why_left_out(Guid port, std::string_view name, const Hosts& hosts) {
@@ -92,7 +115,7 @@ std::vector<Problem> host_problems(const fabric::Fabric& fabric, const PolicyInF
     std::vector<std::string> unknown;
     for (const std::string& name : host_names_in(policy.intent.policy)) {
         const Host* host = hosts.find(name);
-        const std::vector<Guid> claimants = those_running(hosts.claimants(name), fabric);
+        const std::vector<Guid> claimants = still_claiming(name, hosts.claimants(name), fabric);
         if (const Result<> clear = hosts.check_unambiguous(name); !clear) {
             if (ambiguous.empty() || ambiguous.back() != clear.error().message)
                 ambiguous.push_back(clear.error().message);
@@ -100,7 +123,7 @@ std::vector<Problem> host_problems(const fabric::Fabric& fabric, const PolicyInF
             if (host == nullptr && claimants.empty()) unknown.push_back(name);
         } else if (host == nullptr) {
             contested.push_back(describe_left_out(claimants, name, hosts));
-        } else if (const std::vector<Guid> strays = those_running(hosts.strays(name), fabric);
+        } else if (const std::vector<Guid> strays = still_claiming(name, hosts.strays(name), fabric);
                    !strays.empty()) {
             left_out.push_back(describe_left_out(strays, name, hosts));
         } else {
@@ -119,6 +142,8 @@ std::vector<Problem> host_problems(const fabric::Fabric& fabric, const PolicyInF
            borrowed);
     report(problems, {"name_unknown", "the policy names hosts that have never been seen", warning},
            config::fold_words(unknown));
+    report(problems, {"index0_unused", "index0 is given for hosts that are no members", warning},
+           claims_of_non_members(policy.intent));
     report(problems,
            {"nameless_kept_out",
             fmt::format("keywords grant nothing to {} with no name yet, while an excepted host is unknown",

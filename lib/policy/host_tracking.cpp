@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "policy/edits.hpp"
+
 namespace weft::policy {
 namespace {
 
@@ -30,31 +32,39 @@ void leave_host(Card& card) {
 
 class Tracker {
 public:
-    Tracker(const fabric::Fabric& fabric, Cards cards, const config::NodeNames& given_names,
-            const config::Policy& policy)
-        : fabric_(fabric), cards_(std::move(cards)), given_names_(given_names), policy_(policy) {}
+    Tracker(HostsPtr hosts, const Revision& revision, const fabric::Fabric& fabric,
+            const config::NodeNames& given_names)
+        : fabric_(fabric),
+          revision_(revision),
+          given_names_(given_names),
+          hosts_(std::move(hosts)),
+          cards_(hosts_->cards()),
+          policy_(combine(revision.base, revision.edits, hosts_->directory())) {}
 
-    Cards run() && {
+    HostsPtr run(const std::set<Guid>& written_anew) && {
         // First, since a card may have got its keys and another name since the last look.
-        const Hosts before = hosts();
-        const ListedPorts listed{policy_, before};
-        pin_what_is_granted(before, listed);
-        for (const auto& [port, holder] : taken_cables(fabric_, cards_)) pass_cable_on(holder, port, listed);
+        const HostsPtr before = hosts_;
+        const ListedPorts listed{policy_, *before};
+        pin_what_is_granted(*before, listed);
+        for (const auto& [port, holder] : taken_cables(fabric_, cards_))
+            pass_cable_on(holder, port, listed, written_anew.contains(port));
         const partition::HostDirectory newcomers = look_at_ports();
         for (auto& [port, card] : cards_) leave_if_clone(card);
         if (!newcomers.empty()) admit(newcomers);
-        if (cards_ == before.cards()) {
-            pin_claims_on_exceptions(before);
-        } else {
-            const Hosts after = hosts();
-            pin_what_is_granted(after, ListedPorts{policy_, after});
-            pin_claims_on_exceptions(after);
-        }
-        return std::move(cards_);
+        const HostsPtr after = hosts();
+        if (after != before) pin_what_is_granted(*after, ListedPorts{policy_, *after});
+        pin_claims_on_exceptions(*after);
+        return hosts();
     }
 
 private:
-    Hosts hosts() const { return {fabric_, cards_, given_names_, policy_}; }
+    // As the cards stand.
+    const HostsPtr& hosts() {
+        if (cards_ != hosts_->cards())
+            hosts_ = hosts_of(revision_, fabric_, std::make_shared<const Cards>(cards_), given_names_);
+        return hosts_;
+    }
+
     bool is_running(Guid port) const { return fabric_.find_end_port(port).has_value(); }
 
     void pin_what_is_granted(const Hosts& hosts, const ListedPorts& listed) {
@@ -94,14 +104,15 @@ private:
         }
     }
 
-    void pass_cable_on(Guid holder_port, Guid port, const ListedPorts& listed) {
+    void pass_cable_on(Guid holder_port, Guid port, const ListedPorts& listed, bool is_written_anew) {
         Card& holder = cards_.at(holder_port);
         const auto known = cards_.find(port);
         if (is_running(holder_port) || (known != cards_.end() && known->second.switch_port)) return;
         const fabric::Node& node = fabric_.node_of(*fabric_.find_end_port(port));
         const bool is_same_host = known != cards_.end() ? goes_by(holder, known->second.host)
                                                         : goes_by(holder, ShownName::of(node).host);
-        const bool has_replaced_it_in_policy = listed.by_guid.contains(port) && !listed.contains(holder_port);
+        // A GUID that was listed before it came here may be one that the holder's owner has copied.
+        const bool has_replaced_it_in_policy = is_written_anew && !listed.contains(holder_port);
         // What the policy says of either by GUID is for an administrator to pass on.
         const bool is_by_name_alone = !listed.by_guid.contains(port) && !listed.by_guid.contains(holder_port);
         if (!has_replaced_it_in_policy && !(is_same_host && is_by_name_alone)) return;
@@ -130,7 +141,7 @@ private:
             if (is_loose || card.node == Guid{} ||
                 (!shown.host.empty() && (card.host.empty() || fabric::names_agree(card.host, shown.host))))
                 card.device = shown.device;
-            card.node = node.guid;
+            if (card.pin == Pin::none || card.node == Guid{}) card.node = node.guid;
             card.is_switch = node.is_switch();
             if (const auto cable = switch_port_of(fabric_, port)) card.switch_port = cable;
             if (is_loose && card.host.empty()) newcomers[shown.host].push_back(card.port);
@@ -194,7 +205,7 @@ private:
     }
 
     void admit(const partition::HostDirectory& newcomers) {
-        const Hosts known = hosts();
+        const Hosts& known = *hosts();
         // The lists of the directory only tell hosts apart here, so they are not kept up to date.
         partition::HostDirectory directory = known.directory();
         std::map<std::string, std::vector<Guid>> members_by_host;
@@ -226,7 +237,9 @@ private:
     void join(const std::string& name, const std::string& host, std::span<const Guid> ports,
               std::vector<Guid>& members) {
         // Where machines share a name from the start, nothing shows which cards go together.
-        const bool is_contested = members.empty() && has_running_twins(ports, ports);
+        // Beside a clone, a further rail may as well be the clone's.
+        const bool is_contested =
+            has_running_twins(ports, members.empty() ? ports : std::span<const Guid>{members});
         for (const Guid port : ports) {
             Card& card = cards_.at(port);
             const auto twin =
@@ -251,30 +264,28 @@ private:
     static constexpr std::size_t most_ports_of_a_host = 1024;
 
     const fabric::Fabric& fabric_;
-    Cards cards_;
+    const Revision& revision_;
     const config::NodeNames& given_names_;
-    const config::Policy& policy_;
+    HostsPtr hosts_;
+    Cards cards_;
+    const config::Policy policy_;
     std::map<Guid, Guid> pinned_by_node_;  // made when it is first needed
 };
 
 }  // namespace
 
 ListedPorts::ListedPorts(const config::Policy& policy, const Hosts& hosts)
-    : has_keyword_tenant(std::ranges::any_of(policy.partitions, is_keyword_tenant)) {
-    for (const config::Partition& partition : policy.partitions) {
-        for (const Selector& selector : selectors_of(partition)) {
-            if (const auto* guid = std::get_if<Guid>(&selector)) by_guid.insert(*guid);
-        }
-    }
+    : by_guid(guids_in(policy)),
+      has_keyword_tenant(std::ranges::any_of(policy.partitions, is_keyword_tenant)) {
     for (const std::string& name : host_names_in(policy)) {
         if (const Host* host = hosts.find(name))
             (host->is_mapped ? by_guid : by_name).insert(host->ports.begin(), host->ports.end());
     }
 }
 
-std::vector<Card> track_hosts(const fabric::Fabric& fabric, const Cards& cards,
-                              const config::NodeNames& given_names, const config::Policy& policy) {
-    return changes_between(cards, Tracker{fabric, cards, given_names, policy}.run());
+HostsPtr track_hosts(const HostsPtr& hosts, const Revision& revision, const fabric::Fabric& fabric,
+                     const config::NodeNames& given_names, const std::set<Guid>& written_anew) {
+    return Tracker{hosts, revision, fabric, given_names}.run(written_anew);
 }
 
 }  // namespace weft::policy

@@ -1,13 +1,14 @@
 // Which host a card belongs to. docs/hosts.md has the rules, and what each guards against.
 #pragma once
 
-#include "policy/hosts.hpp"
+#include "policy/revision.hpp"
 
 namespace weft::policy {
 
-// The changes to the cards that follow from what the fabric shows and the policy grants.
-std::vector<Card> track_hosts(const fabric::Fabric& fabric, const Cards& cards,
-                              const config::NodeNames& given_names, const config::Policy& policy);
+// The hosts once their cards have followed what the fabric shows and the policy grants. They are the same
+// object if no card changes. `written_anew` are ports that an administrator has just named by their GUIDs.
+HostsPtr track_hosts(const HostsPtr& hosts, const Revision& revision, const fabric::Fabric& fabric,
+                     const config::NodeNames& given_names, const std::set<Guid>& written_anew = {});
 
 // The ports that the policy singles out, as members or as exceptions.
 struct ListedPorts {

@@ -38,6 +38,16 @@ std::vector<config::Selector> selectors_of(const config::Partition& partition) {
     return all;
 }
 
+std::set<Guid> guids_in(const config::Policy& policy) {
+    std::set<Guid> guids;
+    for (const config::Partition& partition : policy.partitions) {
+        for (const config::Selector& selector : selectors_of(partition)) {
+            if (const auto* guid = std::get_if<Guid>(&selector)) guids.insert(*guid);
+        }
+    }
+    return guids;
+}
+
 std::set<std::string> host_names_in(const config::Policy& policy) {
     std::set<std::string> names;
     for (const config::Partition& partition : policy.partitions) {
@@ -48,21 +58,28 @@ std::set<std::string> host_names_in(const config::Policy& policy) {
     return names;
 }
 
-Hosts::Hosts(const fabric::Fabric& fabric, Cards cards, const config::NodeNames& given_names,
+Hosts::Hosts(const fabric::Fabric& fabric, CardsPtr cards, const config::NodeNames& given_names,
              const config::Policy& policy)
-    : cards_(std::move(cards)), taken_cables_(policy::taken_cables(fabric, cards_)) {
+    : cards_(std::move(cards)),
+      has_map_(!given_names.empty()),
+      taken_cables_(policy::taken_cables(fabric, *cards_)) {
     add_mapped_hosts(fabric, given_names);
     add_other_hosts();
-    block_rival_domains(policy);
+    rival_domains_ = rival_domains_in(policy);
+    for (const auto& [name, ports] : rival_domains_) directory_[name] = {};
     for (const fabric::PortIndex port : fabric.end_ports()) add_running_port(fabric, port);
 }
 
 void Hosts::add_mapped_hosts(const fabric::Fabric& fabric, const config::NodeNames& given_names) {
-    if (given_names.empty()) return;
+    if (!has_map_) return;
     std::map<Guid, std::set<Guid>> ports_by_node;
-    for (const auto& [port, card] : cards_) ports_by_node[card.node].insert(port);
-    for (const fabric::PortIndex port : fabric.end_ports())
-        ports_by_node[fabric.node_of(port).guid].insert(fabric[port].guid);
+    for (const auto& [port, card] : *cards_) ports_by_node[card.node].insert(port);
+    for (const fabric::PortIndex port : fabric.end_ports()) {
+        // A tenant can give its card any node GUID.
+        const Card known = card(fabric[port].guid);
+        if (known.pin == Pin::none || known.node == Guid{})
+            ports_by_node[fabric.node_of(port).guid].insert(known.port);
+    }
     for (const auto& [node, given] : given_names) {
         const std::string name = ShownName::of(given).host;
         if (name.empty()) continue;
@@ -72,17 +89,19 @@ void Hosts::add_mapped_hosts(const fabric::Fabric& fabric, const config::NodeNam
             names_[port] = name;
         }
         // The map may give a port's GUID by mistake, and an exception must still find that port.
-        if (ports_by_node[node].empty() && cards_.contains(node)) claims_[name].push_back(node);
+        if (ports_by_node[node].empty() && cards_->contains(node)) claims_[name].push_back(node);
     }
     for (const auto& [name, host] : hosts_) directory_[name] = host.ports;
 }
 
 void Hosts::add_other_hosts() {
     const HostDirectory mapped = directory_;
-    for (const auto& [port, card] : cards_) {
+    for (const auto& [port, card] : *cards_) {
         if (!card.claim.empty()) claims_[card.claim].push_back(port);
         if (card.host.empty() || mapped.contains(card.host)) continue;
-        hosts_.try_emplace(card.host, Host{card.host}).first->second.ports.push_back(port);
+        Host& host = hosts_[card.host];
+        host.name = card.host;
+        host.ports.push_back(port);
         for (const std::string& alias : card.aliases) host_by_alias_.emplace(alias, card.host);
         if (card.pin == Pin::by_name && card.node != Guid{}) names_by_node_[card.node] = card.host;
     }
@@ -93,33 +112,38 @@ void Hosts::add_other_hosts() {
             host_by_alias_.emplace(first_label, name);
     }
     std::erase_if(host_by_alias_, [&](const auto& alias) { return hosts_.contains(alias.first); });
-    for (const auto& [name, host] : hosts_) directory_[name] = host.ports;
+    for (const auto& [name, host] : hosts_) directory_.insert_or_assign(directory_.end(), name, host.ports);
     for (const auto& [alias, name] : host_by_alias_) directory_[alias] = hosts_.at(name).ports;
 }
 
 // A host that shows "n02" is neither of "n02.lab" and "n02.prod" if the policy has both.
-void Hosts::block_rival_domains(const config::Policy& policy) {
+HostDirectory Hosts::rival_domains_in(const config::Policy& policy) const {
     std::map<const Host*, std::vector<std::string>> by_host;
     for (const std::string& name : host_names_in(policy)) {
         const Host* host = directory_.contains(name) ? nullptr : find(name);
         if (host != nullptr) by_host[host].push_back(name);
     }
+    HostDirectory rivals;
     for (const auto& [host, names] : by_host) {
         if (std::ranges::all_of(
                 names, [&, &all = names](const auto& one) { return fabric::names_agree(one, all.back()); }))
             continue;
-        for (const std::string& name : names) {
-            directory_[name] = {};
-            rival_domains_[name] = host->ports;
-        }
+        for (const std::string& name : names) rivals[name] = host->ports;
     }
+    return rivals;
+}
+
+bool Hosts::are_also_those_of(const config::Policy& policy) const {
+    return rival_domains_.empty() && rival_domains_in(policy).empty();
 }
 
 void Hosts::add_running_port(const fabric::Fabric& fabric, fabric::PortIndex port) {
     const fabric::Node& node = fabric.node_of(port);
     const Card known = card(fabric[port].guid);
     const ShownName shown = ShownName::of(node);
-    const bool is_claimant = !shown.host.empty() && !is_part_of(known.port, shown.host);
+    // Nearly every card shows its host's name, which then needs no look-up.
+    const bool shows_own_name = shown.host == known.host && !has_map_;
+    const bool is_claimant = !shown.host.empty() && !shows_own_name && !is_part_of(known.port, shown.host);
     if (is_claimant) claims_[shown.host].push_back(known.port);
     if (names_.contains(known.port) || known.pin == Pin::by_name) return;
 
@@ -143,8 +167,8 @@ bool Hosts::is_part_of(Guid port, std::string_view name) const {
 }
 
 Card Hosts::card(Guid port) const {
-    const auto found = cards_.find(port);
-    return found != cards_.end() ? found->second : Card{port};
+    const auto found = cards_->find(port);
+    return found != cards_->end() ? found->second : Card{port};
 }
 
 const Host* Hosts::find(std::string_view name) const {
@@ -203,8 +227,8 @@ std::vector<Guid> Hosts::ports_called(std::string_view name) const {
 
 std::string_view Hosts::name_of(Guid port) const {
     if (const auto found = names_.find(port); found != names_.end()) return found->second;
-    const auto found = cards_.find(port);
-    if (found == cards_.end()) return {};
+    const auto found = cards_->find(port);
+    if (found == cards_->end()) return {};
     const Card& known = found->second;
     const bool is_name = known.pin == Pin::by_name || known.is_switch || fabric::is_device_name(known.device);
     return is_name ? std::string_view{known.host} : std::string_view{};
@@ -215,6 +239,14 @@ std::string Hosts::label_of(Guid port) const {
     if (name_of(port).empty()) return to_string(port);
     const bool has_device = !known.is_switch && !known.device.empty() && fabric::is_device_name(known.device);
     return fmt::format("{} {}", name_of(port), has_device ? known.device : to_string(port));
+}
+
+std::set<Guid> Hosts::mapped_ports() const {
+    std::set<Guid> ports;
+    for (const auto& [name, host] : hosts_) {
+        if (host.is_mapped) ports.insert(host.ports.begin(), host.ports.end());
+    }
+    return ports;
 }
 
 partition::Doubts Hosts::doubts(const config::Policy& policy) const {

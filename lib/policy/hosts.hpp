@@ -26,11 +26,12 @@ class Hosts {
 public:
     Hosts() = default;
     // The policy tells only which short names could mean hosts of several domains.
-    Hosts(const fabric::Fabric& fabric, Cards cards, const config::NodeNames& given_names,
+    Hosts(const fabric::Fabric& fabric, CardsPtr cards, const config::NodeNames& given_names,
           const config::Policy& policy);
 
     const partition::HostDirectory& directory() const { return directory_; }
-    const Cards& cards() const { return cards_; }
+    const Cards& cards() const { return *cards_; }
+    const CardsPtr& shared_cards() const { return cards_; }
     Card card(Guid port) const;  // blank if it is unknown
 
     const Host* find(std::string_view name) const;  // null if it is unknown or ambiguous
@@ -47,21 +48,27 @@ public:
 
     std::string_view name_of(Guid port) const;  // of its host, for people; empty if it has no name yet
     std::string label_of(Guid port) const;      // "gpu001 mlx5_0", or else its GUID
+    std::set<Guid> mapped_ports() const;
     const fabric::HostNames& names_by_node() const { return names_by_node_; }
     const std::map<Guid, Guid>& taken_cables() const { return taken_cables_; }
 
     partition::Doubts doubts(const config::Policy& policy) const;
 
+    // Whether they would come out the same with this policy.
+    bool are_also_those_of(const config::Policy& policy) const;
+
+    // Cards count as equal only if they are shared.
     bool operator==(const Hosts&) const = default;
 
 private:
     void add_mapped_hosts(const fabric::Fabric& fabric, const config::NodeNames& given_names);
     void add_other_hosts();
-    void block_rival_domains(const config::Policy& policy);
+    partition::HostDirectory rival_domains_in(const config::Policy& policy) const;
     void add_running_port(const fabric::Fabric& fabric, fabric::PortIndex port);
     bool is_part_of(Guid port, std::string_view name) const;
 
-    Cards cards_;
+    CardsPtr cards_ = std::make_shared<const Cards>();
+    bool has_map_ = false;
     std::map<std::string, Host, std::less<>> hosts_;
     std::map<std::string, std::string, std::less<>> host_by_alias_;
     partition::HostDirectory directory_;
@@ -73,8 +80,11 @@ private:
     std::map<Guid, Guid> taken_cables_;
 };
 
+using HostsPtr = std::shared_ptr<const Hosts>;
+
 // Every selector of a partition, in any list.
 std::vector<config::Selector> selectors_of(const config::Partition& partition);
+std::set<Guid> guids_in(const config::Policy& policy);
 std::set<std::string> host_names_in(const config::Policy& policy);
 
 }  // namespace weft::policy

@@ -84,7 +84,9 @@ std::vector<std::string> what_is_down_of(const config::Selector& member, const H
         return {config::to_string(member)};
     std::set<Guid> replaced;
     for (const Guid port : hosts.ports_called(name->text)) {
-        if (is_up(port)) replaced.insert(hosts.card(port).stands_in_for);
+        if (!is_up(port)) continue;
+        const auto taken = hosts.taken_cables().find(port);
+        replaced.insert(taken != hosts.taken_cables().end() ? taken->second : hosts.card(port).stands_in_for);
     }
     std::vector<std::string> down;
     for (const Guid port : host != nullptr ? host->ports : std::vector<Guid>{}) {
@@ -176,6 +178,8 @@ Result<Outcome> compare(const Intent* before, const PolicyInForce& policy, const
     Outcome outcome;
     std::size_t ports_with_moves = 0;
     for (const fabric::PortIndex port : fabric.end_ports()) {
+        // Its table may still lag behind another caller's change.
+        if (running && running->ports[port] == granted.ports[port]) continue;
         const PKeyTable& held = (*seen.keys)[port];
         const std::span<const PKey> had =
             running ? std::span<const PKey>{running->ports[port].keys} : held.entries();

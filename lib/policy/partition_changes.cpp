@@ -37,7 +37,7 @@ void begin_edit(Draft& draft) {
 Result<> name_members(Draft& draft, PKey partition, std::span<const Selector> members) {
     for (const Selector& member : members) {
         if (const auto* name = std::get_if<config::HostName>(&member))
-            WEFT_TRY(draft.hosts.check_unambiguous(name->text));
+            WEFT_TRY(draft.hosts->check_unambiguous(name->text));
         draft.named.emplace(partition, member);
     }
     return {};
@@ -129,9 +129,9 @@ Result<> check_known(const Draft& draft, const Partition& partition, std::span<c
     for (const Selector& member : members) {
         const auto* name = std::get_if<config::HostName>(&member);
         const auto* guid = std::get_if<Guid>(&member);
-        const bool is_known = name != nullptr ? draft.hosts.find(name->text) != nullptr ||
-                                                    !draft.hosts.claimants(name->text).empty()
-                              : guid != nullptr ? has_keywords || draft.hosts.cards().contains(*guid)
+        const bool is_known = name != nullptr ? draft.hosts->find(name->text) != nullptr ||
+                                                    !draft.hosts->claimants(name->text).empty()
+                              : guid != nullptr ? has_keywords || draft.hosts->cards().contains(*guid)
                                                 : false;
         if (is_known || known.overlaps(member)) continue;
         return fail(ErrorCode::not_found, "{} is not a member of {}{}", config::to_string(member),
@@ -149,6 +149,17 @@ std::vector<Selector> those_in(const Partition& partition, std::span<const Selec
         return std::ranges::any_of(ports_of(member, hosts),
                                    [&](const Selector& port) { return levels.of(port).has_value(); });
     });
+    // A host that has not been seen may be listed with or without its domain.
+    for (const Selector& member : members) {
+        const auto* name = std::get_if<config::HostName>(&member);
+        if (name == nullptr || !partition::guids_of(member, hosts).empty()) continue;
+        for (const Member& listed : partition.mentions()) {
+            const auto* other = std::get_if<config::HostName>(&listed.ports);
+            if (other != nullptr && *other != *name && fabric::names_agree(other->text, name->text) &&
+                partition::guids_of(listed.ports, hosts).empty())
+                found.push_back(listed.ports);
+        }
+    }
     return found;
 }
 
@@ -181,8 +192,11 @@ Result<> work_in(const CreatePartition& change, Draft& draft) {
 Result<> work_in(const PutPartition& change, Draft& draft) {
     const Result<Partition> old = draft.find_partition(change.partition.name);
     if (!old && change.must_exist) return fail(ErrorCode::precondition_failed, "{}", old.error().message);
-    if (!old) return work_in(CreatePartition{change.partition}, draft);
     Partition partition = change.partition;
+    // Every route takes a key in place of a name.
+    if (!old && !partition.pkey.is_valid() && to_lower(partition.name).starts_with("0x"))
+        partition.pkey = config::parse_pkey(partition.name).value_or(PKey{});
+    if (!old) return work_in(CreatePartition{partition}, draft);
     if (partition.pkey.is_valid() && partition.pkey.base() != old->pkey) {
         return fail(ErrorCode::conflict, "{} has the key {}, which cannot change; delete it first", old->name,
                     old->pkey);

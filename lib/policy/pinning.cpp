@@ -1,5 +1,6 @@
 // An administrator's word on which cards are a host's.
 #include <algorithm>
+#include <ranges>
 
 #include "base/text.hpp"
 #include "config/values.hpp"
@@ -14,7 +15,7 @@ namespace {
 class Pinner {
 public:
     Pinner(const PinName& change, const Draft& draft)
-        : change_(change), fabric_(draft.fabric), hosts_(draft.hosts), listed_(draft.before, draft.hosts) {}
+        : change_(change), fabric_(draft.fabric), hosts_(*draft.hosts), listed_(draft.before, hosts_) {}
 
     Result<> pin(const std::string& given) {
         WEFT_TRY(change_.ports.empty() && hosts_.ports_of_unclear_domain(given).empty()
@@ -84,20 +85,32 @@ private:
         if (host.is_mapped && !is_of(host, port))
             return fail(ErrorCode::conflict, "{} is in the node-name map; change it there and reload",
                         host.name);
-        if (change_.is_confirmed || !is_up(port)) return {};
+        if (const auto node = fabric_.find_node(port); node && !is_up(port)) {
+            const auto ports = fabric_.end_ports();
+            const auto own =
+                std::ranges::find(ports, *node, [&](fabric::PortIndex one) { return fabric_[one].node; });
+            return fail(ErrorCode::invalid_argument, "{} is a node's GUID; give its port's{}", port,
+                        own != ports.end() ? fmt::format(", {}", fabric_[*own].guid) : "");
+        }
+        if (change_.is_confirmed) return {};
         const auto is_tenants = [&](Guid one) {
             return !is_of(host, one) && (listed_.contains(one) ||
                                          (listed_.has_keyword_tenant && hosts_.card(one).pin != Pin::none));
         };
         const auto taken = hosts_.taken_cables().find(port);
         const bool is_on_tenants_cable = taken != hosts_.taken_cables().end() && is_tenants(taken->second);
-        if (!is_tenants(port) && !is_on_tenants_cable) return {};
-        return fail(
-            ErrorCode::conflict,
-            "{} is running {} {}, which is in a tenant, and may only pose as {}; see what would change "
-            "with --dry-run, and confirm it with --yes",
-            port, is_on_tenants_cable ? "on the cable of" : "as",
-            hosts_.label_of(is_on_tenants_cable ? taken->second : port), host.name);
+        // A GUID that is only written in the policy is nobody's yet.
+        if (!(is_tenants(port) && (is_up(port) || !hosts_.name_of(port).empty())) && !is_on_tenants_cable)
+            return {};
+        const std::string label = hosts_.label_of(is_on_tenants_cable ? taken->second : port);
+        std::string doubt = fmt::format("is {}, which is down and in a tenant", label);
+        if (is_up(port))
+            doubt = fmt::format("is running {} {}, which is in a tenant, and may only pose as {}",
+                                is_on_tenants_cable ? "on the cable of" : "as", label, host.name);
+        if (!is_on_tenants_cable && hosts_.name_of(port) == host.name)
+            doubt = fmt::format("was in a tenant before it took the name {}", host.name);
+        return fail(ErrorCode::conflict,
+                    "{} {}; see what would change with --dry-run, and confirm it with --yes", port, doubt);
     }
 
     // By their cables, then by their device names, and last by their number.
@@ -132,7 +145,10 @@ private:
         const bool are_others_up = std::ranges::any_of(host.ports, [&](Guid port) { return is_up(port); });
         // A card with a device name of its own is a further rail, and the one that is down may come back.
         if (swap.other_new_ports.size() == swap.other_old_ports.size())
-            pair_if([&](Guid port, Guid /*old*/) {
+            pair_if([&](Guid port, Guid old) {
+                // A mistyped GUID must not free a cable for whatever is on it.
+                if (!is_up(port) && std::ranges::count(hosts_.taken_cables() | std::views::values, old) > 0)
+                    return false;
                 return !are_others_up || device_of(port).value_or("").empty();
             });
         return swap;
@@ -151,8 +167,10 @@ private:
 
     void admit(Guid port, const Host& host) {
         Card& card = cards_.try_emplace(port, Card{port}).first->second;
-        if (const auto index = fabric_.find_end_port(port))
+        if (const auto index = fabric_.find_end_port(port)) {
             card.switch_port = switch_port_of(fabric_, *index);
+            if (!host.is_mapped) card.node = fabric_.node_of(*index).guid;
+        }
         if (const auto taken = hosts_.taken_cables().find(port); taken != hosts_.taken_cables().end()) {
             Card& holder = cards_.at(taken->second);
             if (holder.switch_port == card.switch_port) holder.switch_port.reset();
@@ -192,8 +210,11 @@ Result<> work_in(const PinName& change, Draft& draft) {
     const std::vector<Card> changes = pinner.changes();
     for (const Card& changed : changes) {
         // An undo does not change that the card has been in a tenant.
-        Card& old = draft.unpinned.emplace_back(draft.hosts.card(changed.port));
+        Card& old = draft.unpinned.emplace_back(draft.hosts->card(changed.port));
         old.pin = std::max(old.pin, Pin::by_card);
+    }
+    for (const Guid port : change.ports) {
+        if (!draft.fabric.find_end_port(port)) draft.named.emplace(default_partition, port);
     }
     draft.notes = pinner.notes();
     const std::vector<CardSwap> swaps = pinner.swaps();

@@ -103,7 +103,7 @@ Result<> work_in(const AcceptPorts& change, Draft& draft) {
         return {};
     }
     const std::vector<std::string> dropped =
-        accept_found_keys(draft.revision, found, draft.fabric, draft.hosts);
+        accept_found_keys(draft.revision, found, draft.fabric, *draft.hosts);
     if (dropped.empty()) return {};
     const std::string words = "no running port confirms " + listed(dropped, most_changes_named);
     if (!change.is_confirmed) return fail(ErrorCode::conflict, "{}; --yes drops those memberships", words);
@@ -125,17 +125,34 @@ Result<> check_draft(const Draft& draft, const PolicyInForce& after) {
     return draft.situation.mlids ? check_mlids(draft.before, policy, *draft.situation.mlids) : Result<>{};
 }
 
+std::set<Guid> guids_written_in(const config::Policy& policy, const Hosts& hosts) {
+    std::set<Guid> ports = hosts.mapped_ports();
+    ports.merge(guids_in(policy));
+    return ports;
+}
+
+// In the policy or the node-name map. They matter only on other cards' cables.
+std::set<Guid> guids_written_anew(const Draft& draft) {
+    const PolicyPtr& running = draft.situation.running;
+    if (!running || draft.hosts->taken_cables().empty()) return {};
+    std::set<Guid> ports = guids_written_in(draft.policy(), *draft.hosts);
+    for (const Guid old : guids_written_in(draft.before, *running->hosts)) ports.erase(old);
+    return ports;
+}
+
 Result<Proposal> finish(Draft draft) {
     const Situation& situation = draft.situation;
     if (draft.is_step || draft.revision != *situation.revision)
         draft.revision.number = situation.revision->number + 1;
-    Cards cards = draft.hosts.cards();
-    update(cards, track_hosts(draft.fabric, cards, *situation.given_names, draft.policy()));
-    Proposal proposal{.cards = changes_between(*situation.cards, cards),
+    HostsPtr hosts = draft.hosts;
+    if (!hosts->are_also_those_of(combine(draft.revision.base, draft.revision.edits, {})))
+        hosts = hosts_of(draft.revision, draft.fabric, hosts->shared_cards(), *situation.given_names);
+    hosts =
+        track_hosts(hosts, draft.revision, draft.fabric, *situation.given_names, guids_written_anew(draft));
+    Proposal proposal{.policy = put_in_force(draft.revision, hosts),
+                      .cards = changes_between(*situation.cards, hosts->cards()),
                       .pinned = std::move(draft.pinned),
                       .unpinned = std::move(draft.unpinned)};
-    proposal.policy = put_in_force(
-        draft.revision, hosts_of(draft.revision, draft.fabric, std::move(cards), *situation.given_names));
     const PolicyInForce& after = *proposal.policy;
     WEFT_TRY(check_draft(draft, after));
     proposal.diff = diff(draft.before, after.intent.policy, after.intent.hosts);
@@ -155,19 +172,6 @@ Result<Proposal> finish(Draft draft) {
 }
 
 }  // namespace
-
-Hosts hosts_of(const Revision& revision, const fabric::Fabric& fabric, Cards cards,
-               const config::NodeNames& given_names) {
-    return {fabric, std::move(cards), given_names, combine(revision.base, revision.edits, {})};
-}
-
-PolicyPtr put_in_force(Revision revision, Hosts hosts) {
-    partition::Intent intent{combine(revision.base, revision.edits, hosts.directory()), hosts.directory()};
-    intent.doubts = hosts.doubts(intent.policy);
-    const std::uint64_t digest = policy_digest(intent.policy);
-    return std::make_shared<const PolicyInForce>(PolicyInForce{
-        std::move(revision), std::move(intent), digest, std::make_shared<const Hosts>(std::move(hosts))});
-}
 
 Result<Proposal> propose(const Change& change, const Situation& situation) {
     Draft draft{situation};

@@ -16,10 +16,10 @@
 
 namespace weft::policy {
 
-// No pointer is null, but for the last two.
+// No pointer is null, but for the last three.
 struct Situation {
     std::shared_ptr<const Revision> revision;
-    std::shared_ptr<const Cards> cards;
+    CardsPtr cards;
     std::shared_ptr<const config::NodeNames> given_names;
     std::shared_ptr<const fabric::Snapshot> seen;
     std::shared_ptr<const partition::KeyPasts> key_pasts;
@@ -28,7 +28,8 @@ struct Situation {
     std::optional<MlidUse> mlids;               // on a master
     std::optional<config::Policy> files;        // for the changes that read them
     std::optional<config::Policy> known_files;  // what this manager's said when they were last accounted for
-    PolicyPtr running;                          // to compare with; without it, the ports' tables
+    HostsPtr hosts;     // those of the revision and the cards on this fabric, if they are at hand
+    PolicyPtr running;  // to compare with; without it, the ports' tables
     std::shared_ptr<const partition::TablesByPort> found;  // on hold
 };
 
@@ -44,9 +45,5 @@ struct Proposal {
 };
 
 Result<Proposal> propose(const Change& change, const Situation& situation);
-
-Hosts hosts_of(const Revision& revision, const fabric::Fabric& fabric, Cards cards,
-               const config::NodeNames& given_names);
-PolicyPtr put_in_force(Revision revision, Hosts hosts);
 
 }  // namespace weft::policy

@@ -4,6 +4,7 @@
 
 #include "base/secret_key.hpp"
 #include "config/policy_writer.hpp"
+#include "policy/edits.hpp"
 
 namespace weft::policy {
 
@@ -16,6 +17,20 @@ std::string_view to_string(Origin origin) {
         case Origin::api: break;
     }
     return "api";
+}
+
+HostsPtr hosts_of(const Revision& revision, const fabric::Fabric& fabric, CardsPtr cards,
+                  const config::NodeNames& given_names) {
+    return std::make_shared<const Hosts>(fabric, std::move(cards), given_names,
+                                         combine(revision.base, revision.edits, {}));
+}
+
+PolicyPtr put_in_force(Revision revision, HostsPtr hosts) {
+    partition::Intent intent{combine(revision.base, revision.edits, hosts->directory()), hosts->directory()};
+    intent.doubts = hosts->doubts(intent.policy);
+    const std::uint64_t digest = policy_digest(intent.policy);
+    return std::make_shared<const PolicyInForce>(
+        PolicyInForce{std::move(revision), std::move(intent), digest, std::move(hosts)});
 }
 
 bool say_the_same(const config::Policy& one, const config::Policy& other) {

@@ -48,10 +48,14 @@ struct PolicyInForce {
     // The base and the edits together, with the default partition written out; and what its names stand for.
     partition::Intent intent;
     std::uint64_t digest = 0;  // of the intent's policy, for other managers to compare
-    std::shared_ptr<const Hosts> hosts = std::make_shared<const Hosts>();
+    HostsPtr hosts = std::make_shared<const Hosts>();
 };
 
 using PolicyPtr = std::shared_ptr<const PolicyInForce>;
+
+HostsPtr hosts_of(const Revision& revision, const fabric::Fabric& fabric, CardsPtr cards,
+                  const config::NodeNames& given_names);
+PolicyPtr put_in_force(Revision revision, HostsPtr hosts);
 
 // Whatever the order and the spelling of their members.
 bool say_the_same(const config::Policy& one, const config::Policy& other);

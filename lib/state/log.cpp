@@ -7,6 +7,19 @@ namespace {
 
 constexpr std::size_t commands_between_snapshots = 256;
 
+// In commands of the usual size. A reload can be as large as the whole policy.
+std::size_t length_of(std::span<const Entry> entries) {
+    constexpr std::size_t items_of_a_command = 256;
+    std::size_t items = 0;
+    for (const Entry& entry : entries) {
+        items += entry.command.cards.size();
+        if (!entry.command.revision) continue;
+        for (const config::Partition& partition : entry.command.revision->base.added.partitions)
+            items += 1 + partition.members.size() + partition.in_order.size() + partition.except.size();
+    }
+    return entries.size() + (items / items_of_a_command);
+}
+
 }  // namespace
 
 Result<> Log::load() {
@@ -74,12 +87,11 @@ Task<Result<>> Log::save(StatePtr state, std::vector<Entry> entries, bool is_in_
     for (const Entry& entry : entries) {
         if (entry.audit) write.trail.push_back(*entry.audit);
     }
-    // A reload can be as large as the whole policy.
-    const bool is_long =
-        commands_ + entries.size() > commands_between_snapshots || state->files_read_at == state->head;
+    const std::size_t length = commands_ + length_of(entries);
+    const bool is_long = length > commands_between_snapshots;
     if (write.snapshot || (is_long && !entries.empty())) write.snapshot = state;
     if (is_in_force && !entries.empty()) unsaved_ = {state, {}, write.trail, write.known_files};
-    const std::size_t commands = write.snapshot ? 0 : commands_ + entries.size();
+    const std::size_t commands = write.snapshot ? 0 : length;
     write.entries = std::move(entries);
 
     const bool is_behind_on_failure = state_->revised_at != saved_revision_;

@@ -100,7 +100,8 @@ void merge_policies(Merge& result, const Branch& winning, const Branch& loser,
     const State& winner = result.base;
     policy::Cards cards = *winner.cards;
     update(cards, result.command.cards);
-    hosts.merge(partition::HostDirectory{policy::Hosts{{}, cards, {}, {}}.directory()});
+    hosts.merge(partition::HostDirectory{
+        policy::Hosts{{}, std::make_shared<const policy::Cards>(cards), {}, {}}.directory()});
 
     policy::Diff changes;
     std::vector<std::string> losses = winner.losses;

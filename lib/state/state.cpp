@@ -87,11 +87,7 @@ Result<State> after(State state, const Entry& entry) {
     const Command& command = entry.command;
     if (command.revision) WEFT_TRY(revise(state, command));
     if (command.reads_files) state.files_read_at = state.head;
-    if (!command.cards.empty()) {
-        policy::Cards cards = *state.cards;
-        update(cards, command.cards);
-        state.cards = std::make_shared<const policy::Cards>(std::move(cards));
-    }
+    state.cards = updated(state.cards, command.cards);
     if (command.holds) {
         state.holds = *command.holds;
         state.holds_changed_at = state.head;

@@ -84,7 +84,7 @@ struct State {
 
     std::shared_ptr<const policy::Revision> revision = std::make_shared<const policy::Revision>();
     std::deque<std::shared_ptr<const Patch>> undo_steps;  // oldest first
-    std::shared_ptr<const policy::Cards> cards = std::make_shared<const policy::Cards>();
+    policy::CardsPtr cards = std::make_shared<const policy::Cards>();
     fabric::LinkHolds holds;
     std::set<Guid> managers;
     std::vector<std::string> losses;  // of a merge, until an administrator accepts them

@@ -138,6 +138,48 @@ TEST_F(Hosts, NorByMovingItsOwnGuidOutOfTheWayFirst) {
     EXPECT_EQ(rails_with(red, 3), "....");
 }
 
+TEST_F(Hosts, NorByAnotherNodeGuidWhereAMapGivesTheNames) {
+    const auto node_of = [&](unsigned machine) { return Guid{guid(machine, 0).value() - 1}; };
+    const std::string map = fmt::format("{} gpu01\n{} gpu02\n", node_of(1), node_of(2));
+    rig.site.set("names.map_file=" + rig.site.files().write("map", map).native());
+    start(R"(partitions:
+      - {name: red, pkey: 0x10, full: [gpu01]}
+      - {name: blue, pkey: 0x20, full: [hosts], except: [gpu02]})");
+    boot(2, "anything");
+    const Guid own = guid(2, 0);
+    rig.network.unplug({card_id(2, 0)});
+    rig.network.set_guid({card_id(2, 0)}, node_of(1));
+    rig.network.set_guid({card_id(2, 0), 1}, own);
+    rig.network.plug({card_id(2, 0)});
+    rig.settle();
+    EXPECT_FALSE(has_key(2, 0, red));
+    EXPECT_FALSE(has_key(2, 0, blue));
+}
+
+TEST_F(Hosts, NorByTheGuidOfACardThatIsListedAndHasYetToCome) {
+    start(
+        fmt::format("partitions: [{{name: red, pkey: 0x10, full: [{}]}}, "
+                    "{{name: blue, pkey: 0x20, full: [gpu03]}}]",
+                    new_guid));
+    boot(3, "gpu03");
+    replace_card(3, 0, new_guid, "other mlx5_0");
+    rig.settle();
+    ASSERT_THAT(ctl({"partition", "delete", "blue"}), Ends(0, "Done"));
+    restart();
+    EXPECT_EQ(rails_with(red, 3), "....");
+}
+
+TEST_F(Hosts, ACloneWithMoreRailsThanItsOriginalGainsNothingOnThose) {
+    start(red_and_blue);
+    for (const unsigned rail : {0, 1}) plug(1, rail, fmt::format("gpu01 mlx5_{}", rail));
+    rig.settle();
+    boot(4, "gpu01");
+    EXPECT_EQ(rails_with(red, 4), "....");
+    power_off(4);
+    boot(4, "gpu03");
+    EXPECT_EQ(rails_with(red, 4) + rails_with(blue, 4), "....xxxx");
+}
+
 TEST_F(Hosts, CablesThatAreTradedOrMovedToFreePortsCostNothing) {
     start_with_gpu01_and_gpu03();
     for (const unsigned machine : {1, 3}) rig.network.unplug({card_id(machine, 0)});
@@ -378,6 +420,41 @@ TEST_F(Hosts, PinAsksBeforeItTakesAnotherTenantsRunningPort) {
     EXPECT_EQ(rails_with(red, 3) + rails_with(blue, 3), "xxxx....");
     EXPECT_THAT(ctl({"undo"}), Ends(0, "Done"));
     EXPECT_EQ(rails_with(red, 3) + rails_with(blue, 3), "....xxxx");
+}
+
+TEST_F(Hosts, PinAsksBeforeItTakesAnotherTenantsCardThatIsDown) {
+    start_with_gpu01_and_gpu03();
+    rig.network.unplug({card_id(3, 1)});
+    rig.settle();
+    EXPECT_THAT(ctl({"partition", "pin", "gpu01", to_string(guid(3, 1))}),
+                Ends(1, "is gpu03 mlx5_1, which is down"));
+}
+
+TEST_F(Hosts, PinNoticesANodesGuidAndAMistypedOne) {
+    start_with_gpu01_and_gpu03();
+    replace_card(1, 0, new_guid, std::string{factory_name});
+    rig.settle();
+    EXPECT_THAT(ctl({"partition", "pin", "gpu01", to_string(Guid{new_guid.value() - 1})}),
+                Ends(1, "give its port's, " + to_string(new_guid)));
+    EXPECT_THAT(ctl({"partition", "pin", "gpu01", "0x1234567812345678"}).out,
+                AllOf(testing::ContainsRegex("Pending: +0x1234567812345678"), Not(HasSubstr("replaces"))));
+}
+
+TEST_F(Hosts, AHostThatHasNotBeenSeenIsOneHostWithAndWithoutItsDomain) {
+    start(R"(partitions:
+      - {name: red, pkey: 0x10, full: [gpu01], exclusive: true}
+      - {name: blue, pkey: 0x20, exclusive: true})");
+    EXPECT_THAT(ctl({"partition", "add", "blue", "gpu01.lab"}), Ends(1, "which are exclusive"));
+    EXPECT_THAT(ctl({"partition", "move", "blue", "gpu01.lab"}), Ends(0, "Done"));
+    boot(1, "gpu01");
+    EXPECT_EQ(rails_with(red, 1) + rails_with(blue, 1), "....xxxx");
+}
+
+TEST_F(Hosts, AClaimOnIndex0ForAHostThatIsNoMemberIsReported) {
+    boot(1, "gpu01", 0ms);
+    boot(2, "gpu02", 0ms);
+    start("partitions: [{name: red, pkey: 0x10, full: [gpu01], index0: [gpu02]}]");
+    EXPECT_THAT(rig.site.problems(), ElementsAre(IsProblem("index0_unused", "gpu02 in red")));
 }
 
 TEST_F(Hosts, PinOnlyTakesTheOtherCardsFromAHostForGood) {
