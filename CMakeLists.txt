@@ -15,7 +15,7 @@ weft_module_rows(
   "wire"
   "mad fabric config local"
   "lids routing partition multicast rdma topology"
-  "history store probe policy election"
+  "history store probe policy election links"
   "archive state"
   "migration sm sa pm cc"
   "admin"

@@ -16,10 +16,10 @@
 #include "history/clearing.hpp"
 #include "history/criteria.hpp"
 #include "history/image.hpp"
+#include "links/link_request.hpp"
 #include "policy/change.hpp"
 #include "policy/revision.hpp"
-#include "sm/drift.hpp"
-#include "sm/link_request.hpp"
+#include "sm/program/drift.hpp"
 #include "sm/status.hpp"
 
 namespace weft::archive {
@@ -89,8 +89,8 @@ public:
 
     virtual fabric::LinkHolds link_holds() const = 0;
     // Each ends when the hardware has the change. Only a master can.
-    virtual Task<Result<sm::LinkOutcome>> change_link(sm::LinkRequest request) = 0;
-    virtual Task<Result<sm::Rebalancing>> rebalance(bool dry_run, std::string requested_by) = 0;
+    virtual Task<Result<links::LinkOutcome>> change_link(links::LinkRequest request) = 0;
+    virtual Task<Result<links::Rebalancing>> rebalance(bool dry_run, std::string requested_by) = 0;
 
     // Returns the successor, which is master by then.
     virtual Task<Result<election::SmRecord>> hand_over(sm::HandoverRequest request) = 0;

@@ -94,7 +94,7 @@ Json describe_manager(const fabric::Fabric& fabric, const election::SmRecord& ot
     });
 }
 
-Json describe_route_change(const sm::RouteChange& change) {
+Json describe_route_change(const links::RouteChange& change) {
     return Json::object(
         {{"switches", change.switches}, {"blocks", change.blocks}, {"host_routes", change.host_routes}});
 }

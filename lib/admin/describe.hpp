@@ -7,7 +7,7 @@
 #include "base/problem.hpp"
 #include "election/sm_record.hpp"
 #include "fabric/fabric.hpp"
-#include "sm/link_request.hpp"
+#include "links/link_request.hpp"
 
 namespace weft::admin {
 
@@ -30,7 +30,7 @@ Json describe_link(const fabric::Fabric& fabric, fabric::PortIndex from,
 Json describe_manager(const fabric::Fabric& fabric, const election::SmRecord& other,
                       const election::SmRecord& self);
 
-Json describe_route_change(const sm::RouteChange& change);
+Json describe_route_change(const links::RouteChange& change);
 Json describe_problem(const Problem& problem);
 
 }  // namespace weft::admin

@@ -5,7 +5,7 @@
 
 #include "base/problem.hpp"
 #include "mad/failure_log.hpp"
-#include "sm/vendor_features.hpp"
+#include "sm/discover/vendor_features.hpp"
 
 namespace weft::admin {
 

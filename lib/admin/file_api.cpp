@@ -78,11 +78,11 @@ public:
     }
     Task<Result<sm::Verification>> verify() override { return refuse_without_daemon<sm::Verification>(); }
     fabric::LinkHolds link_holds() const override { return {}; }
-    Task<Result<sm::LinkOutcome>> change_link(sm::LinkRequest /*request*/) override {
-        return refuse_without_daemon<sm::LinkOutcome>();
+    Task<Result<links::LinkOutcome>> change_link(links::LinkRequest /*request*/) override {
+        return refuse_without_daemon<links::LinkOutcome>();
     }
-    Task<Result<sm::Rebalancing>> rebalance(bool /*dry_run*/, std::string /*requested_by*/) override {
-        return refuse_without_daemon<sm::Rebalancing>();
+    Task<Result<links::Rebalancing>> rebalance(bool /*dry_run*/, std::string /*requested_by*/) override {
+        return refuse_without_daemon<links::Rebalancing>();
     }
     Task<Result<election::SmRecord>> hand_over(sm::HandoverRequest /*request*/) override {
         return refuse_without_daemon<election::SmRecord>();

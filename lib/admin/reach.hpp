@@ -4,7 +4,7 @@
 #include "admin/json.hpp"
 #include "fabric/snapshot.hpp"
 #include "policy/revision.hpp"
-#include "sm/drift.hpp"
+#include "sm/program/drift.hpp"
 
 namespace weft::admin {
 

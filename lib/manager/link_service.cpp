@@ -3,31 +3,31 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "links/route_change.hpp"
 #include "routing/bandwidth.hpp"
-#include "sm/route_change.hpp"
 
 namespace weft::manager {
 namespace {
 
-using sm::HoldEdit;
-using sm::LinkOutcome;
+using links::HoldEdit;
+using links::LinkOutcome;
+using links::Rebalancing;
 using sm::Plan;
-using sm::Rebalancing;
 
 // One moves the traffic and switches a port, the next sees the link go or come, and two are to try again.
 constexpr unsigned most_sweeps_for_a_command = 4;
 
-sm::RouteChange routes_with(const Plan& plan, const fabric::LinkHolds& holds) {
+links::RouteChange routes_with(const Plan& plan, const fabric::LinkHolds& holds) {
     const auto routed =
-        without_cables(plan.fabric, sm::plan_avoidance(*plan.fabric, holds, plan.stuck_cables).avoided);
+        without_cables(plan.fabric, links::plan_avoidance(*plan.fabric, holds, plan.stuck_cables).avoided);
     if (sm::have_same_wiring(*routed, *plan.routes.fabric)) return {};
-    return sm::route_change(plan.routes, routing::route(routed, &plan.routes));
+    return links::route_change(plan.routes, routing::route(routed, &plan.routes));
 }
 
 std::pair<routing::Routes, Rebalancing> route_afresh(const routing::Routes& old) {
     // A copy, since multicast trees are planned again when the routes have another fabric.
     routing::Routes fresh = routing::route(std::make_shared<const fabric::Fabric>(*old.fabric), nullptr);
-    const Rebalancing report{.routes = sm::route_change(old, fresh),
+    const Rebalancing report{.routes = links::route_change(old, fresh),
                              .bandwidth_before = routing::permutation_bandwidth(*old.fabric, *old.tables),
                              .bandwidth_after = routing::permutation_bandwidth(*fresh.fabric, *fresh.tables)};
     return {std::move(fresh), report};
@@ -80,7 +80,7 @@ Task<Result<>> LinkService::await_hardware(std::string cause) {
 Task<LinkOutcome> LinkService::foresee(HoldEdit edit, bool enables) {
     // Nobody knows what a disabled port leads to by now.
     if (is_being_enabled(edit.holds, edit.subject)) co_return edit.outcome;
-    sm::FlapDamper flaps = core_.subnet.flaps();
+    links::FlapDamper flaps = core_.subnet.flaps();
     if (enables) flaps.forgive(edit.subject);
     std::ranges::move(flaps.holds(), std::back_inserter(edit.holds));
     auto job = [plan = core_.subnet.term()->plan(), holds = edit.holds] { return routes_with(*plan, holds); };
@@ -88,7 +88,7 @@ Task<LinkOutcome> LinkService::foresee(HoldEdit edit, bool enables) {
     co_return edit.outcome;
 }
 
-Task<Result<LinkOutcome>> LinkService::change_in_turn(sm::LinkRequest request) {
+Task<Result<LinkOutcome>> LinkService::change_in_turn(links::LinkRequest request) {
     const Turns::Turn turn = co_await turns_.take();
     Result<Commits::Ticket> ticket = co_await commits_.admit();
     if (!ticket || core_.subnet.term() == nullptr) co_return commits_.fail_as_no_master();
@@ -97,7 +97,7 @@ Task<Result<LinkOutcome>> LinkService::change_in_turn(sm::LinkRequest request) {
     const Result<HoldEdit> edit = edit_holds(*fabric, core_.state().holds, core_.subnet.flaps().holds(),
                                              request, core_.loop.wall_now());
     if (!edit) co_return fail(edit.error());
-    const bool enables = request.action == sm::LinkAction::enable;
+    const bool enables = request.action == links::LinkAction::enable;
     state::Command command{.holds = edit->holds};
     Result<> done;
     if (!request.dry_run) done = co_await commits_.append(std::move(command), std::nullopt, true);
@@ -122,7 +122,7 @@ Task<Result<LinkOutcome>> LinkService::change_in_turn(sm::LinkRequest request) {
             outcome.summary);
     }
     auto job = [before, after = core_.subnet.term()->plan()] {
-        return sm::route_change(before->routes, after->routes);
+        return links::route_change(before->routes, after->routes);
     };
     outcome.routes = co_await compute_on(*forecaster_, std::move(job));
 

@@ -2,8 +2,8 @@
 // sweeps.
 #pragma once
 
+#include "links/hold_edits.hpp"
 #include "manager/commits.hpp"
-#include "sm/hold_edits.hpp"
 
 namespace weft::manager {
 
@@ -12,18 +12,18 @@ public:
     LinkService(const Core& core, Commits& commits) : core_(core), commits_(commits) {}
 
     // Each ends when the hardware has the change, and goes on to that even if its caller does not wait.
-    Task<Result<sm::LinkOutcome>> change(sm::LinkRequest request) {
+    Task<Result<links::LinkOutcome>> change(links::LinkRequest request) {
         return commits_.see_through(change_in_turn(std::move(request)));
     }
-    Task<Result<sm::Rebalancing>> rebalance(bool dry_run, std::string requested_by) {
+    Task<Result<links::Rebalancing>> rebalance(bool dry_run, std::string requested_by) {
         return commits_.see_through(rebalance_in_turn(dry_run, std::move(requested_by)));
     }
     fabric::LinkHolds holds() const;  // those that flapping has earned too
 
 private:
-    Task<Result<sm::LinkOutcome>> change_in_turn(sm::LinkRequest request);
-    Task<sm::LinkOutcome> foresee(sm::HoldEdit edit, bool enables);
-    Task<Result<sm::Rebalancing>> rebalance_in_turn(bool dry_run, std::string requested_by);
+    Task<Result<links::LinkOutcome>> change_in_turn(links::LinkRequest request);
+    Task<links::LinkOutcome> foresee(links::HoldEdit edit, bool enables);
+    Task<Result<links::Rebalancing>> rebalance_in_turn(bool dry_run, std::string requested_by);
     Task<Result<>> await_hardware(std::string cause);
 
     Core core_;

@@ -239,10 +239,10 @@ public:
     fabric::LinkHolds link_holds() const override {
         return options_.observe ? fabric::LinkHolds{} : links_.holds();
     }
-    Task<Result<sm::LinkOutcome>> change_link(sm::LinkRequest request) override {
+    Task<Result<links::LinkOutcome>> change_link(links::LinkRequest request) override {
         return links_.change(std::move(request));
     }
-    Task<Result<sm::Rebalancing>> rebalance(bool dry_run, std::string requested_by) override {
+    Task<Result<links::Rebalancing>> rebalance(bool dry_run, std::string requested_by) override {
         return links_.rebalance(dry_run, std::move(requested_by));
     }
 

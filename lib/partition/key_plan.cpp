@@ -119,6 +119,7 @@ std::vector<Problem> find_problems(const Fabric& fabric, const Grants& grants) {
         }
     }
     std::vector<std::string> in_two;
+    in_two.reserve(grants.in_two_exclusive.size());
     for (const auto& [port, partitions] : grants.in_two_exclusive)
         in_two.push_back(fmt::format("{} ({})", port_label(fabric, port), fmt::join(partitions, " and ")));
     std::vector<Problem> problems;

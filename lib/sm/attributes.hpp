@@ -2,7 +2,7 @@
 #pragma once
 
 #include "fabric/attributes.hpp"
-#include "sm/inventory.hpp"
+#include "sm/discover/inventory.hpp"
 
 namespace weft::sm {
 

@@ -5,11 +5,11 @@
 #include "config/settings.hpp"
 #include "election/election.hpp"
 #include "fabric/snapshot.hpp"
-#include "sm/flap_damper.hpp"
-#include "sm/m_key_keeper.hpp"
-#include "sm/registrations.hpp"
+#include "links/flap_damper.hpp"
+#include "sm/program/m_key_keeper.hpp"
+#include "sm/program/registrations.hpp"
 #include "sm/served_ports.hpp"
-#include "sm/write_permit.hpp"
+#include "sm/smp/write_permit.hpp"
 #include "state/assignments.hpp"
 
 namespace weft::sm {
@@ -80,7 +80,7 @@ struct Context {
     std::unique_ptr<Worker> planner = loop.make_worker("planner");
     Registrations registrations{*planner};
     ServedPorts served_ports;
-    FlapDamper flaps{loop, events};
+    links::FlapDamper flaps{loop, events};
     std::optional<routing::Routes> fresh_routes;  // for the next plan to go on from
 };
 

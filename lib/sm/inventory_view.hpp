@@ -2,7 +2,7 @@
 #pragma once
 
 #include "election/subnet_view.hpp"
-#include "sm/inventory.hpp"
+#include "sm/discover/inventory.hpp"
 
 namespace weft::sm {
 

@@ -2,10 +2,15 @@
 
 #include <algorithm>
 
-#include "sm/hold_edits.hpp"
+#include "links/hold_edits.hpp"
+#include "sm/program/activate.hpp"
+#include "sm/program/lanes.hpp"
+#include "sm/program/lft.hpp"
+#include "sm/program/pkey_table.hpp"
+#include "sm/program/port_disable.hpp"
+#include "sm/program/stages.hpp"
 #include "sm/reporting.hpp"
 #include "sm/snapshot_builder.hpp"
-#include "sm/write_holds.hpp"
 
 namespace weft::sm {
 namespace {
@@ -119,7 +124,7 @@ Task<> MasterTerm::program() {
     context_.flaps.observe(seen->fabric);
     // A disabled switch is held at every cable that it is seen to have, so that all can be enabled again.
     co_await policy.update_link_holds(policy.link_holds(),
-                                      with_new_far_ends(policy.link_holds(), *seen->fabric));
+                                      links::with_new_far_ends(policy.link_holds(), *seen->fabric));
     fabric::LinkHolds holds = policy.link_holds();
     std::ranges::move(context_.flaps.holds(), std::back_inserter(holds));
     co_await make_next_plan(seen, intent, holds);
@@ -184,8 +189,9 @@ Task<> MasterTerm::carry_out_holds(Writing& writing, fabric::LinkHolds holds) {
     std::erase_if(left, is_finished);
     co_await context_.policy->update_link_holds(context_.policy->link_holds(), std::move(left));
     std::erase_if(holds, is_finished);
-    std::ranges::move(hold_problems(with_use_marked(std::move(holds), *plan_->fabric, plan_->avoidance)),
-                      std::back_inserter(problems_));
+    std::ranges::move(
+        hold_problems(links::with_use_marked(std::move(holds), *plan_->fabric, plan_->avoidance)),
+        std::back_inserter(problems_));
     unconfirmed_.has_switched_ports = progress.switched_ports;
     unconfirmed_.routes = std::move(progress.awaiting);
     if (progress.switched_ports)

@@ -5,8 +5,8 @@
 #include <set>
 
 #include "sm/context.hpp"
-#include "sm/discovery.hpp"
-#include "sm/verify.hpp"
+#include "sm/discover/discovery.hpp"
+#include "sm/program/verify.hpp"
 
 namespace weft::sm {
 

@@ -47,7 +47,7 @@ fabric::LinkHolds with_switches_to_avoid(const fabric::Fabric& fabric, const Ord
     fabric::LinkHolds holds = orders.holds;
     for (const Guid node : orders.switches_without_lft) {
         const std::optional<fabric::NodeIndex> found = fabric.find_node(node);
-        if (found && dependants_of(fabric, *found).empty())
+        if (found && links::dependants_of(fabric, *found).empty())
             holds.push_back({.port = fabric::HeldPort::of(fabric, fabric[*found].first_port)});
     }
     return holds;
@@ -82,8 +82,8 @@ Plan make_plan(const fabric::Snapshot& seen, const partition::Intent& intent,
               .stuck_cables = orders.stuck_cables,
               .switches_without_lft = orders.switches_without_lft};
 
-    plan.avoidance =
-        plan_avoidance(*plan.fabric, with_switches_to_avoid(*plan.fabric, orders), orders.stuck_cables);
+    plan.avoidance = links::plan_avoidance(*plan.fabric, with_switches_to_avoid(*plan.fabric, orders),
+                                           orders.stuck_cables);
     const routing::Routes* in_force = previous != nullptr ? &previous->routes : nullptr;
     plan.routes = plan_routes(without_cables(plan.fabric, plan.avoidance.avoided), *seen.routes,
                               orders.routes ? &*orders.routes : in_force);

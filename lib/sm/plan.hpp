@@ -9,10 +9,10 @@
 #include "base/problem.hpp"
 #include "fabric/lid_lease.hpp"
 #include "fabric/snapshot.hpp"
+#include "links/avoidance.hpp"
 #include "partition/key_plan.hpp"
 #include "partition/lane_plan.hpp"
 #include "routing/router.hpp"
-#include "sm/avoidance.hpp"
 #include "store/state_store.hpp"
 
 namespace weft::sm {
@@ -22,7 +22,7 @@ struct Plan {
     std::vector<fabric::LidLease> new_leases;
     std::vector<fabric::PortId> stuck_cables;  // that it was told of
     std::vector<Guid> switches_without_lft;    // likewise
-    Avoidance avoidance;
+    links::Avoidance avoidance;
     routing::Routes routes;  // their fabric has the same indices, but lacks the cables that are avoided
     partition::KeyPlan keys;
     bool isolates = false;  // not every port is a full member of the default partition and no other

@@ -9,7 +9,7 @@
 #include "base/problem.hpp"
 #include "fabric/fabric.hpp"
 #include "fabric/link_hold.hpp"
-#include "sm/drift.hpp"
+#include "sm/program/drift.hpp"
 #include "sm/status.hpp"
 
 namespace weft::sm {

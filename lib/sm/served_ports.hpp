@@ -6,7 +6,7 @@
 #include <unordered_set>
 #include <vector>
 
-#include "sm/inventory.hpp"
+#include "sm/discover/inventory.hpp"
 
 namespace weft::sm {
 

@@ -5,8 +5,8 @@
 #include "fabric/builder.hpp"
 #include "fabric/names.hpp"
 #include "partition/adoption.hpp"
-#include "sm/admission.hpp"
 #include "sm/attributes.hpp"
+#include "sm/discover/admission.hpp"
 
 namespace weft::sm {
 namespace {

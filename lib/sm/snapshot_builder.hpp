@@ -6,7 +6,7 @@
 
 #include "base/problem.hpp"
 #include "fabric/snapshot.hpp"
-#include "sm/inventory.hpp"
+#include "sm/discover/inventory.hpp"
 #include "sm/plan.hpp"
 
 namespace weft::sm {

@@ -4,12 +4,12 @@
 #pragma once
 
 #include "fabric/aliases.hpp"
+#include "sm/discover/traps.hpp"
+#include "sm/discover/vendor_survey.hpp"
 #include "sm/inventory_view.hpp"
 #include "sm/master_term.hpp"
 #include "sm/status.hpp"
 #include "sm/takeover.hpp"
-#include "sm/traps.hpp"
-#include "sm/vendor_survey.hpp"
 
 namespace weft::sm {
 
@@ -51,7 +51,7 @@ public:
         context_.served_ports.doubt_all_but({ports.begin(), ports.end()});
     }
     void route_from(std::optional<routing::Routes> routes) { context_.fresh_routes = std::move(routes); }
-    FlapDamper& flaps() { return context_.flaps; }
+    links::FlapDamper& flaps() { return context_.flaps; }
 
     // One Get straight from the device, for tables that are left to the hardware. A sweep may be running.
     Task<Result<wire::LaneMap>> peek_lane_map(fabric::PortId output, PortNumber input);

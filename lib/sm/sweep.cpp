@@ -3,10 +3,11 @@
 
 #include "base/problem_log.hpp"
 #include "base/text.hpp"
+#include "sm/program/lft.hpp"
 #include "sm/reporting.hpp"
+#include "sm/smp/workaround_report.hpp"
 #include "sm/snapshot_builder.hpp"
 #include "sm/subnet_manager.hpp"
-#include "sm/workaround_report.hpp"
 
 namespace weft::sm {
 namespace {

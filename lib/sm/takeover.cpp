@@ -4,8 +4,8 @@
 
 #include "election/transitions.hpp"
 #include "fabric/names.hpp"
-#include "sm/route_change.hpp"
-#include "sm/writing.hpp"
+#include "links/route_change.hpp"
+#include "sm/program/activate.hpp"
 
 namespace weft::sm {
 namespace {
@@ -119,7 +119,7 @@ Takeover foresee_takeover(Survey survey, const partition::Intent& intent, fabric
 
     Takeover takeover{.survey = std::move(survey),
                       .lids = lid_changes(*seen->fabric, *plan.fabric),
-                      .routes = route_change(routes_held_in(*seen), plan.routes),
+                      .routes = links::route_change(routes_held_in(*seen), plan.routes),
                       .problems = plan.problems};
     foresee_election(takeover, plan.virtual_fabrics.size() > 1);
     count_port_changes(takeover, plan);

@@ -9,9 +9,9 @@
 
 #include "config/settings.hpp"
 #include "election/sm_record.hpp"
-#include "sm/link_request.hpp"
+#include "links/link_request.hpp"
+#include "sm/discover/vendor_features.hpp"
 #include "sm/plan.hpp"
-#include "sm/vendor_features.hpp"
 
 namespace weft::sm {
 
@@ -37,7 +37,7 @@ struct Takeover {
     std::optional<election::SmRecord> master;
     bool would_stand_by = false;  // if it were started as a manager now
     std::vector<LidChange> lids;
-    RouteChange routes;
+    links::RouteChange routes;
     std::size_t guards = 0;  // switch ports whose keys or enforcement change
     std::size_t links_to_activate = 0;
     std::vector<Problem> disruptions;  // what running hosts would notice

@@ -327,7 +327,7 @@ TEST_F(Holds, RebalancingGivesTheTablesOfAFreshPlan) {
     EXPECT_THAT(foretold, AllOf(HasSubstr("table block"), HasSubstr("of link speed before")));
     EXPECT_EQ(rig.network.sets_sent(), 0);
 
-    const sm::Rebalancing done = finish(rig.loop, rig.site.manager().rebalance(false, "alice")).value();
+    const links::Rebalancing done = finish(rig.loop, rig.site.manager().rebalance(false, "alice")).value();
     EXPECT_GE(rig.sent(Method::set, wire::AttributeId::linear_forwarding_table), done.routes.blocks);
     EXPECT_THAT(foretold, HasSubstr(fmt::format("{} host route", done.routes.host_routes)));
     EXPECT_EQ(routes_over({"leaf02", 3}), 0);

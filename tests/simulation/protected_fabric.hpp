@@ -4,7 +4,7 @@
 #include "election/credentials.hpp"
 #include "mad/smp_client.hpp"
 #include "simulation/host.hpp"
-#include "sm/m_key.hpp"
+#include "sm/program/m_key.hpp"
 
 namespace weft::test {
 

@@ -136,8 +136,9 @@ void Operator::drain_or_enable_link() {
     if (machine == nullptr || cables.empty()) return;
     const sim::PortIndex port = world_.chance.among(cables);
     machine->run(change_link(*machine, port,
-                             drains_.contains(port) || world_.chance.happens(0.2) ? sm::LinkAction::enable
-                                                                                  : sm::LinkAction::drain));
+                             drains_.contains(port) || world_.chance.happens(0.2)
+                                 ? links::LinkAction::enable
+                                 : links::LinkAction::drain));
 }
 
 void Operator::hand_over() {
@@ -244,18 +245,18 @@ Task<> Operator::put_right(Machine& master) {
     edited_hosts_.clear();
 }
 
-Task<> Operator::change_link(Machine& machine, sim::PortIndex port, sm::LinkAction action) {
-    const sm::LinkRequest request{.action = action, .port = world_.hardware().name_of(port)};
-    const std::string command = (action == sm::LinkAction::drain ? "drain " : "enable ") + request.port;
+Task<> Operator::change_link(Machine& machine, sim::PortIndex port, links::LinkAction action) {
+    const links::LinkRequest request{.action = action, .port = world_.hardware().name_of(port)};
+    const std::string command = (action == links::LinkAction::drain ? "drain " : "enable ") + request.port;
     world_.trail.note("{} is asked to {}", machine.name(), command);
     drains_.erase(port);
     const unsigned number = ++link_commands_[port];
-    const Result<sm::LinkOutcome> reply = co_await machine.manager().change_link(request);
+    const Result<links::LinkOutcome> reply = co_await machine.manager().change_link(request);
     world_.trail.note("{} answers \"{}\": {}", machine.name(), command,
                       reply ? "done" : reply.error().message);
     // The checker does not follow which standby has it.
     const bool is_promised = world_.machines.size() == 1 && number == link_commands_[port];
-    if (reply && action == sm::LinkAction::drain && is_promised) drains_.insert(port);
+    if (reply && action == links::LinkAction::drain && is_promised) drains_.insert(port);
 }
 
 }  // namespace weft::soak

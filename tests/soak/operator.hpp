@@ -39,7 +39,7 @@ private:
     Task<bool> reload(Machine& machine, bool force);
     Task<> reload_with_care(Machine& machine, bool forces_conflicts);
     Task<> change(Machine& machine, policy::Change change, Wishes wishes);
-    Task<> change_link(Machine& machine, sim::PortIndex port, sm::LinkAction action);
+    Task<> change_link(Machine& machine, sim::PortIndex port, links::LinkAction action);
     void take_reply(const Machine& machine, const std::string& command, const Wishes& wishes,
                     const Result<policy::Outcome>& reply);
 

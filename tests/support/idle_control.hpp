@@ -23,11 +23,11 @@ public:
     }
     Task<Result<sm::Verification>> verify() override { return refuse<sm::Verification>(); }
     fabric::LinkHolds link_holds() const override { return {}; }
-    Task<Result<sm::LinkOutcome>> change_link(sm::LinkRequest /*request*/) override {
-        return refuse<sm::LinkOutcome>();
+    Task<Result<links::LinkOutcome>> change_link(links::LinkRequest /*request*/) override {
+        return refuse<links::LinkOutcome>();
     }
-    Task<Result<sm::Rebalancing>> rebalance(bool /*dry_run*/, std::string /*who*/) override {
-        return refuse<sm::Rebalancing>();
+    Task<Result<links::Rebalancing>> rebalance(bool /*dry_run*/, std::string /*who*/) override {
+        return refuse<links::Rebalancing>();
     }
     Task<Result<election::SmRecord>> hand_over(sm::HandoverRequest /*request*/) override {
         return refuse<election::SmRecord>();

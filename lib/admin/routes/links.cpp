@@ -32,12 +32,12 @@ Result<Reply> list_link_holds(const Call& call) {
         Json::object({{"holds", Json::array(call.control.link_holds(), describe_link_hold)}}));
 }
 
-Task<Result<Response>> answer_link_request(const Call& call, sm::LinkAction action) {
-    const sm::LinkRequest request{.action = action,
-                                  .port = call.arguments.text("port").value_or(""),
-                                  .dry_run = call.arguments.flag("dry_run"),
-                                  .requested_by = call.caller.name};
-    const Result<sm::LinkOutcome> outcome = co_await call.control.change_link(request);
+Task<Result<Response>> answer_link_request(const Call& call, links::LinkAction action) {
+    const links::LinkRequest request{.action = action,
+                                     .port = call.arguments.text("port").value_or(""),
+                                     .dry_run = call.arguments.flag("dry_run"),
+                                     .requested_by = call.caller.name};
+    const Result<links::LinkOutcome> outcome = co_await call.control.change_link(request);
     if (!outcome) co_return fail(outcome.error());
     Json body = Json::object();
     body.add("summary", outcome->summary);
@@ -49,7 +49,7 @@ Task<Result<Response>> answer_link_request(const Call& call, sm::LinkAction acti
     co_return json_response(std::move(body));
 }
 
-template <sm::LinkAction Action>
+template <links::LinkAction Action>
 Route link_route(std::string_view pattern, std::string_view summary) {
     const Parameter port{
         .name = "port", .summary = "either end of a cable, or a whole switch", .required = true};
@@ -61,7 +61,7 @@ Route link_route(std::string_view pattern, std::string_view summary) {
             .handler = [](const Call& call) -> Result<Reply> { return answer_link_request(call, Action); }};
 }
 
-Json describe_rebalancing(const sm::Rebalancing& report, bool dry_run) {
+Json describe_rebalancing(const links::Rebalancing& report, bool dry_run) {
     return Json::object({
         {"dry_run", dry_run},
         {"routes_changed", describe_route_change(report.routes)},
@@ -72,7 +72,7 @@ Json describe_rebalancing(const sm::Rebalancing& report, bool dry_run) {
 
 Task<Result<Response>> answer_rebalance(const Call& call) {
     const bool dry_run = call.arguments.flag("dry_run");
-    const Result<sm::Rebalancing> report = co_await call.control.rebalance(dry_run, call.caller.name);
+    const Result<links::Rebalancing> report = co_await call.control.rebalance(dry_run, call.caller.name);
     if (!report) co_return fail(report.error());
     co_return json_response(describe_rebalancing(*report, dry_run));
 }
@@ -80,7 +80,7 @@ Task<Result<Response>> answer_rebalance(const Call& call) {
 }  // namespace
 
 Routes link_routes() {
-    using enum sm::LinkAction;
+    using enum links::LinkAction;
     return {
         {.method = "GET",
          .pattern = "/v1/links/holds",

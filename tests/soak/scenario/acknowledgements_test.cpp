@@ -24,8 +24,8 @@ TEST(Acknowledgement, IsNotUnreservedForADrainByAMasterThatHasLostItsCable) {
     Stage stage;
     stage.start_both_with_a_secret();
     stage.network.unplug({"gpu001"});
-    const sm::LinkRequest drain{.action = sm::LinkAction::drain, .port = "leaf03:3"};
-    const Result<sm::LinkOutcome> outcome =
+    const links::LinkRequest drain{.action = links::LinkAction::drain, .port = "leaf03:3"};
+    const Result<links::LinkOutcome> outcome =
         stage.finish(stage.first, stage.first.manager().change_link(drain));
     if (outcome) {
         EXPECT_THAT(outcome->unreplicated, Contains(testing::StartsWith("gpu003")));
@@ -34,7 +34,7 @@ TEST(Acknowledgement, IsNotUnreservedForADrainByAMasterThatHasLostItsCable) {
 
 // A poll has to fall between the last Set and the reply, hence the rounds.
 TEST(Acknowledgement, IsNotUnreservedForADrainIfTheMasterLosesItsCableJustAfterWritingIt) {
-    std::optional<Result<sm::LinkOutcome>> reply;
+    std::optional<Result<links::LinkOutcome>> reply;
     Stage stage;
     stage.first.set("sm.flap_half_life=1s");
     stage.first.set("sm.poll_interval=100ms");
@@ -44,7 +44,7 @@ TEST(Acknowledgement, IsNotUnreservedForADrainIfTheMasterLosesItsCableJustAfterW
         SCOPED_TRACE(testing::Message() << "in round " << round);
         reply.reset();
         const std::uint64_t passes = stage.first.passes();
-        const sm::LinkRequest drain{.action = sm::LinkAction::drain, .port = "leaf03:3"};
+        const links::LinkRequest drain{.action = links::LinkAction::drain, .port = "leaf03:3"};
         stage.first.run(Stage::keep_reply(stage.first.manager().change_link(drain), reply));
         ASSERT_TRUE(stage.loop.run_until([&] { return stage.first.passes() > passes; }, 1min));
         stage.network.unplug({"gpu001"});
@@ -55,7 +55,7 @@ TEST(Acknowledgement, IsNotUnreservedForADrainIfTheMasterLosesItsCableJustAfterW
         if (*reply) {
             ASSERT_THAT((*reply)->unreplicated, testing::SizeIs(1));
         }
-        const sm::LinkRequest enable{.action = sm::LinkAction::enable, .port = "leaf03:3"};
+        const links::LinkRequest enable{.action = links::LinkAction::enable, .port = "leaf03:3"};
         ASSERT_THAT(stage.finish(stage.first, stage.first.manager().change_link(enable)), test::Succeeds());
     }
 }

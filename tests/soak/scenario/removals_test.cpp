@@ -133,8 +133,8 @@ TEST_F(Removal, IsNotAcknowledgedByAMasterWhoseCableWasPulledBeforeTheStandbyHad
 TEST_F(Removal, OfALinkFromTheRoutesIsNotSaidToBeOnAStandbyThatCannotStoreIt) {
     start_both_with_a_secret();
     second.set_disk_full(true);
-    const sm::LinkRequest drain{.action = sm::LinkAction::drain, .port = "leaf03:3"};
-    const Result<sm::LinkOutcome> outcome = finish(first, first.manager().change_link(drain));
+    const links::LinkRequest drain{.action = links::LinkAction::drain, .port = "leaf03:3"};
+    const Result<links::LinkOutcome> outcome = finish(first, first.manager().change_link(drain));
     ASSERT_THAT(outcome, test::Succeeds());
     EXPECT_THAT(outcome->unreplicated, Contains(testing::StartsWith("gpu003")));
 

@@ -1,0 +1,94 @@
+// Every device that the manager knows, the cables between them, and the way to each. It is the subnet
+// manager's only mutable picture of the fabric; the immutable Fabric is made from it.
+//
+// References to devices stay valid until prune() or clear(), which run only while no request is under way.
+#pragma once
+
+#include <algorithm>
+#include <functional>
+#include <map>
+#include <optional>
+#include <unordered_map>
+#include <vector>
+
+#include "config/node_names.hpp"
+#include "mad/smp_client.hpp"
+#include "sm/discover/device.hpp"
+
+namespace weft::sm {
+
+class Inventory {
+public:
+    std::map<Guid, Device>& devices() { return devices_; }
+    const std::map<Guid, Device>& devices() const { return devices_; }
+    Device* find(Guid node);
+    Device& operator[](Guid node) { return *index_.at(node); }
+    const Device& operator[](Guid node) const { return *index_.at(node); }
+    PortRecord& operator[](PortId id) { return (*this)[id.node][id.number]; }
+    const PortRecord& operator[](PortId id) const { return (*this)[id.node][id.number]; }
+    std::optional<PortId> find_end_port(Guid port_guid) const;
+
+    std::optional<PortId> local_port() const { return local_port_; }
+    Lid own_lid() const;  // as the local port last showed it
+    // A port through which SMPs can be sent on: a switch's, or the manager's own.
+    bool relays(PortId id) const { return (*this)[id.node].is_switch() || id == local_port_; }
+    // Nothing if there is no way to the port just now. The M_Key is the one that this very port has shown.
+    std::optional<mad::Target> target_of(PortId id) const;
+
+    void set_given_names(std::shared_ptr<const config::NodeNames> names) { given_names_ = std::move(names); }
+    std::string given_name(Guid node) const;
+
+    void set_listed_managers(std::vector<Guid> ports) { listed_managers_ = std::move(ports); }  // in order
+    bool is_listed_manager(Guid port) const { return std::ranges::binary_search(listed_managers_, port); }
+
+    // Another manager may have written, or SMPs may have gone to the wrong device. So nothing that was read
+    // or written can be relied on.
+    void distrust();
+    void on_distrust(std::function<void()> listener) { on_distrust_ = std::move(listener); }
+    bool is_distrusted() const { return is_distrusted_; }
+
+    // Until a port has shown a sign of one, M_Keys that are turned off need no attention.
+    void note_m_key() { has_seen_m_keys_ = true; }
+    bool has_seen_m_keys() const { return has_seen_m_keys_; }
+
+    PassNumber pass() const { return pass_; }
+    void begin_pass() { pass_ = PassNumber{pass_.value() + 1}; }
+
+    // Enters the port that answered, and its node if that is new.
+    PortId add(const wire::NodeInfo& answer);
+    void add_local(const wire::NodeInfo& answer);
+    void connect(PortId one, PortId other);
+    // A host's port is forgotten with its cable: it may be another machine by the time it returns.
+    void disconnect(PortId id);
+
+    void mark_stale(PortId id);
+    // The port did not answer. It, or any link on the way to it, may be gone.
+    void note_silence(PortId id);
+    bool has_stale_relay_before(const Device& relay) const;
+
+    // Finds a shortest way to every relay over the cables as they are now known.
+    void retrace();
+    // Those that it found a way to, in the order of their GUIDs.
+    const std::vector<Device*>& reachable_relays() const { return reachable_relays_; }
+    // Drops what cannot be reached, and what never answered in full.
+    void prune();
+    void clear();
+
+private:
+    void note_cabling(PortId one, PortId other);
+
+    std::map<Guid, Device> devices_;
+    std::unordered_map<Guid, Device*> index_;  // the same, for the lookups made at every SMP
+    std::unordered_map<Guid, PortId> end_ports_;
+    std::optional<PortId> local_port_;
+    std::vector<Device*> reachable_relays_;
+    bool ways_are_current_ = false;
+    bool has_seen_m_keys_ = false;
+    PassNumber pass_{1};  // 0 is never
+    bool is_distrusted_ = false;
+    std::function<void()> on_distrust_ = [] {};
+    std::vector<Guid> listed_managers_;
+    std::shared_ptr<const config::NodeNames> given_names_ = std::make_shared<const config::NodeNames>();
+};
+
+}  // namespace weft::sm

@@ -1,0 +1,52 @@
+// What hosts have registered with the subnet administrator and devices must know: the members of multicast
+// groups, and alias GUIDs. These change far more often than the fabric, so they are planned and written apart
+// from it.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "base/event_loop.hpp"
+#include "multicast/planner.hpp"
+#include "sm/program/guid_info.hpp"
+#include "sm/program/mft_adoption.hpp"
+
+namespace weft::sm {
+
+class Registrations {
+public:
+    explicit Registrations(Worker& planner) : planner_(planner) {}
+
+    void set(std::shared_ptr<const fabric::MulticastDemand> demand);
+    void set(std::shared_ptr<const fabric::AliasGuids> aliases);
+    // Whether anything has changed since the last writing began.
+    bool has_news() const { return has_news_; }
+
+    // For a new master. The next trees grow from those in the switches.
+    Task<> take_over(DeviceAccess& access);
+    Task<> look_for_leftovers(DeviceAccess& access, std::size_t shares_in_a_round);
+
+    // Plans the trees off the loop, and writes them and the aliases.
+    Task<> write(Writing& writing);
+
+    // Null unless the latest trees were made for these routes.
+    std::shared_ptr<const fabric::MulticastTables> tables_for(const routing::Routes& routes) const;
+    std::vector<Problem> problems() const;
+
+private:
+    Task<multicast::Trees> plan_trees(const Writing& writing) const;
+
+    Worker& planner_;
+    std::shared_ptr<const fabric::MulticastDemand> demand_ =
+        std::make_shared<const fabric::MulticastDemand>();
+    std::shared_ptr<const fabric::AliasGuids> aliases_ = std::make_shared<const fabric::AliasGuids>();
+    bool has_news_ = false;
+
+    multicast::Trees trees_;  // with no terrain before the first
+    LeftoverSearch leftovers_;
+    AliasWriter alias_writer_;
+    std::shared_ptr<const fabric::AliasGuids> written_aliases_;
+    std::vector<std::string> alias_refusers_;
+};
+
+}  // namespace weft::sm

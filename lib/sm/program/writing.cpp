@@ -1,0 +1,37 @@
+#include "sm/program/writing.hpp"
+
+#include <algorithm>
+
+#include "fabric/names.hpp"
+#include "sm/smp/port_order.hpp"
+
+namespace weft::sm {
+
+using fabric::PortIndex;
+
+bool Writing::is_writable(PortIndex port) const {
+    const PortRecord& record = record_of(port);
+    const std::optional<PortIndex> peer = fabric()[port].peer;
+    const std::optional<PortId> planned_peer = peer ? std::optional{fabric().id_of(*peer)} : std::nullopt;
+    const bool cable_in_doubt = record.far.peer != planned_peer || record.far.probe != Probe::not_needed ||
+                                (peer && record_of(*peer).far.probe != Probe::not_needed);
+    return record.info && !record.is_silent() && !cable_in_doubt &&
+           !device_of(port).end_port_of(fabric()[port].number).is_locked() &&
+           (fabric().node_of(port).is_switch() || !record.stale);
+}
+
+bool Writing::check(PortIndex port, const Result<>& outcome) {
+    if (outcome) return true;
+    failures.push_back(fmt::format("{}: {}", port_label(fabric(), port), outcome.error().message));
+    met_silence = met_silence || outcome.error().code == ErrorCode::timeout;
+    return false;
+}
+
+std::vector<PortIndex> Writing::spread(const std::vector<PortIndex>& ports) const {
+    return ordered_by_port_number(ports, [this](PortIndex port) {
+        return fabric()[fabric().node_of(port).is_switch() ? port : fabric()[port].peer.value_or(port)]
+            .number;
+    });
+}
+
+}  // namespace weft::sm

@@ -1,0 +1,59 @@
+// What the stages of one sweep share. Each stage compares the plan with what the devices confirmed, and
+// writes only the difference.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "base/task_group.hpp"
+#include "sm/plan.hpp"
+#include "sm/smp/device_access.hpp"
+#include "sm/sweep_scheduler.hpp"
+
+namespace weft::sm {
+
+struct Writing {
+    DeviceAccess& access;
+    const Plan& plan;
+    std::uint64_t subnet_prefix;
+    const SweepScheduler* yields_to = nullptr;  // in a light pass
+
+    std::vector<std::string> failures;  // "leaf01:3: Set(PortInfo): no answer"
+    bool restarted_links = false;       // they come up in the next pass
+    bool restarted_own_link = false;
+    bool met_silence = false;
+    bool met_change = false;  // in the fabric, since it was read
+    std::vector<fabric::PortIndex> links_to_restart;
+    std::vector<PortId> activated_hosts;
+    std::vector<Guid> reregistered;
+    // Looked up at first use, since every stage asks about every port.
+    mutable fabric::PerNode<Device*> devices = fabric::PerNode<Device*>(plan.fabric->nodes().size());
+
+    const fabric::Fabric& fabric() const { return *plan.fabric; }
+    Device& device_of(fabric::PortIndex port) const {
+        Device*& device = devices[fabric()[port].node];
+        if (device == nullptr) device = &access.inventory()[fabric().node_of(port).guid];
+        return *device;
+    }
+    PortRecord& record_of(fabric::PortIndex port) const { return device_of(port)[fabric()[port].number]; }
+
+    bool has(Workaround kind, fabric::PortIndex port) const {
+        return device_of(port).workarounds.has(kind, fabric()[port].number);
+    }
+    void note(Workaround kind, fabric::PortIndex port, std::string evidence) const {
+        device_of(port).workarounds.note(kind, fabric()[port].number, std::move(evidence));
+    }
+
+    // It answers, and nothing has put it in doubt since the plan was made.
+    bool is_writable(fabric::PortIndex port) const;
+    // Only a light pass does. A link may be gone, and it must not stand in the way of the pass that mends
+    // that.
+    bool has_given_up() const { return yields_to != nullptr && (met_silence || yields_to->has_pass_due()); }
+    // Returns whether the outcome was good, and keeps it if not.
+    bool check(fabric::PortIndex port, const Result<>& outcome);
+    // Ordered so that neighbours in the list are on different switches, since each switch has a small window.
+    std::vector<fabric::PortIndex> spread(const std::vector<fabric::PortIndex>& ports) const;
+};
+
+}  // namespace weft::sm
