@@ -43,12 +43,13 @@ struct Attachment {
     std::unique_ptr<TaskGroup> guessing = std::make_unique<TaskGroup>();  // a stop ends it, lest it be undone
 };
 
-local::Wish wish_of(const config::PortSettings& settings) {
+local::PortFilter wish_of(const config::PortSettings& settings) {
     return {settings.device, PortNumber{settings.number}};
 }
 
-Result<Attachment> attach_to_port(SystemLoop& loop, const Log& log, const local::Wish& wish, bool observe) {
-    const local::ManagementPort port = WEFT_TRY(local::choose_management_port(list_local_ports(), wish));
+Result<Attachment> attach_to_port(SystemLoop& loop, const Log& log, const local::PortFilter& filter,
+                                  bool observe) {
+    const local::ManagementPort port = WEFT_TRY(local::choose_management_port(list_local_ports(), filter));
     PortDevices devices = WEFT_TRY(open_devices(port));
     if (!observe) WEFT_TRY(devices.back()->check_unclaimed());
     const auto reopen = [port] { return local::find_again(list_local_ports(), port).and_then(open_devices); };
@@ -61,8 +62,8 @@ Result<Attachment> attach_to_port(SystemLoop& loop, const Log& log, const local:
 }
 
 // While no port has a link, the choice is a guess. A manager cannot change ports, so a wrong guess ends it.
-Task<> check_guess(SystemLoop& loop, Log log, local::Wish wish, Attachment& fabric) {
-    Task<local::ManagementPort> waiting = await_port_with_link(loop, std::move(wish));
+Task<> check_guess(SystemLoop& loop, Log log, local::PortFilter filter, Attachment& fabric) {
+    Task<local::ManagementPort> waiting = await_port_with_link(loop, std::move(filter));
     const local::ManagementPort first = co_await waiting;
     if (first.is_same_port(*fabric.port)) co_return;
     log.info("{} has a link and {} has none; starting again there", first.name(), fabric.description);
@@ -118,8 +119,8 @@ Task<> withdraw(EventLoop& loop, manager::Manager& manager, const Attachment& fa
 Result<> serve(SystemLoop& loop, const Log& log, manager::Manager& manager, Attachment& fabric,
                const ListeningSocket& socket, const std::optional<TcpSocket>& metrics_socket,
                const config::AdminSettings& settings) {
-    Gatekeeper gatekeeper{settings, ::geteuid(), log};
-    const auto identify = [&](const Credentials& credentials) { return gatekeeper.identify(credentials); };
+    PeerAuth peer_auth{settings, ::geteuid(), log};
+    const auto identify = [&](const Credentials& credentials) { return peer_auth.identify(credentials); };
     const auto handle = [&](admin::Request request) { return manager.api().handle(std::move(request)); };
     const auto server = WEFT_TRY(HttpServer::start(loop, socket.descriptor(), identify, handle));
 

@@ -14,8 +14,8 @@
 #include "base/task_group.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
+#include "daemon/early_reject.hpp"
 #include "daemon/paced_job.hpp"
-#include "daemon/turning_away.hpp"
 
 namespace weft::daemon {
 namespace {
@@ -168,11 +168,11 @@ private:
     void admit(FileDescriptor socket) {
         Result<admin::Caller> caller = identify_(socket.get());
         if (!caller) return;
-        if (const Result<> place = occupancy_.admit(socket.get(), *caller, loop_.now()); !place) {
+        if (const Result<> place = connection_limits_.admit(socket.get(), *caller, loop_.now()); !place) {
             admin::Response response = admin::error_response(place.error());
             const auto grace = std::chrono::ceil<std::chrono::seconds>(limits_.grace);
             response.headers.emplace_back("Retry-After", std::to_string(grace.count()));
-            turned_away_.add(std::move(socket), response);
+            early_rejects_.add(std::move(socket), response);
             return;
         }
 
@@ -185,13 +185,13 @@ private:
     }
 
     void forget(int socket) {
-        occupancy_.leave(socket);
+        connection_limits_.leave(socket);
         connections_.erase(socket);
     }
 
     // The limit is on the whole of a request or a reply, so a byte now and then does not extend it.
     void await_client(int socket, Duration limit) {
-        occupancy_.set_awaited_since(socket, loop_.now());
+        connection_limits_.set_awaited_since(socket, loop_.now());
         connections_.at(socket).deadline = loop_.after(limit, [this, socket] { drop(socket); });
     }
 
@@ -207,7 +207,7 @@ private:
                                          format_duration(limits_.to_ask), format_duration(limits_.grace))));
         }
         ::shutdown(socket, SHUT_RDWR);
-        occupancy_.leave(socket);
+        connection_limits_.leave(socket);
     }
 
     static void on_connection(void* self, MHD_Connection* handle, void** /*context*/,
@@ -254,7 +254,8 @@ private:
         piece = piece.substr(0, admin::limits::body_bytes + 1 - body.size());
         if (piece.empty() || exchange.response || exchange.request.caller.access == admin::Access::none)
             return MHD_YES;
-        if (const Result<> room = occupancy_.hold(socket, {body.size() + piece.size()}, loop_.now()); room) {
+        if (const Result<> room = connection_limits_.hold(socket, {body.size() + piece.size()}, loop_.now());
+            room) {
             body += piece;
         } else {
             std::string{}.swap(body);
@@ -268,7 +269,7 @@ private:
         connection.exchange->is_suspended = true;
         MHD_suspend_connection(connection.handle);
         connection.deadline = {};
-        occupancy_.set_awaited_since(socket, std::nullopt);
+        connection_limits_.set_awaited_since(socket, std::nullopt);
         lines_[connection.caller.access].push_back(socket);
     }
 
@@ -291,7 +292,7 @@ private:
         Task<admin::Response> handling = handler_(std::move(connection.exchange->request));
         admin::Response response = co_await handling;
         const Result<> room =
-            occupancy_.hold(socket, {response.body.size(), response.shared_tail}, loop_.now());
+            connection_limits_.hold(socket, {response.body.size(), response.shared_tail}, loop_.now());
         // A change has been made by now, and must not seem to have been refused.
         if (!room && can_be_repeated) response = admin::error_response(room.error());
         connection.exchange->response = std::move(response);
@@ -309,7 +310,7 @@ private:
         Connection& connection = connections_.at(socket);
         connection.exchange.reset();
         connection.has_been_answered = true;
-        std::ignore = occupancy_.hold(socket, {}, loop_.now());
+        std::ignore = connection_limits_.hold(socket, {}, loop_.now());
         await_client(socket, limits_.to_ask);
     }
 
@@ -321,8 +322,8 @@ private:
     MHD_Daemon* library_ = nullptr;
     std::map<int, Connection> connections_;                           // by socket
     std::map<admin::Access, std::deque<int>, std::greater<>> lines_;  // of whole requests; none is empty
-    Occupancy occupancy_{limits_, [this](int socket) { drop(socket); }};
-    TurnedAway turned_away_{loop_};
+    ConnectionLimits connection_limits_{limits_, [this](int socket) { drop(socket); }};
+    EarlyRejects early_rejects_{loop_};
     std::optional<PacedJob> turns_;
     std::optional<TaskGroup> tasks_{std::in_place};
 };

@@ -6,8 +6,8 @@
 #include <memory>
 
 #include "admin/api.hpp"
-#include "daemon/gatekeeper.hpp"
-#include "daemon/occupancy.hpp"
+#include "daemon/connection_limits.hpp"
+#include "daemon/peer_auth.hpp"
 #include "daemon/system_loop.hpp"
 
 namespace weft::daemon {

@@ -48,10 +48,10 @@ std::vector<local::Port> list_local_ports() {
     return ports;
 }
 
-Task<local::ManagementPort> await_port_with_link(EventLoop& loop, local::Wish wish) {
+Task<local::ManagementPort> await_port_with_link(EventLoop& loop, local::PortFilter filter) {
     while (true) {
         co_await sleep_for(loop, pause_between_looks_for_link);
-        const Result<local::ManagementPort> best = local::choose_management_port(list_local_ports(), wish);
+        const Result<local::ManagementPort> best = local::choose_management_port(list_local_ports(), filter);
         if (best && best->smi.is_up()) co_return *best;
     }
 }

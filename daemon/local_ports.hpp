@@ -13,6 +13,6 @@ namespace weft::daemon {
 std::vector<local::Port> list_local_ports();
 
 // The port that would be chosen, as soon as that is one with a link.
-Task<local::ManagementPort> await_port_with_link(EventLoop& loop, local::Wish wish);
+Task<local::ManagementPort> await_port_with_link(EventLoop& loop, local::PortFilter filter);
 
 }  // namespace weft::daemon

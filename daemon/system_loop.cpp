@@ -47,10 +47,10 @@ Result<std::unique_ptr<SystemLoop>> SystemLoop::create() {
         sd_event_add_time(event, &alarm, CLOCK_MONOTONIC, 0, accuracy_microseconds, on_alarm, loop.get())));
     loop->alarm_.reset(alarm);
 
-    loop->doorbell_ = FileDescriptor{::eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)};
-    if (!loop->doorbell_) return fail_with_errno(errno, "cannot start the event loop");
-    loop->doorbell_watch_ =
-        WEFT_TRY(loop->watch(loop->doorbell_.get(), [self = loop.get()] { self->run_posted(); }));
+    loop->wakeup_ = FileDescriptor{::eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)};
+    if (!loop->wakeup_) return fail_with_errno(errno, "cannot start the event loop");
+    loop->wakeup_watch_ =
+        WEFT_TRY(loop->watch(loop->wakeup_.get(), [self = loop.get()] { self->run_posted(); }));
     return loop;
 }
 
@@ -87,12 +87,12 @@ void SystemLoop::post(Callback callback) {
         is_first = posted_.empty();
         posted_.push_back(std::move(callback));
     }
-    if (is_first) ::eventfd_write(doorbell_.get(), 1);
+    if (is_first) ::eventfd_write(wakeup_.get(), 1);
 }
 
 void SystemLoop::run_posted() {
     eventfd_t rings = 0;
-    ::eventfd_read(doorbell_.get(), &rings);
+    ::eventfd_read(wakeup_.get(), &rings);
     std::vector<Callback> batch;
     {
         const std::scoped_lock lock{posted_mutex_};

@@ -57,8 +57,8 @@ private:
     std::optional<TimePoint> alarm_set_for_;
     std::optional<Result<>> outcome_;
 
-    FileDescriptor doorbell_;
-    Watch doorbell_watch_;
+    FileDescriptor wakeup_;
+    Watch wakeup_watch_;
     std::mutex posted_mutex_;
     std::vector<Callback> posted_;
 };

@@ -28,7 +28,7 @@ void ThreadWorker::work(const std::stop_token& stop) {
     while (Callback job = wait_for_job(stop)) {
         job();
         job = nullptr;  // whatever it holds is let go before the loop moves on
-        job_ended_.ring();
+        job_ended_.notify();
     }
 }
 

@@ -7,7 +7,7 @@
 #include <string>
 #include <thread>
 
-#include "daemon/bell.hpp"
+#include "daemon/loop_notifier.hpp"
 
 namespace weft::daemon {
 
@@ -26,7 +26,7 @@ private:
     void finish_oldest();
 
     std::deque<Callback> dones_;  // the loop's alone
-    Bell job_ended_;
+    LoopNotifier job_ended_;
     std::mutex jobs_mutex_;
     std::condition_variable_any job_arrived_;
     std::deque<Callback> jobs_;

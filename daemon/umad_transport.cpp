@@ -94,7 +94,7 @@ void UmadTransport::receive_until(UmadPort& device, const std::stop_token& stop)
             std::this_thread::sleep_for(pause_after_failure);
         } else {
             log_.error("{}; waiting for the device to return", received.error().message);
-            device_failed_.ring();
+            device_failed_.notify();
             return;
         }
     }
@@ -144,7 +144,7 @@ void UmadTransport::enqueue(const std::vector<Arrival>& burst) {
         was_empty = inbox_.empty();
         for (const Arrival& arrival : burst) inbox_.push(arrival);
     }
-    if (was_empty) inbox_filled_.ring();
+    if (was_empty) inbox_filled_.notify();
 }
 
 void UmadTransport::deliver_batch() {
@@ -156,7 +156,7 @@ void UmadTransport::deliver_batch() {
         shedding = inbox_.take_shedding();
         has_more = !inbox_.empty();
     }
-    if (has_more) inbox_filled_.ring();
+    if (has_more) inbox_filled_.notify();
     if (shedding.requests > 0) report_shedding(shedding);
     for (const Arrival& arrival : batch_) {
         if (receiver_ == nullptr) return;

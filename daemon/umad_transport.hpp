@@ -10,8 +10,8 @@
 #include <vector>
 
 #include "base/log.hpp"
-#include "daemon/bell.hpp"
 #include "daemon/inbox.hpp"
+#include "daemon/loop_notifier.hpp"
 #include "daemon/umad_port.hpp"
 #include "mad/transport.hpp"
 
@@ -61,8 +61,8 @@ private:
 
     std::mutex inbox_mutex_;
     Inbox inbox_;
-    Bell inbox_filled_;  // has been rung whenever the inbox is not empty
-    Bell device_failed_;
+    LoopNotifier inbox_filled_;  // has been rung whenever the inbox is not empty
+    LoopNotifier device_failed_;
     std::vector<std::jthread> threads_;  // one for each device
 };
 

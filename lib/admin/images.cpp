@@ -73,15 +73,15 @@ Result<ImageSource> image_source(const Call& call) {
 }
 
 Json describe_image(const history::Image& image) {
-    const history::Merged makeup = image.makeup();
+    const history::Merged composition = image.composition();
     return Json::object({
         {"image", history::to_string(image.sweeps())},
         {"image_start", image.start},
         {"image_end", image.end},
         {"image_seconds", to_seconds(image.end - image.start)},
-        {"image_sweeps", makeup.sweeps},
-        {"image_covered_seconds", to_seconds(makeup.covered)},
-        {"image_resolution_seconds", to_seconds(makeup.resolution)},
+        {"image_sweeps", composition.sweeps},
+        {"image_covered_seconds", to_seconds(composition.covered)},
+        {"image_resolution_seconds", to_seconds(composition.resolution)},
     });
 }
 

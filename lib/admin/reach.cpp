@@ -35,9 +35,9 @@ Json describe_reach(fabric::Snapshot snapshot, const sm::Verification& found,
     std::map<PKey, Members> by_key;
     for (const fabric::PortIndex port : ports) {
         const std::string_view host = policy.hosts->name_of(fabric[port].guid);
-        const bool is_unguarded = fabric[port].peer && in_doubt.contains(fabric.id_of(*fabric[port].peer));
+        const bool is_unenforced = fabric[port].peer && in_doubt.contains(fabric.id_of(*fabric[port].peer));
         const fabric::PKeyTable usable =
-            is_unguarded ? (*snapshot.keys)[port] : partition::usable_keys(snapshot, port);
+            is_unenforced ? (*snapshot.keys)[port] : partition::usable_keys(snapshot, port);
         for (const PKey key : std::set<PKey>{usable.entries().begin(), usable.entries().end()}) {
             if (!key.is_valid() || usable.key_for(key) != key) continue;
             Members& members = by_key[key.base()];

@@ -14,9 +14,9 @@ std::string title_of(const Standing& partition) {
     return partition.name.value_or(to_string(partition.pkey));
 }
 
-class Examination {
+class ReachCheck {
 public:
-    Examination(const fabric::Snapshot& snapshot, fabric::PortIndex from, fabric::PortIndex to)
+    ReachCheck(const fabric::Snapshot& snapshot, fabric::PortIndex from, fabric::PortIndex to)
         : snapshot_(snapshot), fabric_(*snapshot.fabric), keys_(*snapshot.keys), from_(from), to_(to) {}
 
     Reachability run(const config::Policy& policy) && {
@@ -55,14 +55,14 @@ private:
     }
 
     // The switch port that lets less of the partition through than the end port holds.
-    std::optional<fabric::PortIndex> stricter_guard(fabric::PortIndex port, PKey partition) const {
+    std::optional<fabric::PortIndex> stricter_switch_port(fabric::PortIndex port, PKey partition) const {
         const std::optional<fabric::PortIndex> peer = fabric_[port].peer;
-        if (!peer || !partition::is_guard(fabric_, *peer)) return std::nullopt;
+        if (!peer || !partition::is_enforcing_port(fabric_, *peer)) return std::nullopt;
         return keys_[*peer].key_for(partition) < keys_[port].key_for(partition) ? peer : std::nullopt;
     }
 
     const fabric::PKeyTable& deciding_table(fabric::PortIndex port, PKey partition) const {
-        return keys_[stricter_guard(port, partition).value_or(port)];
+        return keys_[stricter_switch_port(port, partition).value_or(port)];
     }
 
     void list_partitions(const config::Policy& policy) {
@@ -89,7 +89,7 @@ private:
         for (const Standing& partition : found_.partitions) {
             if (!partition.from_key || !partition.to_key) continue;
             if (fabric::keys_match(*partition.from_key, *partition.to_key)) {
-                blame_guards(partition);
+                blame_switch_ports(partition);
             } else {
                 both_limited.push_back(title_of(partition));
             }
@@ -106,11 +106,11 @@ private:
         }
     }
 
-    void blame_guards(const Standing& partition) {
+    void blame_switch_ports(const Standing& partition) {
         for (const fabric::PortIndex port : std::set{from_, to_}) {
-            if (const auto guard = stricter_guard(port, partition.pkey)) {
+            if (const auto switch_port = stricter_switch_port(port, partition.pkey)) {
                 object("blocked_by_switch", "{}, which guards {}, does not hold its key for {}",
-                       label(*guard), label(port), title_of(partition));
+                       label(*switch_port), label(port), title_of(partition));
             }
         }
     }
@@ -149,7 +149,7 @@ private:
 
 Reachability examine_reachability(const fabric::Snapshot& snapshot, const config::Policy& policy,
                                   fabric::PortIndex from, fabric::PortIndex to) {
-    return Examination{snapshot, from, to}.run(policy);
+    return ReachCheck{snapshot, from, to}.run(policy);
 }
 
 }  // namespace weft::admin

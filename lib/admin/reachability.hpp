@@ -23,7 +23,8 @@ struct Standing {
     std::optional<std::string> name;  // nothing if the policy does not have the key
     std::optional<PKey> from_key;     // as each port holds it
     std::optional<PKey> to_key;
-    bool lets_them_talk = false;  // by their own tables and those of the switch ports that guard them
+    bool lets_them_talk =
+        false;  // by their own tables and those of the switch ports that enforce their partitions
 };
 
 struct Reachability {

@@ -24,7 +24,7 @@ Json describe_takeover(const sm::Takeover& takeover) {
         {"lids_changed", takeover.lids.size()},
         {"lids", Json::array(takeover.lids, describe_lid_change)},
         {"routes_changed", describe_route_change(takeover.routes)},
-        {"switch_ports_changed", takeover.guards},
+        {"switch_ports_changed", takeover.switch_ports},
         {"links_activated", takeover.links_to_activate},
         {"disruptions", Json::array(takeover.disruptions, describe_problem)},
         {"problems", Json::array(takeover.problems, describe_problem)},

@@ -7,7 +7,7 @@
 
 namespace weft::archive {
 
-struct Archive::Desk {
+struct Archive::WorkerState {
     Writer writer;
     std::vector<history::ImagePtr> images;
     CatalogPtr catalog;
@@ -25,22 +25,22 @@ Archive::Archive(EventLoop& loop, Log log, const std::filesystem::path& folder,
                  const config::HistorySettings& settings)
     : log_(std::move(log)), settings_(settings) {
     if (!settings.enabled) return;
-    desk_ = std::make_unique<Desk>(Desk{Writer{folder, settings}});
+    worker_state_ = std::make_unique<WorkerState>(WorkerState{Writer{folder, settings}});
     worker_ = loop.make_worker("history");
     start_work();
 }
 
 // NOLINTNEXTLINE(bugprone-exception-escape): only a bug or a lack of memory throws, as on the worker
 Archive::~Archive() {
-    if (!desk_) return;
+    if (!worker_state_) return;
     worker_.reset();
-    desk_->images.insert(desk_->images.end(), waiting_.begin(), waiting_.end());
-    desk_->work();
-    desk_->writer.flush();
+    worker_state_->images.insert(worker_state_->images.end(), waiting_.begin(), waiting_.end());
+    worker_state_->work();
+    worker_state_->writer.flush();
 }
 
 void Archive::add(history::ImagePtr image) {
-    if (!desk_) return;
+    if (!worker_state_) return;
     if (waiting_.size() == most_waiting) {
         if (dropped_++ == 0) log_.warning("the disk is too slow for the history, so images are left out");
         return;
@@ -53,18 +53,18 @@ void Archive::add(history::ImagePtr image) {
 
 void Archive::start_work() {
     is_working_ = true;
-    desk_->writer.configure(settings_);
-    desk_->images = std::exchange(waiting_, {});
-    worker_->submit([&desk = *desk_] { desk.work(); }, [this] { finish_work(); });
+    worker_state_->writer.configure(settings_);
+    worker_state_->images = std::exchange(waiting_, {});
+    worker_->submit([&worker_state = *worker_state_] { worker_state.work(); }, [this] { finish_work(); });
 }
 
 void Archive::finish_work() {
     is_working_ = false;
-    for (const Problem& problem : desk_->problems) {
+    for (const Problem& problem : worker_state_->problems) {
         if (std::ranges::count(problems_, problem) == 0) log_.warning("{}", problem.message);
     }
-    problems_ = desk_->problems;
-    catalog_ = desk_->catalog;
+    problems_ = worker_state_->problems;
+    catalog_ = worker_state_->catalog;
     if (!waiting_.empty()) start_work();
 }
 

@@ -33,7 +33,7 @@ public:
     std::vector<Problem> problems() const;
 
 private:
-    struct Desk;
+    struct WorkerState;
 
     void start_work();
     void finish_work();
@@ -46,7 +46,7 @@ private:
     std::size_t dropped_ = 0;  // since the disk last kept up
     bool is_working_ = false;
 
-    std::unique_ptr<Desk> desk_;  // the worker's while it works; null if the history is off
+    std::unique_ptr<WorkerState> worker_state_;  // the worker's while it works; null if the history is off
     std::unique_ptr<Worker> worker_;
 };
 

@@ -230,14 +230,14 @@ bool can_follow(const Image& image, const Image& previous) {
 }
 
 std::string encode_header(const Image& image) {
-    const history::Merged makeup = image.makeup();
+    const history::Merged composition = image.composition();
     TableWriter table;
-    table.add_number("first_sweep", makeup.first.value());
+    table.add_number("first_sweep", composition.first.value());
     table.add_number("last_sweep", image.id.value());
-    table.add_number("sweeps", makeup.sweeps);
+    table.add_number("sweeps", composition.sweeps);
     table.add_number("start_ms", to_milliseconds(image.start));
     table.add_number("end_ms", to_milliseconds(image.end));
-    table.add_number("covered_ns", makeup.covered.count());
+    table.add_number("covered_ns", composition.covered.count());
     table.add_number("interval_ns", image.interval.count());
     table.add_number("sweep_duration_ns", image.sweep_duration.count());
     table.add_number("ports", image.readings.size());

@@ -90,10 +90,10 @@ PerPort<fabric::PKeyTable> decode_keys(const Table& table, std::size_t ports) {
 }
 
 // A map is one number, with four bits for each level.
-void encode_lane_maps(TableWriter& table, const PerPort<std::optional<wire::LaneMap>>& maps) {
+void encode_lane_maps(TableWriter& table, const PerPort<std::optional<wire::Sl2VlTable>>& maps) {
     Numbers known;
     Numbers packed;
-    for (const std::optional<wire::LaneMap>& map : maps) {
+    for (const std::optional<wire::Sl2VlTable>& map : maps) {
         known.push_back(map ? 1 : 0);
         std::uint64_t& bits = packed.emplace_back();
         for (std::size_t level = 0; map && level < wire::service_level_count; ++level) {
@@ -105,13 +105,13 @@ void encode_lane_maps(TableWriter& table, const PerPort<std::optional<wire::Lane
     table.add_numbers("lane_map", packed);
 }
 
-PerPort<std::optional<wire::LaneMap>> decode_lane_maps(const Table& table, std::size_t ports) {
+PerPort<std::optional<wire::Sl2VlTable>> decode_lane_maps(const Table& table, std::size_t ports) {
     const Numbers known = table.numbers("lane_map_known", ports);
     const Numbers packed = table.numbers("lane_map", ports);
-    PerPort<std::optional<wire::LaneMap>> maps(ports);
+    PerPort<std::optional<wire::Sl2VlTable>> maps(ports);
     for (const PortIndex port : maps.indices()) {
         if (known[port.value()] == 0) continue;
-        wire::LaneMap& map = maps[port].emplace();
+        wire::Sl2VlTable& map = maps[port].emplace();
         for (std::size_t level = 0; level < wire::service_level_count; ++level) {
             map.lanes.at(level) = wire::Lane{packed[port.value()] >> 4 * level & 0xfU};
         }

@@ -59,7 +59,7 @@ Task<> deliver(Task<T> task, std::shared_ptr<SharedResult<T>> result) {
 
 // Runs the task in `owner`, so that it goes on to its end even if whoever awaits it is cancelled.
 template <class T>
-Task<T> see_through(EventLoop& loop, TaskGroup& owner, Task<T> task) {
+Task<T> run_to_end(EventLoop& loop, TaskGroup& owner, Task<T> task) {
     const auto result = std::make_shared<detail::SharedResult<T>>(loop);
     owner.spawn(detail::deliver(std::move(task), result));
     while (!result->value) co_await result->ready.wait();

@@ -32,18 +32,18 @@ public:
 
 private:
     // What lasts only while it is on and this manager is master.
-    struct Duty {
-        Duty(EventLoop& loop, Agents& agents) : writer(loop, agents), marks(loop, agents) {}
+    struct MasterState {
+        MasterState(EventLoop& loop, Agents& agents) : writer(loop, agents), marks(loop, agents) {}
 
         Writer writer;
         Marks marks;
-        std::vector<Guid> new_ports;  // of a pass that has not published its snapshot yet
+        std::vector<Guid> new_ports;  // of a sweep that has not published its snapshot yet
         TaskGroup running;
     };
 
     void review();
-    Task<> keep_writing(Duty& duty);
-    Task<> keep_gathering(Duty& duty);
+    Task<> keep_writing(MasterState& as_master);
+    Task<> keep_gathering(MasterState& as_master);
 
     EventLoop& loop_;
     Log log_;
@@ -56,7 +56,7 @@ private:
     std::vector<Problem> problems_;
     Signal changed_{loop_};
     Signal written_{loop_};
-    std::optional<Duty> duty_;
+    std::optional<MasterState> as_master_;
 };
 
 }  // namespace weft::cc

@@ -9,9 +9,9 @@
 namespace weft::cc {
 namespace {
 
-class Interview {
+class DeviceQuery {
 public:
-    Interview(Agents& agents, const fabric::Fabric& fabric, const Query& query)
+    DeviceQuery(Agents& agents, const fabric::Fabric& fabric, const Query& query)
         : agents_(agents),
           query_(query),
           end_port_(fabric[fabric.end_port_of(query.port)].guid),
@@ -126,7 +126,7 @@ Task<Result<Reading>> read(Agents& agents, Query query) {
         co_return fail(ErrorCode::invalid_argument, "{} is not a switch, and only a switch has {}", device,
                        what);
 
-    Interview interview{agents, fabric, query};
+    DeviceQuery interview{agents, fabric, query};
     Result<Reading> reading = co_await interview.read();
     if (reading) co_return reading;
     const Error error = reading.error();

@@ -9,7 +9,7 @@ namespace weft::config {
 namespace {
 
 // " on line 2", as seen from another place.
-std::string whereabouts(const Place& earlier, const Place& here) {
+std::string relative_place(const Place& earlier, const Place& here) {
     if (earlier.file.empty()) return "";
     if (earlier.file == here.file) return fmt::format(" on line {}", earlier.line);
     return fmt::format(" at {}:{}", earlier.file, earlier.line);
@@ -39,12 +39,12 @@ Result<> PolicyBuilder::add(Partition partition, const Origin& origin) {
     }
     if (const auto [first, is_new] = place_of_name_.emplace(to_lower(name), origin.name); !is_new) {
         return origin.name.refuse("partition \"{}\" is already defined{}", name,
-                                  whereabouts(first->second, origin.name));
+                                  relative_place(first->second, origin.name));
     }
     if (const auto [first, is_new] = holder_of_key_.emplace(partition.pkey, KeyHolder{name, origin.pkey});
         !is_new) {
         return origin.pkey.refuse(R"(partition "{}" reuses pkey {} of "{}"{})", name, partition.pkey,
-                                  first->second.name, whereabouts(first->second.place, origin.pkey));
+                                  first->second.name, relative_place(first->second.place, origin.pkey));
     }
     bandwidth_percent_ += partition.bandwidth_percent.value_or(0);
     if (bandwidth_percent_ > 100) {

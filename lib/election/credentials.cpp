@@ -65,11 +65,11 @@ SmRecord Credentials::examine(const wire::SmInfoWithCard& shown, std::optional<O
         record.policy_digest = card.policy_digest;
         if (is_peer) record.head = card.head;
     }
-    appraise(record, use.has_value());
+    classify(record, use.has_value());
     return record;
 }
 
-void Credentials::appraise(SmRecord& other, bool gives_order) const {
+void Credentials::classify(SmRecord& other, bool gives_order) const {
     const bool is_peer = other.was_heard ? other.kind == PeerKind::peer : known_peers.contains(other.guid);
     other.is_enrolled = is_peer || lists(other.guid);
     // A manager hides its key from those that it does not know yet, but gives no orders to those.

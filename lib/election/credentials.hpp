@@ -28,7 +28,7 @@ struct Credentials {
     bool lists(Guid port) const;
     bool knows(Guid port) const { return lists(port) || known_peers.contains(port); }
     // Sets is_enrolled and the standing. A manager is enrolled if it is listed, or proves the secret.
-    void appraise(SmRecord& other, bool gives_order = false) const;
+    void classify(SmRecord& other, bool gives_order = false) const;
     // Without a list there is no telling a manager from any other host, and OpenSM has to see the key.
     bool shows_key_to(std::optional<Guid> port) const;
 

@@ -12,11 +12,11 @@ using Action = Verdict::Action;
 // An answer that is older than this was missed by the watch, as when this process was stopped for a while.
 constexpr Duration age_of_stale_answers = 4 * watch_interval;
 constexpr Duration longest_wait_for_weft = 3s;
-constexpr Duration longest_wait_for_foreigner = 15s;  // OpenSM looks at the others every 10 s
+constexpr Duration longest_wait_for_other_sm = 15s;  // OpenSM looks at the others every 10 s
 constexpr Duration pause_between_fresh_starts = 30s;
 constexpr Duration pause_after_refused_handover = 30s;
 // A master whose link has gone down has noticed by then, and sends no more Sets.
-constexpr Duration pause_after_losing_the_way = 500ms;
+constexpr Duration pause_after_losing_the_path = 500ms;
 
 }  // namespace
 
@@ -109,7 +109,7 @@ std::optional<Patience> Election::patience_in_survey(const SmRecord& other) cons
     if (state() != SmState::master) {
         if (is_ignored && loop_.now() > other.last_heard + age_of_stale_answers) return std::nullopt;
         if (other.presence == Presence::answering) return is_ignored ? Patience::brief : Patience::usual;
-        return is_new && !is_ignored ? Patience::stubborn : Patience::brief;
+        return is_new && !is_ignored ? Patience::persistent : Patience::brief;
     }
     if (other.standing == Standing::unlisted) return std::nullopt;
     if (is_new) {
@@ -200,7 +200,7 @@ Task<> Election::lead() {
              .level = LogLevel::warning,
              .message = fmt::format("the manager on {} is not master any more", subnet_.label_of(leader_))});
         discover_again("the master is gone",
-                       subnet_.find(leader_) ? Duration::zero() : pause_after_losing_the_way);
+                       subnet_.find(leader_) ? Duration::zero() : pause_after_losing_the_path);
     } else if (loop_.now() < next_lead_) {
         co_await sleep_until(loop_, next_lead_);
         listener_.start_afresh("the master is gone");
@@ -224,7 +224,7 @@ Task<> Election::make_way(Guid rival) {
 
 Task<> Election::await_handover(Guid rival) {
     const Duration longest =
-        find(rival)->kind == PeerKind::foreign ? longest_wait_for_foreigner : longest_wait_for_weft;
+        find(rival)->kind == PeerKind::foreign ? longest_wait_for_other_sm : longest_wait_for_weft;
     // OpenSM steps down a moment after it has sent its handover.
     if (rivals_until_.try_emplace(rival, loop_.now() + longest).second &&
         (last_handover_.guid != rival || loop_.now() > last_handover_.last_heard + age_of_stale_answers)) {

@@ -30,14 +30,14 @@ public:
 
     virtual PolicyFacts policy_facts() const = 0;
     virtual void look_at(Guid port, std::string_view cause) = 0;
-    virtual void look_at_way_to(Guid port, std::string_view cause) = 0;
+    virtual void check_path_to(Guid port, std::string_view cause) = 0;
     // There is something to decide. If there is a term, it ends.
     virtual void reconsider(std::string_view cause) = 0;
     virtual void step_down() = 0;
     // Another manager may have written since the fabric was read.
     virtual void start_afresh(std::string_view cause) = 0;
     virtual void fail_back(Guid standby) = 0;
-    virtual void on_news() = 0;  // of another manager
+    virtual void on_remote_sm_change() = 0;
 };
 
 class Election {
@@ -109,7 +109,7 @@ private:
     wire::SmInfoWithCard shown_to(std::optional<Guid> asker, std::optional<wire::SmControl> use = {}) const;
     Origin origin_of(const mad::Packet& request) const;
     bool is_genuine(const SmRecord& sender, std::optional<Guid> origin) const;
-    bool look_at_newcomer(Guid port);  // false if it is too soon
+    bool look_at_new_sm(Guid port);  // false if it is too soon
     bool obey(wire::SmControl control, const SmRecord& sender);
     bool accept_handover(const SmRecord& sender);
     Task<> acknowledge(Guid former_master);
@@ -142,7 +142,7 @@ private:
     TimePoint next_fail_back_;
     TimePoint next_prod_;
     TimePoint next_fresh_start_;
-    TimePoint next_look_at_newcomer_;
+    TimePoint next_look_at_new_sm_;
 
     bool is_putting_off_ = false;
     std::set<Guid> being_asked_;

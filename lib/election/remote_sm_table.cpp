@@ -28,7 +28,7 @@ SmRecord* RemoteSmTable::record_of(Guid manager) {
 }
 
 void RemoteSmTable::review_standings() {
-    for (SmRecord& record : records_) credentials_.appraise(record);
+    for (SmRecord& record : records_) credentials_.classify(record);
 }
 
 void RemoteSmTable::follow_subnet(std::set<Guid> askers) {
@@ -53,7 +53,7 @@ void RemoteSmTable::follow_subnet(std::set<Guid> askers) {
         const Lid lid = subnet_.find(port)->info.lid;
         const bool runs_the_fabric = is_unicast(lid) && lid == master_sm_lid;
         if (find(port) == nullptr) {
-            credentials_.appraise(records_.emplace_back(
+            credentials_.classify(records_.emplace_back(
                 SmRecord{.guid = port,
                          .state = runs_the_fabric ? wire::SmState::master : wire::SmState::not_active,
                          .presence = Presence::silent,
@@ -69,7 +69,7 @@ void RemoteSmTable::clear() {
     ports_.clear();
 }
 
-// Null if no way to it was ever known.
+// Null if no path to it was ever known.
 const EndPort* RemoteSmTable::port_of(Guid manager) {
     if (find(manager) == nullptr) return nullptr;
     EndPort& known = ports_[manager];

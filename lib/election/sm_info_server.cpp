@@ -11,7 +11,7 @@ using wire::SmState;
 
 constexpr Duration time_of_repeats = 2s;
 constexpr Duration longest_delay_of_an_answer = 150ms;  // OpenSM asks again after 200
-constexpr Duration pause_between_looks_at_newcomers = 1s;
+constexpr Duration pause_between_looks_at_new_sms = 1s;
 constexpr std::uint8_t highest_priority = 15;
 
 }  // namespace
@@ -67,7 +67,7 @@ bool Election::puts_off(const mad::Packet& sm_info_request) {
     const Origin origin = origin_of(sm_info_request);
     if (!origin.port || origin.port == self_.guid) return false;
     const SmRecord* asker = table_.find(*origin.port);
-    const bool may_be_better = asker == nullptr ? look_at_newcomer(*origin.last_known)
+    const bool may_be_better = asker == nullptr ? look_at_new_sm(*origin.last_known)
                                                 : asker->standing == Standing::accepted &&
                                                       (!asker->was_heard || outranks(*asker, self_));
     if (may_be_better) tasks_.spawn(answer_after_deciding(sm_info_request, *origin.port));
@@ -88,9 +88,9 @@ Task<> Election::answer_after_deciding(mad::Packet request, Guid asker) {
     dispatcher_.respond(request);
 }
 
-bool Election::look_at_newcomer(Guid port) {
-    if (state() < SmState::standby || loop_.now() < next_look_at_newcomer_) return false;
-    next_look_at_newcomer_ = loop_.now() + pause_between_looks_at_newcomers;
+bool Election::look_at_new_sm(Guid port) {
+    if (state() < SmState::standby || loop_.now() < next_look_at_new_sm_) return false;
+    next_look_at_new_sm_ = loop_.now() + pause_between_looks_at_new_sms;
     listener_.look_at(port, "a manager has appeared");
     return true;
 }
@@ -106,7 +106,7 @@ wire::Mad Election::answer(const mad::Packet& sm_info_request) {
     // A Weft says who it is when it asks, so that no lost trap keeps two managers from knowing of each other.
     const bool is_newcomer =
         sent.info.guid != Guid{} && sent.info.guid != self_.guid && table_.find(sent.info.guid) == nullptr;
-    if (is_newcomer && origin.last_known) look_at_newcomer(*origin.last_known);
+    if (is_newcomer && origin.last_known) look_at_new_sm(*origin.last_known);
     if (is_newcomer && origin.port.value_or(sent.info.guid) == sent.info.guid &&
         askers_.size() < most_managers)
         askers_.insert(sent.info.guid);

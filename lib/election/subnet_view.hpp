@@ -15,13 +15,13 @@ struct EndPort {
     Guid guid;
     wire::NodeType node_type{};
     wire::PortInfo info;                // zeros until it is read
-    std::optional<mad::Target> target;  // nothing if there is no way to it just now
+    std::optional<mad::Target> target;  // nothing if there is no path to it just now
     bool is_locked = false;             // by an M_Key that it has not shown
 };
 
 // The port that an SMP came from.
 struct Origin {
-    std::optional<Guid> port;  // nothing if the way back leaves what is known
+    std::optional<Guid> port;  // nothing if the path back leaves what is known
     std::optional<Guid> last_known;
 };
 

@@ -39,12 +39,12 @@ bool is_lesser_master(const Context& context, const SmRecord& other) {
 
 // Any host can say that it is master, but not that it runs this port. A fabric is never seized without a
 // claim, nor from a Weft that has one too, as while the secret is being changed.
-bool is_rightful_stranger(const Context& context, const SmRecord& other) {
+bool is_unenrolled_master_to_follow(const Context& context, const SmRecord& other) {
     return other.standing == Standing::unlisted && runs_own_port(context, other) && context.has_tenants &&
            (!context.self.has_claim || other.has_claim);
 }
 
-bool is_usurper(const Context& context, const SmRecord& other) {
+bool is_unenrolled_master_to_replace(const Context& context, const SmRecord& other) {
     return other.standing == Standing::unlisted && runs_own_port(context, other) && context.has_tenants &&
            other.presence == Presence::answering && !context.stubborn.contains(other.guid);
 }
@@ -78,11 +78,11 @@ struct Transition {
 constexpr auto transitions = std::to_array<Transition>({
     {true, is_better_master, make_way},
     {true, is_lesser_master, await_handover},
-    {true, is_rightful_stranger, follow},
-    {true, is_usurper, await_handover},
+    {true, is_unenrolled_master_to_follow, follow},
+    {true, is_unenrolled_master_to_replace, await_handover},
     {true, is_better_standby, fail_back},
     {false, is_master, follow},
-    {false, is_rightful_stranger, follow},
+    {false, is_unenrolled_master_to_follow, follow},
     {false, may_still_lead, follow},
     {false, is_about_to_lead, follow},
 });

@@ -13,7 +13,7 @@ namespace weft::fabric {
 struct PortAttributes {
     std::optional<wire::PortInfo> info;  // nothing if it was never read
     // The first block of low priority; the others are empty. Null where the tables are left to the hardware.
-    std::shared_ptr<const wire::ArbitrationBlock> arbitration;
+    std::shared_ptr<const wire::VlArbBlock> arbitration;
 };
 
 struct NodeAttributes {

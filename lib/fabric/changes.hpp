@@ -1,4 +1,4 @@
-// The difference between two pictures of a fabric.
+// The difference between two snapshots of a fabric.
 #pragma once
 
 #include <vector>

@@ -19,12 +19,12 @@ inline PortNumber exit_for(const ForwardingTable& table, Lid destination) {
     return destination.value() < table.size() ? table[destination.value()] : wire::no_route;
 }
 
-constexpr std::size_t forwarding_block_count(std::size_t entries) {
-    return (entries + wire::ForwardingBlock::size - 1) / wire::ForwardingBlock::size;
+constexpr std::size_t lft_block_count(std::size_t entries) {
+    return (entries + wire::LftBlock::size - 1) / wire::LftBlock::size;
 }
 
-inline wire::ForwardingBlock forwarding_block_of(const ForwardingTable& table, std::size_t block) {
-    wire::ForwardingBlock exits;
+inline wire::LftBlock lft_block_of(const ForwardingTable& table, std::size_t block) {
+    wire::LftBlock exits;
     exits.entries.fill(wire::no_route);
     const std::size_t first = std::min(block * exits.entries.size(), table.size());
     std::copy_n(table.data() + first, std::min(exits.entries.size(), table.size() - first),

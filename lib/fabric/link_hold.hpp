@@ -46,7 +46,7 @@ struct LinkHold {
     // These are not stored.
     std::optional<WallTime> until;  // if it flaps no more
     unsigned losses = 0;
-    bool in_use = false;  // it is the only way to somewhere, so it carries traffic after all
+    bool in_use = false;  // it is the only path to somewhere, so it carries traffic after all
 
     bool is_whole_switch() const { return port.id.number == PortNumber{0}; }
     bool names(PortId id) const;  // as its port, or as a far end

@@ -23,11 +23,11 @@ using MulticastDemand = std::map<Lid, std::shared_ptr<const std::vector<Multicas
 
 // One switch's table, from the first MLID up to the last block that is in use.
 struct MulticastTable {
-    std::size_t positions = 0;                 // sets of sixteen ports
-    std::vector<wire::MulticastBlock> blocks;  // block 0 at each position, then block 1, and so on
+    std::size_t positions = 0;           // sets of sixteen ports
+    std::vector<wire::MftBlock> blocks;  // block 0 at each position, then block 1, and so on
 
     std::size_t block_count() const { return positions == 0 ? 0 : blocks.size() / positions; }
-    const wire::MulticastBlock& at(std::size_t block, std::size_t position) const {
+    const wire::MftBlock& at(std::size_t block, std::size_t position) const {
         return blocks[block * positions + position];
     }
     bool operator==(const MulticastTable&) const = default;

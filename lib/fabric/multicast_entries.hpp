@@ -17,21 +17,21 @@ constexpr Lid mlid_at(std::size_t entry) {
 }
 
 constexpr std::size_t block_of(Lid mlid) {
-    return entry_of(mlid) / wire::MulticastBlock::size;
+    return entry_of(mlid) / wire::MftBlock::size;
 }
 
 constexpr std::size_t blocks_for(std::size_t entries) {
-    return (entries + wire::MulticastBlock::size - 1) / wire::MulticastBlock::size;
+    return (entries + wire::MftBlock::size - 1) / wire::MftBlock::size;
 }
 
 constexpr std::size_t positions_for(std::size_t port_count) {
-    return (port_count / wire::MulticastBlock::ports_per_position) + 1;
+    return (port_count / wire::MftBlock::ports_per_position) + 1;
 }
 
-using MulticastBlockSet = std::bitset<block_of(last_multicast_lid) + 1>;
+using MftBlockSet = std::bitset<block_of(last_multicast_lid) + 1>;
 
 // The blocks that hold these groups.
-MulticastBlockSet blocks_of(const MulticastDemand& demand);
+MftBlockSet blocks_of(const MulticastDemand& demand);
 
 // The ports by which a switch sends a packet on, by number.
 using PortSet = std::bitset<256>;

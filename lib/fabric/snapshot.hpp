@@ -1,4 +1,4 @@
-// What the subnet manager publishes after each pass, for everyone else to read on any thread.
+// What the subnet manager publishes after each sweep, for everyone else to read on any thread.
 #pragma once
 
 #include <cstdint>
@@ -25,7 +25,7 @@ struct Snapshot {
 
     std::shared_ptr<const VirtualFabrics>
         virtual_fabrics;  // of the last plan, by key; empty before the first
-    std::shared_ptr<const PerPort<std::optional<wire::LaneMap>>> lane_maps;  // as the ports confirmed them
+    std::shared_ptr<const PerPort<std::optional<wire::Sl2VlTable>>> lane_maps;  // as the ports confirmed them
 
     bool has_all_keys = false;           // no table that matters was left unread
     std::vector<PortIndex> unread_keys;  // those that were, in order; only the planners are told
@@ -40,7 +40,7 @@ struct Snapshot {
 
     // The lane on which a service level leaves a port. Nothing where the tables are left to the hardware.
     std::optional<wire::Lane> lane_of(PortIndex port, std::uint8_t service_level) const {
-        const std::optional<wire::LaneMap>& map = (*lane_maps)[port];
+        const std::optional<wire::Sl2VlTable>& map = (*lane_maps)[port];
         return map ? std::optional{map->lanes.at(service_level)} : std::nullopt;
     }
 };

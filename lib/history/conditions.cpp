@@ -32,9 +32,9 @@ Result<Condition> parse_condition(std::string_view text) {
 
 }  // namespace
 
-bool Conditions::are_met(const Judge& judge, fabric::PortIndex port) const {
+bool Conditions::are_met(const Scorer& scorer, fabric::PortIndex port) const {
     const auto is_met = [&](const Condition& condition) {
-        const std::optional<double> value = judge(port, condition.measure);
+        const std::optional<double> value = scorer(port, condition.measure);
         if (!value) return false;
         return *value == condition.bound ? condition.or_equal
                                          : (*value > condition.bound) == condition.is_above;

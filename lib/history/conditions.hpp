@@ -25,7 +25,7 @@ struct Conditions {
     bool needs_all = true;  // AND, or else OR
 
     // A measure that is not known meets no condition. An empty list is always met.
-    bool are_met(const Judge& judge, fabric::PortIndex port) const;
+    bool are_met(const Scorer& scorer, fabric::PortIndex port) const;
 };
 
 Result<Conditions> parse_conditions(std::string_view text);

@@ -8,16 +8,16 @@ namespace {
 class Ranking {
 public:
     Ranking(const Image& image, const PortSet& set, const FocusQuery& query)
-        : judge_(image, query.weights, set.service_level), set_(set), query_(query) {}
+        : scorer_(image, query.weights, set.service_level), set_(set), query_(query) {}
 
     // Nothing if neither end meets the query.
     std::optional<FocusLink> judge_link(fabric::PortIndex port, std::optional<fabric::PortIndex> peer) const {
         const bool port_counts = meets_query(port);
         const bool peer_counts = peer && meets_query(*peer);
         if (!port_counts && !peer_counts) return std::nullopt;
-        const LinkEnd here{port, judge_(port, query_.by)};
+        const LinkEnd here{port, scorer_(port, query_.by)};
         if (!peer) return FocusLink{here};
-        const LinkEnd there{*peer, judge_(*peer, query_.by)};
+        const LinkEnd there{*peer, scorer_(*peer, query_.by)};
         const bool turn = !port_counts || (peer_counts && is_before(there, here));
         return turn ? FocusLink{there, here} : FocusLink{here, there};
     }
@@ -33,11 +33,11 @@ public:
 private:
     bool meets_query(fabric::PortIndex end) const {
         if (!filters()) return true;
-        return set_.contains(end) && (!query_.status || has_status(judge_.image(), end, *query_.status)) &&
-               query_.where.are_met(judge_, end);
+        return set_.contains(end) && (!query_.status || has_status(scorer_.image(), end, *query_.status)) &&
+               query_.where.are_met(scorer_, end);
     }
 
-    Judge judge_;
+    Scorer scorer_;
     const PortSet& set_;
     const FocusQuery& query_;
 };

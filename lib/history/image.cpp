@@ -35,7 +35,7 @@ const PartColumns* Image::find(Part part) const {
 
 std::optional<wire::Lane> Image::lane_of(fabric::PortIndex port, std::uint8_t service_level) const {
     if (!lane_maps) return std::nullopt;
-    const std::optional<wire::LaneMap>& map = (*lane_maps)[port];
+    const std::optional<wire::Sl2VlTable>& map = (*lane_maps)[port];
     return map ? std::optional{map->lanes.at(service_level)} : std::nullopt;
 }
 

@@ -105,14 +105,14 @@ struct Image {
     // Shared with the snapshot that the sweep went by. Null means that nothing is known.
     std::shared_ptr<const fabric::PerPort<fabric::PKeyTable>> keys;
     std::shared_ptr<const fabric::VirtualFabrics> virtual_fabrics;
-    std::shared_ptr<const fabric::PerPort<std::optional<wire::LaneMap>>> lane_maps;
+    std::shared_ptr<const fabric::PerPort<std::optional<wire::Sl2VlTable>>> lane_maps;
     Managers managers;
     std::optional<Merged> merged;
 
     // A single sweep is described as if it were merged from itself alone.
-    Merged makeup() const { return merged.value_or(Merged{id, 1, end - start, end - start}); }
-    Sweeps sweeps() const { return {makeup().first, id}; }  // its name in the API
-    const PartColumns* find(Part part) const;               // or null
+    Merged composition() const { return merged.value_or(Merged{id, 1, end - start, end - start}); }
+    Sweeps sweeps() const { return {composition().first, id}; }  // its name in the API
+    const PartColumns* find(Part part) const;                    // or null
     // The lane on which a service level leaves a port. Nothing where the tables are left to the hardware.
     std::optional<wire::Lane> lane_of(fabric::PortIndex port, std::uint8_t service_level) const;
 };

@@ -61,7 +61,7 @@ std::optional<double> threshold_of(Measure measure, const Thresholds& thresholds
     return thresholds.*member;
 }
 
-Judge::Judge(const Image& image, const Weights& weights, std::optional<std::uint8_t> service_level)
+Scorer::Scorer(const Image& image, const Weights& weights, std::optional<std::uint8_t> service_level)
     : image_(image), weights_(weights), level_(service_level) {
     if (!level_) return;
     xmit_of_level_ = image.find({Split::xmit_bytes_by_level, *level_});
@@ -69,17 +69,17 @@ Judge::Judge(const Image& image, const Weights& weights, std::optional<std::uint
 }
 
 // In ten seconds. What is not known adds nothing to a score. Inline, since nearly all counts are 0.
-inline double Judge::count(fabric::PortIndex port, Counter counter) const {
+inline double Scorer::count(fabric::PortIndex port, Counter counter) const {
     const std::uint64_t delta = image_.deltas[counter][port];
     return delta == 0 ? 0 : per_scoring_period(delta, image_.readings[port]);
 }
 
-inline double Judge::count_at_peer(fabric::PortIndex port, Counter counter) const {
+inline double Scorer::count_at_peer(fabric::PortIndex port, Counter counter) const {
     const std::optional<fabric::PortIndex>& peer = (*image_.fabric)[port].peer;
     return peer ? count(*peer, counter) : 0;
 }
 
-std::optional<double> Judge::operator()(fabric::PortIndex port, Measure measure) const {
+std::optional<double> Scorer::operator()(fabric::PortIndex port, Measure measure) const {
     using enum Counter;
     const fabric::Port& link = (*image_.fabric)[port];
     if (measure == Measure::utilization) {
@@ -94,7 +94,7 @@ std::optional<double> Judge::operator()(fabric::PortIndex port, Measure measure)
     return score(port, measure);
 }
 
-double Judge::score(fabric::PortIndex port, Measure measure) const {
+double Scorer::score(fabric::PortIndex port, Measure measure) const {
     using enum Counter;
     if (!image_.readings[port].has_deltas()) return 0;
     switch (measure) {
@@ -115,7 +115,7 @@ double Judge::score(fabric::PortIndex port, Measure measure) const {
 
 // Both ends count the same bytes. A count of the service level comes before one of the whole port, and
 // of two alike the higher has lost less to a clear or to saturation.
-std::optional<Sent> Judge::sent_from(fabric::PortIndex port) const {
+std::optional<Sent> Scorer::sent_from(fabric::PortIndex port) const {
     const std::optional<fabric::PortIndex> peer = (*image_.fabric)[port].peer;
     const std::optional<Sent> here = bytes_at(port, Split::xmit_bytes_by_level);
     const std::optional<Sent> there = peer ? bytes_at(*peer, Split::rcv_bytes_by_level) : std::nullopt;
@@ -126,7 +126,7 @@ std::optional<Sent> Judge::sent_from(fabric::PortIndex port) const {
     });
 }
 
-const PartColumns* Judge::part_at(fabric::PortIndex port, Split split) const {
+const PartColumns* Scorer::part_at(fabric::PortIndex port, Split split) const {
     if (!level_ || !image_.readings[port].splits.contains(split)) return nullptr;
     if (split == Split::xmit_bytes_by_level) return xmit_of_level_;
     if (split == Split::rcv_bytes_by_level) return rcv_of_level_;
@@ -134,7 +134,7 @@ const PartColumns* Judge::part_at(fabric::PortIndex port, Split split) const {
     return lane ? image_.find({split, lane->value()}) : nullptr;
 }
 
-inline std::optional<Sent> Judge::bytes_at(fabric::PortIndex port, Split split) const {
+inline std::optional<Sent> Scorer::bytes_at(fabric::PortIndex port, Split split) const {
     const Reading& reading = image_.readings[port];
     const Counter whole = whole_of(split);
     if (!reading.has_deltas() || !reading.supported.contains(whole)) return std::nullopt;
@@ -146,7 +146,7 @@ inline std::optional<Sent> Judge::bytes_at(fabric::PortIndex port, Split split) 
 }
 
 // An overrun means that the far end was sent more than it gave credit for, so it counts against this end.
-double Judge::integrity(fabric::PortIndex port) const {
+double Scorer::integrity(fabric::PortIndex port) const {
     using enum Counter;
     const fabric::Port& link = (*image_.fabric)[port];
     return weights_.symbol_error * count(port, symbol_errors) +
@@ -157,7 +157,7 @@ double Judge::integrity(fabric::PortIndex port) const {
            (link.peer ? weights_.lane_down * lanes_down(link, (*image_.fabric)[*link.peer]) : 0);
 }
 
-double Judge::congestion(fabric::PortIndex port) const {
+double Scorer::congestion(fabric::PortIndex port) const {
     using enum Counter;
     double points = weights_.stalled_percent * stalled_percent(port);
     // The other signs are the whole port's, and would blame a lane for its neighbours.
@@ -182,7 +182,7 @@ double Judge::congestion(fabric::PortIndex port) const {
 }
 
 // A lane's waiting is set against its level's data, and the whole port's against the whole port's.
-double Judge::stalled_percent(fabric::PortIndex port) const {
+double Scorer::stalled_percent(fabric::PortIndex port) const {
     const Reading& reading = image_.readings[port];
     const PartColumns* lane = part_at(port, Split::xmit_wait_by_lane);
     const std::uint64_t ticks = lane ? lane->deltas[port] : image_.deltas[Counter::xmit_wait][port];

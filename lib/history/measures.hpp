@@ -76,9 +76,9 @@ struct Sent {
 
 // The one formula of each measure, for whole ports and for a virtual fabric's share of them. Given a service
 // level, it takes that level's data and its lane's waiting from the devices that count them apart.
-class Judge {
+class Scorer {
 public:
-    Judge(const Image& image, const Weights& weights, std::optional<std::uint8_t> service_level = {});
+    Scorer(const Image& image, const Weights& weights, std::optional<std::uint8_t> service_level = {});
 
     // Nothing if the image has no deltas to judge by.
     std::optional<double> operator()(fabric::PortIndex port, Measure measure) const;
@@ -107,7 +107,7 @@ private:
 
 inline std::optional<double> measure_port(const Image& image, fabric::PortIndex port, Measure measure,
                                           const Weights& weights = {}) {
-    return Judge{image, weights}(port, measure);
+    return Scorer{image, weights}(port, measure);
 }
 
 }  // namespace weft::history

@@ -189,8 +189,8 @@ private:
 
 ImagePtr merge(const Image& earlier, const Image& later) {
     Image image = Merger{earlier, later}.run();
-    const Merged before = earlier.makeup();
-    const Merged after = later.makeup();
+    const Merged before = earlier.composition();
+    const Merged after = later.composition();
     image.start = std::min(earlier.start, later.start);
     image.sweep_duration = std::max(earlier.sweep_duration, later.sweep_duration);
     image.merged = {.first = before.first,

@@ -12,18 +12,18 @@ std::size_t bucket_at(double position, std::size_t buckets) {
     return static_cast<std::size_t>(std::min(position, static_cast<double>(buckets - 1)));
 }
 
-void add_traffic(TrafficStatistics& traffic, const Judge& judge, fabric::PortIndex from) {
-    const std::optional<Sent> sent = judge.sent_from(from);
+void add_traffic(TrafficStatistics& traffic, const Scorer& scorer, fabric::PortIndex from) {
+    const std::optional<Sent> sent = scorer.sent_from(from);
     if (!sent) {
         ++traffic.without_data;
         return;
     }
     traffic.bytes_per_second.add(sent->bytes_per_second);
-    if (const auto packets = judge(from, Measure::packet_rate)) traffic.packets_per_second.add(*packets);
+    if (const auto packets = scorer(from, Measure::packet_rate)) traffic.packets_per_second.add(*packets);
     if (!sent->is_of_level) ++traffic.whole_port;
     if (sent->is_saturated) ++traffic.saturated;
     const std::optional<double> percent =
-        percent_of_link((*judge.image().fabric)[from], sent->bytes_per_second);
+        percent_of_link((*scorer.image().fabric)[from], sent->bytes_per_second);
     if (!percent) return;
     traffic.utilization_percent.add(*percent);
     ++traffic.buckets.at(bucket_at(*percent / 10, traffic.buckets.size()));
@@ -45,12 +45,12 @@ void keep_higher(std::optional<double>& highest, double value) {
     if (!highest || value > *highest) highest = value;
 }
 
-void add_errors(SideStatistics& side, const Judge& judge, const CategoryThresholds& thresholds,
+void add_errors(SideStatistics& side, const Scorer& scorer, const CategoryThresholds& thresholds,
                 fabric::PortIndex port, const std::optional<fabric::PortIndex>& outsider) {
-    const fabric::PerPort<Reading>& readings = judge.image().readings;
+    const fabric::PerPort<Reading>& readings = scorer.image().readings;
     if (!readings[port].has_deltas() && !(outsider && readings[*outsider].has_deltas())) return;
     const auto worse_end = [&](Measure measure) {
-        return std::max(judge.score(port, measure), outsider ? judge.score(*outsider, measure) : 0);
+        return std::max(scorer.score(port, measure), outsider ? scorer.score(*outsider, measure) : 0);
     };
     for (std::size_t at = 0; at < error_categories.size(); ++at) {
         if (!is_supported(error_categories.at(at))) continue;
@@ -81,7 +81,7 @@ std::size_t category_bucket(double score, std::optional<double> threshold) {
 }
 
 Statistics summarise(const Image& image, const PortSet& set, const Criteria& criteria) {
-    const Judge judge{image, criteria.weights, set.service_level};
+    const Scorer scorer{image, criteria.weights, set.service_level};
     CategoryThresholds thresholds;
     std::ranges::transform(error_categories, thresholds.begin(),
                            [&](Measure category) { return threshold_of(category, criteria.thresholds); });
@@ -93,11 +93,11 @@ Statistics summarise(const Image& image, const PortSet& set, const Criteria& cri
         ++side.ports;
         if (has_status(image, index, PortStatus::no_response)) ++statistics.no_response_ports;
         if (has_status(image, index, PortStatus::unknown_peer)) ++statistics.unknown_peer_ports;
-        add_errors(side, judge, thresholds, index, outsider);
+        add_errors(side, scorer, thresholds, index, outsider);
         if (port.number == PortNumber{0}) continue;  // it is on no link
         add_rate(side, port.rate);
-        add_traffic(side.sent, judge, index);
-        if (outsider) add_traffic(statistics.received, judge, *outsider);
+        add_traffic(side.sent, scorer, index);
+        if (outsider) add_traffic(statistics.received, scorer, *outsider);
     }
     return statistics;
 }

@@ -20,7 +20,7 @@ constexpr double release_penalty = 1.75;
 constexpr double highest_penalty = release_penalty * 64;  // six half-lives
 constexpr double forgotten_penalty = 0.1;
 
-// A link also leaves the picture when the way to it is lost, or its far end falls silent. Neither is its
+// A link also leaves the snapshot when the path to it is lost, or its far end falls silent. Neither is its
 // fault.
 bool is_seen_to_have_dropped(const Fabric& before, PortIndex port, const Fabric& after) {
     return std::ranges::any_of(std::array{port, *before[port].peer}, [&](PortIndex end) {
@@ -85,7 +85,7 @@ bool FlapDamper::has_release_due() const {
     return std::ranges::any_of(records_, [&](const auto& entry) { return is_due_for_release(entry.second); });
 }
 
-void FlapDamper::forgive(const fabric::LinkHold& scope) {
+void FlapDamper::reset_penalty(const fabric::LinkHold& scope) {
     std::erase_if(records_, [&](const auto& entry) {
         return scope.covers(entry.first) || scope.covers(entry.second.hold.far_ends.front().id);
     });

@@ -16,11 +16,11 @@ public:
     FlapDamper(const EventLoop& loop, Events& events) : loop_(loop), events_(events) {}
 
     void set_half_life(Duration half_life) { half_life_ = half_life; }
-    // Counts the losses since the last picture, and lets go of the links that have been steady.
+    // Counts the losses since the last snapshot, and lets go of the links that have been steady.
     void observe(std::shared_ptr<const fabric::Fabric> fabric);
     bool has_release_due() const;
     // Of the links that this hold would cover.
-    void forgive(const fabric::LinkHold& scope);
+    void reset_penalty(const fabric::LinkHold& scope);
     fabric::LinkHolds holds() const;
 
 private:

@@ -27,7 +27,7 @@ RouteChange route_change(const routing::Routes& before, const routing::Routes& a
         std::optional<std::size_t> last_block;
         for (const Lid lid : IdRange<Lid>{0, new_table->size()}) {
             if (fabric::exit_for(*old_table, lid) == fabric::exit_for(*new_table, lid)) continue;
-            const std::size_t block = lid.value() / wire::ForwardingBlock::size;
+            const std::size_t block = lid.value() / wire::LftBlock::size;
             if (std::exchange(last_block, block) != block) ++change.blocks;
             if (is_unicast(lid) && is_hosts[lid.value()]) ++change.host_routes;
         }

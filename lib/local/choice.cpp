@@ -55,7 +55,7 @@ std::string describe_each(std::span<const Port> ports, std::string_view (*descri
 
 }  // namespace
 
-bool Wish::allows(const Port& port) const {
+bool PortFilter::allows(const Port& port) const {
     const bool has_guid = port.guid != Guid{} && parse_guid(device) == port.guid;
     const bool has_name = device == port.device || device == fmt::format("{}/{}", port.device, port.number);
     return (device.empty() || has_name || has_guid) && (number == PortNumber{} || number == port.number);
@@ -65,7 +65,7 @@ std::string ManagementPort::name() const {
     return gsi ? fmt::format("{} with {}", smi.name(), gsi->name()) : smi.name();
 }
 
-Result<ManagementPort> choose_management_port(std::span<const Port> ports, const Wish& wish) {
+Result<ManagementPort> choose_management_port(std::span<const Port> ports, const PortFilter& filter) {
     if (ports.empty()) {
         return fail(ErrorCode::not_found,
                     "this machine has no InfiniBand port; load the adapter's driver and ib_umad, or try Weft "
@@ -87,7 +87,7 @@ Result<ManagementPort> choose_management_port(std::span<const Port> ports, const
                     describe_each(ports, kind_of));
     }
     std::erase_if(candidates, [&](const ManagementPort& each) {
-        return !wish.allows(each.smi) && !(each.gsi && wish.allows(*each.gsi));
+        return !filter.allows(each.smi) && !(each.gsi && filter.allows(*each.gsi));
     });
     if (candidates.empty()) {
         return fail(ErrorCode::not_found,
@@ -116,10 +116,10 @@ Result<ManagementPort> find_again(std::span<const Port> ports, const ManagementP
     return candidates.front();
 }
 
-Result<Port> choose_traffic_port(std::span<const Port> ports, const Wish& wish) {
+Result<Port> choose_traffic_port(std::span<const Port> ports, const PortFilter& filter) {
     std::vector<Port> allowed;
     std::ranges::copy_if(ports, std::back_inserter(allowed),
-                         [&](const Port& port) { return wish.allows(port); });
+                         [&](const Port& port) { return filter.allows(port); });
     if (allowed.empty()) {
         return fail(ErrorCode::not_found, "--device and --port match no port of this machine ({})",
                     describe_each(ports, state_of));

@@ -9,7 +9,7 @@
 
 namespace weft::local {
 
-struct Wish {
+struct PortFilter {
     std::string device;  // "mlx5_0", "mlx5_0/1" or a port's GUID; empty for any
     PortNumber number;   // 0 for any
 
@@ -30,12 +30,12 @@ struct ManagementPort {
 
 // Of the ports that can manage a fabric: the first whose link is up, or else the first. The wish may name
 // either half of a split port.
-Result<ManagementPort> choose_management_port(std::span<const Port> ports, const Wish& wish);
+Result<ManagementPort> choose_management_port(std::span<const Port> ports, const PortFilter& filter);
 
 // The same port after its device was away, which may have changed its name.
 Result<ManagementPort> find_again(std::span<const Port> ports, const ManagementPort& lost);
 
 // The first Active port, InfiniBand before Ethernet.
-Result<Port> choose_traffic_port(std::span<const Port> ports, const Wish& wish);
+Result<Port> choose_traffic_port(std::span<const Port> ports, const PortFilter& filter);
 
 }  // namespace weft::local

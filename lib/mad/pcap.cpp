@@ -44,12 +44,12 @@ bool PcapFile::is_full(std::size_t file_size) {
     return file_size + record_header_size + packet_size > largest;
 }
 
-void PcapFile::add(const Passage& passage, wire::Mad mad) {
+void PcapFile::add(const CapturedMad& captured, wire::Mad mad) {
     wire::blank_keys(mad.bytes);
-    add_packet(passage, mad);
+    add_packet(captured, mad);
 }
 
-void PcapFile::add_table(const Passage& passage, wire::ConstBytes message) {
+void PcapFile::add_table(const CapturedMad& captured, wire::ConstBytes message) {
     constexpr std::uint8_t rmpp_first = 2;
     constexpr std::uint8_t rmpp_last = 4;
     const auto header =
@@ -66,13 +66,13 @@ void PcapFile::add_table(const Passage& passage, wire::ConstBytes message) {
         if (index == 0) segment.rmpp_flags |= rmpp_first;
         if (index + 1 == count) segment.rmpp_flags |= rmpp_last;
         mad.set_payload(segment);
-        add(passage, mad);
+        add(captured, mad);
     }
 }
 
-void PcapFile::add_packet(const Passage& passage, const wire::Mad& blanked) {
+void PcapFile::add_packet(const CapturedMad& captured, const wire::Mad& blanked) {
     if (is_full(bytes_.size())) return;
-    const auto since_1970 = std::chrono::nanoseconds{passage.at.time_since_epoch()};
+    const auto since_1970 = std::chrono::nanoseconds{captured.at.time_since_epoch()};
     put<4>(bytes_, since_1970 / 1s);
     put<4>(bytes_, since_1970 % 1s / 1ns);
     put<4>(bytes_, erf_header_size + packet_size);
@@ -89,17 +89,17 @@ void PcapFile::add_packet(const Passage& passage, const wire::Mad& blanked) {
 
     const wire::Header header = blanked.header();
     const Lid own_lid =
-        header.mad_class == wire::MadClass::subnet_directed ? permissive_lid : passage.own_lid;
-    std::pair lids{own_lid, passage.peer.lid};  // source and destination
-    std::pair<std::uint32_t, std::uint32_t> queue_pairs{header.is_smp() ? 0 : 1, passage.peer.queue_pair};
-    if (passage.direction == Direction::received) {
+        header.mad_class == wire::MadClass::subnet_directed ? permissive_lid : captured.own_lid;
+    std::pair lids{own_lid, captured.peer.lid};  // source and destination
+    std::pair<std::uint32_t, std::uint32_t> queue_pairs{header.is_smp() ? 0 : 1, captured.peer.queue_pair};
+    if (captured.direction == Direction::received) {
         std::swap(lids.first, lids.second);
         std::swap(queue_pairs.first, queue_pairs.second);
     }
     constexpr unsigned vl15 = 0xf0;
     constexpr unsigned bth_follows = 2;
     put<1>(bytes_, header.is_smp() ? vl15 : 0);
-    put<1>(bytes_, unsigned{passage.peer.service_level} << 4 | bth_follows);
+    put<1>(bytes_, unsigned{captured.peer.service_level} << 4 | bth_follows);
     put<2>(bytes_, lids.second.value());
     put<2>(bytes_, (packet_size - vcrc_size) / 4);
     put<2>(bytes_, lids.first.value());
@@ -109,7 +109,7 @@ void PcapFile::add_packet(const Passage& passage, const wire::Mad& blanked) {
     put<2>(bytes_, default_partition.as_full().value());
     put<4>(bytes_, queue_pairs.second);
     put<4>(bytes_, 0);
-    put<4>(bytes_, passage.peer.qkey);
+    put<4>(bytes_, captured.peer.qkey);
     put<4>(bytes_, queue_pairs.first);
     bytes_.append(blanked.bytes.begin(), blanked.bytes.end());
     put<4 + vcrc_size>(bytes_, 0);

@@ -10,7 +10,7 @@ namespace weft::mad {
 
 enum class Direction : std::uint8_t { sent, received };
 
-struct Passage {
+struct CapturedMad {
     WallTime at;
     Direction direction{};
     Lid own_lid;
@@ -23,16 +23,16 @@ public:
 
     PcapFile();
 
-    void add(const Passage& passage, wire::Mad mad);
+    void add(const CapturedMad& captured, wire::Mad mad);
     // Its first records, each as a segment of its own: Wireshark misreads a record that is cut in two.
-    void add_table(const Passage& passage, wire::ConstBytes message);
+    void add_table(const CapturedMad& captured, wire::ConstBytes message);
     std::string take() { return std::move(bytes_); }
 
     static std::size_t packets_in(std::size_t file_size);
     static bool is_full(std::size_t file_size);
 
 private:
-    void add_packet(const Passage& passage, const wire::Mad& blanked);
+    void add_packet(const CapturedMad& captured, const wire::Mad& blanked);
 
     std::string bytes_;
 };

@@ -25,7 +25,7 @@ Task<Result<std::string>> Recorder::capture(Duration length) {
 template <class Add>
 void Recorder::record(Direction direction, const Address& peer, const Add& add) {
     for (std::list<PcapFile>* files : {&ahead_, &captures_}) {
-        for (PcapFile& file : *files) add(file, Passage{loop_.wall_now(), direction, own_lid_(), peer});
+        for (PcapFile& file : *files) add(file, CapturedMad{loop_.wall_now(), direction, own_lid_(), peer});
     }
 }
 
@@ -37,20 +37,20 @@ void Recorder::deliver_to(Receiver* receiver) {
 Result<> Recorder::send(const Packet& packet, Duration answer_within) {
     WEFT_TRY(inner_.send(packet, answer_within));
     record(Direction::sent, packet.peer,
-           [&](PcapFile& file, const Passage& passage) { file.add(passage, packet.mad); });
+           [&](PcapFile& file, const CapturedMad& captured) { file.add(captured, packet.mad); });
     return {};
 }
 
 Result<> Recorder::send_table(const Address& peer, wire::ConstBytes message) {
     WEFT_TRY(inner_.send_table(peer, message));
     record(Direction::sent, peer,
-           [&](PcapFile& file, const Passage& passage) { file.add_table(passage, message); });
+           [&](PcapFile& file, const CapturedMad& captured) { file.add_table(captured, message); });
     return {};
 }
 
 void Recorder::on_packet(const Packet& packet) {
     record(Direction::received, packet.peer,
-           [&](PcapFile& file, const Passage& passage) { file.add(passage, packet.mad); });
+           [&](PcapFile& file, const CapturedMad& captured) { file.add(captured, packet.mad); });
     receiver_->on_packet(packet);
 }
 

@@ -39,7 +39,7 @@ Task<Result<wire::Mad>> SmpClient::exchange(const wire::Mad& smp, const Target& 
     if (patience == Patience::brief) {
         request.timeout = limits_.timeout / 4;
         request.retries = 0;
-    } else if (patience == Patience::stubborn) {
+    } else if (patience == Patience::persistent) {
         request.retries = 2 * limits_.retries + 1;
     } else if (patience == Patience::lenient) {
         request.timeout = 5 * limits_.timeout;

@@ -21,10 +21,10 @@ void put_m_key(wire::Mad& smp, std::uint64_t m_key);
 
 enum class Patience : std::uint8_t {
     usual,
-    brief,     // one short try, where silence is likely and there is a way on without the answer
-    stubborn,  // where a wrong conclusion from silence would be costly
-    lenient,   // one long try, for a program that may be busy
-    slow,      // the usual tries, for a request that is much work
+    brief,       // one short try, where silence is likely and there is a way on without the answer
+    persistent,  // where a wrong conclusion from silence would be costly
+    lenient,     // one long try, for a program that may be busy
+    slow,        // the usual tries, for a request that is much work
 };
 
 template <class Attribute>

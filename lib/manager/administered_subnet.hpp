@@ -28,12 +28,11 @@ public:
         }
         return all;
     }
-    Task<Result<wire::LaneMap>> peek_lane_map(fabric::PortId output, PortNumber input) override {
-        return manager_.peek_lane_map(output, input);
+    Task<Result<wire::Sl2VlTable>> peek_sl2vl(fabric::PortId output, PortNumber input) override {
+        return manager_.peek_sl2vl(output, input);
     }
-    Task<Result<wire::ArbitrationBlock>> peek_arbitration(fabric::PortId port,
-                                                          wire::ArbitrationBlock::Part part) override {
-        return manager_.peek_arbitration(port, part);
+    Task<Result<wire::VlArbBlock>> peek_vlarb(fabric::PortId port, wire::VlArbBlock::Part part) override {
+        return manager_.peek_vlarb(port, part);
     }
 
 private:

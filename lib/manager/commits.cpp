@@ -31,7 +31,7 @@ Task<bool> Commits::await_term() {
     for (unsigned sweeps = 0;; ++sweeps) {
         const bool is_in_touch = co_await core_.subnet.confirm_term();
         if (is_in_touch && core_.subnet.role() == sm::Role::master) co_return true;
-        const bool is_starting = core_.subnet.status().passes == 0;
+        const bool is_starting = core_.subnet.status().sweeps == 0;
         if (sweeps == most_sweeps_to_wait || !(core_.election().may_write() || is_starting)) co_return false;
         co_await core_.subnet.run_sweep("a change is waiting");
     }
@@ -68,10 +68,10 @@ Task<Result<>> Commits::append(state::Command command, std::optional<state::Audi
     co_return appended;
 }
 
-Task<Result<std::vector<Laggard>>> Commits::acknowledge(const Ticket& ticket) {
+Task<Result<std::vector<LaggingStandby>>> Commits::acknowledge(const Ticket& ticket) {
     co_await core_.replica.assignments.flush();
     const state::Wait wait = co_await core_.replicator.confirm();
-    std::vector<Laggard> laggards;
+    std::vector<LaggingStandby> lagging;
     for (const election::SmRecord& other : core_.election().others()) {
         std::optional<std::string> lag = core_.replicator.lag_of(other.guid, wait);
         if (other.was_heard && other.kind != election::PeerKind::peer)
@@ -79,19 +79,19 @@ Task<Result<std::vector<Laggard>>> Commits::acknowledge(const Ticket& ticket) {
         const bool is_stranger = other.was_heard && other.kind == election::PeerKind::foreign &&
                                  other.standing != election::Standing::accepted;
         if (lag && !is_stranger)
-            laggards.push_back(
+            lagging.push_back(
                 {other, core_.name_of(other.guid),
                  fmt::format("the manager on {} does not have this: {}", core_.name_of(other.guid), *lag)});
     }
     // So that a status right after the change shows them in step.
     co_await core_.election().ask_standbys();
     // The fabric may have split, and the reply must then name the hosts that are gone.
-    if (std::ranges::any_of(laggards, [](const Laggard& laggard) {
-            return laggard.manager.kind == election::PeerKind::peer;
+    if (std::ranges::any_of(lagging, [](const LaggingStandby& standby_behind) {
+            return standby_behind.manager.kind == election::PeerKind::peer;
         }))
-        co_await core_.subnet.look_again("a standby is behind");
+        co_await core_.subnet.poll_and_sweep("a standby is behind");
     const bool is_master = co_await await_term();
-    if (is_master && ticket.defeats == core_.replica.defeats()) co_return laggards;
+    if (is_master && ticket.defeats == core_.replica.defeats()) co_return lagging;
     co_return fail_as_overtaken();
 }
 

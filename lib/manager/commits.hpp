@@ -7,7 +7,7 @@
 namespace weft::manager {
 
 // A live manager that would take over without the change.
-struct Laggard {
+struct LaggingStandby {
     election::SmRecord manager;
     std::string name;
     std::string note;
@@ -29,10 +29,10 @@ public:
 
     // Runs a change to its end even if its caller does not wait.
     template <class Outcome>
-    Task<Result<Outcome>> see_through(Task<Result<Outcome>> change) {
+    Task<Result<Outcome>> run_to_end(Task<Result<Outcome>> change) {
         if (tasks_.size() >= most_changes)
             co_return fail(ErrorCode::limit_exceeded, "{} changes are under way; try again", most_changes);
-        co_return co_await weft::see_through(core_.loop, tasks_, std::move(change));
+        co_return co_await weft::run_to_end(core_.loop, tasks_, std::move(change));
     }
 
     // It waits while a master reads the fabric afresh, and refuses on any other manager.
@@ -40,7 +40,7 @@ public:
     // Only what can be found again in the files or on the ports goes into force without being on disk.
     Task<Result<>> append(state::Command command, std::optional<state::Audit> audit, bool must_be_stored);
     // After the hardware has the change.
-    Task<Result<std::vector<Laggard>>> acknowledge(const Ticket& ticket);
+    Task<Result<std::vector<LaggingStandby>>> acknowledge(const Ticket& ticket);
 
     // Admits nothing for as long as the turn is held, and waits a while for what is under way.
     Task<Turns::Turn> pause(Duration patience);

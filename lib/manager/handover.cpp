@@ -24,7 +24,7 @@ Task<Result<SmRecord>> Handover::order(sm::HandoverRequest request) {
         if (!port) co_return fail(port.error());
         plan.to = (*snapshot->fabric)[snapshot->fabric->end_port_of(*port)].guid;
     }
-    co_return co_await see_through(core_.loop, tasks_, carry_out(plan));
+    co_return co_await run_to_end(core_.loop, tasks_, carry_out(plan));
 }
 
 void Handover::fail_back(Guid standby) {

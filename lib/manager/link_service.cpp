@@ -81,7 +81,7 @@ Task<LinkOutcome> LinkService::foresee(HoldEdit edit, bool enables) {
     // Nobody knows what a disabled port leads to by now.
     if (is_being_enabled(edit.holds, edit.subject)) co_return edit.outcome;
     links::FlapDamper flaps = core_.subnet.flaps();
-    if (enables) flaps.forgive(edit.subject);
+    if (enables) flaps.reset_penalty(edit.subject);
     std::ranges::move(flaps.holds(), std::back_inserter(edit.holds));
     auto job = [plan = core_.subnet.term()->plan(), holds = edit.holds] { return routes_with(*plan, holds); };
     edit.outcome.routes = co_await compute_on(*forecaster_, std::move(job));
@@ -106,7 +106,7 @@ Task<Result<LinkOutcome>> LinkService::change_in_turn(links::LinkRequest request
     if (!done) co_return fail(done.error());
 
     LinkOutcome outcome = edit->outcome;
-    if (enables) core_.subnet.flaps().forgive(edit->subject);
+    if (enables) core_.subnet.flaps().reset_penalty(edit->subject);
     if (outcome.changed) core_.events.record(event_of(*edit, *fabric));
     done = co_await await_hardware(outcome.summary);
     if (!done) co_return fail(done.error());
@@ -126,11 +126,11 @@ Task<Result<LinkOutcome>> LinkService::change_in_turn(links::LinkRequest request
     };
     outcome.routes = co_await compute_on(*forecaster_, std::move(job));
 
-    const Result<std::vector<Laggard>> laggards = co_await commits_.acknowledge(*ticket);
-    if (!laggards) co_return fail(laggards.error());
-    for (const Laggard& laggard : *laggards) {
-        outcome.unreplicated.push_back(laggard.name);
-        outcome.notes.push_back(laggard.note);
+    const Result<std::vector<LaggingStandby>> lagging = co_await commits_.acknowledge(*ticket);
+    if (!lagging) co_return fail(lagging.error());
+    for (const LaggingStandby& standby_behind : *lagging) {
+        outcome.unreplicated.push_back(standby_behind.name);
+        outcome.notes.push_back(standby_behind.note);
     }
     co_return outcome;
 }

@@ -13,10 +13,10 @@ public:
 
     // Each ends when the hardware has the change, and goes on to that even if its caller does not wait.
     Task<Result<links::LinkOutcome>> change(links::LinkRequest request) {
-        return commits_.see_through(change_in_turn(std::move(request)));
+        return commits_.run_to_end(change_in_turn(std::move(request)));
     }
     Task<Result<links::Rebalancing>> rebalance(bool dry_run, std::string requested_by) {
-        return commits_.see_through(rebalance_in_turn(dry_run, std::move(requested_by)));
+        return commits_.run_to_end(rebalance_in_turn(dry_run, std::move(requested_by)));
     }
     fabric::LinkHolds holds() const;  // those that flapping has earned too
 

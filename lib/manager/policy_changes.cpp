@@ -38,7 +38,7 @@ policy::Diff for_the_audit_trail(policy::Diff diff) {
 Task<Result<Outcome>> PolicyService::change(policy::Change change, policy::Requester who,
                                             NodeNamesPtr given_names) {
     Request request{std::move(change), std::move(who), std::move(given_names)};
-    return commits_.see_through(carry_out(std::move(request)));
+    return commits_.run_to_end(carry_out(std::move(request)));
 }
 
 // Null for a change that does not read them.
@@ -51,18 +51,18 @@ Task<Result<FilesPtr>> PolicyService::files_for(policy::Change change) {
 
 Task<Result<Proposal>> PolicyService::draft(Request request, sm::SnapshotPtr seen) {
     policy::Situation situation = situation_in(std::move(seen), request.files);
-    situation.cards = outlook_.cards;
+    situation.cards = preview_.cards;
     if (const sa::Mlids& mlids = administrator_.registry().groups.mlids();
         core_.subnet.role() == sm::Role::master && mlids.capacity() > 0)
         situation.mlids = {mlids.capacity(), mlids.by_partition()};
     situation.running = policy();
     situation.found = held_ ? hold_.found() : nullptr;
     if (request.given_names) situation.given_names = request.given_names;
-    if (!request.files && outlook_.own() != outlook_.stored && !basis_.follows_peer)
-        situation.revision = std::make_shared<const policy::Revision>(outlook_.own()->revision);
+    if (!request.files && preview_.own() != preview_.stored && !basis_.follows_peer)
+        situation.revision = std::make_shared<const policy::Revision>(preview_.own()->revision);
     if (situation.revision == basis_.revision && situation.seen->fabric == basis_.fabric &&
         *situation.given_names == *basis_.given_names)
-        situation.hosts = outlook_.stored->hosts;
+        situation.hosts = preview_.stored->hosts;
     auto job = [change = std::move(request.change), situation,
                 state = core_.replica.log.state()]() mutable -> Result<Proposal> {
         if (std::holds_alternative<policy::Undo>(change) && !state->undo_steps.empty()) {
@@ -75,7 +75,7 @@ Task<Result<Proposal>> PolicyService::draft(Request request, sm::SnapshotPtr see
 }
 
 Task<Result<Outcome>> PolicyService::preview(policy::Change change) {
-    if (core_.subnet.status().passes == 0)
+    if (core_.subnet.status().sweeps == 0)
         co_return fail(ErrorCode::unavailable, "the fabric is still being discovered");
     const Result<FilesPtr> files = co_await files_for(change);
     if (!files) co_return fail(files.error());
@@ -110,7 +110,7 @@ Task<Result<>> PolicyService::commit(const Request& request, const Proposal& pro
     if (is_revised || !proposal.cards.empty() || (accepts_losses && !before->losses.empty())) {
         state::Command command{.is_undo = std::holds_alternative<policy::Undo>(request.change),
                                .reads_files = request.files && request.files->policy,
-                               .cards = outlook_.new_cards,
+                               .cards = preview_.new_cards,
                                .cards_to_undo = proposal.unpinned};
         command.cards.insert(command.cards.end(), proposal.cards.begin(), proposal.cards.end());
         if (is_revised) command.revision = state::patch_between(*before->revision, revision);
@@ -129,7 +129,7 @@ Task<Result<>> PolicyService::commit(const Request& request, const Proposal& pro
             co_await commits_.append(std::move(command), std::move(audit), !request.files);
         if (!appended) co_return appended;
         core_.events.record({.kind = "policy_changed", .message = message});
-        outlook_.new_cards.clear();
+        preview_.new_cards.clear();
     }
     if (request.files) {
         files_.note_applied(request.files, core_.state().files_read_at);
@@ -139,7 +139,7 @@ Task<Result<>> PolicyService::commit(const Request& request, const Proposal& pro
         core_.replica.log.set_known_files(std::move(known));
     }
     if (request.given_names) given_names_ = request.given_names;
-    outlook_ = {outlook_.new_cards, core_.state().cards, proposal.policy, {}, proposal.host_problems};
+    preview_ = {preview_.new_cards, core_.state().cards, proposal.policy, {}, proposal.host_problems};
     basis_ = {core_.state().revision, core_.state().cards, proposal.fabric,
               given_names_,           files_.waiting(),    false};
     core_.subnet.set_given_names(given_names_);
@@ -158,10 +158,10 @@ Task<Result<Outcome>> PolicyService::set_files_aside(Request request, Error why)
     co_await refresh(core_.subnet.snapshot(), true);
     if (const std::optional<Error> fault = fault_of_waiting_files()) co_return fail(*fault);
     // The files that it was started with are its first policy, whenever it comes to lead.
-    const bool are_news = outlook_.stored->revision.number == 0 && files_.waiting() && !wait_already;
+    const bool are_news = preview_.stored->revision.number == 0 && files_.waiting() && !wait_already;
     if (held_ || files_.are_left_aside() || are_news)
         co_return fail(why.code, "the settings are applied, but the policy files are not: {}", why.message);
-    co_return Outcome{.revision = outlook_.stored->revision.number, .summary = "read the settings again"};
+    co_return Outcome{.revision = preview_.stored->revision.number, .summary = "read the settings again"};
 }
 
 Task<Result<Outcome>> PolicyService::carry_out(Request request) {
@@ -208,17 +208,17 @@ Task<Result<Outcome>> PolicyService::carry_out(Request request) {
 Task<Result<Outcome>> PolicyService::acknowledge(Commits::Ticket& ticket, Outcome outcome) {
     const Result<> written = co_await await_hardware(outcome);
     if (!written) co_return fail(written.error());
-    const Result<std::vector<Laggard>> laggards = co_await commits_.acknowledge(ticket);
-    if (!laggards) co_return fail(laggards.error());
+    const Result<std::vector<LaggingStandby>> lagging = co_await commits_.acknowledge(ticket);
+    if (!lagging) co_return fail(lagging.error());
     if (held_) co_return fail_as_overtaken();
     name_ports_that_left(outcome, *core_.subnet.snapshot()->fabric);
-    for (const Laggard& laggard : *laggards) {
+    for (const LaggingStandby& standby_behind : *lagging) {
         // It may have been given the same files.
-        if (laggard.manager.kind == election::PeerKind::weft &&
-            laggard.manager.policy_digest == outlook_.stored->digest)
+        if (standby_behind.manager.kind == election::PeerKind::weft &&
+            standby_behind.manager.policy_digest == preview_.stored->digest)
             continue;
-        outcome.unreplicated.push_back(laggard.name);
-        outcome.notes.push_back(laggard.note);
+        outcome.unreplicated.push_back(standby_behind.name);
+        outcome.notes.push_back(standby_behind.note);
     }
     co_return outcome;
 }

@@ -25,19 +25,19 @@ bool have_same_end_ports(const fabric::Fabric& one, const fabric::Fabric& other)
 
 }  // namespace
 
-Outlook outlook_of(policy::Situation situation, PolicyPtr stored, bool tracks_hosts, bool reads_files) {
+PolicyPreview preview_of(policy::Situation situation, PolicyPtr stored, bool tracks_hosts, bool reads_files) {
     const fabric::Fabric& fabric = *situation.seen->fabric;
     policy::HostsPtr hosts = hosts_of(*situation.revision, fabric, situation.cards, *situation.given_names);
     if (tracks_hosts) hosts = track_hosts(hosts, *situation.revision, fabric, *situation.given_names);
     if (!stored || *hosts != *stored->hosts) stored = put_in_force(*situation.revision, hosts);
-    Outlook outlook{.new_cards = changes_between(*situation.cards, hosts->cards())};
-    outlook.cards = situation.cards = hosts->shared_cards();
+    PolicyPreview preview{.new_cards = changes_between(*situation.cards, hosts->cards())};
+    preview.cards = situation.cards = hosts->shared_cards();
     situation.hosts = stored->hosts;
-    outlook.stored = stored;
+    preview.stored = stored;
     situation.running = stored->revision.number > 0 ? stored : nullptr;
-    if (reads_files) outlook.of_files = propose(policy::ReadFiles{}, situation);
-    outlook.host_problems = host_problems(fabric, *outlook.own());
-    return outlook;
+    if (reads_files) preview.of_files = propose(policy::ReadFiles{}, situation);
+    preview.host_problems = host_problems(fabric, *preview.own());
+    return preview;
 }
 
 PolicyService::PolicyService(const Core& core, Commits& commits, Protection& protection,
@@ -53,9 +53,9 @@ PolicyService::PolicyService(const Core& core, Commits& commits, Protection& pro
 void PolicyService::load() {
     hold_.load();
     files_.offer(read_policy_files(sources_));
-    outlook_ = outlook_of(situation_in(core_.subnet.snapshot(), files_.waiting()), nullptr, false,
+    preview_ = preview_of(situation_in(core_.subnet.snapshot(), files_.waiting()), nullptr, false,
                           files_.waiting() != nullptr);
-    outlook_.host_problems.clear();
+    preview_.host_problems.clear();
     core_.replica.log.save_soon();
 }
 
@@ -65,7 +65,7 @@ policy::Situation PolicyService::situation_in(sm::SnapshotPtr seen, const FilesP
                                 .cards = core_.state().cards,
                                 .given_names = given_names_,
                                 .seen = std::move(seen),
-                                .key_pasts = {assignments, &assignments->key_pasts}};
+                                .pkey_index_history = {assignments, &assignments->pkey_index_history}};
     if (files) situation.files = files->policy;
     if (files) situation.known_files = core_.replica.log.known_files().policy;
     return situation;
@@ -84,12 +84,12 @@ Task<> PolicyService::refresh(sm::SnapshotPtr seen, bool is_new_term) {
         co_return;
     }
     const bool is_current = basis.revision == basis_.revision && basis.cards == basis_.cards &&
-                            outlook_.new_cards.empty() && basis.given_names == basis_.given_names;
+                            preview_.new_cards.empty() && basis.given_names == basis_.given_names;
     auto job = [situation = situation_in(seen, basis.waiting),
-                stored = is_current ? outlook_.stored : nullptr, basis] {
-        return outlook_of(situation, stored, !basis.follows_peer, basis.waiting != nullptr);
+                stored = is_current ? preview_.stored : nullptr, basis] {
+        return preview_of(situation, stored, !basis.follows_peer, basis.waiting != nullptr);
     };
-    outlook_ = co_await compute_on(*worker_, std::move(job));
+    preview_ = co_await compute_on(*worker_, std::move(job));
     basis_ = basis;
 }
 
@@ -115,12 +115,12 @@ void PolicyService::note_merge() {
 
 PolicyPtr PolicyService::policy() const {
     if (held_) return held_;
-    const bool has_stored = outlook_.stored->revision.number > 0;
-    if (has_stored && basis_.follows_peer) return outlook_.stored;
+    const bool has_stored = preview_.stored->revision.number > 0;
+    if (has_stored && basis_.follows_peer) return preview_.stored;
     const bool are_files_refused = files_.refusal() || fault_of_waiting_files();
     const state::Marks& marks = core_.replica.marks.get();
     return !has_stored && are_files_refused && !marks.is_on_hold && !marks.has_claim ? nullptr
-                                                                                     : outlook_.own();
+                                                                                     : preview_.own();
 }
 
 std::set<PKey> PolicyService::in_drop_ins() const {
@@ -132,18 +132,18 @@ std::set<PKey> PolicyService::in_drop_ins() const {
 
 // A conflict with the log is for a master to report, as it applies them.
 std::optional<Error> PolicyService::fault_of_waiting_files() const {
-    if (!outlook_.of_files || *outlook_.of_files || outlook_.stored->revision.number > 0) return std::nullopt;
-    return outlook_.of_files->error();
+    if (!preview_.of_files || *preview_.of_files || preview_.stored->revision.number > 0) return std::nullopt;
+    return preview_.of_files->error();
 }
 
 bool PolicyService::has_tenants() const {
-    return policy::has_tenants((held_ ? held_ : outlook_.own())->intent.policy) ||
+    return policy::has_tenants((held_ ? held_ : preview_.own())->intent.policy) ||
            core_.replica.marks.get().has_claim;
 }
 
 election::PolicyFacts PolicyService::facts() const {
     const PolicyPtr in_force = policy();
-    return {.digest = in_force ? (held_ ? outlook_.own() : in_force)->digest : 0,
+    return {.digest = in_force ? (held_ ? preview_.own() : in_force)->digest : 0,
             .head = core_.replicator.released_head(),
             .known_peers = core_.state().managers,
             .has_tenants = has_tenants(),
@@ -160,20 +160,20 @@ Task<bool> PolicyService::begin_term(sm::SnapshotPtr seen) {
     co_await refresh(seen, true);
     // A table that could not be read may hold a tenant's key.
     const bool could_open_by_mistake =
-        outlook_.own()->revision.number == 0 && !seen->has_all_keys && !is_applied_;
+        preview_.own()->revision.number == 0 && !seen->has_all_keys && !is_applied_;
     if (!policy() || could_open_by_mistake) co_return false;
     hold_.begin_term();
     co_return true;
 }
 
-Task<std::shared_ptr<const partition::Intent>> PolicyService::intent_for(sm::SnapshotPtr seen,
-                                                                         std::vector<sm::ForeignMark> marks) {
+Task<std::shared_ptr<const partition::Intent>> PolicyService::intent_for(
+    sm::SnapshotPtr seen, std::vector<sm::ForeignSmLid> marks) {
     const Turns::Turn turn = co_await core_.replica.log.take_turn();
     co_await refresh(seen);
     hold_.note_marks(marks, *seen);
-    std::vector<PolicyPtr> policies{outlook_.own()};
-    if (outlook_.stored != outlook_.own() && outlook_.stored->revision.number > 0)
-        policies.insert(policies.begin(), outlook_.stored);
+    std::vector<PolicyPtr> policies{preview_.own()};
+    if (preview_.stored != preview_.own() && preview_.stored->revision.number > 0)
+        policies.insert(policies.begin(), preview_.stored);
     co_await hold_.review(seen, std::move(policies),
                           protection_.m_key_policy(true, false).secret.has_value());
     is_applied_ = !hold_.is_on();
@@ -181,28 +181,28 @@ Task<std::shared_ptr<const partition::Intent>> PolicyService::intent_for(sm::Sna
         held_.reset();
         core_.replica.take_as_original();
         co_await catch_up(seen);
-    } else if (std::exchange(held_from_, {hold_.found(), outlook_.own()}) != held_from_ || !held_) {
-        const config::Policy policy = policy::policy_on_hold(*hold_.found(), outlook_.own()->intent.policy);
+    } else if (std::exchange(held_from_, {hold_.found(), preview_.own()}) != held_from_ || !held_) {
+        const config::Policy policy = policy::policy_on_hold(*hold_.found(), preview_.own()->intent.policy);
         held_ = std::make_shared<const policy::PolicyInForce>(policy::PolicyInForce{
-            {.number = outlook_.stored->revision.number, .origin = policy::Origin::observed, .base = policy},
+            {.number = preview_.stored->revision.number, .origin = policy::Origin::observed, .base = policy},
             {.policy = policy, .is_on_hold = true},
             0,
-            outlook_.own()->hosts});
+            preview_.own()->hosts});
     }
-    const PolicyPtr in_force = held_ ? held_ : outlook_.stored;
+    const PolicyPtr in_force = held_ ? held_ : preview_.stored;
     co_return std::shared_ptr<const partition::Intent>{in_force, &in_force->intent};
 }
 
-// Puts the outlook into the log.
+// Puts the preview into the log.
 Task<> PolicyService::catch_up(sm::SnapshotPtr seen) {
-    if (!outlook_.new_cards.empty()) {
-        state::Command command{.cards = outlook_.new_cards};
+    if (!preview_.new_cards.empty()) {
+        state::Command command{.cards = preview_.new_cards};
         const Result<> pinned = co_await commits_.append(std::move(command), std::nullopt, false);
         if (!pinned) co_return;
         basis_.cards = core_.state().cards;
-        outlook_.new_cards.clear();
+        preview_.new_cards.clear();
     }
-    if (const std::optional<Result<policy::Proposal>> proposal = outlook_.of_files) {
+    if (const std::optional<Result<policy::Proposal>> proposal = preview_.of_files) {
         const Request request{
             policy::ReadFiles{}, {std::string{state::the_daemon}}, given_names_, files_.waiting()};
         if (*proposal) co_await commit(request, **proposal);
@@ -210,7 +210,7 @@ Task<> PolicyService::catch_up(sm::SnapshotPtr seen) {
         co_await refresh(seen);
     }
     state::Marks marks = core_.replica.marks.get();
-    marks.has_claim = policy::has_tenants(outlook_.stored->intent.policy);
+    marks.has_claim = policy::has_tenants(preview_.stored->intent.policy);
     core_.replica.marks.set(std::move(marks));
 }
 
@@ -253,7 +253,7 @@ std::vector<Problem> PolicyService::problems() const {
             "two managers had changed the policy apart, and until `weftctl accept losses` these changes "
             "stand as lost"},
            core_.state().losses);
-    const policy::Revision& revision = outlook_.stored->revision;
+    const policy::Revision& revision = preview_.stored->revision;
     if (revision.origin == policy::Origin::adopted)
         warn("policy_adopted",
              "no policy is given, so the keys that ports held are kept; `weftctl partition export` prints "
@@ -267,7 +267,7 @@ std::vector<Problem> PolicyService::problems() const {
              "files here and reload");
     // A master that holds logs no cards.
     if (!basis_.follows_peer || !core_.replica.marks.get().is_on_hold)
-        problems.insert(problems.end(), outlook_.host_problems.begin(), outlook_.host_problems.end());
+        problems.insert(problems.end(), preview_.host_problems.begin(), preview_.host_problems.end());
     std::ranges::move(protection_.problems(has_tenants(), held_ != nullptr), std::back_inserter(problems));
     return problems;
 }

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "manager/commits.hpp"
-#include "manager/hold.hpp"
 #include "manager/policy_files.hpp"
+#include "manager/policy_hold.hpp"
 #include "manager/protection.hpp"
 #include "policy/proposal.hpp"
 #include "sa/administrator.hpp"
@@ -14,7 +14,7 @@ namespace weft::manager {
 using NodeNamesPtr = std::shared_ptr<const config::NodeNames>;
 
 // What the log and the waiting files come to on one fabric. None of it is in the log yet.
-struct Outlook {
+struct PolicyPreview {
     std::vector<policy::Card> new_cards;
     policy::CardsPtr cards;
     policy::PolicyPtr stored;
@@ -25,8 +25,8 @@ struct Outlook {
 };
 
 // `stored` is used again if its hosts are the same. It runs off the loop.
-Outlook outlook_of(policy::Situation situation, policy::PolicyPtr stored, bool tracks_hosts,
-                   bool reads_files);
+PolicyPreview preview_of(policy::Situation situation, policy::PolicyPtr stored, bool tracks_hosts,
+                         bool reads_files);
 
 class PolicyService final : public sm::PolicySource {
 public:
@@ -54,12 +54,12 @@ public:
     fabric::LinkHolds link_holds() const override { return core_.state().holds; }
     Task<bool> begin_term(sm::SnapshotPtr seen) override;
     Task<std::shared_ptr<const partition::Intent>> intent_for(sm::SnapshotPtr seen,
-                                                              std::vector<sm::ForeignMark> marks) override;
+                                                              std::vector<sm::ForeignSmLid> marks) override;
     Task<> prepare_to_write(bool changes_keys) override;
     Task<> update_link_holds(fabric::LinkHolds before, fabric::LinkHolds after) override;
 
 private:
-    // What the outlook was made from.
+    // What the preview was made from.
     struct Basis {
         std::shared_ptr<const policy::Revision> revision;
         policy::CardsPtr cards;
@@ -107,10 +107,10 @@ private:
     NodeNamesPtr given_names_;
     std::unique_ptr<Worker> worker_ = core_.loop.make_worker("policy");
     PolicyFiles files_{sources_, core_.replica.log, *worker_};
-    Hold hold_{core_, *worker_};
+    PolicyHold hold_{core_, *worker_};
 
     Basis basis_;
-    Outlook outlook_;
+    PolicyPreview preview_;
     policy::PolicyPtr held_;  // null unless it holds
     std::pair<std::shared_ptr<const partition::TablesByPort>, policy::PolicyPtr> held_from_;
     bool is_applied_ = false;  // in this term

@@ -12,7 +12,7 @@ void Standbys::start() {
         policy_.follow();
     });
     core_.replica.assignments.listen(
-        [&replicator](const state::Assignments& news) { replicator.send(news); });
+        [&replicator](const state::Assignments& changes) { replicator.send(changes); });
     core_.replica.marks.listen([&replicator] { replicator.send(state::Assignments{}); });
     administrator_.listen_to_journal(
         [&replicator](const auto& name, const auto& row) { replicator.send(name, row); });

@@ -12,7 +12,7 @@ public:
         : core_(core), policy_(policy), administrator_(administrator) {}
 
     void start();
-    void review();  // after any news of the managers
+    void review();  // after any change among the managers
     std::vector<Problem> problems() const;
 
     std::optional<SecretKey> secret() const override { return core_.election().credentials().secrets.shared; }

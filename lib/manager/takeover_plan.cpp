@@ -19,17 +19,18 @@ using policy::PortChange;
 Result<policy::PolicyPtr> first_policy(const policy::ReadFiles& given, const StartingPoint& start,
                                        const sm::Survey& survey) {
     const FilesPtr files = given.instead ? nullptr : WEFT_TRY(read_policy_files(start.sources));
-    const policy::Situation situation{.revision = start.state->revision,
-                                      .cards = start.state->cards,
-                                      .given_names = start.given_names,
-                                      .seen = survey.seen,
-                                      .key_pasts = {survey.assignments, &survey.assignments->key_pasts},
-                                      .files = files ? files->policy : given.instead,
-                                      .known_files = files ? start.known_files.policy : std::nullopt};
-    const Outlook outlook = outlook_of(situation, nullptr, true,
-                                       !files || count_at_start(*files, *start.state, start.known_files));
-    if (outlook.of_files && !*outlook.of_files) return fail(outlook.of_files->error());
-    return outlook.own();
+    const policy::Situation situation{
+        .revision = start.state->revision,
+        .cards = start.state->cards,
+        .given_names = start.given_names,
+        .seen = survey.seen,
+        .pkey_index_history = {survey.assignments, &survey.assignments->pkey_index_history},
+        .files = files ? files->policy : given.instead,
+        .known_files = files ? start.known_files.policy : std::nullopt};
+    const PolicyPreview preview = preview_of(
+        situation, nullptr, true, !files || count_at_start(*files, *start.state, start.known_files));
+    if (preview.of_files && !*preview.of_files) return fail(preview.of_files->error());
+    return preview.own();
 }
 
 // Tables carry no names, so a key that is lost goes by the name that the new policy has for it.
@@ -84,8 +85,8 @@ Result<TakeoverPlan> plan_takeover(const policy::ReadFiles& files, const Startin
     if (keeps_keys)
         policy = policy::put_in_force({.base = partition::policy_of_tables(*seen)}, policy->hosts);
 
-    TakeoverPlan plan{.policy =
-                          WEFT_TRY(policy::compare(nullptr, *policy, *seen, survey.assignments->key_pasts))};
+    TakeoverPlan plan{
+        .policy = WEFT_TRY(policy::compare(nullptr, *policy, *seen, survey.assignments->pkey_index_history))};
     plan.policy.summary = "take the fabric over";
     plan.policy.revision = policy->revision.number;
     name_lost_keys(plan.policy, policy->intent.policy);

@@ -4,15 +4,15 @@ namespace weft::multicast {
 namespace {
 
 using fabric::MulticastTable;
-using wire::MulticastBlock;
+using wire::MftBlock;
 
 bool joins_switches(const fabric::Fabric& fabric, fabric::PortIndex port) {
     return fabric[port].peer && fabric.node_of(*fabric[port].peer).is_switch();
 }
 
 std::uint32_t trees_through(const MulticastTable& table, PortNumber number) {
-    const std::size_t position = number.value() / MulticastBlock::ports_per_position;
-    const std::size_t bit = number.value() % MulticastBlock::ports_per_position;
+    const std::size_t position = number.value() / MftBlock::ports_per_position;
+    const std::size_t bit = number.value() % MftBlock::ports_per_position;
     std::uint32_t trees = 0;
     for (std::size_t block = 0; block < table.block_count(); ++block) {
         for (const std::uint16_t mask : table.at(block, position).masks) trees += (mask >> bit) & 1U;
@@ -23,7 +23,7 @@ std::uint32_t trees_through(const MulticastTable& table, PortNumber number) {
 // Zero if the table is empty.
 std::size_t blocks_in_use(const MulticastTable& table) {
     std::size_t end = table.blocks.size();
-    while (end > 0 && table.blocks[end - 1] == MulticastBlock{}) --end;
+    while (end > 0 && table.blocks[end - 1] == MftBlock{}) --end;
     return (end + table.positions - 1) / table.positions;
 }
 
@@ -71,8 +71,8 @@ void Draft::set_exits(fabric::NodeIndex node, Lid mlid, const fabric::PortSet& e
     if (table.blocks.size() <= first) table.blocks.resize(first + table.positions);
     for (std::size_t position = 0; position < table.positions; ++position) {
         const fabric::PortSet mask =
-            (exits >> (position * MulticastBlock::ports_per_position)) & fabric::PortSet{0xffff};
-        table.blocks[first + position].masks[fabric::entry_of(mlid) % MulticastBlock::size] =
+            (exits >> (position * MftBlock::ports_per_position)) & fabric::PortSet{0xffff};
+        table.blocks[first + position].masks[fabric::entry_of(mlid) % MftBlock::size] =
             static_cast<std::uint16_t>(mask.to_ulong());
     }
 }

@@ -61,9 +61,9 @@ LaneShares even_shares(std::size_t lanes) {
     return shares;
 }
 
-wire::ArbitrationBlock arbitrate(const LaneShares& shares, std::size_t capacity) {
+wire::VlArbBlock arbitrate(const LaneShares& shares, std::size_t capacity) {
     Round left = best_round(shares, capacity);
-    wire::ArbitrationBlock block;
+    wire::VlArbBlock block;
     // The lanes take turns, so that none waits for all of another's packets.
     for (std::size_t entry = 0, lane = 0; total_of(left) > 0; lane = (lane + 1) % left.size()) {
         const unsigned packets = std::min(left[lane], packets_per_turn);

@@ -16,7 +16,7 @@ LaneShares even_shares(std::size_t lanes);
 
 // The shortest round that comes closest to the shares. Every lane that has one sends at least a packet of
 // the largest MTU in it. `capacity` counts entries: one for each such lane at least, and a block at most.
-wire::ArbitrationBlock arbitrate(const LaneShares& shares, std::size_t capacity);
+wire::VlArbBlock arbitrate(const LaneShares& shares, std::size_t capacity);
 
 // How far that round leaves the worst-served lane below its share, as a fraction of the link.
 double shortfall(const LaneShares& shares, std::size_t capacity);

@@ -48,7 +48,7 @@ void claim_index0(Grant& grant, PKey partition) {
         grant.index0_claims.push_back(*key);
 }
 
-void dismiss(Grant& grant, PKey partition) {
+void revoke(Grant& grant, PKey partition) {
     const auto is_its_key = [&](PKey key) { return key.base() == partition; };
     std::erase_if(grant.keys, is_its_key);
     std::erase_if(grant.index0_claims, is_its_key);
@@ -154,7 +154,7 @@ private:
     void take_step(const config::Partition& partition, const config::Member& step,
                    std::span<const PortIndex> nameless) {
         const auto set = [&](Grant& grant) {
-            dismiss(grant, partition.pkey);
+            revoke(grant, partition.pkey);
             admit(grant, partition, step.membership);
         };
         const auto lower = [&](Grant& grant) {
@@ -183,7 +183,7 @@ private:
         claim_index0(grants_.stranger, partition.pkey);
     }
 
-    std::vector<PKey> dismiss_if_in_two_exclusive(Grant& grant) const {
+    std::vector<PKey> revoke_if_in_two_exclusive(Grant& grant) const {
         std::vector<PKey> partitions;
         for (const PKey key : grant.keys) {
             if (grants_.exclusive.contains(key.base()) &&
@@ -191,17 +191,17 @@ private:
                 partitions.push_back(key.base());
         }
         if (partitions.size() < 2) return {};
-        for (const PKey partition : partitions) dismiss(grant, partition);
+        for (const PKey partition : partitions) revoke(grant, partition);
         return partitions;
     }
 
     void keep_exclusives_apart() {
         for (const PortIndex port : fabric_.end_ports()) {
             if (fabric_.node_of(port).type != wire::NodeType::host) continue;
-            if (std::vector<PKey> both = dismiss_if_in_two_exclusive(grants_.ports[port]); !both.empty())
+            if (std::vector<PKey> both = revoke_if_in_two_exclusive(grants_.ports[port]); !both.empty())
                 grants_.in_two_exclusive.emplace(port, std::move(both));
         }
-        dismiss_if_in_two_exclusive(grants_.stranger);
+        revoke_if_in_two_exclusive(grants_.stranger);
         for (const auto& [name, guids] : intent_.hosts) {
             std::vector<PortIndex> ports;
             for (const Guid guid : guids) {

@@ -14,15 +14,16 @@ using fabric::PerPort;
 using fabric::PKeyTable;
 using fabric::PortIndex;
 
-std::optional<PortIndex> guard_of(const Fabric& fabric, PortIndex end_port) {
+std::optional<PortIndex> enforcing_port_of(const Fabric& fabric, PortIndex end_port) {
     const std::optional<PortIndex> peer = fabric[end_port].peer;
-    return peer && is_guard(fabric, *peer) ? peer : std::nullopt;
+    return peer && is_enforcing_port(fabric, *peer) ? peer : std::nullopt;
 }
 
-// Of an end port and its guard, the one with the smaller table.
+// Of an end port and its switch port, the one with the smaller table.
 PortIndex bottleneck_of(const Fabric& fabric, PortIndex end_port) {
-    const std::optional<PortIndex> guard = guard_of(fabric, end_port);
-    return guard && fabric[*guard].pkey_capacity < fabric[end_port].pkey_capacity ? *guard : end_port;
+    const std::optional<PortIndex> switch_port = enforcing_port_of(fabric, end_port);
+    return switch_port && fabric[*switch_port].pkey_capacity < fabric[end_port].pkey_capacity ? *switch_port
+                                                                                              : end_port;
 }
 
 std::optional<std::string> describe_overflow(const Fabric& fabric, PortIndex port, const Grant& grant) {
@@ -64,8 +65,8 @@ std::vector<PKey> keys_that_fit(const Grant& grant, const PKeyTable& held, std::
 
 class KeyPlanner {
 public:
-    KeyPlanner(const Fabric& fabric, const PerPort<PKeyTable>& held, const KeyPasts& pasts)
-        : fabric_(fabric), held_(held), pasts_(pasts) {
+    KeyPlanner(const Fabric& fabric, const PerPort<PKeyTable>& held, const PKeyIndexHistory& index_history)
+        : fabric_(fabric), held_(held), index_history_(index_history) {
         plan_.tables.resize(fabric.ports().size());
     }
 
@@ -73,24 +74,25 @@ public:
         const std::size_t room =
             std::max<std::size_t>(fabric_[bottleneck_of(fabric_, port)].pkey_capacity, 1);
         const std::vector<PKey> keys = keys_that_fit(grant, held_[port], room);
-        if (const auto guard = guard_of(fabric_, port)) plan_guard(*guard, keys);
+        if (const auto switch_port = enforcing_port_of(fabric_, port))
+            plan_enforcing_port(*switch_port, keys);
         if (fabric_[port].pkey_capacity == 0) return;
 
-        const auto found = pasts_.find(fabric_[port].guid);
-        const TableState state{held_[port], found == pasts_.end() ? no_past_ : found->second,
+        const auto found = index_history_.find(fabric_[port].guid);
+        const TableState state{held_[port], found == index_history_.end() ? no_last_keys_ : found->second,
                                fabric_[port].pkey_capacity};
         const PKeyTable& table =
             plan_.tables[port].emplace(lay_out(keys, claim_on_index0(grant, held_[port]), state));
-        PKeyTable past = past_after(state, table);
-        const bool is_plain = past.entries().size() <= 1 && past.at(0).base() == default_partition;
-        if (past != state.past && !(is_plain && found == pasts_.end())) {
-            plan_.changed_pasts.emplace(fabric_[port].guid, std::move(past));
+        PKeyTable last_keys = last_keys_after(state, table);
+        const bool is_plain = last_keys.entries().size() <= 1 && last_keys.at(0).base() == default_partition;
+        if (last_keys != state.last_keys && !(is_plain && found == index_history_.end())) {
+            plan_.changed_index_history.emplace(fabric_[port].guid, std::move(last_keys));
         }
     }
 
-    void plan_guard(PortIndex port, std::span<const PKey> keys) {
+    void plan_enforcing_port(PortIndex port, std::span<const PKey> keys) {
         plan_.tables[port] =
-            lay_out(keys, std::nullopt, {held_[port], no_past_, fabric_[port].pkey_capacity});
+            lay_out(keys, std::nullopt, {held_[port], no_last_keys_, fabric_[port].pkey_capacity});
     }
 
     KeyPlan take() && { return std::move(plan_); }
@@ -98,8 +100,8 @@ public:
 private:
     const Fabric& fabric_;
     const PerPort<PKeyTable>& held_;
-    const KeyPasts& pasts_;
-    const PKeyTable no_past_;
+    const PKeyIndexHistory& index_history_;
+    const PKeyTable no_last_keys_;
     KeyPlan plan_;
 };
 
@@ -151,21 +153,22 @@ bool asks_for_more(const std::vector<PKey>& wanted, const std::vector<PKey>& run
 
 }  // namespace
 
-bool is_guard(const Fabric& fabric, PortIndex port) {
+bool is_enforcing_port(const Fabric& fabric, PortIndex port) {
     const fabric::Port& candidate = fabric[port];
     return fabric.node_of(port).is_switch() && !candidate.is_end_port() && candidate.is_up() &&
            candidate.pkey_capacity > 0 && !(candidate.peer && fabric.node_of(*candidate.peer).is_switch());
 }
 
 KeyPlan plan_keys(const Fabric& fabric, const Grants& grants, const PerPort<PKeyTable>& held,
-                  const KeyPasts& pasts) {
-    KeyPlanner planner{fabric, held, pasts};
+                  const PKeyIndexHistory& index_history) {
+    KeyPlanner planner{fabric, held, index_history};
     for (const PortIndex port : fabric.ports().indices()) {
         if (fabric[port].is_end_port()) {
             planner.plan_end_port(port, grants.ports[port]);
-        } else if (!fabric[port].peer && is_guard(fabric, port) &&
+        } else if (!fabric[port].peer && is_enforcing_port(fabric, port) &&
                    !(grants.leaves_strangers_alone && fabric[port].is_active())) {
-            planner.plan_guard(port, keys_that_fit(grants.stranger, held[port], fabric[port].pkey_capacity));
+            planner.plan_enforcing_port(
+                port, keys_that_fit(grants.stranger, held[port], fabric[port].pkey_capacity));
         }
     }
     KeyPlan plan = std::move(planner).take();
@@ -177,7 +180,7 @@ KeyPlan plan_keys(const Fabric& fabric, const Grants& grants, const PerPort<PKey
 
 Result<> check_fit(const Fabric& fabric, const Grants& wanted, const Grants* running) {
     const Grant nothing;
-    std::vector<std::string> misfits;
+    std::vector<std::string> violations;
     for (const PortIndex port : fabric.end_ports()) {
         // A switch's own port carries no tenant's traffic, and its table is tiny: `all` must not fail on it.
         if (fabric.node_of(port).is_switch()) continue;
@@ -185,15 +188,16 @@ Result<> check_fit(const Fabric& fabric, const Grants& wanted, const Grants* run
         const Grant& before = running != nullptr ? running->ports[port] : nothing;
         if (auto overflow = describe_overflow(fabric, port, grant);
             overflow && asks_for_more(grant.keys, before.keys)) {
-            misfits.push_back(*std::move(overflow));
+            violations.push_back(*std::move(overflow));
         } else if (auto claims = describe_rival_claims(fabric, port, grant);
                    claims && asks_for_more(grant.index0_claims, before.index0_claims)) {
-            misfits.push_back(*std::move(claims));
+            violations.push_back(*std::move(claims));
         }
     }
-    if (misfits.empty()) return {};
-    return fail(ErrorCode::conflict, "the policy does not fit the fabric: {}{}", misfits.front(),
-                misfits.size() > 1 ? fmt::format(" (and {})", counted(misfits.size() - 1, "more port")) : "");
+    if (violations.empty()) return {};
+    return fail(
+        ErrorCode::conflict, "the policy does not fit the fabric: {}{}", violations.front(),
+        violations.size() > 1 ? fmt::format(" (and {})", counted(violations.size() - 1, "more port")) : "");
 }
 
 }  // namespace weft::partition

@@ -11,7 +11,7 @@ using Keys = std::vector<PKey>;
 struct HostLink {
     PortIndex port;  // that its record goes by
     std::optional<PortIndex> host;
-    PortIndex witness;  // whose table counts
+    PortIndex deciding_port;  // whose table counts
 };
 
 Keys in_order(std::span<const PKey> entries) {
@@ -35,13 +35,13 @@ std::vector<HostLink> host_links(const fabric::Snapshot& seen) {
         if (peer && !fabric.node_of(port).is_switch()) {
             links.push_back({fabric.node_of(*peer).is_switch() ? *peer : port, port,
                              fabric[*peer].enforces_partitions ? *peer : port});
-        } else if (!peer && is_guard(fabric, port) && fabric[port].enforces_partitions) {
+        } else if (!peer && is_enforcing_port(fabric, port) && fabric[port].enforces_partitions) {
             links.push_back({port, std::nullopt, port});
         }
     }
     std::erase_if(links, [&](const HostLink& link) {
-        return std::ranges::binary_search(seen.unread_keys, link.witness) ||
-               fabric[link.witness].pkey_capacity == 0;
+        return std::ranges::binary_search(seen.unread_keys, link.deciding_port) ||
+               fabric[link.deciding_port].pkey_capacity == 0;
     });
     return links;
 }
@@ -71,26 +71,26 @@ std::set<PKey> partitions_of_managers(const config::Policy& policy) {
 KeyRecords records_for_plan(const fabric::Snapshot& seen, const KeyPlan& plan, const KeyRecords& records,
                             bool is_on_hold) {
     const fabric::Fabric& fabric = *seen.fabric;
-    KeyRecords news;
+    KeyRecords changes;
     for (const HostLink& link : host_links(seen)) {
         const bool runs = is_running(fabric, link);
-        if (!plan.tables[link.witness] || (runs && is_on_hold)) continue;
+        if (!plan.tables[link.deciding_port] || (runs && is_on_hold)) continue;
         KeyRecord record{.host = link.host ? fabric[*link.host].guid : Guid{},
-                         .planned = in_order(plan.tables[link.witness]->entries())};
-        record.confirmed = runs ? in_order((*seen.keys)[link.witness].entries()) : record.planned;
+                         .planned = in_order(plan.tables[link.deciding_port]->entries())};
+        record.confirmed = runs ? in_order((*seen.keys)[link.deciding_port].entries()) : record.planned;
         const auto old = records.find(fabric.id_of(link.port));
         if (old != records.end()) record.time = old->second.time;
         if (old == records.end() || old->second != record || !record.is_settled())
-            news.emplace(fabric.id_of(link.port), std::move(record));
+            changes.emplace(fabric.id_of(link.port), std::move(record));
     }
-    return news;
+    return changes;
 }
 
 KeyRecords records_as_shown(const fabric::Snapshot& seen) {
     const fabric::Fabric& fabric = *seen.fabric;
     KeyRecords records;
     for (const HostLink& link : host_links(seen)) {
-        const Keys shown = in_order((*seen.keys)[link.witness].entries());
+        const Keys shown = in_order((*seen.keys)[link.deciding_port].entries());
         if (is_running(fabric, link))
             records[fabric.id_of(link.port)] = {link.host ? fabric[*link.host].guid : Guid{}, shown, shown};
     }
@@ -110,7 +110,7 @@ std::vector<Mismatch> find_mismatches(const fabric::Snapshot& seen, const Intent
                           [&](PKey key) { return managers.contains(host) && moving.contains(key.base()); });
             return keys;
         };
-        const Keys shown = fixed(in_order((*seen.keys)[link.witness].entries()));
+        const Keys shown = fixed(in_order((*seen.keys)[link.deciding_port].entries()));
         const auto record = records.find(fabric.id_of(link.port));
         if (!is_running(fabric, link) ||
             (record != records.end() &&
@@ -127,7 +127,7 @@ std::vector<Mismatch> find_mismatches(const fabric::Snapshot& seen, const Intent
 bool shows_key(const fabric::Snapshot& seen, bool (*is_one)(PKey key)) {
     return std::ranges::any_of(host_links(seen), [&](const HostLink& link) {
         return is_running(*seen.fabric, link) &&
-               std::ranges::any_of(in_order((*seen.keys)[link.witness].entries()), is_one);
+               std::ranges::any_of(in_order((*seen.keys)[link.deciding_port].entries()), is_one);
     });
 }
 

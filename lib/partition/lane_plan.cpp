@@ -35,24 +35,26 @@ LevelShares level_shares(const fabric::VirtualFabrics& fabrics) {
 }
 
 // Lane 0 is kept for service level 0 on any port that has another.
-wire::LaneMap map_levels(const LevelShares& shares, std::size_t lanes, const wire::LaneMap& before) {
-    wire::LaneMap map;
+wire::Sl2VlTable map_levels(const LevelShares& shares, std::size_t lanes, const wire::Sl2VlTable& before) {
+    wire::Sl2VlTable map;
     if (lanes == 1) return map;
-    std::vector<unsigned> riders(lanes);
+    std::vector<unsigned> levels_on_lane(lanes);
     // Puts each service level that has no lane yet on the one that `choose` names, unless that is 0.
     const auto place = [&](const auto& choose) {
         for (std::size_t level = 1; level < service_level_count; ++level) {
             if (shares[level] == 0 || map.lanes[level] != Lane{0}) continue;
             map.lanes[level] = Lane{choose(level)};
-            ++riders[map.lanes[level].value()];
+            ++levels_on_lane[map.lanes[level].value()];
         }
     };
     const auto old_lane = [&](std::size_t level) -> std::size_t { return before.lanes[level].value(); };
-    const auto if_free = [&](std::size_t lane) { return lane < lanes && riders[lane] == 0 ? lane : 0; };
+    const auto if_free = [&](std::size_t lane) {
+        return lane < lanes && levels_on_lane[lane] == 0 ? lane : 0;
+    };
     // From the top, since the low lanes are those that later service levels are likely to ask for.
     const auto emptiest = [&] {
-        return static_cast<std::size_t>(riders.rend() -
-                                        std::min_element(riders.rbegin(), riders.rend() - 1)) -
+        return static_cast<std::size_t>(levels_on_lane.rend() - std::min_element(levels_on_lane.rbegin(),
+                                                                                 levels_on_lane.rend() - 1)) -
                1;
     };
     place([&](std::size_t level) { return if_free(old_lane(level)); });
@@ -63,7 +65,7 @@ wire::LaneMap map_levels(const LevelShares& shares, std::size_t lanes, const wir
     return map;
 }
 
-LaneLayout lay_out_lanes(const LevelShares& shares, std::size_t lanes, const wire::LaneMap& before) {
+LaneLayout lay_out_lanes(const LevelShares& shares, std::size_t lanes, const wire::Sl2VlTable& before) {
     LaneLayout layout{.map = map_levels(shares, lanes, before)};
     for (std::size_t level = 0; level < service_level_count; ++level) {
         std::uint16_t& lane_share = layout.shares[layout.map.lanes[level].value()];
@@ -95,7 +97,8 @@ LanePlan plan_lanes(const fabric::VirtualFabrics& fabrics, const LanePlan* previ
                   })};
     const LevelShares shares = level_shares(fabrics);
     for (std::size_t lanes = 1; lanes <= plan.layouts.size(); ++lanes) {
-        const wire::LaneMap before = previous != nullptr ? previous->for_lanes(lanes).map : wire::LaneMap{};
+        const wire::Sl2VlTable before =
+            previous != nullptr ? previous->for_lanes(lanes).map : wire::Sl2VlTable{};
         plan.layouts[lanes - 1] = lay_out_lanes(shares, lanes, before);
     }
     return plan;

@@ -12,7 +12,7 @@
 namespace weft::partition {
 
 struct LaneLayout {
-    wire::LaneMap map;  // service level 0, and any that is not in use, is on lane 0
+    wire::Sl2VlTable map;  // service level 0, and any that is not in use, is on lane 0
     LaneShares shares{};
     bool is_crowded = false;  // some service levels that are in use share a lane
 

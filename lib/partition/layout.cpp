@@ -59,13 +59,13 @@ private:
     // Past the last index ever used; then holes, which another manager may have freed; then those that we
     // freed before; then those freed just now. Last comes index 0, which hosts use when they are not told.
     std::vector<std::size_t> free_indices_best_first() const {
-        const std::size_t used = std::max(state_.held.entries().size(), state_.past.entries().size());
+        const std::size_t used = std::max(state_.held.entries().size(), state_.last_keys.entries().size());
         std::vector<std::size_t> free(slots_.size());
         std::iota(free.begin(), free.end(), 0);
         std::erase_if(free, [&](std::size_t index) { return !is_free(index); });
         std::ranges::stable_sort(free, {}, [&](std::size_t index) {
-            return std::tuple{index == 0, state_.held.at(index).is_valid(), state_.past.at(index).is_valid(),
-                              index < used};
+            return std::tuple{index == 0, state_.held.at(index).is_valid(),
+                              state_.last_keys.at(index).is_valid(), index < used};
         });
         return free;
     }
@@ -102,14 +102,14 @@ PKeyTable lay_out(std::span<const PKey> keys, std::optional<PKey> at_index0, con
     Layout layout{keys, state};
     if (at_index0) layout.place(*at_index0, 0);
     layout.follow(state.held);
-    layout.follow(state.past);
+    layout.follow(state.last_keys);
     layout.place(default_partition.as_full(), 0);
     layout.place(default_partition.as_limited(), 0);
     return std::move(layout).finish();
 }
 
-PKeyTable past_after(const TableState& state, const PKeyTable& wanted) {
-    return overlay(overlay(state.past, state.held), wanted);
+PKeyTable last_keys_after(const TableState& state, const PKeyTable& wanted) {
+    return overlay(overlay(state.last_keys, state.held), wanted);
 }
 
 PKeyTable without_revoked(const PKeyTable& held, const PKeyTable& wanted) {

@@ -11,8 +11,8 @@
 namespace weft::partition {
 
 struct TableState {
-    const fabric::PKeyTable& held;  // what the port has now
-    const fabric::PKeyTable& past;  // the last key that each index held
+    const fabric::PKeyTable& held;       // what the port has now
+    const fabric::PKeyTable& last_keys;  // the last key that each index held
     std::size_t capacity;
 };
 
@@ -20,8 +20,8 @@ struct TableState {
 // free. An index that was freed is used again last. Only `at_index0` can move a key. The keys must fit.
 fabric::PKeyTable lay_out(std::span<const PKey> keys, std::optional<PKey> at_index0, const TableState& state);
 
-// The past, once the port has gone from what it held to `wanted`.
-fabric::PKeyTable past_after(const TableState& state, const fabric::PKeyTable& wanted);
+// The last key of each index, once the port has gone from what it held to `wanted`.
+fabric::PKeyTable last_keys_after(const TableState& state, const fabric::PKeyTable& wanted);
 
 // The first of the two steps from `held` to `wanted`: what is revoked is gone, and nothing is added yet.
 fabric::PKeyTable without_revoked(const fabric::PKeyTable& held, const fabric::PKeyTable& wanted);

@@ -90,7 +90,7 @@ Task<> Agent::poll(Polling& polling) {
     using enum Channel::Attempts;
     if (!is_unicast(channel_.lid())) co_return;
     last_tried_ = polling.loop.now();
-    extras_.begin_sweep();
+    optional_counters_.begin_sweep();
     if (!abilities_) {
         const bool is_there = co_await probe(polling, is_silent_ ? one : all);
         if (!is_there) co_return;
@@ -110,7 +110,7 @@ Task<bool> Agent::probe(const Polling& polling, Channel::Attempts attempts) {
     channel_.forget_redirection();
     const Result<wire::Mad> response = co_await channel_.ask(polling, question, attempts);
     is_silent_ = !response && response.error().code == ErrorCode::timeout;
-    if (is_silent_) extras_ = {};
+    if (is_silent_) optional_counters_ = {};
     abilities_.reset();
     if (!response && response.error().code != ErrorCode::unsupported) co_return false;
 
@@ -151,10 +151,10 @@ Task<Result<>> Agent::read_port(Polling& polling, fabric::PortIndex port) {
         order.select = take_counters(*basic, abilities_->basic, sample);
     }
 
-    Result<> outcome = co_await extras_.read(polling, channel_, port, sample);
+    Result<> outcome = co_await optional_counters_.read(polling, channel_, port, sample);
     if (!outcome) co_return outcome;
     if (polling.may_clear && order.select != 0) co_await clear_filling(polling, order, sample);
-    co_await extras_.finish(polling, channel_, port, sample);
+    co_await optional_counters_.finish(polling, channel_, port, sample);
     sample.compact();
     polling.sweep.samples[port] = std::move(sample);
     co_return outcome;

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "pm/channel.hpp"
-#include "pm/extras.hpp"
+#include "pm/optional_counters.hpp"
 #include "wire/performance.hpp"
 
 namespace weft::pm {
@@ -14,7 +14,7 @@ class Agent {
 public:
     // What it has learnt of the device is kept, unless the LID has changed.
     void place_in(const fabric::Fabric& fabric, fabric::PortIndex end_port);
-    void read_parts_afresh() { extras_.read_parts_afresh(); }
+    void read_parts_again() { optional_counters_.read_parts_again(); }
 
     const std::vector<fabric::PortIndex>& ports() const { return ports_; }  // those to read
     bool is_silent() const { return is_silent_; }
@@ -34,7 +34,7 @@ private:
     Task<> clear_filling(const Polling& polling, wire::PortCounters order, Sample& sample);
 
     Channel channel_;
-    Extras extras_;
+    OptionalCounters optional_counters_;
     std::vector<fabric::PortIndex> ports_;
     std::optional<Abilities> abilities_;
     bool is_switch_ = false;

@@ -14,7 +14,7 @@ Collector::Collector(EventLoop& loop, mad::Dispatcher& dispatcher, Log log, hist
       history_(history),
       sweeper_(loop, dispatcher),
       reconfigured_(loop),
-      books_(state_folder),
+      counters_(state_folder),
       worker_(loop.make_worker("counters")) {
     configure(settings);
 }
@@ -67,25 +67,27 @@ Task<> Collector::take_image() {
     Sweep sweep = co_await compute_on(*worker_, std::move(prepare));
     co_await sweeper_.fill(sweep);
 
-    auto record = [&books = books_, filled = std::move(sweep), current = snapshot_->fabric]() mutable {
+    auto record = [&counters = counters_, filled = std::move(sweep), current = snapshot_->fabric]() mutable {
         Sweep owned = std::move(filled);
         drop_renumbered(owned, *current);
-        return books.record(owned);
+        return counters.record(owned);
     };
-    Books::Recorded recorded = co_await compute_on(*worker_, std::move(record));
+    CounterStore::Recorded recorded = co_await compute_on(*worker_, std::move(record));
     disk_problems_ = std::move(recorded.problems);
     history::ImagePtr image = std::move(recorded.image);
     history_.add(std::move(image), {loop_.now(), loop_.wall_now()});
 }
 
 Task<Result<history::ImagePtr>> Collector::user_counters(std::optional<std::string> virtual_fabric) {
-    return compute_on(
-        *worker_, [&books = books_, name = std::move(virtual_fabric)] { return books.user_counters(name); });
+    return compute_on(*worker_, [&counters = counters_, name = std::move(virtual_fabric)] {
+        return counters.user_counters(name);
+    });
 }
 
 Task<Result<std::size_t>> Collector::clear_user_counters(history::Clearing clearing) {
-    return compute_on(
-        *worker_, [&books = books_, what = std::move(clearing)] { return books.clear_user_counters(what); });
+    return compute_on(*worker_, [&counters = counters_, what = std::move(clearing)] {
+        return counters.clear_user_counters(what);
+    });
 }
 
 void Collector::review_sweep(Duration took) {

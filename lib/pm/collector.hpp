@@ -16,7 +16,7 @@
 #include "fabric/snapshot.hpp"
 #include "history/history.hpp"
 #include "mad/dispatcher.hpp"
-#include "pm/books.hpp"
+#include "pm/counter_store.hpp"
 #include "pm/sweeper.hpp"
 
 namespace weft::pm {
@@ -58,7 +58,7 @@ private:
     std::vector<Problem> disk_problems_;
     Sweeper sweeper_;
     Signal reconfigured_;
-    Books books_;  // only the worker touches it
+    CounterStore counters_;  // only the worker touches it
     std::unique_ptr<Worker> worker_;
     std::optional<TaskGroup> running_;
 };

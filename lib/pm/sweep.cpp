@@ -17,7 +17,7 @@ std::vector<history::Part> parts_in_use(const fabric::Snapshot& snapshot) {
     for (const std::uint8_t level : levels) {
         parts.insert({{xmit_bytes_by_level, level}, {rcv_bytes_by_level, level}});
         if (!snapshot.lane_maps) continue;
-        for (const std::optional<wire::LaneMap>& map : *snapshot.lane_maps) {
+        for (const std::optional<wire::Sl2VlTable>& map : *snapshot.lane_maps) {
             if (map) parts.insert({xmit_wait_by_lane, map->lanes.at(level).value()});
         }
     }

@@ -31,7 +31,7 @@ Task<> Sweeper::fill(Sweep& sweep) {
     sweep.started = loop_.now();
     follow(sweep.fabric);
     if (std::exchange(parts_, sweep.parts) != sweep.parts) {
-        for (auto& [id, agent] : agents_) agent.read_parts_afresh();
+        for (auto& [id, agent] : agents_) agent.read_parts_again();
     }
 
     Polling polling{loop_, client_, sweep, proven_, may_clear_, interval_ / 4};

@@ -9,18 +9,18 @@
 namespace weft::pm {
 
 // One category of one image.
-class ThresholdJudge::Review {
+class ThresholdChecker::Review {
 public:
     Review(const history::Image& image, history::Measure category, const history::Weights& weights,
            double threshold, std::vector<Event>& events)
         : fabric_(*image.fabric),
           category_(category),
-          judge_(image, weights),
+          scorer_(image, weights),
           threshold_(threshold),
           events_(events) {}
 
     // A link that goes down has an event of its own, and starts afresh when it is back.
-    void end_troubles(Troubles& troubles) {
+    void end_troubles(Breaches& troubles) {
         std::size_t named = 0;
         std::size_t unnamed = 0;
         for (auto entry = troubles.begin(); entry != troubles.end();) {
@@ -38,7 +38,7 @@ public:
         add_count(recovery(), unnamed, "is back under");
     }
 
-    void begin_troubles(Troubles& troubles) {
+    void begin_troubles(Breaches& troubles) {
         std::vector<std::pair<double, fabric::PortIndex>> crossed;
         for (const fabric::PortIndex port : fabric_.ports().indices()) {
             const double value = score(port).value_or(0);
@@ -59,10 +59,10 @@ private:
     static Event crossing() { return {.kind = "over_threshold", .level = LogLevel::warning}; }
     static Event recovery() { return {.kind = "under_threshold"}; }
 
-    std::optional<double> score(fabric::PortIndex port) const { return judge_(port, category_); }
+    std::optional<double> score(fabric::PortIndex port) const { return scorer_(port, category_); }
 
     // Whether the port has been calm for long enough. One that could not be read proves nothing either way.
-    bool count_calm(fabric::PortIndex port, Trouble& trouble) const {
+    bool count_calm(fabric::PortIndex port, Breach& trouble) const {
         if (const std::optional<double> value = score(port)) {
             trouble.calm_images = *value < threshold_ ? trouble.calm_images + 1 : 0;
         }
@@ -89,12 +89,12 @@ private:
 
     const fabric::Fabric& fabric_;
     history::Measure category_;
-    history::Judge judge_;
+    history::Scorer scorer_;
     double threshold_;
     std::vector<Event>& events_;
 };
 
-std::vector<Event> ThresholdJudge::review(const history::Image& image, const history::Criteria& criteria) {
+std::vector<Event> ThresholdChecker::review(const history::Image& image, const history::Criteria& criteria) {
     std::vector<Event> events;
     for (const history::Measure category : history::error_categories) {
         const std::optional<double> threshold = threshold_of(category, criteria.thresholds);
@@ -112,10 +112,10 @@ std::vector<Event> ThresholdJudge::review(const history::Image& image, const his
 void ThresholdWatch::review(history::ImagePtr image, history::CriteriaPtr criteria) {
     if (std::exchange(is_busy_, true)) return;
     const auto found = std::make_shared<std::vector<Event>>();
-    const auto judge = [this, found, image = std::move(image), criteria = std::move(criteria)] {
-        *found = judge_.review(*image, *criteria);
+    const auto scorer = [this, found, image = std::move(image), criteria = std::move(criteria)] {
+        *found = scorer_.review(*image, *criteria);
     };
-    worker_->submit(judge, [this, found] {
+    worker_->submit(scorer, [this, found] {
         is_busy_ = false;
         for (Event& event : *found) events_.record(std::move(event));
     });

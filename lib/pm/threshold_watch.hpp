@@ -12,7 +12,7 @@
 namespace weft::pm {
 
 // Remembers which ports are in trouble. For one thread.
-class ThresholdJudge {
+class ThresholdChecker {
 public:
     // For each image, category and direction. The worst are named, and one more event counts the rest.
     static constexpr std::size_t most_named = 10;
@@ -22,14 +22,14 @@ public:
     std::vector<Event> review(const history::Image& image, const history::Criteria& criteria);
 
 private:
-    struct Trouble {
+    struct Breach {
         bool was_named = false;
         unsigned calm_images = 0;
     };
-    using Troubles = std::map<fabric::PortId, Trouble>;
+    using Breaches = std::map<fabric::PortId, Breach>;
     class Review;
 
-    std::map<history::Measure, Troubles> troubles_;
+    std::map<history::Measure, Breaches> troubles_;
 };
 
 // For the event loop's thread. The judging is done on a worker.
@@ -45,7 +45,7 @@ public:
 private:
     Events& events_;
     bool is_busy_ = false;
-    ThresholdJudge judge_;  // only the worker touches it
+    ThresholdChecker scorer_;  // only the worker touches it
     std::unique_ptr<Worker> worker_;
 };
 

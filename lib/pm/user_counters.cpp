@@ -59,9 +59,9 @@ void UserCounters::add_origins(std::span<const Origin> origins) {
         set_mark(sets_[set_of_origins][origin.port], {origin.slot, origin.total});
 }
 
-void UserCounters::keep_ports_of(const Ledger& ledger) {
+void UserCounters::keep_ports_of(const Accumulator& accumulator) {
     for (auto& [set, marks] : sets_)
-        std::erase_if(marks, [&](const auto& entry) { return !ledger.knows(entry.first); });
+        std::erase_if(marks, [&](const auto& entry) { return !accumulator.knows(entry.first); });
 }
 
 Result<history::ImagePtr> UserCounters::view(const history::Image& live,

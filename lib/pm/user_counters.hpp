@@ -12,7 +12,7 @@
 #include <vector>
 
 #include "history/clearing.hpp"
-#include "pm/ledger.hpp"
+#include "pm/accumulator.hpp"
 
 namespace weft::pm {
 
@@ -21,7 +21,7 @@ public:
     static constexpr std::size_t most_marks = 8'000'000;  // of a counter of a port, over all sets
 
     void add_origins(std::span<const Origin> origins);
-    void keep_ports_of(const Ledger& ledger);
+    void keep_ports_of(const Accumulator& accumulator);
 
     // A copy of the image with user counters for totals.
     Result<history::ImagePtr> view(const history::Image& live,

@@ -118,13 +118,13 @@ void forget_removals_that_are_said(Partition& amendment, const Partition& writte
 
 }  // namespace
 
-bool is_akin(const Partition& one, const Partition& other) {
+bool shares_name_or_key(const Partition& one, const Partition& other) {
     return one.name == other.name || one.pkey == other.pkey;
 }
 
-bool has_akin(const Policy& policy, const Partition& partition) {
+bool has_name_or_key_of(const Policy& policy, const Partition& partition) {
     return std::ranges::any_of(policy.partitions,
-                               [&](const Partition& other) { return is_akin(partition, other); });
+                               [&](const Partition& other) { return shares_name_or_key(partition, other); });
 }
 
 bool says_nothing(const Partition& amendment) {
@@ -145,7 +145,7 @@ void forget_ports(Partition& edit, const PortSet& ports, bool keeps_exceptions) 
 Policy combine(const Policy& base, const Edits& edits, const HostDirectory& hosts) {
     Policy policy = partition::with_default_partition(base);
     std::erase_if(policy.partitions, [&](const Partition& partition) {
-        return partition.pkey != default_partition && has_akin(edits.deleted, partition);
+        return partition.pkey != default_partition && has_name_or_key_of(edits.deleted, partition);
     });
     policy.partitions.insert(policy.partitions.end(), edits.created.partitions.begin(),
                              edits.created.partitions.end());
@@ -165,7 +165,7 @@ void change_members(Revision& revision, const Partition& partition, std::span<co
     if (amendment == nullptr) {
         // The same name or key may have been another partition's, whose amendments are of no use now.
         std::erase_if(edits.amended.partitions,
-                      [&](const Partition& old) { return is_akin(old, partition); });
+                      [&](const Partition& old) { return shares_name_or_key(old, partition); });
         amendment =
             &edits.amended.partitions.emplace_back(Partition{.name = partition.name, .pkey = partition.pkey});
     }
@@ -219,11 +219,11 @@ void delete_partition(Revision& revision, const Partition& partition) {
     std::erase_if(edits.created.partitions, is_it);
     std::erase_if(edits.amended.partitions, is_it);
     // Also of one that the API made, which an export may be about to bring back.
-    if (has_akin(edits.deleted, partition)) return;
+    if (has_name_or_key_of(edits.deleted, partition)) return;
     std::vector<Partition>& deleted = edits.deleted.partitions;
     if (deleted.size() >= revision.base.partitions.size() + most_spare_deletions) {
         const auto spare = std::ranges::find_if(
-            deleted, [&](const Partition& gone) { return !has_akin(revision.base, gone); });
+            deleted, [&](const Partition& gone) { return !has_name_or_key_of(revision.base, gone); });
         if (spare != deleted.end()) deleted.erase(spare);
     }
     deleted.push_back({.name = partition.name, .pkey = partition.pkey});
@@ -231,10 +231,11 @@ void delete_partition(Revision& revision, const Partition& partition) {
 
 std::vector<Partition> hidden_partitions(const Revision& revision) {
     std::vector<Partition> hidden;
-    std::ranges::copy_if(
-        revision.base.partitions, std::back_inserter(hidden), [&](const Partition& partition) {
-            return partition.pkey != default_partition && has_akin(revision.edits.deleted, partition);
-        });
+    std::ranges::copy_if(revision.base.partitions, std::back_inserter(hidden),
+                         [&](const Partition& partition) {
+                             return partition.pkey != default_partition &&
+                                    has_name_or_key_of(revision.edits.deleted, partition);
+                         });
     return hidden;
 }
 

@@ -32,8 +32,8 @@ void delete_partition(Revision& revision, const config::Partition& partition);
 std::vector<config::Partition> hidden_partitions(const Revision& revision);
 
 // They share a name or a key.
-bool is_akin(const config::Partition& one, const config::Partition& other);
-bool has_akin(const config::Policy& policy, const config::Partition& partition);
+bool shares_name_or_key(const config::Partition& one, const config::Partition& other);
+bool has_name_or_key_of(const config::Policy& policy, const config::Partition& partition);
 
 bool says_nothing(const config::Partition& amendment);
 void forget_what_is_said(config::Partition& amendment, const config::Partition& written,

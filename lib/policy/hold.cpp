@@ -94,7 +94,7 @@ config::Policy policy_on_hold(const partition::TablesByPort& found, const config
     }
     for (const Partition& partition : of_ports.partitions) {
         // Its hosts may be running IPoIB.
-        if (!has_akin(held, partition)) held.partitions.emplace_back(partition).ipoib.emplace();
+        if (!has_name_or_key_of(held, partition)) held.partitions.emplace_back(partition).ipoib.emplace();
     }
     return held;
 }

@@ -165,7 +165,7 @@ void name_hosts(std::vector<PortChange>& changes, const Hosts& hosts, const fabr
 }  // namespace
 
 Result<Outcome> compare(const Intent* before, const PolicyInForce& policy, const fabric::Snapshot& seen,
-                        const partition::KeyPasts& pasts, const NamedMembers& named) {
+                        const partition::PKeyIndexHistory& pasts, const NamedMembers& named) {
     const Intent& after = policy.intent;
     const fabric::Fabric& fabric = *seen.fabric;
     const partition::Grants granted = resolve(after, fabric);

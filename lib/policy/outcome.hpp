@@ -13,7 +13,7 @@ using NamedMembers = std::set<std::pair<PKey, config::Selector>>;
 
 // It refuses a policy that does not fit. With no policy before it, the comparison is with the ports' tables.
 Result<Outcome> compare(const partition::Intent* before, const PolicyInForce& policy,
-                        const fabric::Snapshot& seen, const partition::KeyPasts& pasts,
+                        const fabric::Snapshot& seen, const partition::PKeyIndexHistory& pasts,
                         const NamedMembers& named = {});
 
 // Ports that have left since they confirmed a change may be beyond a split, under a standby that lacks it.

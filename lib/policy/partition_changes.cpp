@@ -53,7 +53,7 @@ Result<PKey> unused_key(const Draft& draft) {
     std::set<PKey> used;
     for (const Partition& partition : draft.before.partitions) used.insert(partition.pkey);
     for (const Partition& partition : draft.revision.base.partitions) used.insert(partition.pkey);
-    for (const auto& [port, past] : *draft.situation.key_pasts) {
+    for (const auto& [port, past] : *draft.situation.pkey_index_history) {
         for (const PKey key : past.entries()) used.insert(key.base());
     }
     for (PKey key{1}; key < default_partition; key = PKey{key.value() + 1}) {

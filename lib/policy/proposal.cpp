@@ -161,7 +161,7 @@ Result<Proposal> finish(Draft draft) {
     }
     Outcome& outcome = proposal.outcome =
         WEFT_TRY(compare(situation.running ? &situation.running->intent : nullptr, after, *situation.seen,
-                         *situation.key_pasts, draft.named));
+                         *situation.pkey_index_history, draft.named));
     outcome.revision = after.revision.number;
     outcome.partition = draft.subject;
     outcome.changes = describe(proposal.diff);

@@ -22,7 +22,7 @@ struct Situation {
     CardsPtr cards;
     std::shared_ptr<const config::NodeNames> given_names;
     std::shared_ptr<const fabric::Snapshot> seen;
-    std::shared_ptr<const partition::KeyPasts> key_pasts;
+    std::shared_ptr<const partition::PKeyIndexHistory> pkey_index_history;
     std::optional<Revision> previous;  // for an undo
     std::vector<Card> previous_cards;
     std::optional<MlidUse> mlids;               // on a master

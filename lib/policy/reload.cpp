@@ -56,21 +56,22 @@ private:
             const Partition* written = partition_with_key(after_, made.pkey);
             if (!is_alike(written, &made) && !is_alike(written, partition_with_key(in_force, made.pkey)))
                 return false;
-            const auto is_replaced = [&](const Partition& old) { return is_akin(old, made); };
+            const auto is_replaced = [&](const Partition& old) { return shares_name_or_key(old, made); };
             std::erase_if(edits_.deleted.partitions, is_replaced);
             std::erase_if(before_.partitions, is_replaced);
             before_.partitions.push_back(*written);
             return true;
         });
         std::erase_if(edits_.deleted.partitions,
-                      [&](const Partition& gone) { return !has_akin(after_, gone); });
+                      [&](const Partition& gone) { return !has_name_or_key_of(after_, gone); });
         for (Partition& amendment : edits_.amended.partitions) {
-            if (has_akin(edits_.created, amendment)) continue;
-            const auto written = std::ranges::find_if(
-                after_.partitions, [&](const Partition& other) { return is_akin(amendment, other); });
+            if (has_name_or_key_of(edits_.created, amendment)) continue;
+            const auto written = std::ranges::find_if(after_.partitions, [&](const Partition& other) {
+                return shares_name_or_key(amendment, other);
+            });
             if (written != after_.partitions.end())
                 forget_what_is_said(amendment, *written, hosts_);
-            else if (!has_akin(before_, amendment))
+            else if (!has_name_or_key_of(before_, amendment))
                 amendment = {};
         }
         std::erase_if(edits_.amended.partitions, says_nothing);
@@ -86,16 +87,16 @@ private:
             });
         };
         const auto is_taken = [&](const Partition& edit) {
-            return !change.is_deletion() && is_akin(edit, written);
+            return !change.is_deletion() && shares_name_or_key(edit, written);
         };
         std::erase_if(edits_.amended.partitions, [&](const Partition& amendment) {
-            return has_akin(edits_.created, amendment) && is_taken(amendment);
+            return has_name_or_key_of(edits_.created, amendment) && is_taken(amendment);
         });
         drop_if(edits_.created, "created", is_taken);
         drop_if(edits_.deleted, "deleted", is_taken);
         drop_if(edits_.amended, "changed the members of", [&](const Partition& edit) {
             return edit.pkey == change.pkey && edit.name != change.name_after &&
-                   !has_akin(edits_.created, edit);
+                   !has_name_or_key_of(edits_.created, edit);
         });
     }
 
@@ -113,7 +114,7 @@ private:
             for (const config::Member& member : made.mentions()) add(made, member.ports, true);
         }
         for (const Partition& amendment : edits_.amended.partitions) {
-            if (has_akin(edits_.created, amendment)) continue;
+            if (has_name_or_key_of(edits_.created, amendment)) continue;
             for (const config::Member& member : amendment.members) add(amendment, member.ports, true);
             for (const Selector& selector : amendment.except) add(amendment, selector, false);
         }
@@ -161,7 +162,7 @@ private:
             for (Partition& partition : list->partitions) {
                 const auto ports = overruled.find(partition.pkey);
                 if (ports != overruled.end())
-                    forget_ports(partition, ports->second, has_akin(edits_.created, partition));
+                    forget_ports(partition, ports->second, has_name_or_key_of(edits_.created, partition));
             }
         }
     }

@@ -47,7 +47,7 @@ private:
 class Channel {
 public:
     Channel(Socket socket, const Seals& seals) : socket_(std::move(socket)), seals_(seals) {}
-    // The prober's half of the greetings. The lobby has the listener's.
+    // The prober's half of the greetings. pending_connections.cpp has the listener's.
     static Result<Channel> greet(Socket socket, const SecretKey& token, TimePoint deadline);
 
     Result<> send(const Message& message) { return send_all(socket_, seals_.seal(message)); }

@@ -6,7 +6,7 @@ namespace weft::probe {
 namespace {
 
 // The fabric drops what it will not carry without a word, so silence has many causes.
-std::string cause_of_silence(const Circumstances& known) {
+std::string cause_of_silence(const FailureContext& known) {
     if (!known.own_key.is_full() && !known.peer_key.is_full()) {
         return fmt::format("both ports are only limited members of partition {}; one must be a full member",
                            known.own_key.base());
@@ -23,7 +23,7 @@ std::string cause_of_silence(const Circumstances& known) {
                        words_for(rdma::Status::retry_exceeded).likely_cause);
 }
 
-std::string cause_of(rdma::Status status, const Circumstances& known) {
+std::string cause_of(rdma::Status status, const FailureContext& known) {
     // While a process ends, its buffer may go just before its queue pair does.
     const bool needs_peer = status == rdma::Status::retry_exceeded || status == rdma::Status::remote_access;
     if (needs_peer && known.listener_has_gone)
@@ -34,7 +34,7 @@ std::string cause_of(rdma::Status status, const Circumstances& known) {
 
 }  // namespace
 
-Finding explain(const rdma::Completion& failed, const Circumstances& known) {
+Finding explain(const rdma::Completion& failed, const FailureContext& known) {
     const rdma::StatusWords words = words_for(failed.status);
     return {.code = std::string{words.code},
             .message = fmt::format("an RDMA {} failed: {} (status {}, vendor syndrome {:#x})",

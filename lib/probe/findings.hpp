@@ -16,7 +16,7 @@ struct Finding {
 };
 
 // What else was known when a request failed.
-struct Circumstances {
+struct FailureContext {
     PKey own_key;
     PKey peer_key;
     std::uint64_t requests_succeeded = 0;
@@ -24,7 +24,7 @@ struct Circumstances {
     bool only_small_packets_passed = false;
 };
 
-Finding explain(const rdma::Completion& failed, const Circumstances& known);
+Finding explain(const rdma::Completion& failed, const FailureContext& known);
 Finding explain(const Damage& damage, Pattern pattern);
 Finding not_a_member(std::string_view port, PKey partition);
 

@@ -31,31 +31,31 @@ Result<bool> check_rounds(Channel& channel, std::span<std::uint8_t> buffer) {
 
 }  // namespace
 
-Result<rdma::Connection> answer_with_connection(const Station& station, const Request& request) {
+Result<rdma::Connection> answer_with_connection(const LocalEnd& local_end, const Request& request) {
     const PKey partition = request.endpoint.pkey.base();
-    const std::optional<local::PKeyEntry> key = local::key_of_partition(station.port, partition);
+    const std::optional<local::PKeyEntry> key = local::key_of_partition(local_end.port, partition);
     if (!key) {
         return fail(not_a_member_code, "the prober asked for partition {}, of which {} is not a member",
-                    partition, station.port.name());
+                    partition, local_end.port.name());
     }
-    if (!station.can_address(request.endpoint)) {
+    if (!local_end.can_address(request.endpoint)) {
         return fail(other_gid_code, "the prober's GID {} ({}) and this end's {} ({}) are of different kinds",
-                    request.endpoint.gid, to_string(request.endpoint.gid_type), station.gid.gid,
-                    to_string(station.gid.type));
+                    request.endpoint.gid, to_string(request.endpoint.gid_type), local_end.gid.gid,
+                    to_string(local_end.gid.type));
     }
     rdma::Connection connection =
-        WEFT_TRY(rdma::Connection::open(station.port, {.gid = station.gid,
-                                                       .pkey = *key,
-                                                       .capacity = {.buffer_bytes = request.buffer_bytes},
-                                                       .exposes_buffer = true}));
+        WEFT_TRY(rdma::Connection::open(local_end.port, {.gid = local_end.gid,
+                                                         .pkey = *key,
+                                                         .capacity = {.buffer_bytes = request.buffer_bytes},
+                                                         .exposes_buffer = true}));
     WEFT_TRY(connection.connect(request.endpoint, request.service_level));
     return connection;
 }
 
-Result<Session> serve(Admission admission, const StationWish& wish) {
+Result<Session> serve(Admission admission, const LocalEndFilter& filter) {
     Channel& channel = admission.channel;
-    const Result<rdma::Connection> connection = find_station(wish).and_then(
-        [&](const Station& station) { return answer_with_connection(station, admission.request); });
+    const Result<rdma::Connection> connection = find_local_end(filter).and_then(
+        [&](const LocalEnd& local_end) { return answer_with_connection(local_end, admission.request); });
     if (!connection) {
         std::ignore = channel.send(refusal_for(connection.error()));
         return fail(connection.error());

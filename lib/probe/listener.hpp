@@ -1,8 +1,8 @@
 // The passive end of a probe. It serves one prober, and then it is over.
 #pragma once
 
-#include "probe/lobby.hpp"
-#include "probe/station.hpp"
+#include "probe/local_end.hpp"
+#include "probe/pending_connections.hpp"
 
 namespace weft::probe {
 
@@ -17,9 +17,9 @@ struct Session {
 };
 
 // The connection for that request, ready for the prober's writes and reads.
-Result<rdma::Connection> answer_with_connection(const Station& station, const Request& request);
+Result<rdma::Connection> answer_with_connection(const LocalEnd& local_end, const Request& request);
 
 // The port is read only now: its keys may have changed while the listener waited.
-Result<Session> serve(Admission admission, const StationWish& wish);
+Result<Session> serve(Admission admission, const LocalEndFilter& filter);
 
 }  // namespace weft::probe

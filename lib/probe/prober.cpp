@@ -67,17 +67,17 @@ private:
     }
 
     void record(const Error& error) {
-        const rdma::Ledger& ledger = traffic_.ledger();
-        if (ledger.failures().empty())
+        const rdma::SendCredits& credits = traffic_.credits();
+        if (credits.failures().empty())
             report_.findings.push_back(
                 {.code = std::string{to_string(error.code)}, .message = error.message});
-        const bool only_small_packets_passed = ledger.succeeded() == workload_.batch &&
+        const bool only_small_packets_passed = credits.succeeded() == workload_.batch &&
                                                workload_.message_bytes > byte_count(wire::Mtu::bytes_256);
-        const Circumstances known{*report_.own_key, report_.peer->pkey, ledger.succeeded(),
-                                  has_hung_up(channel_.socket()), only_small_packets_passed};
-        for (const rdma::Completion& failed : ledger.failures())
+        const FailureContext known{*report_.own_key, report_.peer->pkey, credits.succeeded(),
+                                   has_hung_up(channel_.socket()), only_small_packets_passed};
+        for (const rdma::Completion& failed : credits.failures())
             report_.findings.push_back(explain(failed, known));
-        report_.flushed_requests = ledger.flushed();
+        report_.flushed_requests = credits.flushed();
     }
 
     Channel& channel_;
@@ -97,7 +97,7 @@ Result<Report> take_refusal(Refusal refusal, Report report) {
             return fail(ErrorCode::refused,
                         "the listener's GID is of another kind than {} ({}); choose alike with --device and "
                         "--gid-index",
-                        report.station.gid.gid, to_string(report.station.gid.type));
+                        report.local_end.gid.gid, to_string(report.local_end.gid.type));
         default: return fail(ErrorCode::refused, "the listener cannot set up its end; it has printed why");
     }
 }
@@ -126,8 +126,8 @@ Result<Report> probe_over(rdma::Connection& connection, const ProbeSettings& set
 Result<Report> run_probe(const ProbeSettings& settings, const SecretKey& token) {
     const Workload& workload = settings.workload;
     WEFT_TRY(workload.check());
-    Report report{.station = WEFT_TRY(find_station(settings.station))};
-    const local::Port& port = report.station.port;
+    Report report{.local_end = WEFT_TRY(find_local_end(settings.local_end))};
+    const local::Port& port = report.local_end.port;
     report.partition =
         settings.partition.value_or(port.pkeys.empty() ? default_partition : port.pkeys.front().key).base();
     const std::optional<local::PKeyEntry> key = local::key_of_partition(port, report.partition);
@@ -139,7 +139,7 @@ Result<Report> run_probe(const ProbeSettings& settings, const SecretKey& token) 
                                   static_cast<unsigned>(workload.segments), workload.buffer_bytes()};
     rdma::Connection connection = WEFT_TRY(rdma::Connection::open(
         port,
-        {.gid = report.station.gid, .pkey = *key, .capacity = capacity, .interface = settings.interface}));
+        {.gid = report.local_end.gid, .pkey = *key, .capacity = capacity, .interface = settings.interface}));
     report.own_key = key->key;
     report.interface = connection.interface();
     return probe_over(connection, settings, token, std::move(report));

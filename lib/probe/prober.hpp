@@ -8,7 +8,7 @@
 #include "base/units.hpp"
 #include "probe/findings.hpp"
 #include "probe/latency.hpp"
-#include "probe/station.hpp"
+#include "probe/local_end.hpp"
 #include "probe/tcp.hpp"
 #include "probe/workload.hpp"
 
@@ -16,7 +16,7 @@ namespace weft::probe {
 
 struct ProbeSettings {
     TcpAddress listener;
-    StationWish station;
+    LocalEndFilter local_end;
     std::optional<PKey> partition;  // otherwise that of the port's first key
     rdma::ServiceLevel service_level;
     rdma::Interface interface = rdma::Interface::extended;
@@ -30,7 +30,7 @@ struct Performance {
 
 // Whatever the probe did not come to is empty.
 struct Report {
-    Station station;
+    LocalEnd local_end;
     PKey partition;
     std::optional<PKey> own_key;
     std::optional<rdma::Interface> interface;

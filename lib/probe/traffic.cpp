@@ -33,9 +33,9 @@ rdma::Segment Traffic::small_segment() const {
 
 // After a failure it waits for the flushes instead, so that they can be counted.
 Result<> Traffic::await_credit(std::size_t credit) {
-    const auto has_failed = [this] { return !ledger().failures().empty(); };
+    const auto has_failed = [this] { return !credits().failures().empty(); };
     std::optional<TimePoint> waiting_since;
-    for (unsigned polls = 1; has_failed() ? ledger().outstanding() > 0 : ledger().credit() < credit;
+    for (unsigned polls = 1; has_failed() ? credits().outstanding() > 0 : credits().credit() < credit;
          ++polls) {
         if (WEFT_TRY(queue_.poll()) > 0) waiting_since.reset();
         if (polls % polls_between_looks_at_clock != 0) continue;
@@ -43,7 +43,7 @@ Result<> Traffic::await_credit(std::size_t credit) {
         if (time_now() - *waiting_since > (has_failed() ? time_for_flushes : longest_stall)) break;
     }
     if (has_failed()) return fail(ErrorCode::io_error, "a request failed");
-    if (ledger().credit() >= credit) return {};
+    if (credits().credit() >= credit) return {};
     return fail(ErrorCode::timeout, "the adapter has completed nothing for {}; see the kernel's log",
                 format_duration(longest_stall));
 }
@@ -94,13 +94,13 @@ Result<Latency> Traffic::measure_latency(rdma::Operation operation) {
 Result<BitRate> Traffic::measure_bandwidth(rdma::Operation operation) {
     // One slot over and over, so that the figure is the fabric's and not the memory's.
     const std::vector batch(workload_.batch, request_for(operation, 0));
-    const std::uint64_t before = ledger().succeeded();
+    const std::uint64_t before = credits().succeeded();
     const TimePoint start = time_now();
     do {
         WEFT_TRY(post_when_there_is_room(batch));
     } while (time_now() - start < workload_.duration);
     WEFT_TRY(drain());
-    const auto bits = static_cast<double>((ledger().succeeded() - before) * workload_.message_bytes * 8);
+    const auto bits = static_cast<double>((credits().succeeded() - before) * workload_.message_bytes * 8);
     return BitRate{static_cast<std::uint64_t>(bits / to_seconds(time_now() - start))};
 }
 

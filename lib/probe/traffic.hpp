@@ -1,5 +1,5 @@
-// The prober's writes and reads. Each call returns with nothing outstanding. If one fails, the ledger has the
-// completions that failed, if any did.
+// The prober's writes and reads. Each call returns with nothing outstanding. If one fails, the send credits
+// have the completions that failed, if any did.
 #pragma once
 
 #include <vector>
@@ -23,7 +23,7 @@ public:
     // Of the payload, with the queue kept full.
     Result<BitRate> measure_bandwidth(rdma::Operation operation);
 
-    const rdma::Ledger& ledger() const { return queue_.ledger(); }
+    const rdma::SendCredits& credits() const { return queue_.credits(); }
 
 private:
     rdma::WorkRequest request_for(rdma::Operation operation, std::size_t slot) const;

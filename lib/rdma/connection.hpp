@@ -8,7 +8,7 @@
 
 #include "local/port.hpp"
 #include "rdma/handle.hpp"
-#include "rdma/ledger.hpp"
+#include "rdma/send_credits.hpp"
 
 namespace weft::rdma {
 

@@ -19,18 +19,18 @@ unsigned send_flags_at(std::size_t place, std::span<const WorkRequest> batch) {
 
 SendQueue::SendQueue(Connection& connection)
     : connection_(connection),
-      ledger_(connection.settings_.capacity),
+      credits_(connection.settings_.capacity),
       segments_(std::size_t{connection.settings_.capacity.requests} * connection.settings_.capacity.segments),
       chain_(connection.settings_.capacity.requests) {}
 
 SendQueue::~SendQueue() = default;
 
 Result<> SendQueue::post(std::span<const WorkRequest> batch) {
-    WEFT_TRY(ledger_.admit(batch));
+    WEFT_TRY(credits_.admit(batch));
     if (batch.empty()) return {};
     const auto [accepted, error_number] =
         connection_.interface() == Interface::extended ? post_extended(batch) : post_chain(batch);
-    ledger_.note_posted(batch.first(accepted));
+    credits_.note_posted(batch.first(accepted));
     if (error_number != 0) return fail_with_errno(error_number, "the adapter takes no more requests");
     return {};
 }
@@ -52,7 +52,7 @@ SendQueue::Posting SendQueue::post_extended(std::span<const WorkRequest> batch) 
     ibv_wr_start(queue);
     for (std::size_t place = 0; place < batch.size(); ++place) {
         const WorkRequest& request = batch[place];
-        queue->wr_id = ledger_.next_number().value() + place;
+        queue->wr_id = credits_.next_number().value() + place;
         queue->wr_flags = send_flags_at(place, batch);
         const auto begin_request =
             request.operation == Operation::write ? ibv_wr_rdma_write : ibv_wr_rdma_read;
@@ -69,7 +69,7 @@ SendQueue::Posting SendQueue::post_chain(std::span<const WorkRequest> batch) {
         const WorkRequest& request = batch[place];
         const std::span<ibv_sge> list = translate(request, place);
         ibv_send_wr& link = chain_[place];
-        link.wr_id = ledger_.next_number().value() + place;
+        link.wr_id = credits_.next_number().value() + place;
         link.next = place + 1 < batch.size() ? &chain_[place + 1] : nullptr;
         link.sg_list = list.data();
         link.num_sge = static_cast<int>(list.size());
@@ -88,8 +88,8 @@ Result<unsigned> SendQueue::poll() {
     const int count = ibv_poll_cq(connection_.completions_.get(), completions_per_poll, completions.data());
     if (count < 0) return fail(ErrorCode::io_error, "the completion queue has failed; see the kernel's log");
     for (const ibv_wc& each : std::span{completions}.first(count))
-        WEFT_TRY(ledger_.note_completion(RequestNumber{each.wr_id}, static_cast<Status>(each.status),
-                                         each.vendor_err));
+        WEFT_TRY(credits_.note_completion(RequestNumber{each.wr_id}, static_cast<Status>(each.status),
+                                          each.vendor_err));
     return count;
 }
 

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "rdma/connection.hpp"
-#include "rdma/ledger.hpp"
+#include "rdma/send_credits.hpp"
 
 struct ibv_send_wr;
 struct ibv_sge;
@@ -21,10 +21,10 @@ public:
 
     // With one doorbell, and only the last request signalled. A batch that does not fit is refused whole.
     Result<> post(std::span<const WorkRequest> batch);
-    // Enters in the ledger the completions that are there, and says how many. It does not wait.
+    // Records the completions that are there, and says how many. It does not wait.
     Result<unsigned> poll();
 
-    const Ledger& ledger() const { return ledger_; }
+    const SendCredits& credits() const { return credits_; }
 
 private:
     struct Posting {
@@ -37,7 +37,7 @@ private:
     Posting post_chain(std::span<const WorkRequest> batch);
 
     Connection& connection_;
-    Ledger ledger_;
+    SendCredits credits_;
     std::vector<ibv_sge> segments_;  // room for those of each request of a batch
     std::vector<ibv_send_wr> chain_;
 };

@@ -6,24 +6,24 @@
 #include <utility>
 
 #include "base/parallel.hpp"
-#include "routing/trunk.hpp"
+#include "routing/main_path.hpp"
 
 namespace weft::routing {
 namespace {
 
-// Below this, the ways to a switch are found sooner than a thread is started.
+// Below this, the next hops to a switch are found sooner than a thread is started.
 constexpr std::size_t least_channels_to_look_ahead = 16'000;
 
 class Balancer {
 public:
-    Balancer(const SwitchGraph& graph, const Heights& heights, const Destinations& destinations,
+    Balancer(const SwitchGraph& graph, const Ranks& ranks, const Destinations& destinations,
              const Assignment& assignment, Tables& tables)
         : graph_(graph),
-          heights_(heights),
+          ranks_(ranks),
           destinations_(destinations),
           assignment_(assignment),
           tables_(tables),
-          survey_(graph, heights, destinations),
+          tracer_(graph, ranks, destinations),
           loads_(graph, assignment.flows),
           has_open_host_(graph.size()) {
         for (const SwitchIndex home : graph.switches()) {
@@ -46,27 +46,29 @@ private:
     }
 
     // Neighbours in turn fill the cables that they share evenly, whatever the order of their GUIDs. Each host
-    // needs the loads of those before it, but another core can find the ways to the next home meanwhile.
+    // needs the loads of those before it, but another core can find the next hops to the next home meanwhile.
     void route_hosts_from(SwitchIndex first) {
         const auto launch = graph_.channels().size() >= least_channels_to_look_ahead ? std::launch::async
                                                                                      : std::launch::deferred;
-        Ways ways{graph_, heights_};
-        Ways next_ways{graph_, heights_};
-        ways.lead_to(first);
-        for (bool has_next = true; has_next; std::swap(ways, next_ways)) {
-            has_open_host_[ways.home()] = false;
-            homes_done_[ways.home()] = true;
+        NextHops next_hops{graph_, ranks_};
+        NextHops hops_ahead{graph_, ranks_};
+        next_hops.compute_for(first);
+        for (bool has_next = true; has_next; std::swap(next_hops, hops_ahead)) {
+            has_open_host_[next_hops.home()] = false;
+            homes_done_[next_hops.home()] = true;
             const auto next =
-                std::ranges::find_if(ways.senders(), [&](SwitchIndex at) { return has_open_host_[at]; });
-            has_next = next != ways.senders().end();
+                std::ranges::find_if(next_hops.senders(), [&](SwitchIndex at) { return has_open_host_[at]; });
+            has_next = next != next_hops.senders().end();
             std::future<void> looking_ahead;
             if (has_next)
-                looking_ahead = std::async(launch, [&next_ways, home = *next] { next_ways.lead_to(home); });
+                looking_ahead =
+                    std::async(launch, [&hops_ahead, home = *next] { hops_ahead.compute_for(home); });
 
-            const TrunkFinder trunks{graph_, ways, destinations_.hosts()};
-            for (const Destination& destination : destinations_.at(ways.home())) {
-                if (is_open(destination) && destination.is_host()) route_host(ways, trunks, destination);
-                if (is_open(destination) && !destination.is_host()) route_switch(ways, destination.lid);
+            const MainPathFinder main_paths{graph_, next_hops, destinations_.hosts()};
+            for (const Destination& destination : destinations_.at(next_hops.home())) {
+                if (is_open(destination) && destination.is_host())
+                    route_host(next_hops, main_paths, destination);
+                if (is_open(destination) && !destination.is_host()) route_switch(next_hops, destination.lid);
             }
             if (has_next) looking_ahead.get();
         }
@@ -82,10 +84,10 @@ private:
         }
         in_shares(open.size(), open.size() * graph_.channels().size(),
                   [&](std::size_t first, std::size_t end) {
-                      Ways ways{graph_, heights_};
+                      NextHops next_hops{graph_, ranks_};
                       for (const Destination& destination : std::span{open}.subspan(first, end - first)) {
-                          ways.lead_to(destination.home);
-                          route_switch(ways, destination.lid);
+                          next_hops.compute_for(destination.home);
+                          route_switch(next_hops, destination.lid);
                       }
                       return end;
                   });
@@ -97,33 +99,34 @@ private:
         for (const auto& [at, exit] : former->second) tree.offer(at, exit);
     }
 
-    void route_switch(const Ways& ways, Lid lid) const {
-        Tree tree{graph_, ways, destinations_.hosts()};
+    void route_switch(const NextHops& next_hops, Lid lid) const {
+        Tree tree{graph_, next_hops, destinations_.hosts()};
         tree.recall(tables_, lid);
         restore(tree, lid);
-        tree.complete(loads_, Habit::merge);
+        tree.complete(loads_, Placement::merge);
         tree.write(tables_, lid);
     }
 
-    void route_host(const Ways& ways, const TrunkFinder& trunks, const Destination& destination) {
-        Tree tree{graph_, ways, destinations_.hosts()};
+    void route_host(const NextHops& next_hops, const MainPathFinder& main_paths,
+                    const Destination& destination) {
+        Tree tree{graph_, next_hops, destinations_.hosts()};
         const bool is_new = tree.recall(tables_, destination.lid) == 0;
         if (has_traffic_) {
-            for (const auto& [channel, flow] : survey_.flows_to(tables_, destination.lid))
+            for (const auto& [channel, flow] : tracer_.flows_to(tables_, destination.lid))
                 loads_.add(channel, -std::int64_t{flow});
         }
-        const std::vector<ChannelIndex> shunned = channels_of_siblings(destination);
+        const std::vector<ChannelIndex> avoided = channels_of_siblings(destination);
         const auto more_than_any_load =
             static_cast<std::int64_t>(destinations_.host_count() * destinations_.table_size());
-        weigh(shunned, more_than_any_load);
+        weigh(avoided, more_than_any_load);
         if (is_new) {
-            tree = along_trunk(ways, trunks.find(loads_));
+            tree = along_main_path(next_hops, main_paths.find(loads_));
         } else {
             restore(tree, destination.lid);
-            tree.complete(loads_, Habit::scatter);
-            if (!assignment_.new_channels.empty()) draw_onto_new_channels(ways, trunks, tree);
+            tree.complete(loads_, Placement::scatter);
+            if (!assignment_.new_channels.empty()) draw_onto_new_channels(next_hops, main_paths, tree);
         }
-        weigh(shunned, -more_than_any_load);
+        weigh(avoided, -more_than_any_load);
         tree.add_to(loads_);
         tree.write(tables_, destination.lid);
     }
@@ -132,7 +135,7 @@ private:
     std::vector<ChannelIndex> channels_of_siblings(const Destination& destination) const {
         std::vector<ChannelIndex> channels;
         for (unsigned back = 1; back <= destination.path_bits; ++back) {
-            for (const auto& [channel, flow] : survey_.flows_to(tables_, Lid{destination.lid.value() - back}))
+            for (const auto& [channel, flow] : tracer_.flows_to(tables_, Lid{destination.lid.value() - back}))
                 channels.push_back(channel);
         }
         return channels;
@@ -142,19 +145,19 @@ private:
         for (const ChannelIndex channel : channels) loads_.add(channel, flow);
     }
 
-    Tree along_trunk(const Ways& ways, const std::vector<ChannelIndex>& trunk) {
+    Tree along_main_path(const NextHops& next_hops, const std::vector<ChannelIndex>& main_path) {
         // Enough to outweigh the small differences near the senders, but not one more host's traffic.
         const auto discount = static_cast<std::int64_t>(destinations_.host_count() / 4);
-        Tree tree{graph_, ways, destinations_.hosts()};
-        weigh(trunk, -discount);
-        tree.complete(loads_, Habit::merge);
-        weigh(trunk, discount);
+        Tree tree{graph_, next_hops, destinations_.hosts()};
+        weigh(main_path, -discount);
+        tree.complete(loads_, Placement::merge);
+        weigh(main_path, discount);
         return tree;
     }
 
-    void draw_onto_new_channels(const Ways& ways, const TrunkFinder& trunks, Tree& tree) {
+    void draw_onto_new_channels(const NextHops& next_hops, const MainPathFinder& main_paths, Tree& tree) {
         const auto take_if_better = [&](Tree other) {
-            if (other.strain_on(loads_) < tree.strain_on(loads_)) tree = std::move(other);
+            if (other.cost_on(loads_) < tree.cost_on(loads_)) tree = std::move(other);
         };
         // One switch turns, if that joins traffic which is already on its way.
         PerSwitch<std::uint32_t> flows = tree.flows();
@@ -164,23 +167,24 @@ private:
             if (Tree turned = tree; turned.offer(from, graph_[channel].exit))
                 take_if_better(std::move(turned));
         }
-        // Or the whole trunk moves.
+        // Or the whole main path moves.
         flows = tree.flows();
-        const std::vector<ChannelIndex> trunk = trunks.find(loads_);
+        const std::vector<ChannelIndex> main_path = main_paths.find(loads_);
         const auto is_new_and_unused = [&](ChannelIndex channel) {
             const SwitchIndex from = graph_.source_of(channel);
             return std::ranges::binary_search(assignment_.new_channels, channel) &&
                    (flows[from] == 0 || tree.exit_of(from).channel != channel);
         };
-        if (std::ranges::any_of(trunk, is_new_and_unused)) take_if_better(along_trunk(ways, trunk));
+        if (std::ranges::any_of(main_path, is_new_and_unused))
+            take_if_better(along_main_path(next_hops, main_path));
     }
 
     const SwitchGraph& graph_;
-    const Heights& heights_;
+    const Ranks& ranks_;
     const Destinations& destinations_;
     const Assignment& assignment_;
     Tables& tables_;
-    Survey survey_;
+    RouteTracer tracer_;
     Loads loads_;
     bool has_traffic_ = std::ranges::any_of(assignment_.flows, [](std::int64_t flow) { return flow > 0; });
     PerSwitch<bool> has_open_host_;
@@ -189,9 +193,9 @@ private:
 
 }  // namespace
 
-void balance(const SwitchGraph& graph, const Heights& heights, const Destinations& destinations,
+void balance(const SwitchGraph& graph, const Ranks& ranks, const Destinations& destinations,
              const Assignment& assignment, Tables& tables) {
-    Balancer{graph, heights, destinations, assignment, tables}.run();
+    Balancer{graph, ranks, destinations, assignment, tables}.run();
 }
 
 }  // namespace weft::routing

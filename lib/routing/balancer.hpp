@@ -1,10 +1,10 @@
-// Chooses exits, one LID at a time, by the load on the whole way.
+// Chooses exits, one LID at a time, by the load on the whole path.
 #pragma once
 
 #include <map>
 #include <vector>
 
-#include "routing/survey.hpp"
+#include "routing/route_tracer.hpp"
 
 namespace weft::routing {
 
@@ -18,8 +18,9 @@ struct Assignment {
     std::vector<ChannelIndex> new_channels;  // open LIDs move onto these while that evens the loads out
 };
 
-// Of an open LID, every exit stays that is on a shortest permitted way. The entries of homes are not touched.
-void balance(const SwitchGraph& graph, const Heights& heights, const Destinations& destinations,
+// Of an open LID, every exit stays that is on a shortest permitted path. The entries of homes are not
+// touched.
+void balance(const SwitchGraph& graph, const Ranks& ranks, const Destinations& destinations,
              const Assignment& assignment, Tables& tables);
 
 }  // namespace weft::routing

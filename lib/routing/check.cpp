@@ -70,7 +70,7 @@ public:
 private:
     static constexpr std::uint32_t nowhere = ~0U;
 
-    enum class Fate : std::uint8_t { unknown, lost, delivered };
+    enum class Outcome : std::uint8_t { unknown, lost, delivered };
 
     struct Stop {
         PortIndex port0;
@@ -85,7 +85,7 @@ private:
         PortIndex port;
         std::uint32_t next = nowhere;  // a position in stops_
         PortNumber exit = wire::no_route;
-        Fate fate = Fate::unknown;
+        Outcome outcome = Outcome::unknown;
     };
 
     void look_up(Lid lid) {
@@ -94,7 +94,7 @@ private:
             const PortNumber exit =
                 lid.value() < stop.table.size() ? stop.table[lid.value()] : wire::no_route;
             if (exit == wire::no_route || exit.value() > stop.port_count) {
-                hops_[at] = {.fate = Fate::lost};
+                hops_[at] = {.outcome = Outcome::lost};
             } else {
                 const PortIndex port = stop.port(exit.value());
                 hops_[at] = {.port = port, .next = beyond_[port], .exit = exit};
@@ -115,14 +115,14 @@ private:
         for (std::uint32_t start = 0; start < hops_.size(); ++start) {
             // A switch counts as lost while it is on the trail, which is right if the trail comes back to it.
             std::uint32_t at = start;
-            for (; at != nowhere && hops_[at].fate == Fate::unknown; at = hops_[at].next) {
-                hops_[at].fate = Fate::lost;
+            for (; at != nowhere && hops_[at].outcome == Outcome::unknown; at = hops_[at].next) {
+                hops_[at].outcome = Outcome::lost;
                 trail.push_back(at);
             }
-            const bool arrives =
-                at == nowhere ? hops_[trail.back()].port == last_port : hops_[at].fate == Fate::delivered;
+            const bool arrives = at == nowhere ? hops_[trail.back()].port == last_port
+                                               : hops_[at].outcome == Outcome::delivered;
             for (; !trail.empty(); trail.pop_back()) {
-                if (arrives) hops_[trail.back()].fate = Fate::delivered;
+                if (arrives) hops_[trail.back()].outcome = Outcome::delivered;
             }
             if (!arrives && verdict.missing_routes++ == 0)
                 verdict.first_missing = {fabric_.switches()[start], lid};

@@ -25,7 +25,7 @@ struct MissingRoute {
 using CreditWaits = fabric::PerPort<std::bitset<256>>;
 
 struct Verdict {
-    // Pairs of a switch and a LID in use for which packets are dropped, go astray or circle.
+    // Pairs of a switch and a LID in use for which packets are dropped, go astray or loop.
     std::size_t missing_routes = 0;
     std::optional<MissingRoute> first_missing;
     // Switch ports of which each waits for credits from the next, and the last from the first. Every entry of

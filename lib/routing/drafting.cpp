@@ -23,69 +23,68 @@ Tables copy_tables(const SwitchGraph& graph, const Destinations& destinations,
     return tables;
 }
 
-Assignment mending_of(const SwitchGraph& graph, const Heights& heights, const Destinations& destinations,
-                      Tables& tables) {
-    const Survey survey{graph, heights, destinations};
-    survey.clear_strays(tables);
-    Survey::Findings found = survey.follow_all(tables);
+Assignment find_broken_lids(const SwitchGraph& graph, const Ranks& ranks, const Destinations& destinations,
+                            Tables& tables) {
+    const RouteTracer tracer{graph, ranks, destinations};
+    tracer.clear_strays(tables);
+    RouteTracer::Findings found = tracer.follow_all(tables);
     found.is_sound.flip();
     return {.is_open = std::move(found.is_sound), .flows = std::move(found.flows)};
 }
 
-Basis basis_of_whole_fabric(const SwitchGraph& graph, const Destinations& destinations, Heights heights) {
-    Recollection recollection;
-    recollection.start_from(graph, heights);
-    return {std::move(heights),
+RouterState state_of_whole_fabric(const SwitchGraph& graph, const Destinations& destinations, Ranks ranks) {
+    PreFaultRoutes pre_fault;
+    pre_fault.start_from(graph, ranks);
+    return {std::move(ranks),
             {destinations.all().begin(), destinations.all().end()},
-            std::make_shared<const Recollection>(std::move(recollection)),
+            std::make_shared<const PreFaultRoutes>(std::move(pre_fault)),
             destinations.host_count()};
 }
 
 class Repair {
 public:
     Repair(const SwitchGraph& graph, const Destinations& destinations, const SwitchGraph& earlier_graph,
-           const Basis& earlier, const TableSource& in_force)
+           const RouterState& earlier, const TableSource& in_force)
         : graph_(graph),
           destinations_(destinations),
           earlier_(earlier),
-          recollection_(*earlier.recollection),
+          pre_fault_(*earlier.pre_fault),
           cables_(cables_of(graph)),
-          new_channels_(recollection_.new_channels(cables_)),
+          new_channels_(pre_fault_.new_channels(cables_)),
           has_gained_cable_(!std::ranges::includes(cables_of(earlier_graph), cables_)) {
         for (const SwitchIndex at : graph.switches()) {
             const SharedTable table = in_force(graph.guid_of(at));
-            before_.push_back(table ? table : recollection_.take_last_table(graph.guid_of(at)));
+            before_.push_back(table ? table : pre_fault_.take_last_table(graph.guid_of(at)));
         }
         for (const SwitchIndex at : earlier_graph.switches()) {
             const Guid guid = earlier_graph.guid_of(at);
-            if (!graph.find(guid)) recollection_.note_absence(guid, in_force(guid));
+            if (!graph.find(guid)) pre_fault_.note_absence(guid, in_force(guid));
         }
     }
 
     Draft run() && {
         Tables tables = copy_tables(graph_, destinations_, before_);
-        // Nothing is known of where a new cable belongs, so the heights are worked out again around the
+        // Nothing is known of where a new cable belongs, so the ranks are worked out again around the
         // routes.
-        Heights heights = new_channels_.empty() ? recollection_.heights_in(graph_)
-                                                : choose_heights(graph_, destinations_.hosts(),
-                                                                 UsedTurns{graph_, destinations_, tables});
-        Assignment assignment = mending_of(graph_, heights, destinations_, tables);
+        Ranks ranks = new_channels_.empty() ? pre_fault_.ranks_in(graph_)
+                                            : choose_ranks(graph_, destinations_.hosts(),
+                                                           UsedTurns{graph_, destinations_, tables});
+        Assignment assignment = find_broken_lids(graph_, ranks, destinations_, tables);
         const bool has_new_host = std::ranges::any_of(destinations_.all(), [&](const Destination& each) {
             return each.is_host() && assignment.is_open[each.lid.value()] && is_unrouted(each);
         });
         if (has_gained_cable_) open_for_gained_cables(assignment);
-        balance(graph_, heights, destinations_, assignment, tables);
+        balance(graph_, ranks, destinations_, assignment, tables);
 
         const std::vector<bool> has_moved = find_moved_hosts();
         remember_moves(assignment, tables, has_moved);
-        if (!new_channels_.empty()) recollection_.start_from(graph_, heights);
-        if (has_new_host || std::ranges::count(has_moved, true) > 0)
-            recollection_.forget_missing_cables(graph_);
+        if (!new_channels_.empty()) pre_fault_.start_from(graph_, ranks);
+        if (has_new_host || std::ranges::count(has_moved, true) > 0) pre_fault_.forget_missing_cables(graph_);
         const bool is_doubtful = destinations_.host_count() > 2 * earlier_.hosts_when_judged ||
                                  new_channels_.size() * share_of_new_cables_that_is_growth > cables_.size();
-        return {{std::move(heights),
+        return {{std::move(ranks),
                  {destinations_.all().begin(), destinations_.all().end()},
-                 std::make_shared<const Recollection>(std::move(recollection_)),
+                 std::make_shared<const PreFaultRoutes>(std::move(pre_fault_)),
                  is_doubtful ? destinations_.host_count() : earlier_.hosts_when_judged},
                 std::move(tables),
                 is_doubtful};
@@ -108,10 +107,10 @@ private:
             const std::optional<ChannelIndex> channel = graph_.channel_at(former.first, former.second);
             return channel && std::ranges::binary_search(new_channels_, *channel);
         };
-        for (const auto& [lid, exits] : recollection_.former_exits(graph_)) {
-            if (std::ranges::any_of(exits, is_onto_new_cable)) recollection_.forget_moves(lid);
+        for (const auto& [lid, exits] : pre_fault_.former_exits(graph_)) {
+            if (std::ranges::any_of(exits, is_onto_new_cable)) pre_fault_.forget_moves(lid);
         }
-        assignment.to_restore = recollection_.former_exits(graph_);
+        assignment.to_restore = pre_fault_.former_exits(graph_);
         for (const auto& [lid, exits] : assignment.to_restore) {
             if (destinations_.find(lid) != nullptr) assignment.is_open[lid.value()] = true;
         }
@@ -138,19 +137,18 @@ private:
             for (const SwitchIndex at : graph_.switches()) {
                 if (at == destination.home || exit_before(at, lid) == tables[at][lid.value()]) continue;
                 if (has_moved[lid.value()] || !new_channels_.empty()) {
-                    recollection_.forget_moves(lid);
+                    pre_fault_.forget_moves(lid);
                     break;
                 }
-                recollection_.note_move(lid, graph_.guid_of(at), exit_before(at, lid),
-                                        tables[at][lid.value()]);
+                pre_fault_.note_move(lid, graph_.guid_of(at), exit_before(at, lid), tables[at][lid.value()]);
             }
         }
     }
 
     const SwitchGraph& graph_;
     const Destinations& destinations_;
-    const Basis& earlier_;
-    Recollection recollection_;
+    const RouterState& earlier_;
+    PreFaultRoutes pre_fault_;
     std::vector<Cable> cables_;
     std::vector<ChannelIndex> new_channels_;
     bool has_gained_cable_;
@@ -159,13 +157,13 @@ private:
 
 }  // namespace
 
-Draft draft_afresh(const SwitchGraph& graph, const Destinations& destinations) {
-    Heights heights = choose_heights(graph, destinations.hosts());
+Draft draft_from_scratch(const SwitchGraph& graph, const Destinations& destinations) {
+    Ranks ranks = choose_ranks(graph, destinations.hosts());
     Tables tables = copy_tables(graph, destinations, PerSwitch<SharedTable>(graph.size()));
     const Assignment everything{.is_open = std::vector<bool>(destinations.table_size(), true),
                                 .flows = Flows(graph.channels().size())};
-    balance(graph, heights, destinations, everything, tables);
-    return {basis_of_whole_fabric(graph, destinations, std::move(heights)), std::move(tables)};
+    balance(graph, ranks, destinations, everything, tables);
+    return {state_of_whole_fabric(graph, destinations, std::move(ranks)), std::move(tables)};
 }
 
 std::optional<Draft> draft_adoption(const SwitchGraph& graph, const Destinations& destinations,
@@ -178,10 +176,10 @@ std::optional<Draft> draft_adoption(const SwitchGraph& graph, const Destinations
     if (2 * kept <= graph.size()) return std::nullopt;
 
     Tables tables = copy_tables(graph, destinations, sources);
-    Heights heights = choose_heights(graph, destinations.hosts(), UsedTurns{graph, destinations, tables});
-    const Assignment assignment = mending_of(graph, heights, destinations, tables);
-    balance(graph, heights, destinations, assignment, tables);
-    Draft draft{basis_of_whole_fabric(graph, destinations, std::move(heights)), std::move(tables)};
+    Ranks ranks = choose_ranks(graph, destinations.hosts(), UsedTurns{graph, destinations, tables});
+    const Assignment assignment = find_broken_lids(graph, ranks, destinations, tables);
+    balance(graph, ranks, destinations, assignment, tables);
+    Draft draft{state_of_whole_fabric(graph, destinations, std::move(ranks)), std::move(tables)};
     draft.is_doubtful = 2 * static_cast<std::size_t>(std::ranges::count_if(
                                 destinations.all(),
                                 [&](const Destination& each) {
@@ -192,7 +190,8 @@ std::optional<Draft> draft_adoption(const SwitchGraph& graph, const Destinations
 }
 
 Draft draft_repair(const SwitchGraph& graph, const Destinations& destinations,
-                   const SwitchGraph& earlier_graph, const Basis& earlier, const TableSource& in_force) {
+                   const SwitchGraph& earlier_graph, const RouterState& earlier,
+                   const TableSource& in_force) {
     return Repair{graph, destinations, earlier_graph, earlier, in_force}.run();
 }
 

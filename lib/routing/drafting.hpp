@@ -4,20 +4,20 @@
 #include <functional>
 #include <optional>
 
-#include "routing/recollection.hpp"
+#include "routing/pre_fault_routes.hpp"
 
 namespace weft::routing {
 
 // What a plan rested on, for the next one to build upon.
-struct Basis {
-    Heights heights;
+struct RouterState {
+    Ranks ranks;
     std::vector<Destination> destinations;
-    std::shared_ptr<const Recollection> recollection;
+    std::shared_ptr<const PreFaultRoutes> pre_fault;
     std::size_t hosts_when_judged = 0;  // when it was last made afresh, or held against a fresh plan
 };
 
 struct Draft {
-    Basis basis;
+    RouterState state;
     Tables tables;
     bool is_doubtful = false;  // so much has changed that a fresh plan may be much better
 };
@@ -25,13 +25,13 @@ struct Draft {
 // A switch's table, or null.
 using TableSource = std::function<SharedTable(Guid node)>;
 
-Draft draft_afresh(const SwitchGraph& graph, const Destinations& destinations);
+Draft draft_from_scratch(const SwitchGraph& graph, const Destinations& destinations);
 
 // Nothing if most switches have no table.
 std::optional<Draft> draft_adoption(const SwitchGraph& graph, const Destinations& destinations,
                                     const TableSource& found);
 
 Draft draft_repair(const SwitchGraph& graph, const Destinations& destinations,
-                   const SwitchGraph& earlier_graph, const Basis& earlier, const TableSource& in_force);
+                   const SwitchGraph& earlier_graph, const RouterState& earlier, const TableSource& in_force);
 
 }  // namespace weft::routing

@@ -77,7 +77,7 @@ public:
         : fabric_(std::move(fabric)), previous_(previous), graph_(*fabric_) {
         if (previous != nullptr) {
             in_force_ = source_of(*previous->fabric, *previous->tables);
-            destinations_.emplace(graph_, previous->basis->destinations, longest_of(*previous->tables));
+            destinations_.emplace(graph_, previous->state->destinations, longest_of(*previous->tables));
         } else {
             if (found != nullptr) in_force_ = source_of(*fabric_, *found);
             destinations_.emplace(graph_, std::span<const Destination>{},
@@ -85,18 +85,18 @@ public:
         }
     }
 
-    Routes afresh() const { return finish(draft_afresh(graph_, *destinations_)); }
+    Routes from_scratch() const { return finish(draft_from_scratch(graph_, *destinations_)); }
 
     Routes adopt() const {
         std::optional<Draft> draft = draft_adoption(graph_, *destinations_, in_force_);
-        return draft ? finish_or_start_afresh(*std::move(draft)) : afresh();
+        return draft ? finish_or_start_over(*std::move(draft)) : from_scratch();
     }
 
     Routes repair() const {
         const SwitchGraph earlier{*previous_->fabric};
         if (only_hosts_came_or_went(earlier)) return with_last_exits();
-        return finish_or_start_afresh(
-            draft_repair(graph_, *destinations_, earlier, *previous_->basis, in_force_));
+        return finish_or_start_over(
+            draft_repair(graph_, *destinations_, earlier, *previous_->state, in_force_));
     }
 
 private:
@@ -109,7 +109,7 @@ private:
         };
         return std::ranges::equal(fabric_->switches(), earlier.fabric().switches(), {}, identity(graph_),
                                   identity(earlier)) &&
-               std::ranges::equal(destinations_->all(), previous_->basis->destinations, {}, place, place) &&
+               std::ranges::equal(destinations_->all(), previous_->state->destinations, {}, place, place) &&
                cables_of(graph_) == cables_of(earlier);
     }
 
@@ -128,15 +128,15 @@ private:
             }
             if (changed) table = std::make_shared<const fabric::ForwardingTable>(*std::move(changed));
         }
-        return publish(std::move(tables), previous_->basis);
+        return publish(std::move(tables), previous_->state);
     }
 
-    Routes finish_or_start_afresh(Draft draft) const {
+    Routes finish_or_start_over(Draft draft) const {
         const bool is_doubtful = draft.is_doubtful;
         Routes kept = finish(std::move(draft));
-        if (!kept.verdict.credit_loop.empty()) return afresh();
+        if (!kept.verdict.credit_loop.empty()) return from_scratch();
         if (!is_doubtful) return kept;
-        Routes fresh = afresh();
+        Routes fresh = from_scratch();
         const bool is_worth_it = permutation_bandwidth(*fabric_, *fresh.tables) >
                                  least_gain_of_a_fresh_plan * permutation_bandwidth(*fabric_, *kept.tables);
         return is_worth_it ? fresh : kept;
@@ -152,21 +152,21 @@ private:
             if (!tables[node] || *tables[node] != table)
                 tables[node] = std::make_shared<const fabric::ForwardingTable>(std::move(table));
         }
-        return publish(std::move(tables), std::make_shared<const Basis>(std::move(draft.basis)));
+        return publish(std::move(tables), std::make_shared<const RouterState>(std::move(draft.state)));
     }
 
-    Routes publish(fabric::ForwardingTables tables, std::shared_ptr<const Basis> basis) const {
-        fabric::PerNode<std::uint32_t> heights(fabric_->nodes().size());
+    Routes publish(fabric::ForwardingTables tables, std::shared_ptr<const RouterState> state) const {
+        fabric::PerNode<std::uint32_t> ranks(fabric_->nodes().size());
         for (const SwitchIndex index : graph_.switches())
-            heights[graph_.node_of(index)] = basis->heights[index].value();
+            ranks[graph_.node_of(index)] = state->ranks[index].value();
         const bool is_as_before = previous_ != nullptr && *previous_->tables == tables;
         Routes routes{.fabric = fabric_,
                       .tables = is_as_before
                                     ? previous_->tables
                                     : std::make_shared<const fabric::ForwardingTables>(std::move(tables)),
                       .problems = capacity_problems(graph_, *destinations_),
-                      .heights = std::make_shared<const fabric::PerNode<std::uint32_t>>(std::move(heights)),
-                      .basis = std::move(basis)};
+                      .ranks = std::make_shared<const fabric::PerNode<std::uint32_t>>(std::move(ranks)),
+                      .state = std::move(state)};
         routes.verdict = previous_ != nullptr
                              ? check_change({*previous_->fabric, *previous_->tables, previous_->verdict},
                                             *fabric_, *routes.tables)
@@ -185,7 +185,8 @@ private:
 }  // namespace
 
 Routes route(FabricPtr fabric, const Routes* previous) {
-    if (previous == nullptr || !previous->basis) return Job{std::move(fabric), nullptr, nullptr}.afresh();
+    if (previous == nullptr || !previous->state)
+        return Job{std::move(fabric), nullptr, nullptr}.from_scratch();
     const std::vector<fabric::PortIndex> retrained = cables_at_another_rate(*previous->fabric, *fabric);
     if (retrained.empty()) return Job{std::move(fabric), previous, nullptr}.repair();
     // Such a cable was lost, and a new one has come, which draws the share that suits its rate.

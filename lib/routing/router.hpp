@@ -12,7 +12,7 @@
 
 namespace weft::routing {
 
-struct Basis;
+struct RouterState;
 
 // The tables that are in force, and the fabric that they were made for.
 struct Routes {
@@ -20,8 +20,8 @@ struct Routes {
     std::shared_ptr<const fabric::ForwardingTables> tables;
     std::vector<Problem> problems;
     // No route climbs after it has descended. Whatever else keeps to these adds no credit loop.
-    std::shared_ptr<const fabric::PerNode<std::uint32_t>> heights;
-    std::shared_ptr<const Basis> basis;  // the router's own notes, without which it starts afresh
+    std::shared_ptr<const fabric::PerNode<std::uint32_t>> ranks;
+    std::shared_ptr<const RouterState> state;  // the router's own notes, without which it starts afresh
     Verdict verdict;
 };
 
@@ -35,7 +35,7 @@ struct Routes {
 Routes route(std::shared_ptr<const fabric::Fabric> fabric, const Routes* previous);
 
 // The same, from the tables that the switches were found to hold, with null for none. Every route stays that
-// arrives and keeps to the heights that fit those tables best.
+// arrives and keeps to the ranks that fit those tables best.
 Routes adopt_routes(std::shared_ptr<const fabric::Fabric> fabric, const fabric::ForwardingTables& found);
 
 }  // namespace weft::routing

@@ -9,14 +9,14 @@ namespace {
 using fabric::NodeIndex;
 
 // A search by depth over both exits of every switch.
-class CircleFinder {
+class LoopFinder {
 public:
-    CircleFinder(const fabric::Fabric& fabric, const fabric::ForwardingTables& held,
-                 const fabric::ForwardingTables& wanted)
+    LoopFinder(const fabric::Fabric& fabric, const fabric::ForwardingTables& held,
+               const fabric::ForwardingTables& wanted)
         : fabric_(fabric), tables_{&held, &wanted}, visits_(fabric.nodes().size()) {}
 
-    // The searches for one LID must follow each other, and end with the first circle.
-    bool finds_circle(NodeIndex start, Lid lid) {
+    // The searches for one LID must follow each other, and end with the first loop.
+    bool finds_loop(NodeIndex start, Lid lid) {
         path_.clear();
         if (visits_[start].lid != lid) enter(start, lid);
         while (!path_.empty()) {
@@ -65,9 +65,10 @@ private:
 
 }  // namespace
 
-std::vector<bool> find_delicate_lids(const fabric::Fabric& fabric, const fabric::ForwardingTables& held,
-                                     const fabric::ForwardingTables& wanted) {
-    // The new routes alone have no circle, so each one takes an old exit that is to change.
+std::vector<bool> find_order_sensitive_lids(const fabric::Fabric& fabric,
+                                            const fabric::ForwardingTables& held,
+                                            const fabric::ForwardingTables& wanted) {
+    // The new routes alone have no loop, so each one takes an old exit that is to change.
     std::vector<NodeIndex> changing;
     std::vector<std::uint8_t> changes(last_unicast_lid.value() + 1U);
     for (const NodeIndex node : fabric.switches()) {
@@ -80,16 +81,16 @@ std::vector<bool> find_delicate_lids(const fabric::Fabric& fabric, const fabric:
             changes[lid] |=
                 static_cast<std::uint8_t>(before[lid] != after[lid] && before[lid] != wire::no_route);
     }
-    std::vector<bool> is_delicate(changes.size());
-    CircleFinder finder{fabric, held, wanted};
+    std::vector<bool> is_order_sensitive(changes.size());
+    LoopFinder finder{fabric, held, wanted};
     for (const Lid lid : IdRange<Lid>{1, changes.size()}) {
-        is_delicate[lid.value()] =
+        is_order_sensitive[lid.value()] =
             changes[lid.value()] != 0 && std::ranges::any_of(changing, [&](NodeIndex node) {
                 return fabric::exit_for(*held[node], lid) != fabric::exit_for(*wanted[node], lid) &&
-                       finder.finds_circle(node, lid);
+                       finder.finds_loop(node, lid);
             });
     }
-    return is_delicate;
+    return is_order_sensitive;
 }
 
 }  // namespace weft::routing

@@ -8,9 +8,10 @@
 
 namespace weft::routing {
 
-// By LID: whether some such mixture sends its packets in a circle. None does if each switch gets its new exit
+// By LID: whether some such mixture sends its packets in a loop. None does if each switch gets its new exit
 // only after every switch further along the new route. For the other LIDs, any order is safe.
-std::vector<bool> find_delicate_lids(const fabric::Fabric& fabric, const fabric::ForwardingTables& held,
-                                     const fabric::ForwardingTables& wanted);
+std::vector<bool> find_order_sensitive_lids(const fabric::Fabric& fabric,
+                                            const fabric::ForwardingTables& held,
+                                            const fabric::ForwardingTables& wanted);
 
 }  // namespace weft::routing

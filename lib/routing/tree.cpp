@@ -24,28 +24,28 @@ Loads::Loads(const SwitchGraph& graph, const Flows& flows) {
 bool Tree::offer(SwitchIndex at, PortNumber exit) {
     const std::optional<ChannelIndex> channel = graph_->channel_at(at, exit);
     if (!channel) return false;
-    const std::span<const Way> ways = ways_->from(at);
-    const auto found = std::ranges::find(ways, *channel, &Way::channel);
-    if (found != ways.end()) exits_[at] = &*found;
-    return found != ways.end();
+    const std::span<const NextHop> next_hops = next_hops_->from(at);
+    const auto found = std::ranges::find(next_hops, *channel, &NextHop::channel);
+    if (found != next_hops.end()) exits_[at] = &*found;
+    return found != next_hops.end();
 }
 
 std::size_t Tree::recall(const Tables& tables, Lid lid) {
     return static_cast<std::size_t>(std::ranges::count_if(
-        ways_->senders(), [&](SwitchIndex at) { return offer(at, tables[at][lid.value()]); }));
+        next_hops_->senders(), [&](SwitchIndex at) { return offer(at, tables[at][lid.value()]); }));
 }
 
-void Tree::complete(const Loads& loads, Habit habit) {
+void Tree::complete(const Loads& loads, Placement placement) {
     PerSwitch<Load> costs(graph_->size());
-    for (const SwitchIndex at : ways_->senders()) {
+    for (const SwitchIndex at : next_hops_->senders()) {
         Load least = std::numeric_limits<Load>::max();
-        const Way* best = exits_[at];
-        for (const Way& way : best != nullptr ? std::span{best, 1} : ways_->from(at)) {
-            const Load cost = loads.of[way.channel] + costs[way.next];
-            best = cost < least ? &way : best;
+        const NextHop* best = exits_[at];
+        for (const NextHop& hop : best != nullptr ? std::span{best, 1} : next_hops_->from(at)) {
+            const Load cost = loads.of[hop.channel] + costs[hop.next];
+            best = cost < least ? &hop : best;
             least = std::min(least, cost);
         }
-        if (habit == Habit::scatter && exits_[at] == nullptr)
+        if (placement == Placement::scatter && exits_[at] == nullptr)
             costs[best->next] += (*hosts_)[at] * loads.prices[best->channel];
         exits_[at] = best;
         costs[at] = least;
@@ -54,31 +54,32 @@ void Tree::complete(const Loads& loads, Habit habit) {
 
 PerSwitch<std::uint32_t> Tree::flows() const {
     PerSwitch<std::uint32_t> flows = *hosts_;
-    for (const SwitchIndex at : std::views::reverse(ways_->senders())) flows[exits_[at]->next] += flows[at];
+    for (const SwitchIndex at : std::views::reverse(next_hops_->senders()))
+        flows[exits_[at]->next] += flows[at];
     return flows;
 }
 
 void Tree::add_to(Loads& loads) const {
     const PerSwitch<std::uint32_t> through = flows();
-    for (const SwitchIndex at : ways_->senders()) {
+    for (const SwitchIndex at : next_hops_->senders()) {
         if (through[at] > 0) loads.add(exits_[at]->channel, through[at]);
     }
 }
 
-double Tree::strain_on(const Loads& loads) const {
+double Tree::cost_on(const Loads& loads) const {
     const PerSwitch<std::uint32_t> through = flows();
-    double strain = 0;
-    for (const SwitchIndex at : ways_->senders()) {
+    double cost = 0;
+    for (const SwitchIndex at : next_hops_->senders()) {
         const ChannelIndex channel = exits_[at]->channel;
-        strain +=
+        cost +=
             through[at] * static_cast<double>(2 * loads.of[channel] + through[at] * loads.prices[channel]);
     }
-    return strain;
+    return cost;
 }
 
 void Tree::write(Tables& tables, Lid lid) const {
     for (const SwitchIndex at : graph_->switches()) {
-        if (at != ways_->home())
+        if (at != next_hops_->home())
             tables[at][lid.value()] =
                 exits_[at] != nullptr ? (*graph_)[exits_[at]->channel].exit : wire::no_route;
     }

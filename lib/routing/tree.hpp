@@ -3,8 +3,8 @@
 
 #include <cstdint>
 
-#include "routing/survey.hpp"
-#include "routing/ways.hpp"
+#include "routing/next_hops.hpp"
+#include "routing/route_tracer.hpp"
 
 namespace weft::routing {
 
@@ -21,35 +21,35 @@ struct Loads {
 
 // Senders that see the same loads make the same choice. That suits a new LID, but would double the load of
 // one cable when they are all driven off another.
-enum class Habit : std::uint8_t { merge, scatter };
+enum class Placement : std::uint8_t { merge, scatter };
 
-// All that it is given must outlive it, and the ways must stay as they are.
+// All that it is given must outlive it, and the next hops must stay as they are.
 class Tree {
 public:
     // With no exit yet.
-    Tree(const SwitchGraph& graph, const Ways& ways, const PerSwitch<std::uint32_t>& hosts)
-        : graph_(&graph), ways_(&ways), hosts_(&hosts), exits_(graph.size()) {}
+    Tree(const SwitchGraph& graph, const NextHops& next_hops, const PerSwitch<std::uint32_t>& hosts)
+        : graph_(&graph), next_hops_(&next_hops), hosts_(&hosts), exits_(graph.size()) {}
 
     // Takes this exit, if it is permitted.
     bool offer(SwitchIndex at, PortNumber exit);
     // Takes the permitted ones of those in the tables, and counts them.
     std::size_t recall(const Tables& tables, Lid lid);
-    // Gives each switch that has no exit the one with the least load on the whole way home.
-    void complete(const Loads& loads, Habit habit);
+    // Gives each switch that has no exit the one with the least load on the whole path home.
+    void complete(const Loads& loads, Placement placement);
 
     // These need a complete tree.
-    const Way& exit_of(SwitchIndex at) const { return *exits_[at]; }
+    const NextHop& exit_of(SwitchIndex at) const { return *exits_[at]; }
     PerSwitch<std::uint32_t> flows() const;  // through each switch, with one from every host
     void add_to(Loads& loads) const;
     // How much it would add to the sum of the squares of the loads.
-    double strain_on(const Loads& loads) const;
+    double cost_on(const Loads& loads) const;
     void write(Tables& tables, Lid lid) const;
 
 private:
     const SwitchGraph* graph_;
-    const Ways* ways_;
+    const NextHops* next_hops_;
     const PerSwitch<std::uint32_t>* hosts_;
-    PerSwitch<const Way*> exits_;
+    PerSwitch<const NextHop*> exits_;
 };
 
 }  // namespace weft::routing

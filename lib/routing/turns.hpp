@@ -1,4 +1,4 @@
-// The turns that some tables make in each switch, from one cable to another. They tell which heights the
+// The turns that some tables make in each switch, from one cable to another. They tell which ranks the
 // tables keep to.
 #pragma once
 
@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "routing/survey.hpp"
+#include "routing/route_tracer.hpp"
 
 namespace weft::routing {
 

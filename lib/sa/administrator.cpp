@@ -64,8 +64,8 @@ Answer handle(Registry& registry, const Request& request) {
 
 }  // namespace
 
-Administrator::Administrator(const Surroundings& surroundings, const config::Settings& settings)
-    : loop_(surroundings.loop), dispatcher_(surroundings.dispatcher), registry_(surroundings) {
+Administrator::Administrator(const Context& context, const config::Settings& settings)
+    : loop_(context.loop), dispatcher_(context.dispatcher), registry_(context) {
     configure(settings);
     dispatcher_.serve(wire::MadClass::subnet_administration,
                       [this](const mad::Packet& packet) { receive(packet); });

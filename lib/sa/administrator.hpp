@@ -20,7 +20,7 @@ struct Statistics {
 
 class Administrator {
 public:
-    Administrator(const Surroundings& surroundings, const config::Settings& settings);
+    Administrator(const Context& context, const config::Settings& settings);
     Administrator(const Administrator&) = delete;
     Administrator& operator=(const Administrator&) = delete;
     ~Administrator();

@@ -61,9 +61,9 @@ void offer_pkey_tables(const Request& request, PortIndex end_port, Table& table)
 void offer_forwarding_table(const Request& request, PortIndex port, Table& table) {
     const auto& routes = (*request.view.snapshot->routes)[request.view.fabric()[port].node];
     if (!routes) return;
-    for (std::size_t block = 0; block < fabric::forwarding_block_count(routes->size()); ++block) {
-        table.offer(wire::ForwardingRecord{lid_of(request, port), static_cast<std::uint16_t>(block),
-                                           fabric::forwarding_block_of(*routes, block)});
+    for (std::size_t block = 0; block < fabric::lft_block_count(routes->size()); ++block) {
+        table.offer(wire::LftRecord{lid_of(request, port), static_cast<std::uint16_t>(block),
+                                    fabric::lft_block_of(*routes, block)});
     }
 }
 
@@ -72,9 +72,8 @@ void offer_multicast_table(const Request& request, PortIndex port, Table& table)
     if (!exits) return;
     for (std::size_t block = 0; block < exits->block_count(); ++block) {
         for (std::size_t position = 0; position < exits->positions; ++position)
-            table.offer(wire::MulticastForwardingRecord{
-                lid_of(request, port), static_cast<std::uint8_t>(position), static_cast<std::uint16_t>(block),
-                exits->at(block, position)});
+            table.offer(wire::MftRecord{lid_of(request, port), static_cast<std::uint8_t>(position),
+                                        static_cast<std::uint16_t>(block), exits->at(block, position)});
     }
 }
 
@@ -92,7 +91,7 @@ Answer describe_administrator(Registry& /*registry*/, const Request& /*request*/
     return Answer::of(wire::AdministratorInfo{
         {.class_version = wire::administration_version,
          .capabilities = all_of(multicast, capability_mask_match),
-         .capabilities2 = all_of(multicast_top, alias_guids, full_port_info_records, extended_speeds,
+         .capabilities2 = all_of(multicast_fdb_top, alias_guids, full_port_info_records, extended_speeds,
                                  capability_mask2_match, send_only_full_members, width_2x, hdr, ndr),
          .response_time = quarter_second,
          .redirect_queue_pair = 1,
@@ -150,11 +149,11 @@ Answer find_pkey_tables(Registry& /*registry*/, const Request& request) {
 }
 
 Answer find_forwarding_tables(Registry& /*registry*/, const Request& request) {
-    return search_ports<wire::ForwardingRecord>(request, offer_forwarding_table);
+    return search_ports<wire::LftRecord>(request, offer_forwarding_table);
 }
 
 Answer find_multicast_tables(Registry& /*registry*/, const Request& request) {
-    return search_ports<wire::MulticastForwardingRecord>(request, offer_multicast_table);
+    return search_ports<wire::MftRecord>(request, offer_multicast_table);
 }
 
 }  // namespace weft::sa

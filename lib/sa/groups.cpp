@@ -102,15 +102,15 @@ void Groups::set_member(Gid mgid, Guid joined_as, Group::Member member) {
             member_name(mgid, joined_as), member.port,
             MemberRecord{.mgid = mgid, .port_gid = Gid::of_port(0, joined_as), .join_state = member.state});
     }
-    remove_if_deserted(mgid);
+    remove_if_empty(mgid);
 }
 
 void Groups::mark_from_policy(Gid mgid, bool is_from_policy) {
     groups_.at(mgid).is_from_policy = is_from_policy;
-    remove_if_deserted(mgid);
+    remove_if_empty(mgid);
 }
 
-void Groups::remove_if_deserted(Gid mgid) {
+void Groups::remove_if_empty(Gid mgid) {
     const Group& group = groups_.at(mgid);
     if (group.sustaining_members == 0 && !group.is_from_policy) remove(mgid);
 }
@@ -146,7 +146,7 @@ void Groups::forget_joins_before(Guid port, TimePoint time) {
     }
 }
 
-void Groups::drop_outsiders(const View& view) {
+void Groups::drop_non_members(const View& view) {
     std::vector<std::tuple<Gid, Guid, Guid>> outsiders;
     for (const auto& [mgid, group] : groups_) {
         for (const auto& [joined_as, member] : group.members) {

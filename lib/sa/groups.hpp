@@ -71,11 +71,11 @@ public:
     // Of all the port's memberships, or only of those under one GUID.
     void forget(Guid port, std::optional<Guid> joined_as = {});
     void forget_joins_before(Guid port, TimePoint time);
-    void drop_outsiders(const View& view);  // members that are no longer in their group's partition
+    void drop_non_members(const View& view);  // members that are no longer in their group's partition
 
 private:
     void book(Group& group, Guid joined_as, Group::Member member);
-    void remove_if_deserted(Gid mgid);
+    void remove_if_empty(Gid mgid);
 
     Journal& journal_;
     Listener listener_;

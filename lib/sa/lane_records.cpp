@@ -6,9 +6,9 @@
 namespace weft::sa {
 namespace {
 
-using wire::ArbitrationBlock;
-using wire::ArbitrationRecord;
-using wire::LaneMapRecord;
+using wire::Sl2VlRecord;
+using wire::VlArbBlock;
+using wire::VlArbRecord;
 
 constexpr std::size_t most_tables_read = 256;   // for one request
 constexpr std::size_t effort_of_reading = 100;  // an SMP, counted in records
@@ -24,49 +24,48 @@ struct LaneTable {
 template <class Record>
 using LaneTables = std::vector<LaneTable<Record>>;
 
-LaneTables<LaneMapRecord> lane_maps_of(const View& view, PortIndex end_port) {
+LaneTables<Sl2VlRecord> lane_maps_of(const View& view, PortIndex end_port) {
     const fabric::Fabric& fabric = view.fabric();
     const bool is_switch = fabric.node_of(end_port).is_switch();
     const auto number_of = [&](PortIndex port) { return is_switch ? fabric[port].number : PortNumber{0}; };
-    LaneTables<LaneMapRecord> tables;
+    LaneTables<Sl2VlRecord> tables;
     for (const PortIndex output : ports_behind(fabric, end_port)) {
-        const std::optional<wire::LaneMap>& map = (*view.snapshot->lane_maps)[output];
+        const std::optional<wire::Sl2VlTable>& map = (*view.snapshot->lane_maps)[output];
         for (const PortIndex input : ports_behind(fabric, end_port)) {
-            tables.push_back(
-                {output,
-                 {fabric[end_port].lid, number_of(input), number_of(output), map.value_or(wire::LaneMap{})},
-                 map.has_value()});
+            tables.push_back({output,
+                              {fabric[end_port].lid, number_of(input), number_of(output),
+                               map.value_or(wire::Sl2VlTable{})},
+                              map.has_value()});
         }
     }
     return tables;
 }
 
-LaneTables<ArbitrationRecord> arbitration_tables_of(const View& view, PortIndex end_port) {
-    using enum ArbitrationBlock::Part;
+LaneTables<VlArbRecord> arbitration_tables_of(const View& view, PortIndex end_port) {
+    using enum VlArbBlock::Part;
     const fabric::Fabric& fabric = view.fabric();
-    LaneTables<ArbitrationRecord> tables;
+    LaneTables<VlArbRecord> tables;
     for (const PortIndex port : ports_behind(fabric, end_port)) {
         const auto& [info, arbitration] = port_attributes(view, port);
-        for (const ArbitrationBlock::Part part : {low_first, low_second, high_first, high_second}) {
+        for (const VlArbBlock::Part part : {low_first, low_second, high_first, high_second}) {
             if (!info) continue;
             // Tools ask for all four blocks, so one that the port does not have is shown as empty.
             const bool is_known = arbitration != nullptr || capacity_of(*info, part) == 0;
-            const ArbitrationBlock turns =
-                arbitration && part == low_first ? *arbitration : ArbitrationBlock{};
+            const VlArbBlock turns = arbitration && part == low_first ? *arbitration : VlArbBlock{};
             tables.push_back({port, {fabric[end_port].lid, fabric[port].number, part, turns}, is_known});
         }
     }
     return tables;
 }
 
-Task<bool> read_table(Subnet& subnet, fabric::PortId port, LaneMapRecord& record) {
-    const Result<wire::LaneMap> map = co_await subnet.peek_lane_map(port, record.input);
+Task<bool> read_table(Subnet& subnet, fabric::PortId port, Sl2VlRecord& record) {
+    const Result<wire::Sl2VlTable> map = co_await subnet.peek_sl2vl(port, record.input);
     if (map) record.map = *map;
     co_return map.has_value();
 }
 
-Task<bool> read_table(Subnet& subnet, fabric::PortId port, ArbitrationRecord& record) {
-    const Result<ArbitrationBlock> turns = co_await subnet.peek_arbitration(port, record.block);
+Task<bool> read_table(Subnet& subnet, fabric::PortId port, VlArbRecord& record) {
+    const Result<VlArbBlock> turns = co_await subnet.peek_vlarb(port, record.block);
     if (turns) record.turns = *turns;
     co_return turns.has_value();
 }
@@ -114,12 +113,11 @@ Answer find_lane_tables(Subnet& subnet, const Request& request,
 }  // namespace
 
 Answer find_lane_maps(Registry& registry, const Request& request) {
-    return find_lane_tables(registry.subnet, without_adapter_ports<LaneMapRecord>(request, 1, 2),
-                            lane_maps_of);
+    return find_lane_tables(registry.subnet, without_adapter_ports<Sl2VlRecord>(request, 1, 2), lane_maps_of);
 }
 
 Answer find_arbitration_tables(Registry& registry, const Request& request) {
-    return find_lane_tables(registry.subnet, without_adapter_ports<ArbitrationRecord>(request, 1),
+    return find_lane_tables(registry.subnet, without_adapter_ports<VlArbRecord>(request, 1),
                             arbitration_tables_of);
 }
 

@@ -23,7 +23,7 @@ Status status_for(const Error& error) {
 }
 
 // The part that a join and a leave have in common.
-Result<> check_applicant(const Registry& registry, const Request& request, const MemberRecord& asked) {
+Result<> check_joining_port(const Registry& registry, const Request& request, const MemberRecord& asked) {
     if (!request.given.has(MemberPart::mgid, MemberPart::port_gid, MemberPart::join_state))
         return fail(ErrorCode::ambiguous, "the request lacks its group, its port or its join state");
     if (request.has_unknown_code(asked))
@@ -224,7 +224,7 @@ Result<> check_quota(const Registry& registry, const Request& request, const Mem
 }
 
 Result<const Group*> admit(Registry& registry, const Request& request, const MemberRecord& asked) {
-    WEFT_TRY(check_applicant(registry, request, asked));
+    WEFT_TRY(check_joining_port(registry, request, asked));
     if (const Group* group = find_group_to_join(registry.groups, request, asked.mgid)) {
         WEFT_TRY(check_partition(request, group->record.pkey));
         WEFT_TRY(check_expectations(request, group->record, "the group"));
@@ -301,7 +301,7 @@ Answer join_group(Registry& registry, const Request& request) {
 
 Answer leave_group(Registry& registry, const Request& request) {
     const auto asked = request.record<MemberRecord>();
-    if (const Result<> verdict = check_applicant(registry, request, asked); !verdict)
+    if (const Result<> verdict = check_joining_port(registry, request, asked); !verdict)
         return {status_for(verdict.error())};
     const Group* group = registry.groups.find(asked.mgid);
     if (group == nullptr || !state_in(*group, asked.port_gid).includes(asked.join_state))

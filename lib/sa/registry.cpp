@@ -16,8 +16,8 @@ std::size_t mlid_capacity(const fabric::Snapshot& snapshot) {
     std::size_t capacity = last_multicast_lid.value() - first_multicast_lid.value() + 1U;
     for (const fabric::NodeIndex node : snapshot.fabric->switches()) {
         const std::optional<wire::SwitchInfo>& info = (*snapshot.attributes)[node]->switch_info;
-        if (info && info->multicast_capacity > 0)
-            capacity = std::min<std::size_t>(capacity, info->multicast_capacity);
+        if (info && info->multicast_fdb_cap > 0)
+            capacity = std::min<std::size_t>(capacity, info->multicast_fdb_cap);
     }
     return capacity;
 }
@@ -29,18 +29,18 @@ bool is_in_service(const View& view, Guid guid) {
 
 }  // namespace
 
-Registry::Registry(const Surroundings& surroundings)
-    : loop_(surroundings.loop),
-      subnet(surroundings.subnet),
-      journal(loop_, surroundings.store, surroundings.disk),
+Registry::Registry(const Context& context)
+    : loop_(context.loop),
+      subnet(context.subnet),
+      journal(loop_, context.store, context.disk),
       aliases(journal, [this](Guid port, Guid alias, bool exists) { on_alias(port, alias, exists); }),
       groups(journal, {.on_group = [this](const wire::MemberRecord& group,
                                           bool exists) { reporter.report_group(group, exists); },
                        .on_members = [this] { tell_subnet_soon(); }}),
       services(loop_, journal),
       subscriptions(journal),
-      refusals(loop_, surroundings.events),
-      reporter(loop_, surroundings.dispatcher, subscriptions, view_) {}
+      refusals(loop_, context.events),
+      reporter(loop_, context.dispatcher, subscriptions, view_) {}
 
 Result<> Registry::load() {
     WEFT_TRY(journal.load());
@@ -86,11 +86,11 @@ void Registry::follow(View view, const PolicyPtr& policy) {
         aliases.yield_to_ports(view_);
         if (before.snapshot) report_ports(before);
         welcome_back();
-        note_absentees();
+        note_absent_ports();
     }
     if (fabric_changed || before.snapshot->keys != view_.snapshot->keys) {
-        groups.drop_outsiders(view_);
-        services.drop_outsiders(view_);
+        groups.drop_non_members(view_);
+        services.drop_non_members(view_);
     }
     if (policy && (policy != followed_policy_ || !without_mlid_.empty())) {
         followed_policy_ = policy;
@@ -173,7 +173,7 @@ void Registry::report_ports(const View& before) {
     report_those_only_in(view_, before, true);
 }
 
-void Registry::note_absentees() {
+void Registry::note_absent_ports() {
     if (!view_.snapshot) return;
     std::map<Guid, TimePoint> absent;
     std::vector<Guid> gone;
@@ -187,7 +187,7 @@ void Registry::note_absentees() {
     if (!gone.empty()) forget(gone);
     given_up_.insert(gone.begin(), gone.end());
     if (!absent_since_.empty())
-        absence_check_ = loop_.after(longest_absence / 10, [this] { note_absentees(); });
+        absence_check_ = loop_.after(longest_absence / 10, [this] { note_absent_ports(); });
 }
 
 void Registry::welcome_back() {

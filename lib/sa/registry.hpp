@@ -20,7 +20,7 @@
 namespace weft::sa {
 
 // All of these outlive the administrator.
-struct Surroundings {
+struct Context {
     EventLoop& loop;
     mad::Dispatcher& dispatcher;
     store::StateStore& store;
@@ -33,7 +33,7 @@ using PolicyPtr = std::shared_ptr<const config::Policy>;
 
 class Registry {
 public:
-    explicit Registry(const Surroundings& surroundings);
+    explicit Registry(const Context& context);
     Registry(const Registry&) = delete;
     Registry& operator=(const Registry&) = delete;
     ~Registry() = default;
@@ -74,7 +74,7 @@ private:
     void restore();
     void on_alias(Guid port, Guid alias, bool exists);
     void report_ports(const View& before);
-    void note_absentees();
+    void note_absent_ports();
     void welcome_back();
     void check_renewals();
     void tell_subnet_soon();

@@ -51,18 +51,19 @@ void Reporter::raise(Origin origin, TrapNumber number, Gid gid, fabric::PKeyTabl
 
 void Reporter::publish(Origin origin, const wire::Mad& trap, PortIndex issuer, fabric::PKeyTable audience) {
     if (subscriptions_.all().empty()) return;
-    NewsQueue& queue = undistributed_[origin];
+    NotificationQueue& queue = undistributed_[origin];
     if (queue.size() >= most_undistributed) {
         ++lost_;
         return;
     }
-    News news{.notice = trap.payload<wire::Notice>(),
-              .report = {.issuer = view_.gid_of(issuer)},
-              .audience = std::move(audience)};
-    std::copy_n(trap.bytes.begin() + wire::payload_offset<wire::Notice>, news.report.notice.size(),
-                news.report.notice.begin());
-    news.about = (news.notice.gid == Gid{} ? news.report.issuer : news.notice.gid).guid();
-    queue.push_back(std::make_shared<const News>(std::move(news)));
+    Notification notification{.notice = trap.payload<wire::Notice>(),
+                              .report = {.issuer = view_.gid_of(issuer)},
+                              .audience = std::move(audience)};
+    std::copy_n(trap.bytes.begin() + wire::payload_offset<wire::Notice>, notification.report.notice.size(),
+                notification.report.notice.begin());
+    notification.about =
+        (notification.notice.gid == Gid{} ? notification.report.issuer : notification.notice.gid).guid();
+    queue.push_back(std::make_shared<const Notification>(std::move(notification)));
     if (distributing_.size() == 0) distributing_.spawn(distribute());
 }
 
@@ -73,31 +74,33 @@ Task<> Reporter::distribute() {
         auto next = undistributed_.upper_bound(last);
         if (next == undistributed_.end()) next = undistributed_.begin();
         last = next->first;
-        const std::shared_ptr<const News> news = std::move(next->second.front());
+        const std::shared_ptr<const Notification> notification = std::move(next->second.front());
         next->second.pop_front();
         if (next->second.empty()) undistributed_.erase(next);
         if (!view_.snapshot) continue;
-        for (const auto& [subscriber, subscriptions] : subscriptions_.all()) address_to(subscriber, news);
+        for (const auto& [subscriber, subscriptions] : subscriptions_.all())
+            address_to(subscriber, notification);
     }
 }
 
-void Reporter::address_to(Guid subscriber, const std::shared_ptr<const News>& news) {
+void Reporter::address_to(Guid subscriber, const std::shared_ptr<const Notification>& notification) {
     std::set<std::uint32_t> queue_pairs;
     for (const Subscription& subscription : subscriptions_.of(subscriber)) {
-        if (subscription.wants(*news)) queue_pairs.insert(subscription.info.queue_pair);
+        if (subscription.wants(*notification)) queue_pairs.insert(subscription.info.queue_pair);
     }
     const std::optional<PortIndex> port =
         queue_pairs.empty() ? std::nullopt : view_.fabric().find_end_port(subscriber);
-    if (!port || !(subscriber == news->about || view_.keys(*port).shares_any(news->audience))) return;
+    if (!port || !(subscriber == notification->about || view_.keys(*port).shares_any(notification->audience)))
+        return;
     // The subscription may be older than the first tenant.
-    if (news->notice.is_generic && is_security_trap(news->notice.number) &&
+    if (notification->notice.is_generic && is_security_trap(notification->notice.number) &&
         !subscriptions_.has_secret_key() && !view_.trusts_well_known_key(*port))
         return;
 
     for (const std::uint32_t queue_pair : queue_pairs) {
         const auto [outbox, is_new] = outboxes_.try_emplace({subscriber, queue_pair});
         if (outbox->second.size() < most_letters_waiting) {
-            outbox->second.push_back(news);
+            outbox->second.push_back(notification);
         } else {
             ++lost_;
         }
@@ -105,7 +108,7 @@ void Reporter::address_to(Guid subscriber, const std::shared_ptr<const News>& ne
     }
 }
 
-std::optional<mad::Request> Reporter::request_for(Mailbox mailbox, const News& news) const {
+std::optional<mad::Request> Reporter::request_for(Mailbox mailbox, const Notification& notification) const {
     if (!view_.snapshot || subscriptions_.of(mailbox.port).empty()) return std::nullopt;
     const std::optional<PortIndex> port = view_.fabric().find_end_port(mailbox.port);
     if (!port) return std::nullopt;
@@ -116,12 +119,12 @@ std::optional<mad::Request> Reporter::request_for(Mailbox mailbox, const News& n
                            .class_version = wire::administration_version,
                            .method = wire::Method::report,
                            .attribute = wire::AttributeId::notice});
-    packet.mad.set_payload(news.report);
+    packet.mad.set_payload(notification.report);
     return mad::Request{.packet = packet, .gate = mailbox.port};
 }
 
 Task<> Reporter::send_to(Mailbox mailbox) {
-    NewsQueue& outbox = outboxes_[mailbox];
+    NotificationQueue& outbox = outboxes_[mailbox];
     while (!outbox.empty()) {
         const std::optional<mad::Request> request = request_for(mailbox, *outbox.front());
         if (!request) break;

@@ -27,7 +27,7 @@ public:
     std::uint64_t lost() const { return lost_; }
 
 private:
-    using NewsQueue = std::deque<std::shared_ptr<const News>>;
+    using NotificationQueue = std::deque<std::shared_ptr<const Notification>>;
     using Origin = std::variant<Guid, PKey>;  // a port, or the partition of a group
 
     struct Mailbox {
@@ -40,16 +40,17 @@ private:
     void raise(Origin origin, wire::TrapNumber number, Gid gid, fabric::PKeyTable audience);
     void publish(Origin origin, const wire::Mad& trap, PortIndex issuer, fabric::PKeyTable audience);
     Task<> distribute();
-    void address_to(Guid subscriber, const std::shared_ptr<const News>& news);
+    void address_to(Guid subscriber, const std::shared_ptr<const Notification>& notification);
     Task<> send_to(Mailbox mailbox);
-    std::optional<mad::Request> request_for(Mailbox mailbox, const News& news) const;
+    std::optional<mad::Request> request_for(Mailbox mailbox, const Notification& notification) const;
 
     EventLoop& loop_;
     Subscriptions& subscriptions_;
     const View& view_;
     mad::Client client_;
-    std::map<Origin, NewsQueue> undistributed_;  // taken in turn, so that one cannot crowd out the others
-    std::map<Mailbox, NewsQueue> outboxes_;      // each has a task that empties it
+    std::map<Origin, NotificationQueue>
+        undistributed_;                              // taken in turn, so that one cannot crowd out the others
+    std::map<Mailbox, NotificationQueue> outboxes_;  // each has a task that empties it
     std::uint64_t acknowledged_ = 0;
     std::uint64_t lost_ = 0;
     TaskGroup sending_;

@@ -91,7 +91,7 @@ void Services::forget(Guid owner) {
     while (count_of(owner) > 0) erase(*by_owner_[owner].begin());
 }
 
-void Services::drop_outsiders(const View& view) {
+void Services::drop_non_members(const View& view) {
     std::vector<ServiceName> outsiders;
     for (const auto& [name, service] : services_) {
         if (view.has_left(service.owner, name.partition)) outsiders.push_back(name);

@@ -44,7 +44,7 @@ public:
     void put(const wire::ServiceRecord& record, Guid owner);
     void erase(ServiceName name);
     void forget(Guid owner);
-    void drop_outsiders(const View& view);
+    void drop_non_members(const View& view);
 
 private:
     struct Reservation {

@@ -23,9 +23,8 @@ public:
 
     virtual std::vector<wire::SmInfo> managers() const = 0;
     // Tables that the manager leaves to the hardware are in no snapshot.
-    virtual Task<Result<wire::LaneMap>> peek_lane_map(fabric::PortId output, PortNumber input) = 0;
-    virtual Task<Result<wire::ArbitrationBlock>> peek_arbitration(fabric::PortId port,
-                                                                  wire::ArbitrationBlock::Part part) = 0;
+    virtual Task<Result<wire::Sl2VlTable>> peek_sl2vl(fabric::PortId output, PortNumber input) = 0;
+    virtual Task<Result<wire::VlArbBlock>> peek_vlarb(fabric::PortId port, wire::VlArbBlock::Part part) = 0;
 };
 
 }  // namespace weft::sa

@@ -15,20 +15,21 @@ store::Registration::Name subscription_name(Guid port, const InformInfo& info) {
             fmt::format("{} {:02x}", port, fmt::join(std::span{bytes}.first(InformInfo::record_size), ""))};
 }
 
-bool is_from_wanted_source(const InformInfo& info, const News& news) {
-    if (info.gid != Gid{}) return info.gid == news.report.issuer || info.gid == news.notice.gid;
+bool is_from_wanted_source(const InformInfo& info, const Notification& notification) {
+    if (info.gid != Gid{})
+        return info.gid == notification.report.issuer || info.gid == notification.notice.gid;
     if (info.first_lid == permissive_lid) return true;
-    return news.notice.issuer >= info.first_lid &&
-           news.notice.issuer <= std::max(info.first_lid, info.last_lid);
+    return notification.notice.issuer >= info.first_lid &&
+           notification.notice.issuer <= std::max(info.first_lid, info.last_lid);
 }
 
 }  // namespace
 
-bool Subscription::wants(const News& news) const {
-    const wire::Notice& notice = news.notice;
+bool Subscription::wants(const Notification& notification) const {
+    const wire::Notice& notice = notification.notice;
     if (notice.is_generic != (info.is_generic != 0)) return false;
     if (notice.is_generic && is_security_trap(notice.number) && !is_trusted) return false;
-    return is_from_wanted_source(info, news) &&
+    return is_from_wanted_source(info, notification) &&
            (info.type == InformInfo::any || info.type == static_cast<unsigned>(notice.type)) &&
            (info.number == InformInfo::any || info.number == static_cast<unsigned>(notice.number)) &&
            (info.producer == InformInfo::any_producer || info.producer == notice.producer);

@@ -12,7 +12,7 @@
 namespace weft::sa {
 
 // Something to report.
-struct News {
+struct Notification {
     wire::Notice notice;
     wire::ReportedNotice report;
     fabric::PKeyTable audience;  // the keys of what it is about: only ports that share one may hear of it
@@ -29,7 +29,7 @@ struct Subscription {
     bool is_trusted = false;
     bool is_silent = false;  // its last report went unanswered, as when its program was killed
 
-    bool wants(const News& news) const;
+    bool wants(const Notification& notification) const;
 };
 
 class Subscriptions {

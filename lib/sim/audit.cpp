@@ -147,8 +147,7 @@ private:
     // A packet that enters a switch waits for every port that it is copied to.
     void note_multicast_waits(const Node& node) {
         if (node.multicast_blocks.empty()) return;
-        const std::size_t entries =
-            (node.multicast_blocks.rbegin()->first.first + 1) * wire::MulticastBlock::size;
+        const std::size_t entries = (node.multicast_blocks.rbegin()->first.first + 1) * wire::MftBlock::size;
         for (std::size_t entry = 0; entry < entries; ++entry) {
             const Lid mlid{first_multicast_lid.value() + entry};
             for (const PortIndex exit : node.multicast_exits(mlid)) {

@@ -11,7 +11,7 @@
 namespace weft::sim {
 
 // A stream at the port that holds it back most.
-struct Jam {
+struct Bottleneck {
     PortIndex exit;
     PortIndex source;
     PortIndex destination;
@@ -49,19 +49,19 @@ public:
 
     // Ends all jams at `when`. Those added next start then.
     void stop_jams(TimePoint when);
-    Reaction add_jam(const Jam& jam);
+    Reaction add_bottleneck(const Bottleneck& bottleneck);
     void write_logs() { write_logs_until(loop_.now()); }
 
 private:
-    Reaction reaction_to(const Jam& jam) const;
+    Reaction reaction_to(const Bottleneck& bottleneck) const;
     std::uint32_t clock_at(PortIndex end_port, TimePoint time) const;
     void write_logs_until(TimePoint end);
-    void log(const Jam& jam, const Reaction& reaction, TimePoint time, Duration since_last);
+    void log(const Bottleneck& bottleneck, const Reaction& reaction, TimePoint time, Duration since_last);
 
     const EventLoop& loop_;
     const Hardware& hardware_;
     std::map<PortIndex, CongestionState> states_;
-    std::vector<std::pair<Jam, Reaction>> marked_;
+    std::vector<std::pair<Bottleneck, Reaction>> marked_;
     TimePoint logged_until_;
 };
 

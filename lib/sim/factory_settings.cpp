@@ -16,8 +16,8 @@ wire::Capabilities factory_capabilities(const NodeSpec& node) {
     using enum wire::Capability2;
     wire::Capabilities capabilities{.mask = mask_of(traps, sl_mapping, capability_notices)};
     if (!node.is_switch()) capabilities.mask |= mask_of(client_reregister);
-    if (node.is_switch() && (node.model.has_multicast_top || node.model.has(Quirk::refuses_mft_top)))
-        capabilities.mask |= mask_of(multicast_top);
+    if (node.is_switch() && (node.model.has_multicast_fdb_top || node.model.has(Quirk::refuses_mft_top)))
+        capabilities.mask |= mask_of(multicast_fdb_top);
     constexpr std::uint32_t bad_key_traps_from_external_ports = 0x0002'0000;
     if (node.is_switch()) capabilities.mask |= bad_key_traps_from_external_ports;
     if (node.model.has_extended_speeds) {
@@ -36,9 +36,9 @@ std::uint8_t up_to(std::uint8_t speed_bit) {
 wire::SwitchInfo factory_switch_info(const NodeSpec& node) {
     if (!node.is_switch()) return {};
     const bool can_enforce = node.model.enforcement_capacity > 0;
-    return {.linear_capacity = node.model.linear_capacity,
-            .multicast_capacity = node.model.multicast_capacity,
-            .linear_top = node.model.has(Quirk::boots_with_bad_top) ? permissive_lid : Lid{},
+    return {.linear_fdb_cap = node.model.linear_fdb_cap,
+            .multicast_fdb_cap = node.model.multicast_fdb_cap,
+            .linear_fdb_top = node.model.has(Quirk::boots_with_bad_top) ? permissive_lid : Lid{},
             .optimized_sl_to_vl = static_cast<std::uint8_t>(node.model.has(Quirk::slow_wildcards) ||
                                                             node.model.has(Quirk::refuses_wildcards)),
             .pkey_capacity = node.model.enforcement_capacity,

@@ -1,7 +1,7 @@
 #include <span>
 #include <stdexcept>
 
-#include "sim/chance.hpp"
+#include "sim/random.hpp"
 #include "sim/topology.hpp"
 
 namespace weft::sim {
@@ -109,12 +109,12 @@ Topology random_fabric(const RandomFabric& shape) {
     if (count < 2) return installer.finish();
 
     // A random tree first, which keeps the fabric in one piece.
-    Chance chance{shape.seed};
+    Random random{shape.seed};
     for (std::size_t next = 1; next < count; ++next)
-        installer.join(switches[next], switches[chance.below(next)]);
+        installer.join(switches[next], switches[random.below(next)]);
     for (std::size_t cables = count - 1; cables < count * shape.degree / 2; ++cables) {
-        const std::size_t one = chance.below(count);
-        installer.join(switches[one], switches[(one + 1 + chance.below(count - 1)) % count]);
+        const std::size_t one = random.below(count);
+        installer.join(switches[one], switches[(one + 1 + random.below(count - 1)) % count]);
     }
     return installer.finish();
 }

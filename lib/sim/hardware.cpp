@@ -13,17 +13,17 @@ using wire::PhysicalState;
 using wire::PortState;
 
 std::vector<PortIndex> Node::multicast_exits(Lid mlid) const {
-    using wire::MulticastBlock;
-    const bool is_past_top = switch_info.multicast_top != Lid{} && mlid > switch_info.multicast_top;
+    using wire::MftBlock;
+    const bool is_past_top = switch_info.multicast_fdb_top != Lid{} && mlid > switch_info.multicast_fdb_top;
     const std::size_t entry = std::size_t{mlid.value()} - first_multicast_lid.value();
-    if (mlid < first_multicast_lid || is_past_top || entry >= switch_info.multicast_capacity) return {};
+    if (mlid < first_multicast_lid || is_past_top || entry >= switch_info.multicast_fdb_cap) return {};
 
     std::vector<PortIndex> exits;
-    const std::size_t block = entry / MulticastBlock::size;
+    const std::size_t block = entry / MftBlock::size;
     for (auto at = multicast_blocks.lower_bound({block, 0});
          at != multicast_blocks.end() && at->first.first == block; ++at) {
-        const std::size_t first_port = at->first.second * MulticastBlock::ports_per_position;
-        for (unsigned mask = at->second.masks[entry % MulticastBlock::size]; mask != 0; mask &= mask - 1)
+        const std::size_t first_port = at->first.second * MftBlock::ports_per_position;
+        for (unsigned mask = at->second.masks[entry % MftBlock::size]; mask != 0; mask &= mask - 1)
             exits.push_back(port(PortNumber{first_port + std::countr_zero(mask)}));
     }
     return exits;
@@ -169,7 +169,7 @@ void Hardware::add_quirk(NodeIndex index, Quirk quirk) {
     if (!node.is_switch()) return;
     const wire::SwitchInfo fresh = factory_switch_info(node);
     node.switch_info.optimized_sl_to_vl = fresh.optimized_sl_to_vl;
-    if (node.switch_info.linear_top == Lid{}) node.switch_info.linear_top = fresh.linear_top;
+    if (node.switch_info.linear_fdb_top == Lid{}) node.switch_info.linear_fdb_top = fresh.linear_fdb_top;
     ports_[node.port0].info.capabilities.mask |= factory_port_info(node, PortNumber{0}).capabilities.mask;
 }
 
@@ -238,7 +238,7 @@ void Hardware::drop_link(PortIndex index) {
 void Hardware::note_state_change(PortIndex index) {
     Node& node = nodes_[ports_[index].node];
     if (!node.is_switch()) return;
-    node.switch_info.port_state_changed = true;
+    node.switch_info.port_state_change = true;
     notify(node.port0, wire::TrapNumber::link_state_changed);
 }
 

@@ -46,8 +46,7 @@ struct Node : NodeSpec {
     wire::SwitchInfo switch_info;
     std::vector<PortNumber> forwarding;  // by LID, as far as it was written
     std::map<LaneTableKey, LaneTable> lane_tables;
-    std::map<std::pair<std::size_t, std::size_t>, wire::MulticastBlock>
-        multicast_blocks;  // by block and position
+    std::map<std::pair<std::size_t, std::size_t>, wire::MftBlock> multicast_blocks;  // by block and position
 
     PortIndex port(PortNumber number) const { return PortIndex{port0.value() + number.value()}; }
     bool has_port(unsigned number) const { return number <= port_count() && (number > 0 || is_switch()); }
@@ -55,7 +54,7 @@ struct Node : NodeSpec {
         return {port0.value() + (is_switch() ? 0U : 1U), port0.value() + ports.size()};
     }
     PortNumber exit_for(Lid lid) const {
-        const bool known = lid <= switch_info.linear_top && lid.value() < forwarding.size();
+        const bool known = lid <= switch_info.linear_fdb_top && lid.value() < forwarding.size();
         return known ? forwarding[lid.value()] : wire::no_route;
     }
     std::vector<PortIndex> multicast_exits(Lid mlid) const;

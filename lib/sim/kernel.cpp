@@ -35,7 +35,7 @@ public:
         // The courier goes by LID, and the receiver is to see where the packet came from.
         if (outgoing.peer.global) outgoing.peer.global->peer = own_gid();
         ++kernel_.sent_[{header.mad_class, header.method, header.attribute}];
-        kernel_.courier_.post(port_, outgoing);
+        kernel_.carrier_.post(port_, outgoing);
         return {};
     }
 

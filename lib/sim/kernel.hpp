@@ -20,8 +20,8 @@ struct MadFilter {
 
 class Kernel final : public MadLayer {
 public:
-    Kernel(EventLoop& loop, Hardware& hardware, Courier& courier)
-        : loop_(loop), hardware_(hardware), courier_(courier) {}
+    Kernel(EventLoop& loop, Hardware& hardware, MadCarrier& carrier)
+        : loop_(loop), hardware_(hardware), carrier_(carrier) {}
 
     std::unique_ptr<mad::Transport> attach(PortIndex end_port);
 
@@ -38,7 +38,7 @@ private:
 
     EventLoop& loop_;
     Hardware& hardware_;
-    Courier& courier_;
+    MadCarrier& carrier_;
     std::map<std::uint32_t, Attachment*> attachments_;  // by the top half of their transaction ids
     // The tables that are on their way, by their starts. Only the start travels, and the rest shares its
     // fate.

@@ -1,7 +1,7 @@
 // What stands between the simulated ports and the programs on them.
 #pragma once
 
-#include "sim/courier.hpp"
+#include "sim/mad_carrier.hpp"
 
 namespace weft::sim {
 

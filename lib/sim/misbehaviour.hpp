@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#include "sim/courier.hpp"
+#include "sim/mad_carrier.hpp"
 
 namespace weft::sim {
 

@@ -11,9 +11,9 @@ namespace weft::sim {
 Network::Network(EventLoop& loop, Topology topology, std::uint64_t seed)
     : loop_(loop),
       hardware_(std::move(topology)),
-      courier_(loop, hardware_, seed, *this),
-      traps_(loop, hardware_, courier_),
-      kernel_(loop, hardware_, courier_),
+      carrier_(loop, hardware_, seed, *this),
+      traps_(loop, hardware_, carrier_),
+      kernel_(loop, hardware_, carrier_),
       traffic_(loop, hardware_, seed, [this](const Drop& drop) { on_drop(drop); }) {
     hardware_.report_to(*this);
 }
@@ -66,7 +66,7 @@ void Network::move_cable(const PortName& from, const PortName& to) {
 void Network::reboot(std::string_view node) {
     const NodeIndex index = hardware_.node_named(node);
     hardware_.reboot(index);
-    courier_.drop_what_waits_at(index);
+    carrier_.drop_what_waits_at(index);
     for (const PortIndex port : hardware_[index].all_ports()) {
         traffic_.counters().reset(port);
         traffic_.congestion().reset(port);
@@ -82,7 +82,7 @@ void Network::rename(std::string_view node, std::string description) {
 }
 
 void Network::set_loss(const PortName& port, PortLoss loss) {
-    courier_.set_loss(hardware_.port_named(port), loss);
+    carrier_.set_loss(hardware_.port_named(port), loss);
 }
 
 void Network::keep_from_activation(const PortName& port, bool is_kept) {
@@ -100,7 +100,7 @@ void Network::set_lid(const PortName& port, Lid lid, std::uint8_t lmc) {
     info.lmc = lmc;
     // As in ibsim, the nearest switch shows a change, so that a light sweep finds it.
     Node& nearest = hardware_.edit(hardware_[hardware_[end_port].peer.value_or(end_port)].node);
-    if (nearest.is_switch()) nearest.switch_info.port_state_changed = true;
+    if (nearest.is_switch()) nearest.switch_info.port_state_change = true;
 }
 
 void Network::set_guid(const PortName& port, Guid guid) {
@@ -278,7 +278,7 @@ void Network::ask_congestion_agent(Delivery& delivery) {
 }
 
 void Network::respond(const Delivery& request, wire::Status status, Duration delay) {
-    courier_.post_after(delay, hardware_.end_port_of(request.arrival),
+    carrier_.post_after(delay, hardware_.end_port_of(request.arrival),
                         {request.packet.peer, wire::response_to(request.packet.mad, status)});
 }
 

@@ -7,10 +7,10 @@
 #include <functional>
 #include <memory>
 
-#include "sim/courier.hpp"
 #include "sim/hardware.hpp"
 #include "sim/kernel.hpp"
 #include "sim/m_key_check.hpp"
+#include "sim/mad_carrier.hpp"
 #include "sim/misbehaviour.hpp"
 #include "sim/multicast.hpp"
 #include "sim/traffic.hpp"
@@ -38,7 +38,7 @@ public:
     // The way in for programs that come with a MAD layer of their own. It takes the place of the kernel.
     void replace_mad_layer(MadLayer* layer) { mad_layer_ = layer != nullptr ? layer : &kernel_; }
     void post(PortIndex end_port, const mad::Packet& packet, std::size_t length) {
-        courier_.post(end_port, packet, length);
+        carrier_.post(end_port, packet, length);
     }
     void set_is_sm(PortIndex end_port, bool is_sm) { hardware_.set_is_sm(end_port, is_sm); }
     wire::Mad ask_own_agent(PortIndex end_port, wire::AttributeId attribute);
@@ -52,9 +52,9 @@ public:
     // Its links stay up and a switch still forwards by LID, but it sends, answers and relays no MAD.
     void silence(std::string_view node, bool silent = true);
     void rename(std::string_view node, std::string description);  // the old name stays usable here
-    void set_loss(Loss loss) { courier_.set_loss(loss); }
+    void set_loss(Loss loss) { carrier_.set_loss(loss); }
     void set_loss(const PortName& port, PortLoss loss);
-    void set_mischief(Mischief mischief) { courier_.set_mischief(mischief); }
+    void set_mad_faults(MadFaults mad_faults) { carrier_.set_mad_faults(mad_faults); }
     void misbehave(std::string_view node, const Misbehaviour& fault) {
         misbehaviours_.add(hardware_.node_named(node), fault);
     }
@@ -126,7 +126,7 @@ private:
 
     EventLoop& loop_;
     Hardware hardware_;
-    Courier courier_;
+    MadCarrier carrier_;
     Traps traps_;
     MKeyCheck m_keys_{loop_, hardware_, traps_};
     Misbehaviours misbehaviours_{hardware_};

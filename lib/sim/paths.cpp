@@ -7,14 +7,14 @@ namespace weft::sim {
 namespace {
 
 // One hop of a directed route. A switch's agent does the relaying, so a silent switch relays nothing.
-void directed_hop(const Hardware& hardware, Journey& journey, PortNumber exit) {
-    const PortIndex at = *std::exchange(journey.arrival, std::nullopt);
+void directed_hop(const Hardware& hardware, PacketTrace& trace, PortNumber exit) {
+    const PortIndex at = *std::exchange(trace.arrival, std::nullopt);
     const Node& node = hardware.node_of(at);
     const bool may_leave =
-        node.is_switch() ? node.has_port(exit.value()) : journey.exits.empty() && hardware[at].number == exit;
+        node.is_switch() ? node.has_port(exit.value()) : trace.exits.empty() && hardware[at].number == exit;
     if (!may_leave || node.silent || !hardware[node.port(exit)].is_up()) return;
-    journey.exits.push_back(node.port(exit));
-    journey.arrival = hardware[node.port(exit)].peer;
+    trace.exits.push_back(node.port(exit));
+    trace.arrival = hardware[node.port(exit)].peer;
 }
 
 // A limited member may not pass itself off as a full one.
@@ -28,84 +28,85 @@ bool lets_out(const Port& port, std::optional<PKey> key) {
 }
 
 // Takes the packet over one link. False if it was dropped.
-bool cross_link(const Hardware& hardware, PortIndex exit, std::optional<PKey> key, Journey& journey) {
+bool cross_link(const Hardware& hardware, PortIndex exit, std::optional<PKey> key, PacketTrace& trace) {
     using enum wire::PortCounter;
     const Port& port = hardware[exit];
     if (!port.is_active()) {
-        journey.drop = {exit, xmit_discards};
+        trace.drop = {exit, xmit_discards};
     } else if (!lets_out(port, key)) {
-        journey.drop = {exit, xmit_constraint_errors};
+        trace.drop = {exit, xmit_constraint_errors};
     } else {
-        journey.exits.push_back(exit);
-        if (!lets_in(hardware[*port.peer], key)) journey.drop = {*port.peer, rcv_constraint_errors};
+        trace.exits.push_back(exit);
+        if (!lets_in(hardware[*port.peer], key)) trace.drop = {*port.peer, rcv_constraint_errors};
     }
-    return !journey.drop;
+    return !trace.drop;
 }
 
-Journey travel(const Hardware& hardware, PortIndex source, Lid destination, std::optional<PKey> key) {
-    Journey journey;
-    if (key && !hardware[source].is_active()) return journey;
+PacketTrace travel(const Hardware& hardware, PortIndex source, Lid destination, std::optional<PKey> key) {
+    PacketTrace trace;
+    if (key && !hardware[source].is_active()) return trace;
     PortIndex at = source;
     if (!hardware[source].answers_to(destination) && !hardware.node_of(source).is_switch()) {
-        if (!cross_link(hardware, source, key, journey)) return journey;
+        if (!cross_link(hardware, source, key, trace)) return trace;
         at = *hardware[source].peer;
     }
     while (!hardware[source].answers_to(destination) && hardware.node_of(at).is_switch()) {
         const Node& node = hardware.node_of(at);
         const PortNumber exit = node.exit_for(destination);
         if (exit == PortNumber{0}) break;
-        const bool has_looped = std::ranges::find(journey.exits, node.port(exit)) != journey.exits.end();
+        const bool has_looped = std::ranges::find(trace.exits, node.port(exit)) != trace.exits.end();
         if (!node.has_port(exit.value()) || has_looped) {
-            journey.drop = {at, wire::PortCounter::rcv_switch_relay_errors};
-            return journey;
+            trace.drop = {at, wire::PortCounter::rcv_switch_relay_errors};
+            return trace;
         }
-        if (!cross_link(hardware, node.port(exit), key, journey)) return journey;
+        if (!cross_link(hardware, node.port(exit), key, trace)) return trace;
         at = *hardware[node.port(exit)].peer;
     }
     const Port& end = hardware[hardware.end_port_of(at)];
-    if (!end.answers_to(destination) || (key && end.info.state < wire::PortState::armed)) return journey;
+    if (!end.answers_to(destination) || (key && end.info.state < wire::PortState::armed)) return trace;
     if (key && !accepting_index(end, *key)) {
-        journey.drop = {hardware.end_port_of(at), wire::PortCounter::rcv_constraint_errors};
+        trace.drop = {hardware.end_port_of(at), wire::PortCounter::rcv_constraint_errors};
     } else {
-        journey.arrival = at;
+        trace.arrival = at;
     }
-    return journey;
+    return trace;
 }
 
 }  // namespace
 
-Journey follow_initial_path(const Hardware& hardware, PortIndex source, wire::SmpEnvelope& envelope,
-                            unsigned hops) {
-    Journey journey{.arrival = source};
-    for (unsigned hop = 1; journey.arrival && hop <= hops; ++hop) {
-        directed_hop(hardware, journey, envelope.initial_path[hop]);
-        if (journey.arrival) envelope.return_path[hop] = hardware[*journey.arrival].number;
+PacketTrace follow_initial_path(const Hardware& hardware, PortIndex source, wire::SmpEnvelope& envelope,
+                                unsigned hops) {
+    PacketTrace trace{.arrival = source};
+    for (unsigned hop = 1; trace.arrival && hop <= hops; ++hop) {
+        directed_hop(hardware, trace, envelope.initial_path[hop]);
+        if (trace.arrival) envelope.return_path[hop] = hardware[*trace.arrival].number;
     }
-    return journey;
+    return trace;
 }
 
-Journey follow_return_path(const Hardware& hardware, PortIndex source, const wire::SmpEnvelope& envelope,
-                           unsigned hops) {
-    Journey journey{.arrival = source};
-    for (unsigned hop = hops; journey.arrival && hop > 0; --hop) {
-        directed_hop(hardware, journey, envelope.return_path[hop]);
+PacketTrace follow_return_path(const Hardware& hardware, PortIndex source, const wire::SmpEnvelope& envelope,
+                               unsigned hops) {
+    PacketTrace trace{.arrival = source};
+    for (unsigned hop = hops; trace.arrival && hop > 0; --hop) {
+        directed_hop(hardware, trace, envelope.return_path[hop]);
     }
-    return journey;
+    return trace;
 }
 
-Journey follow_tables(const Hardware& hardware, PortIndex source, Lid destination, std::optional<PKey> key) {
+PacketTrace follow_tables(const Hardware& hardware, PortIndex source, Lid destination,
+                          std::optional<PKey> key) {
     using enum wire::PortCounter;
-    Journey journey = travel(hardware, source, destination, key);
-    std::optional<Drop>& drop = journey.drop;
+    PacketTrace trace = travel(hardware, source, destination, key);
+    std::optional<Drop>& drop = trace.drop;
     if (key && drop && (drop->counter == rcv_constraint_errors || drop->counter == xmit_constraint_errors)) {
         drop->violation = {hardware[source].info.lid, destination, *key};
     }
-    return journey;
+    return trace;
 }
 
 bool can_cross_link(const Hardware& hardware, PortIndex exit, PKey key) {
-    Journey journey;
-    return cross_link(hardware, exit, key, journey);
+    PacketTrace trace;
+    return cross_link(hardware, exit, key, trace);
 }
 
 std::optional<std::uint16_t> accepting_index(const Port& port, PKey key) {

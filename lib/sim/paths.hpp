@@ -26,20 +26,21 @@ struct Drop {
 
 using OnDrop = std::function<void(const Drop& drop)>;
 
-struct Journey {
+struct PacketTrace {
     std::vector<PortIndex> exits;      // the ports that it left by, as far as it got
     std::optional<PortIndex> arrival;  // the port by which it entered the last node, if it got there
     std::optional<Drop> drop;          // if not, and a port counts that
 };
 
 // Fills in the return path on the way. Directed routes need links that are up, not Active.
-Journey follow_initial_path(const Hardware& hardware, PortIndex source, wire::SmpEnvelope& envelope,
-                            unsigned hops);
-Journey follow_return_path(const Hardware& hardware, PortIndex source, const wire::SmpEnvelope& envelope,
-                           unsigned hops);
+PacketTrace follow_initial_path(const Hardware& hardware, PortIndex source, wire::SmpEnvelope& envelope,
+                                unsigned hops);
+PacketTrace follow_return_path(const Hardware& hardware, PortIndex source, const wire::SmpEnvelope& envelope,
+                               unsigned hops);
 
 // From an end port, over Active links. An SMP has no key, and passes every partition check.
-Journey follow_tables(const Hardware& hardware, PortIndex source, Lid destination, std::optional<PKey> key);
+PacketTrace follow_tables(const Hardware& hardware, PortIndex source, Lid destination,
+                          std::optional<PKey> key);
 
 struct Reach {
     std::size_t pairs = 0;           // of hosts' ports that have a cable

@@ -4,7 +4,7 @@
 #include <map>
 #include <span>
 
-#include "sim/chance.hpp"
+#include "sim/random.hpp"
 
 namespace weft::sim {
 namespace {
@@ -50,7 +50,8 @@ private:
 
 }  // namespace
 
-Journey send_as_member(const Hardware& hardware, PortIndex source, PortIndex destination, PKey partition) {
+PacketTrace send_as_member(const Hardware& hardware, PortIndex source, PortIndex destination,
+                           PKey partition) {
     for (const PKey key : {partition.as_full(), partition.as_limited()}) {
         if (std::ranges::find(hardware[source].pkeys, key) == hardware[source].pkeys.end()) continue;
         return follow_tables(hardware, source, hardware[destination].info.lid, key);
@@ -60,14 +61,14 @@ Journey send_as_member(const Hardware& hardware, PortIndex source, PortIndex des
 
 std::vector<Stream> background_streams(const Hardware& hardware, double load, std::uint64_t seed) {
     const Memberships memberships{hardware};
-    Chance chance{seed};
+    Random random{seed};
     std::vector<Stream> streams;
     for (const PortIndex source : hardware.host_ports()) {
         const auto [partition, partners] = memberships.partners_of(source);
         for (unsigned count = 0; count < partners_per_host; ++count) {
             // Drawn even if unused, so that one host's state does not shift the draws of the others.
-            const std::size_t pick = share_of(partners.size(), chance.fraction());
-            const double share = load / partners_per_host * (0.5 + chance.fraction());
+            const std::size_t pick = share_of(partners.size(), random.fraction());
+            const double share = load / partners_per_host * (0.5 + random.fraction());
             if (partners.empty()) continue;
             const PortIndex partner =
                 partners[partners[pick] == source ? (pick + 1) % partners.size() : pick];

@@ -10,7 +10,7 @@
 namespace weft::sim {
 
 struct Stream {
-    Journey journey;
+    PacketTrace trace;
     std::uint64_t bytes_per_second = 0;  // if nothing holds it back
     PKey partition = default_partition;
     std::uint8_t service_level = 0;
@@ -21,7 +21,7 @@ constexpr std::uint64_t share_of(std::uint64_t amount, double share) {
 }
 
 // Goes nowhere if the source is no member of the partition.
-Journey send_as_member(const Hardware& hardware, PortIndex source, PortIndex destination, PKey partition);
+PacketTrace send_as_member(const Hardware& hardware, PortIndex source, PortIndex destination, PKey partition);
 
 std::vector<Stream> background_streams(const Hardware& hardware, double load, std::uint64_t seed);
 std::vector<Stream> streams_toward(const Hardware& hardware, PortIndex victim);

@@ -95,15 +95,15 @@ private:
         if (!is_set()) return answer(node_.switch_info);
         const auto wanted = mad_.payload<wire::SwitchInfo>();
         wire::SwitchInfo& info = edit_node().switch_info;
-        if (has(Quirk::refuses_mft_top) && wanted.multicast_top != info.multicast_top)
+        if (has(Quirk::refuses_mft_top) && wanted.multicast_fdb_top != info.multicast_fdb_top)
             return answer(info, false);
-        const bool top_fits = wanted.linear_top.value() < info.linear_capacity;
-        if (top_fits) info.linear_top = wanted.linear_top;
-        if (wanted.port_state_changed) info.port_state_changed = false;
+        const bool top_fits = wanted.linear_fdb_top.value() < info.linear_fdb_cap;
+        if (top_fits) info.linear_fdb_top = wanted.linear_fdb_top;
+        if (wanted.port_state_change) info.port_state_change = false;
         info.default_port = wanted.default_port;
         info.default_multicast_primary_port = wanted.default_multicast_primary_port;
         info.default_multicast_other_port = wanted.default_multicast_other_port;
-        if (node_.model.has_multicast_top) info.multicast_top = wanted.multicast_top;
+        if (node_.model.has_multicast_fdb_top) info.multicast_fdb_top = wanted.multicast_fdb_top;
         info.packet_life = wanted.packet_life;
         return answer(info, top_fits);
     }
@@ -174,12 +174,12 @@ private:
     }
 
     Status on_forwarding_table() {
-        constexpr std::size_t size = wire::ForwardingBlock::size;
+        constexpr std::size_t size = wire::LftBlock::size;
         if (!node_.is_switch()) return Status::unsupported_attribute;
         const std::size_t first = header_.modifier * size;
-        if (first >= node_.switch_info.linear_capacity) return Status::invalid_field;
+        if (first >= node_.switch_info.linear_fdb_cap) return Status::invalid_field;
 
-        const std::size_t live = node_.switch_info.linear_top.value() + 1U;
+        const std::size_t live = node_.switch_info.linear_fdb_top.value() + 1U;
         if (is_set() && first >= live && has(Quirk::refuses_above_top)) return Status::invalid_field;
 
         if (is_set()) {
@@ -187,9 +187,9 @@ private:
             if (table.size() <= first) table.resize(first + size, wire::no_route);
             const std::size_t kept =
                 has(Quirk::drops_above_top) ? std::clamp(live, first, first + size) - first : size;
-            std::copy_n(mad_.payload<wire::ForwardingBlock>().entries.begin(), kept, &table[first]);
+            std::copy_n(mad_.payload<wire::LftBlock>().entries.begin(), kept, &table[first]);
         }
-        wire::ForwardingBlock block;
+        wire::LftBlock block;
         block.entries.fill(wire::no_route);
         if (first < node_.forwarding.size())
             std::copy_n(&node_.forwarding[first], size, block.entries.data());
@@ -201,23 +201,23 @@ private:
         if (!node_.is_switch()) return Status::unsupported_attribute;
         const std::pair<std::size_t, std::size_t> place{header_.modifier & 0x0fff'ffffU,
                                                         header_.modifier >> 28};
-        const std::size_t first_port = place.second * wire::MulticastBlock::ports_per_position;
-        if (place.first * wire::MulticastBlock::size >= node_.switch_info.multicast_capacity ||
+        const std::size_t first_port = place.second * wire::MftBlock::ports_per_position;
+        if (place.first * wire::MftBlock::size >= node_.switch_info.multicast_fdb_cap ||
             first_port > node_.port_count()) {
             return Status::invalid_field;
         }
-        const bool is_above_top = node_.model.has_multicast_top &&
-                                  first_multicast_lid.value() + (place.first * wire::MulticastBlock::size) >
-                                      node_.switch_info.multicast_top.value();
+        const bool is_above_top = node_.model.has_multicast_fdb_top &&
+                                  first_multicast_lid.value() + (place.first * wire::MftBlock::size) >
+                                      node_.switch_info.multicast_fdb_top.value();
         if (is_set() && is_above_top && has(Quirk::refuses_above_top)) return Status::invalid_field;
         if (is_set() && !(is_above_top && has(Quirk::drops_above_top))) {
             const unsigned existing = (2U << std::min<std::size_t>(node_.port_count() - first_port, 15)) - 1;
-            auto block = mad_.payload<wire::MulticastBlock>();
+            auto block = mad_.payload<wire::MftBlock>();
             for (std::uint16_t& mask : block.masks) mask &= static_cast<std::uint16_t>(existing);
             edit_node().multicast_blocks[place] = block;
         }
         const auto found = node_.multicast_blocks.find(place);
-        return answer(found != node_.multicast_blocks.end() ? found->second : wire::MulticastBlock{});
+        return answer(found != node_.multicast_blocks.end() ? found->second : wire::MftBlock{});
     }
 
     Status set_many_sl_to_vl_tables() {
@@ -226,8 +226,8 @@ private:
         };
         for (const PortIndex output : node_.all_ports()) {
             for (const PortIndex input : node_.all_ports()) {
-                if (covers(wire::LaneMap::all_outputs, header_.modifier, hardware_[output].number) &&
-                    covers(wire::LaneMap::all_inputs, header_.modifier >> 8, hardware_[input].number))
+                if (covers(wire::Sl2VlTable::all_outputs, header_.modifier, hardware_[output].number) &&
+                    covers(wire::Sl2VlTable::all_inputs, header_.modifier >> 8, hardware_[input].number))
                     on_lane_table(output, hardware_[input].number.value(), 8);
             }
         }
@@ -269,8 +269,8 @@ private:
 }  // namespace
 
 bool has_wildcards(const wire::Header& header) {
-    return header.is_smp() && header.attribute == wire::LaneMap::id &&
-           (header.modifier & (wire::LaneMap::all_inputs | wire::LaneMap::all_outputs)) != 0;
+    return header.is_smp() && header.attribute == wire::Sl2VlTable::id &&
+           (header.modifier & (wire::Sl2VlTable::all_inputs | wire::Sl2VlTable::all_outputs)) != 0;
 }
 
 wire::Status run_subnet_agent(Hardware& hardware, PortIndex arrival, const wire::Header& header,

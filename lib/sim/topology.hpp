@@ -59,9 +59,9 @@ struct Model {
 
     // Switches only.
     std::uint16_t enforcement_capacity = 32;  // P_Keys of each external port; 0 if it cannot enforce
-    std::uint16_t linear_capacity = 0xc000;
-    std::uint16_t multicast_capacity = 1024;
-    bool has_multicast_top = false;
+    std::uint16_t linear_fdb_cap = 0xc000;
+    std::uint16_t multicast_fdb_cap = 1024;
+    bool has_multicast_fdb_top = false;
     bool enhanced_port0 = true;
     bool has_credit_starvation = true;
     std::optional<unsigned> vl15_buffers;  // SMPs that it can hold at once

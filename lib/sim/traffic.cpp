@@ -13,12 +13,12 @@ constexpr double hot_spot_intake = 0.9;  // of the victim's link
 
 // By the table that was written for this pair of ports, or else lane 0.
 std::uint8_t lane_at_hop(const Hardware& hardware, const Stream& stream, std::size_t hop) {
-    const std::vector<PortIndex>& exits = stream.journey.exits;
+    const std::vector<PortIndex>& exits = stream.trace.exits;
     const PortNumber input = hop == 0 ? PortNumber{0} : hardware[*hardware[exits[hop - 1]].peer].number;
     const auto& tables = hardware.node_of(exits[hop]).lane_tables;
-    const auto table = tables.find({wire::LaneMap::id, hardware[exits[hop]].number, input.value()});
+    const auto table = tables.find({wire::Sl2VlTable::id, hardware[exits[hop]].number, input.value()});
     if (table == tables.end()) return 0;
-    return wire::Codec<wire::LaneMap>::decode(table->second).lanes.at(stream.service_level).value();
+    return wire::Codec<wire::Sl2VlTable>::decode(table->second).lanes.at(stream.service_level).value();
 }
 
 }  // namespace
@@ -34,7 +34,7 @@ FlowId Traffic::add_flow(const Flow& flow) {
     return id;
 }
 
-Journey Traffic::journey_of(const FixedFlow& fixed) const {
+PacketTrace Traffic::trace_of(const FixedFlow& fixed) const {
     const Flow& flow = fixed.flow;
     if (!flow.forged_key) return send_as_member(hardware_, fixed.source, fixed.destination, flow.partition);
     return follow_tables(hardware_, fixed.source, hardware_[fixed.destination].info.lid, flow.forged_key);
@@ -42,7 +42,7 @@ Journey Traffic::journey_of(const FixedFlow& fixed) const {
 
 void Traffic::keep_trying(FixedFlow& fixed) {
     fixed.next_try = loop_.after(1s, [this, &fixed] {
-        if (const auto drop = journey_of(fixed).drop) on_drop_(*drop);
+        if (const auto drop = trace_of(fixed).drop) on_drop_(*drop);
         keep_trying(fixed);
     });
 }
@@ -119,9 +119,9 @@ std::vector<Stream> Traffic::trace_streams() {
     for (const auto& [id, fixed] : flows_) {
         const Flow& flow = fixed.flow;
         streams.push_back(
-            {journey_of(fixed), flow.rate.bytes_per_second(), flow.partition, flow.service_level});
+            {trace_of(fixed), flow.rate.bytes_per_second(), flow.partition, flow.service_level});
     }
-    std::erase_if(streams, [](const Stream& stream) { return !stream.journey.arrival; });
+    std::erase_if(streams, [](const Stream& stream) { return !stream.trace.arrival; });
     return streams;
 }
 
@@ -132,19 +132,19 @@ std::uint64_t Traffic::intake_of(PortIndex exit) const {
 
 // Marks travel on to the destination, which sends each back to the source.
 Reaction Traffic::mark(const Stream& stream, std::size_t bottleneck, std::uint64_t carried) {
-    const std::vector<PortIndex>& exits = stream.journey.exits;
-    const Jam jam{.exit = exits[bottleneck],
-                  .source = hardware_.end_port_of(exits.front()),
-                  .destination = hardware_.end_port_of(*stream.journey.arrival),
-                  .service_level = stream.service_level,
-                  .packets_per_second = carried / packet_bytes,
-                  .is_root = hardware_[exits[bottleneck]].peer != hot_spot_};
-    const Reaction reaction = congestion_.add_jam(jam);
+    const std::vector<PortIndex>& exits = stream.trace.exits;
+    const Bottleneck marking_port{.exit = exits[bottleneck],
+                                  .source = hardware_.end_port_of(exits.front()),
+                                  .destination = hardware_.end_port_of(*stream.trace.arrival),
+                                  .service_level = stream.service_level,
+                                  .packets_per_second = carried / packet_bytes,
+                                  .is_root = hardware_[exits[bottleneck]].peer != hot_spot_};
+    const Reaction reaction = congestion_.add_bottleneck(marking_port);
     if (reaction.marks_per_second == 0) return reaction;
     for (const PortIndex exit : std::span{exits}.subspan(bottleneck))
         counters_.add_rate(*hardware_[exit].peer,
                            {wire::PortCounter::rcv_fecn_packets, reaction.marks_per_second});
-    counters_.add_rate(jam.source, {wire::PortCounter::rcv_becn_packets, reaction.marks_per_second});
+    counters_.add_rate(marking_port.source, {wire::PortCounter::rcv_becn_packets, reaction.marks_per_second});
     return reaction;
 }
 
@@ -152,10 +152,10 @@ Reaction Traffic::mark(const Stream& stream, std::size_t bottleneck, std::uint64
 // that link, unless congestion control holds it back at its source.
 void Traffic::share_links(const std::vector<Stream>& streams, Indexed<PortIndex, LinkLoad>& loads) {
     for (const Stream& stream : streams) {
-        for (const PortIndex exit : stream.journey.exits) loads[exit].offered += stream.bytes_per_second;
+        for (const PortIndex exit : stream.trace.exits) loads[exit].offered += stream.bytes_per_second;
     }
     for (const Stream& stream : streams) {
-        const std::vector<PortIndex>& exits = stream.journey.exits;
+        const std::vector<PortIndex>& exits = stream.trace.exits;
         double share = 1;
         std::size_t bottleneck = 0;
         for (std::size_t hop = 0; hop < exits.size(); ++hop) {

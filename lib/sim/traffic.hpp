@@ -75,7 +75,7 @@ private:
         std::map<std::uint8_t, std::uint64_t> held_back_by_lane;
     };
 
-    Journey journey_of(const FixedFlow& fixed) const;
+    PacketTrace trace_of(const FixedFlow& fixed) const;
     void keep_trying(FixedFlow& fixed);
     void before_new_traffic();
     void trace();

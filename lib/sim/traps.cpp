@@ -78,7 +78,7 @@ void Traps::send(Key key) {
                          .attribute = wire::Notice::id});
     trap.mad.set_payload(notice_for(key));
     if (pending.bad_m_key) trap.mad.set_payload(*pending.bad_m_key);
-    courier_.post(port, trap);
+    carrier_.post(port, trap);
     pending.next_sending = loop_.after(trap_repeat_interval, [this, key] { send(key); });
 }
 

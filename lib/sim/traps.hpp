@@ -4,7 +4,7 @@
 #include <map>
 #include <utility>
 
-#include "sim/courier.hpp"
+#include "sim/mad_carrier.hpp"
 #include "wire/bad_m_key.hpp"
 
 namespace weft::sim {
@@ -13,8 +13,8 @@ constexpr Duration trap_repeat_interval = 1s;
 
 class Traps {
 public:
-    Traps(EventLoop& loop, const Hardware& hardware, Courier& courier)
-        : loop_(loop), hardware_(hardware), courier_(courier) {}
+    Traps(EventLoop& loop, const Hardware& hardware, MadCarrier& carrier)
+        : loop_(loop), hardware_(hardware), carrier_(carrier) {}
 
     // A port that knows of no manager sends nothing. A new event takes the place of an unrepressed one.
     void raise(PortIndex end_port, wire::TrapNumber number);
@@ -42,7 +42,7 @@ private:
 
     EventLoop& loop_;
     const Hardware& hardware_;
-    Courier& courier_;
+    MadCarrier& carrier_;
     std::map<Key, Pending> pending_;
     std::map<Key, TimePoint> quiet_until_;
     std::uint32_t last_transaction_ = 0;

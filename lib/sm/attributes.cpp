@@ -7,7 +7,7 @@
 namespace weft::sm {
 namespace {
 
-using SharedArbitration = std::shared_ptr<const wire::ArbitrationBlock>;
+using SharedArbitration = std::shared_ptr<const wire::VlArbBlock>;
 using SharedAttributes = std::shared_ptr<const fabric::NodeAttributes>;
 
 // A fabric has only a few different blocks, so each is worked out once.
@@ -15,12 +15,12 @@ class ArbitrationBlocks {
 public:
     SharedArbitration of(const PortRecord& port) {
         if (!port.info || !port.lanes.shares || !port.lanes.other_blocks_are_empty) return nullptr;
-        const std::size_t capacity = capacity_of(*port.info, wire::ArbitrationBlock::Part::low_first);
+        const std::size_t capacity = capacity_of(*port.info, wire::VlArbBlock::Part::low_first);
         if (capacity == 0) return nullptr;
         SharedArbitration& block = blocks_[{*port.lanes.shares, capacity}];
         if (!block) {
-            block = std::make_shared<const wire::ArbitrationBlock>(
-                partition::arbitrate(*port.lanes.shares, capacity));
+            block =
+                std::make_shared<const wire::VlArbBlock>(partition::arbitrate(*port.lanes.shares, capacity));
         }
         return block;
     }

@@ -18,7 +18,7 @@ using SnapshotPtr = std::shared_ptr<const fabric::Snapshot>;
 
 // A switch, or the manager's own port, whose MasterSMLID is not this manager's LID. A master writes that
 // before any key.
-struct ForeignMark {
+struct ForeignSmLid {
     Guid node;
     Lid master_sm_lid;
     bool has_our_m_key = false;
@@ -36,8 +36,8 @@ public:
     // Before the first Set of a term. False: there is no policy, so the fabric is left to any other manager.
     virtual Task<bool> begin_term(SnapshotPtr seen) = 0;
     // In every sweep, between reading and planning. The marks are those that are new since the last call.
-    virtual Task<std::shared_ptr<const partition::Intent>> intent_for(SnapshotPtr seen,
-                                                                      std::vector<ForeignMark> marks) = 0;
+    virtual Task<std::shared_ptr<const partition::Intent>> intent_for(
+        SnapshotPtr seen, std::vector<ForeignSmLid> foreign_sm_lids) = 0;
     // Ends when whoever takes over next could tell what is about to be written from a change that it has
     // missed.
     virtual Task<> prepare_to_write(bool changes_keys) = 0;

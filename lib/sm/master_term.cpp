@@ -77,19 +77,20 @@ Task<Result<>> MasterTerm::discover() {
     }
 }
 
-std::vector<ForeignMark> MasterTerm::take_new_marks() {
-    const std::set<Guid> before = std::exchange(marked_by_others_, {});
-    std::vector<ForeignMark> marks;
+std::vector<ForeignSmLid> MasterTerm::take_foreign_sm_lids() {
+    const std::set<Guid> before = std::exchange(with_foreign_sm_lid_, {});
+    std::vector<ForeignSmLid> foreign_sm_lids;
     for (const Device* relay : inventory_.reachable_relays()) {
         const PortRecord& port =
             relay->is_switch() ? relay->ports.front() : inventory_[*inventory_.local_port()];
         if (!port.info || !is_unicast(port.info->sm_lid) || port.info->sm_lid == inventory_.own_lid())
             continue;
-        marked_by_others_.insert(relay->guid());
+        with_foreign_sm_lid_.insert(relay->guid());
         if (!before.contains(relay->guid()))
-            marks.push_back({relay->guid(), port.info->sm_lid, m_keys_.is_ours(port, relay->is_switch())});
+            foreign_sm_lids.push_back(
+                {relay->guid(), port.info->sm_lid, m_keys_.is_ours(port, relay->is_switch())});
     }
-    return marks;
+    return foreign_sm_lids;
 }
 
 Task<> MasterTerm::make_next_plan(SnapshotPtr seen, std::shared_ptr<const partition::Intent> intent,
@@ -103,20 +104,20 @@ Task<> MasterTerm::make_next_plan(SnapshotPtr seen, std::shared_ptr<const partit
         return std::make_shared<const Plan>(make_plan(*seen, *intent, *assignments, orders, previous.get()));
     };
     plan_ = co_await compute_on(*context_.planner, std::move(job));
-    context_.assignments.remember({plan_->new_leases, plan_->keys.changed_pasts}, plan_->key_records);
+    context_.assignments.remember({plan_->new_leases, plan_->keys.changed_index_history}, plan_->key_records);
 }
 
 Task<> MasterTerm::program() {
     PolicySource& policy = *context_.policy;
-    std::vector<ForeignMark> marks = take_new_marks();
+    std::vector<ForeignSmLid> foreign_sm_lids = take_foreign_sm_lids();
     // The other side of a split has come back, and its master may have written to this side too.
-    if (plan_ && !marks.empty()) inventory_.distrust();
+    if (plan_ && !foreign_sm_lids.empty()) inventory_.distrust();
     if (permit_.is_revoked()) co_return;
 
     SnapshotPtr seen = planning_snapshot_of(inventory_, *context_.snapshot);
-    if (!plan_) seen = co_await with_held_routes(access_, *seen);
+    if (!plan_) seen = co_await with_lfts_read(access_, *seen);
     const std::shared_ptr<const partition::Intent> intent =
-        co_await policy.intent_for(seen, std::move(marks));
+        co_await policy.intent_for(seen, std::move(foreign_sm_lids));
     m_keys_.plan_keys(policy.m_key_policy());
     if (const std::vector<Guid> ports = context_.served_ports.find_new_ports(inventory_, *seen->fabric);
         !ports.empty())
@@ -181,7 +182,7 @@ void MasterTerm::settle_key_records(const Writing& writing) {
 
 Task<> MasterTerm::carry_out_holds(Writing& writing, fabric::LinkHolds holds) {
     HoldProgress progress =
-        co_await write_holds(writing, holds, context_.registrations.tables_for(plan_->routes));
+        co_await write_physical_states(writing, holds, context_.registrations.tables_for(plan_->routes));
     const auto is_finished = [&](const auto& hold) {
         return std::ranges::count(progress.finished, hold) > 0;
     };
@@ -235,7 +236,7 @@ Task<> MasterTerm::verify_next_share() {
     std::ranges::transform(share, ports.begin(),
                            [this](fabric::PortIndex port) { return plan_->fabric->id_of(port); });
     co_await look_for_new_names(std::move(ports));
-    co_await context_.registrations.look_for_leftovers(access_, shares);
+    co_await context_.registrations.look_for_stale_mft_entries(access_, shares);
 }
 
 Task<Verification> MasterTerm::look_for_drift(std::vector<fabric::PortIndex> ports) {

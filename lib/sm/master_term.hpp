@@ -47,7 +47,7 @@ public:
     const std::vector<Problem>& problems_of_plan() const { return problems_; }
 
 private:
-    std::vector<ForeignMark> take_new_marks();
+    std::vector<ForeignSmLid> take_foreign_sm_lids();
     Task<> make_next_plan(SnapshotPtr seen, std::shared_ptr<const partition::Intent> intent,
                           fabric::LinkHolds holds);
     void settle_key_records(const Writing& writing);
@@ -65,7 +65,7 @@ private:
     VerificationRound verification_round_;
 
     std::set<Guid> running_switches_;  // as of the last sweep
-    std::set<Guid> marked_by_others_;
+    std::set<Guid> with_foreign_sm_lid_;
     std::multimap<TimePoint, PortId> names_to_read_;
     std::shared_ptr<const Plan> plan_;
     std::vector<PortId> stuck_cables_;

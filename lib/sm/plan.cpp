@@ -87,7 +87,8 @@ Plan make_plan(const fabric::Snapshot& seen, const partition::Intent& intent,
     const routing::Routes* in_force = previous != nullptr ? &previous->routes : nullptr;
     plan.routes = plan_routes(without_cables(plan.fabric, plan.avoidance.avoided), *seen.routes,
                               orders.routes ? &*orders.routes : in_force);
-    plan.keys = plan_keys(*plan.fabric, resolve(intent, *plan.fabric), *seen.keys, assignments.key_pasts);
+    plan.keys =
+        plan_keys(*plan.fabric, resolve(intent, *plan.fabric), *seen.keys, assignments.pkey_index_history);
     if (intent.is_on_hold) leave_running_links(plan.keys, seen);
     plan.key_records = records_for_plan(seen, plan.keys, assignments.key_records, intent.is_on_hold);
     plan.virtual_fabrics = partition::virtual_fabrics_of(intent.policy);

@@ -36,7 +36,7 @@ struct Plan {
 struct Orders {
     std::uint8_t lmc = 0;
     fabric::LinkHolds holds;
-    std::vector<fabric::PortId> stuck_cables;  // the last pass could not make them Active
+    std::vector<fabric::PortId> stuck_cables;  // the last sweep could not make them Active
     std::vector<Guid> switches_without_lft;    // they do not keep what they are given
     std::optional<routing::Routes> routes;     // to go on from, in place of the previous plan's
 };

@@ -48,7 +48,7 @@ std::string keys_in_words(const fabric::PKeyTable& table) {
 }  // namespace
 
 void record_link_changes(const Log& log, Events& events, const Fabric& before, const Fabric& after) {
-    // The first picture is not news.
+    // The first snapshot has nothing to differ from.
     if (before.nodes().empty()) return;
     record_links(log, events, before, links_missing_from(after, before), "down");
     record_links(log, events, after, links_missing_from(before, after), "up");
@@ -67,13 +67,13 @@ void record_drift(Events& events, const Fabric& fabric, const Verification& veri
     }
 }
 
-void log_pass(const Log& log, const PassReport& pass, const Fabric& fabric) {
+void log_sweep(const Log& log, const SweepReport& sweep, const Fabric& fabric) {
     const std::string line =
-        fmt::format("{}: {} and {} in {:.3f} s, with {} and {}", pass.cause,
+        fmt::format("{}: {} and {} in {:.3f} s, with {} and {}", sweep.cause,
                     counted(fabric.host_port_count(), "host port"),
-                    counted(fabric.switches().size(), "switch", "switches"), to_seconds(pass.took),
-                    counted(pass.gets, "Get"), counted(pass.sets, "Set"));
-    if (pass.sets > 0) {
+                    counted(fabric.switches().size(), "switch", "switches"), to_seconds(sweep.took),
+                    counted(sweep.gets, "Get"), counted(sweep.sets, "Set"));
+    if (sweep.sets > 0) {
         log.info("{}", line);
     } else {
         log.debug("{}", line);
@@ -82,7 +82,7 @@ void log_pass(const Log& log, const PassReport& pass, const Fabric& fabric) {
 
 std::vector<Problem> configuration_problems(const Fabric& fabric, const Fabric& planned, bool has_tenants) {
     std::vector<std::string> inactive;
-    std::vector<std::string> unguarded;
+    std::vector<std::string> unenforced;
     for (const PortIndex port : fabric.ports().indices()) {
         const std::optional<PortIndex> peer = fabric[port].peer;
         if (!peer) continue;
@@ -92,7 +92,7 @@ std::vector<Problem> configuration_problems(const Fabric& fabric, const Fabric& 
         }
         if (has_tenants && fabric[port].is_end_port() && fabric.node_of(*peer).is_switch() &&
             !fabric.node_of(*peer).can_enforce_partitions) {
-            unguarded.push_back(link_label(fabric, *peer));
+            unenforced.push_back(link_label(fabric, *peer));
         }
     }
     std::vector<Problem> problems;
@@ -102,7 +102,7 @@ std::vector<Problem> configuration_problems(const Fabric& fabric, const Fabric& 
             "switches do not say that they can enforce partitions, so a host's owner may get past them on "
             "these links",
             Problem::Severity::warning},
-           unguarded);
+           unenforced);
     return problems;
 }
 

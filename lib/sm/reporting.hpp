@@ -1,4 +1,4 @@
-// What a pass leaves for people to read.
+// What a sweep leaves for people to read.
 #pragma once
 
 #include <span>
@@ -17,7 +17,7 @@ namespace weft::sm {
 void record_link_changes(const Log& log, Events& events, const fabric::Fabric& before,
                          const fabric::Fabric& after);
 void record_drift(Events& events, const fabric::Fabric& fabric, const Verification& verification);
-void log_pass(const Log& log, const PassReport& pass, const fabric::Fabric& fabric);
+void log_sweep(const Log& log, const SweepReport& sweep, const fabric::Fabric& fabric);
 
 // Links that are not Active, and switches that cannot keep tenants apart. A link that is planned to
 // stay down for want of a LID is not among them, since trying again would not help.

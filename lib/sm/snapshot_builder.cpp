@@ -21,7 +21,7 @@ fabric::Node node_of(const Device& device, const Inventory& inventory) {
             .vendor_id = device.info.vendor_id,
             .device_id = device.info.device_id,
             .port_count = device.info.port_count,
-            .forwarding_capacity = switch_info.linear_capacity,
+            .forwarding_capacity = switch_info.linear_fdb_cap,
             .enhanced_port0 = switch_info.enhanced_port0,
             .can_enforce_partitions = switch_info.pkey_capacity > 0 && switch_info.can_enforce_inbound &&
                                       switch_info.can_enforce_outbound};
@@ -51,11 +51,11 @@ fabric::Port port_of(const Device& device, PortNumber number) {
 
 // The parts of a snapshot that have an entry for every node or port. They are made in one walk, because the
 // inventory of a large fabric fits no cache.
-struct Picture {
+struct SnapshotParts {
     fabric::PerNode<fabric::Node> nodes;
     fabric::PerPort<fabric::Port> ports;
     fabric::PerPort<fabric::PKeyTable> keys;
-    fabric::PerPort<std::optional<wire::LaneMap>> lane_maps;
+    fabric::PerPort<std::optional<wire::Sl2VlTable>> lane_maps;
     std::vector<fabric::Cable> cables;
     bool has_all_keys = true;
 
@@ -73,22 +73,22 @@ struct Picture {
     }
 };
 
-Picture picture_of(const Inventory& inventory) {
+SnapshotParts parts_of(const Inventory& inventory) {
     std::size_t port_count = 0;
     for (const auto& [guid, device] : inventory.devices()) port_count += device.port_numbers().size();
-    Picture picture;
-    picture.nodes.reserve(inventory.devices().size());
-    picture.ports.reserve(port_count);
-    picture.keys.reserve(port_count);
-    picture.lane_maps.reserve(port_count);
+    SnapshotParts parts;
+    parts.nodes.reserve(inventory.devices().size());
+    parts.ports.reserve(port_count);
+    parts.keys.reserve(port_count);
+    parts.lane_maps.reserve(port_count);
     for (const auto& [guid, device] : inventory.devices()) {
-        picture.nodes.emplace_back(node_of(device, inventory)).first_port =
-            fabric::PortIndex{picture.ports.size()};
-        for (const PortNumber number : device.port_numbers()) picture.add_port(device, number);
+        parts.nodes.emplace_back(node_of(device, inventory)).first_port =
+            fabric::PortIndex{parts.ports.size()};
+        for (const PortNumber number : device.port_numbers()) parts.add_port(device, number);
     }
-    for (fabric::Port& port : picture.ports)
+    for (fabric::Port& port : parts.ports)
         port.is_listed_manager = port.is_end_port() && inventory.is_listed_manager(port.guid);
-    return picture;
+    return parts;
 }
 
 template <class Part>
@@ -97,25 +97,25 @@ std::shared_ptr<const Part> shared_if_same(Part part, const std::shared_ptr<cons
 }
 
 // An empty table would make the administrator drop what a running member has registered, for one lost Set.
-void assume_planned_where_unknown(Picture& picture, const Inventory& inventory, const Plan& plan) {
+void assume_planned_where_unknown(SnapshotParts& parts, const Inventory& inventory, const Plan& plan) {
     for (const fabric::PortIndex port : plan.fabric->end_ports()) {
         const PortId id = plan.fabric->id_of(port);
         if (!inventory[id].is_active() || inventory[id.node].knows_keys_of(id.number)) continue;
-        picture.keys[port] = plan.keys.tables[port].value_or(fabric::PKeyTable{});
-        picture.has_all_keys = picture.has_all_keys && plan.keys.tables[port];
+        parts.keys[port] = plan.keys.tables[port].value_or(fabric::PKeyTable{});
+        parts.has_all_keys = parts.has_all_keys && plan.keys.tables[port];
     }
 }
 
 fabric::Snapshot all_but_attributes(const Inventory& inventory, const Written& written,
                                     const fabric::Snapshot* previous) {
     fabric::Snapshot next = previous != nullptr ? *previous : fabric::Snapshot{};
-    Picture picture = picture_of(inventory);
-    if (written.plan != nullptr) assume_planned_where_unknown(picture, inventory, *written.plan);
-    next.fabric = shared_if_same(fabric::cable_up(std::move(picture.nodes), std::move(picture.ports),
-                                                  picture.cables, inventory.local_port()),
+    SnapshotParts parts = parts_of(inventory);
+    if (written.plan != nullptr) assume_planned_where_unknown(parts, inventory, *written.plan);
+    next.fabric = shared_if_same(fabric::cable_up(std::move(parts.nodes), std::move(parts.ports),
+                                                  parts.cables, inventory.local_port()),
                                  next.fabric);
-    next.keys = shared_if_same(std::move(picture.keys), next.keys);
-    next.lane_maps = shared_if_same(std::move(picture.lane_maps), next.lane_maps);
+    next.keys = shared_if_same(std::move(parts.keys), next.keys);
+    next.lane_maps = shared_if_same(std::move(parts.lane_maps), next.lane_maps);
     if (written.plan != nullptr)
         next.virtual_fabrics = shared_if_same(written.plan->virtual_fabrics, next.virtual_fabrics);
     if (!next.virtual_fabrics) next.virtual_fabrics = std::make_shared<const fabric::VirtualFabrics>();
@@ -125,7 +125,7 @@ fabric::Snapshot all_but_attributes(const Inventory& inventory, const Written& w
     next.multicast = written.multicast ? written.multicast
                                        : shared_if_same(fabric::MulticastTables(next.fabric->nodes().size()),
                                                         next.multicast);
-    next.has_all_keys = picture.has_all_keys;
+    next.has_all_keys = parts.has_all_keys;
     if (const auto own_port = next.fabric->manager_port()) {
         const fabric::PKeyTable& table = (*next.keys)[*own_port];
         const PKey key = table.key_for(default_partition).value_or(PKey{});
@@ -160,7 +160,7 @@ std::shared_ptr<const fabric::Snapshot> planning_snapshot_of(const Inventory& in
         for (const PortNumber number : device.port_numbers()) {
             const fabric::PortIndex port{index++};
             const bool matters =
-                (*next.fabric)[port].is_end_port() || partition::is_guard(*next.fabric, port);
+                (*next.fabric)[port].is_end_port() || partition::is_enforcing_port(*next.fabric, port);
             if (matters && !device.knows_keys_of(number)) next.unread_keys.push_back(port);
         }
     }

@@ -1,4 +1,4 @@
-// Immutable pictures of the inventory, for the planners and for everyone outside the subnet manager.
+// Immutable copies of the inventory, for the planners and for everyone outside the subnet manager.
 #pragma once
 
 #include <memory>
@@ -21,7 +21,7 @@ struct Written {
 std::shared_ptr<const fabric::Snapshot> snapshot_of(const Inventory& inventory, const Written& written,
                                                     const fabric::Snapshot* previous);
 
-// After a light pass, which changes nothing but these tables and their tops.
+// After a registration sweep, which changes nothing but these tables and their tops.
 std::shared_ptr<const fabric::Snapshot> with_multicast(fabric::Snapshot snapshot, const Inventory& inventory,
                                                        std::shared_ptr<const fabric::MulticastTables> tables);
 

@@ -35,7 +35,7 @@ struct HandoverRequest {
 };
 
 // One turn of the loop that found something to look at.
-struct PassReport {
+struct SweepReport {
     std::string cause;
     WallTime ended;
     Duration took{};
@@ -48,8 +48,8 @@ struct Status {
     election::SmRecord self;
     std::vector<election::SmRecord> others;
     std::vector<Problem> problems;
-    std::uint64_t passes = 0;
-    std::optional<PassReport> last_pass;
+    std::uint64_t sweeps = 0;
+    std::optional<SweepReport> last_sweep;
     mad::ClientStatistics smps;
 };
 

@@ -85,7 +85,7 @@ void SubnetManager::end_term(std::string_view cause) {
         context_.own_port.expire();
         if (inventory_.is_distrusted()) inventory_.clear();
         running_.spawn(run());
-        on_news();
+        on_remote_sm_change();
         if (election_.state() != wire::SmState::master) context_.listeners.on_snapshot();
     });
 }
@@ -105,7 +105,7 @@ void SubnetManager::look_at(Guid port, std::string_view cause) {
         hints_at_once(cause).ports_changed.insert(*id);
 }
 
-void SubnetManager::look_at_way_to(Guid port, std::string_view cause) {
+void SubnetManager::check_path_to(Guid port, std::string_view cause) {
     if (const std::optional<PortId> id = inventory_.find_end_port(port))
         hints_at_once(cause).silent_ports.insert(*id);
 }
@@ -117,7 +117,7 @@ election::PolicyFacts SubnetManager::policy_facts() const {
     return facts;
 }
 
-void SubnetManager::on_news() {
+void SubnetManager::on_remote_sm_change() {
     if (context_.policy == nullptr) return;
     std::vector<Problem> problems = manager_problems(*snapshot()->fabric, election_);
     log_problem_changes(context_.log, manager_problems_, problems);
@@ -136,7 +136,7 @@ Task<> SubnetManager::run_sweep(std::string cause, bool retry_what_failed) {
         co_await sweep_ended_.wait();
 }
 
-Task<> SubnetManager::look_again(std::string cause) {
+Task<> SubnetManager::poll_and_sweep(std::string cause) {
     hints_at_once(cause).poll_first = true;
     return run_sweep(std::move(cause));
 }
@@ -188,7 +188,7 @@ void SubnetManager::set_aliases(std::shared_ptr<const fabric::AliasGuids> aliase
 }
 
 void SubnetManager::note_registrations() {
-    if (!context_.registrations.has_news() || !term_) return;
+    if (!context_.registrations.has_changes() || !term_) return;
     context_.scheduler.note_registration(context_.loop.now());
     scheduled_.notify_all();
 }
@@ -202,15 +202,14 @@ void SubnetManager::ask_to_reregister(const std::vector<Guid>& end_ports) {
     scheduled_.notify_all();
 }
 
-Task<Result<wire::LaneMap>> SubnetManager::peek_lane_map(fabric::PortId output, PortNumber input) {
-    return peek<wire::LaneMap>(context_, output, wire::LaneMap::modifier(input, output.number), 0);
+Task<Result<wire::Sl2VlTable>> SubnetManager::peek_sl2vl(fabric::PortId output, PortNumber input) {
+    return peek<wire::Sl2VlTable>(context_, output, wire::Sl2VlTable::modifier(input, output.number), 0);
 }
 
-Task<Result<wire::ArbitrationBlock>> SubnetManager::peek_arbitration(fabric::PortId port,
-                                                                     wire::ArbitrationBlock::Part part) {
-    using wire::ArbitrationBlock;
-    return peek<ArbitrationBlock>(context_, port, ArbitrationBlock::modifier(port.number, part),
-                                  ArbitrationBlock::modifier(PortNumber{0}, part));
+Task<Result<wire::VlArbBlock>> SubnetManager::peek_vlarb(fabric::PortId port, wire::VlArbBlock::Part part) {
+    using wire::VlArbBlock;
+    return peek<VlArbBlock>(context_, port, VlArbBlock::modifier(port.number, part),
+                            VlArbBlock::modifier(PortNumber{0}, part));
 }
 
 void SubnetManager::serve(const mad::Packet& request) {

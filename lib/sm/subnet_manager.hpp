@@ -36,7 +36,7 @@ public:
     // Each ends after a whole sweep that began after the call. The second first polls for changes that no
     // trap has told of.
     Task<> run_sweep(std::string cause, bool retry_what_failed = false);
-    Task<> look_again(std::string cause);
+    Task<> poll_and_sweep(std::string cause);
     // Reads every P_Key table back, and mends what differs.
     Task<Result<Verification>> verify();
     // For an observer: reads the whole fabric again, routes included.
@@ -54,9 +54,8 @@ public:
     links::FlapDamper& flaps() { return context_.flaps; }
 
     // One Get straight from the device, for tables that are left to the hardware. A sweep may be running.
-    Task<Result<wire::LaneMap>> peek_lane_map(fabric::PortId output, PortNumber input);
-    Task<Result<wire::ArbitrationBlock>> peek_arbitration(fabric::PortId port,
-                                                          wire::ArbitrationBlock::Part part);
+    Task<Result<wire::Sl2VlTable>> peek_sl2vl(fabric::PortId output, PortNumber input);
+    Task<Result<wire::VlArbBlock>> peek_vlarb(fabric::PortId port, wire::VlArbBlock::Part part);
 
     election::Election& election() { return election_; }
     const election::Election& election() const { return election_; }
@@ -83,12 +82,12 @@ public:
 private:
     election::PolicyFacts policy_facts() const override;
     void look_at(Guid port, std::string_view cause) override;
-    void look_at_way_to(Guid port, std::string_view cause) override;
+    void check_path_to(Guid port, std::string_view cause) override;
     void reconsider(std::string_view cause) override;
     void step_down() override { end_term("another manager is master"); }
     void start_afresh(std::string_view cause) override;
     void fail_back(Guid standby) override { context_.listeners.on_better_standby(standby); }
-    void on_news() override;
+    void on_remote_sm_change() override;
 
     Hints& hints_at_once(std::string_view cause);
     void end_term(std::string_view cause);

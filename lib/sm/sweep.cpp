@@ -38,14 +38,15 @@ Task<> SubnetManager::run() {
     while (!restart_.is_pending()) {
         const TimePoint next_poll = last_poll + context_.settings.poll_interval;
         // Whatever has been due the longest goes first, so that none of them starves another.
-        const TimePoint next = std::min({scheduler.next_pass(), scheduler.next_light_pass(), next_poll});
+        const TimePoint next =
+            std::min({scheduler.next_sweep(), scheduler.next_registration_sweep(), next_poll});
         if (next > loop.now()) {
             co_await scheduled_.wait_until(next);
-        } else if (next == scheduler.next_pass()) {
+        } else if (next == scheduler.next_sweep()) {
             co_await sweep(scheduler.take(loop.now()));
-        } else if (next == scheduler.next_light_pass()) {
-            if (context_.registrations.has_news() && term_) co_await program_registrations();
-            scheduler.after_light_pass(loop.now());
+        } else if (next == scheduler.next_registration_sweep()) {
+            if (context_.registrations.has_changes() && term_) co_await program_registrations();
+            scheduler.after_registration_sweep(loop.now());
             note_registrations();
         } else {
             co_await light_sweep();
@@ -109,17 +110,17 @@ Task<> SubnetManager::sweep(Hints hints) {
     const mad::ClientStatistics before = context_.smp.statistics();
 
     co_await put_in_doubt(hints);
-    inventory_.begin_pass();
+    inventory_.count_sweep();
     const Result<> outcome = co_await discover_and_program();
     if (hints.survey && outcome && is_on_a_fabric(inventory_))
-        surveyed_ = co_await with_held_routes(reader_, *snapshot_of(inventory_, {}, snapshot().get()));
+        surveyed_ = co_await with_lfts_read(reader_, *snapshot_of(inventory_, {}, snapshot().get()));
     if (restart_.is_pending()) co_return;
 
-    status_.last_pass = {.cause = std::move(hints.cause),
-                         .ended = context_.loop.wall_now(),
-                         .took = context_.loop.now() - began,
-                         .gets = context_.smp.statistics().gets - before.gets,
-                         .sets = context_.smp.statistics().sets - before.sets};
+    status_.last_sweep = {.cause = std::move(hints.cause),
+                          .ended = context_.loop.wall_now(),
+                          .took = context_.loop.now() - began,
+                          .gets = context_.smp.statistics().gets - before.gets,
+                          .sets = context_.smp.statistics().sets - before.sets};
     last_sweep_ended_ = number;
     publish(outcome);
     note_registrations();
@@ -138,7 +139,7 @@ Task<> SubnetManager::put_in_doubt(const Hints& hints) {
     if (hints.retry) light_sweep_.doubt_what_failed();
     for (const PortId id : hints.links_changed) light_sweep_.doubt_links_of(id);
     for (const PortId id : hints.ports_changed) light_sweep_.doubt_description_of(id);
-    for (const PortId id : hints.silent_ports) light_sweep_.doubt_way_to(id);
+    for (const PortId id : hints.silent_ports) light_sweep_.doubt_path_to(id);
 }
 
 // Each step may end the term, and the rest is then left to the next sweep.
@@ -192,8 +193,8 @@ void SubnetManager::publish(const Result<>& outcome) {
     if (term_) std::ranges::move(term_->problems_of(fabric), std::back_inserter(problems));
     const bool fabric_is_in_error =
         std::ranges::count(problems, Problem::Severity::error, &Problem::severity) > 0;
-    context_.scheduler.after_pass(context_.loop.now(),
-                                  fabric_is_in_error || (term_ && term_->unconfirmed().is_any));
+    context_.scheduler.after_sweep(context_.loop.now(),
+                                   fabric_is_in_error || (term_ && term_->unconfirmed().is_any));
     if (term_) std::ranges::copy(term_->problems_of_plan(), std::back_inserter(problems));
     std::vector<Problem> of_registrations =
         term_ ? context_.registrations.problems() : std::vector<Problem>{};
@@ -201,7 +202,7 @@ void SubnetManager::publish(const Result<>& outcome) {
     if (term_) context_.flaps.observe(snapshot()->fabric);
     if (before->fabric != snapshot()->fabric)
         record_link_changes(context_.log, context_.events, *before->fabric, fabric);
-    log_pass(context_.log, *status_.last_pass, fabric);
+    log_sweep(context_.log, *status_.last_sweep, fabric);
     log_problem_changes(context_.log, status_.problems, problems);
     log_problem_changes(context_.log, registration_problems_, of_registrations);
     if (std::exchange(status_.role, role()) != role()) context_.log.info("now {}", to_string(role()));
@@ -210,9 +211,9 @@ void SubnetManager::publish(const Result<>& outcome) {
     registration_problems_ = std::move(of_registrations);
     report_workarounds();
     if (!inventory_.is_distrusted()) vendor_survey_.follow(inventory_);
-    ++status_.passes;
+    ++status_.sweeps;
     sweep_ended_.notify_all();
-    on_news();
+    on_remote_sm_change();
     context_.listeners.on_snapshot();
 }
 

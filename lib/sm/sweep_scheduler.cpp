@@ -22,7 +22,7 @@ Hints& SweepScheduler::at_once(TimePoint now, std::string_view cause) {
     return by(now, cause);
 }
 
-void SweepScheduler::after_pass(TimePoint now, bool work_is_left) {
+void SweepScheduler::after_sweep(TimePoint now, bool work_is_left) {
     last_busy_ = now;
     if (!work_is_left) {
         retry_due_ = TimePoint::max();
@@ -33,7 +33,7 @@ void SweepScheduler::after_pass(TimePoint now, bool work_is_left) {
     }
 }
 
-TimePoint SweepScheduler::next_pass() const {
+TimePoint SweepScheduler::next_sweep() const {
     return std::min(due_, retry_due_);
 }
 
@@ -48,15 +48,16 @@ Hints SweepScheduler::take(TimePoint now) {
 }
 
 void SweepScheduler::note_registration(TimePoint now) {
-    if (light_due_ != TimePoint::max()) return;
-    const bool follows_closely = now - last_light_pass_ < longest_light_wait;
-    light_wait_ = follows_closely ? std::min(2 * light_wait_, longest_light_wait) : shortest_light_wait;
-    light_due_ = now + light_wait_;
+    if (registration_due_ != TimePoint::max()) return;
+    const bool follows_closely = now - last_registration_sweep_ < longest_registration_wait;
+    registration_wait_ = follows_closely ? std::min(2 * registration_wait_, longest_registration_wait)
+                                         : shortest_registration_wait;
+    registration_due_ = now + registration_wait_;
 }
 
-void SweepScheduler::after_light_pass(TimePoint now) {
-    light_due_ = TimePoint::max();
-    last_light_pass_ = now;
+void SweepScheduler::after_registration_sweep(TimePoint now) {
+    registration_due_ = TimePoint::max();
+    last_registration_sweep_ = now;
 }
 
 }  // namespace weft::sm

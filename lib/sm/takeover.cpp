@@ -41,9 +41,9 @@ void count_port_changes(Takeover& takeover, const Plan& plan) {
     const fabric::Snapshot& seen = *takeover.survey.seen;
     const fabric::Fabric& fabric = *seen.fabric;
     for (const fabric::PortIndex port : fabric.ports().indices()) {
-        if (partition::is_guard(fabric, port) &&
+        if (partition::is_enforcing_port(fabric, port) &&
             (plan.keys.tables[port] != (*seen.keys)[port] || !fabric[port].enforces_partitions))
-            ++takeover.guards;
+            ++takeover.switch_ports;
         const std::optional<fabric::PortIndex> peer = fabric[port].peer;
         if (peer && port < *peer && !(fabric[port].is_active() && fabric[*peer].is_active()))
             ++takeover.links_to_activate;

@@ -1,4 +1,4 @@
-// What becoming master would do to a fabric that another manager runs. It is the first pass of a master
+// What becoming master would do to a fabric that another manager runs. It is the first sweep of a master
 // without its writing: pure, and too slow for the loop.
 #pragma once
 
@@ -38,7 +38,7 @@ struct Takeover {
     bool would_stand_by = false;  // if it were started as a manager now
     std::vector<LidChange> lids;
     links::RouteChange routes;
-    std::size_t guards = 0;  // switch ports whose keys or enforcement change
+    std::size_t switch_ports = 0;  // switch ports whose keys or enforcement change
     std::size_t links_to_activate = 0;
     std::vector<Problem> disruptions;  // what running hosts would notice
     std::vector<Problem> problems;     // what the plan cannot do

@@ -4,10 +4,11 @@
 
 namespace weft::state {
 
-void update(Assignments& assignments, const Assignments& news) {
-    if (!news.leases.empty()) lids::renew(assignments.leases, news.leases);
-    for (const auto& [port, past] : news.key_pasts) assignments.key_pasts[port] = past;
-    for (const auto& [port, record] : news.key_records) assignments.key_records[port] = record;
+void update(Assignments& assignments, const Assignments& changes) {
+    if (!changes.leases.empty()) lids::renew(assignments.leases, changes.leases);
+    for (const auto& [port, last_keys] : changes.pkey_index_history)
+        assignments.pkey_index_history[port] = last_keys;
+    for (const auto& [port, record] : changes.key_records) assignments.key_records[port] = record;
 }
 
 Result<> AssignmentKeeper::load() {
@@ -15,20 +16,20 @@ Result<> AssignmentKeeper::load() {
     return {};
 }
 
-void AssignmentKeeper::remember(Assignments news, partition::KeyRecords own_records) {
+void AssignmentKeeper::remember(Assignments changes, partition::KeyRecords own_records) {
     for (auto& [port, record] : own_records) {
         const auto known = all_->key_records.find(port);
         if (known != all_->key_records.end()) record.time = known->second.time;
         if (known != all_->key_records.end() && known->second == record) continue;
         record.time = std::max(record.time + 1ns, loop_.wall_now());
-        news.key_records[port] = std::move(record);
+        changes.key_records[port] = std::move(record);
     }
-    if (news.empty()) return;
+    if (changes.empty()) return;
     Assignments next = *all_;
-    update(next, news);
+    update(next, changes);
     all_ = std::make_shared<const Assignments>(std::move(next));
-    update(unsaved_, news);
-    listener_(news);
+    update(unsaved_, changes);
+    listener_(changes);
     if (saving_.size() == 0) saving_.spawn(save());
 }
 

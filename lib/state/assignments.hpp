@@ -14,7 +14,7 @@ namespace weft::state {
 
 using store::Assignments;
 
-void update(Assignments& assignments, const Assignments& news);
+void update(Assignments& assignments, const Assignments& changes);
 
 class AssignmentKeeper {
 public:
@@ -24,11 +24,11 @@ public:
 
     Result<> load();
     const std::shared_ptr<const Assignments>& all() const { return all_; }
-    void listen(std::function<void(const Assignments& news)> listener) { listener_ = std::move(listener); }
+    void listen(std::function<void(const Assignments& changes)> listener) { listener_ = std::move(listener); }
 
     // `own_records` are given the time, which is later than that of the records that they replace whatever
     // the clock says.
-    void remember(Assignments news, partition::KeyRecords own_records = {});
+    void remember(Assignments changes, partition::KeyRecords own_records = {});
     // Ends when the disk has taken, or has refused, all that it was given so far.
     Task<> flush();
 
@@ -41,7 +41,7 @@ private:
     EventLoop& loop_;
     store::StateStore& store_;
     Worker& disk_;
-    std::function<void(const Assignments&)> listener_ = [](const Assignments& /*news*/) {};
+    std::function<void(const Assignments&)> listener_ = [](const Assignments& /*changes*/) {};
     std::shared_ptr<const Assignments> all_ = std::make_shared<const Assignments>();
     Assignments unsaved_;
     std::optional<Problem> problem_;

@@ -111,7 +111,7 @@ WEFT_RECORD(KeyRecord, host, confirmed, planned, time)
 }  // namespace weft::partition
 
 namespace weft::store {
-WEFT_RECORD(Assignments, leases, key_pasts, key_records)
+WEFT_RECORD(Assignments, leases, pkey_index_history, key_records)
 WEFT_RECORD(Registration::Name, kind, key)
 WEFT_RECORD(Registration, owner, record, detail)
 }  // namespace weft::store

@@ -37,7 +37,7 @@ struct Replication {
     weft::Log log;
     Replica& replica;
     Peers& peers;
-    Uniques uniques;
+    Nonces nonces;
     mad::Client client{
         loop, dispatcher, {.window = 16, .window_per_gate = 8, .timeout = 100ms, .retries = 9}};
     std::unique_ptr<Worker> packer = loop.make_worker("replica");

@@ -55,7 +55,7 @@ std::optional<ReplicaFrame> Receiver::greet(const ReplicaFrame& hello) {
              .open(AttributeId::replica_hello, hello))
         return std::nullopt;
     if (!talk_ || talk_->session.id() != hello.session) {
-        const std::uint64_t number = shared_.uniques.next();
+        const std::uint64_t number = shared_.nonces.next();
         talk_ = std::make_shared<Talk>(
             Talk{*between,
                  number,

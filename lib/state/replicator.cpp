@@ -14,7 +14,7 @@ constexpr Duration lag_worth_reporting = 10s;
 
 Replicator::Replicator(EventLoop& loop, mad::Dispatcher& dispatcher, weft::Log log, Replica& replica,
                        Peers& peers, std::uint64_t seed)
-    : shared_{loop, dispatcher, std::move(log), replica, peers, Uniques{seed}} {
+    : shared_{loop, dispatcher, std::move(log), replica, peers, Nonces{seed}} {
     dispatcher.serve(wire::MadClass::replication,
                      [this](const mad::Packet& request) { receiver_.serve(request); });
 }
@@ -52,8 +52,8 @@ void Replicator::send(std::span<const Entry> entries) {
     }
 }
 
-void Replicator::send(const Assignments& news) {
-    for (auto& [guid, sender] : senders_) update(sender.unsent().assignments, news);
+void Replicator::send(const Assignments& changes) {
+    for (auto& [guid, sender] : senders_) update(sender.unsent().assignments, changes);
 }
 
 void Replicator::send(const store::Registration::Name& name, const std::optional<store::Registration>& row) {

@@ -32,7 +32,7 @@ public:
     void note_stop(Guid standby) { trusts_until_.erase(standby); }
 
     void send(std::span<const Entry> entries);  // none: the whole state
-    void send(const Assignments& news);
+    void send(const Assignments& changes);
     void send(const store::Registration::Name& name, const std::optional<store::Registration>& row);
 
     // Waits a moment until the standbys have all that there is now. From then on the card may show it.

@@ -40,7 +40,7 @@ Task<> Sender::run() {
         Result<> outcome = co_await open_session();
         if (outcome) outcome = co_await fetch_and_merge();
         while (outcome) {
-            outcome = co_await send_news();
+            outcome = co_await send_delta();
             if (outcome) pause = first_pause;
             const TimePoint next_look =
                 is_stored_ ? TimePoint::max() : shared_.loop.now() + store::pause_after_disk_failure;
@@ -59,7 +59,7 @@ Task<Result<>> Sender::open_session() {
     const std::optional<SecretKey> secret = shared_.peers.secret();
     if (!secret) co_return fail(ErrorCode::unavailable, "there is no shared secret");
     const Parties parties{shared_.peers.own_port(), standby_};
-    Session greeting = Session::for_hello(*secret, parties, shared_.uniques.next(), Session::End::master);
+    Session greeting = Session::for_hello(*secret, parties, shared_.nonces.next(), Session::End::master);
     const ReplicaFrame hello = greeting.seal(AttributeId::replica_hello, {});
     const Result<ReplicaFrame> answer = co_await exchange(AttributeId::replica_hello, hello);
     if (!answer) co_return fail(answer.error());
@@ -92,7 +92,7 @@ Task<Result<>> Sender::fetch_and_merge() {
     co_return merged;
 }
 
-Task<Result<>> Sender::send_news() {
+Task<Result<>> Sender::send_delta() {
     is_woken_ = false;
     const Wait wait = shared_.last_wait;
     const bool is_whole = std::exchange(needs_whole_, false);

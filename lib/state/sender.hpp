@@ -24,7 +24,7 @@ private:
     Task<> run();
     Task<Result<>> open_session();
     Task<Result<>> fetch_and_merge();
-    Task<Result<>> send_news();
+    Task<Result<>> send_delta();
     Task<Result<std::size_t>> send(Delta delta);  // gives the length of the reply
     Task<Result<std::size_t>> await_receipt();
     // Sends the message's parts, or fills them in.

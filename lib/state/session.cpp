@@ -45,7 +45,7 @@ wire::ReplicaFrame frame_with_standbys_number(std::uint64_t number) {
     return {.offset = static_cast<std::uint32_t>(number >> 32), .length = static_cast<std::uint32_t>(number)};
 }
 
-std::uint64_t Uniques::next() {
+std::uint64_t Nonces::next() {
     return digest_of(fmt::format("{} {}", seed_, ++drawn_)) | 1U;
 }
 

@@ -50,9 +50,9 @@ std::uint64_t standbys_number_in(const wire::ReplicaFrame& frame);
 wire::ReplicaFrame frame_with_standbys_number(std::uint64_t number);
 
 // Numbers that this process and no other has drawn before. They are not secret.
-class Uniques {
+class Nonces {
 public:
-    explicit Uniques(std::uint64_t seed) : seed_(seed) {}
+    explicit Nonces(std::uint64_t seed) : seed_(seed) {}
     std::uint64_t next();
 
 private:

@@ -185,7 +185,7 @@ Result<Assignments> StateStore::load_assignments() {
         return Result<>{};
     }));
     WEFT_TRY(for_each_row("key_pasts", "", [&](const Statement& row) {
-        if (row.guid(0) != Guid{}) all.key_pasts[row.guid(0)] = fabric::PKeyTable{keys_in(row, 1)};
+        if (row.guid(0) != Guid{}) all.pkey_index_history[row.guid(0)] = fabric::PKeyTable{keys_in(row, 1)};
         return Result<>{};
     }));
     WEFT_TRY(for_each_row("key_records", "", [&](const Statement& row) {
@@ -201,8 +201,8 @@ Result<> StateStore::save(const Assignments& changed) {
         Statement save = WEFT_TRY(database.prepare("REPLACE INTO lid_leases (port_guid, lid) VALUES (?, ?)"));
         for (const auto& [port, lid] : changed.leases) WEFT_TRY(save.run({to_string(port), lid.value()}));
         save = WEFT_TRY(database.prepare("REPLACE INTO key_pasts VALUES (?, ?)"));
-        for (const auto& [port, past] : changed.key_pasts)
-            WEFT_TRY(save.run({to_string(port), text_of(past.entries())}));
+        for (const auto& [port, last_keys] : changed.pkey_index_history)
+            WEFT_TRY(save.run({to_string(port), text_of(last_keys.entries())}));
         save = WEFT_TRY(database.prepare("REPLACE INTO key_records VALUES (?, ?, ?, ?, ?, ?)"));
         for (const auto& [port, record] : changed.key_records) {
             WEFT_TRY(save.run({to_string(port.node), port.number.value(), to_string(record.host),

@@ -23,10 +23,10 @@ constexpr Duration pause_after_disk_failure = 5s;
 // What the planners must remember.
 struct Assignments {
     std::vector<fabric::LidLease> leases;  // oldest first; no two share a port or a LID
-    partition::KeyPasts key_pasts;
+    partition::PKeyIndexHistory pkey_index_history;
     partition::KeyRecords key_records;
 
-    bool empty() const { return leases.empty() && key_pasts.empty() && key_records.empty(); }
+    bool empty() const { return leases.empty() && pkey_index_history.empty() && key_records.empty(); }
 };
 
 class StateStore {

@@ -11,15 +11,17 @@ using fabric::PortIndex;
 
 namespace {
 
-std::optional<NodeIndex> heir_of(const Fabric& before, const Fabric& after, const Successors& successors,
-                                 const fabric::PerNode<bool>& is_taken, NodeIndex gone) {
+std::optional<NodeIndex> replacement_of(const Fabric& before, const Fabric& after,
+                                        const Successors& successors, const fabric::PerNode<bool>& is_taken,
+                                        NodeIndex gone) {
     std::map<NodeIndex, unsigned> cables_taken_over;
     for (const PortIndex port : before.ports_of(gone)) {
         const std::optional<PortIndex> peer = before[port].peer;
         const auto socket = peer ? successor_port(before, after, successors, *peer) : std::nullopt;
         if (!socket || !after[*socket].peer) continue;
-        const NodeIndex heir = after[*after[*socket].peer].node;
-        if (!is_taken[heir] && after[heir].type == before[gone].type) ++cables_taken_over[heir];
+        const NodeIndex replacement = after[*after[*socket].peer].node;
+        if (!is_taken[replacement] && after[replacement].type == before[gone].type)
+            ++cables_taken_over[replacement];
     }
     if (cables_taken_over.empty()) return std::nullopt;
     return std::ranges::max_element(cables_taken_over, {}, [](const auto& entry) { return entry.second; })
@@ -52,7 +54,8 @@ Successors find_successors(const Fabric& before, const Fabric& after) {
         for (const PortIndex port : before.ports_of(node)) {
             const std::optional<PortIndex> peer = before[port].peer;
             if (!peer || successors[before[*peer].node]) continue;
-            recognise(before[*peer].node, heir_of(before, after, successors, is_taken, before[*peer].node));
+            recognise(before[*peer].node,
+                      replacement_of(before, after, successors, is_taken, before[*peer].node));
         }
     }
     return successors;

@@ -90,7 +90,7 @@ enum class AdministrationCapability : std::uint16_t {
 };
 
 enum class AdministrationCapability2 : std::uint32_t {
-    multicast_top = 1U << 3,
+    multicast_fdb_top = 1U << 3,
     alias_guids = 1U << 5,
     full_port_info_records = 1U << 6,
     extended_speeds = 1U << 7,

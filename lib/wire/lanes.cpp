@@ -7,22 +7,22 @@
 
 namespace weft::wire {
 
-void layout(auto& field, LaneMap& map) {
+void layout(auto& field, Sl2VlTable& map) {
     array_layout(field, 0, 4, map.lanes);
 }
-template struct Codec<LaneMap>;
+template struct Codec<Sl2VlTable>;
 
-void layout(auto& field, ArbitrationBlock& block) {
-    for (std::size_t index = 0; index < ArbitrationBlock::size; ++index) {
+void layout(auto& field, VlArbBlock& block) {
+    for (std::size_t index = 0; index < VlArbBlock::size; ++index) {
         field(16 * index + 4, 4, block.turns[index].lane);
         field(16 * index + 8, 8, block.turns[index].weight);
     }
 }
-template struct Codec<ArbitrationBlock>;
+template struct Codec<VlArbBlock>;
 
-std::size_t capacity_of(const PortInfo& info, ArbitrationBlock::Part part) {
-    using enum ArbitrationBlock::Part;
-    constexpr std::size_t block = ArbitrationBlock::size;
+std::size_t capacity_of(const PortInfo& info, VlArbBlock::Part part) {
+    using enum VlArbBlock::Part;
+    constexpr std::size_t block = VlArbBlock::size;
     if (lane_count(info.lanes_supported) <= 1) return 0;
     const std::size_t entries = part == low_first || part == low_second ? info.low_arbitration_capacity
                                                                         : info.high_arbitration_capacity;

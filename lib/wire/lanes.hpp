@@ -16,7 +16,7 @@ constexpr std::size_t service_level_count = 16;
 constexpr std::size_t most_data_lanes = 15;  // lane 15 is for SMPs, and drops whatever is mapped to it
 
 // SLtoVLMappingTable. A switch has one for each pair of ports, and any other port has one, with modifier 0.
-struct LaneMap {
+struct Sl2VlTable {
     static constexpr AttributeId id = AttributeId::sl_to_vl_table;
     // In the modifier of a Set, if the switch takes_lane_map_wildcards.
     static constexpr std::uint32_t all_outputs = 1U << 16;
@@ -27,7 +27,7 @@ struct LaneMap {
     static constexpr std::uint32_t modifier(PortNumber input, PortNumber output) {
         return std::uint32_t{input.value()} << 8 | output.value();
     }
-    bool operator==(const LaneMap&) const = default;
+    bool operator==(const Sl2VlTable&) const = default;
 };
 
 // Of SwitchInfo's OptimizedSLtoVLMappingProgramming.
@@ -44,7 +44,7 @@ struct Turn {
 };
 
 // One half of the VLArbitrationTable of either priority.
-struct ArbitrationBlock {
+struct VlArbBlock {
     static constexpr AttributeId id = AttributeId::vl_arbitration_table;
     static constexpr std::size_t size = 32;
     enum class Part : std::uint8_t { low_first = 1, low_second, high_first, high_second };
@@ -55,12 +55,12 @@ struct ArbitrationBlock {
     static constexpr std::uint32_t modifier(PortNumber port, Part part) {
         return static_cast<std::uint32_t>(part) << 16 | port.value();
     }
-    bool operator==(const ArbitrationBlock&) const = default;
+    bool operator==(const VlArbBlock&) const = default;
 };
 
 struct PortInfo;
 
 // How many entries a port has in that block. One that supports only one lane has none.
-std::size_t capacity_of(const PortInfo& info, ArbitrationBlock::Part part);
+std::size_t capacity_of(const PortInfo& info, VlArbBlock::Part part);
 
 }  // namespace weft::wire

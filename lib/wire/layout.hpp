@@ -20,10 +20,10 @@ extern template struct Codec<struct PortInfo>;
 extern template struct Codec<struct SwitchInfo>;
 extern template struct Codec<struct SmInfo>;
 extern template struct Codec<struct PKeyBlock>;
-extern template struct Codec<struct LaneMap>;
-extern template struct Codec<struct ArbitrationBlock>;
-extern template struct Codec<struct ForwardingBlock>;
-extern template struct Codec<struct MulticastBlock>;
+extern template struct Codec<struct Sl2VlTable>;
+extern template struct Codec<struct VlArbBlock>;
+extern template struct Codec<struct LftBlock>;
+extern template struct Codec<struct MftBlock>;
 
 // Fields wider than 56 bits start on a byte boundary, so each fits a 64-bit window.
 class BitField {

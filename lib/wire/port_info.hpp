@@ -38,7 +38,7 @@ enum class Capability : std::uint32_t {
     device_management = 0x0008'0000,
     capability_notices = 0x0040'0000,
     client_reregister = 0x0200'0000,
-    multicast_top = 0x4000'0000,
+    multicast_fdb_top = 0x4000'0000,
     hierarchy_info = 0x8000'0000,
 };
 

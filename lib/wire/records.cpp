@@ -132,7 +132,7 @@ void parts(auto& next, PKeyTableRecord& record) {
     next.nested(record.keys, {512});
 }
 
-void parts(auto& next, LaneMapRecord& record) {
+void parts(auto& next, Sl2VlRecord& record) {
     next(16, record.lid);
     next(8, record.input);
     next(8, record.output);
@@ -140,7 +140,7 @@ void parts(auto& next, LaneMapRecord& record) {
     next.nested(record.map, {64});
 }
 
-void parts(auto& next, ArbitrationRecord& record) {
+void parts(auto& next, VlArbRecord& record) {
     next(16, record.lid);
     next(8, record.port);
     next(8, record.block);
@@ -148,14 +148,14 @@ void parts(auto& next, ArbitrationRecord& record) {
     next.nested(record.turns, {512});
 }
 
-void parts(auto& next, ForwardingRecord& record) {
+void parts(auto& next, LftRecord& record) {
     next(16, record.lid);
     next(16, record.block);
     next.reserved(32);
     next.nested(record.exits, {512});
 }
 
-void parts(auto& next, MulticastForwardingRecord& record) {
+void parts(auto& next, MftRecord& record) {
     next(16, record.lid);
     next(4, record.position);
     next.reserved(3);
@@ -273,10 +273,10 @@ WEFT_RECORD(LinkRecord);
 WEFT_RECORD(SmInfoRecord);
 WEFT_RECORD(GuidInfoRecord);
 WEFT_RECORD(PKeyTableRecord);
-WEFT_RECORD(LaneMapRecord);
-WEFT_RECORD(ArbitrationRecord);
-WEFT_RECORD(ForwardingRecord);
-WEFT_RECORD(MulticastForwardingRecord);
+WEFT_RECORD(Sl2VlRecord);
+WEFT_RECORD(VlArbRecord);
+WEFT_RECORD(LftRecord);
+WEFT_RECORD(MftRecord);
 WEFT_RECORD(PathRecord);
 WEFT_RECORD(MemberRecord);
 WEFT_RECORD(ServiceRecord);

@@ -88,43 +88,43 @@ struct PKeyTableRecord {
     PKeyBlock keys;
 };
 
-struct LaneMapRecord {
+struct Sl2VlRecord {
     static constexpr AttributeId id = AttributeId::sl_to_vl_record;
     static constexpr std::size_t record_size = 16;
 
     Lid lid;
     PortNumber input;
     PortNumber output;
-    LaneMap map;
+    Sl2VlTable map;
 };
 
-struct ArbitrationRecord {
+struct VlArbRecord {
     static constexpr AttributeId id = AttributeId::vl_arbitration_record;
     static constexpr std::size_t record_size = 72;
 
     Lid lid;
     PortNumber port;
-    ArbitrationBlock::Part block{};
-    ArbitrationBlock turns;
+    VlArbBlock::Part block{};
+    VlArbBlock turns;
 };
 
-struct ForwardingRecord {
+struct LftRecord {
     static constexpr AttributeId id = AttributeId::linear_forwarding_record;
     static constexpr std::size_t record_size = 72;
 
     Lid lid;
     std::uint16_t block = 0;
-    ForwardingBlock exits;
+    LftBlock exits;
 };
 
-struct MulticastForwardingRecord {
+struct MftRecord {
     static constexpr AttributeId id = AttributeId::multicast_forwarding_record;
     static constexpr std::size_t record_size = 72;
 
     Lid lid;
     std::uint8_t position = 0;
     std::uint16_t block = 0;
-    MulticastBlock exits;
+    MftBlock exits;
 };
 
 struct PathRecord {

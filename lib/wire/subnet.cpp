@@ -27,15 +27,15 @@ void layout(auto& field, NodeInfo& info) {
 template struct Codec<NodeInfo>;
 
 void layout(auto& field, SwitchInfo& info) {
-    field(0, 16, info.linear_capacity);
+    field(0, 16, info.linear_fdb_cap);
     field(16, 16, info.random_capacity);
-    field(32, 16, info.multicast_capacity);
-    field(48, 16, info.linear_top);
+    field(32, 16, info.multicast_fdb_cap);
+    field(48, 16, info.linear_fdb_top);
     field(64, 8, info.default_port);
     field(72, 8, info.default_multicast_primary_port);
     field(80, 8, info.default_multicast_other_port);
     field(88, 5, info.packet_life);
-    field(93, 1, info.port_state_changed);
+    field(93, 1, info.port_state_change);
     field(94, 2, info.optimized_sl_to_vl);
     field(96, 16, info.lids_per_port);
     field(112, 16, info.pkey_capacity);
@@ -44,7 +44,7 @@ void layout(auto& field, SwitchInfo& info) {
     field(130, 1, info.can_filter_raw_inbound);
     field(131, 1, info.can_filter_raw_outbound);
     field(132, 1, info.enhanced_port0);
-    field(144, 16, info.multicast_top);
+    field(144, 16, info.multicast_fdb_top);
 }
 template struct Codec<SwitchInfo>;
 
@@ -53,15 +53,15 @@ void layout(auto& field, PKeyBlock& block) {
 }
 template struct Codec<PKeyBlock>;
 
-void layout(auto& field, ForwardingBlock& block) {
+void layout(auto& field, LftBlock& block) {
     array_layout(field, 0, 8, block.entries);
 }
-template struct Codec<ForwardingBlock>;
+template struct Codec<LftBlock>;
 
-void layout(auto& field, MulticastBlock& block) {
+void layout(auto& field, MftBlock& block) {
     array_layout(field, 0, 16, block.masks);
 }
-template struct Codec<MulticastBlock>;
+template struct Codec<MftBlock>;
 
 void layout(auto& field, GuidBlock& block) {
     array_layout(field, 0, 64, block.entries);

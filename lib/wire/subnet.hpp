@@ -47,15 +47,15 @@ struct NodeInfo {
 struct SwitchInfo {
     static constexpr AttributeId id = AttributeId::switch_info;
 
-    std::uint16_t linear_capacity = 0;
+    std::uint16_t linear_fdb_cap = 0;
     std::uint16_t random_capacity = 0;
-    std::uint16_t multicast_capacity = 0;
-    Lid linear_top;
+    std::uint16_t multicast_fdb_cap = 0;
+    Lid linear_fdb_top;
     PortNumber default_port;
     PortNumber default_multicast_primary_port;
     PortNumber default_multicast_other_port;
     std::uint8_t packet_life = 0;
-    bool port_state_changed = false;  // a Set of 1 clears it
+    bool port_state_change = false;  // a Set of 1 clears it
     std::uint8_t optimized_sl_to_vl = 0;
     std::uint16_t lids_per_port = 0;
     std::uint16_t pkey_capacity = 0;  // of each external port; 0 if the switch cannot enforce partitions
@@ -64,7 +64,7 @@ struct SwitchInfo {
     bool can_filter_raw_inbound = false;
     bool can_filter_raw_outbound = false;
     bool enhanced_port0 = false;
-    Lid multicast_top;
+    Lid multicast_fdb_top;
 
     bool operator==(const SwitchInfo&) const = default;
 };
@@ -84,17 +84,17 @@ struct PKeyBlock {
 
 constexpr PortNumber no_route{255};
 
-struct ForwardingBlock {
+struct LftBlock {
     static constexpr AttributeId id = AttributeId::linear_forwarding_table;
     static constexpr std::size_t size = 64;
 
     std::array<PortNumber, size> entries{};
 
-    bool operator==(const ForwardingBlock&) const = default;
+    bool operator==(const LftBlock&) const = default;
 };
 
 // MulticastForwardingTable: for each of 32 MLIDs, a mask of sixteen ports.
-struct MulticastBlock {
+struct MftBlock {
     static constexpr AttributeId id = AttributeId::multicast_forwarding_table;
     static constexpr std::size_t size = 32;
     static constexpr std::size_t ports_per_position = 16;
@@ -104,7 +104,7 @@ struct MulticastBlock {
     static constexpr std::uint32_t modifier(std::size_t block, std::size_t position) {
         return static_cast<std::uint32_t>(position << 28 | block);
     }
-    bool operator==(const MulticastBlock&) const = default;
+    bool operator==(const MftBlock&) const = default;
 };
 
 // GUIDInfo. The first entry of block 0 is the port's own GUID, and cannot be set.

@@ -27,8 +27,8 @@ BENCHMARK_CAPTURE(metrics_text, full, admin::MetricDetail::full)->Unit(benchmark
 
 void threshold_review(benchmark::State& state) {
     const history::ImagePtr image = monitored_image();
-    pm::ThresholdJudge judge;
-    for ([[maybe_unused]] const auto step : state) benchmark::DoNotOptimize(judge.review(*image, {}));
+    pm::ThresholdChecker scorer;
+    for ([[maybe_unused]] const auto step : state) benchmark::DoNotOptimize(scorer.review(*image, {}));
 }
 BENCHMARK(threshold_review)->Unit(benchmark::kMillisecond);
 

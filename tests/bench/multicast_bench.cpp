@@ -12,9 +12,9 @@ namespace {
 
 constexpr std::size_t mlid_count = 1024;
 
-std::shared_ptr<const multicast::Terrain> terrain_of(const routing::Routes& routes) {
-    return std::make_shared<const multicast::Terrain>(
-        routes.fabric, *routes.heights,
+std::shared_ptr<const multicast::UplinkGraph> graph_of(const routing::Routes& routes) {
+    return std::make_shared<const multicast::UplinkGraph>(
+        routes.fabric, *routes.ranks,
         fabric::PerNode<std::uint16_t>(routes.fabric->nodes().size(), mlid_count));
 }
 
@@ -30,7 +30,7 @@ struct JoinedFabric {
     }
 
     multicast::Trees plan() const {
-        return multicast::adopt_trees(terrain_of(routes), groups.demand(),
+        return multicast::adopt_trees(graph_of(routes), groups.demand(),
                                       fabric::MulticastTables(routes.fabric->nodes().size()));
     }
 
@@ -53,7 +53,7 @@ void trees_after_a_join(benchmark::State& state) {
     joined.groups.leave(0, joined.last_host);
     const multicast::Trees before = joined.plan();
     while (state.KeepRunning())
-        benchmark::DoNotOptimize(multicast::plan_trees(before.terrain, with_all, before));
+        benchmark::DoNotOptimize(multicast::plan_trees(before.graph, with_all, before));
 }
 
 void trees_after_a_lost_cable(benchmark::State& state) {
@@ -62,7 +62,7 @@ void trees_after_a_lost_cable(benchmark::State& state) {
     joined.cabling.unplug("Leaf1.1", "Spine1.1");
     const routing::Routes routes = routing::route(joined.cabling.build(), &joined.routes);
     while (state.KeepRunning())
-        benchmark::DoNotOptimize(multicast::plan_trees(terrain_of(routes), before.demand, before));
+        benchmark::DoNotOptimize(multicast::plan_trees(graph_of(routes), before.demand, before));
 }
 
 BENCHMARK(trees_from_nothing)->ArgName("radix")->Arg(26)->Unit(benchmark::kMillisecond);

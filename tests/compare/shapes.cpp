@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 
-#include "sim/chance.hpp"
+#include "sim/random.hpp"
 
 namespace weft::compare {
 namespace {
@@ -41,10 +41,10 @@ bool joins_switches(const sim::Topology& topology, const sim::Cable& cable) {
 
 sim::Topology with_cables_cut(sim::Topology topology, unsigned percent) {
     const auto can_go = [&](const sim::Cable& cable) { return joins_switches(topology, cable); };
-    sim::Chance chance{1};
+    sim::Random random{1};
     for (auto left = (std::ranges::count_if(topology.cables, can_go) * percent + 50) / 100; left > 0;) {
         const auto cable =
-            topology.cables.begin() + static_cast<std::ptrdiff_t>(chance.below(topology.cables.size()));
+            topology.cables.begin() + static_cast<std::ptrdiff_t>(random.below(topology.cables.size()));
         if (!can_go(*cable)) continue;
         topology.cables.erase(cable);
         --left;

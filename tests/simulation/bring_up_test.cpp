@@ -114,7 +114,7 @@ TEST(BringUp, NoHostIsArmedBeforeItsKeysGuardAndRoutesAreInPlace) {
         EXPECT_THAT(rig.keys({"gpu004"}), ElementsAre(0x7fff, 0x8010));
         EXPECT_THAT(rig.keys(rig.facing({"gpu004"})), ElementsAre(0x7fff, 0x8010));
         EXPECT_TRUE(rig.enforces(rig.facing({"gpu004"})));
-        EXPECT_GE(rig.network.switch_info("leaf01").linear_top, rig.network.lid({"gpu004"}));
+        EXPECT_GE(rig.network.switch_info("leaf01").linear_fdb_top, rig.network.lid({"gpu004"}));
     });
     rig.bring_up();
     EXPECT_GT(checks, 0);

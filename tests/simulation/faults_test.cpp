@@ -99,14 +99,14 @@ TEST_F(Faults, ANewNameIsReadAndStaysText) {
 }
 
 TEST_F(Faults, AFlappingLinkDoesNotKeepTheManagerBusy) {
-    const std::uint64_t passes = rig.site.manager().status().subnet.passes;
+    const std::uint64_t passes = rig.site.manager().status().subnet.sweeps;
     for (int flap = 0; flap < 500; ++flap) {
         rig.network.unplug({"leaf02", 4});
         rig.loop.run_for(10ms);
         rig.network.plug({"leaf02", 4});
         rig.loop.run_for(10ms);
     }
-    EXPECT_LT(rig.site.manager().status().subnet.passes - passes, 50);
+    EXPECT_LT(rig.site.manager().status().subnet.sweeps - passes, 50);
     EXPECT_THAT(rig.site.problems(),
                 ElementsAre(IsProblem("link_flapping", "leaf02:4"), IsProblem("trap_storm", "leaf02")));
     rig.loop.run_for(30min);

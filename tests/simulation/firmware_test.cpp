@@ -18,7 +18,7 @@ constexpr std::string_view tenants = R"(partitions:
 
 sim::Topology two_levels() {
     sim::Topology topology = sim::fat_tree({.leaves = 3, .spines = 2, .hosts_per_leaf = 2});
-    for (sim::NodeSpec& node : topology.nodes) node.model.has_multicast_top = true;
+    for (sim::NodeSpec& node : topology.nodes) node.model.has_multicast_fdb_top = true;
     return topology;
 }
 

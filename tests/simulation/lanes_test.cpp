@@ -23,14 +23,14 @@ public:
     std::set<unsigned> lanes_of(unsigned level) const {
         std::set<unsigned> lanes;
         for (unsigned input = 0; input <= (node_.is_switch() ? node_.port_count() : 0); ++input) {
-            lanes.insert(table<wire::LaneMap>(input).lanes.at(level).value());
+            lanes.insert(table<wire::Sl2VlTable>(input).lanes.at(level).value());
         }
         return lanes;
     }
 
     CreditsByLane credits() const {
         CreditsByLane credits;
-        for (const wire::Turn turn : table<wire::ArbitrationBlock>(1).turns) {
+        for (const wire::Turn turn : table<wire::VlArbBlock>(1).turns) {
             if (turn.weight > 0) credits[turn.lane.value()] += turn.weight;
         }
         return credits;

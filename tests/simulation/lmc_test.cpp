@@ -82,7 +82,7 @@ TEST(Lmc, CanBeChangedWhileTheFabricRuns) {
 
 TEST(Lmc, WhereRangesRunOutEveryPortStillGetsALid) {
     sim::Topology topology = four_spines();
-    topology.node("spine01").model.linear_capacity = 512;
+    topology.node("spine01").model.linear_fdb_cap = 512;
     Rig rig{std::move(topology)};
     rig.site.set("sm.lmc=7");
     rig.bring_up();

@@ -106,7 +106,7 @@ TEST_F(Monitoring, OfACrowdTheWorstAreNamedAndTheRestCounted) {
     for (unsigned number = 1; number <= 32; ++number) spoil(gpu(number), 100 + number);
     loop.run_for(1min);
     const std::vector<Event> crossings = events_of("over_threshold");
-    ASSERT_THAT(crossings, SizeIs(pm::ThresholdJudge::most_named + 1));
+    ASSERT_THAT(crossings, SizeIs(pm::ThresholdChecker::most_named + 1));
     EXPECT_THAT(crossings.front(), names_ends("gpu032 mlx5_0", "leaf04:8"));
     EXPECT_EQ(crossings.back().message, "integrity of 22 more ports has reached its threshold of 100");
 

@@ -30,7 +30,7 @@ void follow_route(const sim::Hardware& hardware, const sim::Node& start, Lid lid
 Trouble follow_every_route(const sim::Hardware& hardware) {
     Trouble trouble;
     for (const sim::Node& start : hardware.nodes()) {
-        for (const Lid lid : IdRange<Lid>{1, start.switch_info.linear_top.value() + 1U})
+        for (const Lid lid : IdRange<Lid>{1, start.switch_info.linear_fdb_top.value() + 1U})
             follow_route(hardware, start, lid, trouble);
     }
     return trouble;

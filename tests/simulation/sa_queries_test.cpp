@@ -128,15 +128,16 @@ TEST_F(Records, AgreeWithWhatTheDevicesHold) {
     const ComponentMask by_lid{1};
     EXPECT_EQ(admin.ask(Method::get, wire::PortInfoRecord{.lid = red1.lid()}, by_lid).record().info.sm_lid,
               admin.lid());
-    EXPECT_EQ(admin.ask(Method::get, wire::SwitchInfoRecord{.lid = leaf}, by_lid).record().info.linear_top,
-              rig.network.switch_info("leaf01").linear_top);
-    EXPECT_EQ(admin.ask(Method::get, wire::ForwardingRecord{.lid = leaf}, by_lid)
+    EXPECT_EQ(
+        admin.ask(Method::get, wire::SwitchInfoRecord{.lid = leaf}, by_lid).record().info.linear_fdb_top,
+        rig.network.switch_info("leaf01").linear_fdb_top);
+    EXPECT_EQ(admin.ask(Method::get, wire::LftRecord{.lid = leaf}, by_lid)
                   .record()
                   .exits.entries[red2.lid().value()],
               rig.network.forwarding_table("leaf01")[red2.lid().value()]);
     EXPECT_THAT(admin.table<wire::LinkRecord>(), SizeIs(2 * 13));
     EXPECT_EQ(admin.ask(Method::get, wire::SmInfoRecord{}, {}).record().info.state, wire::SmState::master);
-    EXPECT_EQ(admin.ask(Method::get, wire::LaneMapRecord{.lid = red1.lid()}, by_lid).record().map.lanes[1],
+    EXPECT_EQ(admin.ask(Method::get, wire::Sl2VlRecord{.lid = red1.lid()}, by_lid).record().map.lanes[1],
               wire::Lane{1});
 }
 
@@ -208,13 +209,13 @@ TEST(LaneRecords, ThatWereLeftToTheHardwareAreReadOnlyWhenAskedFor) {
     Rig rig;
     rig.bring_up();
     Host host{rig, "gpu002"};
-    EXPECT_THAT(host.table<wire::LaneMapRecord>(), IsEmpty());
+    EXPECT_THAT(host.table<wire::Sl2VlRecord>(), IsEmpty());
     EXPECT_EQ(rig.sent(Method::get, wire::AttributeId::sl_to_vl_table), 0U);
 
-    const wire::LaneMapRecord asked{rig.network.lid({"leaf01"}), PortNumber{1}, PortNumber{2}};
+    const wire::Sl2VlRecord asked{rig.network.lid({"leaf01"}), PortNumber{1}, PortNumber{2}};
     EXPECT_EQ(host.ask(Method::get, asked, ComponentMask{7}).record().output, PortNumber{2});
     EXPECT_EQ(rig.sent(Method::get, wire::AttributeId::sl_to_vl_table), 1U);
-    EXPECT_THAT(host.table(wire::ArbitrationRecord{.lid = host.lid()}, ComponentMask{1}), Not(IsEmpty()));
+    EXPECT_THAT(host.table(wire::VlArbRecord{.lid = host.lid()}, ComponentMask{1}), Not(IsEmpty()));
 }
 
 TEST(LargeTables, ArriveWholeAndHoldUpNoShortAnswer) {

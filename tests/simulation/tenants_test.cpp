@@ -190,7 +190,7 @@ TEST(TenantsOfALargeFabric, APlanTakesALineForEachKey) {
 
 TEST(TenantsWithIpoib, OneForWhichNoMulticastLidIsLeftIsRefused) {
     sim::Topology topology = sim::fat_tree();
-    topology.node("leaf02").model.multicast_capacity = 32;
+    topology.node("leaf02").model.multicast_fdb_cap = 32;
     Rig rig{topology};
     std::string policy = "partitions:\n";
     for (unsigned key = 1; key < 32; ++key)

@@ -20,7 +20,7 @@ protected:
         for (const TimePoint end = rig.loop.now() + length; rig.loop.now() < end; rig.loop.run_for(5ms))
             ASSERT_THAT(agent->send(trap, {}), Succeeds());
     }
-    std::uint64_t passes() const { return rig.site.manager().status().subnet.passes; }
+    std::uint64_t passes() const { return rig.site.manager().status().subnet.sweeps; }
     std::ptrdiff_t events(const std::string& kind) const {
         return std::ranges::count(rig.site.manager().events().latest(), kind, &Event::kind);
     }

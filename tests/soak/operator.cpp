@@ -38,13 +38,13 @@ Operator::Operator(World& world, Promises& promises)
 }
 
 Level Operator::random_level() {
-    return world_.chance.one_of({Level::none, Level::limited, Level::full, Level::full});
+    return world_.random.one_of({Level::none, Level::limited, Level::full, Level::full});
 }
 
 void Operator::move_between_tenants(std::size_t host) {
     files_[host][0] = files_[host][1] = Level::none;
     const Level level = random_level();
-    files_[host].at(world_.chance.below(2)) = level;
+    files_[host].at(world_.random.below(2)) = level;
 }
 
 void Operator::write_files() {
@@ -75,14 +75,14 @@ void Operator::write_files() {
 }
 
 void Operator::edit_files() {
-    for (std::size_t moves = 1 + world_.chance.below(3); moves > 0; --moves)
-        move_between_tenants(world_.chance.below(files_.size()));
-    if (world_.chance.happens(0.3)) world_.chance.among(files_)[amended_tenant] = random_level();
+    for (std::size_t moves = 1 + world_.random.below(3); moves > 0; --moves)
+        move_between_tenants(world_.random.below(files_.size()));
+    if (world_.random.happens(0.3)) world_.random.among(files_)[amended_tenant] = random_level();
     write_files();
-    const bool reloads_standbys = world_.chance.happens(0.5);
+    const bool reloads_standbys = world_.random.happens(0.5);
     for (Machine& machine : world_.machines) {
         if (machine.is_running() && (reloads_standbys || machine.has_role(sm::Role::master)))
-            machine.run(reload_with_care(machine, world_.chance.happens(0.6)));
+            machine.run(reload_with_care(machine, world_.random.happens(0.6)));
     }
 }
 
@@ -90,16 +90,16 @@ void Operator::edit_files() {
 Machine* Operator::machine_for_the_api() {
     Machine* machine = nullptr;
     for (int tries = 0; tries < 6 && (machine == nullptr || !machine->has_role(sm::Role::master)); ++tries)
-        machine = &world_.chance.among(world_.machines);
+        machine = &world_.random.among(world_.machines);
     return machine->is_running() ? machine : nullptr;
 }
 
 void Operator::change_member() {
     Machine* machine = machine_for_the_api();
     if (machine == nullptr) return;
-    const Seat seat{world_.chance.below(world_.hosts.size()),
-                    world_.chance.one_of({amended_tenant, amended_tenant, created_tenant})};
-    const Level level = world_.chance.happens(0.4) ? Level::none : random_level();
+    const Seat seat{world_.random.below(world_.hosts.size()),
+                    world_.random.one_of({amended_tenant, amended_tenant, created_tenant})};
+    const Level level = world_.random.happens(0.4) ? Level::none : random_level();
     const Host& host = world_.hosts[seat.host];
     const std::string tenant{tenants.at(seat.tenant).name};
     policy::Change command = policy::RemoveMembers{tenant, {host.selector}};
@@ -112,7 +112,7 @@ void Operator::create_or_delete_tenant() {
     Machine* machine = machine_for_the_api();
     if (machine == nullptr) return;
     const Tenant& tenant = tenants[created_tenant];
-    const bool creates = world_.chance.happens(0.6);
+    const bool creates = world_.random.happens(0.6);
     config::Partition partition{
         .name = std::string{tenant.name}, .pkey = tenant.key, .ipoib = config::Ipoib{}};
     Wishes wishes;
@@ -134,9 +134,9 @@ void Operator::drain_or_enable_link() {
     }
     Machine* machine = machine_for_the_api();
     if (machine == nullptr || cables.empty()) return;
-    const sim::PortIndex port = world_.chance.among(cables);
+    const sim::PortIndex port = world_.random.among(cables);
     machine->run(change_link(*machine, port,
-                             drains_.contains(port) || world_.chance.happens(0.2)
+                             drains_.contains(port) || world_.random.happens(0.2)
                                  ? links::LinkAction::enable
                                  : links::LinkAction::drain));
 }
@@ -189,10 +189,10 @@ Task<> Operator::reload_with_care(Machine& machine, bool forces_conflicts) {
 Task<> Operator::change(Machine& machine, policy::Change change, Wishes wishes) {
     const std::string command = policy::describe(change);
     world_.trail.note("{} is asked to {}", machine.name(), command);
-    for (Wish& wish : wishes) wish = promises_.ask(wish.seat, wish.level);
+    for (PortFilter& wish : wishes) wish = promises_.ask(wish.seat, wish.level);
     const Promises::UnderWay under_way{promises_, wishes, machine};
     // An addition that the files say too leaves no edit, so their next word on that seat is no conflict.
-    for (const Wish& wish : wishes) {
+    for (const PortFilter& wish : wishes) {
         const auto unread = unread_.find({wish.seat.host, wish.seat.tenant});
         if (unread != unread_.end() && wish.level != Level::none)
             promises_.ask(wish.seat, unread->second.level);
@@ -229,7 +229,7 @@ Task<> Operator::put_right(Machine& master) {
     if (master.problem("policy_on_hold")) {
         promises_.overruled();
         changes = {policy::AcceptFiles{}};
-        if (!world_.storm.has_stranger_written && world_.chance.happens(0.5))
+        if (!world_.storm.has_stranger_written && world_.random.happens(0.5))
             changes = {policy::AcceptPorts{.is_confirmed = true}, policy::DropEdits{.is_confirmed = true}};
     }
     const Wishes none;

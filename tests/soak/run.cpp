@@ -21,7 +21,7 @@ public:
     Run(std::uint64_t seed, Detail detail) : world_(seed, detail) {
         for (const Seat seat : world_.seats) interfaces_.emplace_back(world_, seat);
         for (Ipoib& interface : interfaces_) {
-            if (world_.chance.happens(0.3)) interface.toggle();
+            if (world_.random.happens(0.3)) interface.toggle();
         }
         for (Machine& machine : world_.machines)
             machine.on_write = [this, &machine](const wire::Header& set) {
@@ -42,12 +42,12 @@ public:
             // Two that start apart from each other, and are not enrolled, each have a fabric of their own.
             if (world_.has_unenrolled_standbys()) wait(3s);
         }
-        if (world_.chance.happens(0.7)) wait(3s);
+        if (world_.random.happens(0.7)) wait(3s);
         for (int storm = 0; storm < storms && !trail().has_failed(); ++storm) {
-            for (std::size_t left = 1 + world_.chance.below(most_events_in_a_storm);
+            for (std::size_t left = 1 + world_.random.below(most_events_in_a_storm);
                  left > 0 && !trail().has_failed(); --left) {
                 pause();
-                world_.chance.among(events_)();
+                world_.random.among(events_)();
                 look();
             }
             pause();
@@ -64,7 +64,7 @@ private:
     // Each seed leaves out many kinds of event, so that those which are left meet each other more often.
     void choose_events() {
         const auto add = [&](std::size_t weight, auto& actor, auto... deeds) {
-            if (world_.chance.happens(0.4)) return;
+            if (world_.random.happens(0.4)) return;
             (events_.insert(events_.end(), weight, [&actor, deeds] { std::invoke(deeds, actor); }), ...);
         };
         add(2, faults_, &Faults::pull_cable, &Faults::put_cable_back);
@@ -92,7 +92,7 @@ private:
         events_.insert(events_.end(), 4, [this] { faults_.start_manager(); });
     }
 
-    void toggle_interface() { world_.chance.among(interfaces_).toggle(); }
+    void toggle_interface() { world_.random.among(interfaces_).toggle(); }
 
     void look() {
         invariants_.follow_hardware();
@@ -121,18 +121,18 @@ private:
 
     // So the next event may fall between two Sets, between a worker's job and its end, or anywhere.
     void pause() {
-        sim::Chance& chance = world_.chance;
-        const std::size_t kind = chance.below(10);
+        sim::Random& random = world_.random;
+        const std::size_t kind = random.below(10);
         if (kind < 3) {
-            const std::uint64_t sets = sets_ + 1 + chance.below(std::size_t{1} << chance.below(7));
+            const std::uint64_t sets = sets_ + 1 + random.below(std::size_t{1} << random.below(7));
             wait(1s, [&] { return sets_ >= sets; });
         } else if (kind < 4) {
-            const std::uint64_t jobs = world_.loop.jobs_run() + 1 + chance.below(4);
+            const std::uint64_t jobs = world_.loop.jobs_run() + 1 + random.below(4);
             wait(1s, [&] { return world_.loop.jobs_run() >= jobs; });
         } else {
             const std::size_t longest = std::size_t{1}
-                                        << (kind < 7 ? 4 + chance.below(16) : 20 + chance.below(4));
-            wait(1us * chance.below(longest));
+                                        << (kind < 7 ? 4 + random.below(16) : 20 + random.below(4));
+            wait(1us * random.below(longest));
         }
     }
 
@@ -174,8 +174,8 @@ private:
     void calm() {
         faults_.end_all();
         const bool were_enrolled = world_.machines.size() == 1 || world_.is_replicated();
-        const Machine* stays_down = world_.is_replicated() && world_.chance.happens(0.3)
-                                        ? &world_.chance.among(world_.machines)
+        const Machine* stays_down = world_.is_replicated() && world_.random.happens(0.3)
+                                        ? &world_.random.among(world_.machines)
                                         : nullptr;
         wait(1s, [this] { return std::ranges::none_of(world_.machines, &Machine::is_stopping); });
         for (Machine& machine : world_.machines) {

@@ -15,7 +15,7 @@ Stranger::Stranger(World& world, const Host& host)
       transport_(world.network.attach(host.name)),
       info_{.guid = host.guid,
             .key = 1,
-            .priority = world.chance.one_of<std::uint8_t>({0, 14}),
+            .priority = world.random.one_of<std::uint8_t>({0, 14}),
             .state = SmState::standby} {
     transport_->deliver_to(this);
     if (!transport_->claim_subnet_manager()) world_.trail.fail("the stranger cannot start");
@@ -69,7 +69,7 @@ void Stranger::on_packet(const mad::Packet& packet) {
         world_.trail.fail("the stranger on {} is handed the fabric", host_.name);
     if (is_control(SmControl::disable)) info_.state = SmState::not_active;
     // It makes way for some, and only when it gets round to it.
-    if (sender.state == SmState::master && info_.state == SmState::master && world_.chance.happens(0.02))
+    if (sender.state == SmState::master && info_.state == SmState::master && world_.random.happens(0.02))
         info_.state = SmState::standby;
     mad::Packet response{packet.peer, response_to(packet.mad)};
     response.mad.set_payload(wire::SmInfoWithCard{info_});

@@ -7,13 +7,13 @@
 namespace weft::soak {
 namespace {
 
-sim::Topology random_shape(sim::Chance& chance) {
+sim::Topology random_shape(sim::Random& random) {
     const auto between = [&](unsigned least, unsigned most) {
-        return least + static_cast<unsigned>(chance.below(most - least + 1));
+        return least + static_cast<unsigned>(random.below(most - least + 1));
     };
     const unsigned switches = between(2, 5);
     const unsigned hosts_each = switches > 3 ? 1 : 2;
-    switch (chance.below(8)) {
+    switch (random.below(8)) {
         case 0: return sim::ring(1, 4);
         case 1:
         case 2: return sim::ring(switches, hosts_each);
@@ -21,41 +21,41 @@ sim::Topology random_shape(sim::Chance& chance) {
         case 4: return sim::fat_tree({.leaves = between(2, 3), .spines = between(1, 2)});
         default:
             return sim::random_fabric(
-                {.switches = switches, .hosts_per_switch = hosts_each, .seed = chance.below(1'000'000)});
+                {.switches = switches, .hosts_per_switch = hosts_each, .seed = random.below(1'000'000)});
     }
 }
 
-sim::Topology random_topology(sim::Chance& chance, bool needs_two_blocks) {
-    sim::Topology topology = random_shape(chance);
+sim::Topology random_topology(sim::Random& random, bool needs_two_blocks) {
+    sim::Topology topology = random_shape(random);
     for (sim::NodeSpec& node : topology.nodes) {
         sim::Model& model = node.model;
-        model.pkey_capacity = chance.one_of<std::uint16_t>({8, 32, 64});
+        model.pkey_capacity = random.one_of<std::uint16_t>({8, 32, 64});
         if (needs_two_blocks) model.pkey_capacity = model.enforcement_capacity = 64;
-        model.multicast_capacity = 64;
-        model.has_multicast_top = chance.happens(0.5);
-        model.enhanced_port0 = chance.happens(0.5);
-        if (chance.happens(0.1)) model.mtu = wire::Mtu::bytes_2048;
-        if (chance.happens(0.03)) model.vl15_buffers = 2;
-        if (chance.happens(0.2))
-            model.quirks = {static_cast<sim::Quirk>(chance.below(sim::quirk_names.size()))};
+        model.multicast_fdb_cap = 64;
+        model.has_multicast_fdb_top = random.happens(0.5);
+        model.enhanced_port0 = random.happens(0.5);
+        if (random.happens(0.1)) model.mtu = wire::Mtu::bytes_2048;
+        if (random.happens(0.03)) model.vl15_buffers = 2;
+        if (random.happens(0.2))
+            model.quirks = {static_cast<sim::Quirk>(random.below(sim::quirk_names.size()))};
     }
     return topology;
 }
 
 void add_machines(World& world) {
-    sim::Chance& chance = world.chance;
+    sim::Random& random = world.random;
     std::vector<Host> free = world.hosts;
-    const bool has_counters = chance.happens(0.1);
-    const unsigned lmc = chance.happens(0.1) ? 1 : 0;
+    const bool has_counters = random.happens(0.1);
+    const unsigned lmc = random.happens(0.1) ? 1 : 0;
     using enum Enrolment;
-    world.enrolment = chance.one_of({none, listed, secret, secret, secret});
+    world.enrolment = random.one_of({none, listed, secret, secret, secret});
     std::vector<Guid> guids;
-    for (int left = chance.one_of({1, 2, 2, 3}); left > 0; --left) {
-        std::swap(chance.among(free), free.back());
+    for (int left = random.one_of({1, 2, 2, 3}); left > 0; --left) {
+        std::swap(random.among(free), free.back());
         const std::string& name = free.back().name;
         Machine& machine = world.machines.emplace_back(world.loop, world.network, world.disks, name,
                                                        world.trail.log_for(name));
-        world.priorities.push_back(static_cast<unsigned>(chance.below(3)));
+        world.priorities.push_back(static_cast<unsigned>(random.below(3)));
         machine.set(fmt::format("sm.priority={}", world.priorities.back()));
         machine.set(fmt::format("sm.lmc={}", lmc));
         machine.set(fmt::format("counters.enabled={}", has_counters));
@@ -87,17 +87,17 @@ Level level_in(std::span<const PKey> table, PKey key) {
 
 World::World(std::uint64_t seed, Detail detail)
     : bystanders(seed % 11 == 0 ? 30 : 0),
-      chance(seed),
+      random(seed),
       loop(~seed),
       trail(loop, detail),
-      network(loop, random_topology(chance, bystanders > 0), seed << 32) {
+      network(loop, random_topology(random, bystanders > 0), seed << 32) {
     for (const sim::PortIndex port : hardware().host_ports()) {
         const std::string name{hardware().node_of(port).host_name()};
         const Guid guid = network.guid({name});
         for (std::size_t tenant = 0; tenant < tenants.size(); ++tenant)
             seats.push_back({hosts.size(), tenant});
         hosts.push_back({name, port, guid, guid});
-        if (chance.happens(0.3)) hosts.back().selector = config::HostName{name};
+        if (random.happens(0.3)) hosts.back().selector = config::HostName{name};
     }
     for (const sim::Node& node : hardware().nodes()) {
         if (!node.is_switch()) continue;

@@ -89,7 +89,7 @@ struct World {
     // Further partitions that hold every host and never change. They spread the tenants' keys over two
     // blocks, so that a move takes more than one Set.
     unsigned bystanders;
-    sim::Chance chance;
+    sim::Random random;
     UnevenLoop loop;
     Trail trail;
     Disks disks;

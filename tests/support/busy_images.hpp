@@ -92,7 +92,7 @@ private:
 
     void add_virtual_fabrics() {
         fabric::VirtualFabrics tenants;
-        wire::LaneMap lanes;
+        wire::Sl2VlTable lanes;
         std::vector<PKey> all_keys;
         for (std::uint8_t level = 0; level < options_.service_levels; ++level) {
             tenants.push_back({"vf" + std::to_string(level), PKey{0x10 + level}, level, {}});
@@ -112,7 +112,7 @@ private:
         }
         last_.keys = std::make_shared<const decltype(keys)>(std::move(keys));
         last_.virtual_fabrics = std::make_shared<const fabric::VirtualFabrics>(std::move(tenants));
-        last_.lane_maps = std::make_shared<const fabric::PerPort<std::optional<wire::LaneMap>>>(
+        last_.lane_maps = std::make_shared<const fabric::PerPort<std::optional<wire::Sl2VlTable>>>(
             last_.readings.size(), lanes);
     }
 

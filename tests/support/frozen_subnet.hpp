@@ -10,11 +10,11 @@ struct FrozenSubnet final : sa::Subnet {
     void set_aliases(std::shared_ptr<const fabric::AliasGuids> /*aliases*/) override {}
     void ask_to_reregister(const std::vector<Guid>& /*ports*/) override {}
     std::vector<wire::SmInfo> managers() const override { return {}; }
-    Task<Result<wire::LaneMap>> peek_lane_map(fabric::PortId /*output*/, PortNumber /*input*/) override {
+    Task<Result<wire::Sl2VlTable>> peek_sl2vl(fabric::PortId /*output*/, PortNumber /*input*/) override {
         co_return fail(ErrorCode::unavailable, "there are no devices");
     }
-    Task<Result<wire::ArbitrationBlock>> peek_arbitration(fabric::PortId /*port*/,
-                                                          wire::ArbitrationBlock::Part /*part*/) override {
+    Task<Result<wire::VlArbBlock>> peek_vlarb(fabric::PortId /*port*/,
+                                              wire::VlArbBlock::Part /*part*/) override {
         co_return fail(ErrorCode::unavailable, "there are no devices");
     }
 };

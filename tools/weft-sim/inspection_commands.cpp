@@ -60,11 +60,12 @@ Result<> route(Simulator& simulator, Arguments& arguments) {
         std::ranges::find_if(hardware.ports(), [&](const auto& port) { return port.answers_to(from); });
     if (source == hardware.ports().end()) return fail(ErrorCode::not_found, "no port has LID {}", from);
 
-    const sim::Journey journey = follow_tables(hardware, hardware[source->node].port(source->number), to, {});
-    for (const sim::PortIndex exit : journey.exits) {
+    const sim::PacketTrace trace =
+        follow_tables(hardware, hardware[source->node].port(source->number), to, {});
+    for (const sim::PortIndex exit : trace.exits) {
         say(fmt::format("{} -> {}\n", spelt(hardware, exit), spelt(hardware, *hardware[exit].peer)));
     }
-    say(fmt::format("LID {} {} LID {}\n", from, journey.arrival ? "reaches" : "does not reach", to));
+    say(fmt::format("LID {} {} LID {}\n", from, trace.arrival ? "reaches" : "does not reach", to));
     return {};
 }
 

@@ -16,7 +16,7 @@ double in_microseconds(Duration time) {
 }
 
 unsigned path_mtu_bytes(const probe::Report& report) {
-    return byte_count(std::min(report.station.port.mtu, report.peer->mtu));
+    return byte_count(std::min(report.local_end.port.mtu, report.peer->mtu));
 }
 
 std::uint64_t send_queue_wraps(const probe::Workload& workload, const probe::Report& report) {
@@ -37,7 +37,7 @@ std::string probed_partition_in_words(const probe::Report& report) {
 std::string facts_of_probe(const probe::ProbeSettings& settings, const probe::Report& report) {
     const probe::Workload& workload = settings.workload;
     Table facts = Table::of_facts();
-    facts.add({"From", station_in_words(report.station)});
+    facts.add({"From", local_end_in_words(report.local_end)});
     if (report.peer) facts.add({"To", address_in_words(report.peer->lid, report.peer->gid)});
     facts.add({"Partition", probed_partition_in_words(report)});
     if (!report.peer) return facts.text();
@@ -134,19 +134,19 @@ Json interface_as_json(std::optional<rdma::Interface> interface) {
 
 }  // namespace
 
-std::string station_in_words(const probe::Station& station) {
-    return fmt::format("{}, {} ({}, index {})", station.port.name(),
-                       address_in_words(station.port.lid, station.gid.gid), to_string(station.gid.type),
-                       station.gid.index);
+std::string local_end_in_words(const probe::LocalEnd& local_end) {
+    return fmt::format("{}, {} ({}, index {})", local_end.port.name(),
+                       address_in_words(local_end.port.lid, local_end.gid.gid), to_string(local_end.gid.type),
+                       local_end.gid.index);
 }
 
-Json station_as_json(const probe::Station& station) {
-    return Json::object({{"device", station.port.device},
-                         {"number", station.port.number},
-                         {"lid", station.port.lid},
-                         {"gid", to_string(station.gid.gid)},
-                         {"gid_index", station.gid.index.value()},
-                         {"gid_type", json_name_of(station.gid.type)}});
+Json local_end_as_json(const probe::LocalEnd& local_end) {
+    return Json::object({{"device", local_end.port.device},
+                         {"number", local_end.port.number},
+                         {"lid", local_end.port.lid},
+                         {"gid", to_string(local_end.gid.gid)},
+                         {"gid_index", local_end.gid.index.value()},
+                         {"gid_type", json_name_of(local_end.gid.type)}});
 }
 
 std::string probe_as_text(const probe::ProbeSettings& settings, const probe::Report& report) {
@@ -157,7 +157,7 @@ std::string probe_as_text(const probe::ProbeSettings& settings, const probe::Rep
 
 Json probe_as_json(const probe::ProbeSettings& settings, const probe::Report& report) {
     const probe::Workload& workload = settings.workload;
-    Json own = station_as_json(report.station);
+    Json own = local_end_as_json(report.local_end);
     own.add("pkey", report.own_key);
     return Json::object({{"passed", report.passed()},
                          {"pkey", report.partition},

@@ -11,7 +11,7 @@ namespace weft::ctl {
 std::string probe_as_text(const probe::ProbeSettings& settings, const probe::Report& report);
 admin::Json probe_as_json(const probe::ProbeSettings& settings, const probe::Report& report);
 
-std::string station_in_words(const probe::Station& station);
-admin::Json station_as_json(const probe::Station& station);
+std::string local_end_in_words(const probe::LocalEnd& local_end);
+admin::Json local_end_as_json(const probe::LocalEnd& local_end);
 
 }  // namespace weft::ctl

@@ -99,13 +99,13 @@ std::string show_statistics(const JsonValue& statistics) {
            category_table("EXTERNAL ERRORS", statistics["external"]);
 }
 
-std::vector<Column> with_gist(std::vector<Column> own) {
+std::vector<Column> with_summary(std::vector<Column> own) {
     for (const char* name : {"PORTS", "MEAN", "PEAK"}) own.push_back({name, Align::right});
     own.push_back({"OVER THRESHOLD"});
     return own;
 }
 
-std::vector<std::string> with_gist(std::vector<std::string> own, const JsonValue& entry) {
+std::vector<std::string> with_summary(std::vector<std::string> own, const JsonValue& entry) {
     const JsonValue& statistics = entry["statistics"];
     double sum = 0;
     double samples = 0;

@@ -12,7 +12,7 @@ namespace weft::ctl {
 std::string show_statistics(const JsonValue& statistics);
 
 // For a list: the entry's own columns or cells, followed by the gist of its statistics.
-std::vector<Column> with_gist(std::vector<Column> own);
-std::vector<std::string> with_gist(std::vector<std::string> own, const JsonValue& entry);
+std::vector<Column> with_summary(std::vector<Column> own);
+std::vector<std::string> with_summary(std::vector<std::string> own, const JsonValue& entry);
 
 }  // namespace weft::ctl

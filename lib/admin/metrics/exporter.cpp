@@ -39,10 +39,10 @@ void write_subnet_metrics(std::string& text, const sm::Status& subnet, const fab
     MetricFamily{text, "weft_links", "Cables that are up."}.add(fabric.link_count());
     MetricFamily{text, "weft_other_managers", "Other subnet managers on the fabric."}.add(
         subnet.others.size());
-    MetricFamily{text, "weft_passes_total", "Passes of the subnet manager."}.add(subnet.passes);
-    if (subnet.last_pass) {
+    MetricFamily{text, "weft_passes_total", "Passes of the subnet manager."}.add(subnet.sweeps);
+    if (subnet.last_sweep) {
         MetricFamily{text, "weft_last_pass_duration_seconds", "How long the latest pass took."}.add_seconds(
-            to_seconds(subnet.last_pass->took));
+            to_seconds(subnet.last_sweep->took));
     }
     MetricFamily sent{text, "weft_smps_sent_total", "SMPs sent. Every attempt counts."};
     sent.add(metric_labels({{"method", "get"}}), subnet.smps.gets);

@@ -23,22 +23,22 @@ Json errors_at(const history::Image& image, fabric::PortIndex port) {
     return errors;
 }
 
-Json describe_judged_port(const history::Judge& judge, fabric::PortIndex port) {
-    Json json = describe_read_port(judge.image(), port);
+Json describe_judged_port(const history::Scorer& scorer, fabric::PortIndex port) {
+    Json json = describe_read_port(scorer.image(), port);
     for (const history::MeasureInfo& info : history::all_measures)
-        json.add(info.field, judge(port, info.measure));
-    const std::optional<history::Sent> sent = judge.sent_from(port);
+        json.add(info.field, scorer(port, info.measure));
+    const std::optional<history::Sent> sent = scorer.sent_from(port);
     json.add("xmit_bytes_per_second", sent ? Json(sent->bytes_per_second) : Json());
     json.add("xmit_is_lower_bound", sent && sent->is_saturated);
     json.add("whole_port", !sent || !sent->is_of_level);
-    json.add("errors", errors_at(judge.image(), port));
+    json.add("errors", errors_at(scorer.image(), port));
     return json;
 }
 
 Json describe_ranking(const Scope& scope, const history::PortSet& set, const FocusQuery& query) {
-    const history::Judge judge{*scope.image, query.weights, set.service_level};
+    const history::Scorer scorer{*scope.image, query.weights, set.service_level};
     const DescribeEnd describe_end = [&](const fabric::Fabric& /*fabric*/, fabric::PortIndex port) {
-        return describe_judged_port(judge, port);
+        return describe_judged_port(scorer, port);
     };
     const auto describe = [&](const history::FocusLink& link) {
         return describe_link(scope.fabric(), link.port.port, describe_end);

@@ -27,7 +27,7 @@ Json describe_partition(const PartitionSummary& partition) {
     });
 }
 
-Json describe_pass(const sm::PassReport& pass) {
+Json describe_sweep(const sm::SweepReport& pass) {
     return Json::object({
         {"cause", pass.cause},
         {"ended", pass.ended},
@@ -72,8 +72,8 @@ Result<Reply> get_status(const Call& call) {
         {"port", fabric.manager_port() ? describe_port(fabric, *fabric.manager_port()) : Json()},
         {"priority", status.subnet.self.priority},
         {"other_managers", Json::array(status.subnet.others, describe_other)},
-        {"passes", status.subnet.passes},
-        {"last_pass", status.subnet.last_pass ? describe_pass(*status.subnet.last_pass) : Json()},
+        {"passes", status.subnet.sweeps},
+        {"last_pass", status.subnet.last_sweep ? describe_sweep(*status.subnet.last_sweep) : Json()},
         {"smps", describe_smps(status.subnet.smps)},
         {"history", describe_history(call.history)},
         {"version", WEFT_VERSION},

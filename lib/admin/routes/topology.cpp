@@ -43,10 +43,10 @@ topology::Shading shading_for(const TopologyQuery& query) {
     const history::Image& image = *query.image;
     shading.period =
         fmt::format("from {} to {}", format_local_time(image.start), format_local_time(image.end));
-    const history::Judge judge{image, query.criteria->weights};
+    const history::Scorer scorer{image, query.criteria->weights};
     for (const fabric::PortIndex port : shading.values.indices()) {
         const auto read = image.fabric->find_port(query.fabric->id_of(port));
-        if (read) shading.values[port] = judge(*read, query.by);
+        if (read) shading.values[port] = scorer(*read, query.by);
     }
     return shading;
 }

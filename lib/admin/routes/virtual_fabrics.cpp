@@ -14,15 +14,15 @@ namespace {
 
 Json describe_tenant(Json json, const Scope& scope, const fabric::VirtualFabric& tenant,
                      bool with_statistics) {
-    std::size_t level_mates = 0;
+    std::size_t others_on_level = 0;
     for (const fabric::VirtualFabric& other : virtual_fabrics_of(*scope.image)) {
-        if (&other != &tenant && other.service_level == tenant.service_level) ++level_mates;
+        if (&other != &tenant && other.service_level == tenant.service_level) ++others_on_level;
     }
     json.add("name", tenant.name);
     json.add("pkey", tenant.pkey);
     json.add("service_level", tenant.service_level);
     json.add("bandwidth_percent", tenant.bandwidth_percent);
-    json.add("shared_level", level_mates > 0);
+    json.add("shared_level", others_on_level > 0);
     add_summary(json, scope, scope.narrowed(ports_of(*scope.image, tenant)), with_statistics);
     return json;
 }
@@ -46,7 +46,7 @@ Result<Reply> get_virtual_fabric(const Call& call) {
 
 // Each counter that devices can keep apart. One that this device does not is the whole port's, and says so.
 void add_shares(Json& json, const Scope& scope, fabric::PortIndex port, const history::PortReport& whole) {
-    const history::Judge judge{*scope.image, scope.criteria->weights, scope.tenant->service_level};
+    const history::Scorer scorer{*scope.image, scope.criteria->weights, scope.tenant->service_level};
     const history::Reading& reading = whole.reading;
     Json counters = Json::object();
     Json per_second = Json::object();
@@ -56,7 +56,7 @@ void add_shares(Json& json, const Scope& scope, fabric::PortIndex port, const hi
         const history::CounterInfo& info = describe(whole_of(split));
         std::optional<std::uint64_t> count = whole.counters[info.counter];
         std::optional<double> rate = whole.per_second[info.counter];
-        const history::PartColumns* part = judge.part_at(port, split);
+        const history::PartColumns* part = scorer.part_at(port, split);
         if (part && !scope.arguments.flag("delta")) {
             count = part->totals[port];
         } else if (part && reading.status == history::ReadingStatus::ok) {

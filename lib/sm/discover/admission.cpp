@@ -27,7 +27,8 @@ std::optional<PortId> find_rival(Inventory& inventory, PortId from, const wire::
     }
     const PortRecord& arrival = (*known)[answer.arrival_port];
     const bool cabled_elsewhere = arrival.far.peer && arrival.far.peer != from;
-    const bool just_seen_down = arrival.info && !arrival.is_up() && arrival.read_in == inventory.pass();
+    const bool just_seen_down =
+        arrival.info && !arrival.is_up() && arrival.read_in == inventory.sweep_number();
     const bool is_itself = from == PortId{answer.node_guid, answer.arrival_port};
     return cabled_elsewhere || just_seen_down || is_itself ? std::optional{end_port_of(answer)}
                                                            : std::nullopt;
@@ -71,15 +72,15 @@ void settle_dispute(Inventory& inventory, PortId from, PortId rival, const wire:
 bool leads_astray(const Inventory& inventory, PortId from, const wire::NodeInfo& answer) {
     const std::optional<PortId> expected = inventory[from].far.peer;
     if (!expected || expected->node == answer.node_guid) return false;
-    const std::optional<Way>& way = inventory[expected->node].way;
-    return way && way->previous == from.node;
+    const std::optional<DrPath>& dr_path = inventory[expected->node].dr_path;
+    return dr_path && dr_path->previous == from.node;
 }
 
 void confirm_link(Inventory& inventory, PortId from, PortId to) {
     const bool unproven = !inventory[from].is_active();
     const bool far_end_must_see_for_itself = inventory[to].far.probe == Probe::from_this_end;
     for (const PortId end : {from, to})
-        inventory[end].far = {.probed_in = inventory.pass(), .unproven = unproven};
+        inventory[end].far = {.probed_in = inventory.sweep_number(), .unproven = unproven};
     if (far_end_must_see_for_itself) inventory[to].far.probe = Probe::from_this_end;
     inventory.connect(from, to);
 }
@@ -112,7 +113,7 @@ void admit(Inventory& inventory, PortId from, const wire::NodeInfo& answer) {
     } else {
         inventory.add(answer);
         confirm_link(inventory, from, to);
-        if (!is_as_before && inventory[to].read_in != inventory.pass()) inventory.mark_stale(to);
+        if (!is_as_before && inventory[to].read_in != inventory.sweep_number()) inventory.mark_stale(to);
     }
 }
 
@@ -120,7 +121,7 @@ void give_up_on_far_end(Inventory& inventory, PortId from, DeadEnd reason) {
     inventory.disconnect(from);
     FarEnd& far = inventory[from].far;
     far.probe = Probe::not_needed;
-    far.probed_in = inventory.pass();
+    far.probed_in = inventory.sweep_number();
     far.dead_end = reason;
 }
 

@@ -1,4 +1,4 @@
-// A switch's forwarding table as the switch confirmed it. A block is unknown until it is read, and again
+// A switch's LFT as the switch confirmed it. A block is unknown until it is read, and again
 // after a failed Set. While the switch holds exactly some plan's table, this is only a pointer to that.
 #pragma once
 
@@ -10,20 +10,20 @@
 
 namespace weft::sm {
 
-class HeldRoutes {
+class ConfirmedLft {
 public:
     using SharedTable = std::shared_ptr<const fabric::ForwardingTable>;
 
     bool are(const SharedTable& table) const { return whole_ == table; }
     bool knows(std::size_t block) const;
-    bool holds(std::size_t block, const wire::ForwardingBlock& exits) const;
-    wire::ForwardingBlock block_at(std::size_t block) const;  // with no route where it is not known
+    bool holds(std::size_t block, const wire::LftBlock& exits) const;
+    wire::LftBlock block_at(std::size_t block) const;  // with no route where it is not known
     std::optional<PortNumber> exit_for(Lid lid) const;
 
-    void confirm(std::size_t block, const wire::ForwardingBlock& exits);
+    void confirm(std::size_t block, const wire::LftBlock& exits);
     void doubt(std::size_t block);
     // The switch would not take it, and asking again at every sweep would not help.
-    void assume(std::size_t block, const wire::ForwardingBlock& exits) {
+    void assume(std::size_t block, const wire::LftBlock& exits) {
         confirm(block, exits);
         has_assumed_blocks_ = true;
     }

@@ -90,40 +90,40 @@ bool Device::has_idle_port0() const {
            !port.is_active();
 }
 
-bool Device::has_multicast_top() const {
-    return switch_info && capabilities_of(PortNumber{0}).has(wire::Capability::multicast_top) &&
+bool Device::has_multicast_fdb_top() const {
+    return switch_info && capabilities_of(PortNumber{0}).has(wire::Capability::multicast_fdb_top) &&
            !workarounds.has(Workaround::mft_top);
 }
 
-bool Device::uses_multicast_top() const {
-    return has_multicast_top() && switch_info->multicast_top >= multicast_top_for(0);
+bool Device::uses_multicast_fdb_top() const {
+    return has_multicast_fdb_top() && switch_info->multicast_fdb_top >= multicast_fdb_top_for(0);
 }
 
 // With no group it is the LID before the first MLID.
-Lid Device::multicast_top_for(std::size_t blocks) const {
+Lid Device::multicast_fdb_top_for(std::size_t blocks) const {
     const std::size_t entries =
-        std::min<std::size_t>(blocks * wire::MulticastBlock::size, switch_info->multicast_capacity);
+        std::min<std::size_t>(blocks * wire::MftBlock::size, switch_info->multicast_fdb_cap);
     return Lid{std::min<std::size_t>(last_unicast_lid.value() + entries, last_multicast_lid.value())};
 }
 
 std::size_t Device::live_multicast_blocks() const {
     if (!has_routes()) return 0;
-    Lid top = multicast_top_for(fabric::MulticastBlockSet{}.size());
-    if (uses_multicast_top()) top = std::min(top, switch_info->multicast_top);
+    Lid top = multicast_fdb_top_for(fabric::MftBlockSet{}.size());
+    if (uses_multicast_fdb_top()) top = std::min(top, switch_info->multicast_fdb_top);
     return fabric::blocks_for(top.value() - last_unicast_lid.value());
 }
 
 void Device::forget_configuration() {
     for (PortRecord& port : ports) port.forget_configuration();
-    routes = {};
+    lft = {};
     // A Set may have reached it after its reboot, so the blocks that were written stay in doubt.
-    multicast = {.blocks = decltype(multicast.blocks)(multicast.blocks.size()), .in_use = multicast.in_use};
+    mft = {.blocks = decltype(mft.blocks)(mft.blocks.size()), .in_use = mft.in_use};
 }
 
 void Device::suspect_reboot() {
-    MulticastRecord still_true = multicast.empty_blocks();
+    ConfirmedMft still_true = mft.empty_blocks();
     forget_configuration();
-    multicast = std::move(still_true);
+    mft = std::move(still_true);
 }
 
 }  // namespace weft::sm

@@ -25,7 +25,7 @@ namespace weft::sm {
 using fabric::PortId;
 
 // Counts the turns of the loop, to tell what was read just now from what was read some time ago.
-using PassNumber = Id<struct PassTag, std::uint64_t>;
+using SweepNumber = Id<struct SweepTag, std::uint64_t>;
 
 // So many rounds of requests, each with all its retries, go unanswered before a node counts as silent.
 constexpr std::uint8_t misses_until_silent = 2;
@@ -47,7 +47,7 @@ struct FarEnd {
     std::optional<PortId> peer;
     bool is_switch = false;  // the peer, if there is one
     Probe probe = Probe::not_needed;
-    PassNumber probed_in;
+    SweepNumber probed_in;
     std::uint8_t misses = 0;
     // A link in Init that drops and returns looks the same, though the cable may have moved. So it stays
     // unproven until its switch has been seen to report no change.
@@ -60,7 +60,7 @@ struct FarEnd {
 struct PortRecord {
     Guid guid;  // end ports only
     std::optional<wire::PortInfo> info;
-    PassNumber read_in;
+    SweepNumber read_in;
     bool runs_fdr10 = false;
     FarEnd far;
 
@@ -69,7 +69,7 @@ struct PortRecord {
     std::uint8_t restarts = 0;  // of the host's link, since it was last Active
 
     ConfirmedBlocks<wire::PKeyBlock> keys;
-    PassNumber keys_refused_in;
+    SweepNumber keys_refused_in;
     std::optional<AcknowledgedSettings> acknowledged;
     ConfirmedLanes lanes;
     ConfirmedBlocks<wire::GuidBlock> guids;
@@ -96,8 +96,8 @@ struct PortRecord {
     }
 };
 
-// The manager's way to a device that relays SMPs: a switch, or the manager's own node.
-struct Way {
+// The directed route to a device that relays SMPs: a switch, or the manager's own node.
+struct DrPath {
     wire::DirectedRoute route;
     std::optional<Guid> previous;  // the relay before it
 };
@@ -115,12 +115,12 @@ struct Device {
     Workarounds workarounds;
 
     // For relays only.
-    std::optional<Way> way;
+    std::optional<DrPath> dr_path;
     bool stale = false;
     std::uint8_t misses = 0;
     std::optional<wire::SwitchInfo> switch_info;
-    HeldRoutes routes;
-    MulticastRecord multicast;
+    ConfirmedLft lft;
+    ConfirmedMft mft;
 
     Guid guid() const { return info.node_guid; }
     bool is_switch() const { return info.type == wire::NodeType::switch_node; }
@@ -143,14 +143,14 @@ struct Device {
 
     // A switch that some manager has set up since it booted. Any other has an empty multicast table.
     bool has_routes() const {
-        return switch_info && (switch_info->linear_top != Lid{} || workarounds.has(Workaround::lft_top));
+        return switch_info && (switch_info->linear_fdb_top != Lid{} || workarounds.has(Workaround::lft_top));
     }
     // An enhanced one, which has its address and has yet to become Active.
     bool has_idle_port0() const;
     std::size_t multicast_positions() const { return fabric::positions_for(info.port_count); }
-    bool has_multicast_top() const;
-    bool uses_multicast_top() const;  // a top of 0 limits nothing
-    Lid multicast_top_for(std::size_t blocks) const;
+    bool has_multicast_fdb_top() const;
+    bool uses_multicast_fdb_top() const;  // a top of 0 limits nothing
+    Lid multicast_fdb_top_for(std::size_t blocks) const;
     std::size_t live_multicast_blocks() const;  // those that it forwards by
 
     // After a reboot, or after someone else has written to it.

@@ -11,10 +11,10 @@
 namespace weft::sm {
 namespace {
 
-// The deepest fabric needs two rounds for each hop. One that never holds still gets another pass instead.
+// The deepest fabric needs two rounds for each hop. One that never holds still gets another sweep instead.
 constexpr unsigned most_rounds = 512;
 
-// A switch that answers probes but cannot be read is tried over this many other ways before it is left out.
+// A switch that answers probes but cannot be read is tried over this many other paths before it is left out.
 constexpr unsigned misses_until_left_out = 2 * misses_until_silent;
 
 // Few enough that the far end of a cable between two ports of one switch is mostly known before its turn.
@@ -76,7 +76,7 @@ Task<Result<>> Discovery::observe(ObserveMode mode) {
     co_return Result<>{};
 }
 
-// Switches first, so that cables that are gone are out of the way before any GUID is taken for a duplicate.
+// Switches first, so that cables that are gone are out of the path before any GUID is taken for a duplicate.
 Task<bool> Discovery::observe_round() {
     inventory_.retrace();
     if (const std::vector<Guid> relays = relays_to_examine(); !relays.empty()) {
@@ -94,7 +94,7 @@ Task<bool> Discovery::observe_round() {
     co_return !ports.empty();
 }
 
-// Nearer ones first: the way to those behind them may be about to change.
+// Nearer ones first: the path to those behind them may be about to change.
 std::vector<Guid> Discovery::relays_to_examine() const {
     std::vector<Guid> relays;
     for (const Device* relay : inventory_.reachable_relays()) {
@@ -107,7 +107,7 @@ Task<> Discovery::examine(Guid relay) {
     Device& device = inventory_[relay];
     // One that has never been read has only just said who it is.
     Result<> examined;
-    if (device.switch_info) examined = co_await access_.confirm_way_to(relay);
+    if (device.switch_info) examined = co_await access_.confirm_dr_path_to(relay);
     if (examined) examined = co_await read_relay(device);
     if (examined) {
         device.stale = false;
@@ -126,14 +126,14 @@ Task<Result<>> Discovery::read_relay(Device& relay) {
         relay.describe(*description);
         relay[end_port.number].stale = false;
     }
-    if (relay.is_switch()) co_return co_await read_switch_afresh(relay);
+    if (relay.is_switch()) co_return co_await read_whole_switch(relay);
     co_return co_await access_.read_port(end_port);
 }
 
-Task<Result<>> Discovery::read_switch_afresh(Device& device) {
+Task<Result<>> Discovery::read_whole_switch(Device& device) {
     Result<> outcome = co_await access_.read_switch(device.guid());
-    const bool changed = outcome && device.switch_info->port_state_changed;
-    // The flag is cleared before the ports are read, so that no change falls between the two.
+    const bool changed = outcome && device.switch_info->port_state_change;
+    // PortStateChange is cleared before the ports are read, so that no change falls between the two.
     if (changed && mode_.as_master) outcome = co_await clear_flag_unless_locked(device);
     if (changed) doubt_unproven_links(inventory_, device);
     if (outcome) outcome = co_await read_switch_ports(access_, device);
@@ -147,11 +147,11 @@ Task<Result<>> Discovery::clear_flag_unless_locked(Device& device) {
     Result<> outcome;
     if (!inventory_[port0].info || device.misses > 0) outcome = co_await access_.read_port(port0);
     if (outcome && !inventory_[port0].is_locked())
-        outcome = co_await access_.clear_change_flag(device.guid());
+        outcome = co_await access_.clear_port_state_change(device.guid());
     co_return outcome;
 }
 
-// It may be the way that is broken and not the switch, so each of its neighbours gets to try.
+// It may be the path that is broken and not the switch, so each of its neighbours gets to try.
 void Discovery::note_miss(Device& relay) {
     relay.stale = true;
     if (++relay.misses < misses_until_silent) return;
@@ -228,7 +228,7 @@ bool Discovery::needs_reading(const Device& device, PortNumber number) const {
     const PortRecord& port = device[number];
     if (port.stale && !inventory_.relays({device.guid(), number})) return true;
     if (!mode_.reads_keys || (device.is_switch() && port.far.peer && port.far.is_switch) ||
-        port.keys_refused_in == inventory_.pass() || device.knows_keys_of(number))
+        port.keys_refused_in == inventory_.sweep_number() || device.knows_keys_of(number))
         return false;
     return port.guid != Guid{} || port.is_up();
 }
@@ -256,7 +256,7 @@ Task<> Discovery::read(PortId id) {
         if (outcome) port.stale = false;
     }
     if (outcome && mode_.reads_keys) {
-        const Result<> keys = co_await access_.read_unknown_keys(id);
+        const Result<> keys = co_await access_.read_unknown_pkeys(id);
         if (!is_refusal(keys)) outcome = keys;
     }
 

@@ -10,7 +10,7 @@
 namespace weft::sm {
 
 struct ObserveMode {
-    bool as_master = false;  // only a master may clear a switch's change flag
+    bool as_master = false;  // only a master may clear a switch's PortStateChange bit
     bool reads_keys = false;
 };
 
@@ -30,7 +30,7 @@ private:
     std::vector<Guid> relays_to_examine() const;
     Task<> examine(Guid relay);
     Task<Result<>> read_relay(Device& relay);
-    Task<Result<>> read_switch_afresh(Device& device);
+    Task<Result<>> read_whole_switch(Device& device);
     Task<Result<>> clear_flag_unless_locked(Device& device);
     void note_miss(Device& relay);
 

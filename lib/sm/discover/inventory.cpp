@@ -19,11 +19,12 @@ std::optional<mad::Target> Inventory::target_of(PortId id) const {
     const Device& device = (*this)[id.node];
     const std::uint64_t m_key = device.end_port_of(id.number).shown_m_key();
     if (relays(id))
-        return device.way ? std::optional{mad::Target{device.way->route, id.node, m_key}} : std::nullopt;
+        return device.dr_path ? std::optional{mad::Target{device.dr_path->route, id.node, m_key}}
+                              : std::nullopt;
     // A host's port can be set only by an SMP that arrives on it.
     const std::optional<PortId> relay = device[id.number].far.peer;
-    if (!relay || !(*this)[relay->node].way) return std::nullopt;
-    const std::optional<wire::DirectedRoute> route = (*this)[relay->node].way->route.then(relay->number);
+    if (!relay || !(*this)[relay->node].dr_path) return std::nullopt;
+    const std::optional<wire::DirectedRoute> route = (*this)[relay->node].dr_path->route.then(relay->number);
     return route ? std::optional{mad::Target{*route, relay->node, m_key}} : std::nullopt;
 }
 
@@ -64,14 +65,14 @@ PortId Inventory::add(const wire::NodeInfo& answer) {
 void Inventory::add_local(const wire::NodeInfo& answer) {
     add(answer);
     local_port_ = end_ports_.at(answer.port_guid);
-    ways_are_current_ = false;
+    dr_paths_are_current_ = false;
     (*this)[*local_port_].stale = false;
     mark_stale(*local_port_);
 }
 
-// No way leads through a host.
+// No path leads through a host.
 void Inventory::note_cabling(PortId one, PortId other) {
-    if (relays(one) && relays(other)) ways_are_current_ = false;
+    if (relays(one) && relays(other)) dr_paths_are_current_ = false;
 }
 
 void Inventory::connect(PortId one, PortId other) {
@@ -112,34 +113,34 @@ void Inventory::note_silence(PortId id) {
     if (!relays(id)) {
         const std::optional<PortId> peer = (*this)[id].far.peer;
         relay = peer ? std::optional{peer->node} : std::nullopt;
-    } else if (const std::optional<Way>& way = (*this)[id.node].way) {
-        for (relay = way->previous; relay; relay = (*this)[*relay].way->previous)
+    } else if (const std::optional<DrPath>& dr_path = (*this)[id.node].dr_path) {
+        for (relay = dr_path->previous; relay; relay = (*this)[*relay].dr_path->previous)
             (*this)[*relay].stale = true;
     }
     if (relay) (*this)[*relay].stale = true;
 }
 
 bool Inventory::has_stale_relay_before(const Device& relay) const {
-    for (std::optional<Guid> node = relay.way->previous; node; node = (*this)[*node].way->previous) {
+    for (std::optional<Guid> node = relay.dr_path->previous; node; node = (*this)[*node].dr_path->previous) {
         if ((*this)[*node].stale) return true;
     }
     return false;
 }
 
 void Inventory::retrace() {
-    if (!local_port_ || std::exchange(ways_are_current_, true)) return;
-    for (Device* relay : reachable_relays_) relay->way.reset();
+    if (!local_port_ || std::exchange(dr_paths_are_current_, true)) return;
+    for (Device* relay : reachable_relays_) relay->dr_path.reset();
     reachable_relays_ = {&(*this)[local_port_->node]};
-    reachable_relays_.front()->way.emplace();
+    reachable_relays_.front()->dr_path.emplace();
     for (std::size_t visited = 0; visited < reachable_relays_.size(); ++visited) {
         const Device& relay = *reachable_relays_[visited];
         for (const PortNumber number : relay.cabled_port_numbers()) {
             const std::optional<PortId> peer = relay[number].far.peer;
             if (!peer || !relays({relay.guid(), number})) continue;
             Device& next = (*this)[peer->node];
-            if (!next.is_switch() || next.way) continue;
-            if (const auto route = relay.way->route.then(number)) {
-                next.way = Way{*route, relay.guid()};
+            if (!next.is_switch() || next.dr_path) continue;
+            if (const auto route = relay.dr_path->route.then(number)) {
+                next.dr_path = DrPath{*route, relay.guid()};
                 reachable_relays_.push_back(&next);
             }
         }
@@ -149,7 +150,7 @@ void Inventory::retrace() {
 
 void Inventory::prune() {
     const auto is_known = [&](const Device& device, PortNumber number) {
-        if (device.is_switch()) return device.way && device.ports.front().info;
+        if (device.is_switch()) return device.dr_path && device.ports.front().info;
         return device[number].info && target_of({device.guid(), number});
     };
     for (auto& [guid, device] : devices_) {
@@ -161,7 +162,7 @@ void Inventory::prune() {
     std::erase_if(devices_, [&](const auto& entry) {
         const Device& device = entry.second;
         const auto is_cabled = [](const PortRecord& port) { return port.far.peer.has_value(); };
-        if (device.way || std::ranges::any_of(device.ports, is_cabled)) return false;
+        if (device.dr_path || std::ranges::any_of(device.ports, is_cabled)) return false;
         for (const PortRecord& port : device.ports) end_ports_.erase(port.guid);
         index_.erase(entry.first);
         return true;

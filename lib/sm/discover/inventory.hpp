@@ -1,5 +1,5 @@
-// Every device that the manager knows, the cables between them, and the way to each. It is the subnet
-// manager's only mutable picture of the fabric; the immutable Fabric is made from it.
+// Every device that the manager knows, the cables between them, and the path to each. It is the subnet
+// manager's only mutable model of the fabric; the immutable Fabric is made from it.
 //
 // References to devices stay valid until prune() or clear(), which run only while no request is under way.
 #pragma once
@@ -32,7 +32,7 @@ public:
     Lid own_lid() const;  // as the local port last showed it
     // A port through which SMPs can be sent on: a switch's, or the manager's own.
     bool relays(PortId id) const { return (*this)[id.node].is_switch() || id == local_port_; }
-    // Nothing if there is no way to the port just now. The M_Key is the one that this very port has shown.
+    // Nothing if there is no path to the port just now. The M_Key is the one that this very port has shown.
     std::optional<mad::Target> target_of(PortId id) const;
 
     void set_given_names(std::shared_ptr<const config::NodeNames> names) { given_names_ = std::move(names); }
@@ -51,8 +51,8 @@ public:
     void note_m_key() { has_seen_m_keys_ = true; }
     bool has_seen_m_keys() const { return has_seen_m_keys_; }
 
-    PassNumber pass() const { return pass_; }
-    void begin_pass() { pass_ = PassNumber{pass_.value() + 1}; }
+    SweepNumber sweep_number() const { return sweep_number_; }
+    void count_sweep() { sweep_number_ = SweepNumber{sweep_number_.value() + 1}; }
 
     // Enters the port that answered, and its node if that is new.
     PortId add(const wire::NodeInfo& answer);
@@ -62,13 +62,13 @@ public:
     void disconnect(PortId id);
 
     void mark_stale(PortId id);
-    // The port did not answer. It, or any link on the way to it, may be gone.
+    // The port did not answer. It, or any link on the path to it, may be gone.
     void note_silence(PortId id);
     bool has_stale_relay_before(const Device& relay) const;
 
-    // Finds a shortest way to every relay over the cables as they are now known.
+    // Finds a shortest path to every relay over the cables as they are now known.
     void retrace();
-    // Those that it found a way to, in the order of their GUIDs.
+    // Those that it found a path to, in the order of their GUIDs.
     const std::vector<Device*>& reachable_relays() const { return reachable_relays_; }
     // Drops what cannot be reached, and what never answered in full.
     void prune();
@@ -82,9 +82,9 @@ private:
     std::unordered_map<Guid, PortId> end_ports_;
     std::optional<PortId> local_port_;
     std::vector<Device*> reachable_relays_;
-    bool ways_are_current_ = false;
+    bool dr_paths_are_current_ = false;
     bool has_seen_m_keys_ = false;
-    PassNumber pass_{1};  // 0 is never
+    SweepNumber sweep_number_{1};  // 0 is never
     bool is_distrusted_ = false;
     std::function<void()> on_distrust_ = [] {};
     std::vector<Guid> listed_managers_;

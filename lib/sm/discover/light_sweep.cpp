@@ -36,7 +36,7 @@ void doubt_idle_host(Inventory& inventory, PortId switch_port) {
 Task<PollResult> LightSweep::poll() {
     const std::optional<PortId> local = inventory_.local_port();
     if (!local || !inventory_[*local].info) co_return PollResult::changed;
-    inventory_.begin_pass();
+    inventory_.count_sweep();
 
     const wire::PortInfo before = *inventory_[*local].info;
     const Result<> read = co_await access_.read_port(*local);
@@ -79,9 +79,9 @@ Task<PollResult> LightSweep::poll_switches(std::vector<Guid> switches) {
 Task<> LightSweep::poll_switch(Guid node) {
     Device& device = inventory_[node];
     const Result<> read = co_await access_.read_switch(node);
-    bool has_changed = !read || device.switch_info->port_state_changed;
-    if (read && !has_changed) device.workarounds.forget(Workaround::change_flag);
-    if (read && device.workarounds.has(Workaround::change_flag))
+    bool has_changed = !read || device.switch_info->port_state_change;
+    if (read && !has_changed) device.workarounds.forget(Workaround::port_state_change);
+    if (read && device.workarounds.has(Workaround::port_state_change))
         has_changed = co_await compare_port_states(device);
     if (has_changed) {
         device.stale = true;
@@ -92,7 +92,7 @@ Task<> LightSweep::poll_switch(Guid node) {
     }
 }
 
-// In place of a flag that will not clear. True if any differs.
+// In place of a PortStateChange that will not clear. True if any differs.
 Task<bool> LightSweep::compare_port_states(Device& device) {
     const auto states = [&device] {
         std::vector<wire::PortState> all(device.ports.size());
@@ -100,9 +100,9 @@ Task<bool> LightSweep::compare_port_states(Device& device) {
         return all;
     };
     const std::vector<wire::PortState> before = states();
-    Result<> outcome = co_await access_.clear_change_flag(device.guid());
+    Result<> outcome = co_await access_.clear_port_state_change(device.guid());
     if (outcome) outcome = co_await read_switch_ports(access_, device);
-    co_return !outcome || states() != before || !device.workarounds.has(Workaround::change_flag);
+    co_return !outcome || states() != before || !device.workarounds.has(Workaround::port_state_change);
 }
 
 Task<PollResult> LightSweep::look_for_new_names(std::vector<PortId> ports) {
@@ -130,12 +130,12 @@ PollResult LightSweep::retry_workarounds(TimePoint now) {
         const Workarounds noted = device.workarounds;
         for (const auto& [key, evidence] : noted.all()) {
             const auto [kind, number] = key;
-            if (terms_of(kind).retry == Retry::keeping) device.routes = {};
+            if (terms_of(kind).retry == Retry::keeping) device.lft = {};
             if (terms_of(kind).retry != Retry::forgetting) continue;
             device.workarounds.forget(kind, number);
             if (kind == Workaround::port_info) device.stale = true;
             if (kind == Workaround::enforcement) device[number].acknowledged.reset();
-            if (kind == Workaround::mft) device.multicast = device.multicast.empty_blocks();
+            if (kind == Workaround::mft) device.mft = device.mft.empty_blocks();
         }
     }
     return result;
@@ -147,16 +147,16 @@ Task<> LightSweep::acknowledge_changes() {
     co_await for_each_concurrently(switches, task_width, step);
 }
 
-// A change between the reading of the ports and now would be lost with the flag. Ports in Init need no second
-// reading, since they are about to be written and the answer is one. But their hosts are asked again who they
-// are, and tables that a reboot would have changed are read again.
+// A change between the reading of the ports and now would be lost with PortStateChange. Ports in Init need no
+// second reading, since they are about to be written and the answer is one. But their hosts are asked again
+// who they are, and tables that a reboot would have changed are read again.
 Task<> LightSweep::acknowledge(Guid node) {
     Device& device = inventory_[node];
-    // The last master may have brought its links up since they were read, and cleared the flag.
+    // The last master may have brought its links up since they were read, and cleared PortStateChange.
     const auto is_coming_up = [](const PortRecord& port) { return port.far.peer && !port.is_active(); };
     if (device.has_routes() && std::ranges::any_of(device.ports, is_coming_up)) device.stale = true;
-    if (!device.switch_info->port_state_changed) co_return;
-    Result<> outcome = co_await access_.clear_change_flag(node);
+    if (!device.switch_info->port_state_change) co_return;
+    Result<> outcome = co_await access_.clear_port_state_change(node);
     if (outcome) outcome = co_await access_.read_port({node, PortNumber{0}});
     for (const PortNumber number : device.cabled_port_numbers()) {
         const PortId id{node, number};
@@ -186,14 +186,14 @@ void LightSweep::doubt_description_of(PortId id) {
     inventory_[id].read_misses = 0;
 }
 
-void LightSweep::doubt_way_to(PortId id) {
+void LightSweep::doubt_path_to(PortId id) {
     if (is_known(id)) inventory_.note_silence(id);
 }
 
 void LightSweep::doubt_next_share() {
     std::vector<Guid> relays;
     for (const auto& [guid, device] : inventory_.devices()) {
-        if (device.way) relays.push_back(guid);
+        if (device.dr_path) relays.push_back(guid);
     }
     std::ranges::rotate(relays, std::ranges::upper_bound(relays, last_doubted_));
     relays.resize(

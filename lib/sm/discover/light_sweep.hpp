@@ -1,5 +1,5 @@
-// The ways of finding out that something has changed. Each puts part of the inventory in doubt, and leaves
-// the rest to discovery.
+// The light sweep, and the other ways of finding out that something has changed. Each puts part of the
+// inventory in doubt, and leaves the rest to discovery.
 #pragma once
 
 #include <cstdint>
@@ -27,16 +27,16 @@ public:
     // Lets the next sweep try again what devices have refused, where the time for that has come.
     PollResult retry_workarounds(TimePoint now);
 
-    // For a new master: clears the change flags that it had to leave standing until now.
+    // For a new master: clears the PortStateChange bits that it had to leave standing until now.
     Task<> acknowledge_changes();
 
     // A trap named this end port.
     void doubt_links_of(PortId id);
     void doubt_description_of(PortId id);
-    void doubt_way_to(PortId id);
+    void doubt_path_to(PortId id);
 
-    // Beside another master, traps go elsewhere and change flags are cleared before they are seen. So at
-    // every poll a share of the switches, with their cables and hosts, is put in doubt in turn.
+    // Beside another master, traps go elsewhere and PortStateChange bits are cleared before they are seen. So
+    // at every poll a share of the switches, with their cables and hosts, is put in doubt in turn.
     void doubt_next_share();
 
     // Silent nodes, duplicates and links that did not come up are otherwise left alone, so that they slow

@@ -20,7 +20,7 @@ void absorb_link_up(Inventory& inventory, PortId id, bool restarted) {
         if (restarted && port.far.peer) inventory.mark_stale(*port.far.peer);
     } else if (!port.far.peer && port.far.dead_end == DeadEnd::none) {
         port.far.probe = std::max(port.far.probe, Probe::from_either_end);
-    } else if (restarted || (!port.is_active() && port.far.probed_in != inventory.pass())) {
+    } else if (restarted || (!port.is_active() && port.far.probed_in != inventory.sweep_number())) {
         doubt_link(inventory, id, Probe::from_either_end);
     }
 }
@@ -45,7 +45,7 @@ void absorb_reading(Inventory& inventory, PortId id, const wire::PortInfo& info)
         inventory.distrust();
     if (info.m_key != 0 || info.m_key_protection != 0) inventory.note_m_key();
     port.info = info;
-    port.read_in = inventory.pass();
+    port.read_in = inventory.sweep_number();
     const bool restarted = port.state() < state_before;
     // Another manager may have run the fabric while this one was cut off.
     if (is_local && restarted && port.is_up()) inventory.distrust();
@@ -63,11 +63,11 @@ void absorb_reading(Inventory& inventory, PortId id, const wire::PortInfo& info)
 }
 
 void absorb_reading(Device& device, const wire::SwitchInfo& info) {
-    if (device.switch_info && device.switch_info->linear_top != info.linear_top) {
+    if (device.switch_info && device.switch_info->linear_fdb_top != info.linear_fdb_top) {
         device.forget_configuration();
         device.stale = true;
         // It has rebooted, perhaps with other firmware.
-        if (info.linear_top == Lid{}) device.workarounds = {};
+        if (info.linear_fdb_top == Lid{}) device.workarounds = {};
     }
     device.switch_info = info;
 }
@@ -79,15 +79,15 @@ void doubt_link(Inventory& inventory, PortId relay_port, Probe probe) {
     if (!port.far.peer) return;
     PortRecord& far = inventory[*port.far.peer];
     far.forget_configuration();
-    if (far.read_in != inventory.pass() || !inventory.relays(*port.far.peer))
+    if (far.read_in != inventory.sweep_number() || !inventory.relays(*port.far.peer))
         inventory.mark_stale(*port.far.peer);
 }
 
 void doubt_unproven_links(Inventory& inventory, const Device& device) {
     for (const PortNumber number : device.cabled_port_numbers()) {
         const FarEnd& far = device[number].far;
-        // A switch is found before its flag is read, so that flag says nothing against a fresh probe.
-        if (far.unproven && (far.probed_in != inventory.pass() || !far.is_switch)) {
+        // A switch is found before PortStateChange is read, so that bit says nothing against a fresh probe.
+        if (far.unproven && (far.probed_in != inventory.sweep_number() || !far.is_switch)) {
             doubt_link(inventory, {device.guid(), number}, Probe::from_either_end);
         }
     }

@@ -14,7 +14,7 @@ namespace weft::sm {
 // confirmed to be made from. Each part is unknown until then, and again after a failed Set.
 struct ConfirmedLanes {
     bool is_managed = false;                      // this manager has taken the tables in hand
-    std::optional<wire::LaneMap> map;             // for packets that leave by this port, from any input
+    std::optional<wire::Sl2VlTable> map;          // for packets that leave by this port, from any input
     std::optional<partition::LaneShares> shares;  // what the first block of low priority is made from
     bool other_blocks_are_empty = false;
 };

@@ -14,7 +14,7 @@ constexpr Duration time_of_warning = 5min;
 }  // namespace
 
 // A muted trap is charged too.
-bool TrapGate::Account::charge(Rate rate, TimePoint now) {
+bool TrapLimiter::Bucket::charge(Rate rate, TimePoint now) {
     const TimePoint limit = now + rate.burst * rate.cost_of_one;
     paid_until = std::min(std::max(paid_until, now) + rate.cost_of_one, limit + longest_penalty);
     if (paid_until <= limit) return true;
@@ -22,14 +22,15 @@ bool TrapGate::Account::charge(Rate rate, TimePoint now) {
     return false;
 }
 
-bool TrapGate::admits(const fabric::Fabric& fabric, std::optional<fabric::PortIndex> source, TimePoint now) {
+bool TrapLimiter::admits(const fabric::Fabric& fabric, std::optional<fabric::PortIndex> source,
+                         TimePoint now) {
     // A switch speaks for all of its links, and a rack may be rebooting.
     constexpr Rate of_a_host{1s, 32};
     constexpr Rate of_a_switch{1s, 256};
     constexpr Rate of_all{20ms, 1000};
 
     const bool is_switch = source && fabric.node_of(*source).is_switch();
-    Account& own = sources_[source ? fabric[*source].guid : Guid{}];
+    Bucket& own = sources_[source ? fabric[*source].guid : Guid{}];
     if (own.charge(source && !is_switch ? of_a_host : of_a_switch, now) &&
         (is_switch ? all_switches_ : all_others_).charge(of_all, now))
         return true;
@@ -43,13 +44,13 @@ bool TrapGate::admits(const fabric::Fabric& fabric, std::optional<fabric::PortIn
     return false;
 }
 
-void TrapGate::forget_the_quiet(TimePoint now) {
+void TrapLimiter::forget_the_quiet(TimePoint now) {
     std::erase_if(sources_, [&](const auto& entry) {
         return std::max(entry.second.paid_until, entry.second.noisy_until) <= now;
     });
 }
 
-std::optional<Problem> TrapGate::problem(const fabric::Fabric& fabric, TimePoint now) const {
+std::optional<Problem> TrapLimiter::problem(const fabric::Fabric& fabric, TimePoint now) const {
     std::vector<std::string> noisy;
     if (now < all_switches_.noisy_until) noisy.emplace_back("the LIDs of many switches");
     if (now < all_others_.noisy_until) noisy.emplace_back("the LIDs of many hosts");

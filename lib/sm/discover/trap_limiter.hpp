@@ -12,9 +12,9 @@
 
 namespace weft::sm {
 
-class TrapGate {
+class TrapLimiter {
 public:
-    explicit TrapGate(Events& events) : events_(events) {}
+    explicit TrapLimiter(Events& events) : events_(events) {}
 
     // The source is the end port that has the packet's LID, if any has.
     bool admits(const fabric::Fabric& fabric, std::optional<fabric::PortIndex> source, TimePoint now);
@@ -26,7 +26,7 @@ private:
         Duration cost_of_one;
         int burst = 0;
     };
-    struct Account {
+    struct Bucket {
         TimePoint paid_until = TimePoint::min();
         TimePoint noisy_until = TimePoint::min();
 
@@ -34,10 +34,10 @@ private:
     };
 
     Events& events_;
-    std::map<Guid, Account> sources_;  // the zero GUID stands for all LIDs that no port has
+    std::map<Guid, Bucket> sources_;  // the zero GUID stands for all LIDs that no port has
     // Apart, so that hosts together cannot mute the switches.
-    Account all_switches_;
-    Account all_others_;
+    Bucket all_switches_;
+    Bucket all_others_;
     TimePoint next_event_ = TimePoint::min();
 };
 

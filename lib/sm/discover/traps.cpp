@@ -65,7 +65,7 @@ Event other_trap_event(const wire::Notice& notice, const Fabric& fabric) {
     return event;
 }
 
-// Each switch on a directed route writes its part of the way back, so a sender cannot hide behind that.
+// Each switch on a directed route writes its part of the path back, so a sender cannot hide behind that.
 std::optional<PortIndex> sender_of(const wire::BadMKey& details, const Fabric& fabric,
                                    std::optional<PortIndex> victim) {
     if (!details.is_directed) {
@@ -122,7 +122,7 @@ wire::Mad without_tried_m_key(wire::Mad trap) {
 bool TrapReader::read(const wire::Mad& trap, Lid source, const Fabric& fabric, TimePoint now) {
     const auto notice = trap.payload<wire::Notice>();
     const std::optional<PortIndex> sender = fabric.find_end_port(source);
-    if (!gate_.admits(fabric, sender, now)) {
+    if (!limiter_.admits(fabric, sender, now)) {
         if (sender && notice.number == TrapNumber::local_change &&
             is_postponed_.insert(fabric.id_of(*sender)).second)
             postponed_.push_back(fabric.id_of(*sender));
@@ -133,14 +133,14 @@ bool TrapReader::read(const wire::Mad& trap, Lid source, const Fabric& fabric, T
     if (!notice.is_generic) return true;
     if (notice.number == TrapNumber::link_state_changed || notice.number == TrapNumber::local_change) {
         schedule_sweep(notice, sender, fabric, now);
-    } else if (is_news(notice, now)) {
+    } else if (is_new_event(notice, now)) {
         events_.record(event_of(notice, trap, fabric));
     }
     return true;
 }
 
 void TrapReader::catch_up(TimePoint now) {
-    gate_.forget_the_quiet(now);
+    limiter_.forget_the_quiet(now);
     if (postponed_.empty() || now < next_catch_up_) return;
     next_catch_up_ = now + pause_between_catching_up;
     Hints& hints = scheduler_.soon(now, "muted traps");
@@ -163,7 +163,7 @@ void TrapReader::schedule_sweep(const wire::Notice& notice, std::optional<PortIn
     }
 }
 
-bool TrapReader::is_news(const wire::Notice& notice, TimePoint now) {
+bool TrapReader::is_new_event(const wire::Notice& notice, TimePoint now) {
     std::erase_if(recent_, [&](const auto& entry) { return entry.second + quiet_time <= now; });
     return recent_.size() < most_events_in_quiet_time &&
            recent_.emplace(std::tuple{notice.number, notice.issuer, notice.port}, now).second;

@@ -26,20 +26,20 @@ public:
     // At each poll. That finds a link whose trap was muted, but not a port that has changed.
     void catch_up(TimePoint now);
     std::optional<Problem> problem(const fabric::Fabric& fabric, TimePoint now) const {
-        return gate_.problem(fabric, now);
+        return limiter_.problem(fabric, now);
     }
 
 private:
     void schedule_sweep(const wire::Notice& notice, std::optional<fabric::PortIndex> port,
                         const fabric::Fabric& fabric, TimePoint now);
-    bool is_news(const wire::Notice& notice, TimePoint now);
+    bool is_new_event(const wire::Notice& notice, TimePoint now);
 
     SweepScheduler& scheduler_;
     Events& events_;
     // One event a minute for each trap and port, and only so many in all: a tenant must not flush the others
     // out.
     std::map<std::tuple<wire::TrapNumber, Lid, PortNumber>, TimePoint> recent_;
-    TrapGate gate_{events_};
+    TrapLimiter limiter_{events_};
     // Ports whose trap 144 was muted, once in the order in which they came and once for lookups.
     std::deque<fabric::PortId> postponed_;
     std::set<fabric::PortId> is_postponed_;

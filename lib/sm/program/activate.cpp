@@ -21,14 +21,14 @@ enum class Links : std::uint8_t { inner, to_hosts };
 
 bool is_ready(const Writing& writing, PortIndex port, Links kind) {
     const fabric::NodeIndex node = writing.fabric()[port].node;
-    const bool has_routes = has_planned_routes(writing, node) ||
-                            (kind == Links::inner && has_active_link(writing.fabric(), node));
+    const bool has_routes =
+        has_planned_lft(writing, node) || (kind == Links::inner && has_active_link(writing.fabric(), node));
     return writing.is_writable(port) && writing.fabric().lid_of(port) != Lid{} &&
            has_planned_keys(writing, port) && has_planned_settings(writing, port) &&
            has_planned_lanes(writing, port) && has_routes &&
-           // What was read in an earlier pass may be of a node that has rebooted since.
+           // What was read in an earlier sweep may be of a node that has rebooted since.
            (writing.record_of(port).is_active() ||
-            writing.record_of(port).read_in == writing.access.inventory().pass());
+            writing.record_of(port).read_in == writing.access.inventory().sweep_number());
 }
 
 // True if the port is in that state or beyond it afterwards.
@@ -71,8 +71,9 @@ Task<> advance_links(Writing& writing, std::vector<PortIndex>& ports, PortState 
 }
 
 // A link that restarts in Init looks the same, though it may now have another host or a rebooted switch, with
-// other keys. Only its switch's change flag tells. One that was read in Armed cannot restart and turn Active.
-std::optional<Guid> switch_to_vouch_for(const Writing& writing, PortIndex port) {
+// other keys. Only its switch's PortStateChange bit tells. One that was read in Armed cannot restart and turn
+// Active.
+std::optional<Guid> switch_to_check(const Writing& writing, PortIndex port) {
     const fabric::Fabric& fabric = writing.fabric();
     for (const PortIndex end : ends_of(writing, port)) {
         if (fabric.node_of(end).is_switch() &&
@@ -85,16 +86,17 @@ std::optional<Guid> switch_to_vouch_for(const Writing& writing, PortIndex port) 
 Task<> ask_for_changes(Writing& writing, Guid node, bool& is_unchanged) {
     Device& device = writing.access.inventory()[node];
     const Result<> read = co_await writing.access.read_switch(node);
-    is_unchanged =
-        read && (!device.switch_info->port_state_changed || device.workarounds.has(Workaround::change_flag));
+    is_unchanged = read && (!device.switch_info->port_state_change ||
+                            device.workarounds.has(Workaround::port_state_change));
     if (!is_unchanged) device.stale = writing.met_change = true;
 }
 
-// In place of a flag that will not clear: the same two nodes hold the same keys, now that the link is Armed.
-Task<> read_link_again(Writing& writing, PortIndex port, Guid voucher, std::set<PortIndex>& changed) {
+// In place of a PortStateChange that will not clear: the same two nodes hold the same keys, now that the link
+// is Armed.
+Task<> read_link_again(Writing& writing, PortIndex port, Guid checked_switch, std::set<PortIndex>& changed) {
     const fabric::Fabric& fabric = writing.fabric();
     std::array ends = ends_of(writing, port);
-    if (fabric.node_of(ends[0]).guid != voucher) std::swap(ends[0], ends[1]);
+    if (fabric.node_of(ends[0]).guid != checked_switch) std::swap(ends[0], ends[1]);
     const auto identity =
         co_await writing.access.identify_far_end(fabric.id_of(ends[0]), mad::Patience::usual);
     bool is_unchanged = identity && identity->port_guid == fabric[ends[1]].guid;
@@ -102,12 +104,12 @@ Task<> read_link_again(Writing& writing, PortIndex port, Guid voucher, std::set<
         if (!is_unchanged || !writing.plan.isolates) break;
         if (writing.has(Workaround::pkey_read, end)) continue;
         writing.record_of(end).keys.clear();
-        std::ignore = co_await writing.access.read_unknown_keys(fabric.id_of(end));
+        std::ignore = co_await writing.access.read_unknown_pkeys(fabric.id_of(end));
         is_unchanged = has_planned_keys(writing, end);
     }
     if (is_unchanged) co_return;
     changed.insert(port);
-    writing.access.inventory()[voucher].stale = writing.met_change = true;
+    writing.access.inventory()[checked_switch].stale = writing.met_change = true;
 }
 
 // Each by one of its ends.
@@ -176,29 +178,31 @@ Task<> activate_inner_links(Writing& writing) {
 
 Task<> activate_host_links(Writing& writing) {
     std::vector<PortIndex> ports = writing.spread(links_to_activate(writing, Links::to_hosts));
-    std::map<PortIndex, Guid> vouchers;
+    std::map<PortIndex, Guid> switch_of;
     for (const PortIndex port : ports) {
-        if (const std::optional<Guid> node = switch_to_vouch_for(writing, port)) vouchers[port] = *node;
+        if (const std::optional<Guid> node = switch_to_check(writing, port)) switch_of[port] = *node;
     }
     co_await advance_links(writing, ports, PortState::armed);
 
     std::map<Guid, bool> is_unchanged;
     for (const PortIndex port : ports) {
-        if (vouchers.contains(port)) is_unchanged[vouchers[port]] = false;
+        if (switch_of.contains(port)) is_unchanged[switch_of[port]] = false;
     }
     const auto ask = [&](auto& entry) { return ask_for_changes(writing, entry.first, entry.second); };
     co_await for_each_concurrently(is_unchanged, task_width, ask);
     std::erase_if(ports,
-                  [&](PortIndex port) { return vouchers.contains(port) && !is_unchanged[vouchers[port]]; });
+                  [&](PortIndex port) { return switch_of.contains(port) && !is_unchanged[switch_of[port]]; });
 
-    std::vector<PortIndex> unvouched;
-    std::ranges::copy_if(ports, std::back_inserter(unvouched), [&](PortIndex port) {
-        return vouchers.contains(port) &&
-               writing.access.inventory()[vouchers[port]].switch_info->port_state_changed;
+    std::vector<PortIndex> with_stuck_flag;
+    std::ranges::copy_if(ports, std::back_inserter(with_stuck_flag), [&](PortIndex port) {
+        return switch_of.contains(port) &&
+               writing.access.inventory()[switch_of[port]].switch_info->port_state_change;
     });
     std::set<PortIndex> changed;
-    const auto read = [&](PortIndex port) { return read_link_again(writing, port, vouchers[port], changed); };
-    co_await for_each_concurrently(unvouched, task_width, read);
+    const auto read = [&](PortIndex port) {
+        return read_link_again(writing, port, switch_of[port], changed);
+    };
+    co_await for_each_concurrently(with_stuck_flag, task_width, read);
     std::erase_if(ports, [&](PortIndex port) { return changed.contains(port); });
 
     co_await advance_links(writing, ports, PortState::active);

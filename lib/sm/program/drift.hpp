@@ -20,7 +20,7 @@ struct Drift {
 };
 
 struct Verification {
-    std::size_t ports_read = 0;  // end ports, and the switch ports that guard them
+    std::size_t ports_read = 0;  // end ports, and the switch ports that enforce their partitions
     std::vector<Drift> drift;
     std::vector<std::string> unread;  // ports that did not answer
 };

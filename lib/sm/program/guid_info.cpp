@@ -54,14 +54,14 @@ Task<Result<>> settle_guid_block(DeviceAccess& access, PortId id, std::size_t bl
 
 }  // namespace
 
-void AliasWriter::expect(const fabric::AliasGuids& aliases) {
+void GuidInfoWriter::expect(const fabric::AliasGuids& aliases) {
     for (const auto& [port, table] : aliases) {
         std::size_t& extent = extents_[port];
         extent = std::max(extent, guid_blocks_for(table.size()));
     }
 }
 
-Task<std::vector<std::string>> AliasWriter::write(Writing& writing, const fabric::AliasGuids& aliases) {
+Task<std::vector<std::string>> GuidInfoWriter::write(Writing& writing, const fabric::AliasGuids& aliases) {
     expect(aliases);
     std::vector<Job> jobs;
     for (const auto& [guid, extent] : extents_) {
@@ -82,7 +82,7 @@ Task<std::vector<std::string>> AliasWriter::write(Writing& writing, const fabric
     co_return refusers;
 }
 
-Task<> AliasWriter::write_table(Writing& writing, const Job& job) {
+Task<> GuidInfoWriter::write_table(Writing& writing, const Job& job) {
     const PortRecord& record = writing.record_of(job.port);
     const PortId id = writing.fabric().id_of(job.port);
     std::size_t& extent = extents_.at(writing.fabric()[job.port].guid);

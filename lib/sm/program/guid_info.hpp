@@ -1,4 +1,4 @@
-// The stage that writes ports' tables of GUIDs.
+// GUIDInfo: the alias GUIDs of end ports.
 #pragma once
 
 #include <cstddef>
@@ -11,7 +11,7 @@
 
 namespace weft::sm {
 
-class AliasWriter {
+class GuidInfoWriter {
 public:
     // These may be in the ports' tables already, and are to be cleared when they go.
     void expect(const fabric::AliasGuids& aliases);

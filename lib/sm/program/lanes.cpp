@@ -13,7 +13,7 @@ namespace weft::sm {
 namespace {
 
 using fabric::PortIndex;
-using Part = wire::ArbitrationBlock::Part;
+using Part = wire::VlArbBlock::Part;
 
 // A lane without a turn holds its packets for good, so while service levels move, every lane has one.
 Task<> prepare_lanes(Writing& writing, PortIndex port, std::vector<PortIndex>& prepared) {
@@ -103,7 +103,7 @@ Task<> write_lanes(Writing& writing) {
     if (writing.plan.lanes.in_use) co_return;
     // These take the marks off.
     co_await write_master_sm_lids(writing);
-    co_await write_port_settings(writing);
+    co_await write_port_infos(writing);
 }
 
 std::vector<Problem> lane_problems(const Writing& writing) {

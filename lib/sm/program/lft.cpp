@@ -13,17 +13,17 @@ namespace weft::sm {
 namespace {
 
 using fabric::NodeIndex;
-using wire::ForwardingBlock;
+using wire::LftBlock;
 
 // A table that is in use is likely to be right already, as after a restart. One that is not holds nothing.
-Task<Result<>> read_unknown_routes(DeviceAccess& access, Device& device) {
+Task<Result<>> read_unknown_lft_blocks(DeviceAccess& access, Device& device) {
     if (!device.has_routes()) co_return Result<>{};
     const std::size_t entries =
-        std::min<std::size_t>(std::min(device.switch_info->linear_top, last_unicast_lid).value() + 1U,
-                              device.switch_info->linear_capacity);
-    for (std::size_t block = 0; block < fabric::forwarding_block_count(entries); ++block) {
-        if (device.routes.knows(block)) continue;
-        const Result<> read = co_await access.exchange_forwarding_block(device.guid(), block, std::nullopt);
+        std::min<std::size_t>(std::min(device.switch_info->linear_fdb_top, last_unicast_lid).value() + 1U,
+                              device.switch_info->linear_fdb_cap);
+    for (std::size_t block = 0; block < fabric::lft_block_count(entries); ++block) {
+        if (device.lft.knows(block)) continue;
+        const Result<> read = co_await access.exchange_lft_block(device.guid(), block, std::nullopt);
         if (is_refusal(read)) device.workarounds.note(Workaround::lft_read, {}, read.error().message);
         if (!read) co_return read;
     }
@@ -33,10 +33,10 @@ Task<Result<>> read_unknown_routes(DeviceAccess& access, Device& device) {
 enum class Echo : std::uint8_t { same, zeros, other };
 
 // How the switch's block differs from the wanted one. LID 0 and those above the top have no meaning.
-Echo compare_up_to(Lid top, std::size_t block, const ForwardingBlock& shown, const ForwardingBlock& wanted) {
+Echo compare_up_to(Lid top, std::size_t block, const LftBlock& shown, const LftBlock& wanted) {
     Echo echo = Echo::same;
-    for (std::size_t entry = 0; entry < ForwardingBlock::size; ++entry) {
-        const std::size_t lid = (block * ForwardingBlock::size) + entry;
+    for (std::size_t entry = 0; entry < LftBlock::size; ++entry) {
+        const std::size_t lid = (block * LftBlock::size) + entry;
         if (lid == 0 || lid > top.value() || shown.entries[entry] == wanted.entries[entry]) continue;
         if (shown.entries[entry] != PortNumber{0}) return Echo::other;
         echo = Echo::zeros;
@@ -45,28 +45,28 @@ Echo compare_up_to(Lid top, std::size_t block, const ForwardingBlock& shown, con
 }
 
 // What stays unread is routed anew, so it is worth asking again.
-Task<> try_to_read_routes(DeviceAccess& access, Guid node) {
+Task<> try_to_read_lft(DeviceAccess& access, Guid node) {
     constexpr unsigned most_tries = 3;
     for (unsigned tries = 0; tries < most_tries; ++tries) {
-        const Result<> read = co_await read_unknown_routes(access, access.inventory()[node]);
+        const Result<> read = co_await read_unknown_lft_blocks(access, access.inventory()[node]);
         if (read || is_refusal(read)) break;
     }
 }
 
-fabric::ForwardingTables held_tables(Inventory& inventory, const fabric::Fabric& fabric) {
+fabric::ForwardingTables confirmed_lfts(Inventory& inventory, const fabric::Fabric& fabric) {
     fabric::ForwardingTables tables(fabric.nodes().size());
     for (const NodeIndex node : fabric.switches()) {
         Device& device = inventory[fabric[node].guid];
-        if (device.switch_info) tables[node] = device.routes.share(device.switch_info->linear_top);
+        if (device.switch_info) tables[node] = device.lft.share(device.switch_info->linear_fdb_top);
     }
     return tables;
 }
 
-// Writes some switches' tables in rounds. An exit that could close a circle with the old ones waits until
+// Writes some switches' tables in rounds. An exit that could close a loop with the old ones waits until
 // every switch further along its route has its new one.
-class RouteWriter {
+class LftWriter {
 public:
-    RouteWriter(Writing& writing, std::vector<NodeIndex> switches)
+    LftWriter(Writing& writing, std::vector<NodeIndex> switches)
         : writing_(writing), unfinished_(std::move(switches)) {}
 
     Task<> read() {
@@ -77,21 +77,21 @@ public:
 
     Task<> find_order(Worker& planner) {
         auto job = [fabric = writing_.plan.fabric,
-                    held = held_tables(writing_.access.inventory(), writing_.fabric()),
+                    held = confirmed_lfts(writing_.access.inventory(), writing_.fabric()),
                     wanted = writing_.plan.routes.tables] {
-            return routing::find_delicate_lids(*fabric, held, *wanted);
+            return routing::find_order_sensitive_lids(*fabric, held, *wanted);
         };
-        std::vector<bool> is_delicate = co_await compute_on(planner, std::move(job));
+        std::vector<bool> is_order_sensitive = co_await compute_on(planner, std::move(job));
         // An exit that could not be read may lead anywhere.
         for (const NodeIndex node : unread_) {
             const Device& device = device_of(node);
-            const Lid top = std::min(device.switch_info->linear_top, last_unicast_lid);
+            const Lid top = std::min(device.switch_info->linear_fdb_top, last_unicast_lid);
             for (const Lid lid : IdRange<Lid>{1, top.value() + 1U}) {
-                if (!device.routes.exit_for(lid)) is_delicate[lid.value()] = true;
+                if (!device.lft.exit_for(lid)) is_order_sensitive[lid.value()] = true;
             }
         }
-        for (const Lid lid : IdRange<Lid>{0, is_delicate.size()}) {
-            if (is_delicate[lid.value()]) delicate_.push_back(lid);
+        for (const Lid lid : IdRange<Lid>{0, is_order_sensitive.size()}) {
+            if (is_order_sensitive[lid.value()]) order_sensitive_.push_back(lid);
         }
     }
 
@@ -104,35 +104,35 @@ public:
     }
 
     Task<> close_exits_of(const std::vector<NodeIndex>& switches) {
-        const auto step = [this](NodeIndex node) { return close_delicate_exits(node); };
+        const auto step = [this](NodeIndex node) { return close_order_sensitive_exits(node); };
         co_await for_each_concurrently(switches, task_width, step);
     }
 
 private:
     fabric::PortIndex port0_of(NodeIndex node) const { return writing_.fabric()[node].first_port; }
     Device& device_of(NodeIndex node) const { return writing_.device_of(port0_of(node)); }
-    const HeldRoutes::SharedTable& wanted_by(NodeIndex node) const {
+    const ConfirmedLft::SharedTable& wanted_by(NodeIndex node) const {
         return (*writing_.plan.routes.tables)[node];
     }
 
     Task<> read_table(NodeIndex node) {
-        const Result<> read = co_await read_unknown_routes(writing_.access, device_of(node));
+        const Result<> read = co_await read_unknown_lft_blocks(writing_.access, device_of(node));
         if (!read) unread_.push_back(node);
         if (is_refusal(read) || writing_.check(port0_of(node), read)) next_round_.push_back(node);
     }
 
     // Packets that take them are dropped as it is, since the link is not Active.
-    Task<> close_delicate_exits(NodeIndex node) {
+    Task<> close_order_sensitive_exits(NodeIndex node) {
         Device& device = device_of(node);
-        std::map<std::size_t, ForwardingBlock> blocks;
-        for (const Lid lid : delicate_) {
-            const std::optional<PortNumber> exit = device.routes.exit_for(lid);
+        std::map<std::size_t, LftBlock> blocks;
+        for (const Lid lid : order_sensitive_) {
+            const std::optional<PortNumber> exit = device.lft.exit_for(lid);
             if (!exit || *exit == PortNumber{0} || exit->value() >= device.ports.size() ||
                 device[*exit].is_active())
                 continue;
-            const std::size_t block = lid.value() / ForwardingBlock::size;
-            const auto [entry, is_new] = blocks.try_emplace(block, device.routes.block_at(block));
-            entry->second.entries[lid.value() % ForwardingBlock::size] = wire::no_route;
+            const std::size_t block = lid.value() / LftBlock::size;
+            const auto [entry, is_new] = blocks.try_emplace(block, device.lft.block_at(block));
+            entry->second.entries[lid.value() % LftBlock::size] = wire::no_route;
         }
         for (const auto& [block, exits] : blocks) {
             const bool is_written = co_await write_block(node, block, exits);
@@ -142,47 +142,47 @@ private:
 
     Lid top_of(NodeIndex node) const { return Lid{std::max<std::size_t>(wanted_by(node)->size(), 1) - 1}; }
 
-    // False only if the switch is silent. One that refuses costs the routes through it, and holds up nothing.
-    Task<bool> write_top(NodeIndex node) {
+    // Sets LinearFDBTop. False only if the switch is silent. One that refuses costs the routes through it,
+    // and holds up nothing.
+    Task<bool> raise_top(NodeIndex node) {
         Device& device = device_of(node);
         Result<> written;
-        if (device.switch_info->linear_top != top_of(node))
-            written = co_await writing_.access.write_forwarding_top(device.guid(), top_of(node));
+        if (device.switch_info->linear_fdb_top != top_of(node))
+            written = co_await writing_.access.write_linear_fdb_top(device.guid(), top_of(node));
         if (written) device.workarounds.forget(Workaround::lft_top);
         if (is_refusal(written)) device.workarounds.note(Workaround::lft_top, {}, written.error().message);
         co_return is_refusal(written) || writing_.check(port0_of(node), written);
     }
 
-    Task<Result<>> try_block(NodeIndex node, std::size_t block, ForwardingBlock exits) {
+    Task<Result<>> try_block(NodeIndex node, std::size_t block, LftBlock exits) {
         Device& device = device_of(node);
-        const Result<> written =
-            co_await writing_.access.exchange_forwarding_block(device.guid(), block, exits);
-        if (!written || device.routes.holds(block, exits)) co_return written;
-        const Echo echo = compare_up_to(top_of(node), block, device.routes.block_at(block), exits);
+        const Result<> written = co_await writing_.access.exchange_lft_block(device.guid(), block, exits);
+        if (!written || device.lft.holds(block, exits)) co_return written;
+        const Echo echo = compare_up_to(top_of(node), block, device.lft.block_at(block), exits);
         const bool may_be_above_top =
-            device.switch_info->linear_top < top_of(node) && !device.workarounds.has(Workaround::lft_top);
+            device.switch_info->linear_fdb_top < top_of(node) && !device.workarounds.has(Workaround::lft_top);
         if (echo == Echo::other || (echo == Echo::zeros && may_be_above_top))
             co_return fail(ErrorCode::refused, "it did not keep the routes that it was given");
         if (echo == Echo::zeros) device.workarounds.note(Workaround::lft_read, {}, "it shows zeros");
-        device.routes.confirm(block, exits);
+        device.lft.confirm(block, exits);
         co_return written;
     }
 
-    // Like write_top().
-    Task<bool> write_block(NodeIndex node, std::size_t block, ForwardingBlock exits) {
+    // Like raise_top().
+    Task<bool> write_block(NodeIndex node, std::size_t block, LftBlock exits) {
         Device& device = device_of(node);
         Result<> written = co_await try_block(node, block, exits);
-        if (is_refusal(written) && device.switch_info->linear_top < top_of(node) &&
+        if (is_refusal(written) && device.switch_info->linear_fdb_top < top_of(node) &&
             !device.workarounds.has(Workaround::lft_top)) {
             const std::string refusal = written.error().message;
-            const bool has_answered = co_await write_top(node);
+            const bool has_answered = co_await raise_top(node);
             if (!has_answered) co_return false;
             written = co_await try_block(node, block, exits);
             if (written) device.workarounds.note(Workaround::lft_order, {}, refusal);
         }
         if (!is_refusal(written)) co_return writing_.check(port0_of(node), written);
         device.workarounds.note(Workaround::lft, {}, written.error().message);
-        device.routes.assume(block, exits);
+        device.lft.assume(block, exits);
         co_return true;
     }
 
@@ -194,20 +194,20 @@ private:
             if (!exit || !fabric[*exit].peer) break;
             node = fabric[*fabric[*exit].peer].node;
             if (!wanted_by(node) || lid.value() >= wanted_by(node)->size()) break;
-            if (device_of(node).routes.has_assumed_blocks() ||
-                device_of(node).routes.exit_for(lid) != fabric::exit_for(*wanted_by(node), lid))
+            if (device_of(node).lft.has_assumed_blocks() ||
+                device_of(node).lft.exit_for(lid) != fabric::exit_for(*wanted_by(node), lid))
                 return false;
         }
         return true;
     }
 
     // Whether any had to be held back.
-    bool hold_back_early_exits(NodeIndex node, std::size_t block, ForwardingBlock& exits) const {
+    bool hold_back_early_exits(NodeIndex node, std::size_t block, LftBlock& exits) const {
         bool has_held_back = false;
-        const std::size_t first = block * ForwardingBlock::size;
-        for (auto lid = std::ranges::lower_bound(delicate_, Lid{first});
-             lid != delicate_.end() && lid->value() < first + ForwardingBlock::size; ++lid) {
-            const PortNumber held = device_of(node).routes.exit_for(*lid).value_or(wire::no_route);
+        const std::size_t first = block * LftBlock::size;
+        for (auto lid = std::ranges::lower_bound(order_sensitive_, Lid{first});
+             lid != order_sensitive_.end() && lid->value() < first + LftBlock::size; ++lid) {
+            const PortNumber held = device_of(node).lft.exit_for(*lid).value_or(wire::no_route);
             PortNumber& exit = exits.entries[lid->value() - first];
             if (exit == held || is_ready_beyond(node, *lid)) continue;
             exit = held;
@@ -218,19 +218,19 @@ private:
 
     Task<> write_table(NodeIndex node) {
         Device& device = device_of(node);
-        const HeldRoutes::SharedTable table = wanted_by(node);
+        const ConfirmedLft::SharedTable table = wanted_by(node);
         // Only this order, OpenSM's, is proven on all firmware. But a running switch would use entries that
         // nobody has written, so there the top moves last.
         if (!has_active_link(writing_.fabric(), node)) {
-            const bool has_answered = co_await write_top(node);
+            const bool has_answered = co_await raise_top(node);
             if (!has_answered) co_return;
         }
         bool is_complete = true;
-        for (std::size_t block = 0; block < fabric::forwarding_block_count(table->size()); ++block) {
-            ForwardingBlock exits = fabric::forwarding_block_of(*table, block);
-            if (device.routes.holds(block, exits)) continue;
+        for (std::size_t block = 0; block < fabric::lft_block_count(table->size()); ++block) {
+            LftBlock exits = fabric::lft_block_of(*table, block);
+            if (device.lft.holds(block, exits)) continue;
             if (hold_back_early_exits(node, block, exits)) is_complete = false;
-            if (device.routes.holds(block, exits)) continue;
+            if (device.lft.holds(block, exits)) continue;
             const bool is_written = co_await write_block(node, block, exits);
             if (!is_written) co_return;
             made_progress_ = true;
@@ -245,25 +245,25 @@ private:
     Task<> finish_table(NodeIndex node) {
         Device& device = device_of(node);
         if (has_active_link(writing_.fabric(), node)) {
-            const bool has_answered = co_await write_top(node);
+            const bool has_answered = co_await raise_top(node);
             if (!has_answered) co_return;
         }
-        if (!device.routes.has_assumed_blocks()) device.workarounds.forget(Workaround::lft);
-        device.routes.settle_on(wanted_by(node));
+        if (!device.lft.has_assumed_blocks()) device.workarounds.forget(Workaround::lft);
+        device.lft.settle_on(wanted_by(node));
     }
 
     Writing& writing_;
     std::vector<NodeIndex> unfinished_;
     std::vector<NodeIndex> next_round_;
     std::vector<NodeIndex> unread_;
-    std::vector<Lid> delicate_;
+    std::vector<Lid> order_sensitive_;
     bool made_progress_ = true;
 };
 
 std::vector<NodeIndex> switches_to_write(const Writing& writing, bool running) {
     std::vector<NodeIndex> switches = writing.fabric().switches();
     std::erase_if(switches, [&](NodeIndex node) {
-        return !(*writing.plan.routes.tables)[node] || has_planned_routes(writing, node) ||
+        return !(*writing.plan.routes.tables)[node] || has_planned_lft(writing, node) ||
                has_active_link(writing.fabric(), node) != running;
     });
     return switches;
@@ -286,25 +286,24 @@ std::vector<Guid> switches_without_lft(const Inventory& inventory) {
     return switches;
 }
 
-bool has_planned_routes(const Writing& writing, NodeIndex node) {
-    return writing.device_of(writing.fabric()[node].first_port)
-        .routes.are((*writing.plan.routes.tables)[node]);
+bool has_planned_lft(const Writing& writing, NodeIndex node) {
+    return writing.device_of(writing.fabric()[node].first_port).lft.are((*writing.plan.routes.tables)[node]);
 }
 
-Task<fabric::ForwardingTables> read_routes(DeviceAccess& access, const fabric::Fabric& fabric) {
-    const auto step = [&](NodeIndex node) { return try_to_read_routes(access, fabric[node].guid); };
+Task<fabric::ForwardingTables> read_lfts(DeviceAccess& access, const fabric::Fabric& fabric) {
+    const auto step = [&](NodeIndex node) { return try_to_read_lft(access, fabric[node].guid); };
     co_await for_each_concurrently(fabric.switches(), task_width, step);
-    co_return held_tables(access.inventory(), fabric);
+    co_return confirmed_lfts(access.inventory(), fabric);
 }
 
-Task<std::shared_ptr<const fabric::Snapshot>> with_held_routes(DeviceAccess& access, fabric::Snapshot seen) {
-    fabric::ForwardingTables held = co_await read_routes(access, *seen.fabric);
+Task<std::shared_ptr<const fabric::Snapshot>> with_lfts_read(DeviceAccess& access, fabric::Snapshot seen) {
+    fabric::ForwardingTables held = co_await read_lfts(access, *seen.fabric);
     seen.routes = std::make_shared<const fabric::ForwardingTables>(std::move(held));
     co_return std::make_shared<const fabric::Snapshot>(std::move(seen));
 }
 
-Task<> write_idle_routes(Writing& writing) {
-    RouteWriter writer{writing, switches_to_write(writing, false)};
+Task<> write_idle_lfts(Writing& writing) {
+    LftWriter writer{writing, switches_to_write(writing, false)};
     co_await writer.read();
     co_await writer.write();
 }
@@ -321,7 +320,7 @@ Task<bool> close_stale_exits(Writing& writing, Worker& planner) {
     std::vector<NodeIndex> changing = switches_to_write(writing, true);
     if (ends.empty() || changing.empty()) co_return true;
     const std::size_t failures_before = writing.failures.size();
-    RouteWriter writer{writing, std::move(changing)};
+    LftWriter writer{writing, std::move(changing)};
     co_await writer.read();
     co_await writer.find_order(planner);
     const std::vector<NodeIndex> switches{ends.begin(), ends.end()};
@@ -329,12 +328,12 @@ Task<bool> close_stale_exits(Writing& writing, Worker& planner) {
     co_return writing.failures.size() == failures_before;
 }
 
-Task<> write_running_routes(Writing& writing, Worker& planner) {
+Task<> write_running_lfts(Writing& writing, Worker& planner) {
     std::vector<NodeIndex> switches = switches_to_write(writing, true);
     if (switches.empty()) co_return;
     // One switch passes from its old exits to its new ones in one step for each LID.
     const bool needs_order = switches.size() > 1;
-    RouteWriter writer{writing, std::move(switches)};
+    LftWriter writer{writing, std::move(switches)};
     co_await writer.read();
     if (needs_order) co_await writer.find_order(planner);
     co_await writer.write();

@@ -6,18 +6,18 @@
 namespace weft::sm {
 
 // What the switches hold, for a new master to keep. Null for an LFT that is not in use.
-Task<fabric::ForwardingTables> read_routes(DeviceAccess& access, const fabric::Fabric& fabric);
-Task<std::shared_ptr<const fabric::Snapshot>> with_held_routes(DeviceAccess& access, fabric::Snapshot seen);
+Task<fabric::ForwardingTables> read_lfts(DeviceAccess& access, const fabric::Fabric& fabric);
+Task<std::shared_ptr<const fabric::Snapshot>> with_lfts_read(DeviceAccess& access, fabric::Snapshot seen);
 
 // A switch is running if any of its links is Active. Those are written in an order that makes no loop.
 bool has_active_link(const fabric::Fabric& fabric, fabric::NodeIndex node);
-Task<> write_idle_routes(Writing& writing);
-Task<> write_running_routes(Writing& writing, Worker& planner);
+Task<> write_idle_lfts(Writing& writing);
+Task<> write_running_lfts(Writing& writing, Worker& planner);
 // A cable that is about to become Active may have been moved, and old routes into it could then loop.
 // False if a switch did not confirm.
 Task<bool> close_stale_exits(Writing& writing, Worker& planner);
 
-bool has_planned_routes(const Writing& writing, fabric::NodeIndex node);
+bool has_planned_lft(const Writing& writing, fabric::NodeIndex node);
 std::vector<Guid> switches_without_lft(const Inventory& inventory);  // they refuse it
 
 }  // namespace weft::sm

@@ -41,7 +41,7 @@ std::optional<PortId> end_port_reached_by(const Inventory& inventory, Lid lid) {
     for (std::size_t hop = 0; at && hop <= wire::most_hops; ++hop) {
         const Device& device = inventory[at->node];
         if (!device.is_switch()) return at;
-        const PortNumber exit = device.routes.exit_for(lid).value_or(wire::no_route);
+        const PortNumber exit = device.lft.exit_for(lid).value_or(wire::no_route);
         if (exit == PortNumber{0}) return PortId{at->node, exit};
         at = exit.value() < device.ports.size() ? device[exit].far.peer : std::nullopt;
     }

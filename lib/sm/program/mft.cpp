@@ -8,25 +8,23 @@
 namespace weft::sm {
 namespace {
 
-using fabric::MulticastBlockSet;
+using fabric::MftBlockSet;
 using fabric::NodeIndex;
-using wire::MulticastBlock;
+using wire::MftBlock;
 
-MulticastBlock keeping_only(MulticastBlock block, const MulticastBlock& kept) {
-    for (std::size_t entry = 0; entry < MulticastBlock::size; ++entry)
-        block.masks[entry] &= kept.masks[entry];
+MftBlock keeping_only(MftBlock block, const MftBlock& kept) {
+    for (std::size_t entry = 0; entry < MftBlock::size; ++entry) block.masks[entry] &= kept.masks[entry];
     return block;
 }
 
-class TreeWriter {
+class MftWriter {
 public:
-    TreeWriter(Writing& writing, const fabric::MulticastTables& tables)
-        : writing_(writing), tables_(tables) {}
+    MftWriter(Writing& writing, const fabric::MulticastTables& tables) : writing_(writing), tables_(tables) {}
 
-    Task<> write(MulticastBlockSet in_use) {
+    Task<> write(MftBlockSet in_use) {
         std::vector<NodeIndex> switches;
         for (const NodeIndex node : writing_.fabric().switches()) {
-            MulticastRecord& record = device_of(node).multicast;
+            ConfirmedMft& record = device_of(node).mft;
             if ((in_use & ~record.in_use).any() || record.in_place != tables_[node]) record.in_place.reset();
             if (record.keeps_old_branches) record.in_place.reset();
             record.in_use |= in_use;
@@ -57,11 +55,11 @@ private:
     }
 
     // Their old branches stay: nothing else would tell the next manager that they belong to groups.
-    std::uint16_t witnesses(NodeIndex node, std::size_t position) const {
+    std::uint16_t kept_ports(NodeIndex node, std::size_t position) const {
         const fabric::Node& device = writing_.fabric()[node];
-        const std::size_t first = position * MulticastBlock::ports_per_position;
+        const std::size_t first = position * MftBlock::ports_per_position;
         const std::size_t end =
-            std::min<std::size_t>(first + MulticastBlock::ports_per_position, device.port_count + 1U);
+            std::min<std::size_t>(first + MftBlock::ports_per_position, device.port_count + 1U);
         std::uint16_t mask = 0;
         for (std::size_t number = first; number < end; ++number) {
             if (awaits_reregistration(fabric::PortIndex{device.first_port.value() + number}))
@@ -70,21 +68,21 @@ private:
         return mask;
     }
 
-    bool has_witnesses(NodeIndex node) const {
+    bool has_kept_ports(NodeIndex node) const {
         for (std::size_t position = 0; position < device_of(node).multicast_positions(); ++position) {
-            if (witnesses(node, position) != 0) return true;
+            if (kept_ports(node, position) != 0) return true;
         }
         return false;
     }
 
-    MulticastBlock planned(NodeIndex node, std::size_t index) const {
+    MftBlock planned(NodeIndex node, std::size_t index) const {
         const bool is_planned = tables_[node] && index < tables_[node]->blocks.size();
-        MulticastBlock block = is_planned ? tables_[node]->blocks[index] : MulticastBlock{};
+        MftBlock block = is_planned ? tables_[node]->blocks[index] : MftBlock{};
         const Device& device = device_of(node);
-        const std::uint16_t kept = witnesses(node, index % device.multicast_positions());
-        const std::optional<MulticastBlock> held =
-            kept != 0 && is_live(node, index) ? device.multicast.at(index) : std::nullopt;
-        for (std::size_t entry = 0; held && entry < MulticastBlock::size; ++entry)
+        const std::uint16_t kept = kept_ports(node, index % device.multicast_positions());
+        const std::optional<MftBlock> held =
+            kept != 0 && is_live(node, index) ? device.mft.at(index) : std::nullopt;
+        for (std::size_t entry = 0; held && entry < MftBlock::size; ++entry)
             block.masks[entry] |= static_cast<std::uint16_t>(held->masks[entry] & kept);
         return block;
     }
@@ -96,39 +94,38 @@ private:
 
     bool has_bits_to_clear(NodeIndex node, std::size_t index) const {
         const Device& device = device_of(node);
-        const std::optional<MulticastBlock> held = device.multicast.at(index);
-        if (!held) return device.multicast.in_use[index / device.multicast_positions()];
-        return *held != MulticastBlock{} && keeping_only(*held, planned(node, index)) != *held;
+        const std::optional<MftBlock> held = device.mft.at(index);
+        if (!held) return device.mft.in_use[index / device.multicast_positions()];
+        return *held != MftBlock{} && keeping_only(*held, planned(node, index)) != *held;
     }
 
     // False if it did not work. A block that cannot be read is emptied, which makes it known.
     Task<bool> read_block(NodeIndex node, std::size_t index) {
         if (writing_.has_given_up()) co_return false;
         Device& device = device_of(node);
-        const Result<> read =
-            co_await writing_.access.exchange_multicast_block(device.guid(), index, std::nullopt);
+        const Result<> read = co_await writing_.access.exchange_mft_block(device.guid(), index, std::nullopt);
         if (!is_refusal(read)) co_return writing_.check(port0_of(node), read);
         device.workarounds.note(Workaround::mft_read, {}, read.error().message);
-        const MulticastBlock empty;
+        const MftBlock empty;
         co_return co_await write_block(node, index, empty);
     }
 
     // A refusal costs only this switch's part in the trees, unless a branch stays that could close a loop.
-    Task<bool> write_block(NodeIndex node, std::size_t index, MulticastBlock wanted) {
+    Task<bool> write_block(NodeIndex node, std::size_t index, MftBlock wanted) {
         if (writing_.has_given_up()) co_return false;
         Device& device = device_of(node);
-        const MulticastBlock before = device.multicast.at(index).value_or(MulticastBlock{});
-        Result<> written = co_await writing_.access.exchange_multicast_block(device.guid(), index, wanted);
-        if (written && device.multicast.at(index) == wanted) co_return true;
-        if (!is_live(node, index) && (written || is_refusal(written)) && device.has_multicast_top()) {
+        const MftBlock before = device.mft.at(index).value_or(MftBlock{});
+        Result<> written = co_await writing_.access.exchange_mft_block(device.guid(), index, wanted);
+        if (written && device.mft.at(index) == wanted) co_return true;
+        if (!is_live(node, index) && (written || is_refusal(written)) && device.has_multicast_fdb_top()) {
             const bool has_answered = co_await write_top(node);
             if (!has_answered) co_return false;
-            written = co_await writing_.access.exchange_multicast_block(device.guid(), index, wanted);
-            if (written && device.multicast.at(index) == wanted) co_return true;
+            written = co_await writing_.access.exchange_mft_block(device.guid(), index, wanted);
+            if (written && device.mft.at(index) == wanted) co_return true;
         }
         if (!written && !is_refusal(written)) co_return writing_.check(port0_of(node), written);
 
-        const MulticastBlock shown = device.multicast.at(index).value_or(before);
+        const MftBlock shown = device.mft.at(index).value_or(before);
         const bool keeps_a_branch = keeping_only(shown, wanted) != shown;
         device.workarounds.note(
             written && !keeps_a_branch ? Workaround::mft_read : Workaround::mft, {},
@@ -136,21 +133,21 @@ private:
         if (keeps_a_branch && !is_left_out_of_trees(writing_, node))
             co_return writing_.check(port0_of(node),
                                      fail(ErrorCode::refused, "it did not keep its multicast table"));
-        device.multicast.make_room_for(index);
-        device.multicast.blocks[index] = wanted;
+        device.mft.make_room_for(index);
+        device.mft.blocks[index] = wanted;
         co_return true;
     }
 
     Task<bool> write_top(NodeIndex node) {
         const Device& device = device_of(node);
         const bool would_hide_old_branches =
-            device.multicast.keeps_old_branches && planned_blocks(node) < device.live_multicast_blocks();
-        if (!device.has_multicast_top() || would_hide_old_branches ||
-            device.switch_info->multicast_top == device.multicast_top_for(planned_blocks(node)))
+            device.mft.keeps_old_branches && planned_blocks(node) < device.live_multicast_blocks();
+        if (!device.has_multicast_fdb_top() || would_hide_old_branches ||
+            device.switch_info->multicast_fdb_top == device.multicast_fdb_top_for(planned_blocks(node)))
             co_return true;
         if (writing_.has_given_up()) co_return false;
         const Result<> written =
-            co_await writing_.access.write_multicast_top(device.guid(), planned_blocks(node));
+            co_await writing_.access.write_multicast_fdb_top(device.guid(), planned_blocks(node));
         co_return writing_.check(port0_of(node), written);
     }
 
@@ -160,8 +157,7 @@ private:
         const std::size_t positions = device.multicast_positions();
         for (std::size_t index = device.live_multicast_blocks() * positions;
              index < planned_blocks(node) * positions; ++index) {
-            if (device.multicast.at(index) != MulticastBlock{})
-                return !has_active_link(writing_.fabric(), node);
+            if (device.mft.at(index) != MftBlock{}) return !has_active_link(writing_.fabric(), node);
         }
         return true;
     }
@@ -172,10 +168,9 @@ private:
         bool is_going_well = true;
         for (std::size_t index = 0; index < device.live_multicast_blocks() * positions; ++index) {
             if (!has_bits_to_clear(node, index)) continue;
-            if (is_going_well && !device.multicast.at(index))
-                is_going_well = co_await read_block(node, index);
+            if (is_going_well && !device.mft.at(index)) is_going_well = co_await read_block(node, index);
             if (is_going_well && has_bits_to_clear(node, index)) {
-                const MulticastBlock rest = keeping_only(*device.multicast.at(index), planned(node, index));
+                const MftBlock rest = keeping_only(*device.mft.at(index), planned(node, index));
                 is_going_well = co_await write_block(node, index, rest);
             }
             if (!is_going_well) uncleared_.set(index / positions);
@@ -185,28 +180,27 @@ private:
 
     // While any switch may hold an old branch in this block, a new one could close a loop with it. A member
     // whose switch is in the tree already need not wait.
-    MulticastBlock safe_part(NodeIndex node, std::size_t index) const {
+    MftBlock safe_part(NodeIndex node, std::size_t index) const {
         const fabric::Fabric& fabric = writing_.fabric();
         const Device& device = device_of(node);
         if (!uncleared_[index / device.multicast_positions()]) return planned(node, index);
 
-        MulticastBlock safe =
-            is_live(node, index) ? device.multicast.at(index).value_or(MulticastBlock{}) : MulticastBlock{};
+        MftBlock safe = is_live(node, index) ? device.mft.at(index).value_or(MftBlock{}) : MftBlock{};
         for (const fabric::PortIndex port : fabric.ports_of(node)) {
             const std::size_t number = fabric[port].number.value();
             const bool leads_to_switch = fabric[port].peer && fabric.node_of(*fabric[port].peer).is_switch();
             if (leads_to_switch ||
-                number / MulticastBlock::ports_per_position != index % device.multicast_positions())
+                number / MftBlock::ports_per_position != index % device.multicast_positions())
                 continue;
             for (std::uint16_t& mask : safe.masks)
-                mask |= static_cast<std::uint16_t>(1U << (number % MulticastBlock::ports_per_position));
+                mask |= static_cast<std::uint16_t>(1U << (number % MftBlock::ports_per_position));
         }
         return keeping_only(planned(node, index), safe);
     }
 
     Task<> fill_table(NodeIndex node) {
         Device& device = device_of(node);
-        device.multicast.keeps_old_branches = has_witnesses(node);
+        device.mft.keeps_old_branches = has_kept_ports(node);
         const std::size_t live_before = device.live_multicast_blocks() * device.multicast_positions();
         if (may_move_top_first(node)) {
             const bool has_answered = co_await write_top(node);
@@ -214,8 +208,8 @@ private:
         }
         bool is_whole = true;
         for (std::size_t index = 0; index < planned_blocks(node) * device.multicast_positions(); ++index) {
-            const std::optional<MulticastBlock> held = device.multicast.at(index);
-            const MulticastBlock wanted = safe_part(node, index);
+            const std::optional<MftBlock> held = device.mft.at(index);
+            const MftBlock wanted = safe_part(node, index);
             is_whole = is_whole && wanted == planned(node, index);
             // A live block that is still unknown holds no group of ours, and is left to the verification.
             if (held == wanted || (!held && index < live_before)) continue;
@@ -223,12 +217,12 @@ private:
             if (!written) co_return;
         }
         const bool has_top = co_await write_top(node);
-        if (is_whole && has_top) device.multicast.in_place = tables_[node];
+        if (is_whole && has_top) device.mft.in_place = tables_[node];
     }
 
     Writing& writing_;
     const fabric::MulticastTables& tables_;
-    MulticastBlockSet uncleared_;
+    MftBlockSet uncleared_;
 };
 
 }  // namespace
@@ -238,8 +232,8 @@ bool is_left_out_of_trees(const Writing& writing, NodeIndex node) {
            links::dependants_of(writing.fabric(), node).empty();
 }
 
-Task<> write_multicast(Writing& writing, const multicast::Trees& trees) {
-    TreeWriter writer{writing, *trees.tables};
+Task<> write_mfts(Writing& writing, const multicast::Trees& trees) {
+    MftWriter writer{writing, *trees.tables};
     co_await writer.write(fabric::blocks_of(*trees.demand));
 }
 

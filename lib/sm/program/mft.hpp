@@ -7,7 +7,7 @@
 namespace weft::sm {
 
 // Every removal, on all switches, then every addition, so that no packet ever loops.
-Task<> write_multicast(Writing& writing, const multicast::Trees& trees);
+Task<> write_mfts(Writing& writing, const multicast::Trees& trees);
 // It refuses its MFT, and has no hosts.
 bool is_left_out_of_trees(const Writing& writing, fabric::NodeIndex node);
 

@@ -8,8 +8,8 @@
 namespace weft::sm {
 namespace {
 
-using fabric::MulticastBlockSet;
-using wire::MulticastBlock;
+using fabric::MftBlockSet;
+using wire::MftBlock;
 
 std::vector<Guid> switches_with_routes(const Inventory& inventory) {
     std::vector<Guid> switches;
@@ -20,24 +20,23 @@ std::vector<Guid> switches_with_routes(const Inventory& inventory) {
 }
 
 // As indices into its record.
-std::vector<std::size_t> unknown_among(const Device& device, const MulticastBlockSet& blocks) {
+std::vector<std::size_t> unknown_among(const Device& device, const MftBlockSet& blocks) {
     std::vector<std::size_t> unknown;
     const std::size_t positions = device.multicast_positions();
-    const std::size_t count = device.has_routes()
-                                  ? device.live_multicast_blocks()
-                                  : fabric::blocks_for(device.switch_info->multicast_capacity);
+    const std::size_t count = device.has_routes() ? device.live_multicast_blocks()
+                                                  : fabric::blocks_for(device.switch_info->multicast_fdb_cap);
     for (std::size_t index = 0; index < std::min(count, blocks.size()) * positions; ++index) {
-        if (blocks[index / positions] && !device.multicast.at(index)) unknown.push_back(index);
+        if (blocks[index / positions] && !device.mft.at(index)) unknown.push_back(index);
     }
     return unknown;
 }
 
 Task<> read_blocks(DeviceAccess& access, Guid node, std::vector<std::size_t> indices, bool& found) {
-    MulticastRecord& record = access.inventory()[node].multicast;
+    ConfirmedMft& record = access.inventory()[node].mft;
     for (const std::size_t index : indices) {
-        const Result<> read = co_await access.exchange_multicast_block(node, index, std::nullopt);
+        const Result<> read = co_await access.exchange_mft_block(node, index, std::nullopt);
         if (!read) break;
-        if (record.at(index) == MulticastBlock{}) continue;
+        if (record.at(index) == MftBlock{}) continue;
         record.in_place.reset();
         found = true;
     }
@@ -54,21 +53,20 @@ Task<bool> read_everywhere(DeviceAccess& access, std::map<Guid, std::vector<std:
 }
 
 // The first MLIDs go to the broadcast groups, which every IPoIB host is in.
-MulticastBlockSet blocks_to_inherit(const Device& device, MulticastBlockSet demanded) {
-    return device.uses_multicast_top() ? demanded.set() : demanded.set(0);
+MftBlockSet blocks_to_adopt(const Device& device, MftBlockSet demanded) {
+    return device.uses_multicast_fdb_top() ? demanded.set() : demanded.set(0);
 }
 
 // The MLIDs whose packets leave by this port of the switch, in order.
 std::vector<Lid> groups_sent_to(const Device& device, PortNumber number) {
-    const std::size_t position = number.value() / MulticastBlock::ports_per_position;
-    const unsigned bit = 1U << (number.value() % MulticastBlock::ports_per_position);
+    const std::size_t position = number.value() / MftBlock::ports_per_position;
+    const unsigned bit = 1U << (number.value() % MftBlock::ports_per_position);
     std::vector<Lid> mlids;
     for (std::size_t block = 0; block < device.live_multicast_blocks(); ++block) {
-        const std::optional<MulticastBlock> held =
-            device.multicast.at((block * device.multicast_positions()) + position);
-        for (std::size_t entry = 0; held && entry < MulticastBlock::size; ++entry) {
+        const std::optional<MftBlock> held = device.mft.at((block * device.multicast_positions()) + position);
+        for (std::size_t entry = 0; held && entry < MftBlock::size; ++entry) {
             if ((held->masks[entry] & bit) != 0)
-                mlids.push_back(fabric::mlid_at((block * MulticastBlock::size) + entry));
+                mlids.push_back(fabric::mlid_at((block * MftBlock::size) + entry));
         }
     }
     return mlids;
@@ -89,33 +87,33 @@ bool table_agrees(const Inventory& inventory, PortId outlet, std::vector<Lid> de
     const Device& device = inventory[outlet.node];
     if (!device.has_routes()) return demanded.empty();
     std::erase_if(demanded,
-                  [&](Lid mlid) { return fabric::entry_of(mlid) >= device.switch_info->multicast_capacity; });
-    const bool was_read = unknown_among(device, blocks_to_inherit(device, {})).empty();
+                  [&](Lid mlid) { return fabric::entry_of(mlid) >= device.switch_info->multicast_fdb_cap; });
+    const bool was_read = unknown_among(device, blocks_to_adopt(device, {})).empty();
     return was_read && groups_sent_to(device, outlet.number) == demanded;
 }
 
 }  // namespace
 
-Task<> read_inherited_trees(DeviceAccess& access, MulticastBlockSet demanded) {
+Task<> read_mfts_to_adopt(DeviceAccess& access, MftBlockSet demanded) {
     std::map<Guid, std::vector<std::size_t>> indices;
     for (const auto& [node, device] : access.inventory().devices()) {
         if (!device.switch_info) continue;
         // The last master may have written to a switch that had just rebooted.
         indices[node] =
-            unknown_among(device, device.has_routes() ? blocks_to_inherit(device, demanded) : demanded);
+            unknown_among(device, device.has_routes() ? blocks_to_adopt(device, demanded) : demanded);
     }
     co_await read_everywhere(access, std::move(indices));
 }
 
-fabric::MulticastTables held_multicast_tables(const Inventory& inventory, const fabric::Fabric& fabric) {
+fabric::MulticastTables confirmed_mfts(const Inventory& inventory, const fabric::Fabric& fabric) {
     fabric::MulticastTables tables(fabric.nodes().size());
     for (const fabric::NodeIndex node : fabric.switches()) {
         const Device& device = inventory[fabric[node].guid];
         fabric::MulticastTable table{.positions = device.multicast_positions()};
-        const std::size_t known = (device.multicast.blocks.size() + table.positions - 1) / table.positions;
+        const std::size_t known = (device.mft.blocks.size() + table.positions - 1) / table.positions;
         table.blocks.resize(std::min(known, device.live_multicast_blocks()) * table.positions);
         for (std::size_t index = 0; index < table.blocks.size(); ++index)
-            table.blocks[index] = device.multicast.at(index).value_or(MulticastBlock{});
+            table.blocks[index] = device.mft.at(index).value_or(MftBlock{});
         tables[node] = std::make_shared<const fabric::MulticastTable>(std::move(table));
     }
     return tables;
@@ -130,7 +128,7 @@ void doubt_registrations(Inventory& inventory, const fabric::MulticastDemand& de
             const std::optional<PortId> outlet = device.is_switch() ? PortId{guid, number} : port.far.peer;
             if (port.guid == Guid{} || !port.is_active() || !outlet) continue;
             running.push_back(&port);
-            // Hosts that are cabled back to back have no table to bear witness.
+            // Hosts that are cabled back to back have no table to compare with.
             port.must_reregister = inventory[outlet->node].is_switch()
                                        ? !table_agrees(inventory, *outlet, demanded[port.guid])
                                        : demand.empty();
@@ -142,7 +140,7 @@ void doubt_registrations(Inventory& inventory, const fabric::MulticastDemand& de
     }
 }
 
-Task<bool> LeftoverSearch::read_next_share(DeviceAccess& access, std::size_t shares_in_a_round) {
+Task<bool> StaleMftSearch::read_next_share(DeviceAccess& access, std::size_t shares_in_a_round) {
     std::vector<Guid> switches = switches_with_routes(access.inventory());
     std::ranges::rotate(switches, std::ranges::upper_bound(switches, last_switch_));
     const std::size_t share = (switches.size() + shares_in_a_round - 1) / shares_in_a_round;
@@ -150,7 +148,7 @@ Task<bool> LeftoverSearch::read_next_share(DeviceAccess& access, std::size_t sha
     std::map<Guid, std::vector<std::size_t>> indices;
     for (const Guid node : switches) {
         if (indices.size() == share) break;
-        std::vector<std::size_t> unknown = unknown_among(access.inventory()[node], MulticastBlockSet{}.set());
+        std::vector<std::size_t> unknown = unknown_among(access.inventory()[node], MftBlockSet{}.set());
         if (unknown.empty()) continue;
         indices[node] = std::move(unknown);
         last_switch_ = node;

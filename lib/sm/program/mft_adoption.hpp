@@ -1,4 +1,4 @@
-// What earlier managers left in the switches' multicast tables. A whole table is a hundred SMPs or so, and
+// What earlier managers left in the switches' MFTs. A whole table is a hundred SMPs or so, and
 // mostly empty, so a new master reads only what it needs and leaves the rest to a slow round.
 #pragma once
 
@@ -10,16 +10,16 @@
 namespace weft::sm {
 
 // Reads each running switch's table up to its top. If it has none: the first block, and those of the demand.
-Task<> read_inherited_trees(DeviceAccess& access, fabric::MulticastBlockSet demanded);
+Task<> read_mfts_to_adopt(DeviceAccess& access, fabric::MftBlockSet demanded);
 
 // As far as they are known. Every switch of the fabric must be in the inventory.
-fabric::MulticastTables held_multicast_tables(const Inventory& inventory, const fabric::Fabric& fabric);
+fabric::MulticastTables confirmed_mfts(const Inventory& inventory, const fabric::Fabric& fabric);
 
 // Marks the running end ports whose groups in the tables are not those of the demand, for ClientReregister.
 void doubt_registrations(Inventory& inventory, const fabric::MulticastDemand& demand);
 
 // The slow round over the blocks that are still unknown.
-class LeftoverSearch {
+class StaleMftSearch {
 public:
     // Whether it found anything, which the next writing of the trees will clear.
     Task<bool> read_next_share(DeviceAccess& access, std::size_t shares_in_a_round);

@@ -58,14 +58,14 @@ wire::PKeyBlock key_block_of(const PKeyTable& table, std::size_t block) {
 }
 
 // From the last block down, so that a key which makes way at index 0 is in its new place first.
-Task<Result<>> write_table(Writing& writing, PortIndex port, PKeyTable wanted) {
+Task<Result<>> write_pkey_table(Writing& writing, PortIndex port, PKeyTable wanted) {
     const PKeyTable held = held_keys(writing, port);
     const bool is_known = knows_keys(writing, port);
     const PortId id = writing.fabric().id_of(port);
     for (std::size_t block = writing.device_of(port).pkey_block_count(id.number); block-- > 0;) {
         const wire::PKeyBlock keys = key_block_of(wanted, block);
         if (is_known && keys == key_block_of(held, block)) continue;
-        const Result<> written = co_await writing.access.write_key_block(id, block, keys);
+        const Result<> written = co_await writing.access.write_pkey_block(id, block, keys);
         if (!written) co_return written;
     }
     if (held_keys(writing, port) == wanted) co_return Result<>{};
@@ -84,10 +84,10 @@ void check_keys(Writing& writing, PortIndex port, const Result<>& written) {
 // Linux's qib keeps only one key of a full and limited pair, and reports success.
 Task<> add_keys(Writing& writing, PortIndex port) {
     const PKeyTable wanted = planned_keys(writing, port);
-    Result<> written = co_await write_table(writing, port, wanted);
+    Result<> written = co_await write_pkey_table(writing, port, wanted);
     if (is_refusal(written) && knows_keys(writing, port) && without_limited_twins(wanted) != wanted) {
         const std::string refusal = written.error().message;
-        written = co_await write_table(writing, port, without_limited_twins(wanted));
+        written = co_await write_pkey_table(writing, port, without_limited_twins(wanted));
         if (written) writing.note(Workaround::pkey_pair, port, refusal);
     }
     check_keys(writing, port, written);
@@ -102,7 +102,7 @@ PKeyTable after_removals(const Writing& writing, PortIndex port) {
 
 Task<> remove_keys(Writing& writing, PortIndex port) {
     if (!knows_keys(writing, port)) co_return;
-    const Result<> written = co_await write_table(writing, port, after_removals(writing, port));
+    const Result<> written = co_await write_pkey_table(writing, port, after_removals(writing, port));
     check_keys(writing, port, written);
 }
 
@@ -165,7 +165,7 @@ bool has_planned_keys(const Writing& writing, PortIndex port) {
              (writing.has(Workaround::pkey_read, port) && !knows_keys(writing, port))));
 }
 
-Task<> write_keys(Writing& writing) {
+Task<> write_pkey_tables(Writing& writing) {
     std::vector<PortIndex> ports;
     for (const PortIndex port : writing.fabric().ports().indices()) {
         if (!holds_planned_keys(writing, port) && can_write_keys(writing, port) &&
@@ -192,7 +192,7 @@ Task<> write_keys(Writing& writing) {
         const std::optional<PortIndex> peer = writing.fabric()[port].peer;
         const bool is_unchecked = peer && writing.record_of(port).is_active() &&
                                   !writing.device_of(*peer).knows_keys_of(writing.fabric()[*peer].number) &&
-                                  partition::is_guard(writing.fabric(), *peer);
+                                  partition::is_enforcing_port(writing.fabric(), *peer);
         return is_unchecked || waiting.contains(port) || !can_write_keys(writing, port) ||
                after_removals(writing, port) != held_keys(writing, port);
     });

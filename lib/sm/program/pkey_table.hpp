@@ -6,7 +6,7 @@
 namespace weft::sm {
 
 // Every removal, then every addition, so that no port is ever in both its old and its new partition.
-Task<> write_keys(Writing& writing);
+Task<> write_pkey_tables(Writing& writing);
 
 bool holds_planned_keys(const Writing& writing, fabric::PortIndex port);
 // The same, but also true of a port that refuses its table while the plan isolates nobody.

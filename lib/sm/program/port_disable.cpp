@@ -19,17 +19,17 @@ std::vector<std::string> switches_behind_plan(const Writing& writing, const fabr
     for (const fabric::NodeIndex node : writing.fabric().switches()) {
         const Device& device = writing.device_of(writing.fabric()[node].first_port);
         const bool carries_old_routes =
-            device.routes.has_assumed_blocks() && !links::dependants_of(writing.fabric(), node).empty();
-        if (!has_planned_routes(writing, node) || carries_old_routes || trees == nullptr ||
-            device.multicast.in_place != (*trees)[node])
+            device.lft.has_assumed_blocks() && !links::dependants_of(writing.fabric(), node).empty();
+        if (!has_planned_lft(writing, node) || carries_old_routes || trees == nullptr ||
+            device.mft.in_place != (*trees)[node])
             labels.push_back(node_label(writing.fabric()[node]));
     }
     return labels;
 }
 
-class PortSwitcher {
+class PortDisabler {
 public:
-    PortSwitcher(Writing& writing, const fabric::LinkHolds& holds, std::vector<std::string> switches_behind)
+    PortDisabler(Writing& writing, const fabric::LinkHolds& holds, std::vector<std::string> switches_behind)
         : writing_(writing),
           holds_(holds),
           traffic_has_moved_(switches_behind.empty()),
@@ -54,7 +54,7 @@ private:
 
     bool may_close(PortIndex port) const {
         const std::optional<PortIndex> peer = fabric()[port].peer;
-        // A link that came up after the plan was made may be the only way to somewhere.
+        // A link that came up after the plan was made may be the only path to somewhere.
         if (!peer && writing_.record_of(port).far.probe != Probe::not_needed) return false;
         if (peer && !std::ranges::binary_search(writing_.plan.avoidance.closing, std::min(port, *peer)))
             return false;
@@ -96,8 +96,8 @@ private:
         }
         inventory().retrace();
         const PortIndex nearest = std::ranges::min(ends, {}, [&](PortIndex end) {
-            const std::optional<Way>& way = writing_.device_of(end).way;
-            return std::pair{!way, way ? way->route.exits().size() : 0};
+            const std::optional<DrPath>& dr_path = writing_.device_of(end).dr_path;
+            return std::pair{!dr_path, dr_path ? dr_path->route.exits().size() : 0};
         });
         co_await set_physical_state(nearest, PhysicalState::disabled);
     }
@@ -151,10 +151,10 @@ private:
 
 }  // namespace
 
-Task<HoldProgress> write_holds(Writing& writing, const fabric::LinkHolds& holds,
-                               std::shared_ptr<const fabric::MulticastTables> trees) {
-    PortSwitcher switcher{writing, holds, switches_behind_plan(writing, trees.get())};
-    co_return co_await switcher.run();
+Task<HoldProgress> write_physical_states(Writing& writing, const fabric::LinkHolds& holds,
+                                         std::shared_ptr<const fabric::MulticastTables> trees) {
+    PortDisabler disabler{writing, holds, switches_behind_plan(writing, trees.get())};
+    co_return co_await disabler.run();
 }
 
 }  // namespace weft::sm

@@ -1,4 +1,5 @@
-// Disables and enables ports. It comes after everything else that a pass writes, since it takes links away.
+// PortPhysicalState: disables and enables ports. It comes after everything else that a sweep writes, since it
+// takes links away.
 #pragma once
 
 #include "fabric/link_hold.hpp"
@@ -14,7 +15,7 @@ struct HoldProgress {
 
 // A link that carries traffic between switches goes down only once every switch has the routes and the trees
 // that avoid it. The holds are those that the plan was made with.
-Task<HoldProgress> write_holds(Writing& writing, const fabric::LinkHolds& holds,
-                               std::shared_ptr<const fabric::MulticastTables> trees);
+Task<HoldProgress> write_physical_states(Writing& writing, const fabric::LinkHolds& holds,
+                                         std::shared_ptr<const fabric::MulticastTables> trees);
 
 }  // namespace weft::sm

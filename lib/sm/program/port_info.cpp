@@ -66,9 +66,10 @@ PortSettings planned_settings(const Writing& writing, PortIndex port) {
         // Or the Set is refused. A base port 0 has no NeighborMTU, and is left alone (OpenSM's eb294d54).
         if (byte_count(settings.mtu) == 0 && kind != PortKind::base_port0)
             settings.mtu = wire::Mtu::bytes_256;
-    } else if (kind_of(fabric, port) == PortKind::switch_to_switch || partition::is_guard(fabric, port)) {
+    } else if (kind_of(fabric, port) == PortKind::switch_to_switch ||
+               partition::is_enforcing_port(fabric, port)) {
         settings.enforce_inbound = settings.enforce_outbound =
-            partition::is_guard(fabric, port) && !is_excused_from_keys(writing, port);
+            partition::is_enforcing_port(fabric, port) && !is_excused_from_keys(writing, port);
     }
     // Changing these under a running link would drop it.
     const std::optional<PortIndex> peer = fabric[port].peer;
@@ -92,7 +93,8 @@ bool lacks_its_address(const Writing& writing, PortIndex port) {
 
 // Though its switch says that it can enforce.
 bool lacks_enforcement(const Writing& writing, PortIndex port) {
-    if (!partition::is_guard(writing.fabric(), port) || is_excused_from_keys(writing, port)) return false;
+    if (!partition::is_enforcing_port(writing.fabric(), port) || is_excused_from_keys(writing, port))
+        return false;
     const wire::PortInfo& info = *writing.record_of(port).info;
     const wire::SwitchInfo& abilities = *writing.device_of(port).switch_info;
     return (abilities.can_enforce_inbound && !info.enforce_inbound) ||
@@ -109,10 +111,10 @@ void note_what_was_not_kept(Writing& writing, PortIndex port, const Result<>& wr
 }
 
 // Its link came up while there was nobody to isolate.
-bool runs_unguarded(const Writing& writing, PortIndex port) {
+bool runs_unenforced(const Writing& writing, PortIndex port) {
     return (writing.has(Workaround::enforcement, port) || writing.has(Workaround::pkey_table, port)) &&
            writing.plan.isolates && writing.plan.keys.tables[port] && writing.record_of(port).is_active() &&
-           partition::is_guard(writing.fabric(), port) && writing.fabric()[port].peer &&
+           partition::is_enforcing_port(writing.fabric(), port) && writing.fabric()[port].peer &&
            writing.fabric()[port].peer != writing.fabric().manager_port() &&
            (!holds_planned_keys(writing, port) || lacks_enforcement(writing, port));
 }
@@ -145,7 +147,7 @@ Task<> restart_link(Writing& writing, PortIndex port) {
 Task<> configure_port(Writing& writing, PortIndex port) {
     const PortId id = writing.fabric().id_of(port);
     const PortRecord& record = writing.record_of(port);
-    if (record.read_in != writing.access.inventory().pass()) {
+    if (record.read_in != writing.access.inventory().sweep_number()) {
         const Result<> read = co_await writing.access.read_port(id);
         if (!writing.check(port, read) || !needs_settings(writing, port)) co_return;
     }
@@ -172,7 +174,7 @@ bool needs_reregistration(const PortRecord& port, Lid sm_lid) {
 Task<> send_reregistration(Writing& writing, PortIndex port) {
     const PortId id = writing.fabric().id_of(port);
     Result<> outcome;
-    if (writing.record_of(port).read_in != writing.access.inventory().pass())
+    if (writing.record_of(port).read_in != writing.access.inventory().sweep_number())
         outcome = co_await writing.access.read_port(id);
     if (outcome && writing.record_of(port).is_active())
         outcome = co_await set_planned_port_info(writing, port, PortState::no_change);
@@ -234,7 +236,7 @@ Task<> write_master_sm_lids(Writing& writing) {
     co_await for_each_concurrently(ports, task_width, configure);
 }
 
-Task<> write_port_settings(Writing& writing) {
+Task<> write_port_infos(Writing& writing) {
     const PortIndex own_port = *writing.fabric().manager_port();
     std::vector<PortIndex>& to_restart = writing.links_to_restart;
     std::vector<PortIndex> ports;
@@ -252,7 +254,7 @@ Task<> write_port_settings(Writing& writing) {
     co_await for_each_concurrently(ports, task_width, configure);
 
     for (const PortIndex port : writing.fabric().ports().indices()) {
-        if (runs_unguarded(writing, port)) to_restart.push_back(port);
+        if (runs_unenforced(writing, port)) to_restart.push_back(port);
     }
 
     // Every other SMP crosses the manager's own link, so that one goes down last.

@@ -10,7 +10,7 @@ namespace weft::sm {
 // the master that last wrote its P_Keys.
 Task<> write_master_sm_lids(Writing& writing);
 // For all other ports. NeighborMTU and OperationalVLs change only on links that are coming up.
-Task<> write_port_settings(Writing& writing);
+Task<> write_port_infos(Writing& writing);
 // Sends ClientReregister to the ports that are marked for it, and have not had it with their settings.
 Task<> ask_to_reregister(Writing& writing);
 

@@ -20,11 +20,11 @@ public:
     void set(std::shared_ptr<const fabric::MulticastDemand> demand);
     void set(std::shared_ptr<const fabric::AliasGuids> aliases);
     // Whether anything has changed since the last writing began.
-    bool has_news() const { return has_news_; }
+    bool has_changes() const { return has_changes_; }
 
     // For a new master. The next trees grow from those in the switches.
     Task<> take_over(DeviceAccess& access);
-    Task<> look_for_leftovers(DeviceAccess& access, std::size_t shares_in_a_round);
+    Task<> look_for_stale_mft_entries(DeviceAccess& access, std::size_t shares_in_a_round);
 
     // Plans the trees off the loop, and writes them and the aliases.
     Task<> write(Writing& writing);
@@ -40,11 +40,11 @@ private:
     std::shared_ptr<const fabric::MulticastDemand> demand_ =
         std::make_shared<const fabric::MulticastDemand>();
     std::shared_ptr<const fabric::AliasGuids> aliases_ = std::make_shared<const fabric::AliasGuids>();
-    bool has_news_ = false;
+    bool has_changes_ = false;
 
     multicast::Trees trees_;  // with no terrain before the first
-    LeftoverSearch leftovers_;
-    AliasWriter alias_writer_;
+    StaleMftSearch stale_search_;
+    GuidInfoWriter guid_info_writer_;
     std::shared_ptr<const fabric::AliasGuids> written_aliases_;
     std::vector<std::string> alias_refusers_;
 };

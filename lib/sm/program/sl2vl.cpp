@@ -8,7 +8,7 @@ namespace weft::sm {
 namespace {
 
 using fabric::PortIndex;
-using wire::LaneMap;
+using wire::Sl2VlTable;
 
 bool maps_lanes(const Writing& writing, PortIndex port) {
     const PortNumber number = writing.fabric()[port].number;
@@ -25,7 +25,7 @@ std::vector<std::uint32_t> maps_into(const Device& device, PortNumber output) {
     if (!device.is_switch()) return {0};
     std::vector<std::uint32_t> modifiers;
     for (const PortNumber input : device.port_numbers())
-        modifiers.push_back(LaneMap::modifier(input, output));
+        modifiers.push_back(Sl2VlTable::modifier(input, output));
     return modifiers;
 }
 
@@ -33,10 +33,10 @@ std::vector<std::uint32_t> maps_into(const Device& device, PortNumber output) {
 Task<Result<>> write_maps(Writing& writing, std::vector<PortIndex> ports,
                           std::vector<std::uint32_t> modifiers) {
     const PortId id = writing.fabric().id_of(ports.front());
-    const LaneMap wanted = layout_of(writing, ports.front()).map;
+    const Sl2VlTable wanted = layout_of(writing, ports.front()).map;
     for (const PortIndex port : ports) writing.record_of(port).lanes.map.reset();
     for (const std::uint32_t modifier : modifiers) {
-        const Result<LaneMap> held = co_await writing.access.exchange_lane_map(id, modifier, wanted);
+        const Result<Sl2VlTable> held = co_await writing.access.exchange_sl2vl(id, modifier, wanted);
         if (!held) co_return fail(held.error());
         if (*held != wanted) co_return fail(ErrorCode::refused, "it did not keep its SL-to-VL table");
     }
@@ -75,12 +75,12 @@ bool has_planned_sl2vl(const Writing& writing, PortIndex port) {
 
 Task<Result<>> look_for_planned_sl2vl(Writing& writing, PortIndex port) {
     const PortId id = writing.fabric().id_of(port);
-    const LaneMap wanted = layout_of(writing, port).map;
+    const Sl2VlTable wanted = layout_of(writing, port).map;
     std::vector<std::uint32_t> modifiers = maps_into(writing.device_of(port), id.number);
     // One Set writes all the inputs of such a switch, so one of them speaks for the rest.
     if (takes_wildcards(writing.device_of(port))) modifiers.resize(1);
     for (const std::uint32_t modifier : modifiers) {
-        const Result<LaneMap> held = co_await writing.access.exchange_lane_map(id, modifier, std::nullopt);
+        const Result<Sl2VlTable> held = co_await writing.access.exchange_sl2vl(id, modifier, std::nullopt);
         if (!held && !is_refusal(held)) co_return fail(held.error());
         if (held != wanted) co_return Result<>{};
     }
@@ -91,8 +91,8 @@ Task<Result<>> look_for_planned_sl2vl(Writing& writing, PortIndex port) {
 Task<> write_sl2vl(Writing& writing, std::vector<PortIndex> ports) {
     const Device& device = writing.device_of(ports.front());
     if (takes_wildcards(device) && one_map_serves(writing, ports)) {
-        const bool is_done =
-            co_await write_maps_with_wildcard(writing, ports, LaneMap::all_inputs | LaneMap::all_outputs);
+        const bool is_done = co_await write_maps_with_wildcard(
+            writing, ports, Sl2VlTable::all_inputs | Sl2VlTable::all_outputs);
         if (is_done) co_return;
     }
     for (const PortIndex port : ports) {
@@ -101,7 +101,7 @@ Task<> write_sl2vl(Writing& writing, std::vector<PortIndex> ports) {
         const std::vector<PortIndex> alone{port};
         if (takes_wildcards(device)) {
             const bool is_done =
-                co_await write_maps_with_wildcard(writing, alone, LaneMap::all_inputs | output.value());
+                co_await write_maps_with_wildcard(writing, alone, Sl2VlTable::all_inputs | output.value());
             if (is_done) continue;
         }
         const Result<> written = co_await write_maps(writing, alone, maps_into(device, output));

@@ -21,7 +21,7 @@ Task<> read_port_back(Writing& writing, PortIndex port, Verification& verificati
         read = co_await writing.access.read_port(id);
         confirmed = std::exchange(writing.record_of(port).keys, {});
     }
-    if (read) read = co_await writing.access.read_unknown_keys(id);
+    if (read) read = co_await writing.access.read_unknown_pkeys(id);
     // What the answers to its Sets showed is then all that there is to know.
     if (is_refusal(read)) writing.record_of(port).keys = std::move(confirmed);
     if (!read || !writing.record_of(port).info) {

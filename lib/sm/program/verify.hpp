@@ -8,10 +8,10 @@
 
 namespace weft::sm {
 
-// End ports, and the switch ports that guard them.
+// End ports, and the switch ports that enforce their partitions.
 std::vector<fabric::PortIndex> ports_with_keys(const Plan& plan);
 
-// What it finds stays in the inventory, so the next pass mends it.
+// What it finds stays in the inventory, so the next sweep mends it.
 Task<Verification> read_back(Writing& writing, std::vector<fabric::PortIndex> ports);
 
 // The next few ports of a round that visits them all.

@@ -17,10 +17,10 @@ struct Writing {
     DeviceAccess& access;
     const Plan& plan;
     std::uint64_t subnet_prefix;
-    const SweepScheduler* yields_to = nullptr;  // in a light pass
+    const SweepScheduler* yields_to = nullptr;  // in a registration sweep
 
     std::vector<std::string> failures;  // "leaf01:3: Set(PortInfo): no answer"
-    bool restarted_links = false;       // they come up in the next pass
+    bool restarted_links = false;       // they come up in the next sweep
     bool restarted_own_link = false;
     bool met_silence = false;
     bool met_change = false;  // in the fabric, since it was read
@@ -47,9 +47,9 @@ struct Writing {
 
     // It answers, and nothing has put it in doubt since the plan was made.
     bool is_writable(fabric::PortIndex port) const;
-    // Only a light pass does. A link may be gone, and it must not stand in the way of the pass that mends
-    // that.
-    bool has_given_up() const { return yields_to != nullptr && (met_silence || yields_to->has_pass_due()); }
+    // Only a registration sweep does. A link may be gone, and it must not stand in the way of the sweep that
+    // mends that.
+    bool has_given_up() const { return yields_to != nullptr && (met_silence || yields_to->has_sweep_due()); }
     // Returns whether the outcome was good, and keeps it if not.
     bool check(fabric::PortIndex port, const Result<>& outcome);
     // Ordered so that neighbours in the list are on different switches, since each switch has a small window.

@@ -24,7 +24,7 @@ public:
     Task<Result<wire::NodeInfo>> identify_local_port();
     Task<Result<wire::NodeInfo>> identify_far_end(PortId id, mad::Patience patience);
     // A directed route leads wherever its cables are plugged now, which need not be to this switch.
-    Task<Result<>> confirm_way_to(Guid relay);
+    Task<Result<>> confirm_dr_path_to(Guid relay);
     // The one that is known, if the node will not tell. It is not recorded.
     Task<Result<wire::NodeDescription>> ask_for_description(PortId id);
     Task<Result<>> read_host_port(PortId id);  // with its description
@@ -44,24 +44,22 @@ public:
     // SwitchInfo and tables, in device_access.cpp.
     Task<Result<>> read_switch(Guid node);
     // What the switch refuses of these two is a workaround and no failure, unless groups are cut off by it.
-    Task<Result<>> clear_change_flag(Guid node);
-    Task<Result<>> write_multicast_top(Guid node, std::size_t blocks);
-    Task<Result<>> write_forwarding_top(Guid node, Lid top);
+    Task<Result<>> clear_port_state_change(Guid node);
+    Task<Result<>> write_multicast_fdb_top(Guid node, std::size_t blocks);
+    Task<Result<>> write_linear_fdb_top(Guid node, Lid top);
 
-    Task<Result<>> read_unknown_keys(PortId id);
-    Task<Result<>> write_key_block(PortId id, std::size_t block, wire::PKeyBlock wanted);
+    Task<Result<>> read_unknown_pkeys(PortId id);
+    Task<Result<>> write_pkey_block(PortId id, std::size_t block, wire::PKeyBlock wanted);
 
     // Each of the rest is a Set if there is a value, else a Get. It takes many answers to confirm a port's
     // lanes, so the caller keeps that record.
-    Task<Result<wire::LaneMap>> exchange_lane_map(PortId id, std::uint32_t modifier,
-                                                  std::optional<wire::LaneMap> value);
-    Task<Result<wire::ArbitrationBlock>> exchange_arbitration(PortId id, wire::ArbitrationBlock::Part part,
-                                                              std::optional<wire::ArbitrationBlock> value);
-    Task<Result<>> exchange_forwarding_block(Guid node, std::size_t block,
-                                             std::optional<wire::ForwardingBlock> value);
-    // The index is one of the switch's MulticastRecord.
-    Task<Result<>> exchange_multicast_block(Guid node, std::size_t index,
-                                            std::optional<wire::MulticastBlock> value);
+    Task<Result<wire::Sl2VlTable>> exchange_sl2vl(PortId id, std::uint32_t modifier,
+                                                  std::optional<wire::Sl2VlTable> value);
+    Task<Result<wire::VlArbBlock>> exchange_vlarb(PortId id, wire::VlArbBlock::Part part,
+                                                  std::optional<wire::VlArbBlock> value);
+    Task<Result<>> exchange_lft_block(Guid node, std::size_t block, std::optional<wire::LftBlock> value);
+    // The index is one of the switch's ConfirmedMft.
+    Task<Result<>> exchange_mft_block(Guid node, std::size_t index, std::optional<wire::MftBlock> value);
     Task<Result<>> exchange_guid_block(PortId id, std::size_t block, std::optional<wire::GuidBlock> value);
 
 private:

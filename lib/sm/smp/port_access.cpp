@@ -34,7 +34,7 @@ Task<Result<wire::NodeInfo>> DeviceAccess::identify_far_end(PortId id, mad::Pati
     co_return co_await smp_.get<wire::NodeInfo>(target, 0, patience);
 }
 
-Task<Result<>> DeviceAccess::confirm_way_to(Guid relay) {
+Task<Result<>> DeviceAccess::confirm_dr_path_to(Guid relay) {
     if (relay == inventory_.local_port()->node) co_return Result<>{};
     const PortId port0{relay, PortNumber{0}};
     const auto answer = co_await requester_.get<wire::NodeInfo>(port0);
@@ -158,7 +158,7 @@ Task<Result<>> DeviceAccess::write_port(PortId id, PortInfo wanted) {
     // An agent may hide even the key that it has just been given.
     if (answer->m_key == 0 && answer->m_key_protection == hidden_m_key) answer->m_key = wanted.m_key;
     port.info = with_likely_state(inventory_, id, *answer, wanted.state);
-    port.read_in = inventory_.pass();
+    port.read_in = inventory_.sweep_number();
     if (wanted.client_reregister) port.must_reregister = false;
     port.acknowledged = {PortSettings::of(wanted), PortSettings::of(*answer)};
     co_return Result<>{};

@@ -22,7 +22,7 @@ WorkaroundTerms terms_of(Workaround kind) {
             return {"partitions are not enforced, which will matter once there are tenants", forgetting};
         case m_key: return {"the M_Key is left as it is", forgetting};
         case address: return {"a LID, LMC, MasterSMLID or GID prefix is not kept"};
-        case change_flag: return {"PortStateChange does not clear, so each poll reads the ports"};
+        case port_state_change: return {"PortStateChange does not clear, so each poll reads the ports"};
         case packet_life: return {"LifeTimeValue is left as it is"};
         case invalid_lft_top: return {"a LinearFDBTop above 0xbfff is read as 0"};
         case lft_top:

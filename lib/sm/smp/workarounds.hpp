@@ -24,7 +24,7 @@ enum class Workaround : std::uint8_t {
     enforcement,
     m_key,
     address,
-    change_flag,
+    port_state_change,
     packet_life,
     invalid_lft_top,
     lft_top,

@@ -16,7 +16,7 @@ Task<Result<>> OwnPortCheck::run() {
     const PortRecord before{.info = inventory_[*id].info};
     const mad::Target local;
     const Result<wire::PortInfo> info =
-        co_await smp_.get<wire::PortInfo>(local, id->number.value(), mad::Patience::stubborn);
+        co_await smp_.get<wire::PortInfo>(local, id->number.value(), mad::Patience::persistent);
     // A base port 0 has no state of its own.
     const bool has_restarted =
         info && id->number != PortNumber{0} &&
@@ -75,8 +75,8 @@ Task<Result<>> WritePermit::check_switch(Guid node) {
     target->pace = &inventory_[node].pace;
     const wire::PortInfo before = inventory_[port0].info.value_or(wire::PortInfo{});
     const Result<wire::PortInfo> info =
-        co_await smp_.get<wire::PortInfo>(*target, 0, mad::Patience::stubborn);
-    // Another master may have cleared the flag that would tell of a reboot.
+        co_await smp_.get<wire::PortInfo>(*target, 0, mad::Patience::persistent);
+    // Another master may have cleared PortStateChange that would tell of a reboot.
     if (info && is_unicast(before.lid) && info->lid == Lid{}) {
         inventory_.mark_stale(port0);
         co_return fail(ErrorCode::unavailable, "it has rebooted");
@@ -86,7 +86,7 @@ Task<Result<>> WritePermit::check_switch(Guid node) {
     if (is_as_read &&
         (!is_unicast(info->lid) || info->lid != before.lid || info->sm_lid != inventory_.own_lid())) {
         const Result<wire::NodeInfo> identity =
-            co_await smp_.get<wire::NodeInfo>(*target, 0, mad::Patience::stubborn);
+            co_await smp_.get<wire::NodeInfo>(*target, 0, mad::Patience::persistent);
         if (!identity) outcome = fail(identity.error());
         is_as_read = identity && identity->node_guid == node;
     }

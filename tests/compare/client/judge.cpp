@@ -17,7 +17,7 @@ namespace {
 using fabric::Fabric;
 using fabric::NodeIndex;
 using fabric::PortIndex;
-using wire::ForwardingBlock;
+using wire::LftBlock;
 using Tables = fabric::PerNode<fabric::ForwardingTable>;
 
 ClientPort::Answer good_answer(ClientPort& port) {
@@ -68,21 +68,21 @@ fabric::PerNode<std::optional<wire::DirectedRoute>> ways_to_switches(const Fabri
 
 Tables read_tables(ClientPort& port, const Fabric& fabric) {
     const Lid top = std::ranges::max(fabric.ports(), {}, &fabric::Port::lid).lid;
-    const std::size_t blocks = top.value() / ForwardingBlock::size + 1;
+    const std::size_t blocks = top.value() / LftBlock::size + 1;
     const std::size_t requests = fabric.switches().size() * blocks;
     const auto ways = ways_to_switches(fabric);
     Tables tables(fabric.nodes().size());
     for (std::uint32_t sent = 0, answered = 0; answered < requests; ++answered) {
         for (; sent < std::min(requests, answered + client_window); ++sent) {
             port.send(wire::directed_smp(ways[fabric.switches()[sent / blocks]].value(), wire::Method::get,
-                                         ForwardingBlock::id, static_cast<std::uint32_t>(sent % blocks)),
+                                         LftBlock::id, static_cast<std::uint32_t>(sent % blocks)),
                       sent);
         }
         const ClientPort::Answer answer = good_answer(port);
         fabric::ForwardingTable& table = tables[fabric.switches().at(answer.number / blocks)];
-        table.resize(blocks * ForwardingBlock::size);
-        std::ranges::copy(answer.mad.payload<ForwardingBlock>().entries,
-                          &table[answer.number % blocks * ForwardingBlock::size]);
+        table.resize(blocks * LftBlock::size);
+        std::ranges::copy(answer.mad.payload<LftBlock>().entries,
+                          &table[answer.number % blocks * LftBlock::size]);
     }
     return tables;
 }

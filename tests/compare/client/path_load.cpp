@@ -2,7 +2,7 @@
 
 #include "compare/client/port.hpp"
 #include "compare/client/verbs.hpp"
-#include "sim/chance.hpp"
+#include "sim/random.hpp"
 #include "wire/records.hpp"
 
 namespace weft::compare {
@@ -27,8 +27,8 @@ wire::Mad path_query(Lid source, Lid destination) {
 void ask_for_paths(Lid top, Duration duration) {
     const auto now = [] { return std::chrono::steady_clock::now(); };
     ClientPort port{wire::MadClass::subnet_administration};
-    sim::Chance chance{1};
-    const auto any_lid = [&] { return Lid{1 + chance.below(top.value())}; };
+    sim::Random random{1};
+    const auto any_lid = [&] { return Lid{1 + random.below(top.value())}; };
 
     std::vector<TimePoint> asked_at;
     std::size_t granted = 0;

@@ -160,9 +160,10 @@ TEST_F(Probe, GidsOfDifferentKindsAreRefusedAtBothEnds) {
 // The real listener, and the test as its prober.
 struct ProbeListener : Probe {
     static rdma::Connection open_own_end() {
-        const probe::Station station = probe::find_station({}).value();
+        const probe::LocalEnd local_end = probe::find_local_end({}).value();
         return rdma::Connection::open(
-                   station.port, {station.gid, station.port.pkeys.at(0), {.requests = 4, .buffer_bytes = 64}})
+                   local_end.port,
+                   {local_end.gid, local_end.port.pkeys.at(0), {.requests = 4, .buffer_bytes = 64}})
             .value();
     }
 
@@ -191,15 +192,15 @@ TEST_F(ProbeListener, ExposesNothingPastItsBuffer) {
     unsigned completions = 0;
     const auto is_drained = [&] {
         completions += queue.poll().value();
-        return queue.ledger().outstanding() == 0;
+        return queue.credits().outstanding() == 0;
     };
     ASSERT_TRUE(eventually(is_drained));
     EXPECT_EQ(completions, 1) << "only the last of a batch is signalled";
 
     ASSERT_THAT(queue.post(std::array{beyond}), Succeeds());
     ASSERT_TRUE(eventually(is_drained));
-    EXPECT_EQ(queue.ledger().succeeded(), 4);
-    EXPECT_EQ(queue.ledger().failures().at(0).status, rdma::Status::remote_access);
+    EXPECT_EQ(queue.credits().succeeded(), 4);
+    EXPECT_EQ(queue.credits().failures().at(0).status, rdma::Status::remote_access);
 }
 
 TEST_F(ProbeListener, NoticesWritesThatNeverCame) {
@@ -238,7 +239,7 @@ struct Prober : Probe {
         probe::Admission admitted =
             probe::admit_one(std::move(socket), SecretKey{token}, patient_deadline()).value();
         const rdma::Connection connection =
-            answer_with_connection(probe::find_station({}).value(), admitted.request).value();
+            answer_with_connection(probe::find_local_end({}).value(), admitted.request).value();
         probe::Offer offer{connection.endpoint(), connection.exposed()};
         spoil(offer);
         EXPECT_THAT(admitted.channel.send(offer), Succeeds());

@@ -23,13 +23,13 @@ protected:
 
     bool drops_a_node() {
         seen = machine.manager().snapshot();
-        const bool is_first = !seen->fabric->manager_port() && machine.manager().status().subnet.passes == 0;
+        const bool is_first = !seen->fabric->manager_port() && machine.manager().status().subnet.sweeps == 0;
         return !is_first && seen->fabric->nodes().size() != nodes;
     }
 
     void change_something(unsigned round) {
         const auto number = [&](std::size_t first, std::size_t count) {
-            return static_cast<unsigned>(first + chance.below(count));
+            return static_cast<unsigned>(first + random.below(count));
         };
         const sim::PortName uplink{fmt::format("leaf{:02}", number(1, 36)), number(19, 18)};
         network.unplug(uplink);
@@ -63,7 +63,7 @@ protected:
         EXPECT_THAT(machine.manager().status().subnet.problems, IsEmpty());
     }
 
-    sim::Chance chance{GetParam()};
+    sim::Random random{GetParam()};
     UnevenLoop loop{GetParam()};
     Disks disks;
     sim::Network network{loop, sim::fat_tree({.leaves = 36, .spines = 18, .hosts_per_leaf = 18}), GetParam()};

@@ -68,7 +68,7 @@ TEST_F(Memory, IsFlatOverTenThousandSweeps) {
     auto& events = const_cast<Events&>(standby.manager().events());
     const Event usual = events.latest().back();
     while (events.latest().size() < Events::most_kept) events.record_quietly(usual);
-    const std::uint64_t passes = master.manager().status().subnet.passes;
+    const std::uint64_t passes = master.manager().status().subnet.sweeps;
     const std::size_t before = allocated_bytes();
     run_sweeps(10'000);
     const std::size_t after = allocated_bytes();
@@ -77,7 +77,7 @@ TEST_F(Memory, IsFlatOverTenThousandSweeps) {
     EXPECT_LT(after, before + 48'000) << "it began with " << before;
     RecordProperty("bytes_before", std::to_string(before));
     RecordProperty("bytes_after", std::to_string(after));
-    EXPECT_GE(master.manager().status().subnet.passes, passes + 10'000);
+    EXPECT_GE(master.manager().status().subnet.sweeps, passes + 10'000);
     EXPECT_TRUE(standby.has_role(sm::Role::standby));
     EXPECT_THAT(sim::audit(network), testing::IsEmpty());
 }

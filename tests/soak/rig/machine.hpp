@@ -44,7 +44,7 @@ public:
     bool is_on_hold() const {
         return manager_ && manager_->policy() && manager_->policy()->intent.is_on_hold;
     }
-    std::uint64_t passes() const { return manager_ ? manager_->status().subnet.passes : 0; }
+    std::uint64_t passes() const { return manager_ ? manager_->status().subnet.sweeps : 0; }
     // A command that is under way ends with the manager, unanswered.
     void run(Task<> command);
     std::size_t commands_under_way() const { return commands_.size(); }

@@ -9,7 +9,7 @@ public:
     SlowWorker(UnevenLoop& world, EventLoop& loop) : world_(world), loop_(loop) {}
 
     void submit(Callback job, Callback done) override {
-        schedule(16us * (1 << world_.chance_.below(12)), [this, job = std::move(job)] {
+        schedule(16us * (1 << world_.random_.below(12)), [this, job = std::move(job)] {
             job();
             ++world_.jobs_run_;
         });

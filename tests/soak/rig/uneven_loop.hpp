@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "base/event_loop.hpp"
-#include "sim/chance.hpp"
+#include "sim/random.hpp"
 
 namespace weft::soak {
 
@@ -27,7 +27,7 @@ public:
         UnevenLoop& world_;
     };
 
-    explicit UnevenLoop(std::uint64_t seed) : chance_(seed) {}
+    explicit UnevenLoop(std::uint64_t seed) : random_(seed) {}
 
     TimePoint now() const override { return now_; }
     WallTime wall_now() const override;
@@ -44,7 +44,7 @@ private:
     class SlowWorker;
 
     std::vector<Process*> processes_;
-    sim::Chance chance_;
+    sim::Random random_;
     TimePoint now_{1h};
     std::uint64_t jobs_run_ = 0;
 };

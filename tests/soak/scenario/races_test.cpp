@@ -95,14 +95,14 @@ TEST_F(Races, OfTwoManagersThatStartTogetherOnlyTheBetterWrites) {
 TEST_F(Races, ALostSetOfKeysDoesNotMakeAMemberAnOutsiderToTheAdministrator) {
     start(first);
     network.set_loss({"gpu004"}, {.share = 1, .attribute = wire::AttributeId::pkey_table});
-    const std::uint64_t passes = first.manager().status().subnet.passes;
+    const std::uint64_t passes = first.manager().status().subnet.sweeps;
     std::optional<Result<policy::Outcome>> reply;
     first.run(
         keep_reply(first.manager().change_policy(
                        policy::AddMembers{"blue", {config::HostName{"gpu004"}}, config::Membership::limited},
                        policy::Requester{"alice"}),
                    reply));
-    loop.run_until([&] { return first.manager().status().subnet.passes > passes; }, 1min);
+    loop.run_until([&] { return first.manager().status().subnet.sweeps > passes; }, 1min);
     const auto snapshot = first.manager().snapshot();
     EXPECT_EQ(
         (*snapshot->keys)[snapshot->fabric->find_end_port(network.guid({"gpu004"})).value()].key_for(red),

@@ -181,7 +181,7 @@ TEST(MulticastTop, IsRaisedAgainAfterASwitchLoweredItButAnsweredWithARefusal) {
     stage.start(stage.first);
     RedBroadcast sender{stage, "gpu002"};
     RedBroadcast receiver{stage, "gpu004"};
-    const auto top = [&] { return stage.network.switch_info("leaf02").multicast_top; };
+    const auto top = [&] { return stage.network.switch_info("leaf02").multicast_fdb_top; };
     ASSERT_TRUE(sender.join());
     ASSERT_TRUE(receiver.join());
     stage.settle();
@@ -189,9 +189,9 @@ TEST(MulticastTop, IsRaisedAgainAfterASwitchLoweredItButAnsweredWithARefusal) {
         const Lid before = top();
         ASSERT_TRUE(receiver.leave());
         ASSERT_TRUE(stage.loop.run_until([&] { return top() < before; }, 1min));
-        stage.network.set_mischief({.malformed = 1});
+        stage.network.set_mad_faults({.malformed = 1});
         stage.loop.run_for(sim::mad_latency);
-        stage.network.set_mischief({});
+        stage.network.set_mad_faults({});
         ASSERT_TRUE(receiver.join());
         stage.loop.run_for(2s);
         ASSERT_TRUE(sender.reaches("gpu004")) << "in round " << round;

@@ -32,7 +32,7 @@ struct Stage {
         sim::Topology tree = sim::fat_tree({.leaves = 3, .spines = 2});
         for (sim::NodeSpec& node : tree.nodes) {
             node.model.enhanced_port0 = true;
-            node.model.has_multicast_top = true;
+            node.model.has_multicast_fdb_top = true;
             node.model.pkey_capacity = 8;
             if (node.description.starts_with("gpu005")) node.model.mtu = wire::Mtu::bytes_2048;
         }

@@ -141,7 +141,7 @@ TEST(Format1, StaysReadable) {
     const fabric::PortIndex alice = resolve_port(*whole->fabric, "alice").value();
 
     EXPECT_EQ(whole->end - whole->start, 90s);
-    EXPECT_EQ(whole->makeup().sweeps, 9);
+    EXPECT_EQ(whole->composition().sweeps, 9);
     EXPECT_EQ(port_label(*whole->fabric, (*whole->fabric)[alice].peer.value()), "Leaf:1");
     EXPECT_EQ(to_string((*whole->fabric)[alice].rate), "4xEDR");
     EXPECT_EQ(whole->virtual_fabrics->at(1).name, "vf1");

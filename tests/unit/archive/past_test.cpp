@@ -72,7 +72,7 @@ TEST_F(Past, ARangeIsMadeOfTheCoarsestImagesThatFit) {
     const ImagePtr image = read_image(plan).value();
     EXPECT_EQ(image->start, midnight + 10min + 30s);
     EXPECT_EQ(image->end, midnight + 25min + 30s);
-    EXPECT_EQ(image->makeup().resolution, 30s);
+    EXPECT_EQ(image->composition().resolution, 30s);
     EXPECT_TRUE(deltas_of(select(image->sweeps()).value()) == deltas_of(image));
 }
 
@@ -102,7 +102,7 @@ TEST_F(Past, AGapIsReportedAndNeverBridgedByAStoredImage) {
     run(50s);
     EXPECT_THAT(select(midnight + 30min), FailsWith(ErrorCode::not_found, "no image covers"));
     EXPECT_THAT(range(10min, 20min), FailsWith(ErrorCode::not_found, "no image lies between"));
-    EXPECT_EQ(range(0s, 2h).value()->makeup().covered, 90s);
+    EXPECT_EQ(range(0s, 2h).value()->composition().covered, 90s);
 }
 
 TEST_F(Past, StepsBackGoOnFromMemoryThroughEachTier) {
@@ -123,7 +123,7 @@ TEST_F(Past, StepsBackGoOnFromMemoryThroughEachTier) {
 TEST_F(Past, ASweepsIdNeverGivesTheImageThatItWentInto) {
     run(3min);
     const ImagePtr holder = select(midnight + 25s).value();
-    EXPECT_EQ(holder->makeup().resolution, 30s);
+    EXPECT_EQ(holder->composition().resolution, 30s);
     for (const ImagePtr& sweep : std::span{sweeps}.first(3)) {
         EXPECT_THAT(select(sweep->id),
                     FailsWith(ErrorCode::expired, "part of " + to_string(holder->sweeps())));

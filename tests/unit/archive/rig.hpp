@@ -90,7 +90,7 @@ struct ArchiveRig {
         std::erase_if(parts, [&](const ImagePtr& part) {
             return part->start < image->start || part->end > image->end;
         });
-        return deltas_of(image) == deltas_of(parts) && image->makeup().sweeps == parts.size();
+        return deltas_of(image) == deltas_of(parts) && image->composition().sweeps == parts.size();
     }
     std::filesystem::path file() const { return folder.path() / "history.db"; }
 

@@ -197,7 +197,7 @@ TEST_F(Upkeep, NothingIsWrittenWhileItIsOff) {
     settings.enabled = false;
     restart();
     run(1min);
-    EXPECT_EQ(range(30s, 1h).value()->makeup().sweeps, 3);  // from memory
+    EXPECT_EQ(range(30s, 1h).value()->composition().sweeps, 3);  // from memory
     disk.reset();
     EXPECT_TRUE(std::filesystem::is_empty(folder.path()));
 }

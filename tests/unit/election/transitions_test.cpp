@@ -14,7 +14,7 @@ protected:
     Verdict::Action action() {
         credentials.has_tenants = context.has_tenants;
         credentials.has_claim = context.self.has_claim;
-        credentials.appraise(other);
+        credentials.classify(other);
         return judge(context, {&other, 1}).action;
     }
 

@@ -251,13 +251,13 @@ TEST_F(QuietImage, EachCategoryBlamesTheRightEnd) {
 TEST_F(QuietImage, AServiceLevelIsCongestedOnlyByItsOwnLane) {
     count(leaf(1), xmit_bytes, 1000);
     count(leaf(1), xmit_discards, 3);
-    image.lane_maps = std::make_shared<const fabric::PerPort<std::optional<wire::LaneMap>>>(
-        image.readings.size(), wire::LaneMap{});
+    image.lane_maps = std::make_shared<const fabric::PerPort<std::optional<wire::Sl2VlTable>>>(
+        image.readings.size(), wire::Sl2VlTable{});
     image.parts.push_back({.part = {Split::xmit_wait_by_lane, 0}});
-    const Judge judge{image, {}, 1};
-    EXPECT_EQ(judge(index(leaf(1)), Measure::congestion), 300) << "the device counts only the whole port";
+    const Scorer scorer{image, {}, 1};
+    EXPECT_EQ(scorer(index(leaf(1)), Measure::congestion), 300) << "the device counts only the whole port";
     reading(leaf(1)).splits.insert(Split::xmit_wait_by_lane);
-    EXPECT_EQ(judge(index(leaf(1)), Measure::congestion), 0);
+    EXPECT_EQ(scorer(index(leaf(1)), Measure::congestion), 0);
 }
 
 TEST_F(QuietImage, ALinkShortOfLanesLacksIntegrity) {

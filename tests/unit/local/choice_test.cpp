@@ -33,8 +33,8 @@ Port ethernet(Port port) {
     return port;
 }
 
-std::string chosen(const Ports& ports, const Wish& wish = {}) {
-    const Result<ManagementPort> port = choose_management_port(ports, wish);
+std::string chosen(const Ports& ports, const PortFilter& filter = {}) {
+    const Result<ManagementPort> port = choose_management_port(ports, filter);
     return port ? port->name() : port.error().message;
 }
 

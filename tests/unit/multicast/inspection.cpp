@@ -19,7 +19,7 @@ public:
         for (const auto& [mlid, members] : *trees_.demand) inspect_group(mlid, *members);
         for (const NodeIndex node : fabric_.switches()) {
             const auto& table = (*trees_.tables)[node];
-            for (std::size_t entry = 0; table && entry < table->block_count() * wire::MulticastBlock::size;
+            for (std::size_t entry = 0; table && entry < table->block_count() * wire::MftBlock::size;
                  ++entry) {
                 const Lid mlid = fabric::mlid_at(entry);
                 if (exits_for(table.get(), mlid).any() && !crossed_[mlid].contains(node))

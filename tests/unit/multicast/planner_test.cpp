@@ -33,14 +33,14 @@ struct Garden {
         routes = routing::route(cabling.build(), routes.fabric ? &routes : nullptr);
         fabric::PerNode<std::uint16_t> capacities(fabric().nodes().size(), 1024);
         for (const auto& [name, capacity] : small_tables) capacities[node_named(fabric(), name)] = capacity;
-        terrain = std::make_shared<const multicast::Terrain>(routes.fabric, *routes.heights, capacities);
+        graph = std::make_shared<const multicast::UplinkGraph>(routes.fabric, *routes.ranks, capacities);
         plan();
     }
 
     void plan() {
-        trees = trees.terrain ? multicast::plan_trees(terrain, groups.demand(), trees)
-                              : multicast::adopt_trees(terrain, groups.demand(),
-                                                       fabric::MulticastTables(fabric().nodes().size()));
+        trees = trees.graph ? multicast::plan_trees(graph, groups.demand(), trees)
+                            : multicast::adopt_trees(graph, groups.demand(),
+                                                     fabric::MulticastTables(fabric().nodes().size()));
     }
 
     void join(std::size_t group, std::initializer_list<std::string_view> names) {
@@ -70,7 +70,7 @@ struct Garden {
     std::map<std::string, std::uint16_t> small_tables;
     Groups groups;
     routing::Routes routes;
-    std::shared_ptr<const multicast::Terrain> terrain;
+    std::shared_ptr<const multicast::UplinkGraph> graph;
     multicast::Trees trees;
 };
 
@@ -211,7 +211,7 @@ TEST(Trees, MembersOnEitherSideOfATableThatIsTooSmallStillHearTheirNeighbours) {
 // Every port of every switch forwards each of the first 64 MLIDs.
 fabric::MulticastTables flooding_tables(const fabric::Fabric& fabric) {
     fabric::MulticastTables tables(fabric.nodes().size());
-    wire::MulticastBlock full;
+    wire::MftBlock full;
     full.masks.fill(0xffff);
     for (const fabric::NodeIndex node : fabric.switches()) {
         const std::size_t positions = fabric::positions_for(fabric[node].port_count);
@@ -225,7 +225,7 @@ TEST(Trees, TablesFullOfLoopsAreCutBackToTrees) {
     Garden garden{torus(4, 4, 1)};
     garden.join(3, {"host0", "host5", "host10"});
     garden.trees =
-        multicast::adopt_trees(garden.terrain, garden.groups.demand(), flooding_tables(garden.fabric()));
+        multicast::adopt_trees(garden.graph, garden.groups.demand(), flooding_tables(garden.fabric()));
     EXPECT_THAT(garden.findings(), IsEmpty());
 }
 
@@ -279,7 +279,7 @@ TEST(Trees, StaySoundThroughJoinsLeavesAndLostCablesAndAreAdoptedAsTheyAre) {
             ASSERT_THAT(garden.findings(), IsEmpty());
         }
         const multicast::Trees adopted =
-            multicast::adopt_trees(garden.terrain, garden.groups.demand(), *garden.trees.tables);
+            multicast::adopt_trees(garden.graph, garden.groups.demand(), *garden.trees.tables);
         EXPECT_EQ(*adopted.tables, *garden.trees.tables);
     }
 }

@@ -21,15 +21,15 @@ std::vector<unsigned> values_of(const PKeyTable& table) {
 // One port's table through a series of policies.
 struct Table {
     std::vector<unsigned> grant(const std::vector<unsigned>& keys, std::optional<PKey> at_index0 = {}) {
-        const TableState state{held, past, capacity};
+        const TableState state{held, last_keys, capacity};
         const PKeyTable next = lay_out(table_of(keys).entries(), at_index0, state);
-        past = past_after(state, next);
+        last_keys = last_keys_after(state, next);
         held = next;
         return values_of(held);
     }
 
     PKeyTable held = PKeyTable::default_only();
-    PKeyTable past;
+    PKeyTable last_keys;
     std::size_t capacity = 4;
 };
 

@@ -3,7 +3,7 @@
 
 #include "probe/findings.hpp"
 #include "probe/latency.hpp"
-#include "probe/station.hpp"
+#include "probe/local_end.hpp"
 #include "probe/workload.hpp"
 #include "support/matchers.hpp"
 
@@ -93,22 +93,22 @@ TEST(Findings, SilenceIsExplainedByWhatElseIsKnown) {
     EXPECT_THAT(explain(failed, {full, full, 16, false, true}).likely_cause, HasSubstr("a smaller MTU"));
 }
 
-TEST(Station, TakesTheRecommendedGidUnlessTold) {
+TEST(LocalEnd, TakesTheRecommendedGidUnlessTold) {
     const Gid ipv4 = parse_gid("::ffff:192.0.2.1").value();
     const std::vector<local::Port> ports{
         {.device = "roce0",
          .state = wire::PortState::active,
          .gids = {{local::GidIndex{1}, ipv4, local::GidType::roce_v2},
                   {local::GidIndex{3}, {link_local_prefix, 1}, local::GidType::roce_v2}}}};
-    const Station station = choose_station(ports, {}).value();
-    EXPECT_EQ(station.gid.gid, ipv4);
-    EXPECT_EQ(choose_station(ports, {.gid = local::GidIndex{3}}).value().gid.index, local::GidIndex{3});
-    EXPECT_THAT(choose_station(ports, {.gid = local::GidIndex{2}}),
+    const LocalEnd local_end = choose_local_end(ports, {}).value();
+    EXPECT_EQ(local_end.gid.gid, ipv4);
+    EXPECT_EQ(choose_local_end(ports, {.gid = local::GidIndex{3}}).value().gid.index, local::GidIndex{3});
+    EXPECT_THAT(choose_local_end(ports, {.gid = local::GidIndex{2}}),
                 FailsWith(ErrorCode::not_found, "no GID at index 2"));
 
-    EXPECT_TRUE(station.can_address({.gid = ipv4, .gid_type = local::GidType::roce_v2}));
-    EXPECT_FALSE(station.can_address({.gid = ipv4, .gid_type = local::GidType::roce_v1}));
-    EXPECT_FALSE(station.can_address({.gid = {link_local_prefix, 2}, .gid_type = local::GidType::roce_v2}));
+    EXPECT_TRUE(local_end.can_address({.gid = ipv4, .gid_type = local::GidType::roce_v2}));
+    EXPECT_FALSE(local_end.can_address({.gid = ipv4, .gid_type = local::GidType::roce_v1}));
+    EXPECT_FALSE(local_end.can_address({.gid = {link_local_prefix, 2}, .gid_type = local::GidType::roce_v2}));
 }
 
 }  // namespace

@@ -227,15 +227,16 @@ TEST(Transition, SinglesOutTheLidsThatAMixtureOfTablesCouldSendInACircle) {
     Cabling cabling = ring(5, 1);
     const Routes before = route(cabling.build(), nullptr);
     const fabric::Fabric& fabric = *before.fabric;
-    EXPECT_THAT(routing::find_delicate_lids(fabric, *before.tables, *before.tables), testing::Each(false));
+    EXPECT_THAT(routing::find_order_sensitive_lids(fabric, *before.tables, *before.tables),
+                testing::Each(false));
 
     // S1 now reaches S0 by way of S2, which used to go by way of S1.
     ASSERT_EQ(path_of(before, node_named(fabric, "S2"), lid_named(fabric, "S0")).back().node,
               fabric[node_named(fabric, "S1")].guid);
     cabling.unplug("S0", "S1");
     const Routes after = route(cabling.build(), &before);
-    EXPECT_TRUE(routing::find_delicate_lids(*after.fabric, *before.tables,
-                                            *after.tables)[lid_named(fabric, "S0").value()]);
+    EXPECT_TRUE(routing::find_order_sensitive_lids(*after.fabric, *before.tables,
+                                                   *after.tables)[lid_named(fabric, "S0").value()]);
 }
 
 }  // namespace

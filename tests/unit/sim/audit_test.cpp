@@ -52,7 +52,7 @@ TEST_F(Audit, FindsEveryKindOfBadRoute) {
 }
 
 TEST_F(Audit, FindsLidsAboveTheTopOfTheTable) {
-    set({1}, 0, wire::SwitchInfo{.linear_top = Lid{2}});
+    set({1}, 0, wire::SwitchInfo{.linear_fdb_top = Lid{2}});
     EXPECT_THAT(audit(network), ElementsAre(HasSubstr("LID 3 of s:0 is unreachable")));
 }
 

@@ -93,9 +93,9 @@ wire::Status Bench::set_state(const Exits& exits, unsigned port, wire::PortState
 }
 
 void Bench::set_route(const Exits& exits, Lid lid, unsigned exit) {
-    const std::uint32_t number = lid.value() / wire::ForwardingBlock::size;
-    auto block = get<wire::ForwardingBlock>(exits, number);
-    block.entries[lid.value() % wire::ForwardingBlock::size] = PortNumber{exit};
+    const std::uint32_t number = lid.value() / wire::LftBlock::size;
+    auto block = get<wire::LftBlock>(exits, number);
+    block.entries[lid.value() % wire::LftBlock::size] = PortNumber{exit};
     EXPECT_EQ(set(exits, number, block), wire::Status::ok);
 }
 
@@ -115,7 +115,7 @@ void Bench::bring_up() {
         });
         if (!hardware[tree[at].node].is_switch()) continue;
         set(tree[at].exits, 0,
-            wire::SwitchInfo{.linear_top = Lid{hardware.nodes().size()}, .port_state_changed = true});
+            wire::SwitchInfo{.linear_fdb_top = Lid{hardware.nodes().size()}, .port_state_change = true});
         for (std::size_t to = 0; to < tree.size(); ++to) {
             set_route(tree[at].exits, lid_for(tree[to]), exit_toward(tree, at, to));
         }

@@ -9,7 +9,7 @@ using Copies = std::map<std::string, unsigned>;
 constexpr PKey full_default = default_partition.as_full();
 
 void set_first_group(Bench& bench, const Exits& exits, std::uint16_t mask) {
-    ASSERT_EQ(bench.set(exits, 0, wire::MulticastBlock{{mask}}), wire::Status::ok);
+    ASSERT_EQ(bench.set(exits, 0, wire::MftBlock{{mask}}), wire::Status::ok);
 }
 
 TEST(Multicast, GoesToThePortsOfTheMaskButNeverBack) {
@@ -24,12 +24,12 @@ TEST(Multicast, GoesToThePortsOfTheMaskButNeverBack) {
 }
 
 TEST(Multicast, StopsAtTheTopOfTheTable) {
-    Bench bench{two_hosts({.has_multicast_top = true})};
+    Bench bench{two_hosts({.has_multicast_fdb_top = true})};
     bench.bring_up();
     set_first_group(bench, {1}, 0b110);
     auto info = bench.get<wire::SwitchInfo>({1});
     for (const Lid top : {last_unicast_lid, first_multicast_lid}) {
-        info.multicast_top = top;
+        info.multicast_fdb_top = top;
         bench.set({1}, 0, info);
         EXPECT_EQ(bench.network.multicast({"a"}, first_multicast_lid, full_default).copies.size(),
                   top == first_multicast_lid ? 1 : 0);

@@ -135,15 +135,15 @@ TEST_F(Wires, ApplyASetWhoseAnswerIsLost) {
 
 TEST_F(Wires, SurviveRandomMads) {
     constexpr std::uint64_t seed = 1;
-    Chance chance{seed};
+    Random random{seed};
     for (int count = 0; count < 5000; ++count) {
-        const auto attribute = wire::AttributeId{static_cast<std::uint16_t>(0x10 + chance.below(0x10))};
-        const Method method = chance.happens(0.5) ? Method::set : Method::get;
-        const auto modifier = static_cast<std::uint32_t>(chance.below(6) << 16 * chance.below(2));
-        mad::Packet packet = chance.happens(0.8) ? directed({1}, method, attribute, modifier)
+        const auto attribute = wire::AttributeId{static_cast<std::uint16_t>(0x10 + random.below(0x10))};
+        const Method method = random.happens(0.5) ? Method::set : Method::get;
+        const auto modifier = static_cast<std::uint32_t>(random.below(6) << 16 * random.below(2));
+        mad::Packet packet = random.happens(0.8) ? directed({1}, method, attribute, modifier)
                                                  : by_lid(Lid{3}, MadClass::performance, method, attribute);
         for (int edit = 0; edit < 30; ++edit) {
-            packet.mad.bytes[chance.below(wire::mad_size)] = static_cast<std::uint8_t>(chance.below(256));
+            packet.mad.bytes[random.below(wire::mad_size)] = static_cast<std::uint8_t>(random.below(256));
         }
         std::ignore = program.transport->send(packet, 0s);
         loop.run_for(1ms);

@@ -82,20 +82,20 @@ TEST_F(ManagedAgent, KeepsADisabledPortDownUntilItIsToldToPoll) {
 }
 
 TEST_F(ManagedAgent, HoldsPortStateChangeUntilAOneIsWritten) {
-    EXPECT_FALSE(get<wire::SwitchInfo>({1}).port_state_changed);
+    EXPECT_FALSE(get<wire::SwitchInfo>({1}).port_state_change);
     network.unplug({"b"});
-    set({1}, 0, wire::SwitchInfo{.port_state_changed = false});
-    EXPECT_TRUE(get<wire::SwitchInfo>({1}).port_state_changed);
-    set({1}, 0, wire::SwitchInfo{.port_state_changed = true});
-    EXPECT_FALSE(get<wire::SwitchInfo>({1}).port_state_changed);
+    set({1}, 0, wire::SwitchInfo{.port_state_change = false});
+    EXPECT_TRUE(get<wire::SwitchInfo>({1}).port_state_change);
+    set({1}, 0, wire::SwitchInfo{.port_state_change = true});
+    EXPECT_FALSE(get<wire::SwitchInfo>({1}).port_state_change);
 }
 
 TEST_F(ManagedAgent, ForgetsEverythingInAReboot) {
     set_keys({1}, 2, {0x8010});
     network.reboot("s");
     EXPECT_EQ(network.lid({"s"}), Lid{0});
-    EXPECT_EQ(get<wire::SwitchInfo>({1}).linear_top, Lid{0});
-    EXPECT_THAT(get<wire::ForwardingBlock>({1}).entries, testing::Each(wire::no_route));
+    EXPECT_EQ(get<wire::SwitchInfo>({1}).linear_fdb_top, Lid{0});
+    EXPECT_THAT(get<wire::LftBlock>({1}).entries, testing::Each(wire::no_route));
     EXPECT_EQ(network.pkey_table({"s", 2})[0], PKey{0xffff});
     EXPECT_EQ(network.port_info({"b"}).state, PortState::init);
 }
@@ -113,14 +113,14 @@ TEST_F(FreshAgent, RemembersLaneTablesForEachPort) {
 }
 
 TEST(AgentModel, TablesEndAtTheirCapacity) {
-    Bench bench{two_hosts({.pkey_capacity = 2, .enforcement_capacity = 0, .linear_capacity = 128})};
+    Bench bench{two_hosts({.pkey_capacity = 2, .enforcement_capacity = 0, .linear_fdb_cap = 128})};
     bench.set_keys({}, 0, {0xffff, 0x8001, 0x8002});
     EXPECT_EQ(bench.get<wire::PKeyBlock>({}).entries[1], PKey{0x8001});
     EXPECT_EQ(bench.get<wire::PKeyBlock>({}).entries[2], PKey{});
     EXPECT_EQ(bench.status_of_get({}, wire::PKeyBlock::id, 1), Status::invalid_field);
     EXPECT_EQ(bench.status_of_get({1}, wire::PKeyBlock::id, 1 << 16), Status::invalid_field);
-    EXPECT_EQ(bench.set({1}, 2, wire::ForwardingBlock{}), Status::invalid_field);
-    EXPECT_EQ(bench.set({1}, 0, wire::SwitchInfo{.linear_top = Lid{128}}), Status::invalid_field);
+    EXPECT_EQ(bench.set({1}, 2, wire::LftBlock{}), Status::invalid_field);
+    EXPECT_EQ(bench.set({1}, 0, wire::SwitchInfo{.linear_fdb_top = Lid{128}}), Status::invalid_field);
     bench.change_port({1}, 1, [](auto& info) { info.enforce_inbound = true; });
     EXPECT_FALSE(bench.network.port_info({"s", 1}).enforce_inbound);
 }
@@ -182,7 +182,7 @@ TEST(GuidTable, TakesAliasesButKeepsThePortsOwnGuid) {
 
 TEST(MulticastTable, EndsAtTheSwitchsPortsAndCapacity) {
     constexpr auto table = wire::AttributeId::multicast_forwarding_table;
-    Bench bench{two_hosts({.multicast_capacity = 64})};
+    Bench bench{two_hosts({.multicast_fdb_cap = 64})};
     fill_block(bench, table, 1);
     const wire::Mad read = bench.ask(directed({1}, wire::Method::get, table, 1)).value();
     EXPECT_EQ(read.bytes[64], 0);

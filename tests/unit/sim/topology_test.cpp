@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "sim/chance.hpp"
 #include "sim/hardware.hpp"
+#include "sim/random.hpp"
 #include "support/matchers.hpp"
 #include "support/scratch.hpp"
 
@@ -136,10 +136,10 @@ TEST(TopologyFile, RefusesAFabricBeyondItsLimits) {
 
 TEST(TopologyFile, ADamagedFileIsRefusedOrCanBeBuilt) {
     for (std::uint64_t seed = 0; seed < 2000; ++seed) {
-        Chance chance{seed};
+        Random random{seed};
         std::string text{discovered};
         for (int edit = 0; edit < 3; ++edit)
-            text[chance.below(text.size())] = text[chance.below(text.size())];
+            text[random.below(text.size())] = text[random.below(text.size())];
         const auto topology = parse_topology(text, "net");
         if (topology) {
             EXPECT_NO_THROW(Hardware{*topology}) << "seed " << seed;

@@ -65,9 +65,9 @@ TEST(Aliases, ThatAPortRefusesAreOfferedOnceAndWarnedOf) {
     rig.loop.run_for(1s);
     rig.network.reboot("gpu004");
     rig.loop.run_for(3s);
-    const std::uint64_t passes = rig.manager().status().passes;
+    const std::uint64_t passes = rig.manager().status().sweeps;
     rig.loop.run_for(2min);
-    EXPECT_EQ(rig.manager().status().passes, passes);
+    EXPECT_EQ(rig.manager().status().sweeps, passes);
     EXPECT_EQ(rig.sent(guid_info, wire::Method::set), 1);
     EXPECT_THAT(rig.problem_codes(), ::testing::ElementsAre("aliases_refused"));
 

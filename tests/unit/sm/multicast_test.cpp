@@ -33,7 +33,7 @@ TEST_P(MulticastTables, AreLeftAloneByAColdStartWithNoMember) {
     rig.start();
     rig.loop.run_for(11min);
     EXPECT_EQ(rig.sent(mft), 0);
-    EXPECT_EQ(rig.network.switch_info("leaf01").multicast_top, GetParam() ? Lid{0xbfff} : Lid{});
+    EXPECT_EQ(rig.network.switch_info("leaf01").multicast_fdb_top, GetParam() ? Lid{0xbfff} : Lid{});
     EXPECT_THAT(reregistered(), IsEmpty());
 }
 
@@ -143,7 +143,7 @@ TEST(Joins, InAStormMakeFewPassesAndNoWholeOne) {
     SubnetRig rig{four_leaves()};
     rig.start();
     const std::size_t snapshots = rig.snapshots;
-    const std::uint64_t passes = rig.manager().status().passes;
+    const std::uint64_t passes = rig.manager().status().sweeps;
     for (std::size_t group = 0; group < 500; ++group) {
         rig.join(group, {"gpu001", "gpu008"});
         rig.loop.run_for(500us);
@@ -151,7 +151,7 @@ TEST(Joins, InAStormMakeFewPassesAndNoWholeOne) {
     rig.loop.run_for(25ms);
     EXPECT_EQ(rig.copies("gpu001", 499), (Copies{{"gpu008", 1}}));
     EXPECT_LE(rig.snapshots - snapshots, 20);
-    EXPECT_EQ(rig.manager().status().passes, passes);
+    EXPECT_EQ(rig.manager().status().sweeps, passes);
 }
 
 TEST(Joins, InAStormDoNotDelayTheMendingOfALostLink) {
@@ -178,7 +178,7 @@ TEST(Joins, ThatMeetASilentSwitchAreTakenRoundIt) {
 
 TEST(Joins, PastTheEndOfATableAreAProblemUntilTheyLeave) {
     sim::Topology topology = four_leaves();
-    topology.node("leaf04").model.multicast_capacity = 64;
+    topology.node("leaf04").model.multicast_fdb_cap = 64;
     SubnetRig rig{std::move(topology)};
     rig.start();
     rig.join(64, {"gpu008"});

@@ -5,7 +5,7 @@
 namespace weft::test {
 
 sim::Topology with_multicast_tops(sim::Topology topology, bool have_them) {
-    for (sim::NodeSpec& node : topology.nodes) node.model.has_multicast_top = have_them;
+    for (sim::NodeSpec& node : topology.nodes) node.model.has_multicast_fdb_top = have_them;
     return topology;
 }
 
@@ -19,8 +19,8 @@ SubnetRig::Process::Process(SubnetRig& rig)
 
 SubnetRig::SubnetRig(sim::Topology topology) : network(loop, std::move(topology)) {}
 
-Task<std::shared_ptr<const partition::Intent>> SubnetRig::intent_for(sm::SnapshotPtr /*seen*/,
-                                                                     std::vector<sm::ForeignMark> /*marks*/) {
+Task<std::shared_ptr<const partition::Intent>> SubnetRig::intent_for(
+    sm::SnapshotPtr /*seen*/, std::vector<sm::ForeignSmLid> /*marks*/) {
     co_return std::make_shared<const partition::Intent>(partition::Intent{partition::open_policy()});
 }
 

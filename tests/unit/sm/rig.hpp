@@ -67,7 +67,7 @@ private:
     fabric::LinkHolds link_holds() const override { return {}; }
     Task<bool> begin_term(sm::SnapshotPtr /*seen*/) override { co_return true; }
     Task<std::shared_ptr<const partition::Intent>> intent_for(sm::SnapshotPtr seen,
-                                                              std::vector<sm::ForeignMark> marks) override;
+                                                              std::vector<sm::ForeignSmLid> marks) override;
     Task<> prepare_to_write(bool /*changes_keys*/) override { co_return; }
     Task<> update_link_holds(fabric::LinkHolds /*before*/, fabric::LinkHolds /*after*/) override {
         co_return;

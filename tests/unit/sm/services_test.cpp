@@ -53,12 +53,11 @@ TEST(Peeking, TakesOneGetAndFailsForAPortThatIsNotThere) {
     rig.start();
     rig.network.reset_mad_counts();
     const Guid leaf = rig.network.guid({"leaf02"});
-    constexpr auto part = wire::ArbitrationBlock::Part::low_first;
-    EXPECT_THAT(finish(rig.loop, rig.manager().peek_lane_map({leaf, PortNumber{1}}, PortNumber{2})),
-                Succeeds());
-    EXPECT_THAT(finish(rig.loop, rig.manager().peek_arbitration({leaf, PortNumber{1}}, part)), Succeeds());
-    EXPECT_FALSE(finish(rig.loop, rig.manager().peek_arbitration({leaf, PortNumber{200}}, part)));
-    EXPECT_FALSE(finish(rig.loop, rig.manager().peek_lane_map({Guid{1}, PortNumber{1}}, PortNumber{})));
+    constexpr auto part = wire::VlArbBlock::Part::low_first;
+    EXPECT_THAT(finish(rig.loop, rig.manager().peek_sl2vl({leaf, PortNumber{1}}, PortNumber{2})), Succeeds());
+    EXPECT_THAT(finish(rig.loop, rig.manager().peek_vlarb({leaf, PortNumber{1}}, part)), Succeeds());
+    EXPECT_FALSE(finish(rig.loop, rig.manager().peek_vlarb({leaf, PortNumber{200}}, part)));
+    EXPECT_FALSE(finish(rig.loop, rig.manager().peek_sl2vl({Guid{1}, PortNumber{1}}, PortNumber{})));
     EXPECT_EQ(rig.network.mads_sent(), 2);
 }
 

@@ -12,7 +12,8 @@ Delta whole_state_with_hosts(unsigned hosts) {
     Command command;
     for (unsigned host = 1; host <= hosts; ++host) {
         delta.assignments.leases.push_back({Guid{host}, Lid{host}});
-        delta.assignments.key_pasts[Guid{host}] = fabric::PKeyTable{{PKey{0x7fff}, PKey{}, PKey{0x8010}}};
+        delta.assignments.pkey_index_history[Guid{host}] =
+            fabric::PKeyTable{{PKey{0x7fff}, PKey{}, PKey{0x8010}}};
         delta.assignments.key_records[{Guid{9}, PortNumber{host}}] = {Guid{host}, {}, {PKey{0x8010}}};
         command.cards.push_back({.port = Guid{host},
                                  .host = fmt::format("gpu{}", host),
@@ -40,7 +41,7 @@ TEST(Codec, TheWholeStateArrivesAsItWasSent) {
     EXPECT_EQ(*delta.state->cards, *sent.state->cards);
     EXPECT_EQ(delta.state->holds, sent.state->holds);
     EXPECT_EQ(delta.assignments.leases, sent.assignments.leases);
-    EXPECT_EQ(delta.assignments.key_pasts, sent.assignments.key_pasts);
+    EXPECT_EQ(delta.assignments.pkey_index_history, sent.assignments.pkey_index_history);
     EXPECT_EQ(delta.assignments.key_records, sent.assignments.key_records);
     EXPECT_EQ(delta.registrations, sent.registrations);
     EXPECT_EQ(delta.marks, sent.marks);

@@ -31,17 +31,17 @@ void expect_printed_alike(ib_mad_dump_fn* dump, std::string (*print)(const Table
     }
 }
 
-TEST(LaneMap, AgreesWithLibibmad) {
-    expect_printed_alike<LaneMap>(mad_dump_sltovl, [](const LaneMap& map) {
+TEST(Sl2VlTable, AgreesWithLibibmad) {
+    expect_printed_alike<Sl2VlTable>(mad_dump_sltovl, [](const Sl2VlTable& map) {
         std::string text = "|";
         for (const Lane lane : map.lanes) text += fmt::format("{:2}|", lane.value());
         return text + "\n";
     });
-    EXPECT_EQ(LaneMap::modifier(PortNumber{3}, PortNumber{7}), 0x0307);
+    EXPECT_EQ(Sl2VlTable::modifier(PortNumber{3}, PortNumber{7}), 0x0307);
 }
 
-TEST(ArbitrationBlock, AgreesWithLibibmad) {
-    expect_printed_alike<ArbitrationBlock>(mad_dump_vlarbitration, [](const ArbitrationBlock& block) {
+TEST(VlArbBlock, AgreesWithLibibmad) {
+    expect_printed_alike<VlArbBlock>(mad_dump_vlarbitration, [](const VlArbBlock& block) {
         std::string lanes;
         std::string weights;
         for (const Turn turn : block.turns) {
@@ -50,7 +50,7 @@ TEST(ArbitrationBlock, AgreesWithLibibmad) {
         }
         return fmt::format("\nVL    : |{}\nWEIGHT: |{}\n", lanes, weights);
     });
-    EXPECT_EQ(ArbitrationBlock::modifier(PortNumber{7}, ArbitrationBlock::Part::high_first), 0x0003'0007);
+    EXPECT_EQ(VlArbBlock::modifier(PortNumber{7}, VlArbBlock::Part::high_first), 0x0003'0007);
 }
 
 }  // namespace

@@ -27,15 +27,15 @@ TEST(NodeInfo, AgreesWithLibibmad) {
 TEST(SwitchInfo, AgreesWithLibibmad) {
     test::expect_agreement<SwitchInfo>([](const SwitchInfo& info) {
         return test::FieldValues{
-            {IB_SW_LINEAR_FDB_CAP_F, info.linear_capacity},
+            {IB_SW_LINEAR_FDB_CAP_F, info.linear_fdb_cap},
             {IB_SW_RANDOM_FDB_CAP_F, info.random_capacity},
-            {IB_SW_MCAST_FDB_CAP_F, info.multicast_capacity},
-            {IB_SW_LINEAR_FDB_TOP_F, info.linear_top},
+            {IB_SW_MCAST_FDB_CAP_F, info.multicast_fdb_cap},
+            {IB_SW_LINEAR_FDB_TOP_F, info.linear_fdb_top},
             {IB_SW_DEF_PORT_F, info.default_port},
             {IB_SW_DEF_MCAST_PRIM_F, info.default_multicast_primary_port},
             {IB_SW_DEF_MCAST_NOT_PRIM_F, info.default_multicast_other_port},
             {IB_SW_LIFE_TIME_F, info.packet_life},
-            {IB_SW_STATE_CHANGE_F, info.port_state_changed},
+            {IB_SW_STATE_CHANGE_F, info.port_state_change},
             {IB_SW_OPT_SLTOVL_MAPPING_F, info.optimized_sl_to_vl},
             {IB_SW_LIDS_PER_PORT_F, info.lids_per_port},
             {IB_SW_PARTITION_ENFORCE_CAP_F, info.pkey_capacity},
@@ -44,7 +44,7 @@ TEST(SwitchInfo, AgreesWithLibibmad) {
             {IB_SW_FILTER_RAW_INB_F, info.can_filter_raw_inbound},
             {IB_SW_FILTER_RAW_OUTB_F, info.can_filter_raw_outbound},
             {IB_SW_ENHANCED_PORT0_F, info.enhanced_port0},
-            {IB_SW_MCAST_FDB_TOP_F, info.multicast_top},
+            {IB_SW_MCAST_FDB_TOP_F, info.multicast_fdb_top},
         };
     });
 }
@@ -73,15 +73,15 @@ TEST(PKeyBlock, HoldsBigEndianKeysBackToBack) {
     EXPECT_EQ(PKeyBlock::modifier(PortNumber{7}, 2), 0x0007'0002);
 }
 
-TEST(ForwardingBlock, HoldsOnePortForEachLid) {
-    ForwardingBlock block;
+TEST(LftBlock, HoldsOnePortForEachLid) {
+    LftBlock block;
     block.entries.front() = no_route;
     block.entries.back() = PortNumber{9};
     Mad mad;
     mad.set_payload(block);
     EXPECT_EQ(mad.bytes[64], 255);
     EXPECT_EQ(mad.bytes[127], 9);
-    EXPECT_EQ(mad.payload<ForwardingBlock>().entries, block.entries);
+    EXPECT_EQ(mad.payload<LftBlock>().entries, block.entries);
 }
 
 TEST(NodeDescription, IsSafeTextWhateverItsOwnerPutThere) {

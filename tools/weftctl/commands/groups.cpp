@@ -32,9 +32,9 @@ Action call_for_group(std::string_view pattern, Show show) {
 }
 
 std::string show_groups(const JsonValue& reply) {
-    Table table{with_gist({{"GROUP"}})};
+    Table table{with_summary({{"GROUP"}})};
     for (const JsonValue& group : reply["groups"].items())
-        table.add(with_gist({as_text(group["name"])}, group));
+        table.add(with_summary({as_text(group["name"])}, group));
     return show_page(reply, "groups", "group", table.text());
 }
 
@@ -71,9 +71,9 @@ std::string show_group_links(const JsonValue& reply) {
 }
 
 std::string show_tenants(const JsonValue& reply) {
-    Table table{with_gist({{"NAME"}, {"PKEY"}, {"SL", Align::right}})};
+    Table table{with_summary({{"NAME"}, {"PKEY"}, {"SL", Align::right}})};
     for (const JsonValue& tenant : reply["virtual_fabrics"].items()) {
-        table.add(with_gist(
+        table.add(with_summary(
             {as_text(tenant["name"]), as_text(tenant["pkey"]), as_text(tenant["service_level"])}, tenant));
     }
     return show_page(reply, "virtual_fabrics", "virtual fabric", table.text());

@@ -7,22 +7,22 @@
 namespace weft::ctl {
 namespace {
 
-Result<rdma::PortList> ports_allowed_by(const local::Wish& wish) {
+Result<rdma::PortList> ports_allowed_by(const local::PortFilter& filter) {
     rdma::PortList list = WEFT_TRY(rdma::list_ports());
-    std::erase_if(list.ports, [&](const local::Port& port) { return !wish.allows(port); });
+    std::erase_if(list.ports, [&](const local::Port& port) { return !filter.allows(port); });
     if (!list.ports.empty()) {
-        if (!wish.device.empty()) list.unread.clear();
+        if (!filter.device.empty()) list.unread.clear();
         return list;
     }
     if (!list.unread.empty()) return fail(list.unread.front());
     return fail(ErrorCode::not_found, "this machine has no device or port {}; weftctl ports lists them all",
-                in_quotes(wish.device));
+                in_quotes(filter.device));
 }
 
 Outcome print_local_ports(Invocation invocation, const Send& /*send*/) {
-    local::Wish wish;
-    if (const auto device = invocation.take("device")) wish.device = std::get<std::string>(*device);
-    const Result<rdma::PortList> list = ports_allowed_by(wish);
+    local::PortFilter filter;
+    if (const auto device = invocation.take("device")) filter.device = std::get<std::string>(*device);
+    const Result<rdma::PortList> list = ports_allowed_by(filter);
     if (!list) return failure(list.error(), invocation.json);
 
     Outcome outcome{.status = list->unread.empty() ? ExitStatus::done : ExitStatus::refused};

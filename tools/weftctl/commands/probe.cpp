@@ -29,14 +29,15 @@ public:
         return inherited == nullptr ? std::nullopt : std::optional<std::string>{inherited};
     }
 
-    Result<probe::StationWish> station() {
-        probe::StationWish wish{.port = {.device = text("device").value_or("")}};
+    Result<probe::LocalEndFilter> local_end() {
+        probe::LocalEndFilter filter{.port = {.device = text("device").value_or("")}};
         if (const auto number = text("port"))
-            wish.port.number = PortNumber{WEFT_TRY(of_flag("--port", config::parse_number(*number, 1, 254)))};
+            filter.port.number =
+                PortNumber{WEFT_TRY(of_flag("--port", config::parse_number(*number, 1, 254)))};
         if (const auto index = text("gid_index"))
-            wish.gid =
+            filter.gid =
                 local::GidIndex{WEFT_TRY(of_flag("--gid-index", config::parse_number(*index, 0, 255)))};
-        return wish;
+        return filter;
     }
 
     Result<Duration> wait() {
@@ -50,7 +51,7 @@ public:
 
     Result<probe::ProbeSettings> settings() {
         probe::ProbeSettings all{.listener = WEFT_TRY(address())};
-        all.station = WEFT_TRY(station());
+        all.local_end = WEFT_TRY(local_end());
         all.workload = WEFT_TRY(workload());
         if (const auto key = text("pkey"))
             all.partition = WEFT_TRY(of_flag("--pkey", config::parse_pkey(*key)));
@@ -59,7 +60,7 @@ public:
                 "--service-level", config::parse_number(*level, 0, rdma::last_service_level.value())))};
         }
         if (const auto mtu = text("mtu"))
-            all.station.mtu = wire::mtu_within(WEFT_TRY(of_flag("--mtu", config::parse_mtu(*mtu))));
+            all.local_end.mtu = wire::mtu_within(WEFT_TRY(of_flag("--mtu", config::parse_mtu(*mtu))));
         if (invocation_.take("post_send")) all.interface = rdma::Interface::post_send;
         return all;
     }
@@ -106,7 +107,7 @@ Outcome probe_misused(const Error& error, const Invocation& invocation) {
 
 struct Listening {
     probe::TcpAddress address;
-    probe::StationWish station;
+    probe::LocalEndFilter local_end;
     Duration wait;
     std::optional<std::string> made_token;  // one that was given is never shown
     SecretKey key;
@@ -116,18 +117,18 @@ Result<Listening> read_listening(ProbeArguments arguments) {
     const std::optional<std::string> given = arguments.token();
     const std::string token = given ? *given : probe::make_token();
     const probe::TcpAddress address = WEFT_TRY(arguments.address());
-    const probe::StationWish station = WEFT_TRY(arguments.station());
+    const probe::LocalEndFilter local_end = WEFT_TRY(arguments.local_end());
     const Duration wait = WEFT_TRY(arguments.wait());
     const SecretKey key = WEFT_TRY(probe::parse_token(token));
-    return Listening{address, station, wait, given ? std::nullopt : std::optional{token}, key};
+    return Listening{address, local_end, wait, given ? std::nullopt : std::optional{token}, key};
 }
 
 std::string announcement_of(const Listening& listening, const probe::TcpAddress& address,
-                            const probe::Station& station, bool json) {
+                            const probe::LocalEnd& local_end, bool json) {
     if (json) {
         return admin::Json::object({{"address", to_string(address)},
                                     {"token", listening.made_token},
-                                    {"local", station_as_json(station)}})
+                                    {"local", local_end_as_json(local_end)}})
                    .text() +
                '\n';
     }
@@ -135,20 +136,20 @@ std::string announcement_of(const Listening& listening, const probe::TcpAddress&
     return fmt::format(
         "Listening on {} for one probe, for up to {}, with\n{}. On the other host:\n\n  weftctl probe "
         "connect {} --token {}\n\n",
-        to_string(address), format_duration(listening.wait), printable(station_in_words(station)),
+        to_string(address), format_duration(listening.wait), printable(local_end_in_words(local_end)),
         to_string(is_any_address ? probe::TcpAddress{"THIS-HOST", address.port} : address),
         listening.made_token.value_or("TOKEN"));
 }
 
 Result<probe::Session> listen_and_serve(const Listening& listening, const Invocation& invocation) {
-    const probe::Station station = WEFT_TRY(probe::find_station(listening.station));
+    const probe::LocalEnd local_end = WEFT_TRY(probe::find_local_end(listening.local_end));
     probe::Socket socket = WEFT_TRY(probe::listen_at(listening.address));
-    if (!invocation.stream.print(announcement_of(listening, socket.address, station, invocation.json)))
+    if (!invocation.stream.print(announcement_of(listening, socket.address, local_end, invocation.json)))
         return fail(ErrorCode::io_error, "cannot write the output");
     probe::Admission admission =
         WEFT_TRY(probe::admit_one(std::move(socket), listening.key, probe::time_now() + listening.wait));
     return probe::serve(std::move(admission),
-                        {{station.port.device, station.port.number}, listening.station.gid});
+                        {{local_end.port.device, local_end.port.number}, listening.local_end.gid});
 }
 
 std::string outcome_of_session(const probe::Session& session, bool json) {
