@@ -11,27 +11,17 @@
 #include <endian.h>
 #include <zstd.h>
 
+#include "base/varint.hpp"
+
 namespace weft::archive {
 namespace {
 
 constexpr unsigned half_word = 32;  // bits move in pieces of at most this, so that no shift overflows
 constexpr std::size_t most_columns = 4096;
 
-void put_varint(std::string& out, std::uint64_t value) {
-    for (; value >= 0x80; value >>= 7) out.push_back(static_cast<char>(value | 0x80));
-    out.push_back(static_cast<char>(value));
-}
-
-// The largest number if the bytes end first, which no caller accepts as a size.
-std::uint64_t take_varint(std::string_view& in) {
-    std::uint64_t value = 0;
-    for (unsigned shift = 0; shift < 64 && !in.empty(); shift += 7) {
-        const auto byte = static_cast<std::uint8_t>(in.front());
-        in.remove_prefix(1);
-        value |= std::uint64_t{byte & 0x7fU} << shift;
-        if (byte < 0x80) return value;
-    }
-    return std::numeric_limits<std::uint64_t>::max();
+// The largest number if there is none, which no caller accepts as a size.
+std::uint64_t take_size(std::string_view& in) {
+    return take_varint(in).value_or(std::numeric_limits<std::uint64_t>::max());
 }
 
 constexpr std::uint64_t low_bits(std::uint64_t value, unsigned count) {
@@ -169,12 +159,12 @@ bool Table::read_directory() {
     std::string_view rest = content_;
     std::size_t widths = 0;
     std::size_t tails = 0;
-    for (std::uint64_t length = take_varint(rest); length != 0; length = take_varint(rest)) {
+    for (std::uint64_t length = take_size(rest); length != 0; length = take_size(rest)) {
         if (length > rest.size() || columns_.size() == most_columns) return false;
         Place& place = columns_[std::string{rest.substr(0, length)}];
         rest.remove_prefix(length);
         for (std::uint64_t* field : {&place.rows, &place.base, &place.shift, &place.top, &place.tail_size}) {
-            *field = take_varint(rest);
+            *field = take_size(rest);
         }
         if (place.rows > rest.size() || place.tail_size > rest.size() || place.shift > 63 || place.top > 64)
             return false;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/problem_log.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
 
@@ -107,11 +108,12 @@ void Collector::review_sweep(Duration took) {
                          format_duration(settings_.interval)),
              Problem::Severity::warning});
     }
-    // Logged when it begins, not in every interval.
-    for (const Problem& problem : found) {
-        if (std::ranges::count(problems_, problem.code, &Problem::code) == 0)
-            log_.warning("{}", problem.message);
+    // The figures in a message change with every sweep, which makes it no new problem.
+    for (Problem& known : problems_) {
+        const auto same = std::ranges::find(found, known.code, &Problem::code);
+        if (same != found.end()) known = *same;
     }
+    log_problem_changes(log_, problems_, found);
     problems_ = std::move(found);
 }
 

@@ -1,4 +1,4 @@
-// Numbers as bytes, for the state files: seven bits a byte, the lowest first.
+// Numbers, ports and slots as varints, for the counter files.
 #pragma once
 
 #include <cstdint>
@@ -6,6 +6,7 @@
 #include <string_view>
 #include <utility>
 
+#include "base/varint.hpp"
 #include "fabric/fabric.hpp"
 #include "pm/slot.hpp"
 
@@ -13,10 +14,7 @@ namespace weft::pm {
 
 class Packer {
 public:
-    void put(std::uint64_t number) {
-        for (; number >= 0x80; number >>= 7) bytes_.push_back(static_cast<char>(number | 0x80));
-        bytes_.push_back(static_cast<char>(number));
-    }
+    void put(std::uint64_t number) { put_varint(bytes_, number); }
 
     // Ports come in order, so each is given by its distance from the one before.
     void put(fabric::PortId port) {
@@ -40,14 +38,8 @@ public:
     bool has_more() const { return is_good_ && !rest_.empty(); }
 
     std::uint64_t number(std::uint64_t most = UINT64_MAX) {
-        std::uint64_t value = 0;
-        for (unsigned shift = 0; shift < 64 && has_more(); shift += 7) {
-            const auto byte = static_cast<std::uint8_t>(rest_.front());
-            rest_.remove_prefix(1);
-            value |= std::uint64_t{byte & 0x7fU} << shift;
-            if (byte < 0x80) return value <= most ? value : give_up();
-        }
-        return give_up();
+        const std::optional<std::uint64_t> value = is_good_ ? take_varint(rest_) : std::nullopt;
+        return value && *value <= most ? *value : give_up();
     }
 
     fabric::PortId port() {
