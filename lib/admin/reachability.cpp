@@ -109,7 +109,7 @@ private:
     void blame_switch_ports(const Standing& partition) {
         for (const fabric::PortIndex port : std::set{from_, to_}) {
             if (const auto switch_port = stricter_switch_port(port, partition.pkey)) {
-                object("blocked_by_switch", "{}, which guards {}, does not hold its key for {}",
+                object("blocked_by_switch", "{}, the switch port of {}, does not hold its key for {}",
                        label(*switch_port), label(port), title_of(partition));
             }
         }

@@ -14,7 +14,7 @@ void log_problem_changes(const Log& log, std::span<const Problem> before, std::s
     }
     for (const Problem& problem : before) {
         if (std::ranges::find(after, problem.code, &Problem::code) == after.end()) {
-            log.info("no longer so: {}", problem.message);
+            log.info("resolved: {}", problem.message);
         }
     }
 }

@@ -132,24 +132,36 @@ std::vector<Problem> host_problems(const fabric::Fabric& fabric, const PolicyInF
     }
     std::vector<Problem> problems;
     using enum Problem::Severity;
-    report(problems, {"name_ambiguous", "names in the policy grant nothing", error}, ambiguous);
-    report(problems, {"name_contested", "names grant nothing to the ports that show them", error}, contested);
+    report(problems,
+           {"name_ambiguous", "names in the policy match several hosts, so none of those gets their keys",
+            error},
+           ambiguous);
+    report(
+        problems,
+        {"name_contested", "ports do not get the keys of the host that their NodeDescription names", error},
+        contested);
     report(problems, {"card_left_out", "cards do not get the keys of the hosts that they name", error},
            left_out);
-    report(problems, {"cable_taken", "ports get no more keys than the cards whose cables they are on", error},
+    report(problems,
+           {"cable_taken", "ports are on another card's cable, so they get only keys which that card has too",
+            error},
            ports_on_taken_cables(fabric, policy));
-    report(problems, {"name_borrowed", "ports gain nothing from names that belong to other hosts", warning},
+    report(problems,
+           {"name_borrowed",
+            "ports show the name of another host in their NodeDescription, and do not get its keys", warning},
            borrowed);
     report(problems, {"name_unknown", "the policy names hosts that have never been seen", warning},
            config::fold_words(unknown));
     report(problems, {"index0_unused", "index0 is given for hosts that are no members", warning},
            claims_of_non_members(policy.intent));
-    report(problems,
-           {"nameless_kept_out",
-            fmt::format("keywords grant nothing to {} with no name yet, while an excepted host is unknown",
-                        counted(policy.intent.doubts.nameless.size(), "port")),
-            warning},
-           partitions_closed_to_nameless(policy));
+    report(
+        problems,
+        {"nameless_kept_out",
+         fmt::format(
+             "keywords such as all skip {} with no host name yet, because an excepted host has not been seen",
+             counted(policy.intent.doubts.nameless.size(), "port")),
+         warning},
+        partitions_closed_to_nameless(policy));
     return problems;
 }
 

@@ -150,7 +150,7 @@ Task<> MasterTerm::program() {
     context_.served_ports.note_served(inventory_, *plan_->fabric, !has_brought_fabric_up_);
     const PollResult meanwhile = co_await light_sweep_.prove_new_links();
     if (meanwhile != PollResult::quiet || writing.met_change)
-        context_.scheduler.soon(context_.loop.now(), "change during the last pass");
+        context_.scheduler.soon(context_.loop.now(), "change during the last sweep");
     stuck_cables_ = stuck_cables_after(writing);
     if (stuck_cables_ != plan_->stuck_cables)
         context_.scheduler.soon(context_.loop.now(), "a cable is slow to become Active");

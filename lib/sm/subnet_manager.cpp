@@ -19,7 +19,7 @@ Task<Result<Attribute>> peek(Context& context, PortId id, std::uint32_t switch_m
     const bool is_known = device != nullptr && id.number.value() < device->ports.size();
     const std::optional<mad::Target> target = is_known ? context.inventory.target_of(id) : std::nullopt;
     if (!target)
-        co_return fail(ErrorCode::unavailable, "there is no way to port {} of {}", id.number, id.node);
+        co_return fail(ErrorCode::unavailable, "no directed route reaches port {} of {}", id.number, id.node);
     co_return co_await context.smp.get<Attribute>(*target,
                                                   device->is_switch() ? switch_modifier : host_modifier);
 }

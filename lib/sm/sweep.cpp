@@ -61,7 +61,7 @@ Task<> SubnetManager::light_sweep() {
     traps_.catch_up(context_.loop.now());
     if (!term_) {
         light_sweep_.doubt_next_share();
-        hints_at_once("routine look");
+        hints_at_once("periodic discovery");
         co_return;
     }
     if (result == PollResult::quiet) co_await term_->renew_leases();

@@ -39,7 +39,7 @@ TimePoint SweepScheduler::next_sweep() const {
 
 Hints SweepScheduler::take(TimePoint now) {
     if (retry_due_ <= now) {
-        by(now, "work left from the last pass").retry = true;
+        by(now, "work left from the last sweep").retry = true;
         retry_due_ = TimePoint::max();
     }
     due_ = TimePoint::max();

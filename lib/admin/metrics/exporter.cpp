@@ -41,7 +41,7 @@ void write_subnet_metrics(std::string& text, const sm::Status& subnet, const fab
         subnet.others.size());
     MetricFamily{text, "weft_passes_total", "Passes of the subnet manager."}.add(subnet.sweeps);
     if (subnet.last_sweep) {
-        MetricFamily{text, "weft_last_pass_duration_seconds", "How long the latest pass took."}.add_seconds(
+        MetricFamily{text, "weft_last_pass_duration_seconds", "How long the latest sweep took."}.add_seconds(
             to_seconds(subnet.last_sweep->took));
     }
     MetricFamily sent{text, "weft_smps_sent_total", "SMPs sent. Every attempt counts."};

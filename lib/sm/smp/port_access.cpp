@@ -42,7 +42,7 @@ Task<Result<>> DeviceAccess::confirm_dr_path_to(Guid relay) {
     if (answer->node_guid == relay) co_return Result<>{};
     inventory_.note_silence(port0);
     inventory_.distrust();
-    co_return fail(ErrorCode::unavailable, "a cable on the way to it has been moved");
+    co_return fail(ErrorCode::unavailable, "a cable on its directed route has been moved");
 }
 
 Task<Result<wire::NodeDescription>> DeviceAccess::ask_for_description(PortId id) {

@@ -18,7 +18,7 @@ bool can_prove_refusal(wire::AttributeId attribute, mad::Patience patience) {
 
 Result<mad::Target> Requester::target_to_get(PortId id) const {
     std::optional<mad::Target> target = inventory_.target_of(id);
-    if (!target) return fail(ErrorCode::unavailable, "no way to it is left");
+    if (!target) return fail(ErrorCode::unavailable, "no directed route reaches it");
     if (permit_ == nullptr) target->m_key = 0;
     target->pace = &inventory_[id.node].pace;
     return *target;

@@ -70,7 +70,7 @@ Task<Result<>> WritePermit::Check::renew() {
 Task<Result<>> WritePermit::check_switch(Guid node) {
     const PortId port0{node, PortNumber{0}};
     std::optional<mad::Target> target = inventory_.target_of(port0);
-    if (!target) co_return fail(ErrorCode::unavailable, "no way to it is left");
+    if (!target) co_return fail(ErrorCode::unavailable, "no directed route reaches it");
     target->m_key = 0;
     target->pace = &inventory_[node].pace;
     const wire::PortInfo before = inventory_[port0].info.value_or(wire::PortInfo{});
@@ -95,7 +95,7 @@ Task<Result<>> WritePermit::check_switch(Guid node) {
     if (!outcome) co_return outcome;
     inventory_.distrust();
     co_return fail(ErrorCode::unavailable,
-                   "a cable on the way to it has been moved, or it has another master");
+                   "a cable on its directed route has been moved, or it has another master");
 }
 
 }  // namespace weft::sm

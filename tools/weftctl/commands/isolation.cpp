@@ -170,7 +170,7 @@ Commands isolation_commands() {
         {.name = "verify",
          .also_under = "partition",
          .summary = "Read the P_Key tables back, and mend any drift",
-         .details = "It reads every end port, and the switch port that guards it. The exit status is\n"
+         .details = "It reads every end port, and its switch port. The exit status is\n"
                     "1 if any had drifted, even if it is now mended, or could not be read.",
          .arguments = {{.name = "--reach",
                         .help = "Also print which hosts can reach which, as read",

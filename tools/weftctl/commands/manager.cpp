@@ -67,7 +67,7 @@ std::string status_facts(const JsonValue& status) {
     for (const JsonValue& other : status["other_managers"].items())
         facts.add({"Other manager", manager_line(other)});
     if (const JsonValue& pass = status["last_pass"]; !pass.is_null()) {
-        facts.add({"Last pass",
+        facts.add({"Last sweep",
                    fmt::format("{} ago ({}): {} and {} in {}", as_span_between(pass["ended"], status["now"]),
                                as_text(pass["cause"]), as_counted(pass["gets"], "read"),
                                as_counted(pass["sets"], "write"), as_span(pass["took_seconds"]))});
