@@ -44,6 +44,14 @@ std::optional<fabric::NodeIndex> switch_of(const RailEnd& end, const fabric::Fab
     return fabric[*fabric[*end.port].peer].node;
 }
 
+std::optional<std::size_t> least_used(const std::vector<std::size_t>& uses, const auto& fits) {
+    std::optional<std::size_t> best;
+    for (std::size_t index = 0; index < uses.size(); ++index) {
+        if (fits(index) && (!best || uses[index] < uses[*best])) best = index;
+    }
+    return best;
+}
+
 }  // namespace
 
 Result<std::vector<RailEnd>> ends_called(std::string_view text, const fabric::Fabric& fabric,
@@ -53,7 +61,7 @@ Result<std::vector<RailEnd>> ends_called(std::string_view text, const fabric::Fa
     // Numbers come first, so that a tenant cannot capture a LID or a GUID by taking it as a name.
     if (asked.host.empty() || parse_guid(text) || parse_unsigned(text)) return one_port(text, fabric);
     WEFT_TRY(hosts.check_unambiguous(asked.host));
-    const std::vector<RailEnd> cards = cards_of(asked.host, fabric, hosts);
+    std::vector<RailEnd> cards = cards_of(asked.host, fabric, hosts);
     const auto is_switch = [&](const RailEnd& end) {
         return end.port && fabric.node_of(*end.port).is_switch();
     };
@@ -86,11 +94,10 @@ std::vector<std::pair<RailEnd, RailEnd>> pair_rails(const std::vector<RailEnd>& 
     std::vector<std::optional<std::size_t>> partners(more.size());
     const auto pair_if = [&](const auto& fits) {
         for (std::size_t one = 0; one < more.size(); ++one) {
-            std::optional<std::size_t> best;
-            for (std::size_t other = 0; other < fewer.size() && !partners[one]; ++other) {
-                if (fits(more[one], fewer[other]) && (!best || uses[other] < uses[*best])) best = other;
-            }
-            if (best) ++uses[*(partners[one] = best)];
+            if (partners[one]) continue;
+            partners[one] =
+                least_used(uses, [&](std::size_t other) { return fits(more[one], fewer[other]); });
+            if (partners[one]) ++uses[*partners[one]];
         }
     };
     const auto share_name = [](const RailEnd& one, const RailEnd& other) {

@@ -18,23 +18,23 @@ using config::Selector;
 // By port and by the keys of two partitions that it is in, the member as the second one writes it.
 using Overlaps = std::map<std::tuple<Selector, PKey, PKey>, Selector>;
 
-Overlaps exclusive_overlaps(const config::Policy& policy, const partition::HostDirectory& hosts) {
-    std::map<Selector, std::vector<std::pair<PKey, Selector>>> listings;
-    std::map<PKey, Levels> of_any_host;
-    for (const Partition& partition : policy.partitions) {
-        if (!partition.exclusive) continue;
-        Levels levels{partition, hosts};
-        for (const config::Member& member : partition.mentions()) {
-            if (member.ports == Selector{Keyword::switches} || member.ports == Selector{Keyword::routers})
-                continue;
-            const Selector written = member.ports == Selector{Keyword::all} ? Keyword::hosts : member.ports;
-            for (const Selector& port : ports_of(written, hosts)) {
-                if (levels.of(port)) listings[port].emplace_back(partition.pkey, written);
-            }
+// By port, the key of each exclusive partition that lists it, and the member as it is written there.
+using Listings = std::map<Selector, std::vector<std::pair<PKey, Selector>>>;
+
+void add_listings(Listings& listings, const Partition& partition, const Levels& levels,
+                  const partition::HostDirectory& hosts) {
+    for (const config::Member& member : partition.mentions()) {
+        if (member.ports == Selector{Keyword::switches} || member.ports == Selector{Keyword::routers})
+            continue;
+        const Selector written = member.ports == Selector{Keyword::all} ? Keyword::hosts : member.ports;
+        for (const Selector& port : ports_of(written, hosts)) {
+            if (levels.of(port)) listings[port].emplace_back(partition.pkey, written);
         }
-        if (levels.of(Keyword::hosts)) of_any_host.emplace(partition.pkey, std::move(levels));
     }
-    // A host that has not been seen may be written with and without its domain.
+}
+
+// A host that has not been seen may be written with and without its domain.
+void add_listings_of_shorter_names(Listings& listings) {
     for (auto& [port, partitions] : listings) {
         const auto* name = std::get_if<config::HostName>(&port);
         if (name == nullptr) continue;
@@ -45,6 +45,18 @@ Overlaps exclusive_overlaps(const config::Policy& policy, const partition::HostD
                 partitions.insert(partitions.end(), shorter->second.begin(), shorter->second.end());
         }
     }
+}
+
+Overlaps exclusive_overlaps(const config::Policy& policy, const partition::HostDirectory& hosts) {
+    Listings listings;
+    std::map<PKey, Levels> of_any_host;
+    for (const Partition& partition : policy.partitions) {
+        if (!partition.exclusive) continue;
+        Levels levels{partition, hosts};
+        add_listings(listings, partition, levels, hosts);
+        if (levels.of(Keyword::hosts)) of_any_host.emplace(partition.pkey, std::move(levels));
+    }
+    add_listings_of_shorter_names(listings);
     Overlaps overlaps;
     for (const auto& [port, partitions] : listings) {
         const auto add = [&, &port = port, &first = partitions.front()](PKey other) {
@@ -100,7 +112,8 @@ Result<> check_mlids(const config::Policy& before, const config::Policy& after, 
     for (const Partition& partition : after.partitions) {
         const auto in_use = use.by_partition.find(partition.pkey);
         const bool is_added = partition.ipoib && !had_ipoib.contains(partition.pkey);
-        needed += in_use != use.by_partition.end() ? in_use->second : (partition.ipoib ? 1 : 0);
+        const std::size_t for_broadcast = partition.ipoib ? 1 : 0;
+        needed += in_use != use.by_partition.end() ? in_use->second : for_broadcast;
         if (is_added) added = &partition;
     }
     if (added == nullptr || needed <= use.capacity) return {};

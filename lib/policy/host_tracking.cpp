@@ -117,9 +117,8 @@ private:
         const bool is_by_name_alone = !listed.by_guid.contains(port) && !listed.by_guid.contains(holder_port);
         if (!has_replaced_it_in_policy && !(is_same_host && is_by_name_alone)) return;
 
-        Card card = is_same_host            ? holder
-                    : known != cards_.end() ? known->second
-                                            : Card{.pin = Pin::by_card, .claim = holder.claim};
+        Card card = known != cards_.end() ? known->second : Card{.pin = Pin::by_card, .claim = holder.claim};
+        if (is_same_host) card = holder;
         card.port = port;
         card.node = {};
         cards_[port] = std::move(card);
@@ -146,14 +145,18 @@ private:
             if (const auto cable = switch_port_of(fabric_, port)) card.switch_port = cable;
             if (is_loose && card.host.empty()) newcomers[shown.host].push_back(card.port);
         }
-        // Or a host could fill the log by changing its GUID over and over.
+        forget_replaced_cards();
+        return newcomers;
+    }
+
+    // Or a host could fill the log by changing its GUID over and over.
+    void forget_replaced_cards() {
         std::erase_if(cards_, [&](const auto& entry) {
             const Card& card = entry.second;
             if (card.pin != Pin::none || !card.switch_port || is_running(card.port)) return false;
             const std::optional<PortIndex> near = fabric_.find_port(*card.switch_port);
             return near && fabric_[*near].peer;
         });
-        return newcomers;
     }
 
     // A second port of a pinned card starts as the first one stands.

@@ -123,9 +123,8 @@ std::vector<LeftOut> cards_left_out(const PolicyInForce& after, const fabric::Fa
     for (const auto& [key, member] : named) {
         const auto* name = std::get_if<config::HostName>(&member);
         const std::span<const Guid> own = partition::guids_of(member, after.intent.hosts);
-        std::vector<Guid> doubtful = name == nullptr ? std::vector<Guid>{}
-                                     : own.empty()   ? hosts.claimants(name->text)
-                                                     : hosts.strays(name->text);
+        std::vector<Guid> doubtful;
+        if (name != nullptr) doubtful = own.empty() ? hosts.claimants(name->text) : hosts.strays(name->text);
         std::ranges::copy_if(own, std::back_inserter(doubtful),
                              [&](Guid port) { return hosts.taken_cables().contains(port); });
         const config::Partition* partition =
@@ -138,9 +137,8 @@ std::vector<LeftOut> cards_left_out(const PolicyInForce& after, const fabric::Fa
             return !port || granted.ports[*port].membership_of(key) == wanted;
         });
         for (const Guid guid : doubtful) {
-            const std::string host{name != nullptr               ? name->text
-                                   : hosts.name_of(guid).empty() ? "HOST"
-                                                                 : hosts.name_of(guid)};
+            std::string host{name != nullptr ? name->text : hosts.name_of(guid)};
+            if (host.empty()) host = "HOST";
             by_port.try_emplace(
                 guid, LeftOut{host, guid, port_label(fabric, *fabric.find_end_port(guid)),
                               why_left_out(guid, host, hosts), how_to_admit(doubtful, host, hosts)});

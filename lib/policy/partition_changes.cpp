@@ -129,11 +129,10 @@ Result<> check_known(const Draft& draft, const Partition& partition, std::span<c
     for (const Selector& member : members) {
         const auto* name = std::get_if<config::HostName>(&member);
         const auto* guid = std::get_if<Guid>(&member);
-        const bool is_known = name != nullptr ? draft.hosts->find(name->text) != nullptr ||
-                                                    !draft.hosts->claimants(name->text).empty()
-                              : guid != nullptr ? has_keywords || draft.hosts->cards().contains(*guid)
-                                                : false;
-        if (is_known || known.overlaps(member)) continue;
+        const bool is_known_host = name != nullptr && (draft.hosts->find(name->text) != nullptr ||
+                                                       !draft.hosts->claimants(name->text).empty());
+        const bool is_known_port = guid != nullptr && (has_keywords || draft.hosts->cards().contains(*guid));
+        if (is_known_host || is_known_port || known.overlaps(member)) continue;
         return fail(ErrorCode::not_found, "{} is not a member of {}{}", config::to_string(member),
                     partition.name, is_a_keyword(member) ? "" : ", and has never been seen");
     }
@@ -249,6 +248,7 @@ Result<> work_in(const MoveMembers& change, Draft& draft) {
         const std::vector<Selector> leaving = those_in(other, members, draft.directory());
         if (leaving.empty()) continue;
         std::vector<Member> as_members;
+        as_members.reserve(leaving.size());
         for (const Selector& member : leaving) as_members.push_back({member});
         std::ranges::copy(other.index0 ? leaving : claimants_among(as_members, other, draft.directory()),
                           std::back_inserter(claims));

@@ -100,8 +100,8 @@ private:
         const auto taken = hosts_.taken_cables().find(port);
         const bool is_on_tenants_cable = taken != hosts_.taken_cables().end() && is_tenants(taken->second);
         // A GUID that is only written in the policy is nobody's yet.
-        if (!(is_tenants(port) && (is_up(port) || !hosts_.name_of(port).empty())) && !is_on_tenants_cable)
-            return {};
+        const bool is_in_use = is_tenants(port) && (is_up(port) || !hosts_.name_of(port).empty());
+        if (!is_in_use && !is_on_tenants_cable) return {};
         const std::string label = hosts_.label_of(is_on_tenants_cable ? taken->second : port);
         std::string doubt = fmt::format("is {}, which is down and in a tenant", label);
         if (is_up(port))

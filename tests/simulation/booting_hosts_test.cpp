@@ -94,9 +94,8 @@ protected:
         std::vector<std::string> found;
         for (unsigned rail = 0; rail < most_cards; ++rail) {
             for (unsigned machine = 1; machine <= machines; ++machine) {
-                const unsigned own = machine <= honest_hosts ? key_of(machine)
-                                     : machine < machines    ? cheats_key
-                                                             : 0;
+                const unsigned if_cheat = machine < machines ? cheats_key : 0;
+                const unsigned own = machine <= honest_hosts ? key_of(machine) : if_cheat;
                 for (const PKey key : rig.network.pkey_table({fmt::format("rail{}", rail), machine})) {
                     if (key.is_valid() && key.base() != default_partition && key.value() != storage_key &&
                         key.value() != own)

@@ -88,7 +88,8 @@ Result<Reply> delete_partition(const Call& call) {
 }
 
 Result<policy::AddMembers> addition_in(const Call& call) {
-    policy::AddMembers change{call.arguments.text("name").value(), WEFT_TRY(selectors_in(call, "members"))};
+    std::vector<config::Selector> members = WEFT_TRY(selectors_in(call, "members"));
+    policy::AddMembers change{call.arguments.text("name").value(), std::move(members)};
     for (const config::Membership membership : memberships) {
         if (to_string(membership) == call.arguments.text("membership")) change.membership = membership;
     }

@@ -15,7 +15,7 @@ public:
     Number below(std::size_t limit) {
         return static_cast<Number>(random_() % limit);
     }
-    bool random(unsigned percent) { return below(100) < percent; }
+    bool chance(unsigned percent) { return below(100) < percent; }
     const auto& pick(const auto& choices) { return std::data(choices)[below(std::size(choices))]; }
     template <class Choice>
     Choice one_of(std::initializer_list<Choice> choices) {
@@ -24,7 +24,7 @@ public:
     // Each of these bits, with that chance.
     std::uint64_t some_of(std::uint64_t bits, unsigned percent) {
         for (unsigned bit = 0; bit < 64; ++bit) {
-            if (!random(percent)) bits &= ~(std::uint64_t{1} << bit);
+            if (!chance(percent)) bits &= ~(std::uint64_t{1} << bit);
         }
         return bits;
     }

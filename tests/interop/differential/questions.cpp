@@ -45,7 +45,7 @@ public:
             std::ranges::copy(reply.records, std::back_inserter(found_[reply.attribute]));
     }
 
-    void choose_caller() { caller_ = dice_.random(30) ? admin_host : dice_.pick(callers); }
+    void choose_caller() { caller_ = dice_.chance(30) ? admin_host : dice_.pick(callers); }
 
     Question next() {
         using Self = Questioner;
@@ -54,26 +54,26 @@ public:
                           &Self::group, &Self::group, &Self::service, &Self::subscription, &Self::alias});
         Question question = (this->*topic)();
         question.caller = caller_;
-        if (caller_ == admin_host && dice_.random(60)) question.key = trusted_key;
+        if (caller_ == admin_host && dice_.chance(60)) question.key = trusted_key;
         return question;
     }
 
 private:
     const SitePort& own_port() const { return site_[caller_]; }
     const SitePort& any_port() {
-        return dice_.random(50) ? site_[dice_.pick(callers)] : dice_.pick(site_.ports);
+        return dice_.chance(50) ? site_[dice_.pick(callers)] : dice_.pick(site_.ports);
     }
-    const Tenant& any_tenant() { return dice_.random(50) ? red : blue; }
-    std::uint8_t query() { return dice_.random(50) ? IB_MAD_METHOD_GET : IB_MAD_METHOD_GETTABLE; }
-    std::uint8_t change() { return dice_.random(65) ? IB_MAD_METHOD_SET : IB_MAD_METHOD_DELETE; }
+    const Tenant& any_tenant() { return dice_.chance(50) ? red : blue; }
+    std::uint8_t query() { return dice_.chance(50) ? IB_MAD_METHOD_GET : IB_MAD_METHOD_GETTABLE; }
+    std::uint8_t change() { return dice_.chance(65) ? IB_MAD_METHOD_SET : IB_MAD_METHOD_DELETE; }
     std::uint8_t selected(std::initializer_list<unsigned> codes) {
         const auto selector = dice_.below<unsigned>(4);
         return static_cast<std::uint8_t>(selector << 6 | dice_.pick(codes));
     }
-    std::uint8_t any_mtu() { return dice_.random(5) ? exactly(7) : selected({1, 2, 3, 4, 4, 4, 5}); }
+    std::uint8_t any_mtu() { return dice_.chance(5) ? exactly(7) : selected({1, 2, 3, 4, 4, 4, 5}); }
     std::uint8_t any_rate() {
         const std::uint8_t rate =
-            dice_.random(5) ? exactly(40) : selected({2, 3, 3, 4, 5, 6, 7, 7, 12, 16, 17});
+            dice_.chance(5) ? exactly(40) : selected({2, 3, 3, 4, 5, 6, 7, 7, 12, 16, 17});
         // Any slower rate is a right answer to "less than", and above 20 Gb/s the two pick different ones.
         return rate >> 6 == IB_PATH_SELECTOR_LESS_THAN ? selected({2, 3, 5, 6}) : rate;
     }
@@ -95,7 +95,7 @@ private:
         Bytes record = dice_.pick(found_.at(kind.attribute));
         const std::size_t place = dice_.below(std::min(kind.spoilable, record.size()));
         // A LID never becomes 0, which OpenSM takes for "any".
-        if (dice_.random(30))
+        if (dice_.chance(30))
             record[place] ^=
                 static_cast<std::uint8_t>(place == 1 ? 0x40 : 1U << dice_.below(place == 0 ? 8 : 5));
         ib_net64_t mask = dice_.some_of(kind.name, 90);
@@ -110,7 +110,7 @@ private:
     }
 
     Question path() {
-        const SitePort& source = dice_.random(75) ? own_port() : any_port();
+        const SitePort& source = dice_.chance(75) ? own_port() : any_port();
         const SitePort& destination = any_port();
         ib_path_rec_t path{
             .dgid = destination.gid, .sgid = source.gid, .dlid = destination.lid, .slid = source.lid};
@@ -127,7 +127,7 @@ private:
         mask |= dice_.some_of(components(6, 14) | components(16, 21), dice_.one_of({10U, 30U, 60U}));
         mask |= dice_.one_of<ib_net64_t>({0, 0, 0, 0, 0, 0, IB_PR_COMPMASK_SERVICEID,
                                           IB_PR_COMPMASK_SERVICEID, IB_PR_COMPMASK_SERVICEID_MSB});
-        if ((mask & IB_PR_COMPMASK_PKEY) != 0 && dice_.random(40)) {
+        if ((mask & IB_PR_COMPMASK_PKEY) != 0 && dice_.chance(40)) {
             mask |= IB_PR_COMPMASK_SL;
             ib_path_rec_set_sl(&path, ib_pkey_get_base(path.pkey) == ib_pkey_get_base(cl_hton16(blue.pkey))
                                           ? blue.service_level
@@ -161,15 +161,15 @@ private:
 
     Question group() {
         const Tenant& tenant = any_tenant();
-        const bool is_query = dice_.random(40);
+        const bool is_query = dice_.chance(40);
         const ib_gid_t name = any_group(tenant);
         ib_member_rec_t record = membership(
-            tenant, name, is_query && caller_ == admin_host && dice_.random(50) ? any_port() : own_port());
-        ib_member_set_join_state(&record, dice_.random(5) ? 0 : join_state_for(name));
+            tenant, name, is_query && caller_ == admin_host && dice_.chance(50) ? any_port() : own_port());
+        ib_member_set_join_state(&record, dice_.chance(5) ? 0 : join_state_for(name));
         ib_net64_t mask = dice_.one_of<ib_net64_t>({to_join, to_create, to_create, to_create}) | group_life;
         mask |= dice_.some_of(IB_MCR_COMPMASK_HOP | IB_MCR_COMPMASK_SCOPE, 50);
-        if (dice_.random(50)) mask |= IB_MCR_COMPMASK_MTU_SEL | IB_MCR_COMPMASK_MTU;
-        if (dice_.random(50)) mask |= IB_MCR_COMPMASK_RATE_SEL | IB_MCR_COMPMASK_RATE;
+        if (dice_.chance(50)) mask |= IB_MCR_COMPMASK_MTU_SEL | IB_MCR_COMPMASK_MTU;
+        if (dice_.chance(50)) mask |= IB_MCR_COMPMASK_RATE_SEL | IB_MCR_COMPMASK_RATE;
         switch (dice_.below(20)) {
             case 0: record.qkey = cl_hton32(7); break;
             case 1: record.tclass = 5; break;
@@ -199,7 +199,7 @@ private:
                     IB_MAD_ATTR_MCMEMBER_RECORD,
                     mask,
                     bytes_of(record)};
-        mask &= ~dice_.some_of(to_create, 50) | (dice_.random(60) ? IB_MCR_COMPMASK_MGID : 0);
+        mask &= ~dice_.some_of(to_create, 50) | (dice_.chance(60) ? IB_MCR_COMPMASK_MGID : 0);
         // Without a port, OpenSM holds a join state against that of whoever made the group.
         const bool names_broadcast = (mask & IB_MCR_COMPMASK_MGID) != 0 && is_broadcast;
         if ((mask & IB_MCR_COMPMASK_PORT_GID) == 0 && !names_broadcast) mask &= ~IB_MCR_COMPMASK_JOIN_STATE;
@@ -207,29 +207,29 @@ private:
     }
 
     Question service() {
-        const bool is_query = dice_.random(50);
-        const SitePort& owner = is_query && dice_.random(50) ? site_[dice_.pick(callers)] : own_port();
+        const bool is_query = dice_.chance(50);
+        const SitePort& owner = is_query && dice_.chance(50) ? site_[dice_.pick(callers)] : own_port();
         const std::uint16_t pkey = any_tenant().pkey;
         Bytes record = bytes_of(service_of(owner, pkey, dice_.below<std::uint8_t>(3)));
         // The last component is past what the shim carries.
         constexpr ib_net64_t contents = components(5, 35);
         if (!is_query) return {{}, change(), IB_MAD_ATTR_SERVICE_RECORD, to_name_service | contents, record};
         const std::size_t first_content = offsetof(ib_service_record_t, service_key);
-        if (dice_.random(25)) record[first_content + dice_.below(intact_bytes - first_content)] ^= 1U;
+        if (dice_.chance(25)) record[first_content + dice_.below(intact_bytes - first_content)] ^= 1U;
         ib_net64_t mask = dice_.some_of(to_name_service, 90);
         mask |= dice_.some_of(contents, 50);
         return {{}, query(), IB_MAD_ATTR_SERVICE_RECORD, mask, record};
     }
 
     Question subscription() {
-        if (dice_.random(40)) {
+        if (dice_.chance(40)) {
             const ib_inform_info_record_t record{.subscriber_gid = any_port().gid};
             return {
                 {}, query(), IB_MAD_ATTR_INFORM_INFO_RECORD, IB_IIR_COMPMASK_SUBSCRIBERGID, bytes_of(record)};
         }
         ib_inform_info_t info = subscription_to(dice_.one_of<std::uint16_t>({128, 128, 257}));
         info.subscribe = dice_.one_of<std::uint8_t>({1, 1, 1, 0, 0, 0, 0, 2});
-        if (dice_.random(25)) {
+        if (dice_.chance(25)) {
             info.gid = site_["h9"].gid;
             // OpenSM would take it for a subscription to the same trap from all ports.
             info.g_or_v.generic.trap_num = cl_hton16(144);
@@ -247,9 +247,9 @@ private:
                                     .block_num = dice_.one_of<std::uint8_t>({0, 0, 0, 0, 0, 99})};
         const auto index = dice_.one_of<std::size_t>({1, 1, 1, 7, 0});
         // Some are another port's, or would be if it asked first.
-        const SitePort& namesake = dice_.random(85) ? own_port() : any_port();
+        const SitePort& namesake = dice_.chance(85) ? own_port() : any_port();
         record.guid_info.guid[index] =
-            (dice_.random(90) ? alias_of(namesake, index) : namesake.gid).unicast.interface_id;
+            (dice_.chance(90) ? alias_of(namesake, index) : namesake.gid).unicast.interface_id;
         ib_net64_t mask = dice_.some_of(IB_GIR_COMPMASK_LID | IB_GIR_COMPMASK_BLOCKNUM, 95);
         mask |= cl_hton64(cl_ntoh64(IB_GIR_COMPMASK_GID0) << index);
         if (has_aliases_.insert(caller_).second) {

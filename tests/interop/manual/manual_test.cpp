@@ -141,7 +141,10 @@ protected:
 };
 
 TEST_P(ManualPage, CommandsWorkOnTheSimulatedFabric) {
-    if (GetParam().ends_with("/gpu-cloud.md")) return follow_as_printed("examples/gpu-cloud.topo");
+    if (GetParam().ends_with("/gpu-cloud.md")) {
+        follow_as_printed("examples/gpu-cloud.topo");
+        return;
+    }
     bool has_started = false;
     for (const Example& example : examples_in(GetParam())) {
         const std::string script = script_for(example);

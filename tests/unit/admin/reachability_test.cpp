@@ -57,9 +57,9 @@ TEST_F(Reach, OneFullMemberIsEnough) {
 
 TEST_F(Reach, ASwitchPortThatLacksTheKeyIsBlamedUnlessItCannotEnforce) {
     keys[at("leaf10:1")] = fabric::PKeyTable{{PKey{0x7fff}}};
-    EXPECT_THAT(
-        obstacles(),
-        testing::Contains("blocked_by_switch: leaf10:1, which guards gpu10, does not hold its key for a"));
+    EXPECT_THAT(obstacles(),
+                testing::Contains(
+                    "blocked_by_switch: leaf10:1, the switch port of gpu10, does not hold its key for a"));
     ports[at("leaf10:1")].pkey_capacity = 0;
     EXPECT_THAT(obstacles(), testing::IsEmpty());
 }
