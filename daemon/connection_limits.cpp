@@ -29,7 +29,7 @@ Result<> ConnectionLimits::admit(int connection, const admin::Caller& caller, Ti
     }
     if (!make_place(is_alike, places, now)) {
         return fail(ErrorCode::limit_exceeded,
-                    "the daemon has {} of such callers open already; try again shortly",
+                    "the daemon already has {} open at this level of access; try again shortly",
                     counted(places, "connection"));
     }
     clients_[connection] = {caller, now};

@@ -40,10 +40,11 @@ struct Attachment {
     std::function<void()> give_up_claim = [] {};
     std::optional<local::ManagementPort> port;  // as it was when it was chosen
     bool was_wrong_guess = false;
-    std::unique_ptr<TaskGroup> guessing = std::make_unique<TaskGroup>();  // a stop ends it, lest it be undone
+    // Cancelled at a stop, so that it cannot start the manager again on another port.
+    std::unique_ptr<TaskGroup> port_check = std::make_unique<TaskGroup>();
 };
 
-local::PortFilter wish_of(const config::PortSettings& settings) {
+local::PortFilter filter_of(const config::PortSettings& settings) {
     return {settings.device, PortNumber{settings.number}};
 }
 
@@ -140,7 +141,7 @@ Result<> serve(SystemLoop& loop, const Log& log, manager::Manager& manager, Atta
     TaskGroup stopping;
     const auto stop = [&] {
         if (stopping.size() > 0) return;
-        fabric.guessing = nullptr;
+        fabric.port_check = nullptr;
         stopping.spawn(stop_after(sleep_for(loop, longest_resignation), loop));
         stopping.spawn(stop_after(withdraw(loop, manager, fabric), loop));
     };
@@ -157,7 +158,7 @@ Result<Ending> run_manager(const Invocation& invocation, const Log& log) {
     const auto loop = WEFT_TRY(SystemLoop::create());
     Attachment fabric = WEFT_TRY(
         invocation.simulate ? attach_to_simulation(*loop, invocation.topology)
-                            : attach_to_port(*loop, log, wish_of(settings.port), invocation.observe));
+                            : attach_to_port(*loop, log, filter_of(settings.port), invocation.observe));
     const auto socket = WEFT_TRY(ListeningSocket::open(invocation.socket));
     std::optional<TcpSocket> metrics_socket;
     if (settings.metrics.listen) metrics_socket = WEFT_TRY(listen_for_scrapers(*settings.metrics.listen));
@@ -173,7 +174,7 @@ Result<Ending> run_manager(const Invocation& invocation, const Log& log) {
     log.info("Weft {} runs on {}, with its admin socket at {}", WEFT_VERSION, fabric.description,
              invocation.socket.native());
     if (fabric.port && !fabric.port->smi.is_up())
-        fabric.guessing->spawn(check_guess(*loop, log, wish_of(settings.port), fabric));
+        fabric.port_check->spawn(check_guess(*loop, log, filter_of(settings.port), fabric));
     WEFT_TRY(serve(*loop, log, *manager, fabric, *socket, metrics_socket, settings.admin));
     return fabric.was_wrong_guess ? Ending::wrong_port : Ending::stopped;
 }

@@ -26,8 +26,8 @@ constexpr std::array port_classes{
     MadClass::subnet,      MadClass::subnet_directed,    MadClass::subnet_administration,
     MadClass::performance, MadClass::congestion_control, MadClass::replication};
 
-// How often the kernel sends a window of a table again. It waits up to two seconds each time.
-constexpr int table_retries = 3;
+// How often the kernel sends a window of an RMPP message again. It waits up to two seconds each time.
+constexpr int rmpp_retries = 3;
 
 bool carries(Interfaces interfaces, MadClass mad_class) {
     const bool is_smp = wire::Header{.mad_class = mad_class}.is_smp();
@@ -151,8 +151,8 @@ UmadPort::~UmadPort() {
     umad_close_port(handle_);
 }
 
-// The new agent sends its class from now on. That matters for tables: their acknowledgements come as
-// requests, and the kernel looks for the table only at the agent that serves them.
+// The new agent sends its class from now on. That matters for RMPP: its acknowledgements come as
+// requests, and the kernel looks for the transfer only at the agent that serves them.
 Result<> UmadPort::register_agent(MadClass mad_class, const Methods& served) {
     const bool is_administration = mad_class == MadClass::subnet_administration;
     umad_reg_attr wanted{};
@@ -222,12 +222,12 @@ Result<> UmadPort::send(const mad::Packet& packet, Duration answer_within) {
     return transmit(packet.peer, packet.mad.bytes, {.answer_within = answer_within});
 }
 
-Result<> UmadPort::send_table(const mad::Address& peer, wire::ConstBytes message) {
+Result<> UmadPort::send_rmpp(const mad::Address& peer, wire::ConstBytes message) {
     if (message.size() < wire::mad_header_size)
-        return fail(ErrorCode::invalid_argument, "a table needs a header");
+        return fail(ErrorCode::invalid_argument, "an RMPP message needs a MAD header");
     constexpr std::size_t huge_page = std::size_t{2} << 20;
     if (message.size() > huge_page) reserve_in_huge_pages(outgoing_, umad_size() + message.size());
-    Result<> sent = transmit(peer, message, {.retries = table_retries});
+    Result<> sent = transmit(peer, message, {.retries = rmpp_retries});
     shrink(outgoing_);
     return sent;
 }

@@ -39,7 +39,7 @@ public:
     void give_up_claim() { issm_ = {}; }
 
     Result<> send(const mad::Packet& packet, Duration answer_within);
-    Result<> send_table(const mad::Address& peer, wire::ConstBytes message);
+    Result<> send_rmpp(const mad::Address& peer, wire::ConstBytes message);
     // Nothing, if nothing came in time. A message of any other length than a MAD's is cut or padded with
     // zeros.
     Result<std::optional<Arrival>> receive(std::chrono::milliseconds patience);

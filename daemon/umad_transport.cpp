@@ -54,8 +54,8 @@ Result<> UmadTransport::send(const mad::Packet& packet, Duration answer_within) 
     return WEFT_TRY(device_for(packet.mad.header().mad_class))->send(packet, answer_within);
 }
 
-Result<> UmadTransport::send_table(const mad::Address& peer, wire::ConstBytes message) {
-    return WEFT_TRY(device_for(wire::MadClass::subnet_administration))->send_table(peer, message);
+Result<> UmadTransport::send_rmpp(const mad::Address& peer, wire::ConstBytes message) {
+    return WEFT_TRY(device_for(wire::MadClass::subnet_administration))->send_rmpp(peer, message);
 }
 
 Result<> UmadTransport::claim_subnet_manager() {

@@ -28,7 +28,7 @@ public:
 
     void deliver_to(mad::Receiver* receiver) override { receiver_ = receiver; }
     Result<> send(const mad::Packet& packet, Duration answer_within) override;
-    Result<> send_table(const mad::Address& peer, wire::ConstBytes message) override;
+    Result<> send_rmpp(const mad::Address& peer, wire::ConstBytes message) override;
     Result<> claim_subnet_manager() override;
     void give_up_claim();
 
@@ -61,7 +61,7 @@ private:
 
     std::mutex inbox_mutex_;
     Inbox inbox_;
-    LoopNotifier inbox_filled_;  // has been rung whenever the inbox is not empty
+    LoopNotifier inbox_filled_;  // has been notified whenever the inbox is not empty
     LoopNotifier device_failed_;
     std::vector<std::jthread> threads_;  // one for each device
 };

@@ -5,16 +5,17 @@
 namespace weft::election {
 namespace {
 
-// The GUID is sealed, and a directed route leads to the port that has it, so a copied card is of no use.
-std::uint64_t seal_of(const SecretKey& secret, const wire::SmInfoWithCard& shown, std::optional<Order> use) {
-    const wire::ManagerCard& card = shown.card;
+// The GUID is sealed, and a directed route leads to the port that has it, so a copied extension is of no use.
+std::uint64_t seal_of(const SecretKey& secret, const wire::ExtendedSmInfo& shown, std::optional<Order> use) {
+    const wire::SmInfoExtension& extension = shown.extension;
     const Order order = use.value_or(Order{});
     const auto number = [](auto value) { return static_cast<std::uint64_t>(value); };
     return secret.derive_number(
         "manager card",
-        {shown.info.guid.value(), shown.info.priority, number(card.state), number(card.declines),
-         number(card.has_copy), number(card.has_claim), number(card.applies_policy), card.head.writer.value(),
-         card.head.index.value(), card.policy_digest, number(order.control), order.recipient.value()});
+        {shown.info.guid.value(), shown.info.priority, number(extension.state), number(extension.declines),
+         number(extension.has_copy), number(extension.has_claim), number(extension.applies_policy),
+         extension.head.writer.value(), extension.head.index.value(), extension.policy_digest,
+         number(order.control), order.recipient.value()});
 }
 
 }  // namespace
@@ -27,43 +28,43 @@ bool Credentials::shows_key_to(std::optional<Guid> port) const {
     return secrets.sm_key == config::well_known_key || listed.empty() || (port && lists(*port));
 }
 
-wire::SmInfoWithCard Credentials::present(const SmRecord& self, std::optional<Order> use) const {
-    wire::SmInfoWithCard shown{.info = {.guid = self.guid,
+wire::ExtendedSmInfo Credentials::present(const SmRecord& self, std::optional<Order> use) const {
+    wire::ExtendedSmInfo shown{.info = {.guid = self.guid,
                                         .activity = self.activity,
                                         .priority = self.priority,
                                         .state = self.state},
-                               .card = {.mark = wire::ManagerCard::weft,
-                                        .state = self.state,
-                                        .has_given_secret = self.has_given_secret,
-                                        .declines = self.declines,
-                                        .has_copy = self.has_copy,
-                                        .has_claim = self.has_claim,
-                                        .applies_policy = self.applies_policy,
-                                        .head = self.head,
-                                        .policy_digest = self.policy_digest}};
-    if (secrets.shared) shown.card.seal = seal_of(*secrets.shared, shown, use);
+                               .extension = {.mark = wire::SmInfoExtension::weft,
+                                             .state = self.state,
+                                             .has_given_secret = self.has_given_secret,
+                                             .declines = self.declines,
+                                             .has_copy = self.has_copy,
+                                             .has_claim = self.has_claim,
+                                             .applies_policy = self.applies_policy,
+                                             .head = self.head,
+                                             .policy_digest = self.policy_digest}};
+    if (secrets.shared) shown.extension.seal = seal_of(*secrets.shared, shown, use);
     return shown;
 }
 
-SmRecord Credentials::examine(const wire::SmInfoWithCard& shown, std::optional<Order> use) const {
-    const auto& [info, card] = shown;
+SmRecord Credentials::examine(const wire::ExtendedSmInfo& shown, std::optional<Order> use) const {
+    const auto& [info, extension] = shown;
     SmRecord record{.guid = info.guid,
                     .priority = info.priority,
                     .state = info.state,
                     .activity = info.activity,
                     .sm_key = info.key,
                     .was_heard = true};
-    if (card.mark == wire::ManagerCard::weft && card.state <= wire::SmState::master) {
-        const bool is_peer = secrets.shared && card.seal == seal_of(*secrets.shared, shown, use);
+    if (extension.mark == wire::SmInfoExtension::weft && extension.state <= wire::SmState::master) {
+        const bool is_peer = secrets.shared && extension.seal == seal_of(*secrets.shared, shown, use);
         record.kind = is_peer ? PeerKind::peer : PeerKind::weft;
-        record.state = card.state;
-        record.has_given_secret = card.has_given_secret;
-        record.declines = card.declines;
-        record.has_copy = card.has_copy;
-        record.has_claim = card.has_claim;
-        record.applies_policy = card.applies_policy;
-        record.policy_digest = card.policy_digest;
-        if (is_peer) record.head = card.head;
+        record.state = extension.state;
+        record.has_given_secret = extension.has_given_secret;
+        record.declines = extension.declines;
+        record.has_copy = extension.has_copy;
+        record.has_claim = extension.has_claim;
+        record.applies_policy = extension.applies_policy;
+        record.policy_digest = extension.policy_digest;
+        if (is_peer) record.head = extension.head;
     }
     classify(record, use.has_value());
     return record;

@@ -32,9 +32,10 @@ struct Credentials {
     // Without a list there is no telling a manager from any other host, and OpenSM has to see the key.
     bool shows_key_to(std::optional<Guid> port) const;
 
-    // A card is sealed for one use, an answer or one order, so that it cannot be sent on as another.
-    wire::SmInfoWithCard present(const SmRecord& self, std::optional<Order> use = {}) const;
-    SmRecord examine(const wire::SmInfoWithCard& shown, std::optional<Order> use = {}) const;
+    // The extension is authenticated for one use, an answer or one control, so it cannot be replayed as
+    // another.
+    wire::ExtendedSmInfo present(const SmRecord& self, std::optional<Order> use = {}) const;
+    SmRecord examine(const wire::ExtendedSmInfo& shown, std::optional<Order> use = {}) const;
 };
 
 // Never 0. A host that is given a switch's GUID does not get that switch's key.

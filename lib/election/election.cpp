@@ -9,8 +9,9 @@ using mad::Patience;
 using wire::SmState;
 using Action = Verdict::Action;
 
-// An answer that is older than this was missed by the watch, as when this process was stopped for a while.
-constexpr Duration age_of_stale_answers = 4 * watch_interval;
+// An answer that is older than this was missed by SMInfo polling, as when this process was stopped for a
+// while.
+constexpr Duration age_of_stale_answers = 4 * sm_poll_interval;
 constexpr Duration longest_wait_for_weft = 3s;
 constexpr Duration longest_wait_for_other_sm = 15s;  // OpenSM looks at the others every 10 s
 constexpr Duration pause_between_fresh_starts = 30s;
@@ -102,7 +103,7 @@ Task<> Election::ask_standbys() {
     co_await for_each_concurrently(standbys, most_managers, step);
 }
 
-// A running master leaves most of the asking to the watch, so that no other manager holds up a repair.
+// A running master leaves most of the asking to SMInfo polling, so that no other manager holds up a repair.
 std::optional<Patience> Election::patience_in_survey(const SmRecord& other) const {
     const bool is_new = !other.was_heard && other.presence == Presence::silent;
     const bool is_ignored = other.standing == Standing::unlisted && !other.is_master();
@@ -125,7 +126,7 @@ std::optional<Patience> Election::patience_in_survey(const SmRecord& other) cons
 Task<> Election::survey() {
     self_.guid = subnet_.own_port()->guid;
     ++self_.activity;
-    if (table_.all().empty()) watched_at_ = loop_.now();
+    if (table_.all().empty()) last_poll_at_ = loop_.now();
     review_credentials();
     for (const Guid asker : askers_) {
         listener_.look_at(asker, "a manager has appeared");
@@ -235,8 +236,8 @@ Task<> Election::await_handover(Guid rival) {
     }
     listener_.reconsider("another manager is master too");
     while (verdict() == Verdict{Action::await_handover, rival}) {
-        prod_foreign_master(*find(rival));
-        co_await sleep_for(loop_, watch_interval / 10);
+        send_trap_144(*find(rival));
+        co_await sleep_for(loop_, sm_poll_interval / 10);
         co_await ask(rival, Patience::usual);
     }
     listener_.start_afresh("another manager has been master");
@@ -249,7 +250,7 @@ void Election::put_off_failing_back() {
 // It steps down first and waits for no acknowledgement, which OpenSM never sends.
 Task<Result<>> Election::hand_over(Guid successor, bool is_ordered) {
     has_made_way_ = is_ordered;
-    const wire::SmInfoWithCard as_master = shown_to(successor, wire::SmControl::handover);
+    const wire::ExtendedSmInfo as_master = sm_info_for(successor, wire::SmControl::handover);
     const bool is_rival = find(successor) != nullptr && find(successor)->is_master();
     const std::string label = subnet_.label_of(successor);
     table_.assume(successor, SmState::master);

@@ -49,7 +49,7 @@ public:
     void configure(const config::SmSettings& settings, const config::Secrets& secrets, bool has_given_secret);
     void set_has_copy(bool has_copy);
     // From now on it asks the others four times a second.
-    void start_watching() { tasks_.spawn(watch()); }
+    void start_polling() { tasks_.spawn(poll_remote_sms()); }
 
     wire::SmState state() const { return self_.state; }
     // It is master, and has been running all along, so no standby has had reason to replace it.
@@ -80,7 +80,7 @@ public:
     // If an administrator has ordered it, this manager then stays a standby whatever its rank.
     Task<Result<>> hand_over(Guid successor, bool is_ordered);
     void put_off_failing_back();
-    Task<> ask_standbys();  // for answers that are newer than the watch's
+    Task<> ask_standbys();  // for answers that are newer than the last poll's
 
 private:
     void review_credentials();
@@ -93,20 +93,21 @@ private:
     Task<> await_handover(Guid rival);
     void discover_again(std::string_view cause, Duration pause = {});
 
-    // In watch.cpp.
-    Task<> watch();
+    // In polling.cpp.
+    Task<> poll_remote_sms();
     bool is_stalled() const;
     void end_term_if_stalled();
     Task<> check_on(Guid manager, mad::Patience patience);
-    Task<> keep_in_place(SmRecord other);
+    Task<> control_other_sm(SmRecord other);
     void act_on_verdict();
-    void prod_foreign_master(const SmRecord& master);
+    void send_trap_144(const SmRecord& master);
 
     // In sm_info_server.cpp.
     wire::Mad answer(const mad::Packet& sm_info_request);
-    bool puts_off(const mad::Packet& sm_info_request);
+    bool defers_answer(const mad::Packet& sm_info_request);
     Task<> answer_after_deciding(mad::Packet request, Guid asker);
-    wire::SmInfoWithCard shown_to(std::optional<Guid> asker, std::optional<wire::SmControl> use = {}) const;
+    wire::ExtendedSmInfo sm_info_for(std::optional<Guid> asker,
+                                     std::optional<wire::SmControl> use = {}) const;
     Origin origin_of(const mad::Packet& request) const;
     bool is_genuine(const SmRecord& sender, std::optional<Guid> origin) const;
     bool look_at_new_sm(Guid port);  // false if it is too soon
@@ -137,19 +138,19 @@ private:
     std::map<Guid, TimePoint> rivals_until_;  // how long each is waited for
 
     std::optional<TimePoint> vacant_since_;
-    TimePoint watched_at_;
+    TimePoint last_poll_at_;
     TimePoint next_lead_;
     TimePoint next_fail_back_;
-    TimePoint next_prod_;
+    TimePoint next_trap_144_;
     TimePoint next_fresh_start_;
     TimePoint next_look_at_new_sm_;
 
-    bool is_putting_off_ = false;
+    bool is_deferring_ = false;
     std::set<Guid> being_asked_;
     Signal table_changed_{loop_};
     TaskGroup tasks_;
 };
 
-constexpr Duration watch_interval = 250ms;
+constexpr Duration sm_poll_interval = 250ms;
 
 }  // namespace weft::election

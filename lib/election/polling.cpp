@@ -16,13 +16,13 @@ constexpr Duration pause_after_stall = 1s;
 
 }  // namespace
 
-Task<> Election::watch() {
+Task<> Election::poll_remote_sms() {
     while (true) {
         while (table_.all().empty()) co_await table_changed_.wait();
-        co_await sleep_for(loop_, watch_interval);
+        co_await sleep_for(loop_, sm_poll_interval);
         if (!is_stalled() && table_.give_up_on_overdue()) act_on_verdict();
         end_term_if_stalled();
-        watched_at_ = loop_.now();
+        last_poll_at_ = loop_.now();
         for (const SmRecord& other : std::vector(table_.all().begin(), table_.all().end())) {
             if (!being_asked_.insert(other.guid).second) continue;
             tasks_.spawn(check_on(other.guid, other.presence == Presence::answering
@@ -34,7 +34,7 @@ Task<> Election::watch() {
 
 bool Election::is_stalled() const {
     return !table_.all().empty() &&
-           loop_.now() > watched_at_ + std::max(master_timeout_ / 2, 3 * watch_interval);
+           loop_.now() > last_poll_at_ + std::max(master_timeout_ / 2, 3 * sm_poll_interval);
 }
 
 void Election::end_term_if_stalled() {
@@ -43,14 +43,14 @@ void Election::end_term_if_stalled() {
         {.kind = "master_stalled",
          .level = LogLevel::warning,
          .message = fmt::format("this manager did not run for {:.1f} s, and may have been replaced",
-                                to_seconds(loop_.now() - watched_at_))});
-    watched_at_ = loop_.now();
+                                to_seconds(loop_.now() - last_poll_at_))});
+    last_poll_at_ = loop_.now();
     discover_again("this manager has stalled", pause_after_stall);
 }
 
 Task<> Election::check_on(Guid manager, mad::Patience patience) {
     co_await ask(manager, patience);
-    if (find(manager) != nullptr) co_await keep_in_place(*find(manager));
+    if (find(manager) != nullptr) co_await control_other_sm(*find(manager));
     being_asked_.erase(manager);
     const SmRecord* other = find(manager);
     if (other != nullptr && other->presence == Presence::gone) {
@@ -64,14 +64,14 @@ Task<> Election::check_on(Guid manager, mad::Patience patience) {
 }
 
 // A stranger that stands by would take the fabric when this manager stops. A Weft would only hold it.
-Task<> Election::keep_in_place(SmRecord other) {
+Task<> Election::control_other_sm(SmRecord other) {
     if (other.kind != PeerKind::foreign || other.presence != Presence::answering) co_return;
     const bool is_unwanted = credentials_.has_tenants && !other.is_enrolled;
     const bool wants_fabric = self_.is_master()
                                   ? is_unwanted
                                   : leader_ == other.guid && other.takes_part() && !self().declines &&
                                         self().has_policy() && outranks(self_, other);
-    if (other.is_master() && wants_fabric) prod_foreign_master(other);
+    if (other.is_master() && wants_fabric) send_trap_144(other);
     if (!may_write()) co_return;
     const auto last = disabled_at_.find(other.guid);
     const bool is_known = last != disabled_at_.end();
@@ -80,7 +80,7 @@ Task<> Election::keep_in_place(SmRecord other) {
     const bool enables = !is_unwanted && other.state == SmState::not_active && is_known;
     if (!disables && !enables) co_return;
     const auto control = disables ? wire::SmControl::disable : wire::SmControl::standby;
-    wire::SmInfoWithCard shown = shown_to(other.guid, control);
+    wire::ExtendedSmInfo shown = sm_info_for(other.guid, control);
     // It heeds only its own SM_Key, and must not learn this one's.
     if (disables) shown.info.key = other.sm_key != 0 ? other.sm_key : config::well_known_key;
     const Result<> told = co_await table_.tell(other.guid, control, shown);
@@ -103,11 +103,12 @@ void Election::act_on_verdict() {
 }
 
 // Trap 144 makes OpenSM look at the other managers now, and not at its next sweep.
-void Election::prod_foreign_master(const SmRecord& master) {
+void Election::send_trap_144(const SmRecord& master) {
     const std::optional<EndPort> own = subnet_.own_port();
-    if (master.kind != PeerKind::foreign || loop_.now() < next_prod_ || !own || !is_unicast(own->info.lid))
+    if (master.kind != PeerKind::foreign || loop_.now() < next_trap_144_ || !own ||
+        !is_unicast(own->info.lid))
         return;
-    next_prod_ = loop_.now() + prod_interval;
+    next_trap_144_ = loop_.now() + prod_interval;
     mad::Packet trap{.peer = {.lid = master.lid}};
     trap.mad.set_header({.mad_class = wire::MadClass::subnet,
                          .method = wire::Method::trap,

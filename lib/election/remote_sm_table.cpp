@@ -87,8 +87,8 @@ Task<> RemoteSmTable::ask(Guid manager, wire::SmInfo self, mad::Patience patienc
     const bool may_lead = record.is_enrolled ||
                           (record.standing != Standing::unlisted && (record.is_master() || record.was_heard));
     mad::SmpClient& client = may_lead ? smp_ : smp_for_strangers_;
-    const wire::SmInfoWithCard question{self};
-    const Result<wire::SmInfoWithCard> answer =
+    const wire::ExtendedSmInfo question{self};
+    const Result<wire::ExtendedSmInfo> answer =
         co_await client.send(wire::Method::get, target, 0, question, patience);
     if (answer && answer->info.guid == manager && answer->info.state <= wire::SmState::master) {
         note_answer(*answer);
@@ -100,7 +100,7 @@ Task<> RemoteSmTable::ask(Guid manager, wire::SmInfo self, mad::Patience patienc
     note_silence(manager, is_its_port && !port->capabilities.has(wire::Capability::is_sm));
 }
 
-void RemoteSmTable::note_answer(const wire::SmInfoWithCard& answer) {
+void RemoteSmTable::note_answer(const wire::ExtendedSmInfo& answer) {
     SmRecord* record = record_of(answer.info.guid);
     if (record == nullptr) return;
     const Lid lid = record->lid;
@@ -133,7 +133,7 @@ void RemoteSmTable::note_silence(Guid manager, bool is_gone) {
     if (is_gone) record->presence = Presence::gone;
 }
 
-Task<Result<>> RemoteSmTable::tell(Guid manager, wire::SmControl control, wire::SmInfoWithCard self) {
+Task<Result<>> RemoteSmTable::tell(Guid manager, wire::SmControl control, wire::ExtendedSmInfo self) {
     const EndPort* port = port_of(manager);
     if (port == nullptr) co_return fail(ErrorCode::unavailable, "it is no longer on the fabric");
     mad::Target target = *port->target;
@@ -141,7 +141,7 @@ Task<Result<>> RemoteSmTable::tell(Guid manager, wire::SmControl control, wire::
     if (port->is_locked && find(manager)->kind == PeerKind::peer && credentials_.secrets.shared)
         target.m_key = derive_m_key(*credentials_.secrets.shared, manager,
                                     port->node_type == wire::NodeType::switch_node);
-    const Result<wire::SmInfoWithCard> answer =
+    const Result<wire::ExtendedSmInfo> answer =
         co_await smp_.set(target, static_cast<std::uint32_t>(control), self);
     if (!answer) co_return fail(answer.error());
     co_return Result<>{};

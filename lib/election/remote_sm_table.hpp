@@ -39,14 +39,14 @@ public:
 
     // `self` says who asks.
     Task<> ask(Guid manager, wire::SmInfo self, mad::Patience patience);
-    Task<Result<>> tell(Guid manager, wire::SmControl control, wire::SmInfoWithCard self);
+    Task<Result<>> tell(Guid manager, wire::SmControl control, wire::ExtendedSmInfo self);
     void assume(Guid manager, wire::SmState state);  // until it answers
 
 private:
     const EndPort* port_of(Guid manager);
     SmRecord* record_of(Guid manager);
     bool is_overdue(const SmRecord& record) const;
-    void note_answer(const wire::SmInfoWithCard& answer);
+    void note_answer(const wire::ExtendedSmInfo& answer);
     void note_silence(Guid manager, bool is_gone);
 
     EventLoop& loop_;

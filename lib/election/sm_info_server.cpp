@@ -18,7 +18,7 @@ constexpr std::uint8_t highest_priority = 15;
 
 void Election::serve(const mad::Packet& sm_info_request) {
     end_term_if_stalled();
-    if (!puts_off(sm_info_request)) dispatcher_.respond({sm_info_request.peer, answer(sm_info_request)});
+    if (!defers_answer(sm_info_request)) dispatcher_.respond({sm_info_request.peer, answer(sm_info_request)});
 }
 
 // By LID only managers matter, so any other port is the zero GUID.
@@ -34,7 +34,7 @@ Origin Election::origin_of(const mad::Packet& request) const {
     return {Guid{}};
 }
 
-wire::SmInfoWithCard Election::shown_to(std::optional<Guid> asker, std::optional<SmControl> use) const {
+wire::ExtendedSmInfo Election::sm_info_for(std::optional<Guid> asker, std::optional<SmControl> use) const {
     SmRecord own = self();
     // OpenSM hands the fabric to any manager that outranks it, unless that one is not active.
     const SmRecord* master = leader();
@@ -49,7 +49,7 @@ wire::SmInfoWithCard Election::shown_to(std::optional<Guid> asker, std::optional
         own.priority = highest_priority;
     if (is_disabled_) own.state = SmState::not_active;
     if (use == SmControl::acknowledge) own.state = SmState::standby;
-    wire::SmInfoWithCard shown =
+    wire::ExtendedSmInfo shown =
         credentials_.present(own, use && asker ? std::optional{Order{*use, *asker}} : std::nullopt);
     if (credentials_.shows_key_to(asker)) shown.info.key = credentials_.secrets.sm_key;
     if (hides) shown.info.state = SmState::not_active;
@@ -58,10 +58,10 @@ wire::SmInfoWithCard Election::shown_to(std::optional<Guid> asker, std::optional
 
 // A better standby that finds this manager still master would prod it with traps. So one that is on its way
 // there gets the fabric first, and then its answer.
-bool Election::puts_off(const mad::Packet& sm_info_request) {
+bool Election::defers_answer(const mad::Packet& sm_info_request) {
     const wire::Header header = sm_info_request.mad.header();
     const bool is_from_weft = sm_info_request.mad.payload<wire::SmInfo>().guid != Guid{};
-    if (!self_.is_master() || is_putting_off_ || is_from_weft || header.method != wire::Method::get ||
+    if (!self_.is_master() || is_deferring_ || is_from_weft || header.method != wire::Method::get ||
         header.mad_class != wire::MadClass::subnet_directed)
         return false;
     const Origin origin = origin_of(sm_info_request);
@@ -75,7 +75,7 @@ bool Election::puts_off(const mad::Packet& sm_info_request) {
 }
 
 Task<> Election::answer_after_deciding(mad::Packet request, Guid asker) {
-    is_putting_off_ = true;
+    is_deferring_ = true;
     const TimePoint deadline = loop_.now() + longest_delay_of_an_answer;
     if (table_.find(asker) == nullptr) co_await table_changed_.wait_until(deadline);
     co_await ask(asker, mad::Patience::brief);
@@ -83,7 +83,7 @@ Task<> Election::answer_after_deciding(mad::Packet request, Guid asker) {
         act_on_verdict();
         while (self_.is_master() && loop_.now() < deadline) co_await sleep_for(loop_, 1ms);
     }
-    is_putting_off_ = false;
+    is_deferring_ = false;
     request.mad = answer(request);
     dispatcher_.respond(request);
 }
@@ -100,7 +100,7 @@ wire::Mad Election::answer(const mad::Packet& sm_info_request) {
     if (const std::optional<EndPort> own = subnet_.own_port()) self_.guid = own->guid;
     if (self_.guid == Guid{}) return response_to(sm_info_request.mad, wire::Status::busy);
     const wire::Header header = sm_info_request.mad.header();
-    const auto sent = sm_info_request.mad.payload<wire::SmInfoWithCard>();
+    const auto sent = sm_info_request.mad.payload<wire::ExtendedSmInfo>();
     const Origin origin = origin_of(sm_info_request);
     ++self_.activity;
     // A Weft says who it is when it asks, so that no lost trap keeps two managers from knowing of each other.
@@ -123,7 +123,7 @@ wire::Mad Election::answer(const mad::Packet& sm_info_request) {
     }
     wire::Mad response =
         response_to(sm_info_request.mad, is_obeyed ? wire::Status::ok : wire::Status::invalid_field);
-    response.set_payload(shown_to(origin.port));
+    response.set_payload(sm_info_for(origin.port));
     return response;
 }
 
@@ -142,7 +142,7 @@ bool Election::obey(SmControl control, const SmRecord& sender) {
     switch (control) {
         case SmControl::handover: return accept_handover(sender);
         case SmControl::disable:
-            // It goes on watching its master, so that a fabric is never left without one.
+            // It goes on polling its master, so that a fabric is never left without one.
             is_disabled_ = is_disabled_ || is_from_leader;
             return is_from_leader;
         case SmControl::standby: return is_from_leader && std::exchange(is_disabled_, false);
@@ -186,7 +186,7 @@ bool Election::accept_handover(const SmRecord& sender) {
 Task<> Election::acknowledge(Guid former_master) {
     // The answer to the handover goes first.
     co_await sleep_for(loop_, Duration::zero());
-    const wire::SmInfoWithCard shown = shown_to(former_master, SmControl::acknowledge);
+    const wire::ExtendedSmInfo shown = sm_info_for(former_master, SmControl::acknowledge);
     co_await table_.tell(former_master, SmControl::acknowledge, shown);
     co_await ask(former_master, mad::Patience::brief);
 }

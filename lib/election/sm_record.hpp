@@ -42,7 +42,7 @@ struct SmRecord {
     bool was_heard = false;
     TimePoint last_heard;
 
-    // Only a Weft tells these. See wire::ManagerCard.
+    // Only a Weft tells these. See wire::SmInfoExtension.
     bool has_given_secret = false;
     bool declines = false;
     bool has_copy = false;

@@ -28,7 +28,7 @@ public:
     // A response that cannot be sent is as good as lost on the way: the peer asks again.
     void respond(const Packet& response);
     Result<> respond_with_table(const Address& peer, wire::ConstBytes message) {
-        return transport_.send_table(peer, message);
+        return transport_.send_rmpp(peer, message);
     }
 
     // Every Set to a device needs this to be true as it is sent, whichever part of the manager sends it.

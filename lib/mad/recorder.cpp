@@ -41,8 +41,8 @@ Result<> Recorder::send(const Packet& packet, Duration answer_within) {
     return {};
 }
 
-Result<> Recorder::send_table(const Address& peer, wire::ConstBytes message) {
-    WEFT_TRY(inner_.send_table(peer, message));
+Result<> Recorder::send_rmpp(const Address& peer, wire::ConstBytes message) {
+    WEFT_TRY(inner_.send_rmpp(peer, message));
     record(Direction::sent, peer,
            [&](PcapFile& file, const CapturedMad& captured) { file.add_table(captured, message); });
     return {};

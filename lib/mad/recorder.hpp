@@ -24,7 +24,7 @@ public:
 
     void deliver_to(Receiver* receiver) override;
     Result<> send(const Packet& packet, Duration answer_within) override;
-    Result<> send_table(const Address& peer, wire::ConstBytes message) override;
+    Result<> send_rmpp(const Address& peer, wire::ConstBytes message) override;
     Result<> claim_subnet_manager() override { return inner_.claim_subnet_manager(); }
 
 private:

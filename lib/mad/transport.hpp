@@ -67,7 +67,7 @@ public:
 
     // Sends a response of subnet administration that may be longer than a MAD: its header, with RMPP marked
     // active, and then all of its records. The kernel cuts it into segments and sees them acknowledged.
-    virtual Result<> send_table(const Address& /*peer*/, wire::ConstBytes /*message*/) {
+    virtual Result<> send_rmpp(const Address& /*peer*/, wire::ConstBytes /*message*/) {
         return fail(ErrorCode::unsupported, "this transport carries no tables");
     }
 

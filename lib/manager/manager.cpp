@@ -279,10 +279,10 @@ private:
         const bool is_lost = store_->was_damaged() || replica_.assignments.all()->leases.empty();
         const std::set<Guid> owners = administrator_.registry().owners();
         if (is_lost || replica_.is_copy() || folder.has_mark(store::registrations_behind)) {
-            subnet_.doubt_registrations_but_of({});
+            subnet_.reregister_all_except({});
         } else if (folder.has_mark(store::running_mark) && !owners.empty()) {
             // After a crash, the others may have been about to join.
-            subnet_.doubt_registrations_but_of(owners);
+            subnet_.reregister_all_except(owners);
         }
         folder.set_mark(store::running_mark, true);
     }

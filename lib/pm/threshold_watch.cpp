@@ -112,10 +112,10 @@ std::vector<Event> ThresholdChecker::review(const history::Image& image, const h
 void ThresholdWatch::review(history::ImagePtr image, history::CriteriaPtr criteria) {
     if (std::exchange(is_busy_, true)) return;
     const auto found = std::make_shared<std::vector<Event>>();
-    const auto scorer = [this, found, image = std::move(image), criteria = std::move(criteria)] {
-        *found = scorer_.review(*image, *criteria);
+    const auto check = [this, found, image = std::move(image), criteria = std::move(criteria)] {
+        *found = checker_.review(*image, *criteria);
     };
-    worker_->submit(scorer, [this, found] {
+    worker_->submit(check, [this, found] {
         is_busy_ = false;
         for (Event& event : *found) events_.record(std::move(event));
     });

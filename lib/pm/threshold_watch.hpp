@@ -45,7 +45,7 @@ public:
 private:
     Events& events_;
     bool is_busy_ = false;
-    ThresholdChecker scorer_;  // only the worker touches it
+    ThresholdChecker checker_;  // only the worker touches it
     std::unique_ptr<Worker> worker_;
 };
 

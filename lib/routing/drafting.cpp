@@ -149,7 +149,7 @@ private:
     const Destinations& destinations_;
     const RouterState& earlier_;
     PreFaultRoutes pre_fault_;
-    std::vector<Cable> cables_;
+    std::vector<DirectedLink> cables_;
     std::vector<ChannelIndex> new_channels_;
     bool has_gained_cable_;
     PerSwitch<SharedTable> before_;

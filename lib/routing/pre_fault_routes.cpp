@@ -4,9 +4,9 @@
 
 namespace weft::routing {
 
-std::vector<Cable> cables_of(const SwitchGraph& graph) {
+std::vector<DirectedLink> cables_of(const SwitchGraph& graph) {
     const fabric::Fabric& fabric = graph.fabric();
-    std::vector<Cable> cables;
+    std::vector<DirectedLink> cables;
     cables.reserve(graph.channels().size());
     for (const Channel& channel : graph.channels())
         cables.push_back({fabric.id_of(channel.port), fabric.id_of(graph[channel.reverse].port),
@@ -21,7 +21,7 @@ void PreFaultRoutes::start_from(const SwitchGraph& graph, const Ranks& ranks) {
     last_tables_.clear();
 }
 
-std::vector<ChannelIndex> PreFaultRoutes::new_channels(const std::vector<Cable>& cables) const {
+std::vector<ChannelIndex> PreFaultRoutes::new_channels(const std::vector<DirectedLink>& cables) const {
     std::vector<ChannelIndex> channels;
     auto known = cables_.begin();
     for (std::size_t index = 0; index < cables.size(); ++index) {

@@ -11,18 +11,18 @@
 
 namespace weft::routing {
 
-// One direction of it.
-struct Cable {
+// One direction of a cable between switches.
+struct DirectedLink {
     fabric::PortId from;
     fabric::PortId to;
     BitRate rate;
 
-    auto operator<=>(const Cable&) const = default;
+    auto operator<=>(const DirectedLink&) const = default;
 };
 
 using SharedTable = std::shared_ptr<const fabric::ForwardingTable>;
 
-std::vector<Cable> cables_of(const SwitchGraph& graph);  // by channel, which is also in order
+std::vector<DirectedLink> cables_of(const SwitchGraph& graph);  // by channel, which is also in order
 
 class PreFaultRoutes {
 public:
@@ -32,7 +32,7 @@ public:
     // new later.
     void forget_missing_cables(const SwitchGraph& graph) { cables_ = cables_of(graph); }
 
-    std::vector<ChannelIndex> new_channels(const std::vector<Cable>& cables) const;
+    std::vector<ChannelIndex> new_channels(const std::vector<DirectedLink>& cables) const;
     Ranks ranks_in(const SwitchGraph& graph) const;
 
     void note_absence(Guid absent_switch, SharedTable table) {
@@ -45,7 +45,7 @@ public:
     FormerExits former_exits(const SwitchGraph& graph) const;
 
 private:
-    std::vector<Cable> cables_;
+    std::vector<DirectedLink> cables_;
     std::unordered_map<Guid, Rank> ranks_;
     std::map<Guid, SharedTable> last_tables_;
     std::map<Lid, std::map<Guid, PortNumber>> former_exits_;

@@ -39,7 +39,7 @@ public:
         return {};
     }
 
-    Result<> send_table(const mad::Address& peer, wire::ConstBytes message) override {
+    Result<> send_rmpp(const mad::Address& peer, wire::ConstBytes message) override {
         mad::Packet start{.peer = peer};
         std::ranges::copy(message.first(std::min(message.size(), wire::mad_size)), start.mad.bytes.begin());
         const wire::Header header = start.mad.header();

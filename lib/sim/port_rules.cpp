@@ -81,7 +81,7 @@ private:
         take_unless_zero(&Info::link_down_default, wanted_.link_down_default <= wire::PhysicalState::polling);
         take(&Info::high_priority_limit);
         take(&Info::stall_count);
-        take(&Info::head_of_queue_life);
+        take(&Info::hoq_life);
         take(&Info::physical_error_threshold);
         take(&Info::overrun_error_threshold);
     }

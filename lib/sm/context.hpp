@@ -35,7 +35,8 @@ public:
 
     // Before the first Set of a term. False: there is no policy, so the fabric is left to any other manager.
     virtual Task<bool> begin_term(SnapshotPtr seen) = 0;
-    // In every sweep, between reading and planning. The marks are those that are new since the last call.
+    // In every sweep, between reading and planning. It is given the foreign MasterSMLIDs found since the last
+    // call.
     virtual Task<std::shared_ptr<const partition::Intent>> intent_for(
         SnapshotPtr seen, std::vector<ForeignSmLid> foreign_sm_lids) = 0;
     // Ends when whoever takes over next could tell what is about to be written from a change that it has

@@ -30,7 +30,7 @@ election::Origin InventoryView::origin_by_path(const wire::Mad& request) const {
     const auto envelope = request.payload<wire::SmpEnvelope>();
     const auto& path = envelope.return_path;
     std::optional<PortId> at = inventory_.local_port();
-    // The path says nothing of a part of the path that went by LID.
+    // ReturnPath does not cover LID-routed segments.
     if (!at || envelope.directed_source != permissive_lid || envelope.directed_destination != permissive_lid)
         return {};
     for (std::size_t hop = std::min<std::size_t>(request.header().hop_count, wire::most_hops);

@@ -18,7 +18,7 @@ namespace {
 // Everything has just been read or written.
 constexpr Duration rest_before_verifying = 30s;
 constexpr unsigned most_readings = 3;
-// A host's driver comes up with a factory's name, and is given its own a little later.
+// A host starts with its default NodeDescription, and sets its own a little later.
 constexpr std::array<Duration, 2> times_to_read_a_name_again{0s, 30s};
 
 // Hosts keep the paths to it that they have looked up, until they are told to register again.

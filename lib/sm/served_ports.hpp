@@ -16,8 +16,8 @@ public:
     void stand_by() { served_.reset(); }
     void doubt_all_but(std::unordered_set<Guid> trusted) { trusted_ = std::move(trusted); }
 
-    // Before writing. It marks the ports that have run out of this manager's reach, and gives those that are
-    // not Active, which have lost whatever they had registered.
+    // Before writing. It marks for ClientReregister the Active ports that this manager was not serving, and
+    // returns those that are not Active, which have lost whatever they had registered.
     std::vector<Guid> find_new_ports(Inventory& inventory, const fabric::Fabric& fabric);
     // After writing. What a port confirmed in an earlier term may have reached another.
     void note_served(const Inventory& inventory, const fabric::Fabric& fabric, bool is_new_term);

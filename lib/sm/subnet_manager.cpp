@@ -11,7 +11,7 @@ namespace {
 
 constexpr std::array smp_classes{wire::MadClass::subnet, wire::MadClass::subnet_directed};
 
-// The inventory is left before the first wait, since a sweep may drop the device meanwhile.
+// It uses no reference into the inventory after the co_await, since a sweep may drop the device meanwhile.
 template <class Attribute>
 Task<Result<Attribute>> peek(Context& context, PortId id, std::uint32_t switch_modifier,
                              std::uint32_t host_modifier) {
@@ -62,7 +62,7 @@ void SubnetManager::start(PolicySource* policy, Listeners listeners) {
     running_.spawn(run());
     if (policy == nullptr) return;
     context_.dispatcher.require_for_sets([this] { return may_write(); });
-    election_.start_watching();
+    election_.start_polling();
 }
 
 void SubnetManager::halt() {
@@ -212,6 +212,7 @@ Task<Result<wire::VlArbBlock>> SubnetManager::peek_vlarb(fabric::PortId port, wi
                             VlArbBlock::modifier(PortNumber{0}, part));
 }
 
+// Traps, and SubnGet and SubnSet of SMInfo.
 void SubnetManager::serve(const mad::Packet& request) {
     const wire::Header header = request.mad.header();
     if (header.method == wire::Method::trap) take_trap(request);

@@ -47,7 +47,7 @@ public:
     void set_aliases(std::shared_ptr<const fabric::AliasGuids> aliases);
     // Sends ClientReregister to those of these end ports that are running.
     void ask_to_reregister(const std::vector<Guid>& end_ports);
-    void doubt_registrations_but_of(const std::set<Guid>& ports) {
+    void reregister_all_except(const std::set<Guid>& ports) {
         context_.served_ports.doubt_all_but({ports.begin(), ports.end()});
     }
     void route_from(std::optional<routing::Routes> routes) { context_.fresh_routes = std::move(routes); }
@@ -72,9 +72,8 @@ public:
     bool may_write() const { return term_ && !term_->permit().is_revoked() && election_.may_write(); }
     // The same, once its own port has shown that it is still in touch.
     Task<bool> confirm_term();
-    const MasterTerm* term() const {
-        return role() == Role::master ? term_.get() : nullptr;
-    }  // until the next wait
+    // Null unless it is master. Valid until the next co_await.
+    const MasterTerm* term() const { return role() == Role::master ? term_.get() : nullptr; }
     // Whether the end port and its switch port have confirmed the keys of the latest plan, or will get them
     // before they carry traffic.
     bool has_confirmed_keys(Guid end_port) const;
@@ -98,7 +97,9 @@ private:
     // In sweep.cpp.
     Task<> run();
     Task<> light_sweep();
-    LightSweep& poller() { return term_ ? term_->light_sweep() : light_sweep_; }  // only a term shows M_Keys
+    LightSweep& current_light_sweep() {
+        return term_ ? term_->light_sweep() : light_sweep_;
+    }  // only a term shows M_Keys
     Task<> program_registrations();
     Task<> sweep(Hints hints);
     Task<> put_in_doubt(const Hints& hints);

@@ -57,7 +57,7 @@ Task<> SubnetManager::run() {
 
 Task<> SubnetManager::light_sweep() {
     if (election_.state() == SmState::not_active) co_return;
-    const PollResult result = co_await poller().poll();
+    const PollResult result = co_await current_light_sweep().poll();
     traps_.catch_up(context_.loop.now());
     if (!term_) {
         light_sweep_.doubt_next_share();
@@ -69,7 +69,7 @@ Task<> SubnetManager::light_sweep() {
         hints_at_once("change found by polling");
     } else if (context_.flaps.has_release_due()) {
         hints_at_once("a link has stopped flapping");
-    } else if (poller().retry_workarounds(context_.loop.now()) == PollResult::changed) {
+    } else if (current_light_sweep().retry_workarounds(context_.loop.now()) == PollResult::changed) {
         hints_at_once("trying again what devices refused");
     } else {
         co_await term_->read_names_again();
@@ -135,7 +135,7 @@ Task<> SubnetManager::put_in_doubt(const Hints& hints) {
         co_return;
     }
     if (hints.verify && term_) verification_ = co_await term_->verify_all();
-    if (hints.poll_first) co_await poller().poll();
+    if (hints.poll_first) co_await current_light_sweep().poll();
     if (hints.retry) light_sweep_.doubt_what_failed();
     for (const PortId id : hints.links_changed) light_sweep_.doubt_links_of(id);
     for (const PortId id : hints.ports_changed) light_sweep_.doubt_description_of(id);

@@ -4,22 +4,22 @@
 
 namespace weft::wire {
 
-void layout(auto& field, SmInfoWithCard& both) {
+void layout(auto& field, ExtendedSmInfo& both) {
     field.nested(0, both.info);
-    ManagerCard& card = both.card;
-    field(192, 32, card.mark);
-    field(224, 4, card.state);
-    field(228, 1, card.has_given_secret);
-    field(229, 1, card.declines);
-    field(230, 1, card.has_copy);
-    field(231, 1, card.has_claim);
-    field(232, 1, card.applies_policy);
-    field(256, 64, card.head.writer);
-    field(320, 64, card.head.index);
-    field(384, 64, card.policy_digest);
-    field(448, 64, card.seal);
+    SmInfoExtension& extension = both.extension;
+    field(192, 32, extension.mark);
+    field(224, 4, extension.state);
+    field(228, 1, extension.has_given_secret);
+    field(229, 1, extension.declines);
+    field(230, 1, extension.has_copy);
+    field(231, 1, extension.has_claim);
+    field(232, 1, extension.applies_policy);
+    field(256, 64, extension.head.writer);
+    field(320, 64, extension.head.index);
+    field(384, 64, extension.policy_digest);
+    field(448, 64, extension.seal);
 }
-template struct Codec<SmInfoWithCard>;
+template struct Codec<ExtendedSmInfo>;
 
 void layout(auto& field, ReplicaFrame& frame) {
     field(8, 24, frame.oui);

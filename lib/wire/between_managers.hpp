@@ -21,7 +21,7 @@ struct LogPosition {
 
 // It follows SMInfo in the same SMP, where other managers send zeros and read nothing. SMInfo is the only
 // attribute that reaches a manager by directed route, and so before the fabric is up.
-struct ManagerCard {
+struct SmInfoExtension {
     static constexpr std::uint32_t weft = 0x57'66'74'32;  // "Wft2"; another layout needs another mark
 
     std::uint32_t mark = 0;
@@ -36,11 +36,11 @@ struct ManagerCard {
     std::uint64_t seal = 0;
 };
 
-struct SmInfoWithCard {
+struct ExtendedSmInfo {
     static constexpr AttributeId id = AttributeId::sm_info;
 
     SmInfo info;
-    ManagerCard card;
+    SmInfoExtension extension;
 };
 
 // A locally administered one, for MadClass::replication.

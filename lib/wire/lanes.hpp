@@ -36,11 +36,11 @@ constexpr bool takes_lane_map_wildcards(std::uint8_t optimized_sl_to_vl) {
 }
 
 // A lane's turn on the link. It may start packets until it has used its weight.
-struct Turn {
+struct VlArbEntry {
     Lane lane;
     std::uint8_t weight = 0;  // in credits of 64 bytes; an entry with 0 is passed over
 
-    bool operator==(const Turn&) const = default;
+    bool operator==(const VlArbEntry&) const = default;
 };
 
 // One half of the VLArbitrationTable of either priority.
@@ -49,7 +49,7 @@ struct VlArbBlock {
     static constexpr std::size_t size = 32;
     enum class Part : std::uint8_t { low_first = 1, low_second, high_first, high_second };
 
-    std::array<Turn, size> turns{};
+    std::array<VlArbEntry, size> turns{};
 
     // The port counts only on a switch.
     static constexpr std::uint32_t modifier(PortNumber port, Part part) {

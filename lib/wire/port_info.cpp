@@ -45,7 +45,7 @@ void layout(auto& field, PortInfo& info) {
     field(328, 4, info.init_type_reply);
     field(332, 4, info.mtu_supported);
     field(336, 3, info.stall_count);
-    field(339, 5, info.head_of_queue_life);
+    field(339, 5, info.hoq_life);
     field(344, 4, info.lanes_operational);
     field(348, 1, info.enforce_inbound);
     field(349, 1, info.enforce_outbound);

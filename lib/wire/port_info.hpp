@@ -96,7 +96,7 @@ struct PortInfo {
     std::uint8_t init_type_reply = 0;
     Mtu mtu_supported{};
     std::uint8_t stall_count = 0;
-    std::uint8_t head_of_queue_life = 0;
+    std::uint8_t hoq_life = 0;
     DataLanes lanes_operational{};
     bool enforce_inbound = false;
     bool enforce_outbound = false;

@@ -19,8 +19,8 @@ Result<> Splice::send(const mad::Packet& packet, Duration answer_within) {
     return port_->send(packet, answer_within);
 }
 
-Result<> Splice::send_table(const mad::Address& peer, wire::ConstBytes message) {
-    return port_->send_table(peer, message);
+Result<> Splice::send_rmpp(const mad::Address& peer, wire::ConstBytes message) {
+    return port_->send_rmpp(peer, message);
 }
 
 void Splice::on_packet(const mad::Packet& packet) {

@@ -23,7 +23,7 @@ public:
 
     void deliver_to(mad::Receiver* receiver) override { manager_ = receiver; }
     Result<> send(const mad::Packet& packet, Duration answer_within) override;
-    Result<> send_table(const mad::Address& peer, wire::ConstBytes message) override;
+    Result<> send_rmpp(const mad::Address& peer, wire::ConstBytes message) override;
     Result<> claim_subnet_manager() override { return port_->claim_subnet_manager(); }
 
     void on_packet(const mad::Packet& packet) override;

@@ -86,7 +86,7 @@ TEST_F(KernelTransport, SendsTablesOfAnyLength) {
         RawBytes table = counting_bytes(size);
         std::copy_n(wire::response_to(request.mad).bytes.begin(), sa_header_size, table.begin());
         put_number(table, wire::mad_header_size, 3, 0x01'01'01);  // RMPP: version 1, data, active
-        ASSERT_THAT(transport.send_table(request.peer, table), Succeeds());
+        ASSERT_THAT(transport.send_rmpp(request.peer, table), Succeeds());
 
         const RawBytes answer = next_message(client).bytes;
         ASSERT_EQ(answer.size(), size);

@@ -60,7 +60,7 @@ private:
         mad::Packet response{
             packet.peer,
             response_to(packet.mad, is_set && !takes_handovers ? Status::invalid_field : Status::ok)};
-        response.mad.set_payload(wire::SmInfoWithCard{info});
+        response.mad.set_payload(wire::ExtendedSmInfo{info});
         EXPECT_THAT(transport_->send(response, 0s), Succeeds());
     }
     void on_unanswered(const wire::Header& /*request*/) override {}

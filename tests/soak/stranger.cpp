@@ -72,7 +72,7 @@ void Stranger::on_packet(const mad::Packet& packet) {
     if (sender.state == SmState::master && info_.state == SmState::master && world_.random.happens(0.02))
         info_.state = SmState::standby;
     mad::Packet response{packet.peer, response_to(packet.mad)};
-    response.mad.set_payload(wire::SmInfoWithCard{info_});
+    response.mad.set_payload(wire::ExtendedSmInfo{info_});
     std::ignore = transport_->send(response, {});
 }
 

@@ -24,7 +24,7 @@ namespace weft::sm {
 
 using fabric::PortId;
 
-// Counts the turns of the loop, to tell what was read just now from what was read some time ago.
+// Counts sweeps, light ones too, to tell what was read just now from what was read some time ago.
 using SweepNumber = Id<struct SweepTag, std::uint64_t>;
 
 // So many rounds of requests, each with all its retries, go unanswered before a node counts as silent.

@@ -76,7 +76,7 @@ Task<Result<>> Discovery::observe(ObserveMode mode) {
     co_return Result<>{};
 }
 
-// Switches first, so that cables that are gone are out of the path before any GUID is taken for a duplicate.
+// Switches first, so that lost cables are removed before any GUID is taken for a duplicate.
 Task<bool> Discovery::observe_round() {
     inventory_.retrace();
     if (const std::vector<Guid> relays = relays_to_examine(); !relays.empty()) {

@@ -130,8 +130,8 @@ PollResult LightSweep::retry_workarounds(TimePoint now) {
         const Workarounds noted = device.workarounds;
         for (const auto& [key, evidence] : noted.all()) {
             const auto [kind, number] = key;
-            if (terms_of(kind).retry == Retry::keeping) device.lft = {};
-            if (terms_of(kind).retry != Retry::forgetting) continue;
+            if (terms_of(kind).retry == Retry::until_success) device.lft = {};
+            if (terms_of(kind).retry != Retry::after_clearing) continue;
             device.workarounds.forget(kind, number);
             if (kind == Workaround::port_info) device.stale = true;
             if (kind == Workaround::enforcement) device[number].acknowledged.reset();

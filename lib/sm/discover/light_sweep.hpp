@@ -15,7 +15,7 @@ class LightSweep {
 public:
     explicit LightSweep(DeviceAccess& access) : access_(access), inventory_(access.inventory()) {}
 
-    // The light poll: one SMP for each switch, and one for the local port.
+    // One light sweep: one SMP for each switch, and one for the local port.
     Task<PollResult> poll();
 
     // Polls the switches whose links have just come up, to see that nothing changed while they did.

@@ -15,7 +15,8 @@ namespace {
 using fabric::PortIndex;
 using Part = wire::VlArbBlock::Part;
 
-// A lane without a turn holds its packets for good, so while service levels move, every lane has one.
+// A VL without an arbitration entry holds its packets for good, so while service levels move, every lane has
+// one.
 Task<> prepare_lanes(Writing& writing, PortIndex port, std::vector<PortIndex>& prepared) {
     PortRecord& record = writing.record_of(port);
     record.lanes.is_managed = true;
@@ -102,7 +103,7 @@ Task<> write_lanes(Writing& writing) {
 
     if (writing.plan.lanes.in_use) co_return;
     // These take the marks off.
-    co_await write_master_sm_lids(writing);
+    co_await write_own_and_port0_infos(writing);
     co_await write_port_infos(writing);
 }
 

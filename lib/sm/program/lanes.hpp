@@ -1,4 +1,4 @@
-// Moves ports to their planned SL2VL and VLArb tables, in an order that never leaves a VL without a turn.
+// Moves ports to their planned SL2VL and VLArb tables, in an order that never leaves a VL out of arbitration.
 // The tables are written while the policy uses lanes, and until they are reset afterwards.
 #pragma once
 

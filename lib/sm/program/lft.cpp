@@ -142,9 +142,9 @@ private:
 
     Lid top_of(NodeIndex node) const { return Lid{std::max<std::size_t>(wanted_by(node)->size(), 1) - 1}; }
 
-    // Sets LinearFDBTop. False only if the switch is silent. One that refuses costs the routes through it,
-    // and holds up nothing.
-    Task<bool> raise_top(NodeIndex node) {
+    // Raises or lowers LinearFDBTop. False only if the switch is silent. One that refuses costs the routes
+    // through it, and holds up nothing.
+    Task<bool> set_linear_fdb_top(NodeIndex node) {
         Device& device = device_of(node);
         Result<> written;
         if (device.switch_info->linear_fdb_top != top_of(node))
@@ -168,14 +168,14 @@ private:
         co_return written;
     }
 
-    // Like raise_top().
+    // False only if the switch is silent.
     Task<bool> write_block(NodeIndex node, std::size_t block, LftBlock exits) {
         Device& device = device_of(node);
         Result<> written = co_await try_block(node, block, exits);
         if (is_refusal(written) && device.switch_info->linear_fdb_top < top_of(node) &&
             !device.workarounds.has(Workaround::lft_top)) {
             const std::string refusal = written.error().message;
-            const bool has_answered = co_await raise_top(node);
+            const bool has_answered = co_await set_linear_fdb_top(node);
             if (!has_answered) co_return false;
             written = co_await try_block(node, block, exits);
             if (written) device.workarounds.note(Workaround::lft_order, {}, refusal);
@@ -222,7 +222,7 @@ private:
         // Only this order, OpenSM's, is proven on all firmware. But a running switch would use entries that
         // nobody has written, so there the top moves last.
         if (!has_active_link(writing_.fabric(), node)) {
-            const bool has_answered = co_await raise_top(node);
+            const bool has_answered = co_await set_linear_fdb_top(node);
             if (!has_answered) co_return;
         }
         bool is_complete = true;
@@ -245,7 +245,7 @@ private:
     Task<> finish_table(NodeIndex node) {
         Device& device = device_of(node);
         if (has_active_link(writing_.fabric(), node)) {
-            const bool has_answered = co_await raise_top(node);
+            const bool has_answered = co_await set_linear_fdb_top(node);
             if (!has_answered) co_return;
         }
         if (!device.lft.has_assumed_blocks()) device.workarounds.forget(Workaround::lft);

@@ -223,7 +223,7 @@ wire::PortInfo planned_port_info(const Writing& writing, PortIndex port, PortSta
 }
 
 // No other Set is on its way to a switch meanwhile, so its M_Key can change too.
-Task<> write_master_sm_lids(Writing& writing) {
+Task<> write_own_and_port0_infos(Writing& writing) {
     const PortIndex own_port = *writing.fabric().manager_port();
     // The manager's LID must be its own before any other port is told of it.
     if (needs_settings(writing, own_port)) co_await configure_port(writing, own_port);

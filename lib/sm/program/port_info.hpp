@@ -8,7 +8,7 @@ namespace weft::sm {
 
 // For the manager's own port and the switches' ports 0. They come first, so that a switch's MasterSMLID names
 // the master that last wrote its P_Keys.
-Task<> write_master_sm_lids(Writing& writing);
+Task<> write_own_and_port0_infos(Writing& writing);
 // For all other ports. NeighborMTU and OperationalVLs change only on links that are coming up.
 Task<> write_port_infos(Writing& writing);
 // Sends ClientReregister to the ports that are marked for it, and have not had it with their settings.

@@ -19,7 +19,7 @@ constexpr std::array optional_parts{
 void leave_out(Workaround part, const PortInfo& shown, PortInfo& wanted) {
     const auto keep = [&](auto... fields) { ((wanted.*fields = shown.*fields), ...); };
     if (part == Workaround::tuning) {
-        keep(&PortInfo::subnet_timeout, &PortInfo::head_of_queue_life, &PortInfo::stall_count,
+        keep(&PortInfo::subnet_timeout, &PortInfo::hoq_life, &PortInfo::stall_count,
              &PortInfo::physical_error_threshold, &PortInfo::overrun_error_threshold);
         wanted.link_down_default = wire::PhysicalState::no_change;
     }

@@ -5,9 +5,9 @@ namespace {
 
 // The values that fabrics have run with under OpenSM for years. Times are exponents: 4.096 us * 2^n.
 constexpr std::uint8_t subnet_timeout = 18;
-constexpr std::uint8_t queue_life_to_switch = 18;
-constexpr std::uint8_t queue_life_to_host = 16;  // shorter, so that a hung host does not back up the fabric
-constexpr std::uint8_t drops_until_stalled = 7;
+constexpr std::uint8_t hoq_life_to_switch = 18;
+constexpr std::uint8_t hoq_life_to_host = 16;  // shorter, so that a hung host does not back up the fabric
+constexpr std::uint8_t vl_stall_count = 7;
 constexpr std::uint8_t error_threshold = 8;
 
 }  // namespace
@@ -44,12 +44,12 @@ void put_tuning_in(wire::PortInfo& info, PortKind kind) {
     using enum PortKind;
     info.link_down_default = wire::PhysicalState::polling;
     if (kind == switch_to_host || kind == switch_to_switch) {
-        info.head_of_queue_life = kind == switch_to_host ? queue_life_to_host : queue_life_to_switch;
-        info.stall_count = drops_until_stalled;
+        info.hoq_life = kind == switch_to_host ? hoq_life_to_host : hoq_life_to_switch;
+        info.stall_count = vl_stall_count;
     } else {
         info.subnet_timeout = subnet_timeout;
     }
-    if (kind == router) info.head_of_queue_life = queue_life_to_host;
+    if (kind == router) info.hoq_life = hoq_life_to_host;
     if (kind != base_port0) {
         info.physical_error_threshold = error_threshold;
         info.overrun_error_threshold = error_threshold;

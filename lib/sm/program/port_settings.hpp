@@ -49,6 +49,6 @@ enum class PortKind : std::uint8_t {
 void put_tuning_in(wire::PortInfo& info, PortKind kind);
 
 // How long a packet may stay in a switch: 4.096 us * 2^18, about a second.
-constexpr std::uint8_t switch_packet_life = 18;
+constexpr std::uint8_t switch_life_time_value = 18;
 
 }  // namespace weft::sm

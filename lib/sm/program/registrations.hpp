@@ -42,7 +42,7 @@ private:
     std::shared_ptr<const fabric::AliasGuids> aliases_ = std::make_shared<const fabric::AliasGuids>();
     bool has_changes_ = false;
 
-    multicast::Trees trees_;  // with no terrain before the first
+    multicast::Trees trees_;  // its graph is null until the first plan
     StaleMftSearch stale_search_;
     GuidInfoWriter guid_info_writer_;
     std::shared_ptr<const fabric::AliasGuids> written_aliases_;

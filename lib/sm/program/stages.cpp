@@ -38,7 +38,7 @@ std::vector<Guid> ports_without_planned_keys(const Writing& writing) {
 }
 
 Task<> write_plan(Writing& writing, Registrations& registrations, Worker& planner) {
-    co_await write_master_sm_lids(writing);
+    co_await write_own_and_port0_infos(writing);
     co_await write_pkey_tables(writing);
     co_await write_port_infos(writing);
     // A link that restarts holds up no reload, unless it is the one that every SMP crosses.

@@ -35,7 +35,7 @@ Task<Result<Attribute>> DeviceAccess::set_and_confirm(PortId id, std::uint32_t m
     const Result<Attribute> answer = co_await requester_.set(id, modifier, value);
     if (answer ? *answer == value : !is_refusal(answer)) co_return answer;
     const Result<Attribute> shown = co_await requester_.get<Attribute>(id, modifier);
-    if (shown != value) co_return shown&& answer ? shown : answer;
+    if (shown != value) co_return (shown && answer) ? shown : answer;
     inventory_[id.node].workarounds.note(Workaround::set_answer, {},
                                          answer ? "it showed another value" : answer.error().message);
     co_return shown;
@@ -103,6 +103,7 @@ Task<Result<>> DeviceAccess::clear_port_state_change(Guid node) {
     }
 }
 
+// The same Set carries LifeTimeValue, unless the switch refuses that.
 Task<Result<>> DeviceAccess::write_linear_fdb_top(Guid node, Lid top) {
     Device& device = inventory_[node];
     // After this Set nothing shows any more that the switch is fresh from a reboot.
@@ -113,7 +114,7 @@ Task<Result<>> DeviceAccess::write_linear_fdb_top(Guid node, Lid top) {
     SwitchInfo plain = as_unchanged(*device.switch_info);
     plain.linear_fdb_top = top;
     SwitchInfo wanted = plain;
-    if (!device.workarounds.has(Workaround::packet_life)) wanted.packet_life = switch_packet_life;
+    if (!device.workarounds.has(Workaround::packet_life)) wanted.packet_life = switch_life_time_value;
     const Result<> written = co_await write_switch(node, wanted, &SwitchInfo::linear_fdb_top, top);
     if (!is_refusal(written) || wanted == plain) co_return written;
     const Result<> written_alone = co_await write_switch(node, plain, &SwitchInfo::linear_fdb_top, top);
@@ -157,6 +158,7 @@ Task<Result<>> DeviceAccess::read_unknown_pkeys(PortId id) {
     co_return Result<>{};
 }
 
+// SubnSet(P_KeyTable), for one block of 32 P_Keys.
 Task<Result<>> DeviceAccess::write_pkey_block(PortId id, std::size_t block, wire::PKeyBlock wanted) {
     return exchange_block<wire::PKeyBlock>(id, inventory_[id].keys, block, key_modifier(id, block), wanted);
 }

@@ -1,4 +1,4 @@
-// Reads and writes devices, and keeps the inventory true to what they answered. Nothing else does either.
+// Reads and writes devices for a sweep, and records their answers in the inventory.
 #pragma once
 
 #include <cstddef>

@@ -42,9 +42,9 @@ enum class Workaround : std::uint8_t {
 };
 
 enum class Retry : std::uint8_t {
-    never,       // nothing is lost, or the request is repeated anyway
-    forgetting,  // it is noted again if the device still refuses
-    keeping,     // routes keep off the switch until it has done better
+    never,           // nothing is lost, or the request is repeated anyway
+    after_clearing,  // it is noted again if the device still refuses
+    until_success,   // routes keep off the switch until it has done better
 };
 
 struct WorkaroundTerms {

@@ -5,7 +5,7 @@
 namespace weft::sm {
 namespace {
 
-// With the time of an answer, less than a link takes to train, and than a standby waits for a lost master.
+// This plus one round trip must be shorter than link training, and than a standby's wait for a lost master.
 constexpr Duration life_of_a_check = 250ms;
 
 }  // namespace
@@ -76,7 +76,7 @@ Task<Result<>> WritePermit::check_switch(Guid node) {
     const wire::PortInfo before = inventory_[port0].info.value_or(wire::PortInfo{});
     const Result<wire::PortInfo> info =
         co_await smp_.get<wire::PortInfo>(*target, 0, mad::Patience::persistent);
-    // Another master may have cleared PortStateChange that would tell of a reboot.
+    // Another master may have cleared the PortStateChange bit that would show a reboot.
     if (info && is_unicast(before.lid) && info->lid == Lid{}) {
         inventory_.mark_stale(port0);
         co_return fail(ErrorCode::unavailable, "it has rebooted");

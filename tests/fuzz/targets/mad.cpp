@@ -124,9 +124,9 @@ void add_administration_seeds(Seeds& seeds, const sim::Network& network) {
 
 void add_seeds_between_managers(Seeds& seeds, const sim::Network& network) {
     const Lid host = network.lid({"gpu002"});
-    const wire::SmInfoWithCard rival{
+    const wire::ExtendedSmInfo rival{
         {.guid = network.guid({"gpu002"}), .key = 1, .priority = 9, .state = wire::SmState::master},
-        {.mark = wire::ManagerCard::weft, .state = wire::SmState::master, .has_given_secret = true}};
+        {.mark = wire::SmInfoExtension::weft, .state = wire::SmState::master, .has_given_secret = true}};
     for (const unsigned flags : {then_pause, then_pause | to_standby}) {
         seeds[fmt::format("poll-{}", flags)] =
             unasked(host, {smp(wire::MadClass::subnet_directed, Method::get, rival)}, flags);

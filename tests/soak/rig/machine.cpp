@@ -21,8 +21,8 @@ public:
             machine_.on_write(header);
         return port_->send(packet, answer_within);
     }
-    Result<> send_table(const mad::Address& peer, wire::ConstBytes message) override {
-        return port_->send_table(peer, message);
+    Result<> send_rmpp(const mad::Address& peer, wire::ConstBytes message) override {
+        return port_->send_rmpp(peer, message);
     }
     Result<> claim_subnet_manager() override { return port_->claim_subnet_manager(); }
 

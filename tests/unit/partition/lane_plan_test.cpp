@@ -70,9 +70,9 @@ void expect_every_level_to_get_a_turn(const LaneLayout& layout, std::size_t lane
     for (const wire::Lane lane : layout.map.lanes) {
         EXPECT_LT(lane.value(), lanes);
         EXPECT_TRUE(std::ranges::any_of(
-            turns, [&](wire::Turn turn) { return turn.lane == lane && turn.weight >= 64; }));
+            turns, [&](wire::VlArbEntry turn) { return turn.lane == lane && turn.weight >= 64; }));
     }
-    EXPECT_THAT(std::span{turns}.subspan(capacity), testing::Each(wire::Turn{}));
+    EXPECT_THAT(std::span{turns}.subspan(capacity), testing::Each(wire::VlArbEntry{}));
 }
 
 TEST(LanePlan, NoSequenceOfEditsStarvesAServiceLevelOrOverrunsAPort) {

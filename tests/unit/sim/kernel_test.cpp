@@ -31,7 +31,7 @@ struct Administration : testing::Test, Bench, mad::Receiver {
         std::vector<std::uint8_t> message(size);
         std::iota(message.begin(), message.end(), std::uint8_t{0});
         std::copy_n(wire::response_to(request.mad).bytes.begin(), wire::mad_header_size, message.begin());
-        EXPECT_THAT(manager.transport->send_table(request.peer, message), test::Succeeds());
+        EXPECT_THAT(manager.transport->send_rmpp(request.peer, message), test::Succeeds());
         loop.run_for(1ms);
         return message;
     }

@@ -37,7 +37,7 @@ TEST(PortInfo, AgreesWithLibibmad) {
             {IB_PORT_INIT_TYPE_REPLY_F, info.init_type_reply},
             {IB_PORT_MTU_CAP_F, info.mtu_supported},
             {IB_PORT_VL_STALL_COUNT_F, info.stall_count},
-            {IB_PORT_HOQ_LIFE_F, info.head_of_queue_life},
+            {IB_PORT_HOQ_LIFE_F, info.hoq_life},
             {IB_PORT_OPER_VLS_F, info.lanes_operational},
             {IB_PORT_PART_EN_INB_F, info.enforce_inbound},
             {IB_PORT_PART_EN_OUTB_F, info.enforce_outbound},
