@@ -74,6 +74,9 @@ Task<Result<>> WritePermit::check_switch(Guid node) {
     target->m_key = 0;
     target->pace = &inventory_[node].pace;
     const wire::PortInfo before = inventory_[port0].info.value_or(wire::PortInfo{});
+    // No Set of this manager's can have reached port 0 since it last answered.
+    const bool is_untouched = check_of(node).valid_until == TimePoint{} && inventory_[port0].info &&
+                              inventory_[port0].read_in != SweepNumber{};
     const Result<wire::PortInfo> info =
         co_await smp_.get<wire::PortInfo>(*target, 0, mad::Patience::persistent);
     // Another master may have cleared the PortStateChange bit that would show a reboot.
@@ -82,7 +85,9 @@ Task<Result<>> WritePermit::check_switch(Guid node) {
         co_return fail(ErrorCode::unavailable, "it has rebooted");
     }
     Result<> outcome = info.map([](const wire::PortInfo& /*info*/) {});
-    bool is_as_read = info && !names_new_master(before, *info, inventory_.own_lid());
+    // A master on the other side of a split may have this one's LID, so MasterSMLID alone would not show it.
+    bool is_as_read = info && !names_new_master(before, *info, inventory_.own_lid()) &&
+                      !(is_untouched && (info->lid != before.lid || info->sm_lid != before.sm_lid));
     if (is_as_read &&
         (!is_unicast(info->lid) || info->lid != before.lid || info->sm_lid != inventory_.own_lid())) {
         const Result<wire::NodeInfo> identity =

@@ -106,6 +106,31 @@ TEST_F(UnseenMaster, TakesTheFabricBackFromARivalThatMadeWayBeforeItCouldBeAsked
     expect_the_fabric_back();
 }
 
+// Both halves of a split may have given their master the same LID, so MasterSMLID shows no rival.
+TEST_F(UnseenMaster, ReadsASwitchAgainThatWasGivenALidBetweenDiscoveryAndWriting) {
+    put_off_routine_checks();
+    cut_off("leaf02");
+    start(first);
+    lose_requests(*this, "gpu003", AttributeId::port_info);
+    reconnect("leaf02");
+    loop.run_for(500ms);  // the first has read all but one host, and asks that again in two seconds
+    lose_nothing(*this, "gpu003");
+    ASSERT_EQ(network.lid({"leaf02", 0}), Lid{});
+
+    network.set_lid({"leaf02", 0}, Lid{77}, 0);
+    std::vector<wire::Method> pkey_smps;
+    network.before_each_smp([&](const sim::Delivery& smp) {
+        const sim::Hardware& hardware = network.hardware();
+        if (smp.header.attribute == AttributeId::pkey_table &&
+            &hardware.node_of(smp.arrival) == &hardware[hardware.node_named("gpu004")])
+            pkey_smps.push_back(smp.header.method);
+    });
+    expect_the_fabric_back();
+
+    ASSERT_THAT(pkey_smps, Contains(wire::Method::set));
+    EXPECT_EQ(pkey_smps.front(), wire::Method::get);
+}
+
 TEST(HungMaster, MendsWhatItWritesOnWakingAfterAnotherHasLed) {
     for (Duration hang = 500ms; hang < 10s && !testing::Test::HasFailure(); hang += 250ms) {
         SCOPED_TRACE(testing::Message() << "for " << hang / 1ms << " ms");
