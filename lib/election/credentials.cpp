@@ -20,6 +20,14 @@ std::uint64_t seal_of(const SecretKey& secret, const wire::ExtendedSmInfo& shown
 
 }  // namespace
 
+bool Credentials::lists_other_than(Guid own) const {
+    return listed.size() > (lists(own) ? 1U : 0U);
+}
+
+bool Credentials::knows_other_than(Guid own) const {
+    return lists_other_than(own) || known_peers.size() > known_peers.count(own);
+}
+
 bool Credentials::lists(Guid port) const {
     return std::ranges::binary_search(listed, port);
 }

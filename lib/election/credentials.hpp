@@ -27,6 +27,8 @@ struct Credentials {
 
     bool lists(Guid port) const;
     bool knows(Guid port) const { return lists(port) || known_peers.contains(port); }
+    bool lists_other_than(Guid own) const;
+    bool knows_other_than(Guid own) const;
     // Sets is_enrolled and the standing. A manager is enrolled if it is listed, or proves the secret.
     void classify(SmRecord& other, bool gives_order = false) const;
     // Without a list there is no telling a manager from any other host, and OpenSM has to see the key.

@@ -126,7 +126,6 @@ std::optional<Patience> Election::patience_in_survey(const SmRecord& other) cons
 Task<> Election::survey() {
     self_.guid = subnet_.own_port()->guid;
     ++self_.activity;
-    if (table_.all().empty()) last_poll_at_ = loop_.now();
     review_credentials();
     for (const Guid asker : askers_) {
         listener_.look_at(asker, "a manager has appeared");

@@ -95,6 +95,7 @@ private:
 
     // In polling.cpp.
     Task<> poll_remote_sms();
+    bool may_have_rivals() const;
     bool is_stalled() const;
     void end_term_if_stalled();
     Task<> check_on(Guid manager, mad::Patience patience);
@@ -145,6 +146,7 @@ private:
     TimePoint next_fresh_start_;
     TimePoint next_look_at_new_sm_;
 
+    bool is_polling_ = false;
     bool is_deferring_ = false;
     std::set<Guid> being_asked_;
     Signal table_changed_{loop_};

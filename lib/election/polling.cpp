@@ -18,7 +18,9 @@ constexpr Duration pause_after_stall = 1s;
 
 Task<> Election::poll_remote_sms() {
     while (true) {
-        while (table_.all().empty()) co_await table_changed_.wait();
+        if (!may_have_rivals()) is_polling_ = false;
+        while (!may_have_rivals()) co_await table_changed_.wait();
+        if (!std::exchange(is_polling_, true)) last_poll_at_ = loop_.now();
         co_await sleep_for(loop_, sm_poll_interval);
         if (!is_stalled() && table_.give_up_on_overdue()) act_on_verdict();
         end_term_if_stalled();
@@ -32,9 +34,13 @@ Task<> Election::poll_remote_sms() {
     }
 }
 
+// An enrolled manager that is out of sight may come back at any moment.
+bool Election::may_have_rivals() const {
+    return !table_.all().empty() || credentials_.knows_other_than(self_.guid);
+}
+
 bool Election::is_stalled() const {
-    return !table_.all().empty() &&
-           loop_.now() > last_poll_at_ + std::max(master_timeout_ / 2, 3 * sm_poll_interval);
+    return is_polling_ && loop_.now() > last_poll_at_ + std::max(master_timeout_ / 2, 3 * sm_poll_interval);
 }
 
 void Election::end_term_if_stalled() {

@@ -278,7 +278,11 @@ private:
         const store::StateFolder& folder = store_->folder();
         const bool is_lost = store_->was_damaged() || replica_.assignments.all()->leases.empty();
         const std::set<Guid> owners = administrator_.registry().owners();
-        if (is_lost || replica_.is_copy() || folder.has_mark(store::registrations_behind)) {
+        is_reregistration_due_ = is_lost || replica_.is_copy() ||
+                                 folder.has_mark(store::registrations_behind) ||
+                                 folder.has_mark(store::reregistration_due);
+        if (is_reregistration_due_) {
+            folder.set_mark(store::reregistration_due, true);
             subnet_.reregister_all_except({});
         } else if (folder.has_mark(store::running_mark) && !owners.empty()) {
             // After a crash, the others may have been about to join.
@@ -287,7 +291,17 @@ private:
         folder.set_mark(store::running_mark, true);
     }
 
+    // Until then a restart must ask again.
+    void note_reregistration() {
+        if (!is_reregistration_due_ || subnet_.role() != sm::Role::master || subnet_.owes_reregistration())
+            return;
+        is_reregistration_due_ = false;
+        disk_->submit([&folder = store_->folder()] { folder.set_mark(store::reregistration_due, false); },
+                      [] {});
+    }
+
     void hand_out_snapshot() {
+        note_reregistration();
         const sm::Role role = subnet_.role();
         const bool collects = role == sm::Role::master || role == sm::Role::observing;
         collector_.on_snapshot(collects ? subnet_.snapshot() : nullptr, managers());
@@ -375,6 +389,7 @@ private:
     std::optional<Error> settings_refusal_;
     std::uint64_t last_reload_begun_ = 0;
     std::uint64_t last_reload_applied_ = 0;
+    bool is_reregistration_due_ = false;
     policy::PolicyPtr observed_policy_;
     WallTime started_ = loop_.wall_now();
 

@@ -143,7 +143,11 @@ void PolicyHold::note_marks(const std::vector<sm::ForeignSmLid>& marks, const fa
         const bool is_peer = record != nullptr && record->was_heard
                                  ? record->kind == PeerKind::peer
                                  : core_.state().managers.contains(master) || mark.has_our_m_key;
-        const bool is_enrolled = is_peer || election.credentials().lists(master);
+        // A listed manager leaves no M_Key, and its LID may never have been seen from here.
+        const bool may_be_listed = master == Guid{}
+                                       ? election.credentials().lists_other_than(election.own_port())
+                                       : election.credentials().lists(master);
+        const bool is_enrolled = is_peer || may_be_listed;
         if (is_enrolled &&
             !(predecessor_ && (predecessor_->guid == master || predecessor_->lid == mark.master_sm_lid)))
             core_.replica.marks.await(master);

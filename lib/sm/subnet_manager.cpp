@@ -267,6 +267,14 @@ Status SubnetManager::status() const {
     return status;
 }
 
+bool SubnetManager::owes_reregistration() const {
+    return std::ranges::any_of(inventory_.devices(), [](const auto& entry) {
+        return std::ranges::any_of(entry.second.ports, [](const PortRecord& port) {
+            return port.is_active() && (port.must_reregister || port.far.dead_end == DeadEnd::silent);
+        });
+    });
+}
+
 bool SubnetManager::has_m_keys() const {
     return std::ranges::any_of(inventory_.devices(), [](const auto& entry) {
         return std::ranges::any_of(entry.second.ports, [](const PortRecord& port) {

@@ -50,6 +50,7 @@ public:
     void reregister_all_except(const std::set<Guid>& ports) {
         context_.served_ports.doubt_all_but({ports.begin(), ports.end()});
     }
+    bool owes_reregistration() const;  // to a running port, which may be one that does not answer
     void route_from(std::optional<routing::Routes> routes) { context_.fresh_routes = std::move(routes); }
     links::FlapDamper& flaps() { return context_.flaps; }
 

@@ -32,6 +32,7 @@ Result<> Replica::load() {
     WEFT_TRY(log.load());
     marks.load();
     is_copy_ = folder_.is_copy();
+    if (is_copy_) marks.await(lost_entries);
     if (!is_copy_) folder_.take_as_original();
     return assignments.load();
 }

@@ -63,11 +63,12 @@ void StateFolder::set_mark(std::string_view name, bool is_set) const {
     sync_folder(path_);
 }
 
-// The lock is never written, and no way of copying a file keeps both of these.
+// The lock is never written, so these change only with a copy. Its ctime would change with a chown too.
 std::string StateFolder::lock_id() const {
-    struct stat status{};
-    ::fstat(lock_.get(), &status);
-    return fmt::format("{} {}.{:09}\n", status.st_ino, status.st_ctim.tv_sec, status.st_ctim.tv_nsec);
+    struct statx status{};
+    ::statx(lock_.get(), "", AT_EMPTY_PATH, STATX_INO | STATX_BTIME | STATX_MTIME, &status);
+    return fmt::format("{} {}.{:09} {}.{:09}\n", status.stx_ino, status.stx_btime.tv_sec,
+                       status.stx_btime.tv_nsec, status.stx_mtime.tv_sec, status.stx_mtime.tv_nsec);
 }
 
 bool StateFolder::is_copy() const {

@@ -16,6 +16,7 @@ constexpr std::string_view running_mark = "running";
 constexpr std::string_view on_hold_mark = "policy-on-hold";
 constexpr std::string_view policy_behind = "policy-behind";  // state.db lacks what has been in force
 constexpr std::string_view registrations_behind = "registrations-behind";
+constexpr std::string_view reregistration_due = "reregistration-due";
 
 class StateFolder {
 public:

@@ -189,10 +189,10 @@ Task<> Operator::reload_with_care(Machine& machine, bool forces_conflicts) {
 Task<> Operator::change(Machine& machine, policy::Change change, Wishes wishes) {
     const std::string command = policy::describe(change);
     world_.trail.note("{} is asked to {}", machine.name(), command);
-    for (PortFilter& wish : wishes) wish = promises_.ask(wish.seat, wish.level);
+    for (Wish& wish : wishes) wish = promises_.ask(wish.seat, wish.level);
     const Promises::UnderWay under_way{promises_, wishes, machine};
     // An addition that the files say too leaves no edit, so their next word on that seat is no conflict.
-    for (const PortFilter& wish : wishes) {
+    for (const Wish& wish : wishes) {
         const auto unread = unread_.find({wish.seat.host, wish.seat.tenant});
         if (unread != unread_.end() && wish.level != Level::none)
             promises_.ask(wish.seat, unread->second.level);

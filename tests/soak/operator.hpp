@@ -48,7 +48,7 @@ private:
     std::vector<std::array<Level, tenants.size()>> files_;  // by host
     std::vector<std::array<Level, tenants.size()>> written_;
     // Since the files were last known to be read.
-    std::map<std::pair<std::size_t, std::size_t>, PortFilter> unread_;  // by host and tenant
+    std::map<std::pair<std::size_t, std::size_t>, Wish> unread_;  // by host and tenant
     std::set<std::size_t> edited_hosts_;
     std::shared_ptr<bool> forced_reloads_ = std::make_shared<bool>();  // shared by those under way
     std::set<sim::PortIndex> drains_;

@@ -36,7 +36,7 @@ Promises::Promises(World& world)
       known_(world.machines.size(), Knowledge(records_.size())),
       suspected_(known_) {}
 
-PortFilter Promises::ask(Seat seat, Level level) {
+Wish Promises::ask(Seat seat, Level level) {
     Record& record = record_of(seat);
     record.asked.emplace_back(level);
     return {seat, level, record.asked.size() - 1, record.asked.size() - 1};
@@ -44,7 +44,7 @@ PortFilter Promises::ask(Seat seat, Level level) {
 
 Promises::UnderWay::UnderWay(Promises& promises, Wishes& wishes, const Machine& machine)
     : promises_(promises), wishes_(wishes) {
-    for (PortFilter& wish : wishes) {
+    for (Wish& wish : wishes) {
         std::multiset<std::size_t>& open = promises_.record_of(wish.seat).under_way;
         open.insert(wish.number);
         wish.oldest_rival = *open.begin();
@@ -54,11 +54,11 @@ Promises::UnderWay::UnderWay(Promises& promises, Wishes& wishes, const Machine& 
 }
 
 Promises::UnderWay::~UnderWay() {
-    for (const PortFilter& wish : wishes_) promises_.record_of(wish.seat).under_way.extract(wish.number);
+    for (const Wish& wish : wishes_) promises_.record_of(wish.seat).under_way.extract(wish.number);
 }
 
 void Promises::refused(const Wishes& wishes) {
-    for (const PortFilter& wish : wishes) record_of(wish.seat).asked[wish.number].reset();
+    for (const Wish& wish : wishes) record_of(wish.seat).asked[wish.number].reset();
 }
 
 std::vector<std::size_t> Promises::managers_that_have(const Machine& master,
@@ -74,8 +74,7 @@ std::vector<std::size_t> Promises::managers_that_have(const Machine& master,
     return managers;
 }
 
-void Promises::acknowledged_removal(const PortFilter& wish, const Machine& by,
-                                    const policy::Outcome& outcome) {
+void Promises::acknowledged_removal(const Wish& wish, const Machine& by, const policy::Outcome& outcome) {
     Record& record = record_of(wish.seat);
     const Host& host = world_.hosts[wish.seat.host];
     std::size_t& known = known_[world_.index_of(by)][index_of(wish.seat)];
@@ -94,7 +93,7 @@ void Promises::acknowledged_removal(const PortFilter& wish, const Machine& by,
 void Promises::acknowledged(const Wishes& wishes, const Machine& by, const policy::Outcome& outcome) {
     if (!outcome.written) return;
     const std::vector<std::size_t> managers = managers_that_have(by, outcome);
-    for (const PortFilter& wish : wishes) {
+    for (const Wish& wish : wishes) {
         Record& record = record_of(wish.seat);
         record.answered = std::max(record.answered, wish.number);
         if (wish.is_removal) acknowledged_removal(wish, by, outcome);

@@ -9,14 +9,14 @@
 namespace weft::soak {
 
 // One seat's part of a command.
-struct PortFilter {
+struct Wish {
     Seat seat;
     Level level{};
     std::size_t number = 0;        // among the seat's wishes
     std::size_t oldest_rival = 0;  // commands that overlap may take effect in any order
     bool is_removal = false;       // the manager that was asked granted more
 };
-using Wishes = std::vector<PortFilter>;
+using Wishes = std::vector<Wish>;
 
 class Promises {
 public:
@@ -45,7 +45,7 @@ public:
 
     explicit Promises(World& world);
 
-    PortFilter ask(Seat seat, Level level);
+    Wish ask(Seat seat, Level level);
     void refused(const Wishes& wishes);  // with the word that nothing was changed
     void acknowledged(const Wishes& wishes, const Machine& by, const policy::Outcome& outcome);
     // The administrator has told a manager to apply whatever policy it has.
@@ -95,7 +95,7 @@ private:
     Lid master_sm_lid_of(sim::NodeIndex node) const;
     Knowledge known_to_all() const;
     std::vector<std::size_t> managers_that_have(const Machine& master, const policy::Outcome& outcome) const;
-    void acknowledged_removal(const PortFilter& wish, const Machine& by, const policy::Outcome& outcome);
+    void acknowledged_removal(const Wish& wish, const Machine& by, const policy::Outcome& outcome);
 
     World& world_;
     std::vector<Record> records_;

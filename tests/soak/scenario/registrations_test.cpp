@@ -86,6 +86,27 @@ TEST_F(Reregistration, IsAskedOfAHostThatHungFromTheLossOfTheStateFolderUntilARe
     EXPECT_GT(requests(), before);
 }
 
+// Its last join may never have reached a switch.
+TEST_F(Reregistration, StaysDueOverAnOrderlyRestartAfterTheStateFolderWasLost) {
+    first.write_secret();
+    start(first);
+    first.crash();
+    remove_all(first.state_folder());
+    network.silence("gpu004");
+    start(first);
+    first.stop();
+    settle();
+    network.silence("gpu004", false);
+    const unsigned before = requests();
+    start(first);
+    EXPECT_EQ(requests(), before + 1);
+
+    first.stop();
+    settle();
+    start(first);
+    EXPECT_EQ(requests(), before + 1);
+}
+
 TEST_F(Reregistration, IsAskedAfterACrashOfHostsWithoutGroupsButNotAfterAnOrderlyStop) {
     write_policy("ipoib: true, full: [gpu002, gpu004]");
     start(first);

@@ -51,6 +51,47 @@ TEST_F(Removal, HoldsOnAPortThatTurnsUpOnlyAfterItsManagerHasDroppedTheChange) {
     EXPECT_TRUE(holds("gpu006", blue));
 }
 
+TEST_F(Removal, HoldsIfTheStateFolderGoesBackToACopyWhileTheHostReboots) {
+    start(first);
+    const test::ScratchFolder backup;
+    copy(first.state_folder(), backup.path());
+    ASSERT_THAT(remove(first, "red", "gpu004"), test::Succeeds());
+    forbid("gpu004", red);
+    first.crash();
+    network.reboot("gpu004");
+    remove_all(first.state_folder());
+    copy(backup.path(), first.state_folder());
+    start(first);
+    EXPECT_TRUE(first.is_on_hold());
+    EXPECT_TRUE(holds("gpu002", red));
+}
+
+TEST_F(Removal, IsNotSuspectedBecauseTheStateFolderGotOtherPermissions) {
+    start(first);
+    first.crash();
+    network.reboot("gpu004");
+    permissions(first.state_folder() / "lock", std::filesystem::perms::owner_all);
+    start(first);
+    EXPECT_TRUE(holds("gpu004", red));
+}
+
+TEST_F(Removal, ByAListedManagerIsNotTakenForAStrangersWorkBecauseItsLidIsUnknown) {
+    for (Machine* machine : {&first, &second}) {
+        machine->set(fmt::format("sm.managers=[{}, {}]", first.guid(), second.guid()));
+        start(*machine);
+    }
+    cut_off("leaf01");
+    settle();
+    ASSERT_TRUE(second.has_role(sm::Role::master));
+    ASSERT_THAT(remove(first, "red", "gpu002"), test::Succeeds());
+    forbid("gpu002", red);
+    first.crash();
+    network.reboot("gpu001");
+    reconnect("leaf01");
+    settle();
+    EXPECT_TRUE(second.is_on_hold());
+}
+
 TEST_F(Removal, FromTheFilesAlsoEndsAMembershipThatWasCutDownToALimitedOne) {
     start(first);
     const config::Member limited{config::HostName{"gpu004"}, config::Membership::limited};

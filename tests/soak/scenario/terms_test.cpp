@@ -66,5 +66,19 @@ TEST_F(EndOfTerm, NorDoesOneWhoseCableWasOutWhileTheStandbyTookOver) {
     expect_silence_from_the_first();
 }
 
+// The other may have come back meanwhile, and cleared the PortStateChange bits that this one relies on.
+TEST_F(EndOfTerm, ComesWithAStallEvenWhileTheOtherManagerIsOutOfSight) {
+    start_both_with_a_secret();
+    cut_off("leaf01");
+    settle();
+    ASSERT_TRUE(second.has_role(sm::Role::master));
+    second.freeze();
+    loop.run_for(7s);
+    second.thaw();
+    EXPECT_FALSE(second.has_role(sm::Role::master));
+    settle();
+    EXPECT_TRUE(second.has_role(sm::Role::master));
+}
+
 }  // namespace
 }  // namespace weft::soak

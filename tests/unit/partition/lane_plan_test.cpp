@@ -7,12 +7,12 @@
 namespace weft::partition {
 namespace {
 
-struct PortFilter {
+struct Wish {
     std::uint8_t level = 0;
     std::optional<unsigned> percent;
 };
 
-LanePlan lanes_for(const std::vector<PortFilter>& wishes, const LanePlan* previous = nullptr) {
+LanePlan lanes_for(const std::vector<Wish>& wishes, const LanePlan* previous = nullptr) {
     config::Policy policy;
     for (const auto& [level, percent] : wishes) {
         policy.partitions.push_back({.pkey = PKey{policy.partitions.size() + 1},
@@ -80,9 +80,9 @@ TEST(LanePlan, NoSequenceOfEditsStarvesAServiceLevelOrOverrunsAPort) {
     for (unsigned seed = 0; seed < 100; ++seed) {
         SCOPED_TRACE(testing::Message() << "seed " << seed);
         std::mt19937 random{seed};
-        std::vector<PortFilter> wishes(random() % 20);
+        std::vector<Wish> wishes(random() % 20);
         unsigned left = 100;
-        for (PortFilter& wish : wishes) {
+        for (Wish& wish : wishes) {
             wish.level = static_cast<std::uint8_t>(random() % wire::service_level_count);
             if (left > 0 && random() % 2 == 0) wish.percent = 1 + random() % left;
             left -= wish.percent.value_or(0);
