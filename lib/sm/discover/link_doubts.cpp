@@ -25,6 +25,15 @@ void absorb_link_up(Inventory& inventory, PortId id, bool restarted) {
     }
 }
 
+// Another master has taken a host's link out of Init, so the P_Keys that were read before are out of date.
+bool was_brought_up_by_another(const Inventory& inventory, PortId id, const wire::PortInfo& now) {
+    const PortRecord& port = inventory[id];
+    const bool was_written = port.acknowledged || port.read_in == SweepNumber{};
+    return port.state() == wire::PortState::init && now.state > wire::PortState::init && !was_written &&
+           inventory[id.node].is_switch() && port.far.peer && !inventory.relays(*port.far.peer) &&
+           !inventory[*port.far.peer].keys.empty();
+}
+
 }  // namespace
 
 bool names_new_master(const wire::PortInfo& before, const wire::PortInfo& now, Lid own_lid) {
@@ -44,6 +53,7 @@ void absorb_reading(Inventory& inventory, PortId id, const wire::PortInfo& info)
         names_new_master(*port.info, info, is_local ? info.lid : inventory.own_lid()))
         inventory.distrust();
     if (info.m_key != 0 || info.m_key_protection != 0) inventory.note_m_key();
+    if (was_brought_up_by_another(inventory, id, info)) doubt_link(inventory, id, Probe::from_either_end);
     port.info = info;
     port.read_in = inventory.sweep_number();
     const bool restarted = port.state() < state_before;

@@ -1,4 +1,6 @@
 // Another manager writes to the fabric while one is not looking.
+#include <fstream>
+
 #include "soak/scenario/moves.hpp"
 
 namespace weft::soak {
@@ -129,6 +131,37 @@ TEST_F(UnseenMaster, ReadsASwitchAgainThatWasGivenALidBetweenDiscoveryAndWriting
 
     ASSERT_THAT(pkey_smps, Contains(wire::Method::set));
     EXPECT_EQ(pkey_smps.front(), wire::Method::get);
+}
+
+TEST_F(UnseenMaster, BringsUpAHostWhoseBlankTableARivalOnHoldHasJustRead) {
+    start(first);
+    create_directories(second.state_folder());
+    std::ofstream{second.state_folder() / "policy-on-hold"}.close();
+    first.freeze();
+    network.reboot("gpu004");
+    hide_the_master();
+    bool has_read_keys = false;
+    network.before_each_smp([&](const sim::Delivery& smp) {
+        const sim::Hardware& hardware = network.hardware();
+        has_read_keys |= smp.header.attribute == AttributeId::pkey_table &&
+                         &hardware.node_of(smp.arrival) == &hardware[hardware.node_named("gpu004")];
+    });
+    ASSERT_THAT(second.start(), test::Succeeds());
+    ASSERT_TRUE(loop.run_until([&] { return has_read_keys; }, 10s));
+    network.before_each_smp([](const sim::Delivery& /*smp*/) {});
+    loop.run_for(100us);
+    second.freeze();
+    network.set_loss({"gpu003"}, {.share = 1});
+    first.thaw();
+    ASSERT_TRUE(
+        loop.run_until([&] { return network.port_info({"gpu004"}).state == wire::PortState::active; }, 1min));
+    first.crash();
+    lose_nothing(*this, "gpu003");
+    second.thaw();
+    settle();
+
+    EXPECT_TRUE(second.is_on_hold());
+    EXPECT_TRUE(holds("gpu004", red) && admits("gpu004", red));
 }
 
 TEST(HungMaster, MendsWhatItWritesOnWakingAfterAnotherHasLed) {
