@@ -24,6 +24,6 @@ function(weft_test suite name)
 endfunction()
 
 include(GoogleTest)
-foreach(suite IN ITEMS support unit simulation soak fuzz interop kernel package bench compare)
+foreach(suite IN ITEMS support oracle unit simulation soak fuzz interop kernel package bench compare)
   add_subdirectory(${suite})
 endforeach()

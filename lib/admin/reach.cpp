@@ -10,11 +10,11 @@ namespace weft::admin {
 Json describe_reach(fabric::Snapshot snapshot, const sm::Verification& found,
                     const policy::PolicyInForce& policy) {
     const fabric::Fabric& fabric = *snapshot.fabric;
-    fabric::PerPort<fabric::PKeyTable> keys = *snapshot.keys;
+    fabric::PKeyTables keys = *snapshot.keys;
     for (const sm::Drift& drift : found.drift) {
-        if (const auto port = fabric.find_port(drift.id)) keys[*port] = drift.found;
+        if (const auto port = fabric.find_port(drift.id)) keys.set(*port, drift.found);
     }
-    snapshot.keys = std::make_shared<const fabric::PerPort<fabric::PKeyTable>>(std::move(keys));
+    snapshot.keys = std::make_shared<const fabric::PKeyTables>(std::move(keys));
     // A switch port that had drifted in its settings may not have been enforcing.
     std::set<fabric::PortId> in_doubt;
     for (const sm::Drift& drift : found.drift) {

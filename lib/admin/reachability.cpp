@@ -139,7 +139,7 @@ private:
 
     const fabric::Snapshot& snapshot_;
     const fabric::Fabric& fabric_;
-    const fabric::PerPort<fabric::PKeyTable>& keys_;
+    const fabric::PKeyTables& keys_;
     fabric::PortIndex from_;
     fabric::PortIndex to_;
     Reachability found_;

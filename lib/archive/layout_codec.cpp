@@ -65,7 +65,7 @@ unsigned lowest_port(const fabric::Node& node) {
     return node.is_switch() ? 0 : 1;
 }
 
-void encode_keys(TableWriter& table, const PerPort<fabric::PKeyTable>& tables) {
+void encode_keys(TableWriter& table, const fabric::PKeyTables& tables) {
     Numbers sizes;
     std::vector<PKey> keys;
     for (const fabric::PKeyTable& held : tables) {
@@ -77,7 +77,7 @@ void encode_keys(TableWriter& table, const PerPort<fabric::PKeyTable>& tables) {
     write_rows(table, "keys", keys, whole_value);
 }
 
-PerPort<fabric::PKeyTable> decode_keys(const Table& table, std::size_t ports) {
+fabric::PKeyTables decode_keys(const Table& table, std::size_t ports) {
     const std::vector<PKey> keys = read_rows<PKey>(table, "keys", whole_value, most_keys);
     std::span<const PKey> rest = keys;
     PerPort<fabric::PKeyTable> tables;
@@ -90,7 +90,7 @@ PerPort<fabric::PKeyTable> decode_keys(const Table& table, std::size_t ports) {
 }
 
 // A map is one number, with four bits for each level.
-void encode_lane_maps(TableWriter& table, const PerPort<std::optional<wire::Sl2VlTable>>& maps) {
+void encode_lane_maps(TableWriter& table, const fabric::LaneMaps& maps) {
     Numbers known;
     Numbers packed;
     for (const std::optional<wire::Sl2VlTable>& map : maps) {
@@ -105,13 +105,13 @@ void encode_lane_maps(TableWriter& table, const PerPort<std::optional<wire::Sl2V
     table.add_numbers("lane_map", packed);
 }
 
-PerPort<std::optional<wire::Sl2VlTable>> decode_lane_maps(const Table& table, std::size_t ports) {
+fabric::LaneMaps decode_lane_maps(const Table& table, std::size_t ports) {
     const Numbers known = table.numbers("lane_map_known", ports);
     const Numbers packed = table.numbers("lane_map", ports);
-    PerPort<std::optional<wire::Sl2VlTable>> maps(ports);
+    fabric::LaneMaps maps(ports);
     for (const PortIndex port : maps.indices()) {
         if (known[port.value()] == 0) continue;
-        wire::Sl2VlTable& map = maps[port].emplace();
+        wire::Sl2VlTable& map = maps.edit(port).emplace();
         for (std::size_t level = 0; level < wire::service_level_count; ++level) {
             map.lanes.at(level) = wire::Lane{packed[port.value()] >> 4 * level & 0xfU};
         }

@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "base/text.hpp"
+
 namespace weft {
 
 struct Problem {
@@ -24,5 +26,16 @@ struct Problem {
 
 // Adds one problem for all the cases, if there are any: its message, a colon, and the first few of them.
 void report(std::vector<Problem>& problems, Problem kind, std::span<const std::string> cases);
+
+// The same for cases that may be thousands. Only those that are named are put into words.
+template <class Cases, class Describe>
+void report(std::vector<Problem>& problems, Problem kind, const Cases& cases, const Describe& describe) {
+    std::vector<std::string> first;
+    for (auto next = cases.begin(); next != cases.end() && first.size() < usually_listed; ++next)
+        first.push_back(describe(*next));
+    if (first.empty()) return;
+    kind.message += ": " + listed_first(first, cases.size());
+    problems.push_back(std::move(kind));
+}
 
 }  // namespace weft

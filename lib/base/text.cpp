@@ -107,11 +107,14 @@ std::string counted(std::size_t count, std::string_view singular, std::string_vi
 }
 
 std::string listed(std::span<const std::string> items, std::size_t most) {
-    if (items.size() > most) {
-        return fmt::format("{} and {} more", fmt::join(items.first(most), ", "), items.size() - most);
-    }
-    if (items.size() < 2) return items.empty() ? "" : items.front();
-    return fmt::format("{} and {}", fmt::join(items.first(items.size() - 1), ", "), items.back());
+    return listed_first(items.first(std::min(items.size(), most)), items.size());
+}
+
+std::string listed_first(std::span<const std::string> first, std::size_t count_of_all) {
+    if (count_of_all > first.size())
+        return fmt::format("{} and {} more", fmt::join(first, ", "), count_of_all - first.size());
+    if (first.size() < 2) return first.empty() ? "" : first.front();
+    return fmt::format("{} and {}", fmt::join(first.first(first.size() - 1), ", "), first.back());
 }
 
 }  // namespace weft

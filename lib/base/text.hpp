@@ -29,6 +29,8 @@ std::string in_quotes(std::string_view text);
 std::string counted(std::size_t count, std::string_view singular, std::string_view plural = {});
 
 // "a, b, c and 7 more"
-std::string listed(std::span<const std::string> items, std::size_t most = 3);
+constexpr std::size_t usually_listed = 3;
+std::string listed(std::span<const std::string> items, std::size_t most = usually_listed);
+std::string listed_first(std::span<const std::string> first, std::size_t count_of_all);
 
 }  // namespace weft

@@ -3,6 +3,9 @@
 
 #include <compare>
 #include <cstdint>
+#include <initializer_list>
+#include <memory>
+#include <mutex>
 #include <optional>
 #include <set>
 #include <string>
@@ -10,6 +13,7 @@
 #include <vector>
 
 #include "base/gid.hpp"
+#include "base/position_iterator.hpp"
 #include "base/units.hpp"
 
 namespace weft::config {
@@ -79,14 +83,90 @@ struct Partition {
         all.insert(all.end(), in_order.begin(), in_order.end());
         return all;
     }
+    std::vector<Selector> selectors() const;  // of every list
+
     bool operator==(const Partition&) const = default;
+};
+
+bool are_equal(const Partition& one, const Partition& other);  // at once, if the two are shared
+
+// Its copies share the partitions that they do not replace, so a change costs as much as what it touches.
+class PartitionList {
+public:
+    using Iterator = PositionIterator<PartitionList, Partition>;
+
+    PartitionList() = default;
+    PartitionList(std::initializer_list<Partition> partitions);
+
+    std::size_t size() const { return entries_.size(); }
+    bool empty() const { return entries_.empty(); }
+    Iterator begin() const { return {*this, 0}; }
+    Iterator end() const { return {*this, size()}; }
+    const Partition& nth(std::size_t position) const { return entries_[position]->partition; }
+    const Partition& operator[](std::size_t position) const { return nth(position); }
+    const Partition& at(std::size_t position) const { return entries_.at(position)->partition; }
+    const Partition& front() const { return nth(0); }
+    const Partition& back() const { return nth(size() - 1); }
+    const std::string& yaml_of(std::size_t position) const;  // made once for all copies
+
+    PartitionList slice(std::size_t position, std::size_t count) const;
+    PartitionList only(const auto& is_wanted) const {
+        PartitionList part;
+        for (const std::shared_ptr<Entry>& entry : entries_) {
+            if (is_wanted(entry->partition)) part.entries_.push_back(entry);
+        }
+        return part;
+    }
+
+    void push_back(Partition partition) { entries_.push_back(std::make_shared<Entry>(std::move(partition))); }
+    void replace(std::size_t position, Partition partition) {
+        entries_[position] = std::make_shared<Entry>(std::move(partition));
+    }
+    void splice(std::size_t position, std::size_t removed, const PartitionList& added);
+    void erase_if(const auto& is_unwanted) {
+        std::erase_if(entries_, [&](const auto& entry) { return is_unwanted(entry->partition); });
+    }
+    // Those that `edit` leaves as they were stay shared.
+    void edit_each(const auto& edit) {
+        for (std::size_t position = 0; position < size(); ++position) {
+            Partition copy = nth(position);
+            edit(copy);
+            if (copy != nth(position)) replace(position, std::move(copy));
+        }
+    }
+
+    bool operator==(const PartitionList& other) const;
+
+private:
+    struct Entry {
+        explicit Entry(Partition given) : partition(std::move(given)) {}
+
+        Partition partition;
+        std::once_flag is_written;
+        std::string yaml;
+    };
+
+    std::vector<std::shared_ptr<Entry>> entries_;
 };
 
 // Names and keys are unique. The default partition is here only if the administrator wrote it.
 struct Policy {
-    std::vector<Partition> partitions;
+    PartitionList partitions;
 
     bool operator==(const Policy&) const = default;
 };
+
+// Of one key. Either is null where the partition does not exist.
+struct PartitionChange {
+    const Partition* before = nullptr;
+    const Partition* after = nullptr;
+
+    PKey key() const { return (after != nullptr ? after : before)->pkey; }
+    bool keeps_settings() const;  // all but the lists of ports
+};
+
+// In the order of their keys. They point into the two policies.
+std::vector<PartitionChange> changed_partitions(const Policy& before, const Policy& after);
+bool differ_only_in_members(const Policy& before, const Policy& after);
 
 }  // namespace weft::config

@@ -15,6 +15,11 @@ std::string relative_place(const Place& earlier, const Place& here) {
     return fmt::format(" at {}:{}", earlier.file, earlier.line);
 }
 
+std::size_t count_of_members(const Partition& partition) {
+    return partition.members.size() + partition.in_order.size() + partition.except.size() +
+           partition.index0_members.size();
+}
+
 // No fewer than the YAML parser would count in text that to_yaml wrote.
 std::size_t values_at_most(std::string_view text) {
     std::size_t values = text.size() / yaml::bytes_per_value;
@@ -52,8 +57,7 @@ Result<> PolicyBuilder::add(Partition partition, const Origin& origin) {
             "partition \"{}\" brings the bandwidths to {}%; they may add up to 100%", name,
             bandwidth_percent_);
     }
-    members_ += partition.members.size() + partition.in_order.size() + partition.except.size() +
-                partition.index0_members.size();
+    members_ += count_of_members(partition);
     if (members_ > most_policy_members) return too_many_members(origin.name);
     policy_.partitions.push_back(std::move(partition));
     return {};
@@ -64,13 +68,25 @@ std::size_t PolicyBuilder::room_for_members() const {
 }
 
 Result<Policy> PolicyBuilder::finish(const Place& place) && {
-    // A policy is stored as YAML, so one that could not be read back must never take effect.
-    const std::string text = to_yaml(policy_);
-    if (text.size() > yaml::most_bytes || values_at_most(text) > yaml::most_values) {
-        return place.refuse_excess("written out as YAML, the policy is over the limit of {} KiB or {} values",
-                                   yaml::most_bytes / 1024, yaml::most_values);
-    }
+    WEFT_TRY(check_size(policy_, place));
     return std::move(policy_);
+}
+
+// A policy is stored as YAML, so one that could not be read back must never take effect.
+Result<> check_size(const Policy& policy, const Place& place) {
+    std::size_t members = 0;
+    std::size_t bytes = to_yaml(Policy{}).size();
+    for (std::size_t at = 0; at < policy.partitions.size(); ++at) {
+        members += count_of_members(policy.partitions[at]);
+        bytes += policy.partitions.yaml_of(at).size();
+    }
+    if (members > most_policy_members) return too_many_members(place);
+    // Each value takes up more than a byte.
+    if (bytes <= yaml::most_values ||
+        (bytes <= yaml::most_bytes && values_at_most(to_yaml(policy)) <= yaml::most_values))
+        return {};
+    return place.refuse_excess("written out as YAML, the policy is over the limit of {} KiB or {} values",
+                               yaml::most_bytes / 1024, yaml::most_values);
 }
 
 }  // namespace weft::config

@@ -19,6 +19,7 @@ struct Origin {
 };
 
 Failure too_many_members(const Place& place);
+Result<> check_size(const Policy& policy, const Place& place = {});
 
 // The names of the files must outlive the builder.
 class PolicyBuilder {

@@ -108,10 +108,16 @@ void write_partition(std::string& text, const Partition& partition) {
 
 }  // namespace
 
+std::string to_yaml_item(const Partition& partition) {
+    std::string text;
+    write_partition(text, partition);
+    return text;
+}
+
 std::string to_yaml(const Policy& policy) {
     if (policy.partitions.empty()) return "partitions: []\n";
     std::string text = "partitions:\n";
-    for (const Partition& partition : policy.partitions) write_partition(text, partition);
+    for (std::size_t at = 0; at < policy.partitions.size(); ++at) text += policy.partitions.yaml_of(at);
     return text;
 }
 

@@ -46,6 +46,12 @@ std::optional<SmRecord> Election::take_predecessor() {
     return std::exchange(predecessor_, std::nullopt);
 }
 
+const SmRecord* Election::trusted_predecessor() const {
+    return predecessor_ && predecessor_->kind == PeerKind::peer && predecessor_->guid == copied_from_
+               ? &*predecessor_
+               : nullptr;
+}
+
 void Election::review_credentials() {
     PolicyFacts facts = listener_.policy_facts();
     credentials_.known_peers = std::move(facts.known_peers);
@@ -189,7 +195,19 @@ Task<> Election::decide() {
     if (next.action == Action::await_handover) co_await await_handover(next.other);
 }
 
-// Only on a fabric that was read after the last master had stopped writing.
+// The kernel clears IsSM when the process has ended, so it writes no more.
+bool Election::has_stopped(Guid manager) const {
+    const std::optional<EndPort> port = subnet_.find(manager);
+    return port && port->info.state >= wire::PortState::active &&
+           !port->info.capabilities.has(wire::Capability::is_sm);
+}
+
+void Election::become_master() {
+    self_.state = SmState::master;
+    has_made_way_ = is_disabled_ = false;
+}
+
+// It plans only on a fabric that was read after the last master had stopped writing.
 Task<> Election::lead() {
     if (state() == SmState::standby) {
         if (predecessor_ && predecessor_->kind != PeerKind::foreign &&
@@ -199,14 +217,15 @@ Task<> Election::lead() {
             {.kind = "master_lost",
              .level = LogLevel::warning,
              .message = fmt::format("the manager on {} is not master any more", subnet_.label_of(leader_))});
+        const bool starts_warm = has_stopped(leader_) && listener_.can_start_warm();
         discover_again("the master is gone",
                        subnet_.find(leader_) ? Duration::zero() : pause_after_losing_the_path);
+        if (starts_warm) become_master();
     } else if (loop_.now() < next_lead_) {
         co_await sleep_until(loop_, next_lead_);
         listener_.start_afresh("the master is gone");
     } else {
-        self_.state = SmState::master;
-        has_made_way_ = is_disabled_ = false;
+        become_master();
     }
 }
 

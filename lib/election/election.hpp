@@ -38,6 +38,8 @@ public:
     virtual void start_afresh(std::string_view cause) = 0;
     virtual void fail_back(Guid standby) = 0;
     virtual void on_remote_sm_change() = 0;
+    // It could serve hosts in the place of the trusted predecessor, before it has read the fabric afresh.
+    virtual bool can_start_warm() const = 0;
 };
 
 class Election {
@@ -65,6 +67,7 @@ public:
     // The master that it followed to the end, if that one answered within `time_of_trust` of the end and, if
     // a peer, has sent it a copy. It is given once.
     std::optional<SmRecord> take_predecessor();
+    const SmRecord* trusted_predecessor() const;  // the same, if it is a peer; else null
     Duration time_of_trust() const { return master_timeout_ + 2s; }
 
     void serve(const mad::Packet& sm_info_request);
@@ -88,6 +91,8 @@ private:
     std::optional<mad::Patience> patience_in_survey(const SmRecord& other) const;
     Verdict verdict();
     Task<> lead();
+    bool has_stopped(Guid manager) const;
+    void become_master();
     void follow(Guid leader);
     Task<> make_way(Guid rival);
     Task<> await_handover(Guid rival);

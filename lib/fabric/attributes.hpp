@@ -23,7 +23,7 @@ struct NodeAttributes {
     std::vector<PortAttributes> ports;  // by number
 };
 
-// No entry is null. Generations share the nodes that did not change.
-using Attributes = PerNode<std::shared_ptr<const NodeAttributes>>;
+// Null only for a vacant slot. Generations share the nodes that did not change.
+using Attributes = Paged<NodeIndex, std::shared_ptr<const NodeAttributes>>;
 
 }  // namespace weft::fabric

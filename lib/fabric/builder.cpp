@@ -26,12 +26,7 @@ Fabric FabricBuilder::build() const {
             added.number = PortNumber{number};
         }
     }
-    ports.shrink_to_fit();
-    return cable_up(std::move(nodes), std::move(ports), cables_, manager_port_);
-}
 
-Fabric cable_up(PerNode<Node> nodes, PerPort<Port> ports, const std::vector<Cable>& cables,
-                std::optional<PortId> manager) {
     // The GUIDs by themselves lie close together, for searching.
     std::vector<Guid> guids(nodes.size());
     std::ranges::transform(nodes, guids.begin(), &Node::guid);
@@ -39,13 +34,13 @@ Fabric cable_up(PerNode<Node> nodes, PerPort<Port> ports, const std::vector<Cabl
         const Node& node = nodes[NodeIndex{std::ranges::lower_bound(guids, id.node) - guids.begin()}];
         return PortIndex{node.first_port.value() + id.number.value() - (node.is_switch() ? 0 : 1)};
     };
-    for (const auto& [one, other] : cables) {
+    for (const auto& [one, other] : cables_) {
         const PortIndex near = index_of(one);
         const PortIndex far = index_of(other);
         ports[near].peer = far;
         ports[far].peer = near;
     }
-    const auto manager_port = manager ? std::optional{index_of(*manager)} : std::nullopt;
+    const auto manager_port = manager_port_ ? std::optional{index_of(*manager_port_)} : std::nullopt;
     return Fabric{std::move(nodes), std::move(ports), manager_port};
 }
 

@@ -34,8 +34,4 @@ private:
     std::optional<PortId> manager_port_;
 };
 
-// The builder's last step, for nodes and ports that are in order already and lack only their peers.
-Fabric cable_up(PerNode<Node> nodes, PerPort<Port> ports, const std::vector<Cable>& cables,
-                std::optional<PortId> manager);
-
 }  // namespace weft::fabric

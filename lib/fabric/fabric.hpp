@@ -1,17 +1,21 @@
 // The fabric as it was last seen: nodes, ports and cables. Immutable, so any thread may read it.
 //
-// Nodes are in the order of their GUIDs and a node's ports lie together, so the same fabric always has the
-// same indices. An index means nothing in another Fabric: go through the GUID.
+// A node's ports lie together. From one generation to the next a node keeps its slot: a host that leaves
+// makes it vacant, and a new one is added at the end. When a switch comes or goes the fabric is renumbered,
+// so switches are always in the order of their GUIDs. changes.hpp tells whether two fabrics share their
+// indices; if not, go through the GUID.
 #pragma once
 
 #include <algorithm>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "base/ids.hpp"
 #include "base/indexed.hpp"
+#include "base/paged.hpp"
 #include "wire/link_rate.hpp"
 #include "wire/port_info.hpp"
 #include "wire/subnet.hpp"
@@ -41,6 +45,7 @@ struct Node {
     std::uint16_t forwarding_capacity = 0;  // switches: LIDs from 0 that the table can hold
     bool enhanced_port0 = false;
     bool can_enforce_partitions = false;  // switches: it says so, for both directions
+    bool is_present = true;               // if not, its slot is vacant and its ports are blank
     PortIndex first_port;                 // a switch's port 0, or another node's port 1
 
     bool is_switch() const { return type == wire::NodeType::switch_node; }
@@ -80,24 +85,33 @@ using PerNode = Indexed<NodeIndex, T>;
 template <class T>
 using PerPort = Indexed<PortIndex, T>;
 
+using Nodes = Paged<NodeIndex, Node>;
+using Ports = Paged<PortIndex, Port>;
+using PortList = std::vector<PortIndex>;  // in order, and each once
+
 class Fabric {
 public:
     Fabric() = default;
     // FabricBuilder makes these consistent.
-    Fabric(PerNode<Node> nodes, PerPort<Port> ports, std::optional<PortIndex> manager_port);
+    Fabric(Nodes nodes, Ports ports, std::optional<PortIndex> manager_port);
+    // The next generation, in which every node has kept its slot.
+    Fabric with(Nodes nodes, Ports ports) const;
 
-    const PerNode<Node>& nodes() const { return nodes_; }
-    const PerPort<Port>& ports() const { return ports_; }
+    const Nodes& nodes() const { return nodes_; }  // vacant slots too
+    const Ports& ports() const { return ports_; }
+    std::vector<NodeIndex> present_nodes() const;  // in the order of their GUIDs
     const Node& operator[](NodeIndex index) const { return nodes_[index]; }
     const Port& operator[](PortIndex index) const { return ports_[index]; }
     const Node& node_of(PortIndex index) const { return nodes_[ports_[index].node]; }
     IdRange<PortIndex> ports_of(NodeIndex index) const;
     PortId id_of(PortIndex index) const { return {node_of(index).guid, ports_[index].number}; }
 
-    const std::vector<NodeIndex>& switches() const { return switches_; }
-    const std::vector<PortIndex>& end_ports() const { return end_ports_; }  // in the order of their GUIDs
+    const std::vector<NodeIndex>& switches() const { return by_node_guid_->switches; }
+    const std::vector<PortIndex>& end_ports() const {
+        return end_ports_->ports;
+    }  // in the order of their GUIDs
     std::optional<PortIndex> manager_port() const { return manager_port_; }
-    std::size_t host_port_count() const;
+    std::size_t host_port_count() const { return end_ports_->of_hosts; }
     std::size_t link_count() const;
 
     // The end port that answers for this one: itself, or its switch's port 0.
@@ -105,24 +119,39 @@ public:
     Lid lid_of(PortIndex index) const { return ports_[end_port_of(index)].lid; }
 
     std::optional<NodeIndex> find_node(Guid node_guid) const;
+    std::optional<NodeIndex> slot_of(Guid node_guid) const;  // which may be vacant
     std::optional<PortIndex> find_port(NodeIndex node, PortNumber number) const;
     std::optional<PortIndex> find_port(PortId id) const;
     std::optional<PortIndex> find_end_port(Guid port_guid) const;
     std::optional<PortIndex> find_end_port(Lid lid) const;  // by any LID of its range
     IdRange<Lid> lids() const {
-        return {1, std::clamp<std::size_t>(by_lid_.size(), 1, last_unicast_lid.value() + 1U)};
+        return {1, std::clamp<std::size_t>(end_ports_->by_lid.size(), 1, last_unicast_lid.value() + 1U)};
     }  // up to the highest in use
 
-    bool operator==(const Fabric&) const = default;
+    bool operator==(const Fabric& other) const {
+        return nodes_ == other.nodes_ && ports_ == other.ports_ && manager_port_ == other.manager_port_;
+    }
 
 private:
-    PerNode<Node> nodes_;
-    PerPort<Port> ports_;
+    struct NodeLookup {
+        std::vector<std::pair<Guid, NodeIndex>> slots;  // in order
+        std::vector<NodeIndex> switches;
+    };
+    struct EndPortLookup {
+        std::vector<PortIndex> ports;
+        std::vector<Guid> guids;  // theirs, close together for searching
+        std::vector<std::optional<PortIndex>> by_lid;
+        std::size_t of_hosts = 0;
+    };
+
+    void index_nodes_from(NodeIndex first_new);
+    void index_end_ports(const Ports& earlier);
+
+    Nodes nodes_;
+    Ports ports_;
     std::optional<PortIndex> manager_port_;
-    std::vector<NodeIndex> switches_;
-    std::vector<PortIndex> end_ports_;
-    std::vector<Guid> end_port_guids_;  // theirs, close together for searching
-    std::vector<std::optional<PortIndex>> by_lid_;
+    std::shared_ptr<const NodeLookup> by_node_guid_ = std::make_shared<const NodeLookup>();
+    std::shared_ptr<const EndPortLookup> end_ports_ = std::make_shared<const EndPortLookup>();
 };
 
 }  // namespace weft::fabric

@@ -32,4 +32,7 @@ inline wire::LftBlock lft_block_of(const ForwardingTable& table, std::size_t blo
     return exits;
 }
 
+// In order. Past its top, a table has no route.
+std::vector<Lid> lids_that_differ(const ForwardingTable& one, const ForwardingTable& other);
+
 }  // namespace weft::fabric

@@ -1,10 +1,10 @@
 // The host names that nodes show. A node's description is its owner's to change, so it proves nothing.
 #pragma once
 
-#include <map>
 #include <string>
 #include <string_view>
 
+#include "base/paged_map.hpp"
 #include "fabric/fabric.hpp"
 
 namespace weft::fabric {
@@ -27,7 +27,7 @@ bool is_short_for(std::string_view name, std::string_view qualified);
 
 // By node GUID, the hosts that cards belong to whatever they show. An empty name stands for a card that shows
 // the name of a host which it is no part of.
-using HostNames = std::map<Guid, std::string>;
+using HostNames = PagedMap<Guid, std::string>;
 
 // The node's short name, unless it is known to belong elsewhere. The node-name map outranks both.
 std::string_view host_name_of(const Node& node, const HostNames& known);

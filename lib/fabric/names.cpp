@@ -29,7 +29,7 @@ Candidates end_ports_named(const Fabric& fabric, std::string_view text) {
     Candidates whole;
     Candidates in_short;
     Candidates by_domain;
-    for (const NodeIndex index : fabric.nodes().indices()) {
+    for (const NodeIndex index : fabric.present_nodes()) {
         const std::string& name = fabric[index].name();
         // A switch's label counts as whole too, or a host that took it as its name would be preferred.
         if (name == text || node_label(fabric[index]) == text) add_end_ports(fabric, index, whole);

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/ids.hpp"
+#include "fabric/fabric.hpp"
 
 namespace weft::fabric {
 
@@ -39,5 +40,7 @@ public:
 private:
     std::vector<PKey> entries_;
 };
+
+using PKeyTables = Paged<PortIndex, PKeyTable>;
 
 }  // namespace weft::fabric

@@ -15,23 +15,28 @@
 
 namespace weft::fabric {
 
+using LaneMaps = Paged<PortIndex, std::optional<wire::Sl2VlTable>>;
+
 // No pointer is null, and a part that did not change is the same pointer as before. Tables are indexed as
 // the fabric is.
 struct Snapshot {
     std::shared_ptr<const Fabric> fabric;
     std::shared_ptr<const ForwardingTables> routes;  // all null unless this manager is master
-    std::shared_ptr<const PerPort<PKeyTable>> keys;  // as the ports confirmed them; empty where not read
+    std::shared_ptr<const PKeyTables> keys;          // as the ports confirmed them; empty where not read
     std::uint16_t default_pkey_index = 0;            // in the manager's own table, for MADs on QP1
 
     std::shared_ptr<const VirtualFabrics>
-        virtual_fabrics;  // of the last plan, by key; empty before the first
-    std::shared_ptr<const PerPort<std::optional<wire::Sl2VlTable>>> lane_maps;  // as the ports confirmed them
+        virtual_fabrics;                        // of the last plan, by key; empty before the first
+    std::shared_ptr<const LaneMaps> lane_maps;  // as the ports confirmed them
 
     bool has_all_keys = false;           // no table that matters was left unread
     std::vector<PortIndex> unread_keys;  // those that were, in order; only the planners are told
 
     std::shared_ptr<const Attributes> attributes;
     std::shared_ptr<const MulticastTables> multicast;  // all null unless this manager is master
+
+    // A new master's, from what it knew as a standby. It has no routes, and ports may be missing from it.
+    bool is_provisional = false;
 
     std::span<const PKey> own_keys() const {
         return keys && fabric->manager_port() ? (*keys)[*fabric->manager_port()].entries()

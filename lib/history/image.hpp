@@ -12,7 +12,6 @@
 #include <vector>
 
 #include "base/clock.hpp"
-#include "fabric/fabric.hpp"
 #include "fabric/snapshot.hpp"
 #include "history/column.hpp"
 #include "history/counter.hpp"
@@ -103,9 +102,9 @@ struct Image {
     std::vector<PartColumns> parts;
 
     // Shared with the snapshot that the sweep went by. Null means that nothing is known.
-    std::shared_ptr<const fabric::PerPort<fabric::PKeyTable>> keys;
+    std::shared_ptr<const fabric::PKeyTables> keys;
     std::shared_ptr<const fabric::VirtualFabrics> virtual_fabrics;
-    std::shared_ptr<const fabric::PerPort<std::optional<wire::Sl2VlTable>>> lane_maps;
+    std::shared_ptr<const fabric::LaneMaps> lane_maps;
     Managers managers;
     std::optional<Merged> merged;
 

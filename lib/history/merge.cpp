@@ -173,7 +173,7 @@ private:
         for (const PortIndex port : table.indices()) {
             const bool is_lost = before && earlier_.is_up(port) && !later_.is_up(port);
             if (const auto place = (is_lost ? earlier_ : later_).place(port)) {
-                table[port] = (is_lost ? *before : *after)[*place];
+                table.set(port, (is_lost ? *before : *after)[*place]);
             }
         }
         return std::make_shared<const Table>(std::move(table));

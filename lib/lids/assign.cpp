@@ -6,6 +6,8 @@
 #include <unordered_set>
 
 #include "base/text.hpp"
+#include "fabric/cables.hpp"
+#include "fabric/changes.hpp"
 #include "fabric/names.hpp"
 
 namespace weft::lids {
@@ -30,7 +32,7 @@ std::vector<PortIndex> in_numbering_order(const Fabric& fabric) {
     std::vector<PortIndex> ports = fabric.end_ports();
     std::ranges::sort(ports, {}, [&](PortIndex port) {
         return std::tuple{port != fabric.manager_port(), !fabric.node_of(port).is_switch(),
-                          fabric[port].peer.value_or(port), port};
+                          fabric.id_of(fabric[port].peer.value_or(port)), fabric.id_of(port)};
     });
     return ports;
 }
@@ -107,10 +109,8 @@ private:
 
     // A switch's port 0 is Active from power-on, so it is its links that show whether its LID is in use.
     bool carries_traffic(PortIndex port) const {
-        if (!fabric_.node_of(port).is_switch()) return fabric_[port].is_active();
-        const auto links =
-            std::span{fabric_.ports()}.subspan(port.value() + 1, fabric_.node_of(port).port_count);
-        return std::ranges::any_of(links, &fabric::Port::is_active);
+        return fabric_.node_of(port).is_switch() ? has_active_link(fabric_, fabric_[port].node)
+                                                 : fabric_[port].is_active();
     }
 
     void keep_lids_in_use() {
@@ -250,6 +250,33 @@ private:
 
 Assignment assign_lids(const Fabric& fabric, std::span<const LidLease> oldest_first, std::uint8_t lmc) {
     return Assigner{fabric, oldest_first, lmc}.run();
+}
+
+std::optional<fabric::Ports> with_leased_lids(const Fabric& fabric, const Fabric& assigned,
+                                              std::span<const LidLease> leases, std::uint8_t lmc) {
+    // Each is a walk through the leases.
+    constexpr std::size_t most_look_ups = 256;
+    const std::optional<fabric::FabricDelta> delta = delta_between(assigned, fabric);
+    const Lid highest = highest_lid_in_every_table(fabric);
+    if (!delta || assigned.lids().size() > highest.value()) return std::nullopt;
+
+    fabric::Ports ports = fabric.ports();
+    std::size_t look_ups = 0;
+    for (const PortIndex index : delta->ports) {
+        const fabric::Port& port = fabric[index];
+        const fabric::Port& before = assigned.ports().at_or_blank(index);
+        if (!port.is_end_port() ||
+            (port.guid == before.guid && port.lid == before.lid && port.lmc == before.lmc))
+            continue;
+        const auto lease = std::ranges::find(leases, port.guid, &LidLease::port);
+        if (lmc > 0 || ++look_ups > most_look_ups || lease == leases.end() || lease->lid > highest ||
+            (port.lid != Lid{} && port.lid != lease->lid) ||
+            assigned.find_end_port(lease->lid).value_or(index) != index)
+            return std::nullopt;
+        ports.edit(index).lid = lease->lid;
+        ports.edit(index).lmc = 0;
+    }
+    return ports;
 }
 
 void renew(std::vector<LidLease>& leases, std::span<const LidLease> new_leases) {

@@ -1,6 +1,7 @@
 // LID assignment: a pure function of the fabric and of the LIDs that were given out before.
 #pragma once
 
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -26,6 +27,11 @@ struct Assignment {
 // LID.
 Assignment assign_lids(const fabric::Fabric& fabric, std::span<const fabric::LidLease> oldest_first,
                        std::uint8_t lmc = 0);
+
+// The ports with the LIDs that assign_lids would give, where that only means that ports get their leases
+// back. `assigned` is the outcome of the last assignment, which left no port wanting and had the same LMC.
+std::optional<fabric::Ports> with_leased_lids(const fabric::Fabric& fabric, const fabric::Fabric& assigned,
+                                              std::span<const fabric::LidLease> leases, std::uint8_t lmc);
 
 // The leases after an assignment, again oldest first.
 void renew(std::vector<fabric::LidLease>& leases, std::span<const fabric::LidLease> new_leases);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "fabric/names.hpp"
+#include "manager/oracle.hpp"
 #include "sm/subnet_manager.hpp"
 #include "state/replicator.hpp"
 
@@ -13,6 +14,7 @@ struct Core {
     state::Replica& replica;
     sm::SubnetManager& subnet;
     state::Replicator& replicator;
+    Oracle* oracle = nullptr;
 
     const state::State& state() const { return *replica.log.state(); }
     election::Election& election() const { return subnet.election(); }

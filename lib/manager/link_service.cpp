@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "fabric/changes.hpp"
 #include "links/route_change.hpp"
 #include "routing/bandwidth.hpp"
 
@@ -18,15 +19,14 @@ using sm::Plan;
 constexpr unsigned most_sweeps_for_a_command = 4;
 
 links::RouteChange routes_with(const Plan& plan, const fabric::LinkHolds& holds) {
-    const auto routed =
-        without_cables(plan.fabric, links::plan_avoidance(*plan.fabric, holds, plan.stuck_cables).avoided);
-    if (sm::have_same_wiring(*routed, *plan.routes.fabric)) return {};
+    const auto routed = without_cables(
+        plan.fabric, links::plan_avoidance(*plan.fabric, holds, plan.inputs.orders.stuck_cables).avoided);
+    if (have_same_wiring(*routed, *plan.routes.fabric)) return {};
     return links::route_change(plan.routes, routing::route(routed, &plan.routes));
 }
 
 std::pair<routing::Routes, Rebalancing> route_afresh(const routing::Routes& old) {
-    // A copy, since multicast trees are planned again when the routes have another fabric.
-    routing::Routes fresh = routing::route(std::make_shared<const fabric::Fabric>(*old.fabric), nullptr);
+    routing::Routes fresh = routing::route(old.fabric, nullptr);
     const Rebalancing report{.routes = links::route_change(old, fresh),
                              .bandwidth_before = routing::permutation_bandwidth(*old.fabric, *old.tables),
                              .bandwidth_after = routing::permutation_bandwidth(*fresh.fabric, *fresh.tables)};

@@ -111,6 +111,7 @@ public:
                 "state.db is damaged, and is kept as state.db.damaged; `weftctl restore` reads a backup");
         WEFT_TRY(protection_.load(!options_.observe && !secrets_.shared));
         protection_.configure(options_.settings, secrets_);
+        subnet_.set_oracle(options_.oracle);
         subnet_.set_given_names(given_names_);
         administrator_.set_key(secrets_.sa_key);
         congestion_.configure(options_.settings.congestion, secrets_.cc_key);
@@ -310,9 +311,10 @@ private:
 
         if (role == sm::Role::master) {
             const policy::PolicyPtr in_force = policy();
+            policy_.note_fabric(subnet_.snapshot()->fabric);
             administrator_.on_snapshot(subnet_.snapshot(), {in_force, &in_force->intent.policy});
         } else {
-            administrator_.on_snapshot(nullptr, nullptr);
+            administrator_.on_snapshot(subnet_.provisional_snapshot(), nullptr);
         }
         const election::SmRecord* leader = subnet_.election().leader();
         if (leader != nullptr && leader->is_master() && leader->kind != election::PeerKind::peer)
@@ -410,7 +412,7 @@ private:
     sa::Administrator administrator_{{loop_, dispatcher_, *store_, *disk_, events_, administered_},
                                      options_.settings};
     state::Replicator replicator_{loop_, dispatcher_, log_, replica_, standbys_, options_.seed};
-    Core core_{loop_, events_, replica_, subnet_, replicator_};
+    Core core_{loop_, events_, replica_, subnet_, replicator_, options_.oracle};
     Commits commits_{core_};
     Protection protection_{core_, store_->folder(), *disk_};
     PolicyService policy_{core_, commits_, protection_, options_.sources, given_names_, administrator_};

@@ -12,6 +12,7 @@
 #include "config/settings.hpp"
 #include "config/sources.hpp"
 #include "mad/transport.hpp"
+#include "manager/oracle.hpp"
 
 namespace weft::manager {
 
@@ -23,6 +24,7 @@ struct Options {
     std::uint64_t seed =
         0;  // different at every start, so that old messages stay old and entries of the log differ
     bool captures_start = false;  // the first capture begins with the first MAD
+    Oracle* oracle = nullptr;     // for tests; it must outlive the manager
 };
 
 // Destroying a manager stops it where it is and leaves the fabric alone, just as a crash would.

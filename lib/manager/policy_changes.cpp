@@ -19,6 +19,12 @@ bool is_reload(const policy::Change& change) {
     return std::holds_alternative<policy::ReadFiles>(change);
 }
 
+bool changes_only_members(const policy::Change& change) {
+    return std::holds_alternative<policy::AddMembers>(change) ||
+           std::holds_alternative<policy::MoveMembers>(change) ||
+           std::holds_alternative<policy::RemoveMembers>(change);
+}
+
 bool ends_hold(const policy::Change& change) {
     return std::holds_alternative<policy::AcceptFiles>(change) ||
            std::holds_alternative<policy::AcceptPorts>(change);
@@ -53,7 +59,8 @@ Task<Result<Proposal>> PolicyService::draft(Request request, sm::SnapshotPtr see
     policy::Situation situation = situation_in(std::move(seen), request.files);
     situation.cards = preview_.cards;
     if (const sa::Mlids& mlids = administrator_.registry().groups.mlids();
-        core_.subnet.role() == sm::Role::master && mlids.capacity() > 0)
+        core_.subnet.role() == sm::Role::master && mlids.capacity() > 0 &&
+        !changes_only_members(request.change))
         situation.mlids = {mlids.capacity(), mlids.by_partition()};
     situation.running = policy();
     situation.found = held_ ? hold_.found() : nullptr;
@@ -61,15 +68,21 @@ Task<Result<Proposal>> PolicyService::draft(Request request, sm::SnapshotPtr see
     if (!request.files && preview_.own() != preview_.stored && !basis_.follows_peer)
         situation.revision = std::make_shared<const policy::Revision>(preview_.own()->revision);
     if (situation.revision == basis_.revision && situation.seen->fabric == basis_.fabric &&
-        *situation.given_names == *basis_.given_names)
+        *situation.given_names == *basis_.given_names) {
         situation.hosts = preview_.stored->hosts;
-    auto job = [change = std::move(request.change), situation,
+        situation.cards = situation.hosts->shared_cards();
+        if (!basis_.follows_peer && !preview_.of_files)
+            situation.tracked = {preview_.stored, preview_.host_problems};
+    }
+    auto job = [change = std::move(request.change), situation, oracle = core_.oracle,
                 state = core_.replica.log.state()]() mutable -> Result<Proposal> {
         if (std::holds_alternative<policy::Undo>(change) && !state->undo_steps.empty()) {
             situation.previous = WEFT_TRY(patched(*state->revision, *state->undo_steps.back()));
             situation.previous_cards = state->undo_steps.back()->cards;
         }
-        return propose(change, situation);
+        Result<Proposal> proposal = propose(change, situation);
+        if (oracle != nullptr) oracle->check_proposal(change, situation, proposal);
+        return proposal;
     };
     return compute_on(*worker_, std::move(job));
 }
@@ -138,8 +151,12 @@ Task<Result<>> PolicyService::commit(const Request& request, const Proposal& pro
         known.read_at = core_.state().files_read_at;
         core_.replica.log.set_known_files(std::move(known));
     }
-    if (request.given_names) given_names_ = request.given_names;
-    preview_ = {preview_.new_cards, core_.state().cards, proposal.policy, {}, proposal.host_problems};
+    if (request.given_names && *request.given_names != *given_names_) given_names_ = request.given_names;
+    preview_ = {preview_.new_cards,
+                proposal.policy->hosts->shared_cards(),
+                proposal.policy,
+                {},
+                proposal.host_problems};
     basis_ = {core_.state().revision, core_.state().cards, proposal.fabric,
               given_names_,           files_.waiting(),    false};
     core_.subnet.set_given_names(given_names_);

@@ -130,6 +130,7 @@ Guid PolicyHold::owner_of(Lid lid, const fabric::Fabric& fabric) const {
 }
 
 void PolicyHold::note_marks(const std::vector<sm::ForeignSmLid>& marks, const fabric::Snapshot& seen) {
+    if (marks.empty()) return;
     const election::Election& election = core_.election();
     std::set<std::string> strangers;
     std::set<Guid> rewritten = relays_of(*seen.fabric);  // by a stranger, which may have stopped half way
@@ -159,8 +160,8 @@ void PolicyHold::note_marks(const std::vector<sm::ForeignSmLid>& marks, const fa
     if (strangers.empty()) return;
     // So the log explains what the stranger wrote, also to a later term.
     partition::KeyRecords records = partition::records_as_shown(seen);
-    std::erase_if(records, [&](const auto& entry) { return !rewritten.contains(entry.first.node); });
-    core_.replica.assignments.remember({}, std::move(records));
+    records.erase_if([&](const auto& entry) { return !rewritten.contains(entry.first.node); });
+    core_.replica.assignments.remember({}, records);
     checked_.merge(rewritten);
     core_.events.record({.kind = "fabric_taken_back",
                          .level = LogLevel::warning,
@@ -234,8 +235,16 @@ Task<state::Marks> PolicyHold::compare(sm::SnapshotPtr seen, std::vector<policy:
 
 Task<> PolicyHold::review(sm::SnapshotPtr seen, std::vector<policy::PolicyPtr> policies, bool gives_m_keys) {
     // Another master may run a switch while it is out of reach, even one with this manager's LID.
-    const std::set<Guid> relays = relays_of(*seen->fabric);
-    std::erase_if(checked_, [&](Guid relay) { return !relays.contains(relay); });
+    const auto has_checked_all = [&, &fabric = *seen->fabric] {
+        const auto guid_of = [&](fabric::NodeIndex node) { return fabric[node].guid; };
+        return fabric.switches().empty() ? checked_ == relays_of(fabric)
+                                         : std::ranges::equal(checked_, fabric.switches(), {}, {}, guid_of);
+    };
+    if (!has_checked_all()) {
+        const std::set<Guid> relays = relays_of(*seen->fabric);
+        std::erase_if(checked_, [&](Guid relay) { return !relays.contains(relay); });
+    }
+
     state::Marks marks = core_.replica.marks.get();
     if (std::exchange(is_first_sweep_, false) &&
         may_apply_unchecked(*seen, *policies.back(), gives_m_keys, marks)) {
@@ -245,7 +254,7 @@ Task<> PolicyHold::review(sm::SnapshotPtr seen, std::vector<policy::PolicyPtr> p
     core_.replica.marks.set(marks);
     const bool waits = present_awaited() != nullptr;
     const bool needs_checking =
-        marks.is_on_hold ? !differences_ : !marks.awaited.empty() || is_on() || checked_ != relays;
+        marks.is_on_hold ? !differences_ : !marks.awaited.empty() || is_on() || !has_checked_all();
     if (!waits && needs_checking) marks = co_await compare(seen, std::move(policies), std::move(marks));
     if (!waits && !marks.is_on_hold) {
         found_.reset();

@@ -11,20 +11,6 @@ namespace weft::manager {
 
 using policy::PolicyPtr;
 
-namespace {
-
-// Most changes of a fabric are between its switches.
-bool have_same_end_ports(const fabric::Fabric& one, const fabric::Fabric& other) {
-    return std::ranges::equal(
-        one.end_ports(), other.end_ports(), [&](fabric::PortIndex a, fabric::PortIndex b) {
-            return one[a].guid == other[b].guid && one.node_of(a).guid == other.node_of(b).guid &&
-                   one.node_of(a).description == other.node_of(b).description &&
-                   policy::switch_port_of(one, a) == policy::switch_port_of(other, b);
-        });
-}
-
-}  // namespace
-
 PolicyPreview preview_of(policy::Situation situation, PolicyPtr stored, bool tracks_hosts, bool reads_files) {
     const fabric::Fabric& fabric = *situation.seen->fabric;
     policy::HostsPtr hosts = hosts_of(*situation.revision, fabric, situation.cards, *situation.given_names);
@@ -74,14 +60,26 @@ policy::Situation PolicyService::situation_in(sm::SnapshotPtr seen, const FilesP
 // The caller holds the log's turn.
 Task<> PolicyService::refresh(sm::SnapshotPtr seen, bool is_new_term) {
     co_await files_.compare(is_new_term);
+    note_fabric(seen->fabric);
     const Basis basis{core_.state().revision, core_.state().cards, seen->fabric,
                       given_names_,           files_.waiting(),    core_.election().follows_peer()};
-    if (basis == basis_) co_return;
-    Basis on_new_fabric = basis_;
-    on_new_fabric.fabric = basis.fabric;
-    if (basis == on_new_fabric && !basis.waiting && have_same_end_ports(*basis.fabric, *basis_.fabric)) {
-        basis_ = basis;
+    if (basis == basis_) {
+        show_preview(seen);
         co_return;
+    }
+
+    if (basis.follows_peer && basis_.follows_peer && basis.fabric == basis_.fabric && !basis.waiting &&
+        !basis_.waiting && basis.given_names == basis_.given_names) {
+        auto job = [earlier = policy::Standing{preview_.stored, preview_.host_problems}, basis] {
+            return with_members_of(earlier, *basis.revision, basis.cards, *basis.fabric);
+        };
+        std::optional<policy::Standing> next = co_await compute_on(*worker_, std::move(job));
+        if (next) {
+            preview_ = {{}, basis.cards, next->policy, {}, std::move(next->host_problems)};
+            basis_ = basis;
+            show_preview(seen);
+            co_return;
+        }
     }
     const bool is_current = basis.revision == basis_.revision && basis.cards == basis_.cards &&
                             preview_.new_cards.empty() && basis.given_names == basis_.given_names;
@@ -91,6 +89,18 @@ Task<> PolicyService::refresh(sm::SnapshotPtr seen, bool is_new_term) {
     };
     preview_ = co_await compute_on(*worker_, std::move(job));
     basis_ = basis;
+}
+
+// Most changes of a fabric are between its switches, or of hosts that reboot.
+void PolicyService::note_fabric(const std::shared_ptr<const fabric::Fabric>& fabric) {
+    if (basis_.fabric && !basis_.waiting &&
+        preview_.stored->hosts->are_also_those_on(*basis_.fabric, *fabric))
+        basis_.fabric = fabric;
+}
+
+void PolicyService::show_preview(sm::SnapshotPtr seen) const {
+    if (core_.oracle != nullptr && !basis_.waiting)
+        core_.oracle->check_preview(situation_in(std::move(seen), nullptr), !basis_.follows_peer, preview_);
 }
 
 void PolicyService::follow() {
@@ -153,6 +163,16 @@ election::PolicyFacts PolicyService::facts() const {
 
 sm::MKeyPolicy PolicyService::m_key_policy() const {
     return protection_.m_key_policy(has_tenants(), !is_applied_);
+}
+
+std::shared_ptr<const partition::Intent> PolicyService::intent_inherited_from(
+    const election::SmRecord& master) const {
+    const state::Marks& marks = core_.replica.marks.get();
+    const bool is_in_step = master.applies_policy && core_.state().includes(master.head) &&
+                            !marks.is_on_hold && marks.awaited.size() == marks.awaited.count(master.guid) &&
+                            basis_.revision == core_.state().revision;
+    if (!is_in_step) return nullptr;
+    return {preview_.stored, &preview_.stored->intent};
 }
 
 Task<bool> PolicyService::begin_term(sm::SnapshotPtr seen) {

@@ -44,6 +44,7 @@ public:
     // For a manager that has no term, after the log, the fabric or the other managers have changed.
     void follow();
     void note_merge();
+    void note_fabric(const std::shared_ptr<const fabric::Fabric>& fabric);
 
     policy::PolicyPtr policy() const;  // null if there is none that can be trusted
     std::set<PKey> in_drop_ins() const;
@@ -52,6 +53,8 @@ public:
     election::PolicyFacts facts() const override;
     sm::MKeyPolicy m_key_policy() const override;
     fabric::LinkHolds link_holds() const override { return core_.state().holds; }
+    std::shared_ptr<const partition::Intent> intent_inherited_from(
+        const election::SmRecord& master) const override;
     Task<bool> begin_term(sm::SnapshotPtr seen) override;
     Task<std::shared_ptr<const partition::Intent>> intent_for(sm::SnapshotPtr seen,
                                                               std::vector<sm::ForeignSmLid> marks) override;
@@ -83,6 +86,7 @@ private:
 
     policy::Situation situation_in(sm::SnapshotPtr seen, const FilesPtr& files) const;
     Task<> refresh(sm::SnapshotPtr seen, bool is_new_term = false);
+    void show_preview(sm::SnapshotPtr seen) const;
     Task<> follow_in_turn();
     Task<> catch_up(sm::SnapshotPtr seen);
     std::optional<Error> fault_of_waiting_files() const;

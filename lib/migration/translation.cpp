@@ -208,11 +208,11 @@ Result<Translation> translate(const OpenSmConf& conf) {
 std::vector<std::string> apply_options(config::Policy& policy, const OpenSmConf& conf) {
     std::vector<std::string> with_both;
     std::vector<std::string> with_levels;
-    for (config::Partition& partition : policy.partitions) {
+    policy.partitions.edit_each([&](config::Partition& partition) {
         if (!conf.flag("allow_both_pkeys") && make_both_full(partition)) with_both.push_back(partition.name);
         if (!conf.flag("qos") && std::exchange(partition.service_level, 0) != 0)
             with_levels.push_back(partition.name);
-    }
+    });
     std::vector<std::string> notes;
     if (!with_both.empty())
         notes.push_back("allow_both_pkeys is off, so `both` is imported as `full` in " + listed(with_both));

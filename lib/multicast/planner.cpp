@@ -52,17 +52,43 @@ Trees trees_of(std::shared_ptr<const UplinkGraph> graph, std::shared_ptr<const M
             .loads = std::make_shared<const Loads>(draft.loads())};
 }
 
-Trees update_changed_groups(std::shared_ptr<const MulticastDemand> demand, const Trees& previous) {
-    Draft draft{previous.graph->fabric(), *previous.tables, *previous.loads};
-    TreeBuilder builder{*previous.graph, draft};
+// Those that have come or gone, or are on another cable.
+std::vector<Guid> moved_end_ports(const fabric::Fabric& before, const fabric::Fabric& after) {
+    std::vector<Guid> ports;
+    for (const PortIndex port : differences(before.ports(), after.ports())) {
+        if (before[port].guid != after[port].guid || before[port].peer != after[port].peer)
+            ports.insert(ports.end(), {before[port].guid, after[port].guid});
+    }
+    return ports;
+}
+
+Trees update_changed_groups(std::shared_ptr<const UplinkGraph> graph,
+                            std::shared_ptr<const MulticastDemand> demand, const Trees& previous) {
+    const std::vector<Guid> moved = moved_end_ports(previous.graph->fabric(), graph->fabric());
+    std::vector<Lid> changed;
     for (const auto& [mlid, members] : *previous.demand) {
-        if (!demand->contains(mlid)) builder.update(mlid, {});
+        if (demand != previous.demand && !demand->contains(mlid)) changed.push_back(mlid);
     }
     for (const auto& [mlid, members] : *demand) {
+        const auto is_member = [&all = *members](Guid port) {
+            return std::ranges::binary_search(all, port, {}, &fabric::MulticastMember::port);
+        };
         const auto before = previous.demand->find(mlid);
-        if (before == previous.demand->end() || before->second != members) builder.update(mlid, *members);
+        if (before == previous.demand->end() || before->second != members ||
+            std::ranges::any_of(moved, is_member))
+            changed.push_back(mlid);
     }
-    return trees_of(previous.graph, std::move(demand), draft);
+    if (changed.empty())
+        return {graph, demand, previous.tables, capacity_problems(*graph, *demand), previous.loads};
+
+    Draft draft{graph->fabric(), *previous.tables, *previous.loads};
+    TreeBuilder builder{*graph, draft};
+    for (const Lid mlid : changed) {
+        const auto group = demand->find(mlid);
+        builder.update(mlid,
+                       group != demand->end() ? *group->second : std::span<const fabric::MulticastMember>{});
+    }
+    return trees_of(std::move(graph), std::move(demand), draft);
 }
 
 }  // namespace
@@ -70,13 +96,13 @@ Trees update_changed_groups(std::shared_ptr<const MulticastDemand> demand, const
 Trees plan_trees(std::shared_ptr<const UplinkGraph> graph, std::shared_ptr<const MulticastDemand> demand,
                  const Trees& previous) {
     Trees trees;
-    if (graph == previous.graph) {
-        trees = update_changed_groups(std::move(demand), previous);
+    if (graph->shares_uplinks_with(*previous.graph)) {
+        trees = update_changed_groups(std::move(graph), std::move(demand), previous);
     } else {
         MulticastTables tables = carried_over(previous, graph->fabric());
         trees = adopt_trees(std::move(graph), std::move(demand), std::move(tables));
     }
-    if (*trees.tables == *previous.tables) trees.tables = previous.tables;
+    if (trees.tables != previous.tables && *trees.tables == *previous.tables) trees.tables = previous.tables;
     return trees;
 }
 

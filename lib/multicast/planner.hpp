@@ -26,8 +26,8 @@ struct Trees {
 // the trees add no credit loop to routes that keep to the same ranks. Every cable of the fabric may be
 // used, whatever its ports' states, since tables are written before ports turn Active.
 //
-// Of the previous trees, every branch stays that is sound and still needed. On the very same graph, only
-// the groups with another list of members are looked at.
+// Of the previous trees, every branch stays that is sound and still needed. If the graph shares their
+// uplinks, only the groups are looked at that have another list of members, or a member that has moved.
 Trees plan_trees(std::shared_ptr<const UplinkGraph> graph,
                  std::shared_ptr<const fabric::MulticastDemand> demand, const Trees& previous);
 

@@ -1,8 +1,10 @@
 #include "partition/grants.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 #include "base/text.hpp"
+#include "fabric/changes.hpp"
 
 namespace weft::partition {
 namespace {
@@ -70,19 +72,34 @@ Grant within(const Grant& grant, const Grant& limit) {
 
 class Resolver {
 public:
-    Resolver(const Intent& intent, const Fabric& fabric) : intent_(intent), fabric_(fabric) {
+    Resolver(const Intent& intent, const Fabric& fabric, fabric::PortList scope)
+        : intent_(intent), fabric_(fabric), is_in_scope_(fabric.ports().size()) {
+        for (const PortIndex port : scope) {
+            is_in_scope_[port] = true;
+            if (fabric[port].is_end_port()) grants_.end_ports.push_back(port);
+        }
+        std::ranges::stable_sort(grants_.end_ports, {}, [&](PortIndex port) { return fabric[port].guid; });
         for (const auto& [guid, holder] : intent.doubts.on_cable_of) {
-            if (const auto port = fabric.find_end_port(guid))
+            if (const auto port = find(guid))
                 holders_.emplace(holder, Holder{PortIndex{fabric.ports().size() + holders_.size()}, *port});
         }
-        grants_.ports.resize(fabric.ports().size() + holders_.size());
-        excepted_from_.resize(grants_.ports.size());
+        grants_.scope = std::move(scope);
+        grants_.ports.grow(fabric.ports().size() + holders_.size());
+        excepted_from_.grow(grants_.ports.size());
         grants_.leaves_strangers_alone = intent.is_on_hold;
+    }
+
+    std::vector<Guid> guids() const {
+        std::vector<Guid> all(grants_.end_ports.size());
+        std::ranges::transform(grants_.end_ports, all.begin(),
+                               [this](PortIndex port) { return fabric_[port].guid; });
+        std::ranges::copy(std::views::keys(holders_), std::back_inserter(all));
+        return all;
     }
 
     void add(const config::Partition& partition) {
         for (const config::Selector& selector : partition.except) {
-            const auto except = [&](PortIndex port) { excepted_from_[port] = partition.pkey; };
+            const auto except = [&](PortIndex port) { excepted_from_.set(port, partition.pkey); };
             for_each_port(selector, except);
             for_each_port(guids_of(selector, intent_.doubts.namesakes), except);
         }
@@ -91,7 +108,7 @@ public:
         const std::vector<PortIndex> nameless = excepts_unknown ? nameless_ports() : std::vector<PortIndex>{};
         for (const config::Member& member : partition.members) {
             for_each_selected(partition, member.ports, nameless, [&](PortIndex port) {
-                admit(grants_.ports[port], partition, member.membership);
+                admit(grants_.ports.edit(port), partition, member.membership);
             });
             // A stranger may be one of the exceptions.
             if (member.ports == config::Selector{Keyword::all} && partition.except.empty()) {
@@ -100,22 +117,24 @@ public:
         }
         for (const config::Member& step : partition.in_order) take_step(partition, step, nameless);
         if (partition.pkey == default_partition) {
-            for_each_port(Keyword::self,
-                          [&](PortIndex port) { admit(grants_.ports[port], partition, Membership::full); });
+            for_each_port(Keyword::self, [&](PortIndex port) {
+                admit(grants_.ports.edit(port), partition, Membership::full);
+            });
         }
         add_claims_on_index0(partition);
-        if (partition.exclusive) grants_.exclusive.insert(partition.pkey);
+        if (partition.exclusive) exclusive_.insert(partition.pkey);
     }
 
     Grants take() && {
         for (const auto& [guid, holder] : holders_) {
             Grant cut = within(grants_.ports[holder.occupant], grants_.ports[holder.slot]);
+            grants_.ports.set(holder.slot, {});
             if (cut.keys == grants_.ports[holder.occupant].keys) continue;
-            grants_.ports[holder.occupant] = std::move(cut);
+            grants_.ports.set(holder.occupant, std::move(cut));
             grants_.cut_by_cable.push_back(holder.occupant);
         }
-        grants_.ports.resize(fabric_.ports().size());
-        if (!grants_.exclusive.empty()) keep_exclusives_apart();
+
+        if (!exclusive_.empty()) keep_exclusives_apart();
         return std::move(grants_);
     }
 
@@ -126,6 +145,11 @@ private:
         PortIndex occupant;
     };
 
+    std::optional<PortIndex> find(Guid guid) const {
+        const std::optional<PortIndex> port = fabric_.find_end_port(guid);
+        return port && is_in_scope_[*port] ? port : std::nullopt;
+    }
+
     bool is_unknown_name(const config::Selector& selector) const {
         return std::holds_alternative<config::HostName>(selector) &&
                guids_of(selector, intent_.hosts).empty();
@@ -134,7 +158,7 @@ private:
     std::vector<PortIndex> nameless_ports() const {
         std::vector<PortIndex> ports;
         for (const Guid guid : intent_.doubts.nameless) {
-            if (const auto port = fabric_.find_end_port(guid)) ports.push_back(*port);
+            if (const auto port = find(guid)) ports.push_back(*port);
         }
         std::ranges::sort(ports);
         return ports;
@@ -160,9 +184,10 @@ private:
         const auto lower = [&](Grant& grant) {
             if (grant.membership_of(partition.pkey) > step.membership) set(grant);
         };
-        for_each_selected(partition, step.ports, nameless, [&](PortIndex port) { set(grants_.ports[port]); });
+        for_each_selected(partition, step.ports, nameless,
+                          [&](PortIndex port) { set(grants_.ports.edit(port)); });
         // The step may be about any of these, so they keep no more than it would leave them.
-        const auto lower_port = [&](PortIndex port) { lower(grants_.ports[port]); };
+        const auto lower_port = [&](PortIndex port) { lower(grants_.ports.edit(port)); };
         for_each_port(guids_of(step.ports, intent_.doubts.namesakes), lower_port);
         if (step.membership != Membership::both && is_unknown_name(step.ports))
             for_each_port(std::span{intent_.doubts.nameless}, lower_port);
@@ -175,7 +200,7 @@ private:
     }
 
     void add_claims_on_index0(const config::Partition& partition) {
-        const auto claim = [&](PortIndex port) { claim_index0(grants_.ports[port], partition.pkey); };
+        const auto claim = [&](PortIndex port) { claim_index0(grants_.ports.edit(port), partition.pkey); };
         for (const config::Selector& selector : partition.index0_members) for_each_port(selector, claim);
         if (!partition.index0) return;
         for (const config::Member& member : partition.mentions()) for_each_port(member.ports, claim);
@@ -186,8 +211,7 @@ private:
     std::vector<PKey> revoke_if_in_two_exclusive(Grant& grant) const {
         std::vector<PKey> partitions;
         for (const PKey key : grant.keys) {
-            if (grants_.exclusive.contains(key.base()) &&
-                (partitions.empty() || partitions.back() != key.base()))
+            if (exclusive_.contains(key.base()) && (partitions.empty() || partitions.back() != key.base()))
                 partitions.push_back(key.base());
         }
         if (partitions.size() < 2) return {};
@@ -196,24 +220,17 @@ private:
     }
 
     void keep_exclusives_apart() {
-        for (const PortIndex port : fabric_.end_ports()) {
+        for (const PortIndex port : grants_.end_ports) {
             if (fabric_.node_of(port).type != wire::NodeType::host) continue;
-            if (std::vector<PKey> both = revoke_if_in_two_exclusive(grants_.ports[port]); !both.empty())
+            if (std::vector<PKey> both = revoke_if_in_two_exclusive(grants_.ports.edit(port)); !both.empty())
                 grants_.in_two_exclusive.emplace(port, std::move(both));
         }
         revoke_if_in_two_exclusive(grants_.stranger);
-        for (const auto& [name, guids] : intent_.hosts) {
-            std::vector<PortIndex> ports;
-            for (const Guid guid : guids) {
-                if (const auto port = fabric_.find_end_port(guid)) ports.push_back(*port);
-            }
-            if (ports.size() > 1) grants_.hosts.push_back(std::move(ports));
-        }
     }
 
     void for_each_port(std::span<const Guid> guids, const auto& visit) const {
         for (const Guid guid : guids) {
-            if (const auto port = fabric_.find_end_port(guid)) visit(*port);
+            if (const auto port = find(guid)) visit(*port);
             if (const auto holder = holders_.find(guid); holder != holders_.end()) visit(holder->second.slot);
         }
     }
@@ -222,7 +239,7 @@ private:
         for_each_port(guids_of(selector, intent_.hosts), visit);
         const auto* keyword = std::get_if<Keyword>(&selector);
         if (keyword == nullptr) return;
-        for (const PortIndex port : fabric_.end_ports()) {
+        for (const PortIndex port : grants_.end_ports) {
             if (is_selected_by(*keyword, fabric_, port)) visit(port);
         }
         for (const auto& [guid, holder] : holders_) {
@@ -233,7 +250,9 @@ private:
     const Intent& intent_;
     const Fabric& fabric_;
     std::map<Guid, Holder> holders_;
-    fabric::PerPort<PKey> excepted_from_;  // the last partition that made an exception of the port
+    fabric::PerPort<bool> is_in_scope_;
+    std::set<PKey> exclusive_;
+    Paged<PortIndex, PKey> excepted_from_;  // the last partition that made an exception of the port
     Grants grants_;
 };
 
@@ -249,21 +268,27 @@ std::optional<Membership> Grant::membership_of(PKey partition) const {
 config::Policy with_default_partition(config::Policy policy) {
     if (std::ranges::count(policy.partitions, default_partition, &config::Partition::pkey) > 0) return policy;
     config::Partition implied = default_partition_of_all(Membership::limited);
-    while (std::ranges::any_of(policy.partitions,
-                               [&](const auto& other) { return to_lower(other.name) == implied.name; })) {
+    while (std::ranges::any_of(policy.partitions, [&](const auto& other) {
+        return other.name.size() == implied.name.size() && to_lower(other.name) == implied.name;
+    })) {
         implied.name += "-0x7fff";
     }
-    policy.partitions.insert(policy.partitions.begin(), std::move(implied));
+    policy.partitions.splice(0, 0, {implied});
     return policy;
 }
 
 Grants resolve(const Intent& intent, const Fabric& fabric) {
+    return resolve(intent, fabric, all_ports(fabric));
+}
+
+Grants resolve(const Intent& intent, const Fabric& fabric, fabric::PortList scope) {
+    Resolver resolver{intent, fabric, std::move(scope)};
+    const config::Policy policy = partitions_bearing_on(intent, resolver.guids());
     std::vector<const config::Partition*> by_key;
-    by_key.reserve(intent.policy.partitions.size());
-    for (const config::Partition& partition : intent.policy.partitions) by_key.push_back(&partition);
+    by_key.reserve(policy.partitions.size());
+    for (const config::Partition& partition : policy.partitions) by_key.push_back(&partition);
     std::ranges::sort(by_key, {}, &config::Partition::pkey);
 
-    Resolver resolver{intent, fabric};
     for (const config::Partition* partition : by_key) resolver.add(*partition);
     if (by_key.empty() || by_key.back()->pkey != default_partition) {
         resolver.add(default_partition_of_all(Membership::limited));

@@ -17,9 +17,9 @@ auto qualified_forms_of(std::string_view name, const HostDirectory& hosts) {
 
 }  // namespace
 
-std::vector<HostDirectory::const_iterator> hosts_called(std::string_view name, const HostDirectory& hosts) {
+std::vector<HostDirectory::Iterator> hosts_called(std::string_view name, const HostDirectory& hosts) {
     if (const auto exact = hosts.find(name); exact != hosts.end()) return {exact};
-    std::vector<HostDirectory::const_iterator> found;
+    std::vector<HostDirectory::Iterator> found;
     std::set<std::vector<Guid>> seen;
     const auto longer = qualified_forms_of(name, hosts);
     for (auto host = longer.begin(); host != longer.end(); ++host) {
@@ -42,7 +42,7 @@ std::span<const Guid> guids_of(const config::Selector& selector, const HostDirec
     const auto* name = std::get_if<config::HostName>(&selector);
     if (name == nullptr) return {};
     if (const auto exact = hosts.find(name->text); exact != hosts.end()) return exact->second;
-    const std::vector<HostDirectory::const_iterator> found = hosts_called(name->text, hosts);
+    const std::vector<HostDirectory::Iterator> found = hosts_called(name->text, hosts);
     return found.size() == 1 ? found.front()->second : std::span<const Guid>{};
 }
 

@@ -10,7 +10,7 @@ namespace weft::partition {
 namespace {
 
 using fabric::Fabric;
-using fabric::PerPort;
+
 using fabric::PKeyTable;
 using fabric::PortIndex;
 
@@ -65,10 +65,13 @@ std::vector<PKey> keys_that_fit(const Grant& grant, const PKeyTable& held, std::
 
 class KeyPlanner {
 public:
-    KeyPlanner(const Fabric& fabric, const PerPort<PKeyTable>& held, const PKeyIndexHistory& index_history)
-        : fabric_(fabric), held_(held), index_history_(index_history) {
-        plan_.tables.resize(fabric.ports().size());
+    KeyPlanner(const Fabric& fabric, const fabric::PKeyTables& held, const PKeyIndexHistory& index_history,
+               PlannedTables earlier)
+        : fabric_(fabric), held_(held), index_history_(index_history), plan_{std::move(earlier)} {
+        plan_.tables.grow(fabric.ports().size());
     }
+
+    void forget(PortIndex port) { plan_.tables.set(port, std::nullopt); }
 
     void plan_end_port(PortIndex port, const Grant& grant) {
         const std::size_t room =
@@ -82,16 +85,16 @@ public:
         const TableState state{held_[port], found == index_history_.end() ? no_last_keys_ : found->second,
                                fabric_[port].pkey_capacity};
         const PKeyTable& table =
-            plan_.tables[port].emplace(lay_out(keys, claim_on_index0(grant, held_[port]), state));
+            plan_.tables.edit(port).emplace(lay_out(keys, claim_on_index0(grant, held_[port]), state));
         PKeyTable last_keys = last_keys_after(state, table);
         const bool is_plain = last_keys.entries().size() <= 1 && last_keys.at(0).base() == default_partition;
         if (last_keys != state.last_keys && !(is_plain && found == index_history_.end())) {
-            plan_.changed_index_history.emplace(fabric_[port].guid, std::move(last_keys));
+            plan_.changed_index_history[fabric_[port].guid] = std::move(last_keys);
         }
     }
 
     void plan_enforcing_port(PortIndex port, std::span<const PKey> keys) {
-        plan_.tables[port] =
+        plan_.tables.edit(port) =
             lay_out(keys, std::nullopt, {held_[port], no_last_keys_, fabric_[port].pkey_capacity});
     }
 
@@ -99,32 +102,33 @@ public:
 
 private:
     const Fabric& fabric_;
-    const PerPort<PKeyTable>& held_;
+    const fabric::PKeyTables& held_;
     const PKeyIndexHistory& index_history_;
     const PKeyTable no_last_keys_;
     KeyPlan plan_;
 };
 
-std::vector<Problem> find_problems(const Fabric& fabric, const Grants& grants) {
+void find_problems(const Fabric& fabric, const Grants& grants, KeyPlan& plan) {
     std::vector<std::string> full_hosts;
     std::vector<std::string> full_switches;
     std::vector<std::string> rivals;
     std::vector<std::string> outsiders;
-    for (const PortIndex port : fabric.end_ports()) {
+    for (const PortIndex port : grants.end_ports) {
         const Grant& grant = grants.ports[port];
-        if (auto overflow = describe_overflow(fabric, port, grant)) {
-            (fabric.node_of(port).is_switch() ? full_switches : full_hosts).push_back(*std::move(overflow));
-        }
-        if (auto claims = describe_rival_claims(fabric, port, grant)) rivals.push_back(*std::move(claims));
-        if (grant.keys.empty() || grant.keys.back().base() != default_partition) {
-            outsiders.push_back(port_label(fabric, port));
-        }
+        const std::optional<std::string> overflow = describe_overflow(fabric, port, grant);
+        const std::optional<std::string> claims = describe_rival_claims(fabric, port, grant);
+        const bool is_outsider = grant.keys.empty() || grant.keys.back().base() != default_partition;
+        if (overflow) (fabric.node_of(port).is_switch() ? full_switches : full_hosts).push_back(*overflow);
+        if (claims) rivals.push_back(*claims);
+        if (is_outsider) outsiders.push_back(port_label(fabric, port));
+        if (overflow || claims || is_outsider || grants.in_two_exclusive.contains(port))
+            plan.ports_with_problems.push_back(port);
     }
     std::vector<std::string> in_two;
     in_two.reserve(grants.in_two_exclusive.size());
     for (const auto& [port, partitions] : grants.in_two_exclusive)
         in_two.push_back(fmt::format("{} ({})", port_label(fabric, port), fmt::join(partitions, " and ")));
-    std::vector<Problem> problems;
+    std::vector<Problem>& problems = plan.problems;
     using enum Problem::Severity;
     report(problems, {"pkey_table_full", "some ports got fewer keys than the policy grants", error},
            full_hosts);
@@ -142,7 +146,6 @@ std::vector<Problem> find_problems(const Fabric& fabric, const Grants& grants) {
             "ports that are not in the default partition cannot reach the manager, nor it their counters",
             warning},
            outsiders);
-    return problems;
 }
 
 bool asks_for_more(const std::vector<PKey>& wanted, const std::vector<PKey>& running) {
@@ -159,10 +162,11 @@ bool is_enforcing_port(const Fabric& fabric, PortIndex port) {
            candidate.pkey_capacity > 0 && !(candidate.peer && fabric.node_of(*candidate.peer).is_switch());
 }
 
-KeyPlan plan_keys(const Fabric& fabric, const Grants& grants, const PerPort<PKeyTable>& held,
-                  const PKeyIndexHistory& index_history) {
-    KeyPlanner planner{fabric, held, index_history};
-    for (const PortIndex port : fabric.ports().indices()) {
+KeyPlan plan_keys(const Fabric& fabric, const Grants& grants, const fabric::PKeyTables& held,
+                  const PKeyIndexHistory& index_history, PlannedTables earlier) {
+    KeyPlanner planner{fabric, held, index_history, std::move(earlier)};
+    for (const PortIndex port : grants.scope) planner.forget(port);
+    for (const PortIndex port : grants.scope) {
         if (fabric[port].is_end_port()) {
             planner.plan_end_port(port, grants.ports[port]);
         } else if (!fabric[port].peer && is_enforcing_port(fabric, port) &&
@@ -172,16 +176,14 @@ KeyPlan plan_keys(const Fabric& fabric, const Grants& grants, const PerPort<PKey
         }
     }
     KeyPlan plan = std::move(planner).take();
-    plan.problems = find_problems(fabric, grants);
-    plan.exclusive = grants.exclusive;
-    plan.hosts = grants.hosts;
+    find_problems(fabric, grants, plan);
     return plan;
 }
 
 Result<> check_fit(const Fabric& fabric, const Grants& wanted, const Grants* running) {
     const Grant nothing;
     std::vector<std::string> violations;
-    for (const PortIndex port : fabric.end_ports()) {
+    for (const PortIndex port : wanted.end_ports) {
         // A switch's own port carries no tenant's traffic, and its table is tiny: `all` must not fail on it.
         if (fabric.node_of(port).is_switch()) continue;
         const Grant& grant = wanted.ports[port];

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "fabric/changes.hpp"
+
 namespace weft::partition {
 namespace {
 
@@ -15,9 +17,11 @@ struct HostLink {
 };
 
 Keys in_order(std::span<const PKey> entries) {
-    std::set<PKey> keys;
-    std::ranges::copy_if(entries, std::inserter(keys, keys.end()), &PKey::is_valid);
-    return {keys.begin(), keys.end()};
+    Keys keys;
+    std::ranges::copy_if(entries, std::back_inserter(keys), &PKey::is_valid);
+    std::ranges::sort(keys);
+    keys.erase(std::ranges::unique(keys).begin(), keys.end());
+    return keys;
 }
 
 Keys without(const Keys& keys, const Keys& others) {
@@ -27,10 +31,10 @@ Keys without(const Keys& keys, const Keys& others) {
 }
 
 // Those that are up, and whose table has been read.
-std::vector<HostLink> host_links(const fabric::Snapshot& seen) {
+std::vector<HostLink> host_links(const fabric::Snapshot& seen, const fabric::PortList& among) {
     const fabric::Fabric& fabric = *seen.fabric;
     std::vector<HostLink> links;
-    for (const PortIndex port : fabric.ports().indices()) {
+    for (const PortIndex port : among) {
         const std::optional<PortIndex> peer = fabric[port].peer;
         if (peer && !fabric.node_of(port).is_switch()) {
             links.push_back({fabric.node_of(*peer).is_switch() ? *peer : port, port,
@@ -44,6 +48,10 @@ std::vector<HostLink> host_links(const fabric::Snapshot& seen) {
                fabric[link.deciding_port].pkey_capacity == 0;
     });
     return links;
+}
+
+std::vector<HostLink> host_links(const fabric::Snapshot& seen) {
+    return host_links(seen, all_ports(*seen.fabric));
 }
 
 bool is_running(const fabric::Fabric& fabric, const HostLink& link) {
@@ -69,10 +77,10 @@ std::set<PKey> partitions_of_managers(const config::Policy& policy) {
 }  // namespace
 
 KeyRecords records_for_plan(const fabric::Snapshot& seen, const KeyPlan& plan, const KeyRecords& records,
-                            bool is_on_hold) {
+                            bool is_on_hold, const fabric::PortList& scope) {
     const fabric::Fabric& fabric = *seen.fabric;
     KeyRecords changes;
-    for (const HostLink& link : host_links(seen)) {
+    for (const HostLink& link : host_links(seen, scope)) {
         const bool runs = is_running(fabric, link);
         if (!plan.tables[link.deciding_port] || (runs && is_on_hold)) continue;
         KeyRecord record{.host = link.host ? fabric[*link.host].guid : Guid{},
@@ -81,7 +89,7 @@ KeyRecords records_for_plan(const fabric::Snapshot& seen, const KeyPlan& plan, c
         const auto old = records.find(fabric.id_of(link.port));
         if (old != records.end()) record.time = old->second.time;
         if (old == records.end() || old->second != record || !record.is_settled())
-            changes.emplace(fabric.id_of(link.port), std::move(record));
+            changes[fabric.id_of(link.port)] = std::move(record);
     }
     return changes;
 }

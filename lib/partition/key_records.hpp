@@ -26,11 +26,11 @@ struct KeyRecord {
 };
 
 // By the switch's port, or by the host's if it is cabled to no switch.
-using KeyRecords = std::map<fabric::PortId, KeyRecord>;
+using KeyRecords = PagedMap<fabric::PortId, KeyRecord>;
 
 // Those that are new, change, or are not settled. On hold, a running link's record is left as it is.
 KeyRecords records_for_plan(const fabric::Snapshot& seen, const KeyPlan& plan, const KeyRecords& records,
-                            bool is_on_hold);
+                            bool is_on_hold, const fabric::PortList& scope);
 
 KeyRecords records_as_shown(const fabric::Snapshot& seen);  // of the running links
 

@@ -5,6 +5,7 @@
 #include "base/problem_log.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
+#include "fabric/packing.hpp"
 
 namespace weft::pm {
 
@@ -64,8 +65,11 @@ Task<> Collector::collect() {
 
 Task<> Collector::take_image() {
     // The samples of a large fabric are megabytes, so the worker both makes and frees them.
-    auto prepare = [snapshot = snapshot_, managers = managers_] { return prepare_sweep(snapshot, managers); };
+    auto prepare = [snapshot = snapshot_, last = last_swept_, managers = managers_] {
+        return prepare_sweep(packed(snapshot, last), managers);
+    };
     Sweep sweep = co_await compute_on(*worker_, std::move(prepare));
+    last_swept_ = *sweep.snapshot;
     co_await sweeper_.fill(sweep);
 
     auto record = [&counters = counters_, filled = std::move(sweep), current = snapshot_->fabric]() mutable {

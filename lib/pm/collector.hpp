@@ -53,6 +53,7 @@ private:
     history::History& history_;
     config::CounterSettings settings_;
     std::shared_ptr<const fabric::Snapshot> snapshot_;
+    fabric::Snapshot last_swept_;  // packed, as images are
     history::Managers managers_;
     std::vector<Problem> problems_;
     std::vector<Problem> disk_problems_;

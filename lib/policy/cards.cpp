@@ -21,15 +21,8 @@ CardsPtr updated(const CardsPtr& cards, std::span<const Card> changes) {
 
 std::vector<Card> changes_between(const Cards& before, const Cards& after) {
     std::vector<Card> changes;
-    if (&before == &after) return changes;
-    auto old = before.begin();
-    for (const auto& [port, card] : after) {
-        for (; old != before.end() && old->first < port; ++old) changes.push_back({old->first});
-        const bool is_known = old != before.end() && old->first == port;
-        if (!is_known || old->second != card) changes.push_back(card);
-        if (is_known) ++old;
-    }
-    for (; old != before.end(); ++old) changes.push_back({old->first});
+    for (const Guid port : differences(before, after))
+        changes.push_back(after.contains(port) ? after.at(port) : Card{port});
     return changes;
 }
 

@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "base/paged_map.hpp"
 #include "fabric/fabric.hpp"
 
 namespace weft::policy {
@@ -36,7 +37,7 @@ struct Card {
     bool operator==(const Card&) const = default;
 };
 
-using Cards = std::map<Guid, Card>;
+using Cards = PagedMap<Guid, Card>;
 using CardsPtr = std::shared_ptr<const Cards>;
 
 // A card with nothing but its port is forgotten.

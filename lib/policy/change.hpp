@@ -93,7 +93,7 @@ struct PortChange {
     std::vector<KeyChange> lost;
     std::vector<KeyChange> moved;   // to another index, which breaks the queue pairs that use them
     std::string host;               // empty if it has no name
-    std::size_t ports_of_host = 0;  // that are on the fabric
+    std::size_t ports_of_host = 0;  // that are on the fabric; 0 if it has no name
 };
 
 // A running card that shows the name of a host in the change, and does not get the change.

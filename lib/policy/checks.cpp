@@ -95,9 +95,15 @@ Result<> check_exclusive(const config::Policy& before, const config::Policy& aft
 }
 
 Result<> check_names(const config::Policy& before, const config::Policy& after, const Hosts& hosts) {
-    const std::set<std::string> old = host_names_in(before);
-    for (const std::string& name : host_names_in(after)) {
-        if (!old.contains(name)) WEFT_TRY(hosts.check_unambiguous(name));
+    config::Policy changed;
+    for (const config::PartitionChange& change : changed_partitions(before, after)) {
+        if (change.after != nullptr) changed.partitions.push_back(*change.after);
+    }
+    std::optional<std::set<std::string>> old;
+    for (const std::string& name : host_names_in(changed)) {
+        const Result<> clear = hosts.check_unambiguous(name);
+        if (!clear && !old) old = host_names_in(before);
+        if (!clear && !old->contains(name)) return clear;
     }
     return {};
 }

@@ -112,15 +112,11 @@ Level Levels::of(const Selector& port) const {
 
 Diff diff(const config::Policy& before, const config::Policy& after, const HostDirectory& hosts) {
     const Partition absent;
-    std::map<PKey, std::pair<const Partition*, const Partition*>> by_key;
-    for (const Partition& partition : before.partitions) by_key[partition.pkey] = {&partition, &absent};
-    for (const Partition& partition : after.partitions)
-        by_key.try_emplace(partition.pkey, &absent, &absent).first->second.second = &partition;
     Diff changes;
-    for (const auto& [key, both] : by_key) {
-        const auto [old, now] = both;
-        if (*old == *now) continue;
-        PartitionDiff change{key, old->name, now->name};
+    for (const config::PartitionChange& pair : changed_partitions(before, after)) {
+        const Partition* old = pair.before != nullptr ? pair.before : &absent;
+        const Partition* now = pair.after != nullptr ? pair.after : &absent;
+        PartitionDiff change{pair.key(), old->name, now->name};
         change.settings_differ =
             old != &absent && now != &absent &&
             (settings_of(*old) != settings_of(*now) || claims_on_index0_differ(*old, *now, hosts));

@@ -10,10 +10,11 @@ Draft::Draft(const Situation& given)
       fabric(*given.seen->fabric),
       revision(*given.revision),
       hosts(given.hosts ? given.hosts : hosts_of(revision, fabric, given.cards, *given.given_names)),
-      before(policy()) {}
+      before(has_tracked_hosts() ? given.tracked->policy->intent.policy : policy()) {}
 
 config::Policy Draft::policy() const {
-    return combine(revision.base, revision.edits, directory());
+    return has_tracked_hosts() ? recombine(revision, *situation.tracked->policy)
+                               : combine(revision.base, revision.edits, directory());
 }
 
 Result<config::Partition> Draft::find_partition(std::string_view name_or_key) const {

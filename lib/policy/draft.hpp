@@ -10,6 +10,7 @@ struct Draft {
     explicit Draft(const Situation& given);
 
     const partition::HostDirectory& directory() const { return hosts->directory(); }
+    bool has_tracked_hosts() const { return situation.tracked && situation.tracked->policy->hosts == hosts; }
     config::Policy policy() const;  // as the draft stands
     Result<config::Partition> find_partition(std::string_view name_or_key) const;
     void set_cards(std::span<const Card> changes);

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <set>
+#include <unordered_map>
+#include <unordered_set>
 
 #include "config/partition_lookup.hpp"
 
@@ -18,7 +20,7 @@ using config::Selector;
 constexpr std::size_t most_spare_deletions = 256;
 
 bool is_same(const Partition& one, const Partition& other) {
-    return one.name == other.name && one.pkey == other.pkey;
+    return one.pkey == other.pkey && one.name == other.name;
 }
 
 bool is_keyword(const Selector& selector) {
@@ -29,10 +31,20 @@ bool has_keywords(const Partition& partition) {
     return std::ranges::any_of(partition.mentions(), is_keyword, &Member::ports);
 }
 
-Partition* find_same(Policy& policy, const Partition& partition) {
-    const auto found = std::ranges::find_if(
-        policy.partitions, [&](const Partition& other) { return is_same(partition, other); });
-    return found == policy.partitions.end() ? nullptr : &*found;
+Policy without_amendments(const Policy& base, const Edits& edits) {
+    std::unordered_set<std::string_view> deleted_names;
+    std::set<PKey> deleted_keys;
+    for (const Partition& gone : edits.deleted.partitions) {
+        deleted_names.insert(gone.name);
+        deleted_keys.insert(gone.pkey);
+    }
+    Policy policy = partition::with_default_partition(base);
+    policy.partitions.erase_if([&](const Partition& partition) {
+        return partition.pkey != default_partition &&
+               (deleted_keys.contains(partition.pkey) || deleted_names.contains(partition.name));
+    });
+    policy.partitions.splice(policy.partitions.size(), 0, edits.created.partitions);
+    return policy;
 }
 
 std::vector<Member> without(const PortSet& ports, std::span<const Member> members) {
@@ -80,6 +92,27 @@ void amend(Partition& partition, const Partition& amendment, const HostDirectory
     std::vector<Selector> ports = amendment.except;
     std::erase_if(ports, is_keyword);
     add_exceptions(partition, ports);
+}
+
+// `reusable` gives a partition that is amended already as a list of one, or else an empty list.
+Policy with_amendments(Policy policy, const Policy& amendments, const HostDirectory& hosts,
+                       const auto& reusable) {
+    std::unordered_map<std::uint16_t, const Partition*> by_key;
+    for (const Partition& amendment : amendments.partitions)
+        by_key.emplace(amendment.pkey.value(), &amendment);
+    for (std::size_t at = 0; at < policy.partitions.size() && !by_key.empty(); ++at) {
+        const auto found = by_key.find(policy.partitions[at].pkey.value());
+        if (found == by_key.end() || !is_same(*found->second, policy.partitions[at])) continue;
+        config::PartitionList amended = reusable(*found->second);
+        if (amended.empty()) {
+            Partition partition = policy.partitions[at];
+            amend(partition, *found->second, hosts);
+            amended.push_back(std::move(partition));
+        }
+        policy.partitions.splice(at, 1, amended);
+        by_key.erase(found);
+    }
+    return policy;
 }
 
 void forget_additions_that_are_said(Partition& amendment, const Partition& written,
@@ -143,40 +176,50 @@ void forget_ports(Partition& edit, const PortSet& ports, bool keeps_exceptions) 
 }
 
 Policy combine(const Policy& base, const Edits& edits, const HostDirectory& hosts) {
-    Policy policy = partition::with_default_partition(base);
-    std::erase_if(policy.partitions, [&](const Partition& partition) {
-        return partition.pkey != default_partition && has_name_or_key_of(edits.deleted, partition);
-    });
-    policy.partitions.insert(policy.partitions.end(), edits.created.partitions.begin(),
-                             edits.created.partitions.end());
-    for (const Partition& amendment : edits.amended.partitions) {
-        if (Partition* partition = find_same(policy, amendment)) {
-            amend(*partition, amendment, hosts);
-        }
+    const auto none = [](const Partition& /*amendment*/) { return config::PartitionList{}; };
+    return with_amendments(without_amendments(base, edits), edits.amended, hosts, none);
+}
+
+Policy recombine(const Revision& revision, const PolicyInForce& earlier) {
+    const Revision& old = earlier.revision;
+    const Policy unamended = without_amendments(revision.base, revision.edits);
+    std::set<PKey> changed;
+    for (const auto& [before, after] : {std::pair{without_amendments(old.base, old.edits), unamended},
+                                        std::pair{old.edits.amended, revision.edits.amended}}) {
+        for (const config::PartitionChange& change : changed_partitions(before, after))
+            changed.insert(change.key());
     }
-    return policy;
+    const config::PartitionList& in_force = earlier.intent.policy.partitions;
+    std::size_t next = 0;
+    // Partitions seldom change their order, so one walk finds them all.
+    const auto reusable = [&](const Partition& amendment) {
+        if (changed.contains(amendment.pkey)) return config::PartitionList{};
+        while (next < in_force.size() && in_force[next].pkey != amendment.pkey) ++next;
+        return in_force.slice(next, next < in_force.size() ? 1 : 0);
+    };
+    return with_amendments(unamended, revision.edits.amended, earlier.intent.hosts, reusable);
 }
 
 void change_members(Revision& revision, const Partition& partition, std::span<const Member> added,
                     std::span<const Selector> removed, const HostDirectory& hosts,
                     std::span<const Selector> at_index0) {
-    Edits& edits = revision.edits;
-    Partition* amendment = find_same(edits.amended, partition);
-    if (amendment == nullptr) {
-        // The same name or key may have been another partition's, whose amendments are of no use now.
-        std::erase_if(edits.amended.partitions,
-                      [&](const Partition& old) { return shares_name_or_key(old, partition); });
-        amendment =
-            &edits.amended.partitions.emplace_back(Partition{.name = partition.name, .pkey = partition.pkey});
-    }
-    restate(*amendment, added, removed, at_index0, hosts);
-    add_exceptions(*amendment, removed);
+    config::PartitionList& amendments = revision.edits.amended.partitions;
+    // The same name or key may have been another partition's, whose amendments are of no use now.
+    amendments.erase_if(
+        [&](const Partition& old) { return shares_name_or_key(old, partition) && !is_same(old, partition); });
+    const auto found = std::ranges::find(amendments, partition.pkey, &Partition::pkey);
+    const bool is_new = found == amendments.end();
+    Partition amendment = is_new ? Partition{.name = partition.name, .pkey = partition.pkey} : *found;
+    restate(amendment, added, removed, at_index0, hosts);
+    add_exceptions(amendment, removed);
 
     // Or taking the port out of the file later would not take it out of the partition. Removals are kept
     // until the files change, since an export made before them may be about to be loaded.
-    Policy unamended = combine(revision.base, {.created = edits.created, .deleted = edits.deleted}, hosts);
-    forget_additions_that_are_said(*amendment, *find_same(unamended, partition), hosts);
-    std::erase_if(edits.amended.partitions, says_nothing);
+    const Policy unamended = without_amendments(revision.base, revision.edits);
+    const auto is_it = [&](const Partition& other) { return is_same(partition, other); };
+    forget_additions_that_are_said(amendment, *std::ranges::find_if(unamended.partitions, is_it), hosts);
+    amendments.splice(found - amendments.begin(), is_new ? 0 : 1, {amendment});
+    amendments.erase_if(says_nothing);
 }
 
 std::vector<Selector> claimants_among(std::span<const Member> members, const Partition& partition,
@@ -216,15 +259,15 @@ void set_levels(Revision& revision, const Partition& partition, std::span<const 
 void delete_partition(Revision& revision, const Partition& partition) {
     Edits& edits = revision.edits;
     const auto is_it = [&](const Partition& other) { return is_same(partition, other); };
-    std::erase_if(edits.created.partitions, is_it);
-    std::erase_if(edits.amended.partitions, is_it);
+    edits.created.partitions.erase_if(is_it);
+    edits.amended.partitions.erase_if(is_it);
     // Also of one that the API made, which an export may be about to bring back.
     if (has_name_or_key_of(edits.deleted, partition)) return;
-    std::vector<Partition>& deleted = edits.deleted.partitions;
+    config::PartitionList& deleted = edits.deleted.partitions;
     if (deleted.size() >= revision.base.partitions.size() + most_spare_deletions) {
         const auto spare = std::ranges::find_if(
             deleted, [&](const Partition& gone) { return !has_name_or_key_of(revision.base, gone); });
-        if (spare != deleted.end()) deleted.erase(spare);
+        if (spare != deleted.end()) deleted.splice(spare - deleted.begin(), 1, {});
     }
     deleted.push_back({.name = partition.name, .pkey = partition.pkey});
 }

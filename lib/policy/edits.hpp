@@ -14,6 +14,8 @@ using partition::HostDirectory;
 
 // With the default partition written out.
 config::Policy combine(const config::Policy& base, const Edits& edits, const HostDirectory& hosts);
+// The same with the hosts of `earlier`, whose amended partitions are used again where nothing has changed.
+config::Policy recombine(const Revision& revision, const PolicyInForce& earlier);
 
 // A port is the same port whether it is given by GUID or by its host's name. Of those added, only the ones
 // `at_index0` claim it.

@@ -94,7 +94,9 @@ config::Policy policy_on_hold(const partition::TablesByPort& found, const config
     }
     for (const Partition& partition : of_ports.partitions) {
         // Its hosts may be running IPoIB.
-        if (!has_name_or_key_of(held, partition)) held.partitions.emplace_back(partition).ipoib.emplace();
+        Partition with_ipoib = partition;
+        with_ipoib.ipoib.emplace();
+        if (!has_name_or_key_of(held, partition)) held.partitions.push_back(std::move(with_ipoib));
     }
     return held;
 }

@@ -165,4 +165,17 @@ std::vector<Problem> host_problems(const fabric::Fabric& fabric, const PolicyInF
     return problems;
 }
 
+bool bears_on_host_problems(const partition::MemberDelta& delta, const fabric::Fabric& fabric,
+                            const PolicyInForce& after) {
+    config::Partition of_those_named;
+    for (const std::vector<config::Selector>* selectors : {&delta.dropped, &delta.added}) {
+        for (const config::Selector& selector : *selectors) of_those_named.members.push_back({selector});
+    }
+    const partition::HostDirectory& hosts = after.intent.hosts;
+    const PolicyInForce alone{.intent = {{{of_those_named}}, hosts, after.intent.doubts},
+                              .hosts = after.hosts};
+    return !host_problems(fabric, alone).empty() ||
+           claims_of_non_members({delta.before, hosts}) != claims_of_non_members({delta.after, hosts});
+}
+
 }  // namespace weft::policy

@@ -12,4 +12,8 @@ std::string how_to_admit(std::span<const Guid> ports, std::string_view name, con
 
 std::vector<Problem> host_problems(const fabric::Fabric& fabric, const PolicyInForce& policy);
 
+// False only if the problems are those of the policy before the change.
+bool bears_on_host_problems(const partition::MemberDelta& delta, const fabric::Fabric& fabric,
+                            const PolicyInForce& after);
+
 }  // namespace weft::policy

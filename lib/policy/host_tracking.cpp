@@ -49,7 +49,9 @@ public:
         for (const auto& [port, holder] : taken_cables(fabric_, cards_))
             pass_cable_on(holder, port, listed, written_anew.contains(port));
         const partition::HostDirectory newcomers = look_at_ports();
-        for (auto& [port, card] : cards_) leave_if_clone(card);
+        for (const auto& [port, card] : Cards{cards_}) {
+            if (card.stands_in_for != Guid{}) leave_if_clone(cards_[port]);
+        }
         if (!newcomers.empty()) admit(newcomers);
         const HostsPtr after = hosts();
         if (after != before) pin_what_is_granted(*after, ListedPorts{policy_, *after});
@@ -61,7 +63,9 @@ private:
     // As the cards stand.
     const HostsPtr& hosts() {
         if (cards_ != hosts_->cards())
-            hosts_ = hosts_of(revision_, fabric_, std::make_shared<const Cards>(cards_), given_names_);
+            hosts_ = hosts_of(revision_, fabric_,
+                              updated(hosts_->shared_cards(), changes_between(hosts_->cards(), cards_)),
+                              given_names_);
         return hosts_;
     }
 
@@ -71,18 +75,19 @@ private:
         for (const std::string& name : host_names_in(policy_)) {
             const Host* host = hosts.find(name);
             if (host == nullptr || host->is_mapped || host->name == name) continue;
-            for (const Guid port : host->ports) cards_.at(port).aliases.insert(name);
+            for (const Guid port : host->ports) cards_[port].aliases.insert(name);
         }
         std::set<Guid> pinned_nodes;
-        for (auto& [port, card] : cards_) {
-            if (listed.by_name.contains(port)) card.pin = Pin::by_name;
+        for (const auto& [port, card] : Cards{cards_}) {
+            Pin pin = listed.by_name.contains(port) ? Pin::by_name : card.pin;
             if (listed.by_guid.contains(port) ||
                 (listed.has_keyword_tenant && !card.is_switch && !hosts.name_of(port).empty()))
-                card.pin = std::max(card.pin, Pin::by_card);
-            if (card.pin != Pin::none && card.node != Guid{}) pinned_nodes.insert(card.node);
+                pin = std::max(pin, Pin::by_card);
+            if (pin != card.pin) cards_[port].pin = pin;
+            if (pin != Pin::none && card.node != Guid{}) pinned_nodes.insert(card.node);
         }
-        for (auto& [port, card] : cards_) {
-            if (pinned_nodes.contains(card.node)) card.pin = std::max(card.pin, Pin::by_card);
+        for (const auto& [port, card] : Cards{cards_}) {
+            if (card.pin == Pin::none && pinned_nodes.contains(card.node)) cards_[port].pin = Pin::by_card;
         }
     }
 
@@ -96,16 +101,16 @@ private:
     void pin_claims_on(const Selector& excepted, const Hosts& hosts) {
         const auto* name = std::get_if<config::HostName>(&excepted);
         for (const Guid port : name != nullptr ? hosts.strays(name->text) : std::vector<Guid>{}) {
-            const auto card = cards_.find(port);
-            if (card == cards_.end() || (card->second.pin != Pin::none && !card->second.claim.empty()))
-                continue;
-            card->second.claim = name->text;
-            card->second.pin = std::max(card->second.pin, Pin::by_card);
+            if (!cards_.contains(port)) continue;
+            Card& card = cards_[port];
+            if (card.pin != Pin::none && !card.claim.empty()) continue;
+            card.claim = name->text;
+            card.pin = std::max(card.pin, Pin::by_card);
         }
     }
 
     void pass_cable_on(Guid holder_port, Guid port, const ListedPorts& listed, bool is_written_anew) {
-        Card& holder = cards_.at(holder_port);
+        const Card holder = cards_.at(holder_port);
         const auto known = cards_.find(port);
         if (is_running(holder_port) || (known != cards_.end() && known->second.switch_port)) return;
         const fabric::Node& node = fabric_.node_of(*fabric_.find_end_port(port));
@@ -151,33 +156,32 @@ private:
 
     // Or a host could fill the log by changing its GUID over and over.
     void forget_replaced_cards() {
-        std::erase_if(cards_, [&](const auto& entry) {
+        cards_.erase_if([&](const auto& entry) {
             const Card& card = entry.second;
             if (card.pin != Pin::none || !card.switch_port || is_running(card.port)) return false;
             const std::optional<PortIndex> near = fabric_.find_port(*card.switch_port);
-            return near && fabric_[*near].peer;
+            return near && fabric_[*near].peer && fabric_[*fabric_[*near].peer].is_end_port();
         });
     }
 
     // A second port of a pinned card starts as the first one stands.
     Card& card_at(PortIndex port) {
-        const auto [found, is_new] = cards_.try_emplace(fabric_[port].guid, Card{fabric_[port].guid});
-        if (!is_new || fabric_.node_of(port).is_switch() || fabric_.node_of(port).port_count < 2)
-            return found->second;
-        if (pinned_by_node_.empty()) {
-            for (const auto& [guid, card] : cards_)
-                pinned_by_node_.emplace(card.pin != Pin::none ? card.node : Guid{}, guid);
+        const Guid guid = fabric_[port].guid;
+        if (cards_.contains(guid)) return cards_[guid];
+        Card card;
+        if (const fabric::Node& node = fabric_.node_of(port); !node.is_switch() && node.port_count > 1) {
+            if (pinned_by_node_.empty()) {
+                for (const auto& [other, known] : cards_)
+                    pinned_by_node_.emplace(known.pin != Pin::none ? known.node : Guid{}, other);
+            }
+            if (const auto first = pinned_by_node_.find(node.guid); first != pinned_by_node_.end())
+                card = cards_.at(first->second);
         }
-        if (const auto first = pinned_by_node_.find(fabric_.node_of(port).guid);
-            first != pinned_by_node_.end()) {
-            found->second = cards_.at(first->second);
-            found->second.port = found->first;
-        }
-        return found->second;
+        card.port = guid;
+        return cards_[guid] = std::move(card);
     }
 
     void leave_if_clone(Card& card) {
-        if (card.stands_in_for == Guid{}) return;
         const auto first = cards_.find(card.stands_in_for);
         if (first == cards_.end() || first->second.host != card.host || first->second.device != card.device) {
             card.stands_in_for = {};
@@ -208,7 +212,8 @@ private:
     }
 
     void admit(const partition::HostDirectory& newcomers) {
-        const Hosts& known = *hosts();
+        const HostsPtr latest = hosts();
+        const Hosts& known = *latest;
         // The lists of the directory only tell hosts apart here, so they are not kept up to date.
         partition::HostDirectory directory = known.directory();
         std::map<std::string, std::vector<Guid>> members_by_host;
@@ -244,7 +249,7 @@ private:
         const bool is_contested =
             has_running_twins(ports, members.empty() ? ports : std::span<const Guid>{members});
         for (const Guid port : ports) {
-            Card& card = cards_.at(port);
+            Card& card = cards_[port];
             const auto twin =
                 std::ranges::find_if(members, [&](Guid other) { return are_twins(card, cards_.at(other)); });
             // A clone that was turned away must not get in when the original reboots.

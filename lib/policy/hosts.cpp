@@ -31,17 +31,10 @@ std::vector<Guid> ports_under(std::string_view name, const HostDirectory& direct
 
 }  // namespace
 
-std::vector<config::Selector> selectors_of(const config::Partition& partition) {
-    std::vector<config::Selector> all = partition.except;
-    for (config::Member& member : partition.mentions()) all.push_back(std::move(member.ports));
-    all.insert(all.end(), partition.index0_members.begin(), partition.index0_members.end());
-    return all;
-}
-
 std::set<Guid> guids_in(const config::Policy& policy) {
     std::set<Guid> guids;
     for (const config::Partition& partition : policy.partitions) {
-        for (const config::Selector& selector : selectors_of(partition)) {
+        for (const config::Selector& selector : partition.selectors()) {
             if (const auto* guid = std::get_if<Guid>(&selector)) guids.insert(*guid);
         }
     }
@@ -51,7 +44,7 @@ std::set<Guid> guids_in(const config::Policy& policy) {
 std::set<std::string> host_names_in(const config::Policy& policy) {
     std::set<std::string> names;
     for (const config::Partition& partition : policy.partitions) {
-        for (config::Selector& selector : selectors_of(partition)) {
+        for (config::Selector& selector : partition.selectors()) {
             if (auto* name = std::get_if<config::HostName>(&selector)) names.insert(std::move(name->text));
         }
     }
@@ -68,6 +61,7 @@ Hosts::Hosts(const fabric::Fabric& fabric, CardsPtr cards, const config::NodeNam
     rival_domains_ = rival_domains_in(policy);
     for (const auto& [name, ports] : rival_domains_) directory_[name] = {};
     for (const fabric::PortIndex port : fabric.end_ports()) add_running_port(fabric, port);
+    find_involved_cards();
 }
 
 void Hosts::add_mapped_hosts(const fabric::Fabric& fabric, const config::NodeNames& given_names) {
@@ -83,7 +77,9 @@ void Hosts::add_mapped_hosts(const fabric::Fabric& fabric, const config::NodeNam
     for (const auto& [node, given] : given_names) {
         const std::string name = ShownName::of(given).host;
         if (name.empty()) continue;
-        Host& host = hosts_.try_emplace(name, Host{.name = name, .is_mapped = true}).first->second;
+        Host& host = hosts_[name];
+        host.name = name;
+        host.is_mapped = true;
         for (const Guid port : ports_by_node[node]) {
             host.ports.push_back(port);
             names_[port] = name;
@@ -96,23 +92,25 @@ void Hosts::add_mapped_hosts(const fabric::Fabric& fabric, const config::NodeNam
 
 void Hosts::add_other_hosts() {
     const HostDirectory mapped = directory_;
+    const auto add_alias = [this](const std::string& alias, const std::string& host) {
+        if (!host_by_alias_.contains(alias)) host_by_alias_[alias] = host;
+    };
     for (const auto& [port, card] : *cards_) {
         if (!card.claim.empty()) claims_[card.claim].push_back(port);
         if (card.host.empty() || mapped.contains(card.host)) continue;
         Host& host = hosts_[card.host];
         host.name = card.host;
         host.ports.push_back(port);
-        for (const std::string& alias : card.aliases) host_by_alias_.emplace(alias, card.host);
+        for (const std::string& alias : card.aliases) add_alias(alias, card.host);
         if (card.pin == Pin::by_name && card.node != Guid{}) names_by_node_[card.node] = card.host;
     }
     // No host that names itself can make the short form of a mapped name ambiguous.
     for (const auto& [name, ports] : mapped) {
-        const std::string_view first_label = std::string_view{name}.substr(0, name.find('.'));
-        if (partition::hosts_called(first_label, mapped).size() == 1)
-            host_by_alias_.emplace(first_label, name);
+        const std::string first_label = name.substr(0, name.find('.'));
+        if (partition::hosts_called(first_label, mapped).size() == 1) add_alias(first_label, name);
     }
-    std::erase_if(host_by_alias_, [&](const auto& alias) { return hosts_.contains(alias.first); });
-    for (const auto& [name, host] : hosts_) directory_.insert_or_assign(directory_.end(), name, host.ports);
+    host_by_alias_.erase_if([&](const auto& alias) { return hosts_.contains(alias.first); });
+    for (const auto& [name, host] : hosts_) directory_[name] = host.ports;
     for (const auto& [alias, name] : host_by_alias_) directory_[alias] = hosts_.at(name).ports;
 }
 
@@ -164,6 +162,10 @@ bool Hosts::is_part_of(Guid port, std::string_view name) const {
     const Host* host = find(name);
     if (host != nullptr) return std::ranges::count(host->ports, port) > 0;
     return !card(port).host.empty() && fabric::names_agree(card(port).host, name);
+}
+
+bool Hosts::is_claimed(std::string_view name) const {
+    return !claims_.empty() && !ports_under(name, claims_).empty();
 }
 
 Card Hosts::card(Guid port) const {

@@ -57,6 +57,12 @@ public:
     // Whether they would come out the same with this policy.
     bool are_also_those_of(const config::Policy& policy) const;
 
+    bool has_rival_domains() const { return !rival_domains_.empty(); }
+
+    // These two are in plain_cards.cpp, and cost as much as what has changed. Each may fail to tell.
+    bool are_also_those_on(const fabric::Fabric& before, const fabric::Fabric& after) const;
+    std::shared_ptr<const Hosts> with_pins(CardsPtr cards, const fabric::Fabric& fabric) const;  // or null
+
     // Cards count as equal only if they are shared.
     bool operator==(const Hosts&) const = default;
 
@@ -66,24 +72,26 @@ private:
     partition::HostDirectory rival_domains_in(const config::Policy& policy) const;
     void add_running_port(const fabric::Fabric& fabric, fabric::PortIndex port);
     bool is_part_of(Guid port, std::string_view name) const;
+    bool is_claimed(std::string_view name) const;
+    void find_involved_cards();
+    bool is_plain(const Card& card) const;
 
     CardsPtr cards_ = std::make_shared<const Cards>();
     bool has_map_ = false;
-    std::map<std::string, Host, std::less<>> hosts_;
-    std::map<std::string, std::string, std::less<>> host_by_alias_;
+    PagedMap<std::string, Host> hosts_;
+    PagedMap<std::string, std::string> host_by_alias_;
     partition::HostDirectory directory_;
     partition::HostDirectory claims_;
     partition::HostDirectory rival_domains_;  // names that could mean these ports, and grant them nothing
-    std::map<Guid, std::string> names_;       // by port, where its card does not say it
+    PagedMap<Guid, std::string> names_;       // by port, where its card does not say it
     fabric::HostNames names_by_node_;
     std::vector<Guid> nameless_;
     std::map<Guid, Guid> taken_cables_;
+    std::vector<Guid> involved_;  // in order, the ports whose standing depends on other cards
 };
 
 using HostsPtr = std::shared_ptr<const Hosts>;
 
-// Every selector of a partition, in any list.
-std::vector<config::Selector> selectors_of(const config::Partition& partition);
 std::set<Guid> guids_in(const config::Policy& policy);
 std::set<std::string> host_names_in(const config::Policy& policy);
 

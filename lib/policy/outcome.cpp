@@ -7,6 +7,7 @@
 #include "base/text.hpp"
 #include "config/partition_lookup.hpp"
 #include "config/policy_writer.hpp"
+#include "fabric/changes.hpp"
 #include "fabric/names.hpp"
 #include "partition/lane_plan.hpp"
 #include "policy/diff.hpp"
@@ -19,11 +20,11 @@ using fabric::PKeyTable;
 using partition::Intent;
 using PartitionNames = std::map<PKey, std::string>;
 
-PartitionNames names_in(const Intent* intent) {
+PartitionNames names_in(const Intent* intent, const std::vector<Guid>& ports) {
     PartitionNames names;
     if (intent == nullptr) return names;
-    for (const config::Partition& partition : intent->policy.partitions)
-        names[partition.pkey] = partition.name;
+    const config::Policy policy = partitions_bearing_on(*intent, ports);
+    for (const config::Partition& partition : policy.partitions) names[partition.pkey] = partition.name;
     return names;
 }
 
@@ -95,9 +96,9 @@ std::vector<std::string> what_is_down_of(const config::Selector& member, const H
     return down;
 }
 
-std::vector<std::string> pending_members(const Intent& before, const PolicyInForce& after,
+std::vector<std::string> pending_members(const Intent& before, const Intent& after, const Hosts& hosts,
                                          const fabric::Fabric& fabric, const NamedMembers& named) {
-    const std::set<Mention> absent = mentions_of_absent_ports(after.intent, fabric);
+    const std::set<Mention> absent = mentions_of_absent_ports(after, fabric);
     std::vector<Mention> changed;
     std::ranges::set_symmetric_difference(mentions_of_absent_ports(before, fabric), absent,
                                           std::back_inserter(changed));
@@ -111,13 +112,13 @@ std::vector<std::string> pending_members(const Intent& before, const PolicyInFor
     }
     std::vector<std::string> pending;
     for (const config::Selector& member : members)
-        std::ranges::move(what_is_down_of(member, *after.hosts, fabric), std::back_inserter(pending));
+        std::ranges::move(what_is_down_of(member, hosts, fabric), std::back_inserter(pending));
     return pending;
 }
 
 // The running cards that may be a named host's, and do not fare as the policy says of that host.
 std::vector<LeftOut> cards_left_out(const PolicyInForce& after, const fabric::Fabric& fabric,
-                                    const partition::Grants& granted, const NamedMembers& named) {
+                                    const NamedMembers& named) {
     const Hosts& hosts = *after.hosts;
     std::map<Guid, LeftOut> by_port;
     for (const auto& [key, member] : named) {
@@ -132,6 +133,8 @@ std::vector<LeftOut> cards_left_out(const PolicyInForce& after, const fabric::Fa
         if (partition == nullptr) continue;
         const Level wanted =
             Levels{*partition, after.intent.hosts}.of(ports_of(member, after.intent.hosts).front());
+        const partition::Grants granted =
+            resolve(after.intent, fabric, partition::links_of(doubtful, fabric));
         std::erase_if(doubtful, [&, &key = key](Guid guid) {
             const std::optional<fabric::PortIndex> port = fabric.find_end_port(guid);
             return !port || granted.ports[*port].membership_of(key) == wanted;
@@ -151,13 +154,46 @@ std::vector<LeftOut> cards_left_out(const PolicyInForce& after, const fabric::Fa
 }
 
 void name_hosts(std::vector<PortChange>& changes, const Hosts& hosts, const fabric::Fabric& fabric) {
-    std::map<std::string_view, std::size_t> ports_by_host;
-    for (PortChange& change : changes) ports_by_host[change.host = hosts.name_of(change.guid)] = 0;
-    for (const fabric::PortIndex port : fabric.end_ports()) {
-        const auto found = ports_by_host.find(hosts.name_of(fabric[port].guid));
-        if (found != ports_by_host.end()) ++found->second;
+    for (PortChange& change : changes) {
+        change.host = hosts.name_of(change.guid);
+        if (change.host.empty()) continue;
+        std::set<Guid> ports{change.guid};
+        for (const std::vector<Guid>& more : {hosts.ports_called(change.host), hosts.claimants(change.host)})
+            ports.insert(more.begin(), more.end());
+        change.ports_of_host = std::ranges::count_if(ports, [&](Guid port) {
+            return hosts.name_of(port) == change.host && fabric.find_end_port(port);
+        });
     }
-    for (PortChange& change : changes) change.ports_of_host = ports_by_host.at(change.host);
+}
+
+std::vector<PortChange> port_changes(const Intent* before, const partition::Grants* running,
+                                     const Intent& after, const partition::Grants& granted,
+                                     const fabric::Snapshot& seen, const partition::PKeyIndexHistory& pasts) {
+    const fabric::Fabric& fabric = *seen.fabric;
+    const partition::KeyPlan plan = plan_keys(fabric, granted, *seen.keys, pasts);
+    std::vector<Guid> guids(granted.end_ports.size());
+    std::ranges::transform(granted.end_ports, guids.begin(),
+                           [&](fabric::PortIndex port) { return fabric[port].guid; });
+    const PartitionNames old_names = names_in(before, guids);
+    const PartitionNames new_names = names_in(&after, guids);
+
+    std::vector<PortChange> changes;
+    for (const fabric::PortIndex port : granted.end_ports) {
+        // Its table may still lag behind another caller's change.
+        if (running != nullptr && running->ports[port] == granted.ports[port]) continue;
+        const PKeyTable& held = (*seen.keys)[port];
+        const std::span<const PKey> had =
+            running != nullptr ? std::span<const PKey>{running->ports[port].keys} : held.entries();
+        PortChange change{.guid = fabric[port].guid,
+                          .gained = keys_only_in(granted.ports[port].keys, had, new_names),
+                          .lost = keys_only_in(had, granted.ports[port].keys, old_names)};
+        if (plan.tables[port] && fabric[port].is_active())
+            change.moved = keys_that_move(held, *plan.tables[port], new_names);
+        if (change.gained.empty() && change.lost.empty() && change.moved.empty()) continue;
+        change.name = port_label(fabric, port);
+        changes.push_back(std::move(change));
+    }
+    return changes;
 }
 
 }  // namespace
@@ -166,31 +202,17 @@ Result<Outcome> compare(const Intent* before, const PolicyInForce& policy, const
                         const partition::PKeyIndexHistory& pasts, const NamedMembers& named) {
     const Intent& after = policy.intent;
     const fabric::Fabric& fabric = *seen.fabric;
-    const partition::Grants granted = resolve(after, fabric);
-    const auto running = before != nullptr ? std::optional{resolve(*before, fabric)} : std::nullopt;
-    WEFT_TRY(check_fit(fabric, granted, running ? &*running : nullptr));
+    const auto delta = before != nullptr ? member_delta(*before, after) : std::nullopt;
+    const fabric::PortList scope =
+        delta ? partition::links_affected(*delta, after, fabric) : all_ports(fabric);
+    const partition::Grants granted = resolve(after, fabric, scope);
+    const auto earlier = before != nullptr ? std::optional{resolve(*before, fabric, scope)} : std::nullopt;
+    const partition::Grants* running = earlier ? &*earlier : nullptr;
+    WEFT_TRY(check_fit(fabric, granted, running));
 
-    const partition::KeyPlan plan = plan_keys(fabric, granted, *seen.keys, pasts);
-    const PartitionNames old_names = names_in(before);
-    const PartitionNames new_names = names_in(&after);
-    Outcome outcome;
-    std::size_t ports_with_moves = 0;
-    for (const fabric::PortIndex port : fabric.end_ports()) {
-        // Its table may still lag behind another caller's change.
-        if (running && running->ports[port] == granted.ports[port]) continue;
-        const PKeyTable& held = (*seen.keys)[port];
-        const std::span<const PKey> had =
-            running ? std::span<const PKey>{running->ports[port].keys} : held.entries();
-        PortChange change{.guid = fabric[port].guid,
-                          .gained = keys_only_in(granted.ports[port].keys, had, new_names),
-                          .lost = keys_only_in(had, granted.ports[port].keys, old_names)};
-        if (plan.tables[port] && fabric[port].is_active())
-            change.moved = keys_that_move(held, *plan.tables[port], new_names);
-        if (change.gained.empty() && change.lost.empty() && change.moved.empty()) continue;
-        ports_with_moves += change.moved.empty() ? 0 : 1;
-        change.name = port_label(fabric, port);
-        outcome.ports.push_back(std::move(change));
-    }
+    Outcome outcome{.ports = port_changes(before, running, after, granted, seen, pasts)};
+    const auto ports_with_moves = static_cast<std::size_t>(
+        std::ranges::count_if(outcome.ports, [](const PortChange& port) { return !port.moved.empty(); }));
     if (ports_with_moves > 0) {
         outcome.notes.push_back(fmt::format(
             "a claim on index 0 moves live keys on {}; programs that use those keys must be restarted",
@@ -199,12 +221,16 @@ Result<Outcome> compare(const Intent* before, const PolicyInForce& policy, const
     const auto lanes_of = [](const config::Policy& one) {
         return partition::plan_lanes(partition::virtual_fabrics_of(one));
     };
+    const Intent none;
+    const Intent& old = before != nullptr ? *before : none;
     outcome.changes_lanes =
-        lanes_of(after.policy) != lanes_of(before != nullptr ? before->policy : config::Policy{});
+        !differ_only_in_members(old.policy, after.policy) && lanes_of(after.policy) != lanes_of(old.policy);
     if (outcome.changes_lanes)
         outcome.notes.emplace_back("service levels or bandwidths change, on every port");
-    outcome.pending = pending_members(before != nullptr ? *before : Intent{}, policy, fabric, named);
-    outcome.left_out = cards_left_out(policy, fabric, granted, named);
+    outcome.pending = delta ? pending_members({delta->before, after.hosts}, {delta->after, after.hosts},
+                                              *policy.hosts, fabric, named)
+                            : pending_members(old, after, *policy.hosts, fabric, named);
+    outcome.left_out = cards_left_out(policy, fabric, named);
     name_hosts(outcome.ports, *policy.hosts, fabric);
     return outcome;
 }

@@ -65,8 +65,12 @@ Result<PKey> unused_key(const Draft& draft) {
 // A keyword in the file can outweigh what was asked for.
 Result<> check_memberships(const Draft& draft, PKey key, std::span<const Member> members) {
     const config::Policy policy = draft.policy();
-    const partition::Grants grants = partition::resolve(
-        {{.partitions = {*partition_with_key(policy, key)}}, draft.directory()}, draft.fabric);
+    std::vector<Guid> ports;
+    for (const Member& member : members)
+        std::ranges::copy(partition::guids_of(member.ports, draft.directory()), std::back_inserter(ports));
+    const partition::Grants grants =
+        partition::resolve({{{*partition_with_key(policy, key)}}, draft.directory()}, draft.fabric,
+                           partition::links_of(ports, draft.fabric));
     for (const Member& member : members) {
         for (const Guid guid : partition::guids_of(member.ports, draft.directory())) {
             const std::optional<fabric::PortIndex> port = draft.fabric.find_end_port(guid);
@@ -181,7 +185,7 @@ Result<> work_in(const CreatePartition& change, Draft& draft) {
     }
     draft.subject = partition.pkey;
     draft.notes.push_back(fmt::format("{} has the key {}", partition.name, partition.pkey));
-    WEFT_TRY(name_members(draft, partition.pkey, selectors_of(partition)));
+    WEFT_TRY(name_members(draft, partition.pkey, partition.selectors()));
     if (!is_new) return {};
     begin_edit(draft);
     draft.revision.edits.created.partitions.push_back(std::move(partition));
@@ -210,7 +214,7 @@ Result<> work_in(const PutPartition& change, Draft& draft) {
         partition.ipoib->rate = given.rate;
     }
     draft.subject = partition.pkey;
-    WEFT_TRY(name_members(draft, partition.pkey, selectors_of(partition)));
+    WEFT_TRY(name_members(draft, partition.pkey, partition.selectors()));
     if (say_the_same({{*old}}, {{partition}})) return {};
     if (partition.pkey == default_partition)
         return fail(ErrorCode::refused,

@@ -28,7 +28,7 @@ public:
         for (const Guid port : ports) WEFT_TRY(check(port, host));
         if (!host.is_mapped) {
             for (const Guid port : host.ports) {
-                if (cards_.at(port).host == host.name) cards_.at(port).pin = Pin::by_name;
+                if (cards_.at(port).host == host.name) cards_[port].pin = Pin::by_name;
             }
             swaps_.push_back(pair_with_old_cards(ports, host));
             for (const auto& [new_port, old_port] : swaps_.back().old_by_new) {
@@ -155,7 +155,7 @@ private:
     }
 
     Card& drop(Guid port, const Host& host) {
-        Card& card = cards_.at(port);
+        Card& card = cards_[port];
         if (card.host != host.name) return card;
         return card = {.port = port,
                        .node = card.node,
@@ -166,13 +166,14 @@ private:
     }
 
     void admit(Guid port, const Host& host) {
-        Card& card = cards_.try_emplace(port, Card{port}).first->second;
+        Card& card = cards_[port];
+        card.port = port;
         if (const auto index = fabric_.find_end_port(port)) {
             card.switch_port = switch_port_of(fabric_, *index);
             if (!host.is_mapped) card.node = fabric_.node_of(*index).guid;
         }
         if (const auto taken = hosts_.taken_cables().find(port); taken != hosts_.taken_cables().end()) {
-            Card& holder = cards_.at(taken->second);
+            Card& holder = cards_[taken->second];
             if (holder.switch_port == card.switch_port) holder.switch_port.reset();
         }
         card.pin = host.is_mapped ? std::max(card.pin, Pin::by_card) : Pin::by_name;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "config/policy_builder.hpp"
 #include "config/policy_file.hpp"
 #include "policy/draft.hpp"
 #include "policy/edits.hpp"
@@ -115,14 +116,41 @@ Result<> work_in(const AcceptLosses& /*change*/, Draft& /*draft*/) {
     return {};
 }
 
+// Of both policies, the partitions that the change can bring into conflict.
+Result<> check_exclusive_around(const partition::MemberDelta& delta, const config::Policy& before,
+                                const partition::Intent& after) {
+    if (std::ranges::none_of(delta.after.partitions, &config::Partition::exclusive)) return {};
+    const auto is_unknown = [&](const config::Selector& member) {
+        return partition::guids_of(member, after.hosts).empty();
+    };
+    if (std::ranges::any_of(delta.added, is_unknown))
+        return check_exclusive(before, after.policy, after.hosts);
+
+    const config::Policy around = partitions_bearing_on(after, delta.ports(after.hosts));
+    std::set<PKey> keys;
+    for (const config::Policy* part : {&around, &delta.before, &delta.after}) {
+        for (const config::Partition& partition : part->partitions) keys.insert(partition.pkey);
+    }
+    const auto is_around = [&](const config::Partition& partition) { return keys.contains(partition.pkey); };
+    return check_exclusive({before.partitions.only(is_around)}, {after.policy.partitions.only(is_around)},
+                           after.hosts);
+}
+
 Result<> check_draft(const Draft& draft, const PolicyInForce& after) {
     const config::Policy& policy = after.intent.policy;
-    if (const Result<> valid = validate(policy); !valid)
+    const bool keeps_settings = draft.has_tracked_hosts() && differ_only_in_members(draft.before, policy);
+    if (const Result<> valid = keeps_settings ? check_size(policy) : validate(policy); !valid)
         return fail(valid.error().code, "with the changes made through the API, {}", valid.error().message);
-    WEFT_TRY(check_exclusive(draft.before, policy, after.intent.hosts));
+    const auto delta = draft.has_tracked_hosts()
+                           ? member_delta(draft.situation.tracked->policy->intent, after.intent)
+                           : std::nullopt;
+    WEFT_TRY(delta ? check_exclusive_around(*delta, draft.before, after.intent)
+                   : check_exclusive(draft.before, policy, after.intent.hosts));
     // At a first start, a refusal for what some host calls itself would leave the whole fabric down.
     if (draft.situation.running) WEFT_TRY(check_names(draft.before, policy, *after.hosts));
-    return draft.situation.mlids ? check_mlids(draft.before, policy, *draft.situation.mlids) : Result<>{};
+    return draft.situation.mlids && !keeps_settings
+               ? check_mlids(draft.before, policy, *draft.situation.mlids)
+               : Result<>{};
 }
 
 std::set<Guid> guids_written_in(const config::Policy& policy, const Hosts& hosts) {
@@ -140,17 +168,29 @@ std::set<Guid> guids_written_anew(const Draft& draft) {
     return ports;
 }
 
-Result<Proposal> finish(Draft draft) {
+Standing standing_of(const Draft& draft) {
     const Situation& situation = draft.situation;
-    if (draft.is_step || draft.revision != *situation.revision)
-        draft.revision.number = situation.revision->number + 1;
+    if (draft.has_tracked_hosts()) {
+        if (auto standing = with_members_pinned(*situation.tracked, draft.revision, draft.fabric))
+            return *std::move(standing);
+    }
     HostsPtr hosts = draft.hosts;
     if (!hosts->are_also_those_of(combine(draft.revision.base, draft.revision.edits, {})))
         hosts = hosts_of(draft.revision, draft.fabric, hosts->shared_cards(), *situation.given_names);
     hosts =
         track_hosts(hosts, draft.revision, draft.fabric, *situation.given_names, guids_written_anew(draft));
-    Proposal proposal{.policy = put_in_force(draft.revision, hosts),
-                      .cards = changes_between(*situation.cards, hosts->cards()),
+    const PolicyPtr policy = put_in_force(draft.revision, hosts);
+    return {policy, host_problems(draft.fabric, *policy)};
+}
+
+Result<Proposal> finish(Draft draft) {
+    const Situation& situation = draft.situation;
+    if (draft.is_step || draft.revision != *situation.revision)
+        draft.revision.number = situation.revision->number + 1;
+
+    Standing standing = standing_of(draft);
+    Proposal proposal{.policy = standing.policy,
+                      .cards = changes_between(*situation.cards, standing.policy->hosts->cards()),
                       .pinned = std::move(draft.pinned),
                       .unpinned = std::move(draft.unpinned)};
     const PolicyInForce& after = *proposal.policy;
@@ -167,7 +207,7 @@ Result<Proposal> finish(Draft draft) {
     outcome.changes = describe(proposal.diff);
     outcome.notes.insert(outcome.notes.begin(), draft.notes.begin(), draft.notes.end());
     proposal.fabric = situation.seen->fabric;
-    proposal.host_problems = host_problems(draft.fabric, after);
+    proposal.host_problems = std::move(standing.host_problems);
     return proposal;
 }
 

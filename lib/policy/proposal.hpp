@@ -12,6 +12,7 @@
 #include "policy/change.hpp"
 #include "policy/checks.hpp"
 #include "policy/diff.hpp"
+#include "policy/member_changes.hpp"
 #include "policy/revision.hpp"
 
 namespace weft::policy {
@@ -28,8 +29,9 @@ struct Situation {
     std::optional<MlidUse> mlids;               // on a master
     std::optional<config::Policy> files;        // for the changes that read them
     std::optional<config::Policy> known_files;  // what this manager's said when they were last accounted for
-    HostsPtr hosts;     // those of the revision and the cards on this fabric, if they are at hand
-    PolicyPtr running;  // to compare with; without it, the ports' tables
+    HostsPtr hosts;  // those of the revision and the cards on this fabric, if they are at hand
+    std::optional<Standing> tracked;  // the revision with those hosts, if they have been tracked for it
+    PolicyPtr running;                // to compare with; without it, the ports' tables
     std::shared_ptr<const partition::TablesByPort> found;  // on hold
 };
 

@@ -42,7 +42,7 @@ public:
         const Diff changes = diff(before_, after_, hosts_);
         for (const PartitionDiff& change : changes) check_partition(change);
         check_members(changes);
-        std::erase_if(edits_.amended.partitions, says_nothing);
+        edits_.amended.partitions.erase_if(says_nothing);
         return conflicts_;
     }
 
@@ -52,20 +52,20 @@ private:
     void forget_what_the_files_say() {
         const Policy in_force = combine(revision_.base, edits_, hosts_);
         // An export may have been made before or after the members were changed.
-        std::erase_if(edits_.created.partitions, [&](const Partition& made) {
+        edits_.created.partitions.erase_if([&](const Partition& made) {
             const Partition* written = partition_with_key(after_, made.pkey);
             if (!is_alike(written, &made) && !is_alike(written, partition_with_key(in_force, made.pkey)))
                 return false;
             const auto is_replaced = [&](const Partition& old) { return shares_name_or_key(old, made); };
-            std::erase_if(edits_.deleted.partitions, is_replaced);
-            std::erase_if(before_.partitions, is_replaced);
+            edits_.deleted.partitions.erase_if(is_replaced);
+            before_.partitions.erase_if(is_replaced);
             before_.partitions.push_back(*written);
             return true;
         });
-        std::erase_if(edits_.deleted.partitions,
-                      [&](const Partition& gone) { return !has_name_or_key_of(after_, gone); });
-        for (Partition& amendment : edits_.amended.partitions) {
-            if (has_name_or_key_of(edits_.created, amendment)) continue;
+        edits_.deleted.partitions.erase_if(
+            [&](const Partition& gone) { return !has_name_or_key_of(after_, gone); });
+        edits_.amended.partitions.edit_each([&](Partition& amendment) {
+            if (has_name_or_key_of(edits_.created, amendment)) return;
             const auto written = std::ranges::find_if(after_.partitions, [&](const Partition& other) {
                 return shares_name_or_key(amendment, other);
             });
@@ -73,14 +73,14 @@ private:
                 forget_what_is_said(amendment, *written, hosts_);
             else if (!has_name_or_key_of(before_, amendment))
                 amendment = {};
-        }
-        std::erase_if(edits_.amended.partitions, says_nothing);
+        });
+        edits_.amended.partitions.erase_if(says_nothing);
     }
 
     void check_partition(const PartitionDiff& change) {
         const Partition written{.name = change.name_after, .pkey = change.pkey};
         const auto drop_if = [&](Policy& edits, std::string_view verb, const auto& conflicts) {
-            std::erase_if(edits.partitions, [&](const Partition& edit) {
+            edits.partitions.erase_if([&](const Partition& edit) {
                 if (!conflicts(edit)) return false;
                 report(fmt::format("{} {} ({})", verb, edit.name, edit.pkey), describe(change).front());
                 return true;
@@ -89,7 +89,7 @@ private:
         const auto is_taken = [&](const Partition& edit) {
             return !change.is_deletion() && shares_name_or_key(edit, written);
         };
-        std::erase_if(edits_.amended.partitions, [&](const Partition& amendment) {
+        edits_.amended.partitions.erase_if([&](const Partition& amendment) {
             return has_name_or_key_of(edits_.created, amendment) && is_taken(amendment);
         });
         drop_if(edits_.created, "created", is_taken);
@@ -159,11 +159,11 @@ private:
             }
         }
         for (Policy* list : {&edits_.created, &edits_.amended}) {
-            for (Partition& partition : list->partitions) {
+            list->partitions.edit_each([&](Partition& partition) {
                 const auto ports = overruled.find(partition.pkey);
                 if (ports != overruled.end())
                     forget_ports(partition, ports->second, has_name_or_key_of(edits_.created, partition));
-            }
+            });
         }
     }
 

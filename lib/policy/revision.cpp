@@ -26,15 +26,27 @@ HostsPtr hosts_of(const Revision& revision, const fabric::Fabric& fabric, CardsP
 }
 
 PolicyPtr put_in_force(Revision revision, HostsPtr hosts) {
-    partition::Intent intent{combine(revision.base, revision.edits, hosts->directory()), hosts->directory()};
+    config::Policy combined = combine(revision.base, revision.edits, hosts->directory());
+    return put_in_force(std::move(revision), std::move(combined), std::move(hosts), nullptr);
+}
+
+PolicyPtr put_in_force(Revision revision, config::Policy combined, HostsPtr hosts,
+                       const partition::Intent* earlier) {
+    partition::Intent intent{std::move(combined), hosts->directory()};
     intent.doubts = hosts->doubts(intent.policy);
+    intent = with_index(std::move(intent), earlier);
     const std::uint64_t digest = policy_digest(intent.policy);
     return std::make_shared<const PolicyInForce>(
         PolicyInForce{std::move(revision), std::move(intent), digest, std::move(hosts)});
 }
 
 bool say_the_same(const config::Policy& one, const config::Policy& other) {
-    return one == other || to_yaml(one) == to_yaml(other);
+    const config::PartitionList& first = one.partitions;
+    const config::PartitionList& second = other.partitions;
+    for (std::size_t at = 0; first.size() == second.size() && at < first.size(); ++at) {
+        if (!are_equal(first[at], second[at]) && first.yaml_of(at) != second.yaml_of(at)) return false;
+    }
+    return first.size() == second.size();
 }
 
 std::uint64_t policy_digest(const config::Policy& policy) {

@@ -56,6 +56,9 @@ using PolicyPtr = std::shared_ptr<const PolicyInForce>;
 HostsPtr hosts_of(const Revision& revision, const fabric::Fabric& fabric, CardsPtr cards,
                   const config::NodeNames& given_names);
 PolicyPtr put_in_force(Revision revision, HostsPtr hosts);
+// Where the revision has been combined already. `earlier` may be null.
+PolicyPtr put_in_force(Revision revision, config::Policy combined, HostsPtr hosts,
+                       const partition::Intent* earlier);
 
 // Whatever the order and the spelling of their members.
 bool say_the_same(const config::Policy& one, const config::Policy& other);

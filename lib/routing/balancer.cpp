@@ -33,11 +33,16 @@ public:
         }
     }
 
-    void run() {
+    Flows run() {
         for (const SwitchIndex first : graph_.switches()) {
             if (has_open_host_[first]) route_hosts_from(first);
         }
         route_other_switches();
+
+        Flows flows(graph_.channels().size());
+        for (const ChannelIndex channel : flows.indices())
+            flows[channel] = loads_.of[channel] / loads_.prices[channel];
+        return flows;
     }
 
 private:
@@ -193,9 +198,9 @@ private:
 
 }  // namespace
 
-void balance(const SwitchGraph& graph, const Ranks& ranks, const Destinations& destinations,
-             const Assignment& assignment, Tables& tables) {
-    Balancer{graph, ranks, destinations, assignment, tables}.run();
+Flows balance(const SwitchGraph& graph, const Ranks& ranks, const Destinations& destinations,
+              const Assignment& assignment, Tables& tables) {
+    return Balancer{graph, ranks, destinations, assignment, tables}.run();
 }
 
 }  // namespace weft::routing

@@ -19,8 +19,8 @@ struct Assignment {
 };
 
 // Of an open LID, every exit stays that is on a shortest permitted path. The entries of homes are not
-// touched.
-void balance(const SwitchGraph& graph, const Ranks& ranks, const Destinations& destinations,
-             const Assignment& assignment, Tables& tables);
+// touched. Returns the flows afterwards.
+Flows balance(const SwitchGraph& graph, const Ranks& ranks, const Destinations& destinations,
+              const Assignment& assignment, Tables& tables);
 
 }  // namespace weft::routing

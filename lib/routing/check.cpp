@@ -1,32 +1,54 @@
 #include "routing/check.hpp"
 
 #include <algorithm>
+#include <bitset>
 #include <span>
 
 #include "base/parallel.hpp"
 #include "base/text.hpp"
+#include "fabric/changes.hpp"
 #include "fabric/names.hpp"
 
 namespace weft::routing {
+using fabric::PortIndex;
+
+struct CheckerNotes {
+    // For each switch port, the switch at the cable's far end, as a position in Fabric::switches().
+    std::shared_ptr<const fabric::PerPort<std::uint32_t>> beyond;
+    // The exits of that switch which packets from the port may wait for: all that the tables cause, or more.
+    Paged<PortIndex, std::bitset<256>> waits;
+};
+
 namespace {
 
-using fabric::PortIndex;
+constexpr std::uint32_t nowhere = ~0U;
+
+std::shared_ptr<const fabric::PerPort<std::uint32_t>> switches_beyond(const fabric::Fabric& fabric) {
+    fabric::PerNode<std::uint32_t> positions(fabric.nodes().size(), nowhere);
+    std::uint32_t next = 0;
+    for (const fabric::NodeIndex node : fabric.switches()) positions[node] = next++;
+    fabric::PerPort<std::uint32_t> beyond(fabric.ports().size(), nowhere);
+    for (const PortIndex port : fabric.ports().indices()) {
+        if (const auto peer = fabric[port].peer) beyond[port] = positions[fabric[*peer].node];
+    }
+    return std::make_shared<const fabric::PerPort<std::uint32_t>>(std::move(beyond));
+}
 
 class Checker {
 public:
-    Checker(const fabric::Fabric& fabric, const fabric::ForwardingTables& tables)
-        : fabric_(fabric), beyond_(fabric.ports().size(), nowhere), waits_for_(fabric.ports().size()) {
-        fabric::PerNode<std::uint32_t> positions(fabric.nodes().size(), nowhere);
+    // The waits that it starts with are known to close no loop.
+    Checker(const fabric::Fabric& fabric, const fabric::ForwardingTables& tables, CheckerNotes notes)
+        : fabric_(fabric),
+          notes_(std::move(notes)),
+          beyond_(*notes_.beyond),
+          hops_(fabric.switches().size()) {
+        notes_.waits.grow(beyond_.size());
+        stops_.reserve(hops_.size());
         for (const fabric::NodeIndex node : fabric.switches()) {
-            positions[node] = static_cast<std::uint32_t>(stops_.size());
             Stop& stop = stops_.emplace_back(Stop{fabric[node].first_port, fabric[node].port_count});
             if (tables[node]) stop.table = *tables[node];
             longest_table_ = std::max(longest_table_, stop.table.size());
         }
-        for (const PortIndex port : fabric.ports().indices()) {
-            if (const auto peer = fabric[port].peer) beyond_[port] = positions[fabric[*peer].node];
-        }
-        hops_.resize(stops_.size());
     }
 
     std::vector<Lid> lids_in_use_or_routed() const {
@@ -38,9 +60,6 @@ public:
         }
         return lids;
     }
-
-    // They are known to close no loop.
-    void start_from(CreditWaits waits) { waits_for_ = std::move(waits); }
 
     void follow(std::span<const Lid> lids) {
         for (const Lid lid : lids) {
@@ -55,21 +74,19 @@ public:
     void add_findings(const Checker& other) {
         verdict_.missing_routes += other.verdict_.missing_routes;
         if (!verdict_.first_missing) verdict_.first_missing = other.verdict_.first_missing;
-        for (const PortIndex port : waits_for_.indices()) {
-            has_new_waits_ = has_new_waits_ || (other.waits_for_[port] & ~waits_for_[port]).any();
-            waits_for_[port] |= other.waits_for_[port];
+        for (const PortIndex port : differences(notes_.waits, other.notes_.waits)) {
+            has_new_waits_ = has_new_waits_ || (other.notes_.waits[port] & ~notes_.waits[port]).any();
+            notes_.waits.edit(port) |= other.notes_.waits[port];
         }
     }
 
     Verdict verdict() && {
         if (has_new_waits_) verdict_.credit_loop = find_credit_loop();
-        verdict_.waits = std::make_shared<const CreditWaits>(std::move(waits_for_));
+        verdict_.notes = std::make_shared<const CheckerNotes>(std::move(notes_));
         return std::move(verdict_);
     }
 
 private:
-    static constexpr std::uint32_t nowhere = ~0U;
-
     enum class Outcome : std::uint8_t { unknown, lost, delivered };
 
     struct Stop {
@@ -105,7 +122,8 @@ private:
     void note_waits() {
         for (const Hop& hop : hops_) {
             if (hop.next == nowhere || hops_[hop.next].next == nowhere) continue;
-            waits_for_[hop.port][hops_[hop.next].exit.value()] = true;
+            const std::size_t exit = hops_[hop.next].exit.value();
+            if (!notes_.waits[hop.port][exit]) notes_.waits.edit(hop.port)[exit] = true;
         }
     }
 
@@ -132,11 +150,11 @@ private:
     // A search by depth, with a stack of its own since a chain of waits can be as long as there are ports.
     std::vector<PortIndex> find_credit_loop() const {
         enum class Mark : std::uint8_t { unseen, on_path, cleared };
-        fabric::PerPort<Mark> marks(waits_for_.size(), Mark::unseen);
-        fabric::PerPort<std::uint16_t> exits_tried(waits_for_.size());
+        fabric::PerPort<Mark> marks(notes_.waits.size(), Mark::unseen);
+        fabric::PerPort<std::uint16_t> exits_tried(notes_.waits.size());
         std::vector<PortIndex> path;
-        for (const PortIndex start : waits_for_.indices()) {
-            if (marks[start] == Mark::unseen && waits_for_[start].any()) path.push_back(start);
+        for (const PortIndex start : notes_.waits.indices()) {
+            if (marks[start] == Mark::unseen && notes_.waits[start].any()) path.push_back(start);
             while (!path.empty()) {
                 const PortIndex port = path.back();
                 const Stop& stop = stops_[beyond_[port]];
@@ -144,10 +162,10 @@ private:
                 marks[port] = exit > stop.port_count ? Mark::cleared : Mark::on_path;
                 if (marks[port] == Mark::cleared) {
                     path.pop_back();
-                } else if (waits_for_[port][exit]) {
+                } else if (notes_.waits[port][exit]) {
                     const PortIndex next = stop.port(exit);
                     if (marks[next] == Mark::on_path) return {std::ranges::find(path, next), path.end()};
-                    if (marks[next] == Mark::unseen && waits_for_[next].any()) path.push_back(next);
+                    if (marks[next] == Mark::unseen && notes_.waits[next].any()) path.push_back(next);
                 }
             }
         }
@@ -155,89 +173,81 @@ private:
     }
 
     const fabric::Fabric& fabric_;
+    CheckerNotes notes_;
+    const fabric::PerPort<std::uint32_t>& beyond_;
     std::vector<Stop> stops_;
     std::size_t longest_table_ = 0;
-    fabric::PerPort<std::uint32_t> beyond_;  // the switch at the cable's far end
-    CreditWaits waits_for_;
     bool has_new_waits_ = false;
     std::vector<Hop> hops_;
     Verdict verdict_;
 };
 
-std::optional<fabric::PortId> switch_beyond(const fabric::Fabric& fabric, std::optional<PortIndex> port) {
-    const std::optional<PortIndex> peer = port ? fabric[*port].peer : std::nullopt;
-    return peer && fabric.node_of(*peer).is_switch() ? std::optional{fabric.id_of(*peer)} : std::nullopt;
-}
-
-bool have_same_switches(const fabric::Fabric& then, const fabric::Fabric& now) {
-    return std::ranges::equal(
-        then.switches(), now.switches(), [&](fabric::NodeIndex was, fabric::NodeIndex is) {
-            return then[was].guid == now[is].guid && then[was].port_count == now[is].port_count;
-        });
-}
-
-// What an earlier verdict on the same switches still proves, and which LIDs it says nothing about.
+// What an earlier verdict still proves, and which LIDs it says nothing about.
 class Difference {
 public:
-    Difference(const JudgedTables& earlier, const fabric::Fabric& fabric,
+    Difference(const JudgedTables& earlier, const fabric::FabricDelta& delta, const fabric::Fabric& fabric,
                const fabric::ForwardingTables& tables)
-        : earlier_(earlier), fabric_(fabric), waits_(fabric.ports().size()) {
-        for (std::size_t position = 0; position < fabric.switches().size(); ++position) {
-            const fabric::NodeIndex was = earlier.fabric.switches()[position];
-            const fabric::NodeIndex is = fabric.switches()[position];
-            compare_cables(was, is, entries_of(tables[is]));
-            if (earlier.tables[was] != tables[is])
-                compare_entries(entries_of(earlier.tables[was]), entries_of(tables[is]));
+        : earlier_(earlier), fabric_(fabric), notes_(*earlier.verdict.notes) {
+        if (delta.changes_trunks) notes_.beyond = switches_beyond(fabric);
+        const fabric::ForwardingTable none;
+        const auto entries_of = [&](const auto& table) -> const fabric::ForwardingTable& {
+            return table ? *table : none;
+        };
+        for (const fabric::NodeIndex node : fabric.switches()) {
+            if (earlier.tables[node] == tables[node]) continue;
+            for (const Lid lid :
+                 fabric::lids_that_differ(entries_of(earlier.tables[node]), entries_of(tables[node])))
+                is_touched_[lid.value()] = true;
+        }
+        for (const PortIndex port : delta.ports) {
+            compare_owners(port);
+            if (fabric.node_of(port).is_switch()) compare_cable(port, entries_of(tables[fabric[port].node]));
         }
     }
 
-    CreditWaits take_waits() { return std::move(waits_); }
+    const CheckerNotes& notes() const { return notes_; }
 
     std::vector<Lid> touched_lids() const {
         std::vector<Lid> lids;
         for (const Lid lid : IdRange<Lid>{1, is_touched_.size()}) {
-            if (is_touched_[lid.value()] != 0 || place_of(fabric_, lid) != place_of(earlier_.fabric, lid))
-                lids.push_back(lid);
+            if (is_touched_[lid.value()]) lids.push_back(lid);
         }
         return lids;
     }
 
 private:
-    using Entries = std::span<const PortNumber>;
-
-    Entries entries_of(const std::shared_ptr<const fabric::ForwardingTable>& table) const {
-        return table ? Entries{*table}.first(std::min(table->size(), is_touched_.size())) : Entries{};
-    }
-
-    static std::optional<fabric::PortId> place_of(const fabric::Fabric& fabric, Lid lid) {
+    static std::optional<PortIndex> place_of(const fabric::Fabric& fabric, Lid lid) {
         const std::optional<PortIndex> owner = fabric.find_end_port(lid);
-        return owner ? std::optional{fabric.id_of(fabric[*owner].peer.value_or(*owner))} : std::nullopt;
+        return owner ? std::optional{fabric[*owner].peer.value_or(*owner)} : std::nullopt;
     }
 
-    void compare_cables(fabric::NodeIndex was, fabric::NodeIndex is, Entries entries) {
-        for (const PortIndex port : fabric_.ports_of(is)) {
-            const PortNumber number = fabric_[port].number;
-            const PortIndex then = *earlier_.fabric.find_port(was, number);
-            if (switch_beyond(fabric_, port) == switch_beyond(earlier_.fabric, then)) {
-                waits_[port] = (*earlier_.verdict.waits)[then];
-                continue;
+    static std::optional<PortIndex> switch_beyond(const fabric::Fabric& fabric, PortIndex port) {
+        const std::optional<PortIndex> peer = fabric[port].peer;
+        return peer && fabric.node_of(*peer).is_switch() ? peer : std::nullopt;
+    }
+
+    void compare_owners(PortIndex index) {
+        for (const fabric::Port* port : {&earlier_.fabric.ports().at_or_blank(index), &fabric_[index]}) {
+            for (const Lid lid :
+                 IdRange<Lid>{port->lid.value(), port->lid.value() + (1U << (port->lmc & 7U))}) {
+                if (is_unicast(lid) && place_of(fabric_, lid) != place_of(earlier_.fabric, lid))
+                    is_touched_[lid.value()] = true;
             }
-            for (std::size_t lid = 0; lid < entries.size(); ++lid)
-                is_touched_[lid] |= static_cast<std::uint8_t>(entries[lid] == number);
         }
     }
 
-    void compare_entries(Entries before, Entries after) {
-        const std::size_t common = std::min(before.size(), after.size());
-        for (std::size_t lid = 0; lid < common; ++lid)
-            is_touched_[lid] |= static_cast<std::uint8_t>(before[lid] != after[lid]);
-        std::fill_n(is_touched_.data() + common, std::max(before.size(), after.size()) - common, 1);
+    void compare_cable(PortIndex port, const fabric::ForwardingTable& entries) {
+        if (switch_beyond(fabric_, port) == switch_beyond(earlier_.fabric, port)) return;
+        notes_.waits.set(port, {});
+        for (std::size_t lid = 0; lid < std::min(entries.size(), is_touched_.size()); ++lid) {
+            if (entries[lid] == fabric_[port].number) is_touched_[lid] = true;
+        }
     }
 
     const JudgedTables& earlier_;
     const fabric::Fabric& fabric_;
-    CreditWaits waits_;
-    std::vector<std::uint8_t> is_touched_ = std::vector<std::uint8_t>(last_unicast_lid.value() + 1U);
+    CheckerNotes notes_;
+    std::vector<bool> is_touched_ = std::vector<bool>(last_unicast_lid.value() + 1U);
 };
 
 Verdict check_lids(Checker blank, std::span<const Lid> lids, std::size_t switches) {
@@ -254,20 +264,19 @@ Verdict check_lids(Checker blank, std::span<const Lid> lids, std::size_t switche
 }  // namespace
 
 Verdict check(const fabric::Fabric& fabric, const fabric::ForwardingTables& tables) {
-    Checker checker{fabric, tables};
+    Checker checker{fabric, tables, {switches_beyond(fabric)}};
     const std::vector<Lid> lids = checker.lids_in_use_or_routed();
     return check_lids(std::move(checker), lids, fabric.switches().size());
 }
 
 Verdict check_change(const JudgedTables& earlier, const fabric::Fabric& fabric,
                      const fabric::ForwardingTables& tables) {
-    if (!earlier.verdict.is_sound() || !earlier.verdict.waits || !have_same_switches(earlier.fabric, fabric))
-        return check(fabric, tables);
-    Difference difference{earlier, fabric, tables};
-    Checker checker{fabric, tables};
-    checker.start_from(difference.take_waits());
+    const std::optional<fabric::FabricDelta> delta = delta_between(earlier.fabric, fabric);
+    if (!delta || !earlier.verdict.is_sound() || !earlier.verdict.notes) return check(fabric, tables);
+
+    const Difference difference{earlier, *delta, fabric, tables};
     const Verdict verdict =
-        check_lids(std::move(checker), difference.touched_lids(), fabric.switches().size());
+        check_lids({fabric, tables, difference.notes()}, difference.touched_lids(), fabric.switches().size());
     // The loop may run through waits that no route causes any more.
     return verdict.credit_loop.empty() ? verdict : check(fabric, tables);
 }

@@ -2,7 +2,6 @@
 // one mistake cannot be made twice.
 #pragma once
 
-#include <bitset>
 #include <cstddef>
 #include <memory>
 #include <optional>
@@ -21,8 +20,7 @@ struct MissingRoute {
     bool operator==(const MissingRoute&) const = default;
 };
 
-// For each port, the exits of the switch beyond it that packets from that port may wait for.
-using CreditWaits = fabric::PerPort<std::bitset<256>>;
+struct CheckerNotes;
 
 struct Verdict {
     // Pairs of a switch and a LID in use for which packets are dropped, go astray or loop.
@@ -31,7 +29,7 @@ struct Verdict {
     // Switch ports of which each waits for credits from the next, and the last from the first. Every entry of
     // every table counts, with all traffic on one virtual lane.
     std::vector<fabric::PortIndex> credit_loop;
-    std::shared_ptr<const CreditWaits> waits;  // all that the tables cause, and perhaps more
+    std::shared_ptr<const CheckerNotes> notes;  // for the next check, which without them follows every LID
 
     bool is_sound() const { return missing_routes == 0 && credit_loop.empty(); }
 };
@@ -44,7 +42,7 @@ struct JudgedTables {
     const Verdict& verdict;
 };
 
-// The same verdict, given an earlier one. While the switches are the same, it follows only the LIDs that a
+// The same verdict, given an earlier one. While the fabric keeps its indices, it follows only the LIDs that a
 // change has touched.
 Verdict check_change(const JudgedTables& earlier, const fabric::Fabric& fabric,
                      const fabric::ForwardingTables& tables);

@@ -5,17 +5,13 @@
 #include <tuple>
 
 namespace weft::routing {
-namespace {
-
-bool place_is_vacant(const fabric::Fabric& fabric, const Destination& destination) {
-    const std::optional<fabric::PortIndex> port = fabric.find_port(destination.last_port);
-    if (!port || !fabric.node_of(*port).is_switch() || fabric.find_end_port(destination.lid)) return false;
+bool Destination::may_return_to(const fabric::Fabric& fabric) const {
+    const std::optional<fabric::PortIndex> port = fabric.find_port(last_port);
+    if (!is_host() || !port || !fabric.node_of(*port).is_switch() || fabric.find_end_port(lid)) return false;
     // A host that is back has no LID at first.
     const std::optional<fabric::PortIndex> peer = fabric[*port].peer;
     return !peer || fabric.lid_of(*peer) == Lid{};
 }
-
-}  // namespace
 
 Destinations::Destinations(const SwitchGraph& graph, std::span<const Destination> earlier,
                            std::size_t earlier_table_size)
@@ -32,7 +28,7 @@ Destinations::Destinations(const SwitchGraph& graph, std::span<const Destination
             {.lid = lid, .last_port = fabric.id_of(*last_port), .path_bits = path_bits, .home = *home});
     }
     for (Destination destination : earlier) {
-        if (!destination.is_host() || !place_is_vacant(fabric, destination)) continue;
+        if (!destination.may_return_to(fabric)) continue;
         destination.absent = true;
         destination.home = *graph.find(destination.last_port.node);
         all_.push_back(destination);

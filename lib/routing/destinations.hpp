@@ -20,6 +20,7 @@ struct Destination {
 
     // Routers count as hosts. Switches get management packets only, which weigh nothing.
     bool is_host() const { return last_port.number != PortNumber{0}; }
+    bool may_return_to(const fabric::Fabric& fabric) const;  // a host whose LID and switch port are both free
 };
 
 class Destinations {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "routing/detours.hpp"
 #include "routing/turns.hpp"
 
 namespace weft::routing {
@@ -32,13 +33,12 @@ Assignment find_broken_lids(const SwitchGraph& graph, const Ranks& ranks, const 
     return {.is_open = std::move(found.is_sound), .flows = std::move(found.flows)};
 }
 
-RouterState state_of_whole_fabric(const SwitchGraph& graph, const Destinations& destinations, Ranks ranks) {
+RouterState state_of_whole_fabric(const SwitchGraph& graph, const Destinations& destinations, Ranks ranks,
+                                  Flows flows) {
     PreFaultRoutes pre_fault;
     pre_fault.start_from(graph, ranks);
-    return {std::move(ranks),
-            {destinations.all().begin(), destinations.all().end()},
-            std::make_shared<const PreFaultRoutes>(std::move(pre_fault)),
-            destinations.host_count()};
+    return {std::move(ranks), destinations, std::make_shared<const PreFaultRoutes>(std::move(pre_fault)),
+            destinations.host_count(), std::move(flows)};
 }
 
 class Repair {
@@ -46,6 +46,7 @@ public:
     Repair(const SwitchGraph& graph, const Destinations& destinations, const SwitchGraph& earlier_graph,
            const RouterState& earlier, const TableSource& in_force)
         : graph_(graph),
+          earlier_graph_(earlier_graph),
           destinations_(destinations),
           earlier_(earlier),
           pre_fault_(*earlier.pre_fault),
@@ -62,37 +63,63 @@ public:
         }
     }
 
-    Draft run() && {
+    Draft run(bool trusts_earlier) && {
         Tables tables = copy_tables(graph_, destinations_, before_);
         // Nothing is known of where a new cable belongs, so the ranks are worked out again around the
         // routes.
         Ranks ranks = new_channels_.empty() ? pre_fault_.ranks_in(graph_)
                                             : choose_ranks(graph_, destinations_.hosts(),
                                                            UsedTurns{graph_, destinations_, tables});
-        Assignment assignment = find_broken_lids(graph_, ranks, destinations_, tables);
+        std::optional<Detours> detours;
+        if (has_only_lost_cables(ranks))
+            detours.emplace(earlier_graph_, graph_, ranks, destinations_, tables);
+        Assignment assignment = detours && trusts_earlier
+                                    ? detours->find_broken_lids(earlier_.flows)
+                                    : find_broken_lids(graph_, ranks, destinations_, tables);
+        if (detours) detours->take(assignment);
         const bool has_new_host = std::ranges::any_of(destinations_.all(), [&](const Destination& each) {
             return each.is_host() && assignment.is_open[each.lid.value()] && is_unrouted(each);
         });
         if (has_gained_cable_) open_for_gained_cables(assignment);
-        balance(graph_, ranks, destinations_, assignment, tables);
+        Flows flows = balance(graph_, ranks, destinations_, assignment, tables);
 
         const std::vector<bool> has_moved = find_moved_hosts();
-        remember_moves(assignment, tables, has_moved);
+        remember_moves(tables, has_moved);
         if (!new_channels_.empty()) pre_fault_.start_from(graph_, ranks);
         if (has_new_host || std::ranges::count(has_moved, true) > 0) pre_fault_.forget_missing_cables(graph_);
         const bool is_doubtful = destinations_.host_count() > 2 * earlier_.hosts_when_judged ||
                                  new_channels_.size() * share_of_new_cables_that_is_growth > cables_.size();
-        return {{std::move(ranks),
-                 {destinations_.all().begin(), destinations_.all().end()},
-                 std::make_shared<const PreFaultRoutes>(std::move(pre_fault_)),
-                 is_doubtful ? destinations_.host_count() : earlier_.hosts_when_judged},
-                std::move(tables),
-                is_doubtful};
+        return {
+            {std::move(ranks), destinations_, std::make_shared<const PreFaultRoutes>(std::move(pre_fault_)),
+             is_doubtful ? destinations_.host_count() : earlier_.hosts_when_judged, std::move(flows)},
+            std::move(tables),
+            is_doubtful};
     }
 
 private:
     PortNumber exit_before(SwitchIndex at, Lid lid) const {
         return before_[at] ? fabric::exit_for(*before_[at], lid) : wire::no_route;
+    }
+
+    bool has_only_lost_cables(const Ranks& ranks) const {
+        const auto place = [](const Destination& each) {
+            return std::tuple{each.lid, each.last_port, each.path_bits};
+        };
+        const auto is_whole = [&](const SharedTable& table) {
+            return table && table->size() == destinations_.table_size();
+        };
+        const auto keeps_direction = [&](const Channel& channel) {
+            const SwitchIndex from = graph_[channel.reverse].to;
+            return (ranks[from] < ranks[channel.to]) == (earlier_.ranks[from] < earlier_.ranks[channel.to]);
+        };
+
+        if (has_gained_cable_ || !new_channels_.empty() || graph_.size() != earlier_graph_.size())
+            return false;
+        for (const SwitchIndex at : graph_.switches()) {
+            if (graph_.guid_of(at) != earlier_graph_.guid_of(at) || !is_whole(before_[at])) return false;
+        }
+        return std::ranges::equal(destinations_.all(), earlier_.destinations.all(), {}, place, place) &&
+               std::ranges::all_of(graph_.channels(), keeps_direction);
     }
 
     bool is_unrouted(const Destination& destination) const {
@@ -120,7 +147,7 @@ private:
 
     std::vector<bool> find_moved_hosts() const {
         std::vector<bool> has_moved(destinations_.table_size());
-        for (const Destination& then : earlier_.destinations) {
+        for (const Destination& then : earlier_.destinations.all()) {
             const Destination* now = destinations_.find(then.lid);
             if (now != nullptr && now->last_port.node != then.last_port.node)
                 has_moved[then.lid.value()] = true;
@@ -129,23 +156,24 @@ private:
     }
 
     // A move onto a new cable, or after a host that has moved, is for good.
-    void remember_moves(const Assignment& assignment, const Tables& tables,
-                        const std::vector<bool>& has_moved) {
-        for (const Destination& destination : destinations_.all()) {
-            const Lid lid = destination.lid;
-            if (!assignment.is_open[lid.value()]) continue;
-            for (const SwitchIndex at : graph_.switches()) {
-                if (at == destination.home || exit_before(at, lid) == tables[at][lid.value()]) continue;
+    void remember_moves(const Tables& tables, const std::vector<bool>& has_moved) {
+        const fabric::ForwardingTable none;
+        for (const SwitchIndex at : graph_.switches()) {
+            for (const Lid lid : fabric::lids_that_differ(before_[at] ? *before_[at] : none, tables[at])) {
+                const Destination* destination = destinations_.find(lid);
+                if (destination == nullptr || destination->home == at) continue;
                 if (has_moved[lid.value()] || !new_channels_.empty()) {
                     pre_fault_.forget_moves(lid);
-                    break;
+                } else {
+                    pre_fault_.note_move(lid, graph_.guid_of(at), exit_before(at, lid),
+                                         tables[at][lid.value()]);
                 }
-                pre_fault_.note_move(lid, graph_.guid_of(at), exit_before(at, lid), tables[at][lid.value()]);
             }
         }
     }
 
     const SwitchGraph& graph_;
+    const SwitchGraph& earlier_graph_;
     const Destinations& destinations_;
     const RouterState& earlier_;
     PreFaultRoutes pre_fault_;
@@ -162,8 +190,9 @@ Draft draft_from_scratch(const SwitchGraph& graph, const Destinations& destinati
     Tables tables = copy_tables(graph, destinations, PerSwitch<SharedTable>(graph.size()));
     const Assignment everything{.is_open = std::vector<bool>(destinations.table_size(), true),
                                 .flows = Flows(graph.channels().size())};
-    balance(graph, ranks, destinations, everything, tables);
-    return {state_of_whole_fabric(graph, destinations, std::move(ranks)), std::move(tables)};
+    Flows flows = balance(graph, ranks, destinations, everything, tables);
+    return {state_of_whole_fabric(graph, destinations, std::move(ranks), std::move(flows)),
+            std::move(tables)};
 }
 
 std::optional<Draft> draft_adoption(const SwitchGraph& graph, const Destinations& destinations,
@@ -178,8 +207,9 @@ std::optional<Draft> draft_adoption(const SwitchGraph& graph, const Destinations
     Tables tables = copy_tables(graph, destinations, sources);
     Ranks ranks = choose_ranks(graph, destinations.hosts(), UsedTurns{graph, destinations, tables});
     const Assignment assignment = find_broken_lids(graph, ranks, destinations, tables);
-    balance(graph, ranks, destinations, assignment, tables);
-    Draft draft{state_of_whole_fabric(graph, destinations, std::move(ranks)), std::move(tables)};
+    Flows flows = balance(graph, ranks, destinations, assignment, tables);
+    Draft draft{state_of_whole_fabric(graph, destinations, std::move(ranks), std::move(flows)),
+                std::move(tables)};
     draft.is_doubtful = 2 * static_cast<std::size_t>(std::ranges::count_if(
                                 destinations.all(),
                                 [&](const Destination& each) {
@@ -190,9 +220,9 @@ std::optional<Draft> draft_adoption(const SwitchGraph& graph, const Destinations
 }
 
 Draft draft_repair(const SwitchGraph& graph, const Destinations& destinations,
-                   const SwitchGraph& earlier_graph, const RouterState& earlier,
-                   const TableSource& in_force) {
-    return Repair{graph, destinations, earlier_graph, earlier, in_force}.run();
+                   const SwitchGraph& earlier_graph, const RouterState& earlier, const TableSource& in_force,
+                   bool trusts_earlier) {
+    return Repair{graph, destinations, earlier_graph, earlier, in_force}.run(trusts_earlier);
 }
 
 }  // namespace weft::routing

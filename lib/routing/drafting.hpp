@@ -11,9 +11,10 @@ namespace weft::routing {
 // What a plan rested on, for the next one to build upon.
 struct RouterState {
     Ranks ranks;
-    std::vector<Destination> destinations;
+    Destinations destinations;
     std::shared_ptr<const PreFaultRoutes> pre_fault;
     std::size_t hosts_when_judged = 0;  // when it was last made afresh, or held against a fresh plan
+    Flows flows;
 };
 
 struct Draft {
@@ -31,7 +32,9 @@ Draft draft_from_scratch(const SwitchGraph& graph, const Destinations& destinati
 std::optional<Draft> draft_adoption(const SwitchGraph& graph, const Destinations& destinations,
                                     const TableSource& found);
 
+// Unless it `trusts_earlier`, every route is followed to find those that are broken.
 Draft draft_repair(const SwitchGraph& graph, const Destinations& destinations,
-                   const SwitchGraph& earlier_graph, const RouterState& earlier, const TableSource& in_force);
+                   const SwitchGraph& earlier_graph, const RouterState& earlier, const TableSource& in_force,
+                   bool trusts_earlier);
 
 }  // namespace weft::routing

@@ -4,9 +4,11 @@
 
 #include "base/text.hpp"
 #include "fabric/cables.hpp"
+#include "fabric/changes.hpp"
 #include "fabric/names.hpp"
 #include "routing/bandwidth.hpp"
 #include "routing/drafting.hpp"
+#include "routing/last_exits.hpp"
 
 namespace weft::routing {
 namespace {
@@ -70,6 +72,19 @@ std::vector<fabric::PortIndex> cables_at_another_rate(const fabric::Fabric& then
     return cables;
 }
 
+bool can_be_built_upon(const Routes& routes) {
+    return routes.problems.empty() && routes.verdict.notes;
+}
+
+Routes checked(Routes routes, const Routes* previous) {
+    routes.verdict = previous != nullptr
+                         ? check_change({*previous->fabric, *previous->tables, previous->verdict},
+                                        *routes.fabric, *routes.tables)
+                         : check(*routes.fabric, *routes.tables);
+    std::ranges::move(problems_of(routes.verdict, *routes.fabric), std::back_inserter(routes.problems));
+    return routes;
+}
+
 // One call of the router, from the fabric to checked routes.
 class Job {
 public:
@@ -77,7 +92,7 @@ public:
         : fabric_(std::move(fabric)), previous_(previous), graph_(*fabric_) {
         if (previous != nullptr) {
             in_force_ = source_of(*previous->fabric, *previous->tables);
-            destinations_.emplace(graph_, previous->state->destinations, longest_of(*previous->tables));
+            destinations_.emplace(graph_, previous->state->destinations.all(), longest_of(*previous->tables));
         } else {
             if (found != nullptr) in_force_ = source_of(*fabric_, *found);
             destinations_.emplace(graph_, std::span<const Destination>{},
@@ -94,43 +109,11 @@ public:
 
     Routes repair() const {
         const SwitchGraph earlier{*previous_->fabric};
-        if (only_hosts_came_or_went(earlier)) return with_last_exits();
-        return finish_or_start_over(
-            draft_repair(graph_, *destinations_, earlier, *previous_->state, in_force_));
+        return finish_or_start_over(draft_repair(graph_, *destinations_, earlier, *previous_->state,
+                                                 in_force_, can_be_built_upon(*previous_)));
     }
 
 private:
-    bool only_hosts_came_or_went(const SwitchGraph& earlier) const {
-        const auto place = [](const Destination& each) { return std::pair{each.lid, each.last_port}; };
-        const auto identity = [](const SwitchGraph& graph) {
-            return [&graph](fabric::NodeIndex node) {
-                return std::pair{graph.fabric()[node].guid, graph.fabric()[node].forwarding_capacity};
-            };
-        };
-        return std::ranges::equal(fabric_->switches(), earlier.fabric().switches(), {}, identity(graph_),
-                                  identity(earlier)) &&
-               std::ranges::equal(destinations_->all(), previous_->state->destinations, {}, place, place) &&
-               cables_of(graph_) == cables_of(earlier);
-    }
-
-    // All their routes are there, so this costs nothing for the tables that stay the same.
-    Routes with_last_exits() const {
-        fabric::ForwardingTables tables(fabric_->nodes().size());
-        for (const SwitchIndex home : graph_.switches()) {
-            SharedTable& table = tables[graph_.node_of(home)] =
-                (*previous_->tables)[previous_->fabric->switches()[home.value()]];
-            std::optional<fabric::ForwardingTable> changed;
-            for (const Destination& destination : destinations_->at(home)) {
-                const std::size_t lid = destination.lid.value();
-                if (lid >= table->size() || (*table)[lid] == destination.last_exit()) continue;
-                if (!changed) changed = *table;
-                (*changed)[lid] = destination.last_exit();
-            }
-            if (changed) table = std::make_shared<const fabric::ForwardingTable>(*std::move(changed));
-        }
-        return publish(std::move(tables), previous_->state);
-    }
-
     Routes finish_or_start_over(Draft draft) const {
         const bool is_doubtful = draft.is_doubtful;
         Routes kept = finish(std::move(draft));
@@ -149,7 +132,8 @@ private:
             fabric::ForwardingTable table = std::move(draft.tables[index]);
             table.resize(std::min<std::size_t>(table.size(), (*fabric_)[node].forwarding_capacity));
             tables[node] = in_force_(graph_.guid_of(index));
-            if (!tables[node] || *tables[node] != table)
+            if (!tables[node] || tables[node]->size() != table.size() ||
+                !fabric::lids_that_differ(*tables[node], table).empty())
                 tables[node] = std::make_shared<const fabric::ForwardingTable>(std::move(table));
         }
         return publish(std::move(tables), std::make_shared<const RouterState>(std::move(draft.state)));
@@ -167,12 +151,7 @@ private:
                       .problems = capacity_problems(graph_, *destinations_),
                       .ranks = std::make_shared<const fabric::PerNode<std::uint32_t>>(std::move(ranks)),
                       .state = std::move(state)};
-        routes.verdict = previous_ != nullptr
-                             ? check_change({*previous_->fabric, *previous_->tables, previous_->verdict},
-                                            *fabric_, *routes.tables)
-                             : check(*fabric_, *routes.tables);
-        std::ranges::move(problems_of(routes.verdict, *fabric_), std::back_inserter(routes.problems));
-        return routes;
+        return checked(std::move(routes), previous_);
     }
 
     FabricPtr fabric_;
@@ -187,6 +166,18 @@ private:
 Routes route(FabricPtr fabric, const Routes* previous) {
     if (previous == nullptr || !previous->state)
         return Job{std::move(fabric), nullptr, nullptr}.from_scratch();
+    Routes kept = *previous;
+    kept.fabric = fabric;
+    if (have_same_wiring(*previous->fabric, *fabric)) return kept;
+    const auto tables =
+        can_be_built_upon(*previous)
+            ? with_last_exits(*previous->tables, previous->state->destinations, *previous->fabric, *fabric)
+            : std::nullopt;
+    if (tables) {
+        kept.tables = shared_if_same(*tables, previous->tables);
+        return checked(std::move(kept), previous);
+    }
+
     const std::vector<fabric::PortIndex> retrained = cables_at_another_rate(*previous->fabric, *fabric);
     if (retrained.empty()) return Job{std::move(fabric), previous, nullptr}.repair();
     // Such a cable was lost, and a new one has come, which draws the share that suits its rate.

@@ -19,7 +19,7 @@ struct Routes {
     std::shared_ptr<const fabric::Fabric> fabric;
     std::shared_ptr<const fabric::ForwardingTables> tables;
     std::vector<Problem> problems;
-    // No route climbs after it has descended. Whatever else keeps to these adds no credit loop.
+    // Of switches. No route climbs after it has descended. Whatever else keeps to these adds no credit loop.
     std::shared_ptr<const fabric::PerNode<std::uint32_t>> ranks;
     std::shared_ptr<const RouterState> state;  // the router's own notes, without which it starts afresh
     Verdict verdict;

@@ -69,26 +69,19 @@ std::vector<bool> find_order_sensitive_lids(const fabric::Fabric& fabric,
                                             const fabric::ForwardingTables& held,
                                             const fabric::ForwardingTables& wanted) {
     // The new routes alone have no loop, so each one takes an old exit that is to change.
-    std::vector<NodeIndex> changing;
-    std::vector<std::uint8_t> changes(last_unicast_lid.value() + 1U);
+    std::vector<std::vector<NodeIndex>> changing(last_unicast_lid.value() + 1U);
     for (const NodeIndex node : fabric.switches()) {
-        if (!held[node] || !wanted[node] || held[node] == wanted[node]) continue;
-        changing.push_back(node);
-        const std::span<const PortNumber> before = *held[node];
-        const std::span<const PortNumber> after = *wanted[node];
-        const std::size_t common = std::min({before.size(), after.size(), changes.size()});
-        for (std::size_t lid = 0; lid < common; ++lid)
-            changes[lid] |=
-                static_cast<std::uint8_t>(before[lid] != after[lid] && before[lid] != wire::no_route);
+        if (!held[node] || !wanted[node]) continue;
+        for (const Lid lid : fabric::lids_that_differ(*held[node], *wanted[node])) {
+            if (fabric::exit_for(*held[node], lid) != wire::no_route) changing[lid.value()].push_back(node);
+        }
     }
-    std::vector<bool> is_order_sensitive(changes.size());
+
+    std::vector<bool> is_order_sensitive(changing.size());
     LoopFinder finder{fabric, held, wanted};
-    for (const Lid lid : IdRange<Lid>{1, changes.size()}) {
-        is_order_sensitive[lid.value()] =
-            changes[lid.value()] != 0 && std::ranges::any_of(changing, [&](NodeIndex node) {
-                return fabric::exit_for(*held[node], lid) != fabric::exit_for(*wanted[node], lid) &&
-                       finder.finds_loop(node, lid);
-            });
+    for (const Lid lid : IdRange<Lid>{1, changing.size()}) {
+        is_order_sensitive[lid.value()] = std::ranges::any_of(
+            changing[lid.value()], [&](NodeIndex node) { return finder.finds_loop(node, lid); });
     }
     return is_order_sensitive;
 }

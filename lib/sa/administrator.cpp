@@ -42,6 +42,12 @@ constexpr auto attribute_handlers = std::to_array<AttributeHandlers>({
     {AttributeId::inform_info_record, find_subscriptions},
 });
 
+// What a host needs to open a connection or to keep IPoIB up, and nothing that lists the fabric.
+bool may_answer_provisionally(const wire::Header& header) {
+    return header.attribute == AttributeId::path_record || header.attribute == AttributeId::class_port_info ||
+           (header.attribute == AttributeId::member_record && header.method != Method::get_table);
+}
+
 Answer handle(Registry& registry, const Request& request) {
     const wire::Header& header = request.header;
     if (header.base_version != 1 || header.class_version != wire::administration_version)
@@ -118,7 +124,8 @@ void Administrator::serve(const mad::Packet& packet) {
     const auto envelope = packet.mad.payload<wire::AdministrationHeader>();
     const wire::Header header = packet.mad.header();
     // A wrong key gets no answer (IBA C15-0.1.3), and a Report is for a subscriber on this same port.
-    if (!sender || (envelope.key != 0 && envelope.key != key_) || header.method == Method::report) {
+    if (!sender || (envelope.key != 0 && envelope.key != key_) || header.method == Method::report ||
+        (view.snapshot->is_provisional && !may_answer_provisionally(header))) {
         ++statistics_.unanswered;
         return;
     }
@@ -126,6 +133,11 @@ void Administrator::serve(const mad::Packet& packet) {
         envelope.key != 0 && (key_ != config::well_known_key || view.trusts_well_known_key(*sender));
     Request request{view, *sender, is_trusted, packet, header, envelope.components};
     Answer answer = handle(registry_, request);
+    // A provisional snapshot may lack ports, so it proves no refusal and no list. The host will ask again.
+    if (view.snapshot->is_provisional && (answer.status != Status::ok || answer.table.size() == 0)) {
+        ++statistics_.unanswered;
+        return;
+    }
     if (header.method == Method::set || header.method == Method::remove) {
         responder_.answer_change(request, answer);
     } else {

@@ -146,15 +146,13 @@ void Groups::forget_joins_before(Guid port, TimePoint time) {
     }
 }
 
-void Groups::drop_non_members(const View& view) {
-    std::vector<std::tuple<Gid, Guid, Guid>> outsiders;
-    for (const auto& [mgid, group] : groups_) {
-        for (const auto& [joined_as, member] : group.members) {
-            if (view.has_left(member.port, group.record.pkey))
-                outsiders.emplace_back(mgid, joined_as, member.port);
-        }
+void Groups::drop_if_no_member(const View& view, Guid port) {
+    const std::set<std::pair<Gid, Guid>> memberships = memberships_of(port);
+    for (const auto& [mgid, joined_as] : memberships) {
+        const Group* group = find(mgid);
+        if (group != nullptr && view.has_left(port, group->record.pkey))
+            set_member(mgid, joined_as, {port, JoinState{}});
     }
-    for (const auto& [mgid, joined_as, port] : outsiders) set_member(mgid, joined_as, {port, JoinState{}});
 }
 
 }  // namespace weft::sa

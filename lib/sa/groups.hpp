@@ -71,7 +71,7 @@ public:
     // Of all the port's memberships, or only of those under one GUID.
     void forget(Guid port, std::optional<Guid> joined_as = {});
     void forget_joins_before(Guid port, TimePoint time);
-    void drop_non_members(const View& view);  // members that are no longer in their group's partition
+    void drop_if_no_member(const View& view, Guid port);  // from the groups of partitions that it has left
 
 private:
     void book(Group& group, Guid joined_as, Group::Member member);

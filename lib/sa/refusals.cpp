@@ -17,6 +17,7 @@ auto is_about(Refusal::Kind kind, Gid subject) {
 
 Answer Refusals::refuse(const Request& request, Refusal::Kind kind, Gid subject, wire::Status status,
                         std::string reason) {
+    if (request.view.snapshot->is_provisional) return {status};
     Refusal refusal{kind, subject, request.caller_guid(), status, std::move(reason), 1, loop_.wall_now()};
     std::vector<Refusal>& kept = by_port_[refusal.port];
     if (const auto earlier = std::ranges::find_if(kept, is_about(kind, subject)); earlier != kept.end()) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "fabric/changes.hpp"
 #include "sa/policy_groups.hpp"
 
 namespace weft::sa {
@@ -20,6 +21,28 @@ std::size_t mlid_capacity(const fabric::Snapshot& snapshot) {
             capacity = std::min<std::size_t>(capacity, info->multicast_fdb_cap);
     }
     return capacity;
+}
+
+// Those that have come, gone or changed, or have other keys. Nothing if any may have.
+std::optional<std::set<Guid>> changed_end_ports(const View& before, const View& after) {
+    const auto delta = before.snapshot ? delta_between(before.fabric(), after.fabric()) : std::nullopt;
+    if (!delta || before.snapshot->has_all_keys != after.snapshot->has_all_keys) return std::nullopt;
+    std::set<Guid> guids;
+    for (const fabric::PortList& ports :
+         {delta->ports, differences(*before.snapshot->keys, *after.snapshot->keys)}) {
+        for (const PortIndex port : ports)
+            guids.insert({before.fabric().ports().at_or_blank(port).guid, after.fabric()[port].guid});
+    }
+    guids.erase(Guid{});
+    return guids;
+}
+
+std::set<Guid> end_ports_of_either(const View& one, const View& other) {
+    std::set<Guid> guids;
+    for (const View* view : {&one, &other}) {
+        for (const PortIndex port : view->fabric().end_ports()) guids.insert(view->fabric()[port].guid);
+    }
+    return guids;
 }
 
 bool is_in_service(const View& view, Guid guid) {
@@ -74,31 +97,47 @@ void Registry::take_over() {
 }
 
 void Registry::follow(View view, const PolicyPtr& policy) {
-    const View before = std::exchange(view_, std::move(view));
+    View before = std::exchange(view_, std::move(view));
     if (!view_.snapshot) {
         // The renewals go to another master.
         reregistered_at_.clear();
         return;
     }
-    const bool fabric_changed = !before.snapshot || before.snapshot->fabric != view_.snapshot->fabric;
-    if (fabric_changed) {
+    if (view_.snapshot->is_provisional) {
+        groups.mlids().set_capacity(mlid_capacity(*view_.snapshot));
+        return;
+    }
+    if (before.snapshot && before.snapshot->is_provisional) before = {};
+    if (!before.snapshot || before.snapshot->fabric != view_.snapshot->fabric ||
+        before.snapshot->keys != view_.snapshot->keys)
+        follow_ports(before);
+    if (policy) follow_policy(policy);
+}
+
+void Registry::follow_ports(const View& before) {
+    const std::optional<std::set<Guid>> changed = changed_end_ports(before, view_);
+    const std::set<Guid> ports = changed ? *changed : owners();
+    if (!before.snapshot || before.snapshot->fabric != view_.snapshot->fabric) {
         groups.mlids().set_capacity(mlid_capacity(*view_.snapshot));
         aliases.yield_to_ports(view_);
-        if (before.snapshot) report_ports(before);
+        if (before.snapshot && !subscriptions.all().empty())
+            report_ports(before, changed ? *changed : end_ports_of_either(before, view_));
         welcome_back();
-        note_absent_ports();
+        note_absent_ports(ports);
     }
-    if (fabric_changed || before.snapshot->keys != view_.snapshot->keys) {
-        groups.drop_non_members(view_);
-        services.drop_non_members(view_);
-    }
-    if (policy && (policy != followed_policy_ || !without_mlid_.empty())) {
-        followed_policy_ = policy;
-        PolicyOutcome outcome = follow_policy(groups, *policy);
-        without_mlid_ = std::move(outcome.without_mlid);
-        if (!outcome.must_rejoin.empty())
-            subnet.ask_to_reregister({outcome.must_rejoin.begin(), outcome.must_rejoin.end()});
-    }
+    for (const Guid port : ports) groups.drop_if_no_member(view_, port);
+    services.drop_non_members(view_);
+}
+
+void Registry::follow_policy(const PolicyPtr& policy) {
+    const PolicyPtr followed = std::exchange(followed_policy_, policy);
+    if (followed && without_mlid_.empty() &&
+        (followed == policy || differ_only_in_members(*followed, *policy)))
+        return;
+    PolicyOutcome outcome = sa::follow_policy(groups, *policy);
+    without_mlid_ = std::move(outcome.without_mlid);
+    if (!outcome.must_rejoin.empty())
+        subnet.ask_to_reregister({outcome.must_rejoin.begin(), outcome.must_rejoin.end()});
 }
 
 void Registry::forget(const std::vector<Guid>& ports) {
@@ -160,34 +199,39 @@ void Registry::on_alias(Guid port, Guid alias, bool exists) {
     tell_subnet_soon();
 }
 
-void Registry::report_ports(const View& before) {
-    if (subscriptions.all().empty()) return;
+void Registry::report_ports(const View& before, const std::set<Guid>& ports) {
     const auto report_those_only_in = [&](const View& one, const View& other, bool exists) {
-        for (const PortIndex port : one.fabric().end_ports()) {
-            const Guid guid = one.fabric()[port].guid;
+        for (const Guid guid : ports) {
             if (is_in_service(one, guid) && !is_in_service(other, guid))
-                reporter.report_port(guid, guid, one.keys(port), exists);
+                reporter.report_port(guid, guid, one.keys(*one.fabric().find_end_port(guid)), exists);
         }
     };
     report_those_only_in(before, view_, false);
     report_those_only_in(view_, before, true);
 }
 
-void Registry::note_absent_ports() {
-    if (!view_.snapshot) return;
-    std::map<Guid, TimePoint> absent;
+void Registry::note_absent_ports(const std::set<Guid>& changed) {
+    for (const Guid port : changed) {
+        if (!view_.fabric().find_end_port(port)) absent_since_.emplace(port, loop_.now());
+    }
+    std::erase_if(absent_since_,
+                  [this](const auto& entry) { return view_.fabric().find_end_port(entry.first); });
+    if (!absence_check_.is_pending()) forget_long_absent_ports();
+}
+
+void Registry::forget_long_absent_ports() {
+    if (!view_.snapshot || view_.snapshot->is_provisional) return;
     std::vector<Guid> gone;
-    for (const Guid port : owners()) {
-        if (view_.fabric().find_end_port(port)) continue;
-        const TimePoint since = absent_since_.emplace(port, loop_.now()).first->second;
-        absent.emplace(port, since);
+    for (const auto& [port, since] : absent_since_) {
         if (loop_.now() >= since + longest_absence) gone.push_back(port);
     }
-    absent_since_ = std::move(absent);
-    if (!gone.empty()) forget(gone);
-    given_up_.insert(gone.begin(), gone.end());
+    if (!gone.empty()) {
+        const std::set<Guid> had_anything = owners();
+        forget(gone);
+        std::ranges::set_intersection(gone, had_anything, std::inserter(given_up_, given_up_.end()));
+    }
     if (!absent_since_.empty())
-        absence_check_ = loop_.after(longest_absence / 10, [this] { note_absent_ports(); });
+        absence_check_ = loop_.after(longest_absence / 10, [this] { forget_long_absent_ports(); });
 }
 
 void Registry::welcome_back() {

@@ -73,8 +73,11 @@ public:
 private:
     void restore();
     void on_alias(Guid port, Guid alias, bool exists);
-    void report_ports(const View& before);
-    void note_absent_ports();
+    void follow_ports(const View& before);
+    void follow_policy(const PolicyPtr& policy);
+    void report_ports(const View& before, const std::set<Guid>& ports);
+    void note_absent_ports(const std::set<Guid>& changed);
+    void forget_long_absent_ports();
     void welcome_back();
     void check_renewals();
     void tell_subnet_soon();

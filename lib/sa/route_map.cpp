@@ -1,5 +1,7 @@
 #include "sa/route_map.hpp"
 
+#include "fabric/cables.hpp"
+
 namespace weft::sa {
 
 // A switch's port 0 may state neither.
@@ -30,6 +32,7 @@ void RouteMap::pack() {
         link.limits.narrow_to(WayLimits::of(fabric[far]));
         if (fabric.node_of(far).is_switch())
             link = {link.limits, places[fabric[far].node], Link::To::a_switch};
+        if (joins_switches(fabric, index)) least_trunk_mtu_ = std::min(least_trunk_mtu_, link.limits.mtu);
     }
 }
 
@@ -38,6 +41,13 @@ std::optional<WayLimits> RouteMap::follow(fabric::PortIndex from, fabric::PortIn
     if (from == to) return WayLimits::of((*fabric_)[from]);
     const Link* link = &links_[from];
     WayLimits limits = link->limits;
+    // The routes are not known, so the MTU is one that any would carry.
+    if (is_provisional_) {
+        limits.narrow_to(links_[to].limits);
+        limits.narrow_to({.mtu = least_trunk_mtu_});
+        return link->to != Link::To::nowhere && links_[to].to != Link::To::nowhere ? std::optional{limits}
+                                                                                   : std::nullopt;
+    }
     for (std::size_t hops = 0; link->to == Link::To::a_switch && hops < switches_.size(); ++hops) {
         const Switch& at = switches_[link->place];
         const unsigned exit =

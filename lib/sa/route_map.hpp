@@ -27,10 +27,11 @@ struct WayLimits {
 class RouteMap {
 public:
     explicit RouteMap(const fabric::Snapshot& snapshot)
-        : fabric_(snapshot.fabric), routes_(snapshot.routes) {}
+        : fabric_(snapshot.fabric), routes_(snapshot.routes), is_provisional_(snapshot.is_provisional) {}
 
     bool is_of(const fabric::Snapshot& snapshot) const {
-        return snapshot.fabric == fabric_ && snapshot.routes == routes_;
+        return snapshot.fabric == fabric_ && snapshot.routes == routes_ &&
+               snapshot.is_provisional == is_provisional_;
     }
     // Between two end ports. Nothing if a packet to that LID would not arrive.
     std::optional<WayLimits> follow(fabric::PortIndex from, fabric::PortIndex to, Lid lid);
@@ -53,6 +54,8 @@ private:
 
     std::shared_ptr<const fabric::Fabric> fabric_;
     std::shared_ptr<const fabric::ForwardingTables> routes_;
+    bool is_provisional_;
+    wire::Mtu least_trunk_mtu_ = wire::Mtu::bytes_4096;
     fabric::PerPort<Link> links_;  // empty until the first query. A switch's port 0 leads into its switch
     std::vector<Switch> switches_;
 };

@@ -56,17 +56,22 @@ SharedAttributes attributes_of_device(const Device& device, ArbitrationBlocks& b
 
 }  // namespace
 
-fabric::Attributes attributes_of(const Inventory& inventory, const fabric::Attributes* previous) {
-    std::span<const SharedAttributes> earlier;
-    if (previous != nullptr) earlier = *previous;
-    ArbitrationBlocks blocks;
+fabric::Attributes attributes_of(const fabric::Fabric& fabric, const Inventory& inventory,
+                                 const std::set<Guid>& edited, const fabric::Snapshot& previous) {
+    // A fabric that has been renumbered may be smaller, and has only edited nodes.
     fabric::Attributes attributes;
-    attributes.reserve(inventory.devices().size());
-    // Both are in the order of their GUIDs.
-    for (const auto& [guid, device] : inventory.devices()) {
-        while (!earlier.empty() && earlier.front()->info.node_guid < guid) earlier = earlier.subspan(1);
-        const bool is_unchanged = !earlier.empty() && still_shows(device, *earlier.front(), blocks);
-        attributes.push_back(is_unchanged ? earlier.front() : attributes_of_device(device, blocks));
+    if (previous.attributes->size() <= fabric.nodes().size()) attributes = *previous.attributes;
+    attributes.grow(fabric.nodes().size());
+
+    ArbitrationBlocks blocks;
+    for (const Guid guid : edited) {
+        const std::optional<fabric::NodeIndex> slot = fabric.slot_of(guid);
+        const Device* device = inventory.find(guid);
+        const std::optional<fabric::NodeIndex> old_slot = previous.fabric->find_node(guid);
+        SharedAttributes node = old_slot && device != nullptr ? (*previous.attributes)[*old_slot] : nullptr;
+        if (device != nullptr && !(node && still_shows(*device, *node, blocks)))
+            node = attributes_of_device(*device, blocks);
+        if (slot) attributes.set(*slot, std::move(node));
     }
     return attributes;
 }
@@ -81,7 +86,7 @@ std::shared_ptr<const fabric::Attributes> with_switch_info(
         auto renewed = std::make_shared<fabric::NodeAttributes>(*(*attributes)[node]);
         renewed->switch_info = info;
         if (!changed) changed = std::make_shared<fabric::Attributes>(*attributes);
-        (*changed)[node] = std::move(renewed);
+        changed->set(node, std::move(renewed));
     }
     return changed ? std::move(changed) : std::move(attributes);
 }

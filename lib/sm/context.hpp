@@ -4,12 +4,15 @@
 #include "base/log.hpp"
 #include "config/settings.hpp"
 #include "election/election.hpp"
+#include "election/sm_record.hpp"
 #include "fabric/snapshot.hpp"
 #include "links/flap_damper.hpp"
+#include "sm/oracle.hpp"
 #include "sm/program/m_key_keeper.hpp"
 #include "sm/program/registrations.hpp"
 #include "sm/served_ports.hpp"
 #include "sm/smp/write_permit.hpp"
+#include "sm/snapshot_builder.hpp"
 #include "state/assignments.hpp"
 
 namespace weft::sm {
@@ -32,6 +35,10 @@ public:
     virtual election::PolicyFacts facts() const = 0;
     virtual MKeyPolicy m_key_policy() const = 0;
     virtual fabric::LinkHolds link_holds() const = 0;
+
+    // Null unless the log has all that this master had, and nothing else is in doubt.
+    virtual std::shared_ptr<const partition::Intent> intent_inherited_from(
+        const election::SmRecord& master) const = 0;
 
     // Before the first Set of a term. False: there is no policy, so the fabric is left to any other manager.
     virtual Task<bool> begin_term(SnapshotPtr seen) = 0;
@@ -71,15 +78,17 @@ struct Context {
     config::SmSettings settings;
     PolicySource* policy = nullptr;  // none for an observer
     Listeners listeners;
+    Oracle* oracle = nullptr;
 
     mad::SmpClient smp{loop, dispatcher, {}};
     Inventory inventory;
     OwnPortCheck own_port{loop, smp, inventory};
     SweepScheduler scheduler;
-    SnapshotPtr snapshot;
+    SnapshotBuilder snapshots;
+    SnapshotPtr snapshot = snapshots.publish(inventory, {});
 
     std::unique_ptr<Worker> planner = loop.make_worker("planner");
-    Registrations registrations{*planner};
+    Registrations registrations{*planner, oracle};
     ServedPorts served_ports;
     links::FlapDamper flaps{loop, events};
     std::optional<routing::Routes> fresh_routes;  // for the next plan to go on from

@@ -3,6 +3,13 @@
 #include "base/text.hpp"
 
 namespace weft::sm {
+namespace {
+
+bool has_manager(const PortRecord& port) {
+    return port.guid != Guid{} && port.info && port.info->capabilities.has(wire::Capability::is_sm);
+}
+
+}  // namespace
 
 std::optional<election::EndPort> InventoryView::end_port_at(std::optional<PortId> id) const {
     if (!id) return std::nullopt;
@@ -14,12 +21,10 @@ std::optional<election::EndPort> InventoryView::end_port_at(std::optional<PortId
 std::vector<Guid> InventoryView::other_sm_ports() const {
     const Guid own = inventory_[*inventory_.local_port()].guid;
     std::vector<Guid> ports;
-    for (const auto& [node, device] : inventory_.devices()) {
-        for (const PortRecord& port :
-             std::span{device.ports}.first(device.is_switch() ? 1 : device.ports.size())) {
-            if (port.guid != Guid{} && port.guid != own && port.info &&
-                port.info->capabilities.has(wire::Capability::is_sm))
-                ports.push_back(port.guid);
+    for (const Device* device :
+         inventory_.where([](const Device& one) { return one.has_port_that(has_manager); })) {
+        for (const PortRecord& port : device->ports) {
+            if (has_manager(port) && port.guid != own) ports.push_back(port.guid);
         }
     }
     return ports;
@@ -49,7 +54,7 @@ bool InventoryView::crosses_silent_link(const wire::DirectedRoute& route) const 
     for (const PortNumber exit : route.exits()) {
         if (exit.value() >= relay->ports.size()) return false;
         const PortRecord& port = (*relay)[exit];
-        if (!port.far.peer) return port.is_active() && port.far.dead_end == DeadEnd::silent;
+        if (!port.far.peer) return port.hides_running_node();
         relay = &inventory_[port.far.peer->node];
     }
     return false;

@@ -6,7 +6,9 @@
 
 #include "sm/context.hpp"
 #include "sm/discover/discovery.hpp"
+#include "sm/program/lanes.hpp"
 #include "sm/program/verify.hpp"
+#include "sm/reporting.hpp"
 
 namespace weft::sm {
 
@@ -35,21 +37,30 @@ public:
 
     // Between sweeps. The first trusts the plan and the inventory, and leaves whatever goes wrong to a sweep.
     Task<> program_registrations();
+    // Takes in what has been written and read since the plan was made, so that the next sweep need not.
+    Task<> catch_up();
     Task<> renew_leases();
     Task<> read_names_again();  // of the hosts that have just come up
     Task<Verification> verify_all() { return look_for_drift(ports_with_keys(*plan_)); }
     Task<> verify_next_share();
 
+    SnapshotPtr look();  // the inventory as the planners see it
+
     bool has_brought_fabric_up() const { return has_brought_fabric_up_; }
     const std::shared_ptr<const Plan>& plan() const { return plan_; }  // null before the first
     const Unconfirmed& unconfirmed() const { return unconfirmed_; }
-    std::vector<Problem> problems_of(const fabric::Fabric& fabric) const;  // which another sweep may mend
+    std::vector<Problem> problems_of(
+        const std::shared_ptr<const fabric::Fabric>& fabric);  // which another sweep may mend
     const std::vector<Problem>& problems_of_plan() const { return problems_; }
 
 private:
     std::vector<ForeignSmLid> take_foreign_sm_lids();
-    Task<> make_next_plan(SnapshotPtr seen, std::shared_ptr<const partition::Intent> intent,
-                          fabric::LinkHolds holds);
+    fabric::PortList unsettled_ports(const fabric::Fabric& fabric) const;
+    Task<std::shared_ptr<const Plan>> plan_from(PlanInputs inputs);
+    Writing begin_writing(std::shared_ptr<const Plan> plan);
+
+    Task<> conclude(Writing& writing, fabric::LinkHolds holds);
+    void end_writing(Writing& writing);
     void settle_key_records(const Writing& writing);
     Task<> carry_out_holds(Writing& writing, fabric::LinkHolds holds);
     Task<Verification> look_for_drift(std::vector<fabric::PortIndex> ports);
@@ -64,10 +75,14 @@ private:
     MKeyKeeper m_keys_{context_.loop, access_, context_.events};
     VerificationRound verification_round_;
 
-    std::set<Guid> running_switches_;  // as of the last sweep
+    std::vector<Guid> running_switches_;  // as of the last sweep
     std::set<Guid> with_foreign_sm_lid_;
     std::multimap<TimePoint, PortId> names_to_read_;
     std::shared_ptr<const Plan> plan_;
+    std::uint64_t subnet_prefix_ = 0;  // of the last writing
+    std::set<Guid> unsettled_;         // the nodes that may not be as planned
+    LaneReport lane_report_;
+    LinkReport link_report_;
     std::vector<PortId> stuck_cables_;
     Unconfirmed unconfirmed_;
     std::vector<Problem> problems_;

@@ -17,21 +17,6 @@
 
 namespace weft::sm {
 
-struct Plan {
-    std::shared_ptr<const fabric::Fabric> fabric;  // as seen, but with the LIDs that the ports are to have
-    std::vector<fabric::LidLease> new_leases;
-    std::vector<fabric::PortId> stuck_cables;  // that it was told of
-    std::vector<Guid> switches_without_lft;    // likewise
-    links::Avoidance avoidance;
-    routing::Routes routes;  // their fabric has the same indices, but lacks the cables that are avoided
-    partition::KeyPlan keys;
-    bool isolates = false;  // not every port is a full member of the default partition and no other
-    partition::KeyRecords key_records;  // to be stored before the keys are written
-    fabric::VirtualFabrics virtual_fabrics;
-    partition::LanePlan lanes;
-    std::vector<Problem> problems;
-};
-
 // What is asked of LIDs and routes.
 struct Orders {
     std::uint8_t lmc = 0;
@@ -41,11 +26,36 @@ struct Orders {
     std::optional<routing::Routes> routes;     // to go on from, in place of the previous plan's
 };
 
-// With no previous plan, the routes of `seen` are those that the switches hold, and the sound ones are kept.
-Plan make_plan(const fabric::Snapshot& seen, const partition::Intent& intent,
-               const store::Assignments& assignments, const Orders& orders, const Plan* previous);
+struct PlanInputs {
+    std::shared_ptr<const fabric::Snapshot> seen;
+    std::shared_ptr<const partition::Intent> intent;
+    std::shared_ptr<const store::Assignments> assignments;
+    Orders orders;
+};
 
-// Whether the two have the same indices, GUIDs, cables, rates and LIDs, so that one's routes are the other's.
-bool have_same_wiring(const fabric::Fabric& one, const fabric::Fabric& other);
+struct Plan {
+    PlanInputs inputs;  // without their routes. The next plan looks only at what differs from these
+    std::shared_ptr<const fabric::Fabric> fabric;  // as seen, but with the LIDs that the ports are to have
+    std::vector<fabric::LidLease> new_leases;
+    bool lacks_lids = false;
+    links::Avoidance avoidance;
+    routing::Routes routes;  // their fabric has the same indices, but lacks the cables that are avoided
+    partition::KeyPlan keys;
+    bool isolates = false;  // not every port is a full member of the default partition and no other
+    partition::KeyRecords key_records;  // to be stored before the keys are written
+    std::shared_ptr<const fabric::VirtualFabrics> virtual_fabrics;
+    partition::LanePlan lanes;
+    std::vector<Problem> problems;
+
+    bool has_tenants() const { return virtual_fabrics->size() > 1; }
+};
+
+// With no previous plan, the routes of `seen` are those that the switches hold, and the sound ones are kept.
+Plan make_plan(const PlanInputs& inputs, const Plan* previous);
+
+// The ports for which the later plan may ask anything else. Nothing if it may for any.
+std::optional<fabric::PortList> ports_that_differ(const Plan& before, const Plan& after);
+// It is the same plan for a fabric that now shows it, and there is nothing to remember of it.
+bool asks_nothing_new(const Plan& before, const Plan& after);
 
 }  // namespace weft::sm

@@ -1,10 +1,13 @@
 #include "sm/reporting.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include "base/text.hpp"
+#include "fabric/cables.hpp"
 #include "fabric/changes.hpp"
 #include "fabric/names.hpp"
+#include "sm/discover/admission.hpp"
 
 namespace weft::sm {
 namespace {
@@ -80,29 +83,41 @@ void log_sweep(const Log& log, const SweepReport& sweep, const Fabric& fabric) {
     }
 }
 
-std::vector<Problem> configuration_problems(const Fabric& fabric, const Fabric& planned, bool has_tenants) {
-    std::vector<std::string> inactive;
-    std::vector<std::string> unenforced;
-    for (const PortIndex port : fabric.ports().indices()) {
+void LinkReport::follow(std::shared_ptr<const Fabric> latest) {
+    const auto delta = fabric_ ? delta_between(*fabric_, *latest) : std::nullopt;
+    if (!delta) *this = {};
+    fabric_ = std::move(latest);
+
+    const Fabric& fabric = *fabric_;
+    for (const PortIndex port : delta ? with_peers(fabric, delta->ports) : all_ports(fabric)) {
+        inactive_.erase(port);
+        unenforced_.erase(port);
         const std::optional<PortIndex> peer = fabric[port].peer;
         if (!peer) continue;
-        if (port < *peer && !(fabric[port].is_active() && fabric[*peer].is_active()) &&
-            planned.lid_of(port) != Lid{} && planned.lid_of(*peer) != Lid{}) {
-            inactive.push_back(link_label(fabric, port));
-        }
-        if (has_tenants && fabric[port].is_end_port() && fabric.node_of(*peer).is_switch() &&
-            !fabric.node_of(*peer).can_enforce_partitions) {
-            unenforced.push_back(link_label(fabric, *peer));
-        }
+        if (fabric.id_of(port) < fabric.id_of(*peer) &&
+            !(fabric[port].is_active() && fabric[*peer].is_active()))
+            inactive_.insert(port);
+        if (fabric.node_of(port).is_switch() && fabric[*peer].is_end_port() &&
+            !fabric.node_of(port).can_enforce_partitions)
+            unenforced_.insert(port);
     }
+}
+
+std::vector<Problem> LinkReport::problems(const Plan& plan) const {
+    std::vector<PortIndex> inactive;
+    std::ranges::copy_if(inactive_, std::back_inserter(inactive), [&](PortIndex port) {
+        return plan.fabric->lid_of(port) != Lid{} && plan.fabric->lid_of(*(*fabric_)[port].peer) != Lid{};
+    });
+    const auto label = [this](PortIndex port) { return link_label(*fabric_, port); };
     std::vector<Problem> problems;
-    report(problems, {"link_not_active", "links are not Active"}, inactive);
+    report(problems, {"link_not_active", "links are not Active"}, inactive, label);
+    if (!plan.has_tenants()) return problems;
     report(problems,
            {"no_enforcement",
             "switches do not say that they can enforce partitions, so a host's owner may get past them on "
             "these links",
             Problem::Severity::warning},
-           unenforced);
+           unenforced_, label);
     return problems;
 }
 
@@ -125,6 +140,46 @@ std::vector<Problem> hold_problems(const fabric::LinkHolds& holds) {
     report(problems, {"link_flapping", "links keep going down and up", warning}, flapping);
     report(problems, {"held_link_in_use", "held links are in use, since no other way is left", warning},
            in_use);
+    return problems;
+}
+
+std::vector<Problem> discovery_problems(const Inventory& inventory, const Fabric& fabric) {
+    std::map<DeadEnd, std::vector<std::string>> cases;
+    const auto has_trouble = [](const Device& device) {
+        return device.has_port_that(
+            [](const PortRecord& port) { return port.is_silent() || port.far.dead_end != DeadEnd::none; });
+    };
+    fabric::PortList ports;
+    for (const Device* device : inventory.where(has_trouble)) {
+        for (const PortIndex port : fabric.ports_of(*fabric.find_node(device->guid()))) ports.push_back(port);
+    }
+    for (const PortIndex port : ports) {
+        // A port between two switches is read with its switch, and is no dead end.
+        if (joins_switches(fabric, port)) continue;
+        const PortRecord& record = inventory[fabric.id_of(port)];
+        if (record.is_silent()) cases[DeadEnd::silent].push_back(port_label(fabric, port));
+        if (record.far.dead_end == DeadEnd::none) continue;
+        const bool is_duplicate = record.far.dead_end == DeadEnd::duplicate;
+        cases[record.far.dead_end].push_back(
+            fmt::format("{} behind {}", is_duplicate ? to_string(record.far.duplicate) : "the node",
+                        port_label(fabric, port)));
+    }
+    std::vector<Problem> problems;
+    report(problems, {"silent_node", "nodes do not answer, or refuse to be read"}, cases[DeadEnd::silent]);
+    report(problems, {"duplicate_guid", "nodes are left out because another has the same GUID"},
+           cases[DeadEnd::duplicate]);
+    report(problems, {"invalid_node", "nodes are left out because their NodeInfo makes no sense"},
+           cases[DeadEnd::nonsense]);
+    report(problems,
+           {"node_out_of_range", fmt::format("nodes are left out because they are past {} hops or {} nodes",
+                                             wire::most_hops, most_devices)},
+           cases[DeadEnd::out_of_range]);
+    if (const auto local = fabric.manager_port();
+        local && !fabric[*local].is_up() && fabric[*local].number != PortNumber{0}) {
+        problems.push_back(
+            {"local_port_down", fmt::format("the manager's own port, {}, is down; check its cable",
+                                            port_label(fabric, *local))});
+    }
     return problems;
 }
 

@@ -1,6 +1,7 @@
 // What a sweep leaves for people to read.
 #pragma once
 
+#include <set>
 #include <span>
 #include <vector>
 
@@ -9,6 +10,8 @@
 #include "base/problem.hpp"
 #include "fabric/fabric.hpp"
 #include "fabric/link_hold.hpp"
+#include "sm/discover/inventory.hpp"
+#include "sm/plan.hpp"
 #include "sm/program/drift.hpp"
 #include "sm/status.hpp"
 
@@ -21,8 +24,19 @@ void log_sweep(const Log& log, const SweepReport& sweep, const fabric::Fabric& f
 
 // Links that are not Active, and switches that cannot keep tenants apart. A link that is planned to
 // stay down for want of a LID is not among them, since trying again would not help.
-std::vector<Problem> configuration_problems(const fabric::Fabric& fabric, const fabric::Fabric& planned,
-                                            bool has_tenants);
+class LinkReport {
+public:
+    void follow(std::shared_ptr<const fabric::Fabric> latest);
+    std::vector<Problem> problems(const Plan& plan) const;
+
+private:
+    std::shared_ptr<const fabric::Fabric> fabric_;
+    std::set<fabric::PortIndex> inactive_;
+    std::set<fabric::PortIndex> unenforced_;
+};
+
+// Duplicates, silent nodes and the like.
+std::vector<Problem> discovery_problems(const Inventory& inventory, const fabric::Fabric& fabric);
 
 // All are warnings. The holds have their use marked.
 std::vector<Problem> hold_problems(const fabric::LinkHolds& holds);

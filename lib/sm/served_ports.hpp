@@ -16,11 +16,14 @@ public:
     void stand_by() { served_.reset(); }
     void doubt_all_but(std::unordered_set<Guid> trusted) { trusted_ = std::move(trusted); }
 
+    // Both look only at `ports`, which has all that are not as planned.
     // Before writing. It marks for ClientReregister the Active ports that this manager was not serving, and
     // returns those that are not Active, which have lost whatever they had registered.
-    std::vector<Guid> find_new_ports(Inventory& inventory, const fabric::Fabric& fabric);
+    std::vector<Guid> find_new_ports(Inventory& inventory, const fabric::Fabric& fabric,
+                                     const fabric::PortList& ports);
     // After writing. What a port confirmed in an earlier term may have reached another.
-    void note_served(const Inventory& inventory, const fabric::Fabric& fabric, bool is_new_term);
+    void note_served(const Inventory& inventory, const fabric::Fabric& fabric, const fabric::PortList& ports,
+                     bool is_new_term);
 
 private:
     std::optional<std::unordered_set<Guid>> served_;

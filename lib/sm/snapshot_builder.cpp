@@ -1,15 +1,17 @@
 #include "sm/snapshot_builder.hpp"
 
 #include <algorithm>
+#include <ranges>
 
-#include "fabric/builder.hpp"
-#include "fabric/names.hpp"
+#include "fabric/changes.hpp"
 #include "partition/adoption.hpp"
 #include "sm/attributes.hpp"
-#include "sm/discover/admission.hpp"
 
 namespace weft::sm {
 namespace {
+
+using fabric::NodeIndex;
+using fabric::PortIndex;
 
 fabric::Node node_of(const Device& device, const Inventory& inventory) {
     const wire::SwitchInfo switch_info = device.switch_info.value_or(wire::SwitchInfo{});
@@ -49,98 +51,190 @@ fabric::Port port_of(const Device& device, PortNumber number) {
     return port;
 }
 
-// The parts of a snapshot that have an entry for every node or port. They are made in one walk, because the
-// inventory of a large fabric fits no cache.
-struct SnapshotParts {
-    fabric::PerNode<fabric::Node> nodes;
-    fabric::PerPort<fabric::Port> ports;
-    fabric::PerPort<fabric::PKeyTable> keys;
-    fabric::PerPort<std::optional<wire::Sl2VlTable>> lane_maps;
-    std::vector<fabric::Cable> cables;
-    bool has_all_keys = true;
+fabric::Snapshot empty_snapshot() {
+    return {.fabric = std::make_shared<const fabric::Fabric>(),
+            .routes = std::make_shared<const fabric::ForwardingTables>(),
+            .keys = std::make_shared<const fabric::PKeyTables>(),
+            .virtual_fabrics = std::make_shared<const fabric::VirtualFabrics>(),
+            .lane_maps = std::make_shared<const fabric::LaneMaps>(),
+            .has_all_keys = true,
+            .attributes = std::make_shared<const fabric::Attributes>(),
+            .multicast = std::make_shared<const fabric::MulticastTables>()};
+}
 
-    void add_port(const Device& device, PortNumber number) {
-        const PortRecord& record = device[number];
-        if (record.far.peer && PortId{device.guid(), number} < *record.far.peer)
-            cables.emplace_back(PortId{device.guid(), number}, *record.far.peer);
-        fabric::Port& port = ports.emplace_back(record.info ? port_of(device, number) : fabric::Port{});
-        port.node = fabric::NodeIndex{nodes.size() - 1};
-        port.number = number;
-        const bool has_no_table = port.is_end_port() && port.pkey_capacity == 0;
-        keys.push_back(has_no_table ? fabric::PKeyTable::default_only() : device.keys_of(number));
-        lane_maps.push_back(record.lanes.map);
-        has_all_keys = has_all_keys && !record.is_silent();
+std::vector<Guid> all_nodes(const Inventory& inventory) {
+    const auto guids = std::views::keys(inventory.devices());
+    return {guids.begin(), guids.end()};
+}
+
+bool needs_renumbering(const fabric::Fabric& fabric, const Inventory& inventory,
+                       std::span<const Guid> edited) {
+    const std::optional<PortIndex> own = fabric.manager_port();
+    if (inventory.local_port() != (own ? std::optional{fabric.id_of(*own)} : std::nullopt)) return true;
+    // A host could otherwise fill the memory with vacant slots, by changing its GUID over and over.
+    const bool has_many_vacancies = 3 * fabric.nodes().size() > 4 * inventory.devices().size();
+    return std::ranges::any_of(edited, [&](Guid guid) {
+        const Device* device = inventory.find(guid);
+        const std::optional<NodeIndex> slot = fabric.slot_of(guid);
+        if (device == nullptr) return slot && (fabric[*slot].is_switch() || has_many_vacancies);
+        if (!slot) return device->is_switch();
+        return fabric[*slot].type != device->info.type || fabric[*slot].port_count != device->info.port_count;
+    });
+}
+
+// The edited nodes as they are now, with blank ports for those that are new.
+fabric::Fabric with_nodes(const fabric::Fabric& fabric, const Inventory& inventory,
+                          std::span<const Guid> edited) {
+    fabric::Nodes nodes = fabric.nodes();
+    fabric::Ports ports = fabric.ports();
+    for (const Guid guid : edited) {
+        const Device* device = inventory.find(guid);
+        const std::optional<NodeIndex> slot = fabric.slot_of(guid);
+        if (device == nullptr) {
+            if (slot) nodes.edit(*slot).is_present = false;
+            continue;
+        }
+        const NodeIndex index = slot.value_or(NodeIndex{nodes.size()});
+        fabric::Node node = node_of(*device, inventory);
+        node.first_port = slot ? fabric[*slot].first_port : PortIndex{ports.size()};
+        if (!slot) ports.grow(ports.size() + device->port_numbers().size());
+        nodes.grow(index.value() + 1U);
+        nodes.set(index, std::move(node));
+    }
+    return fabric.with(std::move(nodes), std::move(ports));
+}
+
+// The parts of a snapshot that have an entry for every port.
+struct PortParts {
+    fabric::Ports ports;
+    fabric::PKeyTables keys;
+    fabric::LaneMaps lane_maps;
+
+    // The fabric is only for finding ports. The device is null if it is gone.
+    void update(const fabric::Fabric& fabric, const Inventory& inventory, NodeIndex node,
+                const Device* device) {
+        const PortRecord blank;
+        std::size_t next_number = fabric[node].is_switch() ? 0 : 1;
+        for (const PortIndex index : fabric.ports_of(node)) {
+            const PortNumber number{next_number++};
+            const PortRecord& record = device != nullptr ? (*device)[number] : blank;
+            fabric::Port port = record.info ? port_of(*device, number) : fabric::Port{};
+            port.node = node;
+            port.number = number;
+            port.peer = record.far.peer ? fabric.find_port(*record.far.peer) : std::nullopt;
+            port.is_listed_manager = port.is_end_port() && inventory.is_listed_manager(port.guid);
+            fabric::PKeyTable table = device != nullptr ? device->keys_of(number) : fabric::PKeyTable{};
+            if (port.is_end_port() && port.pkey_capacity == 0) table = fabric::PKeyTable::default_only();
+
+            ports.set(index, port);
+            keys.set(index, std::move(table));
+            lane_maps.set(index, record.lanes.map);
+        }
     }
 };
 
-SnapshotParts parts_of(const Inventory& inventory) {
-    std::size_t port_count = 0;
-    for (const auto& [guid, device] : inventory.devices()) port_count += device.port_numbers().size();
-    SnapshotParts parts;
-    parts.nodes.reserve(inventory.devices().size());
-    parts.ports.reserve(port_count);
-    parts.keys.reserve(port_count);
-    parts.lane_maps.reserve(port_count);
-    for (const auto& [guid, device] : inventory.devices()) {
-        parts.nodes.emplace_back(node_of(device, inventory)).first_port =
-            fabric::PortIndex{parts.ports.size()};
-        for (const PortNumber number : device.port_numbers()) parts.add_port(device, number);
+fabric::PortList unread_keys_of(const fabric::Snapshot& seen, const Inventory& inventory,
+                                std::span<const Guid> edited) {
+    const fabric::Fabric& fabric = *seen.fabric;
+    fabric::PortList unread = seen.unread_keys;
+    std::erase_if(unread, [&](PortIndex port) {
+        return std::ranges::binary_search(edited, fabric.node_of(port).guid);
+    });
+    for (const Guid guid : edited) {
+        const std::optional<NodeIndex> node = fabric.find_node(guid);
+        for (const PortIndex port : node ? fabric.ports_of(*node) : IdRange<PortIndex>{0, 0}) {
+            const bool matters = fabric[port].is_end_port() || partition::is_enforcing_port(fabric, port);
+            if (matters && !inventory[guid].knows_keys_of(fabric[port].number)) unread.push_back(port);
+        }
     }
-    for (fabric::Port& port : parts.ports)
-        port.is_listed_manager = port.is_end_port() && inventory.is_listed_manager(port.guid);
-    return parts;
+    std::ranges::stable_sort(unread);
+    return unread;
 }
 
-template <class Part>
-std::shared_ptr<const Part> shared_if_same(Part part, const std::shared_ptr<const Part>& previous) {
-    return previous && *previous == part ? previous : std::make_shared<const Part>(std::move(part));
+fabric::Snapshot with_devices(fabric::Snapshot seen, const Inventory& inventory,
+                              std::span<const Guid> edited) {
+    const fabric::Fabric grown = with_nodes(*seen.fabric, inventory, edited);
+    PortParts parts{grown.ports(), *seen.keys, *seen.lane_maps};
+    parts.keys.grow(parts.ports.size());
+    parts.lane_maps.grow(parts.ports.size());
+    for (const Guid guid : edited) {
+        if (const std::optional<NodeIndex> node = grown.slot_of(guid))
+            parts.update(grown, inventory, *node, inventory.find(guid));
+    }
+
+    const std::optional<PortId> own = inventory.local_port();
+    seen.fabric =
+        shared_if_same(own && !grown.manager_port()
+                           ? fabric::Fabric{grown.nodes(), std::move(parts.ports), grown.find_port(*own)}
+                           : grown.with(grown.nodes(), std::move(parts.ports)),
+                       seen.fabric);
+    seen.keys = shared_if_same(std::move(parts.keys), seen.keys);
+    seen.lane_maps = shared_if_same(std::move(parts.lane_maps), seen.lane_maps);
+    if (seen.routes->size() != grown.nodes().size()) {
+        seen.routes = std::make_shared<const fabric::ForwardingTables>(grown.nodes().size());
+        seen.multicast = std::make_shared<const fabric::MulticastTables>(grown.nodes().size());
+    }
+    seen.unread_keys = unread_keys_of(seen, inventory, edited);
+    seen.has_all_keys =
+        inventory.where([](const Device& device) { return device.has_port_that(&PortRecord::is_silent); })
+            .empty();
+    return seen;
 }
 
 // An empty table would make the administrator drop what a running member has registered, for one lost Set.
-void assume_planned_where_unknown(SnapshotParts& parts, const Inventory& inventory, const Plan& plan) {
-    for (const fabric::PortIndex port : plan.fabric->end_ports()) {
-        const PortId id = plan.fabric->id_of(port);
-        if (!inventory[id].is_active() || inventory[id.node].knows_keys_of(id.number)) continue;
-        parts.keys[port] = plan.keys.tables[port].value_or(fabric::PKeyTable{});
-        parts.has_all_keys = parts.has_all_keys && plan.keys.tables[port];
+fabric::PKeyTables with_planned_where_unknown(fabric::Snapshot& snapshot, const Plan& plan) {
+    fabric::PKeyTables keys = *snapshot.keys;
+    for (const PortIndex port : snapshot.unread_keys) {
+        if (!(*snapshot.fabric)[port].is_end_port() || !(*snapshot.fabric)[port].is_active()) continue;
+        keys.set(port, plan.keys.tables[port].value_or(fabric::PKeyTable{}));
+        snapshot.has_all_keys = snapshot.has_all_keys && plan.keys.tables[port];
     }
+    return keys;
 }
 
-fabric::Snapshot all_but_attributes(const Inventory& inventory, const Written& written,
-                                    const fabric::Snapshot* previous) {
-    fabric::Snapshot next = previous != nullptr ? *previous : fabric::Snapshot{};
-    SnapshotParts parts = parts_of(inventory);
-    if (written.plan != nullptr) assume_planned_where_unknown(parts, inventory, *written.plan);
-    next.fabric = shared_if_same(fabric::cable_up(std::move(parts.nodes), std::move(parts.ports),
-                                                  parts.cables, inventory.local_port()),
-                                 next.fabric);
-    next.keys = shared_if_same(std::move(parts.keys), next.keys);
-    next.lane_maps = shared_if_same(std::move(parts.lane_maps), next.lane_maps);
-    if (written.plan != nullptr)
-        next.virtual_fabrics = shared_if_same(written.plan->virtual_fabrics, next.virtual_fabrics);
-    if (!next.virtual_fabrics) next.virtual_fabrics = std::make_shared<const fabric::VirtualFabrics>();
-    next.routes = written.plan != nullptr
-                      ? written.plan->routes.tables
-                      : shared_if_same(fabric::ForwardingTables(next.fabric->nodes().size()), next.routes);
-    next.multicast = written.multicast ? written.multicast
-                                       : shared_if_same(fabric::MulticastTables(next.fabric->nodes().size()),
-                                                        next.multicast);
-    next.has_all_keys = parts.has_all_keys;
+}  // namespace
+
+SnapshotBuilder::SnapshotBuilder()
+    : seen_(std::make_shared<const fabric::Snapshot>(empty_snapshot())), published_(seen_) {}
+
+SnapshotBuilder::SnapshotBuilder(const Inventory& inventory) : SnapshotBuilder() {
+    const std::vector<Guid> nodes = all_nodes(inventory);
+    seen_ = std::make_shared<const fabric::Snapshot>(with_devices(*seen_, inventory, nodes));
+    unpublished_ = {nodes.begin(), nodes.end()};
+}
+
+const std::shared_ptr<const fabric::Snapshot>& SnapshotBuilder::catch_up(Inventory& inventory) {
+    std::vector<Guid> edited = inventory.take_edits();
+    if (edited.empty()) return seen_;
+    const bool renumbers = needs_renumbering(*seen_->fabric, inventory, edited);
+    if (renumbers) edited = all_nodes(inventory);
+    seen_ = std::make_shared<const fabric::Snapshot>(
+        with_devices(renumbers ? empty_snapshot() : *seen_, inventory, edited));
+    unpublished_.insert(edited.begin(), edited.end());
+    return seen_;
+}
+
+std::shared_ptr<const fabric::Snapshot> SnapshotBuilder::publish(const Inventory& inventory,
+                                                                 const Written& written) {
+    fabric::Snapshot next = *seen_;
+    next.virtual_fabrics = published_->virtual_fabrics;
+    if (written.plan != nullptr) {
+        if (!next.unread_keys.empty())
+            next.keys = shared_if_same(with_planned_where_unknown(next, *written.plan), published_->keys);
+        next.virtual_fabrics = written.plan->virtual_fabrics;
+        next.routes = written.plan->routes.tables;
+    }
+    if (written.multicast) next.multicast = written.multicast;
+    next.unread_keys = {};
+    next.attributes =
+        shared_if_same(attributes_of(*next.fabric, inventory, std::exchange(unpublished_, {}), *published_),
+                       published_->attributes);
     if (const auto own_port = next.fabric->manager_port()) {
         const fabric::PKeyTable& table = (*next.keys)[*own_port];
         const PKey key = table.key_for(default_partition).value_or(PKey{});
         next.default_pkey_index = static_cast<std::uint16_t>(table.index_of(key).value_or(0));
     }
-    return next;
-}
-
-}  // namespace
-
-std::shared_ptr<const fabric::Snapshot> snapshot_of(const Inventory& inventory, const Written& written,
-                                                    const fabric::Snapshot* previous) {
-    fabric::Snapshot next = all_but_attributes(inventory, written, previous);
-    next.attributes = shared_if_same(attributes_of(inventory, next.attributes.get()), next.attributes);
-    return std::make_shared<const fabric::Snapshot>(std::move(next));
+    return published_ = std::make_shared<const fabric::Snapshot>(std::move(next));
 }
 
 std::shared_ptr<const fabric::Snapshot> with_multicast(
@@ -151,63 +245,14 @@ std::shared_ptr<const fabric::Snapshot> with_multicast(
     return std::make_shared<const fabric::Snapshot>(std::move(snapshot));
 }
 
-std::shared_ptr<const fabric::Snapshot> planning_snapshot_of(const Inventory& inventory,
-                                                             const fabric::Snapshot& previous) {
-    fabric::Snapshot next = all_but_attributes(inventory, {}, &previous);
-    next.attributes = std::make_shared<const fabric::Attributes>();
-    std::size_t index = 0;
-    for (const auto& [guid, device] : inventory.devices()) {
-        for (const PortNumber number : device.port_numbers()) {
-            const fabric::PortIndex port{index++};
-            const bool matters =
-                (*next.fabric)[port].is_end_port() || partition::is_enforcing_port(*next.fabric, port);
-            if (matters && !device.knows_keys_of(number)) next.unread_keys.push_back(port);
-        }
-    }
-    return std::make_shared<const fabric::Snapshot>(std::move(next));
-}
-
-std::shared_ptr<const fabric::Snapshot> with_observed_partitions(fabric::Snapshot snapshot) {
+std::shared_ptr<const fabric::Snapshot> with_observed_partitions(
+    fabric::Snapshot snapshot, const std::shared_ptr<const fabric::VirtualFabrics>& previous) {
     const config::Policy policy = partition::policy_of_tables(snapshot);
     fabric::VirtualFabrics found;
     for (const config::Partition& partition : policy.partitions)
         found.push_back({partition.name, partition.pkey});
-    snapshot.virtual_fabrics = shared_if_same(std::move(found), snapshot.virtual_fabrics);
+    snapshot.virtual_fabrics = shared_if_same(std::move(found), previous);
     return std::make_shared<const fabric::Snapshot>(std::move(snapshot));
-}
-
-std::vector<Problem> discovery_problems(const Inventory& inventory, const fabric::Fabric& fabric) {
-    std::map<DeadEnd, std::vector<std::string>> cases;
-    for (const fabric::PortIndex port : fabric.ports().indices()) {
-        // A port between two switches is read with its switch, and is no dead end.
-        if (fabric[port].peer && fabric.node_of(port).is_switch() &&
-            fabric.node_of(*fabric[port].peer).is_switch())
-            continue;
-        const PortRecord& record = inventory[fabric.id_of(port)];
-        if (record.is_silent()) cases[DeadEnd::silent].push_back(port_label(fabric, port));
-        if (record.far.dead_end == DeadEnd::none) continue;
-        const bool is_duplicate = record.far.dead_end == DeadEnd::duplicate;
-        cases[record.far.dead_end].push_back(
-            fmt::format("{} behind {}", is_duplicate ? to_string(record.far.duplicate) : "the node",
-                        port_label(fabric, port)));
-    }
-    std::vector<Problem> problems;
-    report(problems, {"silent_node", "nodes do not answer, or refuse to be read"}, cases[DeadEnd::silent]);
-    report(problems, {"duplicate_guid", "nodes are left out because another has the same GUID"},
-           cases[DeadEnd::duplicate]);
-    report(problems, {"invalid_node", "nodes are left out because their NodeInfo makes no sense"},
-           cases[DeadEnd::nonsense]);
-    report(problems,
-           {"node_out_of_range", fmt::format("nodes are left out because they are past {} hops or {} nodes",
-                                             wire::most_hops, most_devices)},
-           cases[DeadEnd::out_of_range]);
-    if (const auto local = fabric.manager_port();
-        local && !fabric[*local].is_up() && fabric[*local].number != PortNumber{0}) {
-        problems.push_back(
-            {"local_port_down", fmt::format("the manager's own port, {}, is down; check its cable",
-                                            port_label(fabric, *local))});
-    }
-    return problems;
 }
 
 }  // namespace weft::sm

@@ -1,10 +1,10 @@
-// Immutable copies of the inventory, for the planners and for everyone outside the subnet manager.
+// Immutable copies of the inventory, for the planners and for everyone outside the subnet manager. Each is
+// made from the last and the devices that have been edited since, and shares the rest with it.
 #pragma once
 
 #include <memory>
-#include <vector>
+#include <set>
 
-#include "base/problem.hpp"
 #include "fabric/snapshot.hpp"
 #include "sm/discover/inventory.hpp"
 #include "sm/plan.hpp"
@@ -17,22 +17,29 @@ struct Written {
     std::shared_ptr<const fabric::MulticastTables> multicast;
 };
 
-// Whatever has not changed is shared with `previous`.
-std::shared_ptr<const fabric::Snapshot> snapshot_of(const Inventory& inventory, const Written& written,
-                                                    const fabric::Snapshot* previous);
+class SnapshotBuilder {
+public:
+    SnapshotBuilder();
+    explicit SnapshotBuilder(const Inventory& inventory);  // from all that it has
+
+    // It takes the inventory's edits, so no request may be under way. The result is for the planners: it has
+    // no attributes and no routes.
+    const std::shared_ptr<const fabric::Snapshot>& catch_up(Inventory& inventory);
+    // For everyone else, after catching up.
+    std::shared_ptr<const fabric::Snapshot> publish(const Inventory& inventory, const Written& written);
+
+private:
+    std::shared_ptr<const fabric::Snapshot> seen_;
+    std::shared_ptr<const fabric::Snapshot> published_;
+    std::set<Guid> unpublished_;  // nodes
+};
 
 // After a registration sweep, which changes nothing but these tables and their tops.
 std::shared_ptr<const fabric::Snapshot> with_multicast(fabric::Snapshot snapshot, const Inventory& inventory,
                                                        std::shared_ptr<const fabric::MulticastTables> tables);
 
-// What the planners see. It is never published, and its attributes are left empty.
-std::shared_ptr<const fabric::Snapshot> planning_snapshot_of(const Inventory& inventory,
-                                                             const fabric::Snapshot& previous);
-
 // For an observer, which has no plan: a virtual fabric for each key in the ports' own tables.
-std::shared_ptr<const fabric::Snapshot> with_observed_partitions(fabric::Snapshot snapshot);
-
-// Duplicates, silent nodes and the like.
-std::vector<Problem> discovery_problems(const Inventory& inventory, const fabric::Fabric& fabric);
+std::shared_ptr<const fabric::Snapshot> with_observed_partitions(
+    fabric::Snapshot snapshot, const std::shared_ptr<const fabric::VirtualFabrics>& previous);
 
 }  // namespace weft::sm

@@ -29,7 +29,6 @@ Task<Result<Attribute>> peek(Context& context, PortId id, std::uint32_t switch_m
 SubnetManager::SubnetManager(EventLoop& loop, mad::Dispatcher& dispatcher,
                              state::AssignmentKeeper& assignments, Events& events, Log log)
     : context_{loop, dispatcher, assignments, events, std::move(log)} {
-    context_.snapshot = snapshot_of(inventory_, {}, nullptr);
     inventory_.on_distrust([this] { end_term("the fabric is not as it was read"); });
     configure({});
 }
@@ -61,7 +60,9 @@ void SubnetManager::start(PolicySource* policy, Listeners listeners) {
     hints_at_once("start");
     running_.spawn(run());
     if (policy == nullptr) return;
-    context_.dispatcher.require_for_sets([this] { return may_write(); });
+    context_.dispatcher.require_for_sets([this] {
+        return may_write() || (warm_start_ && !warm_start_->permit().is_revoked() && election_.may_write());
+    });
     election_.start_polling();
 }
 
@@ -71,23 +72,35 @@ void SubnetManager::halt() {
     running_.cancel();
     vendor_survey_.stop();
     term_.reset();
+    warm_start_.reset();
 }
 
 // The caller may be the sweep itself, so that is cancelled on the loop's next turn. Until then it can send no
 // Set.
 void SubnetManager::end_term(std::string_view cause) {
     if (term_) term_->permit().revoke();
+    if (warm_start_) warm_start_->permit().revoke();
     if (is_halted_ || restart_.is_pending()) return;
     context_.scheduler.soon(context_.loop.now(), cause);
     restart_ = context_.loop.after(Duration::zero(), [this] {
         running_.cancel();
         term_.reset();
+        warm_start_.reset();
         context_.own_port.expire();
-        if (inventory_.is_distrusted()) inventory_.clear();
-        running_.spawn(run());
+        const bool was_serving = std::exchange(provisional_, nullptr) != nullptr;
+        const bool starts_warm = election_.state() == wire::SmState::master && can_start_warm();
+        has_standbys_picture_ = false;
+        if (inventory_.is_distrusted() && !starts_warm) inventory_.clear();
+        running_.spawn(starts_warm ? start_warm() : run());
         on_remote_sm_change();
-        if (election_.state() != wire::SmState::master) context_.listeners.on_snapshot();
+        if (election_.state() != wire::SmState::master || was_serving) context_.listeners.on_snapshot();
     });
+}
+
+bool SubnetManager::can_start_warm() const {
+    const election::SmRecord* predecessor = election_.trusted_predecessor();
+    return has_standbys_picture_ && predecessor != nullptr &&
+           context_.policy->intent_inherited_from(*predecessor);
 }
 
 void SubnetManager::start_afresh(std::string_view cause) {
@@ -196,7 +209,7 @@ void SubnetManager::note_registrations() {
 void SubnetManager::ask_to_reregister(const std::vector<Guid>& end_ports) {
     for (const Guid port : end_ports) {
         if (const std::optional<PortId> id = inventory_.find_end_port(port))
-            inventory_[*id].must_reregister = true;
+            inventory_.edit(*id).must_reregister = true;
     }
     context_.scheduler.soon(context_.loop.now(), "hosts must register again");
     scheduled_.notify_all();
@@ -268,11 +281,12 @@ Status SubnetManager::status() const {
 }
 
 bool SubnetManager::owes_reregistration() const {
-    return std::ranges::any_of(inventory_.devices(), [](const auto& entry) {
-        return std::ranges::any_of(entry.second.ports, [](const PortRecord& port) {
-            return port.is_active() && (port.must_reregister || port.far.dead_end == DeadEnd::silent);
+    const auto is_owed = [](const Device& device) {
+        return device.has_port_that([](const PortRecord& port) {
+            return (port.is_active() && port.must_reregister) || port.hides_running_node();
         });
-    });
+    };
+    return !inventory_.where(is_owed).empty();
 }
 
 bool SubnetManager::has_m_keys() const {
@@ -286,13 +300,10 @@ bool SubnetManager::has_m_keys() const {
 bool SubnetManager::has_confirmed_keys(Guid end_port) const {
     if (term() == nullptr || std::ranges::binary_search(term_->unconfirmed().keys, end_port)) return false;
     // A port that is not to be seen may be running behind a switch that has gone silent.
-    const auto is_silent = [](const auto& entry) {
-        return std::ranges::any_of(entry.second.ports, [](const PortRecord& port) {
-            return port.far.dead_end == DeadEnd::silent && port.is_active();
-        });
+    const auto hides_any = [](const Device& device) {
+        return device.has_port_that(&PortRecord::hides_running_node);
     };
-    return snapshot()->fabric->find_end_port(end_port) ||
-           std::ranges::none_of(inventory_.devices(), is_silent);
+    return snapshot()->fabric->find_end_port(end_port) || inventory_.where(hides_any).empty();
 }
 
 }  // namespace weft::sm

@@ -10,6 +10,7 @@
 #include "sm/master_term.hpp"
 #include "sm/status.hpp"
 #include "sm/takeover.hpp"
+#include "sm/warm_start.hpp"
 
 namespace weft::sm {
 
@@ -27,6 +28,8 @@ public:
     void set_given_names(std::shared_ptr<const config::NodeNames> names) {
         inventory_.set_given_names(std::move(names));
     }
+    void set_oracle(Oracle* oracle) { context_.oracle = oracle; }
+
     // With no policy it only observes.
     void start(PolicySource* policy, Listeners listeners);
     // It stops where it is, for good. To be called before the policy's source is destroyed.
@@ -61,6 +64,9 @@ public:
     election::Election& election() { return election_; }
     const election::Election& election() const { return election_; }
     SnapshotPtr snapshot() const { return context_.snapshot; }
+    SnapshotPtr provisional_snapshot() const {
+        return provisional_;
+    }  // null but during a warm start's first sweep
     Status status() const;
     Role role() const;
     Lid own_lid() const { return inventory_.own_lid(); }
@@ -88,6 +94,7 @@ private:
     void start_afresh(std::string_view cause) override;
     void fail_back(Guid standby) override { context_.listeners.on_better_standby(standby); }
     void on_remote_sm_change() override;
+    bool can_start_warm() const override;
 
     Hints& hints_at_once(std::string_view cause);
     void end_term(std::string_view cause);
@@ -96,7 +103,9 @@ private:
     void note_registrations();
 
     // In sweep.cpp.
+    Task<> start_warm();
     Task<> run();
+    SnapshotPtr next_snapshot(const Written& written);
     Task<> light_sweep();
     LightSweep& current_light_sweep() {
         return term_ ? term_->light_sweep() : light_sweep_;
@@ -118,6 +127,9 @@ private:
     election::Election election_{context_.loop, context_.dispatcher, view_, context_.events, *this};
     std::unique_ptr<MasterTerm> term_;
 
+    bool has_standbys_picture_ = false;  // the last sweep ended with this manager a standby
+    std::unique_ptr<WarmStart> warm_start_;
+    SnapshotPtr provisional_;
     Status status_;
     std::vector<Problem> manager_problems_;
     std::vector<Problem> registration_problems_;

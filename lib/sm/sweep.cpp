@@ -31,6 +31,23 @@ bool may_have_leased_to(const Inventory& inventory, std::span<const fabric::LidL
 
 }  // namespace
 
+Task<> SubnetManager::start_warm() {
+    const election::SmRecord& predecessor = *election_.trusted_predecessor();
+    warm_start_ =
+        std::make_unique<WarmStart>(context_, predecessor.guid, *election_.credentials().secrets.shared);
+    const SnapshotPtr snapshot =
+        co_await warm_start_->make_snapshot(context_.policy->intent_inherited_from(predecessor));
+    if (snapshot && !restart_.is_pending()) {
+        provisional_ = snapshot;
+        context_.listeners.on_takeover();
+        context_.listeners.on_snapshot();
+        co_await warm_start_->tell_hosts(snapshot);
+    }
+    warm_start_.reset();
+    inventory_.clear();
+    co_await run();
+}
+
 Task<> SubnetManager::run() {
     EventLoop& loop = context_.loop;
     SweepScheduler& scheduler = context_.scheduler;
@@ -76,6 +93,7 @@ Task<> SubnetManager::light_sweep() {
         co_await term_->verify_next_share();
         note_registrations();
         report_workarounds();
+        co_await term_->catch_up();
     }
 }
 
@@ -113,7 +131,7 @@ Task<> SubnetManager::sweep(Hints hints) {
     inventory_.count_sweep();
     const Result<> outcome = co_await discover_and_program();
     if (hints.survey && outcome && is_on_a_fabric(inventory_))
-        surveyed_ = co_await with_lfts_read(reader_, *snapshot_of(inventory_, {}, snapshot().get()));
+        surveyed_ = co_await with_lfts_read(reader_, *next_snapshot({}));
     if (restart_.is_pending()) co_return;
 
     status_.last_sweep = {.cause = std::move(hints.cause),
@@ -126,6 +144,7 @@ Task<> SubnetManager::sweep(Hints hints) {
     note_registrations();
     // On a restless fabric no poll is ever quiet.
     if (term_) co_await term_->renew_leases();
+    if (term_) co_await term_->catch_up();
 }
 
 Task<> SubnetManager::put_in_doubt(const Hints& hints) {
@@ -177,20 +196,28 @@ Task<Result<>> SubnetManager::discover_and_program() {
     co_return read;
 }
 
+SnapshotPtr SubnetManager::next_snapshot(const Written& written) {
+    std::ignore = term_ ? term_->look() : context_.snapshots.catch_up(inventory_);
+    SnapshotPtr next = context_.snapshots.publish(inventory_, written);
+    if (context_.oracle != nullptr) context_.oracle->check_snapshot(inventory_, written, *next);
+    return next;
+}
+
 void SubnetManager::publish(const Result<>& outcome) {
     const SnapshotPtr before = snapshot();
     const Plan* plan = term_ ? term_->plan().get() : nullptr;
-    context_.snapshot = snapshot_of(
-        inventory_,
-        plan != nullptr ? Written{plan, context_.registrations.tables_for(plan->routes)} : Written{},
-        before.get());
-    if (context_.policy == nullptr) context_.snapshot = with_observed_partitions(*snapshot());
+    context_.snapshot = next_snapshot(
+        plan != nullptr ? Written{plan, context_.registrations.tables_for(plan->routes)} : Written{});
+    has_standbys_picture_ = election_.state() == SmState::standby;
+    if (role() == Role::master || !term_) provisional_.reset();
+    if (context_.policy == nullptr)
+        context_.snapshot = with_observed_partitions(*snapshot(), before->virtual_fabrics);
     const fabric::Fabric& fabric = *snapshot()->fabric;
 
     std::vector<Problem> problems = discovery_problems(inventory_, fabric);
     if (!outcome)
         problems.push_back({"local_port_silent", "cannot use the local port: " + outcome.error().message});
-    if (term_) std::ranges::move(term_->problems_of(fabric), std::back_inserter(problems));
+    if (term_) std::ranges::move(term_->problems_of(snapshot()->fabric), std::back_inserter(problems));
     const bool fabric_is_in_error =
         std::ranges::count(problems, Problem::Severity::error, &Problem::severity) > 0;
     context_.scheduler.after_sweep(context_.loop.now(),
@@ -210,7 +237,7 @@ void SubnetManager::publish(const Result<>& outcome) {
     status_.problems = std::move(problems);
     registration_problems_ = std::move(of_registrations);
     report_workarounds();
-    if (!inventory_.is_distrusted()) vendor_survey_.follow(inventory_);
+    if (!inventory_.is_distrusted()) vendor_survey_.follow(inventory_, snapshot()->fabric);
     ++status_.sweeps;
     sweep_ended_.notify_all();
     on_remote_sm_change();

@@ -115,13 +115,14 @@ Takeover foresee_takeover(Survey survey, const partition::Intent& intent, fabric
     const Orders orders{.lmc = static_cast<std::uint8_t>(survey.settings.lmc),
                         .holds = std::move(holds),
                         .stuck_cables = stuck_cables_in(*seen->fabric)};
-    const Plan plan = make_plan(*seen, intent, *survey.assignments, orders, nullptr);
+    const Plan plan = make_plan(
+        {seen, std::make_shared<const partition::Intent>(intent), survey.assignments, orders}, nullptr);
 
     Takeover takeover{.survey = std::move(survey),
                       .lids = lid_changes(*seen->fabric, *plan.fabric),
                       .routes = links::route_change(routes_held_in(*seen), plan.routes),
                       .problems = plan.problems};
-    foresee_election(takeover, plan.virtual_fabrics.size() > 1);
+    foresee_election(takeover, plan.has_tenants());
     count_port_changes(takeover, plan);
     find_disrupted_ports(takeover, *plan.fabric);
     std::ranges::move(vendor_problems(takeover.survey.vendor_features, *seen->fabric),

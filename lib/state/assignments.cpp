@@ -16,8 +16,8 @@ Result<> AssignmentKeeper::load() {
     return {};
 }
 
-void AssignmentKeeper::remember(Assignments changes, partition::KeyRecords own_records) {
-    for (auto& [port, record] : own_records) {
+void AssignmentKeeper::remember(Assignments changes, const partition::KeyRecords& own_records) {
+    for (auto [port, record] : own_records) {
         const auto known = all_->key_records.find(port);
         if (known != all_->key_records.end()) record.time = known->second.time;
         if (known != all_->key_records.end() && known->second == record) continue;

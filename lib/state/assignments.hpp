@@ -28,7 +28,7 @@ public:
 
     // `own_records` are given the time, which is later than that of the records that they replace whatever
     // the clock says.
-    void remember(Assignments changes, partition::KeyRecords own_records = {});
+    void remember(Assignments changes, const partition::KeyRecords& own_records = {});
     // Ends when the disk has taken, or has refused, all that it was given so far.
     Task<> flush();
 

@@ -43,6 +43,19 @@ struct adl_serializer<std::shared_ptr<const T>> {
     }
 };
 
+template <class Key, class Value>
+struct adl_serializer<weft::PagedMap<Key, Value>> {
+    static void to_json(json& out, const weft::PagedMap<Key, Value>& map) {
+        out = json::array();
+        for (const auto& entry : map) out.push_back(entry);
+    }
+    static weft::PagedMap<Key, Value> from_json(const json& in) {
+        weft::PagedMap<Key, Value> map;
+        for (const json& entry : in) map[entry.at(0).get<Key>()] = entry.at(1).get<Value>();
+        return map;
+    }
+};
+
 template <>
 struct adl_serializer<weft::WallTime> {
     static void to_json(json& out, weft::WallTime time) { out = time.time_since_epoch().count(); }

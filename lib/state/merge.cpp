@@ -100,9 +100,10 @@ void merge_policies(Merge& result, const Branch& winning, const Branch& loser,
     const State& winner = result.base;
     policy::Cards cards = *winner.cards;
     update(cards, result.command.cards);
-    hosts.merge(partition::HostDirectory{
-        policy::Hosts{{}, std::make_shared<const policy::Cards>(cards), {}, {}}.directory()});
-
+    const policy::Hosts of_cards{{}, std::make_shared<const policy::Cards>(cards), {}, {}};
+    for (const auto& [name, ports] : of_cards.directory()) {
+        if (!hosts.contains(name)) hosts[name] = ports;
+    }
     policy::Diff changes;
     std::vector<std::string> losses = winner.losses;
     for (const Audit& audit : loser.trail) {

@@ -19,7 +19,7 @@ std::set<Guid> still_awaited(std::set<Guid> awaited, std::map<Guid, std::set<Gui
 }
 
 partition::KeyRecords later_records(partition::KeyRecords theirs, const partition::KeyRecords& ours) {
-    std::erase_if(theirs, [&](const auto& entry) {
+    theirs.erase_if([&](const auto& entry) {
         const auto own = ours.find(entry.first);
         return own != ours.end() && own->second.time >= entry.second.time;
     });

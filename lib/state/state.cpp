@@ -7,21 +7,21 @@ namespace weft::state {
 namespace {
 
 Splice splice_between(const config::Policy& from, const config::Policy& to) {
-    const auto [old_first, new_first] = std::ranges::mismatch(from.partitions, to.partitions);
-    const auto [old_last, new_last] =
-        std::mismatch(from.partitions.rbegin(), std::reverse_iterator{old_first}, to.partitions.rbegin(),
-                      std::reverse_iterator{new_first});
-    return {static_cast<std::size_t>(old_first - from.partitions.begin()),
-            static_cast<std::size_t>(old_last.base() - old_first),
-            {{new_first, new_last.base()}}};
+    const config::PartitionList& old = from.partitions;
+    const config::PartitionList& now = to.partitions;
+    const std::size_t common = std::min(old.size(), now.size());
+    std::size_t head = 0;
+    std::size_t tail = 0;
+    while (head < common && are_equal(old[head], now[head])) ++head;
+    while (head + tail < common && are_equal(old[old.size() - 1 - tail], now[now.size() - 1 - tail])) ++tail;
+    return {head, old.size() - head - tail, {now.slice(head, now.size() - head - tail)}};
 }
 
 Result<> splice_into(config::Policy& policy, const Splice& splice) {
-    std::vector<config::Partition>& all = policy.partitions;
+    config::PartitionList& all = policy.partitions;
     if (splice.at > all.size() || splice.removed > all.size() - splice.at)
         return fail(ErrorCode::invalid_argument, "it changes partitions that are not there");
-    const auto place = all.erase(all.begin() + splice.at, all.begin() + splice.at + splice.removed);
-    all.insert(place, splice.added.partitions.begin(), splice.added.partitions.end());
+    all.splice(splice.at, splice.removed, splice.added.partitions);
     return {};
 }
 

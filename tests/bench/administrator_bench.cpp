@@ -32,7 +32,7 @@ std::shared_ptr<const fabric::Snapshot> routed_tree(unsigned radix) {
     return std::make_shared<const Snapshot>(
         Snapshot{.fabric = tree,
                  .routes = routing::route(tree, nullptr).tables,
-                 .keys = std::make_shared<const PerPort<PKeyTable>>(tree->ports().size(), keys),
+                 .keys = std::make_shared<const fabric::PKeyTables>(tree->ports().size(), keys),
                  .virtual_fabrics = std::make_shared<const VirtualFabrics>(),
                  .attributes = std::make_shared<const Attributes>(tree->nodes().size(),
                                                                   std::make_shared<const NodeAttributes>())});

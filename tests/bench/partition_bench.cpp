@@ -19,7 +19,7 @@ void plan_a_thousand_partitions(benchmark::State& state) {
     const fabric::Fabric fabric = builder.build();
 
     partition::Intent intent;
-    std::vector<config::Partition>& partitions = intent.policy.partitions;
+    std::vector<config::Partition> partitions;
     for (std::size_t key = 1; key <= partition_count; ++key) {
         partitions.push_back({.name = fmt::format("tenant{}", key), .pkey = PKey{key}});
     }
@@ -33,7 +33,8 @@ void plan_a_thousand_partitions(benchmark::State& state) {
                 fabric[hosts[host]].guid;
         }
     }
-    const fabric::PerPort<fabric::PKeyTable> held(fabric.ports().size(), fabric::PKeyTable::default_only());
+    for (config::Partition& partition : partitions) intent.policy.partitions.push_back(std::move(partition));
+    const fabric::PKeyTables held(fabric.ports().size(), fabric::PKeyTable::default_only());
 
     for ([[maybe_unused]] const auto turn : state) {
         const partition::Grants grants = resolve(intent, fabric);

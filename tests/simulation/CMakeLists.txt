@@ -1,1 +1,1 @@
-weft_test(simulation simulation weft::manager weft::sim weft::weftctl weft_test_support)
+weft_test(simulation simulation weft::manager weft::sim weft::weftctl weft_oracle)

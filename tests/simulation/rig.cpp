@@ -15,8 +15,9 @@ void Site::start() {
     transport_ = port_.node.empty() ? network_.attach() : network_.attach(port_.node, port_.port);
     const config::Sources sources{.overrides = overrides_, .default_folder = files_.path()};
     const Log log = ::secure_getenv("WEFT_TEST_LOG") != nullptr ? Log::to_standard_error() : Log{};
-    manager::Options options{sources, config::load_settings(sources).value(), files_.path() / "state",
-                             observes_, digest_of(port_.node) + ++starts_};
+    manager::Options options{sources,   config::load_settings(sources).value(), files_.path() / "state",
+                             observes_, digest_of(port_.node) + ++starts_,      false,
+                             &oracle_};
     auto started = manager::Manager::start(loop_, *transport_, log, std::move(options));
     if (!started) throw std::runtime_error{started.error().message};
     manager_ = *std::move(started);

@@ -10,6 +10,7 @@
 
 #include "base/virtual_loop.hpp"
 #include "manager/manager.hpp"
+#include "oracle/oracle.hpp"
 #include "sim/audit.hpp"
 #include "sim/network.hpp"
 #include "support/await.hpp"
@@ -61,6 +62,7 @@ private:
     std::vector<std::string> overrides_{"counters.enabled=false"};
     bool observes_ = false;
     std::uint64_t starts_ = 0;
+    test::Oracle oracle_;
     std::unique_ptr<mad::Transport> transport_;
     std::unique_ptr<manager::Manager> manager_;
 };

@@ -4,7 +4,7 @@ find_package(SQLite3 REQUIRED)
 # Unlike the other tests these are optimised, since what they find grows with how much they can run.
 file(GLOB sources CONFIGURE_DEPENDS rig/*.cpp)
 add_library(weft_soak_rig STATIC ${sources})
-target_link_libraries(weft_soak_rig PUBLIC weft::manager weft::sim weft_test_support
+target_link_libraries(weft_soak_rig PUBLIC weft::manager weft::sim weft_oracle
                                     PRIVATE spdlog::spdlog SQLite::SQLite3)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)

@@ -55,6 +55,9 @@ void add_machines(World& world) {
         const std::string& name = free.back().name;
         Machine& machine = world.machines.emplace_back(world.loop, world.network, world.disks, name,
                                                        world.trail.log_for(name));
+        machine.oracle.on_mismatch = [&world, name](const std::string& what) {
+            world.trail.fail("{}: {}", name, what);
+        };
         world.priorities.push_back(static_cast<unsigned>(random.below(3)));
         machine.set(fmt::format("sm.priority={}", world.priorities.back()));
         machine.set(fmt::format("sm.lmc={}", lmc));

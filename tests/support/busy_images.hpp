@@ -103,17 +103,16 @@ private:
             for (const fabric::VirtualFabric& tenant : tenants)
                 last_.parts.push_back({.part = {split, tenant.service_level}});
         }
-        fabric::PerPort<fabric::PKeyTable> keys(last_.readings.size());
+        fabric::PKeyTables keys(last_.readings.size());
         std::size_t dealt = 0;
         for (const fabric::PortIndex port : last_.fabric->end_ports()) {
             if (last_.fabric->node_of(port).is_switch()) continue;
-            keys[port] = fabric::PKeyTable{{all_keys[dealt++ % all_keys.size()]}};
-            if (const auto peer = (*last_.fabric)[port].peer) keys[*peer] = keys[port];
+            keys.edit(port) = fabric::PKeyTable{{all_keys[dealt++ % all_keys.size()]}};
+            if (const auto peer = (*last_.fabric)[port].peer) keys.set(*peer, keys[port]);
         }
         last_.keys = std::make_shared<const decltype(keys)>(std::move(keys));
         last_.virtual_fabrics = std::make_shared<const fabric::VirtualFabrics>(std::move(tenants));
-        last_.lane_maps = std::make_shared<const fabric::PerPort<std::optional<wire::Sl2VlTable>>>(
-            last_.readings.size(), lanes);
+        last_.lane_maps = std::make_shared<const fabric::LaneMaps>(last_.readings.size(), lanes);
     }
 
     BusyImageOptions options_;

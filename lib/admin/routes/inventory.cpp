@@ -4,6 +4,7 @@
 #include "admin/describe.hpp"
 #include "admin/routes/families.hpp"
 #include "fabric/names.hpp"
+#include "fabric/packing.hpp"
 #include "topology/order.hpp"
 
 namespace weft::admin {
@@ -43,7 +44,8 @@ Json describe_node_with_ports(const fabric::Snapshot& snapshot, NodeIndex index)
 }
 
 Result<Reply> list_nodes(const Call& call) {
-    return OffLoop{[snapshot = call.control.snapshot(), type = call.arguments.text("type")] {
+    return OffLoop{[latest = call.control.snapshot(), type = call.arguments.text("type")] {
+        const std::shared_ptr<const fabric::Snapshot> snapshot = packed(latest);
         const Fabric& fabric = *snapshot->fabric;
         Json nodes = Json::array();
         for (const NodeIndex index : topology::in_reading_order(fabric)) {
@@ -91,8 +93,9 @@ Result<Response> links_response(const Fabric& fabric, const fabric::LinkHolds& h
 }
 
 Result<Reply> list_links(const Call& call) {
-    return OffLoop{[fabric = call.control.snapshot()->fabric, holds = call.control.link_holds(),
-                    port = call.arguments.text("port")] { return links_response(*fabric, holds, port); }};
+    return OffLoop{
+        [fabric = call.control.snapshot()->fabric, holds = call.control.link_holds(),
+         port = call.arguments.text("port")] { return links_response(*packed(fabric), holds, port); }};
 }
 
 }  // namespace

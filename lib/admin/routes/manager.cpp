@@ -66,7 +66,10 @@ Result<Reply> get_status(const Call& call) {
         {"warnings", describe_problems(status.problems, Problem::Severity::warning)},
         {"hosts", fabric.host_port_count()},
         {"switches", fabric.switches().size()},
-        {"routers", std::ranges::count(fabric.nodes(), wire::NodeType::router, &fabric::Node::type)},
+        {"routers", std::ranges::count_if(fabric.nodes(),
+                                          [](const fabric::Node& node) {
+                                              return node.is_present && node.type == wire::NodeType::router;
+                                          })},
         {"links", fabric.link_count()},
         {"partitions", Json::array(status.partitions, describe_partition)},
         {"port", fabric.manager_port() ? describe_port(fabric, *fabric.manager_port()) : Json()},

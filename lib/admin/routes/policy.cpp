@@ -12,11 +12,11 @@ namespace {
 
 // A partition may be written only once, so those of the drop-ins become comments.
 std::string as_main_file(config::Policy policy, const std::set<PKey>& in_drop_ins) {
-    config::Policy others;
-    std::erase_if(policy.partitions, [&](const config::Partition& partition) {
-        if (in_drop_ins.contains(partition.pkey)) others.partitions.push_back(partition);
+    const auto is_drop_in = [&](const config::Partition& partition) {
         return in_drop_ins.contains(partition.pkey);
-    });
+    };
+    const config::Policy others{policy.partitions.only(is_drop_in)};
+    policy.partitions.erase_if(is_drop_in);
     std::string text = config::to_yaml(policy);
     if (others.partitions.empty()) return text;
     text += "\n# These are written in partitions.d, and changes through the API stay on top of them.\n";

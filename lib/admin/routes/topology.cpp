@@ -5,6 +5,7 @@
 #include "admin/routes/families.hpp"
 #include "admin/topology_choices.hpp"
 #include "base/wall_time.hpp"
+#include "fabric/packing.hpp"
 #include "topology/formats.hpp"
 
 namespace weft::admin {
@@ -93,7 +94,10 @@ Result<Reply> get_topology(const Call& call) {
     }
     query.fabric = WEFT_TRY(present_fabric(call));
     if (!call.history.images().empty()) query.image = call.history.images().back();
-    return OffLoop{[query] { return topology_response(query, Json::object()); }};
+    return OffLoop{[query]() mutable {
+        query.fabric = packed(query.fabric);
+        return topology_response(query, Json::object());
+    }};
 }
 
 Result<Reply> get_topology_difference(const Call& call) {
@@ -102,7 +106,7 @@ Result<Reply> get_topology_difference(const Call& call) {
     return OffLoop{[source, now]() -> Result<Response> {
         const history::ImagePtr image = WEFT_TRY(source());
         Json reply = describe_image(*image);
-        add_difference(reply, *image->fabric, *now);
+        add_difference(reply, *image->fabric, *packed(now));
         return json_response(std::move(reply));
     }};
 }

@@ -16,7 +16,7 @@ PortId any_end_port_of(const Device& device) {
 }
 
 // The known end port that the answer contradicts, if there is one.
-std::optional<PortId> find_rival(Inventory& inventory, PortId from, const wire::NodeInfo& answer) {
+std::optional<PortId> find_rival(const Inventory& inventory, PortId from, const wire::NodeInfo& answer) {
     const std::optional<PortId> owner = inventory.find_end_port(answer.port_guid);
     if (owner && owner != end_port_of(answer)) return owner;
 
@@ -35,7 +35,7 @@ std::optional<PortId> find_rival(Inventory& inventory, PortId from, const wire::
 }
 
 void check_again(Inventory& inventory, PortId rival) {
-    Device& device = inventory[rival.node];
+    Device& device = inventory.edit(rival.node);
     if (device.is_switch()) {
         device.stale = true;
         for (const PortNumber number : device.cabled_port_numbers()) {
@@ -43,26 +43,26 @@ void check_again(Inventory& inventory, PortId rival) {
         }
     } else if (const std::optional<PortId> relay = device[rival.number].far.peer) {
         inventory.mark_stale(*relay);
-        inventory[*relay].far.probe = Probe::from_this_end;
+        inventory.edit(*relay).far.probe = Probe::from_this_end;
     }
 }
 
 void refuse_duplicate(Inventory& inventory, PortId from, Guid guid) {
     give_up_on_far_end(inventory, from, DeadEnd::duplicate);
-    inventory[from].far.disputed = true;
-    inventory[from].far.duplicate = guid;
+    inventory.edit(from).far.disputed = true;
+    inventory.edit(from).far.duplicate = guid;
 }
 
 void settle_dispute(Inventory& inventory, PortId from, PortId rival, const wire::NodeInfo& answer) {
     const Guid guid = rival.node == answer.node_guid ? answer.node_guid : answer.port_guid;
     const std::optional<PortId> rivals_relay =
         inventory.relays(rival) ? std::nullopt : inventory[rival].far.peer;
-    if (!std::exchange(inventory[from].far.disputed, true)) {
+    if (!std::exchange(inventory.edit(from).far.disputed, true)) {
         check_again(inventory, rival);
-        inventory[from].far.probe = Probe::from_this_end;
+        inventory.edit(from).far.probe = Probe::from_this_end;
     } else if (rivals_relay && inventory[from].is_active() && !inventory[*rivals_relay].is_active()) {
         refuse_duplicate(inventory, *rivals_relay, guid);
-        inventory[from].far.probe = Probe::from_this_end;
+        inventory.edit(from).far.probe = Probe::from_this_end;
     } else {
         refuse_duplicate(inventory, from, guid);
     }
@@ -80,8 +80,8 @@ void confirm_link(Inventory& inventory, PortId from, PortId to) {
     const bool unproven = !inventory[from].is_active();
     const bool far_end_must_see_for_itself = inventory[to].far.probe == Probe::from_this_end;
     for (const PortId end : {from, to})
-        inventory[end].far = {.probed_in = inventory.sweep_number(), .unproven = unproven};
-    if (far_end_must_see_for_itself) inventory[to].far.probe = Probe::from_this_end;
+        inventory.edit(end).far = {.probed_in = inventory.sweep_number(), .unproven = unproven};
+    if (far_end_must_see_for_itself) inventory.edit(to).far.probe = Probe::from_this_end;
     inventory.connect(from, to);
 }
 
@@ -119,7 +119,7 @@ void admit(Inventory& inventory, PortId from, const wire::NodeInfo& answer) {
 
 void give_up_on_far_end(Inventory& inventory, PortId from, DeadEnd reason) {
     inventory.disconnect(from);
-    FarEnd& far = inventory[from].far;
+    FarEnd& far = inventory.edit(from).far;
     far.probe = Probe::not_needed;
     far.probed_in = inventory.sweep_number();
     far.dead_end = reason;

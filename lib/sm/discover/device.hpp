@@ -1,7 +1,9 @@
 // What the manager knows of one device: only what the device itself said, and what is in doubt.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
@@ -86,6 +88,7 @@ struct PortRecord {
     bool is_up() const { return state() > wire::PortState::down; }
     bool is_active() const { return state() == wire::PortState::active; }
     bool is_silent() const { return read_misses >= misses_until_silent; }
+    bool hides_running_node() const { return is_active() && far.dead_end == DeadEnd::silent; }
     std::uint64_t shown_m_key() const { return info ? info->m_key : 0; }
     // An end port that has an M_Key and has not shown it. It can be read, but would ignore a Set.
     bool is_locked() const { return info && info->m_key == 0 && info->m_key_protection == hidden_m_key; }
@@ -113,6 +116,7 @@ struct Device {
     mad::Pace pace;
     std::set<RequestKind> ignored_requests;  // it drops these, and answers others
     Workarounds workarounds;
+    bool is_edited = false;  // it is in the inventory's list
 
     // For relays only.
     std::optional<DrPath> dr_path;
@@ -130,6 +134,10 @@ struct Device {
     const PortRecord& operator[](PortNumber number) const { return ports[number.value()]; }
     const PortRecord& end_port_of(PortNumber number) const { return ports[is_switch() ? 0 : number.value()]; }
 
+    bool is_slow() const { return pace.delay() > Duration::zero(); }
+    bool has_port_that(const auto& test) const {
+        return std::ranges::any_of(ports, [&](const PortRecord& port) { return std::invoke(test, port); });
+    }
     void describe(const wire::NodeDescription& shown) {
         raw_description = shown;
         description = shown.text();

@@ -33,6 +33,28 @@ std::vector<std::span<const PortId>> grouped_by_node(std::span<const PortId> por
     return groups;
 }
 
+bool has_port_to_probe(const Device& device) {
+    return device.has_port_that([](const PortRecord& port) { return port.far.probe != Probe::not_needed; });
+}
+
+bool has_stale_port(const Device& device) {
+    return device.has_port_that(&PortRecord::stale);
+}
+
+// The tables between switches are not used.
+bool has_unknown_keys(const Device& device, PortNumber number) {
+    const PortRecord& port = device[number];
+    return !(device.is_switch() && port.far.peer && port.far.is_switch) &&
+           (port.guid != Guid{} || port.is_up()) && !device.knows_keys_of(number);
+}
+
+bool has_stale_port_or_unknown_keys(const Device& device) {
+    for (const PortNumber number : device.port_numbers()) {
+        if (has_unknown_keys(device, number)) return true;
+    }
+    return has_stale_port(device);
+}
+
 Task<> read_unless_silent(DeviceAccess& access, PortId id, Result<>& outcome) {
     if (!outcome) co_return;
     const Result<> read = co_await access.read_port(id);
@@ -41,7 +63,7 @@ Task<> read_unless_silent(DeviceAccess& access, PortId id, Result<>& outcome) {
 
 }  // namespace
 
-Task<Result<>> read_switch_ports(DeviceAccess& access, Device& device) {
+Task<Result<>> read_switch_ports(DeviceAccess& access, const Device& device) {
     constexpr std::size_t reads_at_once_if_slow = 4;
     Result<> outcome = co_await access.read_port({device.guid(), PortNumber{0}});
     const auto read = [&](PortNumber number) {
@@ -49,8 +71,7 @@ Task<Result<>> read_switch_ports(DeviceAccess& access, Device& device) {
     };
     std::vector<PortNumber> numbers;
     for (const PortNumber number : device.cabled_port_numbers()) numbers.push_back(number);
-    co_await for_each_concurrently(numbers,
-                                   device.pace.delay() > Duration::zero() ? reads_at_once_if_slow : 1, read);
+    co_await for_each_concurrently(numbers, device.is_slow() ? reads_at_once_if_slow : 1, read);
     co_return outcome;
 }
 
@@ -97,14 +118,14 @@ Task<bool> Discovery::observe_round() {
 // Nearer ones first: the path to those behind them may be about to change.
 std::vector<Guid> Discovery::relays_to_examine() const {
     std::vector<Guid> relays;
-    for (const Device* relay : inventory_.reachable_relays()) {
-        if (relay->stale && !inventory_.has_stale_relay_before(*relay)) relays.push_back(relay->guid());
+    for (const Device* relay : inventory_.where([](const Device& device) { return device.stale; })) {
+        if (relay->dr_path && !inventory_.has_stale_relay_before(*relay)) relays.push_back(relay->guid());
     }
     return relays;
 }
 
 Task<> Discovery::examine(Guid relay) {
-    Device& device = inventory_[relay];
+    Device& device = inventory_.edit(relay);
     // One that has never been read has only just said who it is.
     Result<> examined;
     if (device.switch_info) examined = co_await access_.confirm_dr_path_to(relay);
@@ -164,7 +185,8 @@ void Discovery::note_miss(Device& relay) {
 std::vector<PortId> Discovery::ports_to_probe() const {
     std::vector<PortId> ports;
     std::vector<PortId> disputed;
-    for (const Device* relay : inventory_.reachable_relays()) {
+    for (const Device* relay : inventory_.where(has_port_to_probe)) {
+        if (!relay->dr_path) continue;
         for (const PortNumber number : relay->cabled_port_numbers()) {
             const FarEnd& far = (*relay)[number].far;
             if (far.probe != Probe::not_needed)
@@ -200,7 +222,7 @@ Task<> Discovery::probe_briefly(PortId from, std::vector<PortId>& unanswered) {
 Task<> Discovery::probe_patiently(PortId from) {
     const bool settled = co_await probe(from, mad::Patience::usual);
     if (settled) co_return;
-    if (++inventory_[from].far.misses >= misses_until_silent) {
+    if (++inventory_.edit(from).far.misses >= misses_until_silent) {
         give_up_on_far_end(inventory_, from, DeadEnd::silent);
     } else {
         inventory_.note_silence(from);
@@ -227,15 +249,16 @@ Task<bool> Discovery::probe(PortId from, mad::Patience patience) {
 bool Discovery::needs_reading(const Device& device, PortNumber number) const {
     const PortRecord& port = device[number];
     if (port.stale && !inventory_.relays({device.guid(), number})) return true;
-    if (!mode_.reads_keys || (device.is_switch() && port.far.peer && port.far.is_switch) ||
-        port.keys_refused_in == inventory_.sweep_number() || device.knows_keys_of(number))
-        return false;
-    return port.guid != Guid{} || port.is_up();
+    return mode_.reads_keys && port.keys_refused_in != inventory_.sweep_number() &&
+           has_unknown_keys(device, number);
 }
 
 std::vector<PortId> Discovery::ports_to_read() const {
     std::vector<PortId> ports;
-    for (const auto& [guid, device] : inventory_.devices()) {
+    for (const Device* found :
+         inventory_.where(mode_.reads_keys ? has_stale_port_or_unknown_keys : has_stale_port)) {
+        const Device& device = *found;
+        const Guid guid = device.guid();
         for (const PortNumber number : device.port_numbers()) {
             if (!device[number].is_silent() && needs_reading(device, number) &&
                 inventory_.target_of({guid, number})) {
@@ -249,7 +272,7 @@ std::vector<PortId> Discovery::ports_to_read() const {
 }
 
 Task<> Discovery::read(PortId id) {
-    PortRecord& port = inventory_[id];
+    PortRecord& port = inventory_.edit(id);
     Result<> outcome;
     if (port.stale && !inventory_.relays(id)) {
         outcome = co_await access_.read_host_port(id);
@@ -265,7 +288,7 @@ Task<> Discovery::read(PortId id) {
     } else if (++port.read_misses >= misses_until_silent && !port.info && port.far.peer) {
         const PortId relay = *port.far.peer;
         give_up_on_far_end(inventory_, relay, DeadEnd::silent);
-        inventory_[relay].far.misses = misses_until_silent;
+        inventory_.edit(relay).far.misses = misses_until_silent;
     }
 }
 

@@ -15,7 +15,7 @@ struct ObserveMode {
 };
 
 // A port that refuses costs only its own link, unless it is port 0.
-Task<Result<>> read_switch_ports(DeviceAccess& access, Device& device);
+Task<Result<>> read_switch_ports(DeviceAccess& access, const Device& device);
 
 class Discovery {
 public:

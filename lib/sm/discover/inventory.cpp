@@ -1,13 +1,92 @@
 #include "sm/discover/inventory.hpp"
 
 #include <algorithm>
+#include <ranges>
 #include <utility>
 
 namespace weft::sm {
+namespace {
 
-Device* Inventory::find(Guid node) {
+bool is_detached(const Device& device) {
+    return !device.dr_path &&
+           !device.has_port_that([](const PortRecord& port) { return port.far.peer.has_value(); });
+}
+
+}  // namespace
+
+const Device* Inventory::find(Guid node) const {
     const auto found = index_.find(node);
     return found == index_.end() ? nullptr : found->second;
+}
+
+void Inventory::test_edited(Test test, std::set<Guid>& matches) const {
+    for (const Guid node : edits_) {
+        if (const Device* device = find(node); device != nullptr && test(*device)) {
+            matches.insert(node);
+        } else {
+            matches.erase(node);
+        }
+    }
+}
+
+std::vector<const Device*> Inventory::where(Test test) const {
+    const auto [entry, is_new] = matches_.try_emplace(test);
+    std::set<Guid>& matches = entry->second;
+    for (auto next = devices_.begin(); is_new && next != devices_.end(); ++next) {
+        if (test(next->second)) matches.insert(matches.end(), next->first);
+    }
+    if (!is_new) test_edited(test, matches);
+
+    std::vector<const Device*> found(matches.size());
+    std::ranges::transform(matches, found.begin(), [this](Guid node) { return find(node); });
+    return found;
+}
+
+std::vector<Inventory::Test> Inventory::tests_in_use() const {
+    const auto tests = std::views::keys(matches_);
+    return {tests.begin(), tests.end()};
+}
+
+Device& Inventory::edit(Guid node) {
+    Device& device = *index_.at(node);
+    if (!std::exchange(device.is_edited, true)) edits_.push_back(node);
+    return device;
+}
+
+void Inventory::edit_all() {
+    for (const auto& [guid, device] : devices_) edit(guid);
+}
+
+void Inventory::note_workaround(PortId id, Workaround kind, std::string evidence) {
+    edit(id.node).workarounds.note(kind, id.number, std::move(evidence));
+}
+
+void Inventory::forget_workaround(PortId id, Workaround kind) {
+    if ((*this)[id.node].workarounds.has(kind, id.number)) edit(id.node).workarounds.forget(kind, id.number);
+}
+
+std::vector<Guid> Inventory::take_edits() {
+    std::ranges::sort(edits_);
+    edits_.erase(std::ranges::unique(edits_).begin(), edits_.end());
+    for (auto& [test, matches] : matches_) test_edited(test, matches);
+    for (const Guid node : edits_) {
+        const auto found = index_.find(node);
+        if (found == index_.end()) continue;
+        Device& device = *found->second;
+        device.is_edited = false;
+        if (is_detached(device) || !cables_out_of_reach(device).empty()) left_to_prune_.push_back(node);
+    }
+    return std::exchange(edits_, {});
+}
+
+void Inventory::set_given_names(std::shared_ptr<const config::NodeNames> names) {
+    if (names != given_names_ && *names != *given_names_) edit_all();
+    given_names_ = std::move(names);
+}
+
+void Inventory::set_listed_managers(std::vector<Guid> ports) {
+    if (ports != listed_managers_) edit_all();
+    listed_managers_ = std::move(ports);
 }
 
 std::optional<PortId> Inventory::find_end_port(Guid port_guid) const {
@@ -51,6 +130,7 @@ PortId Inventory::add(const wire::NodeInfo& answer) {
         device.ports.resize(answer.port_count + 1);
         device.stale = device.is_switch();
     }
+    edit(answer.node_guid);
     const PortId end_port{answer.node_guid, device.is_switch() ? PortNumber{0} : answer.arrival_port};
     PortRecord& record = device[end_port.number];
     if (record.guid != answer.port_guid) {
@@ -66,7 +146,7 @@ void Inventory::add_local(const wire::NodeInfo& answer) {
     add(answer);
     local_port_ = end_ports_.at(answer.port_guid);
     dr_paths_are_current_ = false;
-    (*this)[*local_port_].stale = false;
+    edit(*local_port_).stale = false;
     mark_stale(*local_port_);
 }
 
@@ -78,8 +158,8 @@ void Inventory::note_cabling(PortId one, PortId other) {
 void Inventory::connect(PortId one, PortId other) {
     note_cabling(one, other);
     for (const auto& [near, far] : {std::pair{one, other}, std::pair{other, one}}) {
-        (*this)[near].far.peer = far;
-        (*this)[near].far.is_switch = (*this)[far.node].is_switch();
+        edit(near).far.peer = far;
+        edit(near).far.is_switch = (*this)[far.node].is_switch();
     }
 }
 
@@ -88,7 +168,7 @@ void Inventory::disconnect(PortId id) {
     if (!peer) return;
     note_cabling(id, *peer);
     for (const PortId end : {id, *peer}) {
-        PortRecord& record = (*this)[end];
+        PortRecord& record = edit(end);
         if (relays(end)) {
             record.far.peer.reset();
             if (record.is_up()) record.far.probe = std::max(record.far.probe, Probe::from_either_end);
@@ -101,9 +181,9 @@ void Inventory::disconnect(PortId id) {
 
 void Inventory::mark_stale(PortId id) {
     if (relays(id)) {
-        (*this)[id.node].stale = true;
+        edit(id.node).stale = true;
     } else if ((*this)[id].guid != Guid{}) {
-        (*this)[id].stale = true;
+        edit(id).stale = true;
     }
 }
 
@@ -115,9 +195,9 @@ void Inventory::note_silence(PortId id) {
         relay = peer ? std::optional{peer->node} : std::nullopt;
     } else if (const std::optional<DrPath>& dr_path = (*this)[id.node].dr_path) {
         for (relay = dr_path->previous; relay; relay = (*this)[*relay].dr_path->previous)
-            (*this)[*relay].stale = true;
+            edit(*relay).stale = true;
     }
-    if (relay) (*this)[*relay].stale = true;
+    if (relay) edit(*relay).stale = true;
 }
 
 bool Inventory::has_stale_relay_before(const Device& relay) const {
@@ -129,16 +209,23 @@ bool Inventory::has_stale_relay_before(const Device& relay) const {
 
 void Inventory::retrace() {
     if (!local_port_ || std::exchange(dr_paths_are_current_, true)) return;
-    for (Device* relay : reachable_relays_) relay->dr_path.reset();
-    reachable_relays_ = {&(*this)[local_port_->node]};
-    reachable_relays_.front()->dr_path.emplace();
+
+    std::vector<std::pair<Guid, std::size_t>> old_lengths;
+    old_lengths.reserve(reachable_relays_.size());
+    for (const Device* relay : reachable_relays_) {
+        old_lengths.emplace_back(relay->guid(), relay->dr_path->route.exits().size());
+        index_.at(relay->guid())->dr_path.reset();
+    }
+    index_.at(local_port_->node)->dr_path.emplace();
+    reachable_relays_ = {find(local_port_->node)};
     for (std::size_t visited = 0; visited < reachable_relays_.size(); ++visited) {
         const Device& relay = *reachable_relays_[visited];
         for (const PortNumber number : relay.cabled_port_numbers()) {
-            const std::optional<PortId> peer = relay[number].far.peer;
-            if (!peer || !relays({relay.guid(), number})) continue;
-            Device& next = (*this)[peer->node];
-            if (!next.is_switch() || next.dr_path) continue;
+            const FarEnd& far = relay[number].far;
+            if (!far.peer || !far.is_switch || !(relay.is_switch() || number == local_port_->number))
+                continue;
+            Device& next = *index_.at(far.peer->node);
+            if (next.dr_path) continue;
             if (const auto route = relay.dr_path->route.then(number)) {
                 next.dr_path = DrPath{*route, relay.guid()};
                 reachable_relays_.push_back(&next);
@@ -146,30 +233,54 @@ void Inventory::retrace() {
         }
     }
     std::ranges::sort(reachable_relays_, {}, &Device::guid);
+
+    // It, or its hosts, may be out of reach now.
+    for (const auto& [node, length] : old_lengths) {
+        const std::optional<DrPath>& dr_path = (*this)[node].dr_path;
+        if (!dr_path || dr_path->route.exits().size() > length) edit(node);
+    }
+}
+
+bool Inventory::is_reachable(PortId id) const {
+    const Device& device = (*this)[id.node];
+    if (device.is_switch()) return device.dr_path && device.ports.front().info;
+    return device[id.number].info && target_of(id);
+}
+
+std::vector<PortId> Inventory::cables_out_of_reach(const Device& device) const {
+    std::vector<PortId> ends;
+    for (const PortNumber number : device.cabled_port_numbers()) {
+        const PortId id{device.guid(), number};
+        const std::optional<PortId> peer = device[number].far.peer;
+        if (peer && !(is_reachable(id) && is_reachable(*peer))) ends.push_back(id);
+    }
+    return ends;
 }
 
 void Inventory::prune() {
-    const auto is_known = [&](const Device& device, PortNumber number) {
-        if (device.is_switch()) return device.dr_path && device.ports.front().info;
-        return device[number].info && target_of({device.guid(), number});
-    };
-    for (auto& [guid, device] : devices_) {
-        for (const PortNumber number : device.cabled_port_numbers()) {
-            if (!is_known(device, number)) disconnect({guid, number});
+    for (const Guid node : std::exchange(left_to_prune_, {})) {
+        if (find(node) != nullptr) edit(node);
+    }
+    // Each cable that goes may put more out of reach.
+    for (std::size_t done = 0; done < edits_.size(); retrace()) {
+        for (; done < edits_.size(); ++done) {
+            const Device* device = find(edits_[done]);
+            for (const PortId end : device != nullptr ? cables_out_of_reach(*device) : std::vector<PortId>{})
+                disconnect(end);
         }
     }
-    retrace();
-    std::erase_if(devices_, [&](const auto& entry) {
-        const Device& device = entry.second;
-        const auto is_cabled = [](const PortRecord& port) { return port.far.peer.has_value(); };
-        if (device.dr_path || std::ranges::any_of(device.ports, is_cabled)) return false;
-        for (const PortRecord& port : device.ports) end_ports_.erase(port.guid);
-        index_.erase(entry.first);
-        return true;
-    });
+
+    for (const Guid node : edits_) {
+        const Device* device = find(node);
+        if (device == nullptr || !is_detached(*device)) continue;
+        for (const PortRecord& port : device->ports) end_ports_.erase(port.guid);
+        index_.erase(node);
+        devices_.erase(node);
+    }
 }
 
 void Inventory::clear() {
+    edit_all();
     devices_.clear();
     index_.clear();
     end_ports_.clear();

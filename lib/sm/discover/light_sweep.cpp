@@ -15,19 +15,27 @@ constexpr std::size_t smallest_share = 16;
 
 std::vector<Guid> switches_of(const Inventory& inventory) {
     std::vector<Guid> switches;
-    for (const auto& [guid, device] : inventory.devices()) {
-        if (device.switch_info) switches.push_back(guid);
-    }
+    for (const Device* device :
+         inventory.where([](const Device& one) { return one.switch_info.has_value(); }))
+        switches.push_back(device->guid());
     return switches;
 }
 
+bool is_unproven(const PortRecord& port) {
+    return port.far.unproven && port.is_active();
+}
+
+bool has_unproven_link(const Device& device) {
+    return device.switch_info && device.has_port_that(is_unproven);
+}
+
 void doubt_idle_host(Inventory& inventory, PortId switch_port) {
-    FarEnd& far = inventory[switch_port].far;
+    FarEnd& far = inventory.edit(switch_port).far;
     if (!far.peer || far.is_switch) return;
     far.probe = std::max(far.probe, Probe::from_either_end);
     for (const PortId end : {switch_port, *far.peer}) {
         if (inventory[end.node].keys_of(end.number) != fabric::PKeyTable::default_only())
-            inventory[end].forget_configuration();
+            inventory.edit(end).forget_configuration();
     }
 }
 
@@ -51,12 +59,8 @@ Task<PollResult> LightSweep::poll() {
 }
 
 Task<PollResult> LightSweep::prove_new_links() {
-    std::vector<Guid> switches = switches_of(inventory_);
-    std::erase_if(switches, [this](Guid node) {
-        return std::ranges::none_of(inventory_[node].ports, [](const PortRecord& port) {
-            return port.far.unproven && port.is_active();
-        });
-    });
+    std::vector<Guid> switches;
+    for (const Device* device : inventory_.where(has_unproven_link)) switches.push_back(device->guid());
     return poll_switches(std::move(switches));
 }
 
@@ -77,23 +81,26 @@ Task<PollResult> LightSweep::poll_switches(std::vector<Guid> switches) {
 }
 
 Task<> LightSweep::poll_switch(Guid node) {
-    Device& device = inventory_[node];
+    const Device& device = inventory_[node];
     const Result<> read = co_await access_.read_switch(node);
     bool has_changed = !read || device.switch_info->port_state_change;
-    if (read && !has_changed) device.workarounds.forget(Workaround::port_state_change);
+    if (read && !has_changed) inventory_.forget_workaround({node}, Workaround::port_state_change);
     if (read && device.workarounds.has(Workaround::port_state_change))
         has_changed = co_await compare_port_states(device);
+    const auto is_in_doubt = [](const PortRecord& port) {
+        return port.is_active() && (port.far.unproven || port.m_key_in_doubt != 0);
+    };
     if (has_changed) {
-        device.stale = true;
-    } else {
-        for (PortRecord& port : device.ports) {
+        inventory_.edit(node).stale = true;
+    } else if (device.has_port_that(is_in_doubt)) {
+        for (PortRecord& port : inventory_.edit(node).ports) {
             if (port.is_active()) port.note_proven();
         }
     }
 }
 
 // In place of a PortStateChange that will not clear. True if any differs.
-Task<bool> LightSweep::compare_port_states(Device& device) {
+Task<bool> LightSweep::compare_port_states(const Device& device) {
     const auto states = [&device] {
         std::vector<wire::PortState> all(device.ports.size());
         std::ranges::transform(device.ports, all.begin(), &PortRecord::state);
@@ -124,7 +131,9 @@ Task<> LightSweep::look_for_new_name(PortId id, PollResult& result) {
 
 PollResult LightSweep::retry_workarounds(TimePoint now) {
     PollResult result = PollResult::quiet;
-    for (auto& [guid, device] : inventory_.devices()) {
+    for (const Device* found :
+         inventory_.where([](const Device& one) { return one.workarounds.awaits_retry(); })) {
+        Device& device = inventory_.edit(found->guid());
         if (!device.workarounds.take_retry(now)) continue;
         result = PollResult::changed;
         const Workarounds noted = device.workarounds;
@@ -151,7 +160,7 @@ Task<> LightSweep::acknowledge_changes() {
 // second reading, since they are about to be written and the answer is one. But their hosts are asked again
 // who they are, and tables that a reboot would have changed are read again.
 Task<> LightSweep::acknowledge(Guid node) {
-    Device& device = inventory_[node];
+    Device& device = inventory_.edit(node);
     // The last master may have brought its links up since they were read, and cleared PortStateChange.
     const auto is_coming_up = [](const PortRecord& port) { return port.far.peer && !port.is_active(); };
     if (device.has_routes() && std::ranges::any_of(device.ports, is_coming_up)) device.stale = true;
@@ -182,8 +191,8 @@ void LightSweep::doubt_links_of(PortId id) {
 void LightSweep::doubt_description_of(PortId id) {
     if (!is_known(id)) return;
     inventory_.mark_stale(id);
-    inventory_[id].stale = true;
-    inventory_[id].read_misses = 0;
+    inventory_.edit(id).stale = true;
+    inventory_.edit(id).read_misses = 0;
 }
 
 void LightSweep::doubt_path_to(PortId id) {
@@ -200,7 +209,7 @@ void LightSweep::doubt_next_share() {
         std::min(relays.size(), std::max(smallest_share, relays.size() / polls_for_a_whole_round + 1)));
 
     for (const Guid node : relays) {
-        Device& device = inventory_[node];
+        Device& device = inventory_.edit(node);
         device.stale = true;
         device.forget_configuration();
         for (const PortNumber number : device.cabled_port_numbers()) {
@@ -217,7 +226,15 @@ void LightSweep::doubt_next_share() {
 
 void LightSweep::doubt_what_failed() {
     constexpr std::uint8_t one_more_round = misses_until_silent - 1;
-    for (auto& [guid, device] : inventory_.devices()) {
+    const auto has_failed = [](const Device& device) {
+        return device.has_idle_port0() || device.has_port_that([](const PortRecord& port) {
+            return std::max(port.read_misses, port.far.misses) >= misses_until_silent ||
+                   port.far.dead_end != DeadEnd::none || (port.far.peer && !port.is_active());
+        });
+    };
+    for (const Device* found : inventory_.where(has_failed)) {
+        const Guid guid = found->guid();
+        Device& device = inventory_.edit(guid);
         if (device.has_idle_port0()) device.stale = true;
         for (const PortNumber number : device.port_numbers()) {
             PortRecord& port = device[number];

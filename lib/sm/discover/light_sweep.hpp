@@ -46,7 +46,7 @@ public:
 private:
     Task<PollResult> poll_switches(std::vector<Guid> switches);
     Task<> poll_switch(Guid node);
-    Task<bool> compare_port_states(Device& device);
+    Task<bool> compare_port_states(const Device& device);
     Task<> look_for_new_name(PortId id, PollResult& result);
     Task<> acknowledge(Guid node);
     bool is_known(PortId id);

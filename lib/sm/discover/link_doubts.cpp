@@ -10,12 +10,12 @@ void absorb_link_down(Inventory& inventory, PortId id) {
     // The far end's trap may have needed this very link.
     if (peer && inventory.relays(*peer) && inventory[*peer].is_up()) inventory.mark_stale(*peer);
     inventory.disconnect(id);
-    inventory[id].far = {};
-    inventory[id].forget_configuration();
+    inventory.edit(id).far = {};
+    inventory.edit(id).forget_configuration();
 }
 
 void absorb_link_up(Inventory& inventory, PortId id, bool restarted) {
-    PortRecord& port = inventory[id];
+    PortRecord& port = inventory.edit(id);
     if (!inventory.relays(id)) {
         if (restarted && port.far.peer) inventory.mark_stale(*port.far.peer);
     } else if (!port.far.peer && port.far.dead_end == DeadEnd::none) {
@@ -44,7 +44,12 @@ bool names_new_master(const wire::PortInfo& before, const wire::PortInfo& now, L
 }
 
 void absorb_reading(Inventory& inventory, PortId id, const wire::PortInfo& info) {
-    PortRecord& port = inventory[id];
+    if (const PortRecord& known = inventory[id];
+        known.info == info && (id.number == PortNumber{0} || (known.is_active() && known.far.peer))) {
+        inventory.note_unchanged(id);
+        return;
+    }
+    PortRecord& port = inventory.edit(id);
     const wire::PortState state_before = port.state();
     const bool readdressed = port.info && (port.info->lid != info.lid || port.info->sm_lid != info.sm_lid);
     // Only the local port and switches are believed. A host's owner can write what the host says.
@@ -61,7 +66,7 @@ void absorb_reading(Inventory& inventory, PortId id, const wire::PortInfo& info)
     if (is_local && restarted && port.is_up()) inventory.distrust();
 
     if (id.number == PortNumber{0}) {
-        if (readdressed || restarted) inventory[id.node].forget_configuration();
+        if (readdressed || restarted) inventory.edit(id.node).forget_configuration();
         return;
     }
     if (readdressed || restarted) port.forget_configuration();
@@ -83,11 +88,11 @@ void absorb_reading(Device& device, const wire::SwitchInfo& info) {
 }
 
 void doubt_link(Inventory& inventory, PortId relay_port, Probe probe) {
-    PortRecord& port = inventory[relay_port];
+    PortRecord& port = inventory.edit(relay_port);
     port.far.probe = std::max(port.far.probe, probe);
     port.forget_configuration();
     if (!port.far.peer) return;
-    PortRecord& far = inventory[*port.far.peer];
+    PortRecord& far = inventory.edit(*port.far.peer);
     far.forget_configuration();
     if (far.read_in != inventory.sweep_number() || !inventory.relays(*port.far.peer))
         inventory.mark_stale(*port.far.peer);

@@ -1,5 +1,8 @@
 #include "sm/discover/vendor_survey.hpp"
 
+#include <ranges>
+
+#include "fabric/changes.hpp"
 #include "wire/vendor.hpp"
 
 namespace weft::sm {
@@ -12,12 +15,21 @@ constexpr std::size_t samples_of_a_kind = 4;
 
 }  // namespace
 
-void VendorSurvey::follow(const Inventory& inventory) {
-    const auto is_gone = [&](Guid node) { return !inventory.devices().contains(node); };
-    std::erase_if(has_answered_, [&](const auto& entry) { return is_gone(entry.first); });
-    for (auto& [feature, nodes] : features_) std::erase_if(nodes, is_gone);
+void VendorSurvey::follow(const Inventory& inventory, std::shared_ptr<const fabric::Fabric> fabric) {
+    const auto delta = followed_ ? delta_between(*followed_, *fabric) : std::nullopt;
+    std::set<Guid> changed;
+    for (const fabric::PortIndex port : delta ? delta->ports : all_ports(*fabric))
+        changed.insert(fabric->node_of(port).guid);
+    if (!delta) std::ranges::copy(std::views::keys(has_answered_), std::inserter(changed, changed.end()));
+    followed_ = std::move(fabric);
 
-    for (const auto& [guid, device] : inventory.devices()) {
+    for (const Guid guid : changed) {
+        if (inventory.find(guid) == nullptr) {
+            has_answered_.erase(guid);
+            for (auto& [feature, nodes] : features_) nodes.erase(guid);
+            continue;
+        }
+        const Device& device = inventory[guid];
         if (device.info.vendor_id != wire::MellanoxPortInfo::vendor || has_answered_.contains(guid)) continue;
         const auto cabled = std::ranges::find_if(
             device.ports, [](const PortRecord& port) { return port.far.peer.has_value(); });
@@ -36,6 +48,7 @@ void VendorSurvey::follow(const Inventory& inventory) {
 }
 
 void VendorSurvey::forget_answers() {
+    followed_.reset();
     std::erase_if(has_answered_, [](const auto& entry) { return entry.second; });
 }
 

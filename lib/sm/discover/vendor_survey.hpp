@@ -15,7 +15,7 @@ public:
         : loop_(loop), smp_(loop, dispatcher, {.window = 4}) {}
 
     // After a sweep: forgets the nodes that are gone, and asks the new ones a moment later.
-    void follow(const Inventory& inventory);
+    void follow(const Inventory& inventory, std::shared_ptr<const fabric::Fabric> fabric);
     // Those that answered are asked again.
     void forget_answers();
     // Asks the rest at once. It gives up after some seconds.
@@ -42,6 +42,7 @@ private:
 
     EventLoop& loop_;
     mad::SmpClient smp_;
+    std::shared_ptr<const fabric::Fabric> followed_;
     std::map<Guid, bool> has_answered_;  // every node that has been asked, or waits to be
     std::vector<Node> waiting_;
     VendorFeatures features_;

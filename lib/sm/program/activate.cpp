@@ -5,11 +5,10 @@
 #include <map>
 
 #include "base/task_group.hpp"
-#include "sm/program/lanes.hpp"
 #include "sm/program/lft.hpp"
 #include "sm/program/pkey_table.hpp"
-#include "sm/program/port_info.hpp"
 #include "sm/program/port_info_fallback.hpp"
+#include "sm/program/stages.hpp"
 
 namespace weft::sm {
 namespace {
@@ -24,8 +23,7 @@ bool is_ready(const Writing& writing, PortIndex port, Links kind) {
     const bool has_routes =
         has_planned_lft(writing, node) || (kind == Links::inner && has_active_link(writing.fabric(), node));
     return writing.is_writable(port) && writing.fabric().lid_of(port) != Lid{} &&
-           has_planned_keys(writing, port) && has_planned_settings(writing, port) &&
-           has_planned_lanes(writing, port) && has_routes &&
+           is_configured(writing, port) && has_routes &&
            // What was read in an earlier sweep may be of a node that has rebooted since.
            (writing.record_of(port).is_active() ||
             writing.record_of(port).read_in == writing.access.inventory().sweep_number());
@@ -56,7 +54,7 @@ Task<> advance_link(Writing& writing, PortIndex port, PortState state) {
         if (!advanced) co_return;
     }
     for (const PortIndex end : ends) {
-        if (state == PortState::active) writing.record_of(end).restarts = 0;
+        if (state == PortState::active) writing.edit(end).restarts = 0;
     }
 }
 
@@ -84,11 +82,11 @@ std::optional<Guid> switch_to_check(const Writing& writing, PortIndex port) {
 }
 
 Task<> ask_for_changes(Writing& writing, Guid node, bool& is_unchanged) {
-    Device& device = writing.access.inventory()[node];
+    const Device& device = writing.access.inventory()[node];
     const Result<> read = co_await writing.access.read_switch(node);
     is_unchanged = read && (!device.switch_info->port_state_change ||
                             device.workarounds.has(Workaround::port_state_change));
-    if (!is_unchanged) device.stale = writing.met_change = true;
+    if (!is_unchanged) writing.access.inventory().edit(node).stale = writing.met_change = true;
 }
 
 // In place of a PortStateChange that will not clear: the same two nodes hold the same keys, now that the link
@@ -103,24 +101,34 @@ Task<> read_link_again(Writing& writing, PortIndex port, Guid checked_switch, st
     for (const PortIndex end : ends) {
         if (!is_unchanged || !writing.plan.isolates) break;
         if (writing.has(Workaround::pkey_read, end)) continue;
-        writing.record_of(end).keys.clear();
+        writing.edit(end).keys.clear();
         std::ignore = co_await writing.access.read_unknown_pkeys(fabric.id_of(end));
         is_unchanged = has_planned_keys(writing, end);
     }
     if (is_unchanged) co_return;
     changed.insert(port);
-    writing.access.inventory()[checked_switch].stale = writing.met_change = true;
+    writing.access.inventory().edit(checked_switch).stale = writing.met_change = true;
+}
+
+bool was_seen_active(const Writing& writing, PortIndex port) {
+    return std::ranges::all_of(ends_of(writing, port),
+                               [&](PortIndex end) { return writing.fabric()[end].is_active(); });
+}
+
+bool is_port_state_due(const Writing& writing, PortIndex port) {
+    const fabric::Fabric& fabric = writing.fabric();
+    const bool has_link =
+        fabric[port].peer || (fabric[port].number == PortNumber{0} && fabric.node_of(port).enhanced_port0);
+    return has_link && !(was_seen_active(writing, port) && writing.record_of(port).is_active());
 }
 
 // Each by one of its ends.
-std::vector<PortIndex> links_to_activate(const Writing& writing, Links kind) {
+std::vector<PortIndex> links_to_activate(const Writing& writing, const fabric::PortList& due, Links kind) {
     const fabric::Fabric& fabric = writing.fabric();
     std::vector<PortIndex> ports;
-    for (const PortIndex port : fabric.ports().indices()) {
+    for (const PortIndex port : due) {
         const PortIndex peer = fabric[port].peer.value_or(port);
-        if (peer < port || (fabric[port].is_active() && fabric[peer].is_active())) continue;
-        if (peer == port && !(fabric[port].number == PortNumber{0} && fabric.node_of(port).enhanced_port0))
-            continue;
+        if (peer < port || was_seen_active(writing, port)) continue;
         if (std::ranges::binary_search(writing.plan.avoidance.closing, port)) continue;
         const bool is_inner = fabric.node_of(port).is_switch() && fabric.node_of(peer).is_switch();
         if (is_inner == (kind == Links::inner) && is_ready(writing, port, kind) &&
@@ -130,54 +138,8 @@ std::vector<PortIndex> links_to_activate(const Writing& writing, Links kind) {
     return ports;
 }
 
-}  // namespace
-
-std::vector<PortId> inactive_inner_links(const Writing& writing) {
-    const fabric::Fabric& fabric = writing.fabric();
-    std::vector<PortId> cables;
-    for (const PortIndex port : fabric.ports().indices()) {
-        const PortIndex peer = fabric[port].peer.value_or(port);
-        if (peer <= port || (fabric[port].is_active() && fabric[peer].is_active()) ||
-            !joins_switches(fabric, port) || std::ranges::binary_search(writing.plan.avoidance.closing, port))
-            continue;
-        if (!writing.record_of(port).is_active() || !writing.record_of(peer).is_active())
-            cables.push_back(fabric.id_of(port));
-    }
-    return cables;
-}
-
-std::vector<PortId> stuck_cables_after(const Writing& writing) {
-    // Nothing has been tried yet.
-    if (writing.restarted_own_link) return writing.plan.stuck_cables;
-    std::vector<PortId> cables = inactive_inner_links(writing);
-    std::ranges::copy_if(writing.plan.stuck_cables, std::back_inserter(cables), [&](PortId end) {
-        const std::optional<PortIndex> port = writing.fabric().find_port(end);
-        return port && !writing.fabric()[*port].peer;
-    });
-    std::ranges::sort(cables);
-    return cables;
-}
-
-std::vector<PortId> stuck_cables_in(const fabric::Fabric& fabric) {
-    std::vector<PortId> cables;
-    for (const PortIndex port : fabric.ports().indices()) {
-        const PortIndex peer = fabric[port].peer.value_or(port);
-        if (port < peer && !(fabric[port].is_active() && fabric[peer].is_active()) &&
-            joins_switches(fabric, port) && has_active_link(fabric, fabric[port].node) &&
-            has_active_link(fabric, fabric[peer].node))
-            cables.push_back(fabric.id_of(port));
-    }
-    return cables;
-}
-
-Task<> activate_inner_links(Writing& writing) {
-    std::vector<PortIndex> ports = writing.spread(links_to_activate(writing, Links::inner));
-    co_await advance_links(writing, ports, PortState::armed);
-    co_await advance_links(writing, ports, PortState::active);
-}
-
-Task<> activate_host_links(Writing& writing) {
-    std::vector<PortIndex> ports = writing.spread(links_to_activate(writing, Links::to_hosts));
+Task<> activate_host_links(Writing& writing, fabric::PortList due) {
+    std::vector<PortIndex> ports = writing.spread(links_to_activate(writing, due, Links::to_hosts));
     std::map<PortIndex, Guid> switch_of;
     for (const PortIndex port : ports) {
         if (const std::optional<Guid> node = switch_to_check(writing, port)) switch_of[port] = *node;
@@ -208,11 +170,61 @@ Task<> activate_host_links(Writing& writing) {
     co_await advance_links(writing, ports, PortState::active);
     for (const PortIndex port : ports) {
         for (const PortIndex end : ends_of(writing, port)) {
-            writing.record_of(end).note_proven();
+            writing.edit(end).note_proven();
             if (writing.fabric()[end].is_end_port())
                 writing.activated_hosts.push_back(writing.fabric().id_of(end));
         }
     }
 }
+
+}  // namespace
+
+std::vector<PortId> inactive_inner_links(Writing& writing) {
+    const fabric::Fabric& fabric = writing.fabric();
+    std::vector<PortId> cables;
+    for (const PortIndex port : writing.dirty_ports()) {
+        const PortIndex peer = fabric[port].peer.value_or(port);
+        if (peer <= port || was_seen_active(writing, port) || !joins_switches(fabric, port) ||
+            std::ranges::binary_search(writing.plan.avoidance.closing, port))
+            continue;
+        if (!writing.record_of(port).is_active() || !writing.record_of(peer).is_active())
+            cables.push_back(fabric.id_of(port));
+    }
+    return cables;
+}
+
+std::vector<PortId> stuck_cables_after(Writing& writing) {
+    // Nothing has been tried yet.
+    if (writing.restarted_own_link) return writing.plan.inputs.orders.stuck_cables;
+    std::vector<PortId> cables = inactive_inner_links(writing);
+    std::ranges::copy_if(writing.plan.inputs.orders.stuck_cables, std::back_inserter(cables),
+                         [&](PortId end) {
+                             const std::optional<PortIndex> port = writing.fabric().find_port(end);
+                             return port && !writing.fabric()[*port].peer;
+                         });
+    std::ranges::sort(cables);
+    return cables;
+}
+
+std::vector<PortId> stuck_cables_in(const fabric::Fabric& fabric) {
+    std::vector<PortId> cables;
+    for (const PortIndex port : fabric.ports().indices()) {
+        const PortIndex peer = fabric[port].peer.value_or(port);
+        if (port < peer && !(fabric[port].is_active() && fabric[peer].is_active()) &&
+            joins_switches(fabric, port) && has_active_link(fabric, fabric[port].node) &&
+            has_active_link(fabric, fabric[peer].node))
+            cables.push_back(fabric.id_of(port));
+    }
+    return cables;
+}
+
+Task<> activate_inner_links(Writing& writing) {
+    std::vector<PortIndex> ports =
+        writing.spread(links_to_activate(writing, due_ports(writing, port_state), Links::inner));
+    co_await advance_links(writing, ports, PortState::armed);
+    co_await advance_links(writing, ports, PortState::active);
+}
+
+const Reconciler port_state{.is_due = is_port_state_due, .write = activate_host_links};
 
 }  // namespace weft::sm

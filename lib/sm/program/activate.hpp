@@ -2,19 +2,19 @@
 // set.
 #pragma once
 
-#include "sm/program/writing.hpp"
+#include "sm/program/reconciler.hpp"
 
 namespace weft::sm {
 
 // Between switches. A running one may still have its old routes, which do not use the link.
 Task<> activate_inner_links(Writing& writing);
-// Between Armed and Active it reads each switch's PortStateChange, in case a link has restarted since
-// discovery.
-Task<> activate_host_links(Writing& writing);
+// It writes the links of hosts. Between Armed and Active it reads each switch's PortStateChange, in case a
+// link has restarted since discovery.
+extern const Reconciler port_state;
 
-std::vector<PortId> inactive_inner_links(const Writing& writing);  // each by one end, in order
+std::vector<PortId> inactive_inner_links(Writing& writing);  // each by one end, in order
 // For the next plan to avoid: those, and the ones that were stuck before and are down just now.
-std::vector<PortId> stuck_cables_after(const Writing& writing);
+std::vector<PortId> stuck_cables_after(Writing& writing);
 // For a new master: the cables between running switches that are not Active.
 std::vector<PortId> stuck_cables_in(const fabric::Fabric& fabric);
 

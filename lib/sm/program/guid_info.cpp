@@ -35,10 +35,10 @@ bool holds_guids(const PortRecord& port, std::size_t block, const GuidBlock& wan
 
 // It fails only if the port did not answer.
 Task<Result<>> settle_guid_block(DeviceAccess& access, PortId id, std::size_t block, GuidBlock wanted) {
-    PortRecord& port = access.inventory()[id];
+    const PortRecord& port = access.inventory()[id];
     const auto refusal = port.refused_guids.find(block);
     if (refusal != port.refused_guids.end() && refusal->second == wanted) co_return Result<>{};
-    port.refused_guids.erase(block);
+    if (refusal != port.refused_guids.end()) access.inventory().edit(id).refused_guids.erase(block);
 
     Result<> outcome;
     // A running port is read before it is written, so that a restart sends no Set.
@@ -48,7 +48,7 @@ Task<Result<>> settle_guid_block(DeviceAccess& access, PortId id, std::size_t bl
         outcome = co_await access.exchange_guid_block(id, block, wanted);
 
     if (!outcome && !is_refusal(outcome)) co_return outcome;
-    if (!holds_guids(port, block, wanted)) port.refused_guids[block] = wanted;
+    if (!holds_guids(port, block, wanted)) access.inventory().edit(id).refused_guids[block] = wanted;
     co_return Result<>{};
 }
 

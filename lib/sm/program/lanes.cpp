@@ -18,7 +18,7 @@ using Part = wire::VlArbBlock::Part;
 // A VL without an arbitration entry holds its packets for good, so while service levels move, every lane has
 // one.
 Task<> prepare_lanes(Writing& writing, PortIndex port, std::vector<PortIndex>& prepared) {
-    PortRecord& record = writing.record_of(port);
+    PortRecord& record = writing.edit(port);
     record.lanes.is_managed = true;
     Result<> outcome;
     if (is_running(record) && !record.lanes.map && !has_planned_sl2vl(writing, port))
@@ -28,6 +28,40 @@ Task<> prepare_lanes(Writing& writing, PortIndex port, std::vector<PortIndex>& p
         outcome = co_await write_vlarb_shares(writing, port, even);
     }
     if (check_lanes(writing, port, outcome)) prepared.push_back(port);
+}
+
+bool are_lanes_due(const Writing& writing, PortIndex port) {
+    return !has_planned_lanes(writing, port);
+}
+
+Task<> write_lanes(Writing& writing, fabric::PortList ports) {
+    // A link that restarts holds up no reload, unless it is the one that every SMP crosses.
+    if (writing.restarted_links && !writing.is_writable(*writing.fabric().manager_port())) co_return;
+    // The settings fix how many lanes there are, and carry the mark.
+    std::erase_if(ports, [&](PortIndex port) {
+        return !writing.is_writable(port) || !has_planned_settings(writing, port);
+    });
+    if (ports.empty()) co_return;
+    ports = writing.spread(ports);
+
+    std::vector<PortIndex> prepared;
+    const auto prepare = [&](PortIndex port) { return prepare_lanes(writing, port, prepared); };
+    co_await for_each_concurrently(ports, task_width, prepare);
+
+    std::map<fabric::NodeIndex, std::vector<PortIndex>> to_map;
+    for (const PortIndex port : prepared) {
+        if (!has_planned_sl2vl(writing, port)) to_map[writing.fabric()[port].node].push_back(port);
+    }
+    const auto map = [&](const auto& node) { return write_sl2vl(writing, node.second); };
+    co_await for_each_concurrently(to_map, task_width, map);
+
+    const auto finish = [&](PortIndex port) { return write_vlarb(writing, port); };
+    co_await for_each_concurrently(prepared, task_width, finish);
+
+    if (writing.plan.lanes.in_use) co_return;
+    // These take the marks off.
+    co_await reconcile(writing, own_and_port0_info);
+    co_await reconcile(writing, port_info);
 }
 
 }  // namespace
@@ -59,11 +93,10 @@ bool has_planned_lanes(const Writing& writing, PortIndex port) {
             (record.lanes.shares == layout_of(writing, port).shares && record.lanes.other_blocks_are_empty));
 }
 
-std::vector<std::string> ports_without_planned_lanes(const Writing& writing) {
+std::vector<std::string> ports_without_planned_lanes(Writing& writing) {
     std::vector<std::string> labels;
-    for (const PortIndex port : writing.fabric().ports().indices()) {
-        if (!has_planned_lanes(writing, port)) labels.push_back(port_label(writing.fabric(), port));
-    }
+    for (const PortIndex port : due_ports(writing, lanes))
+        labels.push_back(port_label(writing.fabric(), port));
     return labels;
 }
 
@@ -76,64 +109,42 @@ std::uint8_t planned_high_priority_limit(const Writing& writing, PortIndex port)
     return is_put_right ? 0 : info.high_priority_limit;
 }
 
-Task<> write_lanes(Writing& writing) {
-    std::vector<PortIndex> ports;
-    for (const PortIndex port : writing.fabric().ports().indices()) {
-        // The settings fix how many lanes there are, and carry the mark.
-        if (!has_planned_lanes(writing, port) && writing.is_writable(port) &&
-            has_planned_settings(writing, port))
-            ports.push_back(port);
-    }
-    if (ports.empty()) co_return;
-    ports = writing.spread(ports);
+const Reconciler lanes{are_lanes_due, write_lanes, has_planned_lanes};
 
-    std::vector<PortIndex> prepared;
-    const auto prepare = [&](PortIndex port) { return prepare_lanes(writing, port, prepared); };
-    co_await for_each_concurrently(ports, task_width, prepare);
-
-    std::map<fabric::NodeIndex, std::vector<PortIndex>> to_map;
-    for (const PortIndex port : prepared) {
-        if (!has_planned_sl2vl(writing, port)) to_map[writing.fabric()[port].node].push_back(port);
-    }
-    const auto map = [&](const auto& node) { return write_sl2vl(writing, node.second); };
-    co_await for_each_concurrently(to_map, task_width, map);
-
-    const auto finish = [&](PortIndex port) { return write_vlarb(writing, port); };
-    co_await for_each_concurrently(prepared, task_width, finish);
-
-    if (writing.plan.lanes.in_use) co_return;
-    // These take the marks off.
-    co_await write_own_and_port0_infos(writing);
-    co_await write_port_infos(writing);
-}
-
-std::vector<Problem> lane_problems(const Writing& writing) {
+void LaneReport::review(const Writing& writing, const fabric::PortList& ports) {
     constexpr double tolerated_shortfall = 0.05;
-    if (!writing.plan.lanes.in_use) return {};
+    if (!writing.plan.lanes.in_use) {
+        *this = {};
+        return;
+    }
     std::map<std::pair<std::size_t, std::size_t>, bool> falls_short;  // by lanes and entries
-    std::vector<std::string> crowded;
-    std::vector<std::string> coarse;
-    for (const PortIndex port : writing.fabric().ports().indices()) {
+    for (const PortIndex port : ports) {
+        crowded_.erase(port);
+        coarse_.erase(port);
         if (!writing.fabric()[port].peer || !has_lane_tables(writing, port)) continue;
         const wire::PortInfo& info = *writing.record_of(port).info;
         const partition::LaneLayout& layout = layout_of(writing, port);
-        if (layout.is_crowded) crowded.push_back(port_label(writing.fabric(), port));
+        if (layout.is_crowded) crowded_.insert(port);
 
         const std::size_t entries = capacity_of(info, Part::low_first);
         const auto [verdict, is_new] = falls_short.try_emplace({usable_lanes(info), entries});
         if (is_new) verdict->second = partition::shortfall(layout.shares, entries) > tolerated_shortfall;
-        if (verdict->second) coarse.push_back(port_label(writing.fabric(), port));
+        if (verdict->second) coarse_.insert(port);
     }
+}
+
+std::vector<Problem> LaneReport::problems(const fabric::Fabric& fabric) const {
+    const auto label = [&](PortIndex port) { return port_label(fabric, port); };
     std::vector<Problem> problems;
     report(
         problems,
         {"lanes_shared", "service levels share lanes on ports that have too few", Problem::Severity::warning},
-        crowded);
+        crowded_, label);
     report(problems,
            {"bandwidth_inexact",
             "arbitration tables are too short to give each lane its bandwidth on these ports",
             Problem::Severity::warning},
-           coarse);
+           coarse_, label);
     return problems;
 }
 

@@ -2,17 +2,27 @@
 // The tables are written while the policy uses lanes, and until they are reset afterwards.
 #pragma once
 
-#include "sm/program/writing.hpp"
+#include <set>
+
+#include "sm/program/reconciler.hpp"
 
 namespace weft::sm {
 
-Task<> write_lanes(Writing& writing);
+extern const Reconciler lanes;
 
 bool has_planned_lanes(const Writing& writing, fabric::PortIndex port);
 std::uint8_t planned_high_priority_limit(const Writing& writing, fabric::PortIndex port);  // VLHighLimit
-std::vector<std::string> ports_without_planned_lanes(const Writing& writing);              // their labels
+std::vector<std::string> ports_without_planned_lanes(Writing& writing);                    // their labels
 // Where the hardware cannot give the virtual fabrics what the policy asks for.
-std::vector<Problem> lane_problems(const Writing& writing);
+class LaneReport {
+public:
+    void review(const Writing& writing, const fabric::PortList& ports);  // all that have changed
+    std::vector<Problem> problems(const fabric::Fabric& fabric) const;
+
+private:
+    std::set<fabric::PortIndex> crowded_;
+    std::set<fabric::PortIndex> coarse_;
+};
 
 // For sl2vl.cpp and vlarb.cpp.
 bool has_lane_tables(const Writing& writing, fabric::PortIndex port);

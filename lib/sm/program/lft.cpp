@@ -16,7 +16,7 @@ using fabric::NodeIndex;
 using wire::LftBlock;
 
 // A table that is in use is likely to be right already, as after a restart. One that is not holds nothing.
-Task<Result<>> read_unknown_lft_blocks(DeviceAccess& access, Device& device) {
+Task<Result<>> read_unknown_lft_blocks(DeviceAccess& access, const Device& device) {
     if (!device.has_routes()) co_return Result<>{};
     const std::size_t entries =
         std::min<std::size_t>(std::min(device.switch_info->linear_fdb_top, last_unicast_lid).value() + 1U,
@@ -24,7 +24,8 @@ Task<Result<>> read_unknown_lft_blocks(DeviceAccess& access, Device& device) {
     for (std::size_t block = 0; block < fabric::lft_block_count(entries); ++block) {
         if (device.lft.knows(block)) continue;
         const Result<> read = co_await access.exchange_lft_block(device.guid(), block, std::nullopt);
-        if (is_refusal(read)) device.workarounds.note(Workaround::lft_read, {}, read.error().message);
+        if (is_refusal(read))
+            access.inventory().note_workaround({device.guid()}, Workaround::lft_read, read.error().message);
         if (!read) co_return read;
     }
     co_return Result<>{};
@@ -56,8 +57,9 @@ Task<> try_to_read_lft(DeviceAccess& access, Guid node) {
 fabric::ForwardingTables confirmed_lfts(Inventory& inventory, const fabric::Fabric& fabric) {
     fabric::ForwardingTables tables(fabric.nodes().size());
     for (const NodeIndex node : fabric.switches()) {
-        Device& device = inventory[fabric[node].guid];
-        if (device.switch_info) tables[node] = device.lft.share(device.switch_info->linear_fdb_top);
+        const Device& device = inventory[fabric[node].guid];
+        if (device.switch_info)
+            tables[node] = inventory.lft_of(device.guid()).share(device.switch_info->linear_fdb_top);
     }
     return tables;
 }
@@ -110,7 +112,10 @@ public:
 
 private:
     fabric::PortIndex port0_of(NodeIndex node) const { return writing_.fabric()[node].first_port; }
-    Device& device_of(NodeIndex node) const { return writing_.device_of(port0_of(node)); }
+    const Device& device_of(NodeIndex node) const { return writing_.device_of(port0_of(node)); }
+    ConfirmedLft& lft_of(NodeIndex node) const {
+        return writing_.access.inventory().lft_of(writing_.fabric()[node].guid);
+    }
     const ConfirmedLft::SharedTable& wanted_by(NodeIndex node) const {
         return (*writing_.plan.routes.tables)[node];
     }
@@ -123,7 +128,7 @@ private:
 
     // Packets that take them are dropped as it is, since the link is not Active.
     Task<> close_order_sensitive_exits(NodeIndex node) {
-        Device& device = device_of(node);
+        const Device& device = device_of(node);
         std::map<std::size_t, LftBlock> blocks;
         for (const Lid lid : order_sensitive_) {
             const std::optional<PortNumber> exit = device.lft.exit_for(lid);
@@ -145,17 +150,17 @@ private:
     // Raises or lowers LinearFDBTop. False only if the switch is silent. One that refuses costs the routes
     // through it, and holds up nothing.
     Task<bool> set_linear_fdb_top(NodeIndex node) {
-        Device& device = device_of(node);
+        const Device& device = device_of(node);
         Result<> written;
         if (device.switch_info->linear_fdb_top != top_of(node))
             written = co_await writing_.access.write_linear_fdb_top(device.guid(), top_of(node));
-        if (written) device.workarounds.forget(Workaround::lft_top);
-        if (is_refusal(written)) device.workarounds.note(Workaround::lft_top, {}, written.error().message);
+        if (written) writing_.forget(Workaround::lft_top, port0_of(node));
+        if (is_refusal(written)) writing_.note(Workaround::lft_top, port0_of(node), written.error().message);
         co_return is_refusal(written) || writing_.check(port0_of(node), written);
     }
 
     Task<Result<>> try_block(NodeIndex node, std::size_t block, LftBlock exits) {
-        Device& device = device_of(node);
+        const Device& device = device_of(node);
         const Result<> written = co_await writing_.access.exchange_lft_block(device.guid(), block, exits);
         if (!written || device.lft.holds(block, exits)) co_return written;
         const Echo echo = compare_up_to(top_of(node), block, device.lft.block_at(block), exits);
@@ -163,14 +168,14 @@ private:
             device.switch_info->linear_fdb_top < top_of(node) && !device.workarounds.has(Workaround::lft_top);
         if (echo == Echo::other || (echo == Echo::zeros && may_be_above_top))
             co_return fail(ErrorCode::refused, "it did not keep the routes that it was given");
-        if (echo == Echo::zeros) device.workarounds.note(Workaround::lft_read, {}, "it shows zeros");
-        device.lft.confirm(block, exits);
+        if (echo == Echo::zeros) writing_.note(Workaround::lft_read, port0_of(node), "it shows zeros");
+        lft_of(node).confirm(block, exits);
         co_return written;
     }
 
     // False only if the switch is silent.
     Task<bool> write_block(NodeIndex node, std::size_t block, LftBlock exits) {
-        Device& device = device_of(node);
+        const Device& device = device_of(node);
         Result<> written = co_await try_block(node, block, exits);
         if (is_refusal(written) && device.switch_info->linear_fdb_top < top_of(node) &&
             !device.workarounds.has(Workaround::lft_top)) {
@@ -178,11 +183,11 @@ private:
             const bool has_answered = co_await set_linear_fdb_top(node);
             if (!has_answered) co_return false;
             written = co_await try_block(node, block, exits);
-            if (written) device.workarounds.note(Workaround::lft_order, {}, refusal);
+            if (written) writing_.note(Workaround::lft_order, port0_of(node), refusal);
         }
         if (!is_refusal(written)) co_return writing_.check(port0_of(node), written);
-        device.workarounds.note(Workaround::lft, {}, written.error().message);
-        device.lft.assume(block, exits);
+        writing_.note(Workaround::lft, port0_of(node), written.error().message);
+        lft_of(node).assume(block, exits);
         co_return true;
     }
 
@@ -217,7 +222,7 @@ private:
     }
 
     Task<> write_table(NodeIndex node) {
-        Device& device = device_of(node);
+        const Device& device = device_of(node);
         const ConfirmedLft::SharedTable table = wanted_by(node);
         // Only this order, OpenSM's, is proven on all firmware. But a running switch would use entries that
         // nobody has written, so there the top moves last.
@@ -243,13 +248,13 @@ private:
     }
 
     Task<> finish_table(NodeIndex node) {
-        Device& device = device_of(node);
+        const Device& device = device_of(node);
         if (has_active_link(writing_.fabric(), node)) {
             const bool has_answered = co_await set_linear_fdb_top(node);
             if (!has_answered) co_return;
         }
-        if (!device.lft.has_assumed_blocks()) device.workarounds.forget(Workaround::lft);
-        device.lft.settle_on(wanted_by(node));
+        if (!device.lft.has_assumed_blocks()) writing_.forget(Workaround::lft, port0_of(node));
+        lft_of(node).settle_on(wanted_by(node));
     }
 
     Writing& writing_;
@@ -271,18 +276,12 @@ std::vector<NodeIndex> switches_to_write(const Writing& writing, bool running) {
 
 }  // namespace
 
-bool has_active_link(const fabric::Fabric& fabric, NodeIndex node) {
-    const auto links =
-        std::span{fabric.ports()}.subspan(fabric[node].first_port.value() + 1U, fabric[node].port_count);
-    return std::ranges::any_of(links, &fabric::Port::is_active);
-}
-
 std::vector<Guid> switches_without_lft(const Inventory& inventory) {
     std::vector<Guid> switches;
-    for (const Device* relay : inventory.reachable_relays()) {
-        if (relay->workarounds.has(Workaround::lft) || relay->workarounds.has(Workaround::lft_top))
-            switches.push_back(relay->guid());
-    }
+    const auto refuses = [](const Device& device) {
+        return device.workarounds.has(Workaround::lft) || device.workarounds.has(Workaround::lft_top);
+    };
+    for (const Device* device : inventory.where(refuses)) switches.push_back(device->guid());
     return switches;
 }
 
@@ -317,8 +316,9 @@ Task<bool> close_stale_exits(Writing& writing, Worker& planner) {
             if (has_active_link(fabric, node)) ends.insert(node);
         }
     }
+    if (ends.empty()) co_return true;
     std::vector<NodeIndex> changing = switches_to_write(writing, true);
-    if (ends.empty() || changing.empty()) co_return true;
+    if (changing.empty()) co_return true;
     const std::size_t failures_before = writing.failures.size();
     LftWriter writer{writing, std::move(changing)};
     co_await writer.read();

@@ -9,8 +9,7 @@ namespace weft::sm {
 Task<fabric::ForwardingTables> read_lfts(DeviceAccess& access, const fabric::Fabric& fabric);
 Task<std::shared_ptr<const fabric::Snapshot>> with_lfts_read(DeviceAccess& access, fabric::Snapshot seen);
 
-// A switch is running if any of its links is Active. Those are written in an order that makes no loop.
-bool has_active_link(const fabric::Fabric& fabric, fabric::NodeIndex node);
+// Switches with an Active link are written in an order that makes no loop.
 Task<> write_idle_lfts(Writing& writing);
 Task<> write_running_lfts(Writing& writing, Worker& planner);
 // A cable that is about to become Active may have been moved, and old routes into it could then loop.

@@ -21,12 +21,17 @@ void add_end_ports(const Device& device, std::vector<PortId>& ports) {
     }
 }
 
+bool leads_to_running_twin(const PortRecord& port) {
+    return port.far.dead_end == DeadEnd::duplicate && port.is_active();
+}
+
 // Discovery has left out the twin that runs, so the one that it kept may be the impostor.
 std::set<Guid> guids_with_running_twins(const Inventory& inventory) {
     std::set<Guid> guids;
-    for (const Device* relay : inventory.reachable_relays()) {
+    for (const Device* relay :
+         inventory.where([](const Device& one) { return one.has_port_that(leads_to_running_twin); })) {
         for (const PortRecord& port : relay->ports) {
-            if (port.far.dead_end == DeadEnd::duplicate && port.is_active()) guids.insert(port.far.duplicate);
+            if (leads_to_running_twin(port)) guids.insert(port.far.duplicate);
         }
     }
     return guids;
@@ -53,6 +58,41 @@ bool has_dropped_its_m_key(const PortRecord& port) {
            port.acknowledged->answered.m_key != port.planned_m_key;
 }
 
+bool is_any(const PortRecord& /*port*/) {
+    return true;
+}
+
+bool is_unplanned(const PortRecord& port) {
+    return !port.planned_m_key;
+}
+
+bool is_to_be_opened(const PortRecord& port) {
+    return port.is_locked() && port.planned_m_key && !port.is_silent();
+}
+
+// Its lease has run out.
+bool is_exposed(const PortRecord& port) {
+    const MKey planned = port.planned_m_key.value_or(MKey{});
+    return planned.level == hidden_m_key && planned.value == port.shown_m_key() &&
+           port.info->m_key_protection == 0 && !has_dropped_its_m_key(port);
+}
+
+bool is_locked_or_open(const PortRecord& port) {
+    return port.is_locked() || has_dropped_its_m_key(port);
+}
+
+template <bool (*Test)(const PortRecord&)>
+std::vector<PortId> end_ports_where(const Inventory& inventory) {
+    static constexpr auto is_one = [](const PortRecord& port) {
+        return port.guid != Guid{} && port.info && Test(port);
+    };
+    std::vector<PortId> ports;
+    for (const Device* device : inventory.where([](const Device& one) { return one.has_port_that(is_one); }))
+        add_end_ports(*device, ports);
+    std::erase_if(ports, [&](PortId id) { return !is_one(inventory[id]); });
+    return ports;
+}
+
 std::string way_to_unlock(const PortRecord& port) {
     if (!port.planned_m_key) return "not tried while another port runs with its GUID";
     if (port.info->m_key_lease_seconds == 0) return "it has no lease, so reboot it";
@@ -60,12 +100,6 @@ std::string way_to_unlock(const PortRecord& port) {
 }
 
 }  // namespace
-
-std::vector<PortId> MKeyKeeper::end_ports() const {
-    std::vector<PortId> ports;
-    for (const auto& [guid, device] : inventory_.devices()) add_end_ports(device, ports);
-    return ports;
-}
 
 std::uint64_t MKeyKeeper::derive(const SecretKey& secret, PortId id) const {
     return election::derive_m_key(secret, inventory_[id].guid, inventory_[id.node].is_switch());
@@ -84,11 +118,10 @@ void MKeyKeeper::plan_keys(MKeyPolicy policy) {
     if (!is_in_use() && !plans_are_stale) return;
     const std::set<Guid> contested = guids_with_running_twins(inventory_);
     const auto lease = std::chrono::ceil<std::chrono::seconds>(policy_.lease);
-    for (const PortId id : end_ports()) {
-        PortRecord& port = inventory_[id];
-        if (port.planned_m_key ? !plans_are_stale
-                               : contested.contains(id.node) || contested.contains(port.guid))
-            continue;
+    for (const PortId id :
+         plans_are_stale ? end_ports_where<is_any>(inventory_) : end_ports_where<is_unplanned>(inventory_)) {
+        PortRecord& port = inventory_.edit(id);
+        if (!port.planned_m_key && (contested.contains(id.node) || contested.contains(port.guid))) continue;
         port.planned_m_key = MKey{};
         if (!policy_.secret) continue;
         port.planned_m_key = {derive(*policy_.secret, id), static_cast<std::uint8_t>(policy_.level),
@@ -99,11 +132,7 @@ void MKeyKeeper::plan_keys(MKeyPolicy policy) {
 Task<> MKeyKeeper::unlock(MKeyPolicy policy) {
     plan_keys(std::move(policy));
     if (!is_in_use()) co_return;
-    std::vector<PortId> locked;
-    std::ranges::copy_if(end_ports(), std::back_inserter(locked), [this](PortId id) {
-        const PortRecord& port = inventory_[id];
-        return port.is_locked() && port.planned_m_key && !port.is_silent();
-    });
+    const std::vector<PortId> locked = end_ports_where<is_to_be_opened>(inventory_);
     const auto step = [this](PortId id) { return open(id); };
     co_await for_each_concurrently(locked, task_width, step);
 }
@@ -114,7 +143,7 @@ Task<> MKeyKeeper::open(PortId id) {
     keys.reserve(policy_.old_secrets.size());
     for (const SecretKey& secret : policy_.old_secrets) keys.push_back(derive(secret, id));
     if (keys.empty()) keys.push_back(0);
-    PortRecord& port = inventory_[id];
+    PortRecord& port = inventory_.edit(id);
     // It may have taken another host's cable just as that one was sent its key.
     if (port.far.peer && inventory_[*port.far.peer].m_key_in_doubt != 0)
         keys.push_back(inventory_[*port.far.peer].m_key_in_doubt);
@@ -133,13 +162,8 @@ Task<> MKeyKeeper::open(PortId id) {
 void MKeyKeeper::record_exposure() {
     if (!policy_.secret) return;
     std::vector<std::string> exposed;
-    for (const PortId id : end_ports()) {
-        const PortRecord& port = inventory_[id];
-        const MKey planned = port.planned_m_key.value_or(MKey{});
-        if (planned.level == hidden_m_key && planned.value == port.shown_m_key() &&
-            port.info->m_key_protection == 0 && !has_dropped_its_m_key(port))
-            exposed.push_back(to_string(port.guid));
-    }
+    for (const PortId id : end_ports_where<is_exposed>(inventory_))
+        exposed.push_back(to_string(inventory_[id].guid));
     if (exposed.empty()) return;
     events_.record({.kind = "m_key_exposed",
                     .level = LogLevel::warning,
@@ -196,11 +220,12 @@ std::vector<Problem> MKeyKeeper::problems(const fabric::Fabric& fabric) const {
     if (!is_in_use()) return problems;
     std::vector<std::string> locked;
     std::vector<std::string> open;
-    for (const fabric::PortIndex index : fabric.end_ports()) {
-        const PortRecord& port = inventory_[fabric.id_of(index)];
+    for (const PortId id : end_ports_where<is_locked_or_open>(inventory_)) {
+        const PortRecord& port = inventory_[id];
+        const fabric::PortIndex index = *fabric.find_port(id);
         if (port.is_locked()) {
             locked.push_back(fmt::format("{} ({})", port_label(fabric, index), way_to_unlock(port)));
-        } else if (policy_.secret && has_dropped_its_m_key(port)) {
+        } else if (policy_.secret) {
             open.push_back(port_label(fabric, index));
         }
     }

@@ -46,7 +46,7 @@ public:
 
 private:
     bool is_in_use() const { return policy_.secret || inventory_.has_seen_m_keys(); }
-    std::vector<PortId> end_ports() const;
+
     std::uint64_t derive(const SecretKey& secret, PortId id) const;
     Task<> open(PortId id);
     std::vector<PortId> next_leases();

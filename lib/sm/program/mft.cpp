@@ -24,11 +24,14 @@ public:
     Task<> write(MftBlockSet in_use) {
         std::vector<NodeIndex> switches;
         for (const NodeIndex node : writing_.fabric().switches()) {
-            ConfirmedMft& record = device_of(node).mft;
-            if ((in_use & ~record.in_use).any() || record.in_place != tables_[node]) record.in_place.reset();
-            if (record.keeps_old_branches) record.in_place.reset();
+            const ConfirmedMft& known = device_of(node).mft;
+            if (known.in_place == tables_[node] && !known.keeps_old_branches &&
+                (in_use & ~known.in_use).none())
+                continue;
+            ConfirmedMft& record = mft_of(node);
+            record.in_place.reset();
             record.in_use |= in_use;
-            if (!record.in_place && device_of(node).has_routes()) switches.push_back(node);
+            if (device_of(node).has_routes()) switches.push_back(node);
         }
         std::vector<NodeIndex> cleared;
         const auto clear = [&](NodeIndex node) { return clear_table(node, cleared); };
@@ -39,7 +42,11 @@ public:
 
 private:
     fabric::PortIndex port0_of(NodeIndex node) const { return writing_.fabric()[node].first_port; }
-    Device& device_of(NodeIndex node) const { return writing_.device_of(port0_of(node)); }
+    const Device& device_of(NodeIndex node) const { return writing_.device_of(port0_of(node)); }
+    ConfirmedMft& mft_of(NodeIndex node) const {
+        return writing_.access.inventory().mft_of(writing_.fabric()[node].guid);
+    }
+
     std::size_t planned_blocks(NodeIndex node) const {
         return tables_[node] ? tables_[node]->block_count() : 0;
     }
@@ -50,8 +57,7 @@ private:
         const std::optional<fabric::PortIndex> peer = writing_.fabric()[outlet].peer;
         if (peer) return writing_.record_of(*peer).must_reregister;
         // Only a host's switch port enforces partitions. A branch to a silent switch could close a loop.
-        return record.is_active() && record.far.dead_end == DeadEnd::silent &&
-               (record.info->enforce_inbound || record.info->enforce_outbound);
+        return record.hides_running_node() && (record.info->enforce_inbound || record.info->enforce_outbound);
     }
 
     // Their old branches stay: nothing else would tell the next manager that they belong to groups.
@@ -102,10 +108,10 @@ private:
     // False if it did not work. A block that cannot be read is emptied, which makes it known.
     Task<bool> read_block(NodeIndex node, std::size_t index) {
         if (writing_.has_given_up()) co_return false;
-        Device& device = device_of(node);
+        const Device& device = device_of(node);
         const Result<> read = co_await writing_.access.exchange_mft_block(device.guid(), index, std::nullopt);
         if (!is_refusal(read)) co_return writing_.check(port0_of(node), read);
-        device.workarounds.note(Workaround::mft_read, {}, read.error().message);
+        writing_.note(Workaround::mft_read, port0_of(node), read.error().message);
         const MftBlock empty;
         co_return co_await write_block(node, index, empty);
     }
@@ -113,7 +119,7 @@ private:
     // A refusal costs only this switch's part in the trees, unless a branch stays that could close a loop.
     Task<bool> write_block(NodeIndex node, std::size_t index, MftBlock wanted) {
         if (writing_.has_given_up()) co_return false;
-        Device& device = device_of(node);
+        const Device& device = device_of(node);
         const MftBlock before = device.mft.at(index).value_or(MftBlock{});
         Result<> written = co_await writing_.access.exchange_mft_block(device.guid(), index, wanted);
         if (written && device.mft.at(index) == wanted) co_return true;
@@ -127,14 +133,13 @@ private:
 
         const MftBlock shown = device.mft.at(index).value_or(before);
         const bool keeps_a_branch = keeping_only(shown, wanted) != shown;
-        device.workarounds.note(
-            written && !keeps_a_branch ? Workaround::mft_read : Workaround::mft, {},
-            written ? "it shows another table than it was given" : written.error().message);
+        writing_.note(written && !keeps_a_branch ? Workaround::mft_read : Workaround::mft, port0_of(node),
+                      written ? "it shows another table than it was given" : written.error().message);
         if (keeps_a_branch && !is_left_out_of_trees(writing_, node))
             co_return writing_.check(port0_of(node),
                                      fail(ErrorCode::refused, "it did not keep its multicast table"));
-        device.mft.make_room_for(index);
-        device.mft.blocks[index] = wanted;
+        mft_of(node).make_room_for(index);
+        mft_of(node).blocks[index] = wanted;
         co_return true;
     }
 
@@ -199,8 +204,8 @@ private:
     }
 
     Task<> fill_table(NodeIndex node) {
-        Device& device = device_of(node);
-        device.mft.keeps_old_branches = has_kept_ports(node);
+        const Device& device = device_of(node);
+        mft_of(node).keeps_old_branches = has_kept_ports(node);
         const std::size_t live_before = device.live_multicast_blocks() * device.multicast_positions();
         if (may_move_top_first(node)) {
             const bool has_answered = co_await write_top(node);
@@ -217,7 +222,7 @@ private:
             if (!written) co_return;
         }
         const bool has_top = co_await write_top(node);
-        if (is_whole && has_top) device.mft.in_place = tables_[node];
+        if (is_whole && has_top) mft_of(node).in_place = tables_[node];
     }
 
     Writing& writing_;

@@ -32,7 +32,7 @@ std::vector<std::size_t> unknown_among(const Device& device, const MftBlockSet& 
 }
 
 Task<> read_blocks(DeviceAccess& access, Guid node, std::vector<std::size_t> indices, bool& found) {
-    ConfirmedMft& record = access.inventory()[node].mft;
+    ConfirmedMft& record = access.inventory().mft_of(node);
     for (const std::size_t index : indices) {
         const Result<> read = co_await access.exchange_mft_block(node, index, std::nullopt);
         if (!read) break;
@@ -122,9 +122,9 @@ fabric::MulticastTables confirmed_mfts(const Inventory& inventory, const fabric:
 void doubt_registrations(Inventory& inventory, const fabric::MulticastDemand& demand) {
     std::map<Guid, std::vector<Lid>> demanded = groups_by_receiver(demand);
     std::vector<PortRecord*> running;
-    for (auto& [guid, device] : inventory.devices()) {
+    for (const auto& [guid, device] : inventory.devices()) {
         for (const PortNumber number : device.port_numbers()) {
-            PortRecord& port = device[number];
+            PortRecord& port = inventory.edit({guid, number});
             const std::optional<PortId> outlet = device.is_switch() ? PortId{guid, number} : port.far.peer;
             if (port.guid == Guid{} || !port.is_active() || !outlet) continue;
             running.push_back(&port);

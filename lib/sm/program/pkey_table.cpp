@@ -115,66 +115,62 @@ bool has_yet_to_lose_keys(const Writing& writing, PortIndex end_port) {
 }
 
 // A host that moves must not have one card in its old tenant and another in its new one.
-std::set<PortIndex> ports_that_wait_for_their_host(const Writing& writing) {
+std::set<PortIndex> ports_that_wait_for_their_host(Writing& writing) {
+    const fabric::Fabric& fabric = writing.fabric();
+    std::set<Guid> lagging;
+    for (const PortIndex port : writing.dirty_ports()) {
+        if (fabric[port].is_end_port() && has_yet_to_lose_keys(writing, port))
+            lagging.insert(fabric[port].guid);
+    }
+    if (lagging.empty()) return {};
+
+    const partition::Intent& intent = *writing.plan.inputs.intent;
+    std::set<PKey> exclusive;
+    for (const config::Partition& partition : intent.policy.partitions) {
+        if (partition.exclusive) exclusive.insert(partition.pkey);
+    }
     const partition::KeyPlan& plan = writing.plan.keys;
     const auto gains_exclusive_key = [&](PortIndex port) {
         const PKeyTable held = held_keys(writing, port);
         return plan.tables[port] && std::ranges::any_of(plan.tables[port]->entries(), [&](PKey key) {
-                   return plan.exclusive.contains(key.base()) && !held.key_for(key);
+                   return exclusive.contains(key.base()) && !held.key_for(key);
                });
     };
     std::set<PortIndex> waiting;
-    for (const std::vector<PortIndex>& host : plan.hosts) {
-        const auto lags =
-            std::ranges::find_if(host, [&](PortIndex port) { return has_yet_to_lose_keys(writing, port); });
-        if (lags == host.end()) continue;
-        for (const PortIndex port : host) {
-            for (const PortIndex end : {port, writing.fabric()[port].peer.value_or(port)}) {
-                if (port != *lags && gains_exclusive_key(end)) waiting.insert(end);
-            }
-        }
+    for (const auto& [name, guids] : intent.hosts) {
+        const auto lags = std::ranges::find_if(guids, [&](Guid port) { return lagging.contains(port); });
+        if (lags == guids.end()) continue;
+        std::vector<Guid> others = guids;
+        std::erase(others, *lags);
+        std::ranges::copy_if(partition::links_of(others, fabric), std::inserter(waiting, waiting.end()),
+                             gains_exclusive_key);
     }
     return waiting;
 }
 
 // A host loses groups with a key that it may never see go, and so would not know to join them again.
 void note_missed_keys(Writing& writing) {
-    for (const PortIndex port : writing.fabric().end_ports()) {
-        PortRecord& record = writing.record_of(port);
+    for (const PortIndex port : due_ports(writing, pkey_table)) {
+        if (!writing.fabric()[port].is_end_port()) continue;
+        PortRecord& record = writing.edit(port);
         const bool misses_keys = record.is_active() && !has_planned_keys(writing, port);
         if (record.missed_keys && !misses_keys) record.must_reregister = true;
         record.missed_keys = misses_keys;
     }
 }
 
-}  // namespace
-
-bool holds_planned_keys(const Writing& writing, PortIndex port) {
-    const std::optional<PKeyTable>& wanted = writing.plan.keys.tables[port];
-    const Device& device = writing.device_of(port);
-    const PortNumber number = writing.fabric()[port].number;
-    return !wanted || device.holds_keys(number, *wanted) ||
-           (writing.has(Workaround::pkey_pair, port) &&
-            device.holds_keys(number, without_limited_twins(*wanted)));
+bool is_pkey_table_due(const Writing& writing, PortIndex port) {
+    return !holds_planned_keys(writing, port) || writing.record_of(port).missed_keys;
 }
 
-bool has_planned_keys(const Writing& writing, PortIndex port) {
-    return holds_planned_keys(writing, port) ||
-           (!writing.plan.isolates &&
-            (writing.has(Workaround::pkey_table, port) ||
-             (writing.has(Workaround::pkey_read, port) && !knows_keys(writing, port))));
-}
-
-Task<> write_pkey_tables(Writing& writing) {
+Task<> write_pkey_tables(Writing& writing, fabric::PortList due) {
     std::vector<PortIndex> ports;
-    for (const PortIndex port : writing.fabric().ports().indices()) {
+    for (const PortIndex port : due) {
         if (!holds_planned_keys(writing, port) && can_write_keys(writing, port) &&
             (writing.plan.isolates || !writing.has(Workaround::pkey_table, port)))
             ports.push_back(port);
-    }
-    for (const PortIndex port : writing.fabric().end_ports()) {
-        if (writing.has(Workaround::pkey_read, port) && !has_planned_keys(writing, port) &&
-            !can_write_keys(writing, port))
+        if (writing.fabric()[port].is_end_port() && writing.has(Workaround::pkey_read, port) &&
+            !has_planned_keys(writing, port) && !can_write_keys(writing, port))
             writing.check(port,
                           fail(ErrorCode::refused,
                                "its P_Keys cannot be read, so they are not changed until its link restarts"));
@@ -200,5 +196,25 @@ Task<> write_pkey_tables(Writing& writing) {
     co_await for_each_concurrently(ports, task_width, add);
     note_missed_keys(writing);
 }
+
+}  // namespace
+
+bool holds_planned_keys(const Writing& writing, PortIndex port) {
+    const std::optional<PKeyTable>& wanted = writing.plan.keys.tables[port];
+    const Device& device = writing.device_of(port);
+    const PortNumber number = writing.fabric()[port].number;
+    return !wanted || device.holds_keys(number, *wanted) ||
+           (writing.has(Workaround::pkey_pair, port) &&
+            device.holds_keys(number, without_limited_twins(*wanted)));
+}
+
+bool has_planned_keys(const Writing& writing, PortIndex port) {
+    return holds_planned_keys(writing, port) ||
+           (!writing.plan.isolates &&
+            (writing.has(Workaround::pkey_table, port) ||
+             (writing.has(Workaround::pkey_read, port) && !knows_keys(writing, port))));
+}
+
+const Reconciler pkey_table{is_pkey_table_due, write_pkey_tables, has_planned_keys};
 
 }  // namespace weft::sm

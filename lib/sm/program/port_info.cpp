@@ -103,7 +103,7 @@ bool lacks_enforcement(const Writing& writing, PortIndex port) {
 
 void note_what_was_not_kept(Writing& writing, PortIndex port, const Result<>& written) {
     const std::string evidence = written ? "Set(PortInfo) had no effect" : written.error().message;
-    writing.device_of(port).workarounds.forget(Workaround::address, writing.fabric()[port].number);
+    writing.forget(Workaround::address, port);
     if (lacks_its_address(writing, port)) writing.note(Workaround::address, port, evidence);
     if (written && !writing.plan.isolates && lacks_enforcement(writing, port) &&
         !writing.has(Workaround::enforcement, port))
@@ -131,7 +131,7 @@ bool needs_settings(const Writing& writing, PortIndex port) {
 Task<> restart_link(Writing& writing, PortIndex port) {
     // A host that loses the values with its link is taken as it is.
     constexpr unsigned most_restarts = 2;
-    std::uint8_t& restarts = writing.record_of(*writing.fabric()[port].peer).restarts;
+    std::uint8_t& restarts = writing.edit(*writing.fabric()[port].peer).restarts;
     if (!writing.is_writable(port) || restarts >= most_restarts) co_return;
     ++restarts;
     const PortId id = writing.fabric().id_of(port);
@@ -181,7 +181,79 @@ Task<> send_reregistration(Writing& writing, PortIndex port) {
     // A port that will not have it is not asked for ever.
     writing.check(port, outcome);
     if (is_refusal(outcome) || writing.has(Workaround::client_reregister, port))
-        writing.record_of(port).must_reregister = false;
+        writing.edit(port).must_reregister = false;
+}
+
+bool comes_first(const Writing& writing, PortIndex port) {
+    return port == writing.fabric().manager_port() || writing.fabric()[port].number == PortNumber{0};
+}
+
+// A host whose LID has gone to a switch must stop using it. Only its switch port can be told so.
+bool uses_lost_lid(const Writing& writing, PortIndex port) {
+    return is_left_without_lid(writing.fabric(), port) && writing.fabric()[port].is_active() &&
+           writing.fabric()[port].peer;
+}
+
+bool is_port_info_due(const Writing& writing, PortIndex port) {
+    const fabric::Port& planned = writing.fabric()[port];
+    return ((planned.is_end_port() || planned.is_up()) && !has_planned_settings(writing, port)) ||
+           uses_lost_lid(writing, port) || runs_unenforced(writing, port);
+}
+
+bool is_first_port_info_due(const Writing& writing, PortIndex port) {
+    return comes_first(writing, port) && !has_planned_settings(writing, port);
+}
+
+bool is_reregistration_due(const Writing& writing, PortIndex port) {
+    return writing.fabric()[port].is_end_port() && writing.record_of(port).must_reregister;
+}
+
+// No other Set is on its way to a switch meanwhile, so its M_Key can change too.
+Task<> write_own_and_port0_infos(Writing& writing, fabric::PortList ports) {
+    const PortIndex own_port = *writing.fabric().manager_port();
+    // The manager's LID must be its own before any other port is told of it.
+    if (std::erase(ports, own_port) > 0 && needs_settings(writing, own_port))
+        co_await configure_port(writing, own_port);
+
+    std::erase_if(ports, [&](PortIndex port) { return !needs_settings(writing, port); });
+    const auto configure = [&](PortIndex port) { return configure_port(writing, port); };
+    co_await for_each_concurrently(ports, task_width, configure);
+}
+
+Task<> write_port_infos(Writing& writing, fabric::PortList due) {
+    const PortIndex own_port = *writing.fabric().manager_port();
+    std::vector<PortIndex>& to_restart = writing.links_to_restart;
+    std::vector<PortIndex> ports;
+    for (const PortIndex port : due) {
+        if (!comes_first(writing, port) && needs_settings(writing, port)) ports.push_back(port);
+        if (uses_lost_lid(writing, port)) to_restart.push_back(*writing.fabric()[port].peer);
+    }
+    ports = writing.spread(ports);
+    const auto configure = [&](PortIndex port) { return configure_port(writing, port); };
+    co_await for_each_concurrently(ports, task_width, configure);
+
+    for (const PortIndex port : writing.dirty_ports()) {
+        if (runs_unenforced(writing, port)) to_restart.push_back(port);
+    }
+
+    // Every other SMP crosses the manager's own link, so that one goes down last.
+    const bool restarts_own_link = std::erase(to_restart, own_port) > 0;
+    const auto restart = [&](PortIndex port) { return restart_link(writing, port); };
+    co_await for_each_concurrently(to_restart, task_width, restart);
+    if (restarts_own_link) co_await restart_link(writing, own_port);
+}
+
+Task<> ask_to_reregister(Writing& writing, fabric::PortList due) {
+    std::vector<PortIndex> ports;
+    for (const PortIndex port : due) {
+        PortRecord& record = writing.edit(port);
+        record.must_reregister = record.is_active() && needs_reregistration(record, record.info->sm_lid);
+        if (record.must_reregister && writing.is_writable(port) && has_planned_settings(writing, port))
+            ports.push_back(port);
+    }
+    ports = writing.spread(ports);
+    const auto step = [&](PortIndex port) { return send_reregistration(writing, port); };
+    co_await for_each_concurrently(ports, task_width, step);
 }
 
 }  // namespace
@@ -222,60 +294,8 @@ wire::PortInfo planned_port_info(const Writing& writing, PortIndex port, PortSta
     return info;
 }
 
-// No other Set is on its way to a switch meanwhile, so its M_Key can change too.
-Task<> write_own_and_port0_infos(Writing& writing) {
-    const PortIndex own_port = *writing.fabric().manager_port();
-    // The manager's LID must be its own before any other port is told of it.
-    if (needs_settings(writing, own_port)) co_await configure_port(writing, own_port);
-    std::vector<PortIndex> ports;
-    for (const fabric::NodeIndex node : writing.fabric().switches()) {
-        const PortIndex port = writing.fabric()[node].first_port;
-        if (port != own_port && needs_settings(writing, port)) ports.push_back(port);
-    }
-    const auto configure = [&](PortIndex port) { return configure_port(writing, port); };
-    co_await for_each_concurrently(ports, task_width, configure);
-}
-
-Task<> write_port_infos(Writing& writing) {
-    const PortIndex own_port = *writing.fabric().manager_port();
-    std::vector<PortIndex>& to_restart = writing.links_to_restart;
-    std::vector<PortIndex> ports;
-    for (const PortIndex port : writing.fabric().ports().indices()) {
-        if (port != own_port && writing.fabric()[port].number != PortNumber{0} &&
-            needs_settings(writing, port))
-            ports.push_back(port);
-        // A host whose LID has gone to a switch must stop using it. Only its switch port can be told so.
-        const fabric::Port& planned = writing.fabric()[port];
-        if (is_left_without_lid(writing.fabric(), port) && planned.is_active() && planned.peer)
-            to_restart.push_back(*planned.peer);
-    }
-    ports = writing.spread(ports);
-    const auto configure = [&](PortIndex port) { return configure_port(writing, port); };
-    co_await for_each_concurrently(ports, task_width, configure);
-
-    for (const PortIndex port : writing.fabric().ports().indices()) {
-        if (runs_unenforced(writing, port)) to_restart.push_back(port);
-    }
-
-    // Every other SMP crosses the manager's own link, so that one goes down last.
-    const bool restarts_own_link = std::erase(to_restart, own_port) > 0;
-    const auto restart = [&](PortIndex port) { return restart_link(writing, port); };
-    co_await for_each_concurrently(to_restart, task_width, restart);
-    if (restarts_own_link) co_await restart_link(writing, own_port);
-}
-
-Task<> ask_to_reregister(Writing& writing) {
-    std::vector<PortIndex> ports;
-    for (const PortIndex port : writing.fabric().end_ports()) {
-        PortRecord& record = writing.record_of(port);
-        record.must_reregister =
-            record.must_reregister && record.is_active() && needs_reregistration(record, record.info->sm_lid);
-        if (record.must_reregister && writing.is_writable(port) && has_planned_settings(writing, port))
-            ports.push_back(port);
-    }
-    ports = writing.spread(ports);
-    const auto step = [&](PortIndex port) { return send_reregistration(writing, port); };
-    co_await for_each_concurrently(ports, task_width, step);
-}
+const Reconciler own_and_port0_info{.is_due = is_first_port_info_due, .write = write_own_and_port0_infos};
+const Reconciler port_info{is_port_info_due, write_port_infos, has_planned_settings};
+const Reconciler client_reregister{.is_due = is_reregistration_due, .write = ask_to_reregister};
 
 }  // namespace weft::sm

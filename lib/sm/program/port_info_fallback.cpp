@@ -61,7 +61,7 @@ bool has_all_that_is_planned(const Writing& writing, PortIndex port) {
 // One Set, and a Get if its answer leaves any doubt.
 Task<Result<>> try_planned_port_info(Writing& writing, PortIndex port, PortState state) {
     const PortId id = writing.fabric().id_of(port);
-    PortRecord& record = writing.record_of(port);
+    PortRecord& record = writing.edit(port);
     if (!record.info) co_return fail(ErrorCode::unavailable, "its link has gone down");
     const PortSettings before = PortSettings::of(*record.info);
     const PortInfo wanted = planned_port_info(writing, port, state);
@@ -79,15 +79,15 @@ Task<Result<>> try_planned_port_info(Writing& writing, PortIndex port, PortState
     if (written ? !has_taken_it()
                 : PortSettings::of(*record.info) == before || !has_all_that_is_planned(writing, port))
         co_return written;
-    writing.device_of(port).workarounds.note(Workaround::set_answer, {},
-                                             written ? "it showed another value" : written.error().message);
+    writing.edit_device_of(port).workarounds.note(
+        Workaround::set_answer, {}, written ? "it showed another value" : written.error().message);
     co_return Result<>{};
 }
 
 // Sends none of the parts, and then adds them one by one. False if it refuses even the first.
 Task<bool> find_refused_parts(Writing& writing, PortIndex port, std::vector<Workaround> parts,
                               std::string refusal) {
-    Workarounds& workarounds = writing.device_of(port).workarounds;
+    Workarounds& workarounds = writing.edit_device_of(port).workarounds;
     const PortNumber number = writing.fabric()[port].number;
     for (const Workaround part : parts) workarounds.note(part, number, refusal);
     bool is_answering = (co_await try_planned_port_info(writing, port, PortState::no_change)).has_value();

@@ -1,6 +1,8 @@
 #include "sm/program/registrations.hpp"
 
 #include "base/waiting.hpp"
+#include "fabric/changes.hpp"
+#include "sm/oracle.hpp"
 #include "sm/program/mft.hpp"
 
 namespace weft::sm {
@@ -14,11 +16,6 @@ fabric::PerNode<std::uint16_t> multicast_capacities(const Writing& writing) {
         if (info && !is_left_out_of_trees(writing, node)) capacities[node] = info->multicast_fdb_cap;
     }
     return capacities;
-}
-
-// Routes keep their fabric for as long as the wiring stays the same.
-bool were_made_for(const multicast::Trees& trees, const routing::Routes& routes) {
-    return trees.graph && &trees.graph->fabric() == routes.fabric.get();
 }
 
 }  // namespace
@@ -49,25 +46,41 @@ Task<> Registrations::look_for_stale_mft_entries(DeviceAccess& access, std::size
     has_changes_ = has_changes_ || found;
 }
 
-Task<multicast::Trees> Registrations::plan_trees(const Writing& writing) const {
+std::shared_ptr<const multicast::UplinkGraph> Registrations::reusable_graph(
+    const routing::Routes& routes, const fabric::PerNode<std::uint16_t>& capacities) const {
+    if (!trees_.graph || ranks_ != routes.ranks || trees_.graph->capacities() != capacities) return nullptr;
+    if (&trees_.graph->fabric() == routes.fabric.get()) return trees_.graph;
+    const std::optional<fabric::FabricDelta> delta = delta_between(trees_.graph->fabric(), *routes.fabric);
+    if (!delta || delta->changes_trunks) return nullptr;
+    return std::make_shared<const multicast::UplinkGraph>(trees_.graph->on(routes.fabric));
+}
+
+Task<> Registrations::plan_trees(const Writing& writing) {
     const routing::Routes& routes = writing.plan.routes;
+    fabric::PerNode<std::uint16_t> capacities = multicast_capacities(writing);
+    std::shared_ptr<const multicast::UplinkGraph> reusable = reusable_graph(routes, capacities);
+    if (reusable && reusable == trees_.graph && demand_ == trees_.demand) co_return;
+
     fabric::MulticastTables found;
     if (!trees_.graph) found = confirmed_mfts(writing.access.inventory(), writing.fabric());
-    auto job = [routes, capacities = multicast_capacities(writing), demand = demand_, previous = trees_,
-                found = std::move(found)]() mutable {
-        std::shared_ptr<const multicast::UplinkGraph> graph = previous.graph;
-        if (!were_made_for(previous, routes) || graph->capacities() != capacities)
+    auto job = [routes, graph = std::move(reusable), capacities = std::move(capacities), demand = demand_,
+                previous = trees_, found = std::move(found)]() mutable {
+        if (!graph)
             graph = std::make_shared<const multicast::UplinkGraph>(routes.fabric, *routes.ranks,
                                                                    std::move(capacities));
         return previous.graph ? multicast::plan_trees(graph, demand, previous)
                               : multicast::adopt_trees(graph, demand, std::move(found));
     };
-    return compute_on(planner_, std::move(job));
+    multicast::Trees trees = co_await compute_on(planner_, std::move(job));
+    if (oracle_ != nullptr) oracle_->check_trees(routes, trees_, trees);
+    trees_ = std::move(trees);
+    ranks_ = routes.ranks;
 }
 
 Task<> Registrations::write(Writing& writing) {
     has_changes_ = false;
-    trees_ = co_await plan_trees(writing);
+    co_await plan_trees(writing);
+
     co_await write_mfts(writing, trees_);
     // A switch has just refused its table, so the next trees go round it.
     if (trees_.graph->capacities() != multicast_capacities(writing)) has_changes_ = true;
@@ -79,7 +92,9 @@ Task<> Registrations::write(Writing& writing) {
 
 std::shared_ptr<const fabric::MulticastTables> Registrations::tables_for(
     const routing::Routes& routes) const {
-    return were_made_for(trees_, routes) ? trees_.tables : nullptr;
+    const bool are_for_them =
+        trees_.graph && ranks_ == routes.ranks && have_same_wiring(trees_.graph->fabric(), *routes.fabric);
+    return are_for_them ? trees_.tables : nullptr;
 }
 
 std::vector<Problem> Registrations::problems() const {

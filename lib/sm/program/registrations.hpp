@@ -8,6 +8,7 @@
 
 #include "base/event_loop.hpp"
 #include "multicast/planner.hpp"
+#include "sm/oracle.hpp"
 #include "sm/program/guid_info.hpp"
 #include "sm/program/mft_adoption.hpp"
 
@@ -15,7 +16,7 @@ namespace weft::sm {
 
 class Registrations {
 public:
-    explicit Registrations(Worker& planner) : planner_(planner) {}
+    Registrations(Worker& planner, Oracle* const& oracle) : planner_(planner), oracle_(oracle) {}
 
     void set(std::shared_ptr<const fabric::MulticastDemand> demand);
     void set(std::shared_ptr<const fabric::AliasGuids> aliases);
@@ -34,15 +35,19 @@ public:
     std::vector<Problem> problems() const;
 
 private:
-    Task<multicast::Trees> plan_trees(const Writing& writing) const;
+    std::shared_ptr<const multicast::UplinkGraph> reusable_graph(
+        const routing::Routes& routes, const fabric::PerNode<std::uint16_t>& capacities) const;
+    Task<> plan_trees(const Writing& writing);
 
     Worker& planner_;
+    Oracle* const& oracle_;
     std::shared_ptr<const fabric::MulticastDemand> demand_ =
         std::make_shared<const fabric::MulticastDemand>();
     std::shared_ptr<const fabric::AliasGuids> aliases_ = std::make_shared<const fabric::AliasGuids>();
     bool has_changes_ = false;
 
-    multicast::Trees trees_;  // its graph is null until the first plan
+    multicast::Trees trees_;                                       // its graph is null until the first plan
+    std::shared_ptr<const fabric::PerNode<std::uint32_t>> ranks_;  // that the trees keep to
     StaleMftSearch stale_search_;
     GuidInfoWriter guid_info_writer_;
     std::shared_ptr<const fabric::AliasGuids> written_aliases_;

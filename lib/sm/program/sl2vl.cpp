@@ -34,13 +34,13 @@ Task<Result<>> write_maps(Writing& writing, std::vector<PortIndex> ports,
                           std::vector<std::uint32_t> modifiers) {
     const PortId id = writing.fabric().id_of(ports.front());
     const Sl2VlTable wanted = layout_of(writing, ports.front()).map;
-    for (const PortIndex port : ports) writing.record_of(port).lanes.map.reset();
+    for (const PortIndex port : ports) writing.edit(port).lanes.map.reset();
     for (const std::uint32_t modifier : modifiers) {
         const Result<Sl2VlTable> held = co_await writing.access.exchange_sl2vl(id, modifier, wanted);
         if (!held) co_return fail(held.error());
         if (*held != wanted) co_return fail(ErrorCode::refused, "it did not keep its SL-to-VL table");
     }
-    for (const PortIndex port : ports) writing.record_of(port).lanes.map = wanted;
+    for (const PortIndex port : ports) writing.edit(port).lanes.map = wanted;
     co_return Result<>{};
 }
 
@@ -60,7 +60,8 @@ Task<bool> write_maps_with_wildcard(Writing& writing, std::vector<PortIndex> por
     const std::vector<std::uint32_t> modifiers{modifier};
     const Result<> written = co_await write_maps(writing, ports, modifiers);
     if (is_refusal(written)) {
-        writing.device_of(ports.front()).workarounds.note(Workaround::wildcards, {}, written.error().message);
+        writing.edit_device_of(ports.front())
+            .workarounds.note(Workaround::wildcards, {}, written.error().message);
         co_return false;
     }
     writing.check(ports.front(), written);
@@ -84,7 +85,7 @@ Task<Result<>> look_for_planned_sl2vl(Writing& writing, PortIndex port) {
         if (!held && !is_refusal(held)) co_return fail(held.error());
         if (held != wanted) co_return Result<>{};
     }
-    writing.record_of(port).lanes.map = wanted;
+    writing.edit(port).lanes.map = wanted;
     co_return Result<>{};
 }
 

@@ -1,6 +1,7 @@
 #include "sm/program/stages.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "sm/program/activate.hpp"
 #include "sm/program/lanes.hpp"
@@ -13,20 +14,36 @@ namespace {
 
 using fabric::PortIndex;
 
+// In the order of writing. A new attribute of ports goes here.
+constexpr std::array before_routes{&own_and_port0_info, &pkey_table, &port_info, &lanes};
+constexpr std::array after_routes{&client_reregister, &port_state};
+
 // One that the plan knew to be stuck is the only path, so there is nothing to wait for.
-bool routes_count_on_an_inactive_link(const Writing& writing) {
+bool routes_count_on_an_inactive_link(Writing& writing) {
     return std::ranges::any_of(inactive_inner_links(writing), [&](PortId end) {
-        return !std::ranges::binary_search(writing.plan.stuck_cables, end) &&
+        return !std::ranges::binary_search(writing.plan.inputs.orders.stuck_cables, end) &&
                !std::ranges::binary_search(writing.plan.avoidance.avoided, *writing.fabric().find_port(end));
     });
 }
 
 }  // namespace
 
-std::vector<Guid> ports_without_planned_keys(const Writing& writing) {
+bool is_configured(const Writing& writing, PortIndex port) {
+    return std::ranges::all_of(before_routes, [&](const Reconciler* one) {
+        return one->is_ready == nullptr || one->is_ready(writing, port);
+    });
+}
+
+bool is_as_planned(const Writing& writing, PortIndex port) {
+    const auto is_due = [&](const Reconciler* one) { return one->is_due(writing, port); };
+    return std::ranges::none_of(before_routes, is_due) && std::ranges::none_of(after_routes, is_due);
+}
+
+std::vector<Guid> ports_without_planned_keys(Writing& writing) {
     const fabric::Fabric& fabric = writing.fabric();
     std::vector<Guid> unconfirmed;
-    for (const PortIndex port : fabric.end_ports()) {
+    for (const PortIndex port : writing.dirty_ports()) {
+        if (!fabric[port].is_end_port()) continue;
         const std::optional<PortIndex> peer = fabric[port].peer;
         const bool switch_port_is_behind =
             peer && partition::is_enforcing_port(fabric, *peer) &&
@@ -34,23 +51,19 @@ std::vector<Guid> ports_without_planned_keys(const Writing& writing) {
         if (switch_port_is_behind || !has_planned_keys(writing, port))
             unconfirmed.push_back(fabric[port].guid);
     }
+    std::ranges::sort(unconfirmed);
     return unconfirmed;
 }
 
 Task<> write_plan(Writing& writing, Registrations& registrations, Worker& planner) {
-    co_await write_own_and_port0_infos(writing);
-    co_await write_pkey_tables(writing);
-    co_await write_port_infos(writing);
-    // A link that restarts holds up no reload, unless it is the one that every SMP crosses.
-    if (!writing.restarted_links || writing.is_writable(*writing.fabric().manager_port()))
-        co_await write_lanes(writing);
+    for (const Reconciler* reconciler : before_routes) co_await reconcile(writing, *reconciler);
     if (writing.restarted_own_link) co_return;
     co_await write_idle_lfts(writing);
     // Traffic may move onto a cable only once that is Active. Otherwise mending routes is the most urgent.
     const bool routes_wait = routes_count_on_an_inactive_link(writing);
     if (!routes_wait) co_await write_running_lfts(writing, planner);
     // The old trees are the only evidence that hosts must register again, so that comes before they go.
-    co_await ask_to_reregister(writing);
+    co_await reconcile(writing, client_reregister);
     co_await registrations.write(writing);
     bool may_activate = true;
     if (routes_wait) may_activate = co_await close_stale_exits(writing, planner);
@@ -59,7 +72,7 @@ Task<> write_plan(Writing& writing, Registrations& registrations, Worker& planne
     if (routes_wait && routes_count_on_an_inactive_link(writing)) co_return;
     if (routes_wait) co_await write_running_lfts(writing, planner);
     // Hosts come last, so that their first packets find the whole path open.
-    co_await activate_host_links(writing);
+    co_await reconcile(writing, port_state);
 }
 
 }  // namespace weft::sm

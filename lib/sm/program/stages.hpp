@@ -11,6 +11,9 @@ namespace weft::sm {
 Task<> write_plan(Writing& writing, Registrations& registrations, Worker& planner);
 
 // In order, the end ports whose P_Keys, or whose switch ports' P_Keys or enforcement, are not confirmed.
-std::vector<Guid> ports_without_planned_keys(const Writing& writing);
+std::vector<Guid> ports_without_planned_keys(Writing& writing);
+
+bool is_configured(const Writing& writing, fabric::PortIndex port);  // so that its link may be activated
+bool is_as_planned(const Writing& writing, fabric::PortIndex port);  // no reconciler is due for it
 
 }  // namespace weft::sm

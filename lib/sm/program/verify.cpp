@@ -19,11 +19,11 @@ Task<> read_port_back(Writing& writing, PortIndex port, Verification& verificati
     ConfirmedBlocks<wire::PKeyBlock> confirmed;
     if (writing.is_writable(port)) {
         read = co_await writing.access.read_port(id);
-        confirmed = std::exchange(writing.record_of(port).keys, {});
+        confirmed = std::exchange(writing.edit(port).keys, {});
     }
     if (read) read = co_await writing.access.read_unknown_pkeys(id);
     // What the answers to its Sets showed is then all that there is to know.
-    if (is_refusal(read)) writing.record_of(port).keys = std::move(confirmed);
+    if (is_refusal(read)) writing.edit(port).keys = std::move(confirmed);
     if (!read || !writing.record_of(port).info) {
         verification.unread.push_back(label);
         co_return;

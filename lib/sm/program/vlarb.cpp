@@ -38,7 +38,7 @@ Task<Result<>> write_vlarb_block(Writing& writing, PortIndex port, Part part, Vl
 }  // namespace
 
 Task<Result<>> write_vlarb_shares(Writing& writing, PortIndex port, partition::LaneShares shares) {
-    PortRecord& record = writing.record_of(port);
+    PortRecord& record = writing.edit(port);
     if (!arbitrates(*record.info)) co_return Result<>{};
     const std::size_t capacity = capacity_of(*record.info, Part::low_first);
     const VlArbBlock wanted = partition::arbitrate(shares, capacity);
@@ -54,7 +54,7 @@ Task<Result<>> write_vlarb_shares(Writing& writing, PortIndex port, partition::L
 }
 
 Task<> write_vlarb(Writing& writing, PortIndex port) {
-    PortRecord& record = writing.record_of(port);
+    PortRecord& record = writing.edit(port);
     if (!has_planned_sl2vl(writing, port) || !arbitrates(*record.info)) co_return;
     Result<> outcome = co_await write_vlarb_shares(writing, port, layout_of(writing, port).shares);
     static constexpr std::array other_blocks{Part::low_second, Part::high_first, Part::high_second};

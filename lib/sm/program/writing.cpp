@@ -2,12 +2,33 @@
 
 #include <algorithm>
 
+#include "fabric/changes.hpp"
 #include "fabric/names.hpp"
 #include "sm/smp/port_order.hpp"
 
 namespace weft::sm {
 
 using fabric::PortIndex;
+
+void Writing::add_dirty_ports(fabric::PortList ports, std::span<const Guid> nodes) {
+    for (const Guid guid : nodes) {
+        const std::optional<fabric::NodeIndex> node = fabric().find_node(guid);
+        for (const PortIndex port : node ? fabric().ports_of(*node) : IdRange<PortIndex>{0, 0})
+            ports.push_back(port);
+    }
+    std::erase_if(ports, [this](PortIndex port) {
+        return !fabric().node_of(port).is_present || std::ranges::binary_search(dirty, port);
+    });
+    if (ports.empty()) return;
+    ports.insert(ports.begin(), dirty.begin(), dirty.end());
+    dirty = with_peers(fabric(), std::move(ports));
+}
+
+const fabric::PortList& Writing::dirty_ports() {
+    const std::span<const Guid> edits = access.inventory().edits();
+    add_dirty_ports({}, edits.subspan(std::exchange(edits_seen, edits.size())));
+    return dirty;
+}
 
 bool Writing::is_writable(PortIndex port) const {
     const PortRecord& record = record_of(port);

@@ -36,8 +36,8 @@ Task<Result<Attribute>> DeviceAccess::set_and_confirm(PortId id, std::uint32_t m
     if (answer ? *answer == value : !is_refusal(answer)) co_return answer;
     const Result<Attribute> shown = co_await requester_.get<Attribute>(id, modifier);
     if (shown != value) co_return (shown && answer) ? shown : answer;
-    inventory_[id.node].workarounds.note(Workaround::set_answer, {},
-                                         answer ? "it showed another value" : answer.error().message);
+    inventory_.note_workaround({id.node}, Workaround::set_answer,
+                               answer ? "it showed another value" : answer.error().message);
     co_return shown;
 }
 
@@ -62,7 +62,9 @@ Task<Result<>> DeviceAccess::read_switch(Guid node) {
     if (!info) co_return fail(info.error());
     // It could forward nothing, and what else it says cannot be believed. OpenSM leaves it out too.
     if (info->linear_fdb_cap == 0) co_return fail(ErrorCode::refused, "its SwitchInfo shows no LFT");
-    absorb_reading(inventory_[node], with_valid_top(inventory_[node], *info));
+    if (inventory_[node].switch_info == *info) co_return Result<>{};
+    Device& device = inventory_.edit(node);
+    absorb_reading(device, with_valid_top(device, *info));
     co_return Result<>{};
 }
 
@@ -70,7 +72,7 @@ Task<Result<>> DeviceAccess::read_switch(Guid node) {
 template <class Field>
 Task<Result<>> DeviceAccess::write_switch(Guid node, SwitchInfo wanted, Field SwitchInfo::* field,
                                           Field expected) {
-    Device& device = inventory_[node];
+    Device& device = inventory_.edit(node);
     const Result<SwitchInfo> answer = co_await requester_.set(management_port_of(node), 0, wanted);
     if (!answer && !is_refusal(answer)) co_return fail(answer.error());
     Result<SwitchInfo> shown = answer;
@@ -89,7 +91,7 @@ Task<Result<>> DeviceAccess::write_switch(Guid node, SwitchInfo wanted, Field Sw
 
 Task<Result<>> DeviceAccess::clear_port_state_change(Guid node) {
     constexpr unsigned most_tries = 3;  // a link may just have changed again
-    Device& device = inventory_[node];
+    Device& device = inventory_.edit(node);
     const bool is_known_to_stick = device.workarounds.has(Workaround::port_state_change);
     for (unsigned tries = 1;; ++tries) {
         SwitchInfo wanted = *device.switch_info;
@@ -105,7 +107,7 @@ Task<Result<>> DeviceAccess::clear_port_state_change(Guid node) {
 
 // The same Set carries LifeTimeValue, unless the switch refuses that.
 Task<Result<>> DeviceAccess::write_linear_fdb_top(Guid node, Lid top) {
-    Device& device = inventory_[node];
+    Device& device = inventory_.edit(node);
     // After this Set nothing shows any more that the switch is fresh from a reboot.
     if (!device.has_routes()) {
         device.mft = {
@@ -124,7 +126,7 @@ Task<Result<>> DeviceAccess::write_linear_fdb_top(Guid node, Lid top) {
 
 // Some switches advertise MulticastFDBTop and refuse it (OpenSM's 8a9021d1), so it has a Set of its own.
 Task<Result<>> DeviceAccess::write_multicast_fdb_top(Guid node, std::size_t blocks) {
-    Device& device = inventory_[node];
+    Device& device = inventory_.edit(node);
     SwitchInfo wanted = as_unchanged(*device.switch_info);
     wanted.multicast_fdb_top = device.multicast_fdb_top_for(blocks);
     const Result<> written =
@@ -142,7 +144,7 @@ std::uint32_t DeviceAccess::key_modifier(PortId id, std::size_t block) const {
 }
 
 Task<Result<>> DeviceAccess::read_unknown_pkeys(PortId id) {
-    Device& device = inventory_[id.node];
+    Device& device = inventory_.edit(id.node);
     ConfirmedBlocks<wire::PKeyBlock>& blocks = device[id.number].keys;
     blocks.resize(device.pkey_block_count(id.number));
     for (std::size_t block = 0; block < blocks.size(); ++block) {
@@ -160,7 +162,8 @@ Task<Result<>> DeviceAccess::read_unknown_pkeys(PortId id) {
 
 // SubnSet(P_KeyTable), for one block of 32 P_Keys.
 Task<Result<>> DeviceAccess::write_pkey_block(PortId id, std::size_t block, wire::PKeyBlock wanted) {
-    return exchange_block<wire::PKeyBlock>(id, inventory_[id].keys, block, key_modifier(id, block), wanted);
+    return exchange_block<wire::PKeyBlock>(id, inventory_.edit(id).keys, block, key_modifier(id, block),
+                                           wanted);
 }
 
 Task<Result<wire::Sl2VlTable>> DeviceAccess::exchange_sl2vl(PortId id, std::uint32_t modifier,
@@ -180,7 +183,7 @@ Task<Result<wire::VlArbBlock>> DeviceAccess::exchange_vlarb(PortId id, wire::VlA
 
 Task<Result<>> DeviceAccess::exchange_lft_block(Guid node, std::size_t block,
                                                 std::optional<wire::LftBlock> value) {
-    ConfirmedLft& lft = inventory_[node].lft;
+    ConfirmedLft& lft = inventory_.lft_of(node);
     lft.doubt(block);
     const auto answer = co_await ask(management_port_of(node), static_cast<std::uint32_t>(block), value);
     if (!answer) co_return fail(answer.error());
@@ -190,16 +193,17 @@ Task<Result<>> DeviceAccess::exchange_lft_block(Guid node, std::size_t block,
 
 Task<Result<>> DeviceAccess::exchange_mft_block(Guid node, std::size_t index,
                                                 std::optional<wire::MftBlock> value) {
-    Device& device = inventory_[node];
+    const Device& device = inventory_[node];
+    ConfirmedMft& mft = inventory_.mft_of(node);
     const std::size_t positions = device.multicast_positions();
-    device.mft.make_room_for(index);
-    return exchange_block(management_port_of(node), device.mft.blocks, index,
+    mft.make_room_for(index);
+    return exchange_block(management_port_of(node), mft.blocks, index,
                           wire::MftBlock::modifier(index / positions, index % positions), value);
 }
 
 Task<Result<>> DeviceAccess::exchange_guid_block(PortId id, std::size_t block,
                                                  std::optional<wire::GuidBlock> value) {
-    return exchange_block(id, inventory_[id].guids, block, static_cast<std::uint32_t>(block), value);
+    return exchange_block(id, inventory_.edit(id).guids, block, static_cast<std::uint32_t>(block), value);
 }
 
 }  // namespace weft::sm

@@ -12,7 +12,7 @@ namespace {
 // A host that answers over its link is not Down, whatever it shows.
 PortInfo with_likely_state(Inventory& inventory, PortId id, PortInfo shown, PortState last_set) {
     if (shown.state > PortState::down || inventory.relays(id) || !inventory[id].far.peer) return shown;
-    inventory[id.node].workarounds.note(Workaround::port_state, id.number, "the host shows none");
+    inventory.note_workaround(id, Workaround::port_state, "the host shows none");
     shown.state = last_set != PortState::no_change
                       ? last_set
                       : std::max(inventory[*inventory[id].far.peer].state(), PortState::init);
@@ -47,11 +47,10 @@ Task<Result<>> DeviceAccess::confirm_dr_path_to(Guid relay) {
 
 Task<Result<wire::NodeDescription>> DeviceAccess::ask_for_description(PortId id) {
     const auto description = co_await requester_.get<wire::NodeDescription>(id);
-    Device& device = inventory_[id.node];
-    if (description) device.workarounds.forget(Workaround::description);
+    if (description) inventory_.forget_workaround({id.node}, Workaround::description);
     if (!is_refusal(description)) co_return description;
-    device.workarounds.note(Workaround::description, {}, description.error().message);
-    co_return device.raw_description;
+    inventory_.note_workaround({id.node}, Workaround::description, description.error().message);
+    co_return inventory_[id.node].raw_description;
 }
 
 // A name can grant keys for good, so it must not be that of a host which has just taken this one's cable.
@@ -69,7 +68,7 @@ Task<Result<>> DeviceAccess::read_host_port(PortId id) {
             co_return fail(ErrorCode::unavailable, "another node has taken its cable");
         }
     }
-    inventory_[id.node].describe(*description);
+    inventory_.edit(id.node).describe(*description);
     co_return Result<>{};
 }
 
@@ -83,7 +82,7 @@ std::uint32_t DeviceAccess::port_modifier(PortId id) const {
 // An end port says only in its first answer that it has extended speeds, and may show them only when asked
 // to. So it is read again, as OpenSM does since NDR switches (a58c675e).
 Task<Result<PortInfo>> DeviceAccess::get_port_info(PortId id) {
-    Workarounds& workarounds = inventory_[id.node].workarounds;
+    const Workarounds& workarounds = inventory_[id.node].workarounds;
     const std::uint32_t plain = id.number.value();
     if (port_modifier(id) == plain) {
         const Result<PortInfo> first = co_await requester_.get<PortInfo>(id, plain);
@@ -96,7 +95,7 @@ Task<Result<PortInfo>> DeviceAccess::get_port_info(PortId id) {
         co_await requester_.get<PortInfo>(id, plain | PortInfo::knows_extended_speeds);
     if (!is_refusal(flagged)) co_return flagged;
     const Result<PortInfo> info = co_await requester_.get<PortInfo>(id, plain);
-    if (info) workarounds.note(Workaround::extended_speeds, id.number, flagged.error().message);
+    if (info) inventory_.note_workaround(id, Workaround::extended_speeds, flagged.error().message);
     co_return info;
 }
 
@@ -108,7 +107,7 @@ Task<Result<>> DeviceAccess::read_port(PortId id) {
     if (is_external && is_refusal(info)) co_await assume_inactive(id, info.error().message);
     if (!info) co_return fail(info.error());
 
-    inventory_[id.node].workarounds.forget(Workaround::port_info, id.number);
+    inventory_.forget_workaround(id, Workaround::port_info);
     const bool was_active = inventory_[id].is_active();
     absorb_reading(inventory_, id, with_likely_state(inventory_, id, *info, PortState::no_change));
     if (inventory_[id].is_up() && !(was_active && inventory_[id].is_active()))
@@ -118,20 +117,20 @@ Task<Result<>> DeviceAccess::read_port(PortId id) {
 
 // What lies behind the port can still be reached by directed route, and may be running.
 Task<> DeviceAccess::assume_inactive(PortId id, std::string refusal) {
-    inventory_[id.node].workarounds.note(Workaround::port_info, id.number, std::move(refusal));
+    inventory_.note_workaround(id, Workaround::port_info, std::move(refusal));
     bool is_up = inventory_[id].far.peer.has_value();
     if (!is_up) is_up = (co_await identify_far_end(id, mad::Patience::brief)).has_value();
     PortInfo info = inventory_[id].info.value_or(PortInfo{});
     info.state = is_up ? PortState::init : PortState::down;
     absorb_reading(inventory_, id, info);
-    inventory_[id].read_in = {};
+    inventory_.edit(id).read_in = {};
 }
 
 Task<> DeviceAccess::tell_fdr10_from_qdr(PortId id) {
-    Device& device = inventory_[id.node];
+    Device& device = inventory_.edit(id.node);
     const Result<mad::Target> target = requester_.target_to_get(id);
     const RequestKind kind{wire::MellanoxPortInfo::id, wire::Method::get, {}};
-    inventory_[id].runs_fdr10 = false;
+    inventory_.edit(id).runs_fdr10 = false;
     if (!target || id.number == PortNumber{0} || device.info.vendor_id != wire::MellanoxPortInfo::vendor ||
         active_rate(*device[id.number].info, device.capabilities_of(id.number)).speed != wire::Speed::qdr ||
         device.ignored_requests.contains(kind)) {
@@ -140,7 +139,7 @@ Task<> DeviceAccess::tell_fdr10_from_qdr(PortId id) {
     // Devices older than FDR10 refuse the attribute or drop it, and are QDR.
     const auto vendor_info = co_await smp_.get<wire::MellanoxPortInfo>(*target, id.number.value());
     if (!vendor_info) device.ignored_requests.insert(kind);
-    inventory_[id].runs_fdr10 = vendor_info && vendor_info->fdr10_active;
+    inventory_.edit(id).runs_fdr10 = vendor_info && vendor_info->fdr10_active;
 }
 
 Task<Result<>> DeviceAccess::write_port(PortId id, PortInfo wanted) {
@@ -148,7 +147,7 @@ Task<Result<>> DeviceAccess::write_port(PortId id, PortInfo wanted) {
     Task<Result<PortInfo>> exchange =
         changes_m_key ? change_m_key(id, wanted) : requester_.set(id, port_modifier(id), wanted);
     Result<PortInfo> answer = co_await exchange;
-    PortRecord& port = inventory_[id];
+    PortRecord& port = inventory_.edit(id);
     if (!answer) {
         // Even a Set that was refused may have applied its other fields.
         port.acknowledged.reset();
@@ -174,12 +173,12 @@ Task<Result<PortInfo>> DeviceAccess::change_m_key(PortId id, PortInfo wanted) {
     const mad::Patience patience =
         old_key != 0 && wanted.m_key != 0 ? mad::Patience::lenient : requester_.patience();
     if (old_key == 0) target->m_key = wanted.m_key;
-    if (!inventory_.relays(id)) inventory_[*inventory_[id].far.peer].m_key_in_doubt = wanted.m_key;
+    if (!inventory_.relays(id)) inventory_.edit(*inventory_[id].far.peer).m_key_in_doubt = wanted.m_key;
     const Result<PortInfo> answer = co_await requester_.set(id, target, port_modifier(id), wanted, patience);
     if ((answer && (old_key == 0 || answer->m_key != old_key)) || !inventory_[id].info) co_return answer;
 
     // It may hold either key now, so it counts as locked until it shows which.
-    MKey{.level = hidden_m_key}.put_in(*inventory_[id].info);
+    MKey{.level = hidden_m_key}.put_in(*inventory_.edit(id).info);
     if (!answer && !is_refusal(answer)) {
         inventory_.note_silence(id);
         co_return answer;
@@ -202,7 +201,7 @@ Task<Result<>> DeviceAccess::try_m_key(PortId id, std::uint64_t m_key) {
         inventory_.note_silence(id);
         co_return fail(shown.error());
     }
-    MKey{shown->m_key, shown->m_key_protection, shown->m_key_lease_seconds}.put_in(*inventory_[id].info);
+    MKey{shown->m_key, shown->m_key_protection, shown->m_key_lease_seconds}.put_in(*inventory_.edit(id).info);
     co_return Result<>{};
 }
 
@@ -214,7 +213,7 @@ Task<> DeviceAccess::start_m_key_lease(PortId id) {
     const Result<PortInfo> answer =
         co_await smp_.set(*target, port_modifier(id), wanted, mad::Patience::brief);
     // Any answer shows that it had a level but no key.
-    if (answer || is_refusal(answer)) MKey{}.put_in(*inventory_[id].info);
+    if (answer || is_refusal(answer)) MKey{}.put_in(*inventory_.edit(id).info);
 }
 
 Task<> DeviceAccess::write_port_blindly(PortId id, PortInfo wanted) {

@@ -20,7 +20,7 @@ Result<mad::Target> Requester::target_to_get(PortId id) const {
     std::optional<mad::Target> target = inventory_.target_of(id);
     if (!target) return fail(ErrorCode::unavailable, "no directed route reaches it");
     if (permit_ == nullptr) target->m_key = 0;
-    target->pace = &inventory_[id.node].pace;
+    target->pace = &inventory_.pace_of(id.node);
     return *target;
 }
 
@@ -42,7 +42,7 @@ Task<Result<wire::Mad>> Requester::exchange(PortId id, Result<mad::Target> targe
                                             mad::Patience patience) {
     if (!target) co_return fail(target.error());
     const wire::Header header = smp.header();
-    Device& device = inventory_[id.node];
+    const Device& device = inventory_[id.node];
     const bool is_get = header.method == wire::Method::get;
     if (!is_get && device.end_port_of(id.number).is_locked())
         co_return fail(ErrorCode::permission_denied, "its M_Key is not known");
@@ -53,9 +53,10 @@ Task<Result<wire::Mad>> Requester::exchange(PortId id, Result<mad::Target> targe
     if (is_known_to_ignore) patience = mad::Patience::brief;
     for (unsigned refusals = 0, silences = 0;;) {
         Result<wire::Mad> answer = co_await smp_.exchange(smp, *target, patience);
+        if (device.is_slow()) inventory_.edit(id.node);
         if (is_get && is_refusal(answer) && ++refusals < tries_at_a_refused_get) continue;
         if (answer || answer.error().code != ErrorCode::timeout) {
-            if (is_known_to_ignore && answer) device.ignored_requests.erase(kind);
+            if (is_known_to_ignore && answer) inventory_.edit(id.node).ignored_requests.erase(kind);
             co_return answer;
         }
         bool is_there = tells_silence;
@@ -65,7 +66,7 @@ Task<Result<wire::Mad>> Requester::exchange(PortId id, Result<mad::Target> targe
             co_return answer;
         }
         if (is_known_to_ignore || ++silences == silent_rounds_until_refusal) {
-            device.ignored_requests.insert(kind);
+            inventory_.edit(id.node).ignored_requests.insert(kind);
             co_return fail(ErrorCode::refused, "{}", answer.error().message);
         }
     }

@@ -8,10 +8,12 @@ namespace weft::sm {
 std::vector<Problem> workaround_problems(const Inventory& inventory, const fabric::Fabric& fabric,
                                          Duration timeout, std::size_t most_names) {
     std::map<Problem, std::vector<std::string>> places;
-    for (const auto& [guid, device] : inventory.devices()) {
+    for (const Device* found :
+         inventory.where([](const Device& one) { return one.is_slow() || !one.workarounds.all().empty(); })) {
+        const Device& device = *found;
         const bool is_slow = device.pace.delay() > timeout;
         if (device.workarounds.all().empty() && !is_slow) continue;
-        const std::optional<fabric::NodeIndex> node = fabric.find_node(guid);
+        const std::optional<fabric::NodeIndex> node = fabric.find_node(device.guid());
         if (!node) continue;
         const auto add = [&info = device.info, &places](WorkaroundTerms terms, std::string_view evidence,
                                                         std::string place) {

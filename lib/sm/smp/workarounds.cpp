@@ -47,8 +47,19 @@ WorkaroundTerms terms_of(Workaround kind) {
     return {"SL-to-VL tables are written one by one"};
 }
 
+namespace {
+
+bool is_final(const std::pair<const Workarounds::Key, std::string>& entry) {
+    return terms_of(entry.first.first).retry == Retry::never;
+}
+
+}  // namespace
+
+bool Workarounds::awaits_retry() const {
+    return next_retry_ != TimePoint{} || !std::ranges::all_of(evidence_, is_final);
+}
+
 bool Workarounds::take_retry(TimePoint now) {
-    const auto is_final = [](const auto& entry) { return terms_of(entry.first.first).retry == Retry::never; };
     if (std::ranges::all_of(evidence_, is_final)) {
         next_retry_ = {};
         wait_ = first_wait;

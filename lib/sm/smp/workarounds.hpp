@@ -69,6 +69,7 @@ public:
 
     // True at growing intervals, for as long as any is worth trying again.
     bool take_retry(TimePoint now);
+    bool awaits_retry() const;  // or has yet to start its intervals over
 
 private:
     static constexpr Duration first_wait = 5s;

@@ -72,7 +72,7 @@ Task<Result<>> WritePermit::check_switch(Guid node) {
     std::optional<mad::Target> target = inventory_.target_of(port0);
     if (!target) co_return fail(ErrorCode::unavailable, "no directed route reaches it");
     target->m_key = 0;
-    target->pace = &inventory_[node].pace;
+    target->pace = &inventory_.pace_of(node);
     const wire::PortInfo before = inventory_[port0].info.value_or(wire::PortInfo{});
     // No Set of this manager's can have reached port 0 since it last answered.
     const bool is_untouched = check_of(node).valid_until == TimePoint{} && inventory_[port0].info &&
@@ -95,6 +95,7 @@ Task<Result<>> WritePermit::check_switch(Guid node) {
         if (!identity) outcome = fail(identity.error());
         is_as_read = identity && identity->node_guid == node;
     }
+    if (inventory_[node].is_slow()) inventory_.edit(node);
     if (is_as_read) co_return outcome;
     inventory_.note_silence(port0);
     if (!outcome) co_return outcome;

@@ -66,7 +66,8 @@ Result<> Machine::start() {
     manager::Options options{.sources = sources,
                              .settings = std::move(settings),
                              .state_folder = state_folder(),
-                             .seed = guid().value() << 16 | ++starts_};
+                             .seed = guid().value() << 16 | ++starts_,
+                             .oracle = &oracle};
     manager_ = WEFT_TRY(manager::Manager::start(loop_, *transport, log_, std::move(options)));
     transport_ = std::move(transport);
     return {};

@@ -5,6 +5,7 @@
 
 #include "base/task_group.hpp"
 #include "manager/manager.hpp"
+#include "oracle/oracle.hpp"
 #include "sim/network.hpp"
 #include "soak/rig/disks.hpp"
 #include "soak/rig/uneven_loop.hpp"
@@ -51,6 +52,7 @@ public:
 
     // Called as the manager sends a Set to a device.
     std::function<void(const wire::Header& set)> on_write;
+    test::Oracle oracle;
 
 private:
     class Tap;

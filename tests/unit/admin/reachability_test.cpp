@@ -13,7 +13,7 @@ using testing::HasSubstr;
 // The rig's fabric, where every port can enforce and holds tenant a's full key, and the routes are sound.
 struct Reach : testing::Test {
     Reach() {
-        for (fabric::Port& each : ports) each.pkey_capacity = 8;
+        for (const fabric::PortIndex port : ports.indices()) ports.edit(port).pkey_capacity = 8;
         route("leaf1", 1, 3);
         route("leaf10", 3, 1);
     }
@@ -31,7 +31,7 @@ struct Reach : testing::Test {
         const fabric::Snapshot snapshot{
             .fabric = std::make_shared<fabric::Fabric>(cabled->nodes(), ports, std::nullopt),
             .routes = std::make_shared<fabric::ForwardingTables>(routes),
-            .keys = std::make_shared<fabric::PerPort<fabric::PKeyTable>>(keys)};
+            .keys = std::make_shared<fabric::PKeyTables>(keys)};
         const config::Policy policy{{{.name = "a", .pkey = PKey{0x10}}}};
         std::vector<std::string> found;
         for (const Obstacle& each :
@@ -42,25 +42,25 @@ struct Reach : testing::Test {
     }
 
     std::shared_ptr<const fabric::Fabric> cabled = test::two_leaves("gpu10");
-    fabric::PerPort<fabric::Port> ports = cabled->ports();
+    fabric::Ports ports = cabled->ports();
     fabric::ForwardingTables routes = fabric::ForwardingTables(cabled->nodes().size());
-    fabric::PerPort<fabric::PKeyTable> keys =
-        fabric::PerPort<fabric::PKeyTable>(ports.size(), fabric::PKeyTable{{PKey{0x7fff}, PKey{0x8010}}});
+    fabric::PKeyTables keys =
+        fabric::PKeyTables(ports.size(), fabric::PKeyTable{{PKey{0x7fff}, PKey{0x8010}}});
 };
 
 TEST_F(Reach, OneFullMemberIsEnough) {
-    keys[at("gpu2")] = fabric::PKeyTable{{PKey{0x10}}};
+    keys.edit(at("gpu2")) = fabric::PKeyTable{{PKey{0x10}}};
     EXPECT_THAT(obstacles(), testing::IsEmpty());
-    keys[at("gpu10")] = fabric::PKeyTable{{PKey{0x10}}};
+    keys.edit(at("gpu10")) = fabric::PKeyTable{{PKey{0x10}}};
     EXPECT_THAT(obstacles(), ElementsAre(HasSubstr("both_limited: both are only limited members of a,")));
 }
 
 TEST_F(Reach, ASwitchPortThatLacksTheKeyIsBlamedUnlessItCannotEnforce) {
-    keys[at("leaf10:1")] = fabric::PKeyTable{{PKey{0x7fff}}};
+    keys.edit(at("leaf10:1")) = fabric::PKeyTable{{PKey{0x7fff}}};
     EXPECT_THAT(obstacles(),
                 testing::Contains(
                     "blocked_by_switch: leaf10:1, the switch port of gpu10, does not hold its key for a"));
-    ports[at("leaf10:1")].pkey_capacity = 0;
+    ports.edit(at("leaf10:1")).pkey_capacity = 0;
     EXPECT_THAT(obstacles(), testing::IsEmpty());
 }
 
@@ -72,8 +72,8 @@ TEST_F(Reach, TheWayBackCountsToo) {
 }
 
 TEST_F(Reach, APortThatIsNotActiveIsTheOnlyReasonGiven) {
-    ports[at("gpu10")].state = wire::PortState::init;
-    keys[at("gpu10")] = {};
+    ports.edit(at("gpu10")).state = wire::PortState::init;
+    keys.edit(at("gpu10")) = {};
     EXPECT_THAT(obstacles(), ElementsAre(HasSubstr("port_not_active: gpu10 is in state init")));
 }
 

@@ -66,8 +66,7 @@ struct AdminRig : test::IdleControl {
     void publish(const std::shared_ptr<const fabric::Fabric>& fabric) {
         const fabric::PKeyTable keys{{PKey{0x7fff}, PKey{}, PKey{0x8010}}};
         published = std::make_shared<fabric::Snapshot>(fabric::Snapshot{
-            .fabric = fabric,
-            .keys = std::make_shared<fabric::PerPort<fabric::PKeyTable>>(fabric->ports().size(), keys)});
+            .fabric = fabric, .keys = std::make_shared<fabric::PKeyTables>(fabric->ports().size(), keys)});
     }
 
     // Ten seconds pass, in which the ports count these. Returns the new image's id.

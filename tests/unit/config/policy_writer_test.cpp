@@ -25,7 +25,7 @@ void sort_as_a_set(std::vector<T>& items, auto key) {
 // Without the order and the repeats that make no difference.
 Policy meaning_of(Policy policy) {
     const auto key = [](const Member& member) { return std::pair{member.ports, member.membership}; };
-    for (Partition& partition : policy.partitions) {
+    policy.partitions.edit_each([&](Partition& partition) {
         sort_as_a_set(partition.members, key);
         sort_as_a_set(partition.except, std::identity{});
         std::vector<Member> step;
@@ -37,7 +37,7 @@ Policy meaning_of(Policy policy) {
             sort_as_a_set(step, key);
         }
         std::ranges::copy(step, std::back_inserter(partition.in_order));
-    }
+    });
     return policy;
 }
 

@@ -32,7 +32,7 @@ protected:
         const fabric::PKeyTable table{{PKey{}, PKey{}, PKey{}, default_partition.as_full()}};
         const fabric::Snapshot snapshot{
             .fabric = built,
-            .keys = std::make_shared<const fabric::PerPort<fabric::PKeyTable>>(built->ports().size(), table),
+            .keys = std::make_shared<const fabric::PKeyTables>(built->ports().size(), table),
             .default_pkey_index = 3};
         collector->on_snapshot(std::make_shared<const fabric::Snapshot>(snapshot));
     }

@@ -88,7 +88,7 @@ TEST(Router, StopsARangeAtTheLastUnicastLid) {
 TEST(Router, CutsATableToItsCapacityAndSaysSo) {
     const Cabling cabling{"Old-New New-x New-y"};
     fabric::FabricBuilder builder = cabling.builder();
-    fabric::Node old = builder.build().nodes().front();
+    fabric::Node old = builder.build().nodes().nth(0);
     old.forwarding_capacity = 4;
     builder.add_node(old);
 
@@ -101,9 +101,9 @@ TEST(Router, CutsATableToItsCapacityAndSaysSo) {
 TEST(Router, RoutesEachIslandAndReportsTheGap) {
     const Cabling cabling{"A-B B-C C-D A-x D-y"};
     const auto whole = cabling.build();
-    fabric::PerPort<fabric::Port> ports = whole->ports();
-    ports[*whole->find_port(cabling.port("B", 2))].peer.reset();
-    ports[*whole->find_port(cabling.port("C", 1))].peer.reset();
+    fabric::Ports ports = whole->ports();
+    ports.edit(*whole->find_port(cabling.port("B", 2))).peer.reset();
+    ports.edit(*whole->find_port(cabling.port("C", 1))).peer.reset();
 
     const Routes routes =
         route(std::make_shared<const fabric::Fabric>(whole->nodes(), ports, std::nullopt), nullptr);

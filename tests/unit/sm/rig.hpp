@@ -65,6 +65,10 @@ private:
     election::PolicyFacts facts() const override { return {.digest = 1, .is_applied = true}; }
     sm::MKeyPolicy m_key_policy() const override { return {}; }
     fabric::LinkHolds link_holds() const override { return {}; }
+    std::shared_ptr<const partition::Intent> intent_inherited_from(
+        const election::SmRecord& /*master*/) const override {
+        return nullptr;
+    }
     Task<bool> begin_term(sm::SnapshotPtr /*seen*/) override { co_return true; }
     Task<std::shared_ptr<const partition::Intent>> intent_for(sm::SnapshotPtr seen,
                                                               std::vector<sm::ForeignSmLid> marks) override;

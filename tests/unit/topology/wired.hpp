@@ -52,9 +52,9 @@ inline fabric::Fabric wired(std::string_view cables, const Descriptions& descrip
 // The same fabric, after a change to the node of that description.
 inline fabric::Fabric with_node(const fabric::Fabric& fabric, std::string_view description,
                                 const std::function<void(fabric::Node&)>& change) {
-    fabric::PerNode<fabric::Node> nodes = fabric.nodes();
-    for (fabric::Node& node : nodes) {
-        if (node.description == description) change(node);
+    fabric::Nodes nodes = fabric.nodes();
+    for (const fabric::NodeIndex node : nodes.indices()) {
+        if (nodes[node].description == description) change(nodes.edit(node));
     }
     return {nodes, fabric.ports(), fabric.manager_port()};
 }
