@@ -73,7 +73,8 @@ private:
             for (const Destination& destination : destinations_.at(next_hops.home())) {
                 if (is_open(destination) && destination.is_host())
                     route_host(next_hops, main_paths, destination);
-                if (is_open(destination) && !destination.is_host()) route_switch(next_hops, destination.lid);
+                if (is_open(destination) && !destination.is_host())
+                    write(destination, exits_to_switch(next_hops, destination.lid));
             }
             if (has_next) looking_ahead.get();
         }
@@ -87,15 +88,27 @@ private:
                 std::ranges::copy_if(destinations_.at(home), std::back_inserter(open),
                                      [&](const Destination& each) { return is_open(each); });
         }
-        in_shares(open.size(), open.size() * graph_.channels().size(),
-                  [&](std::size_t first, std::size_t end) {
-                      NextHops next_hops{graph_, ranks_};
-                      for (const Destination& destination : std::span{open}.subspan(first, end - first)) {
-                          next_hops.compute_for(destination.home);
-                          route_switch(next_hops, destination.lid);
-                      }
-                      return end;
-                  });
+        const auto route_share = [&](std::size_t first, std::size_t end) {
+            std::vector<PerSwitch<PortNumber>> exits;
+            exits.reserve(end - first);
+            NextHops next_hops{graph_, ranks_};
+            for (const Destination& destination : std::span{open}.subspan(first, end - first)) {
+                next_hops.compute_for(destination.home);
+                exits.push_back(exits_to_switch(next_hops, destination.lid));
+            }
+            return exits;
+        };
+        auto destination = open.begin();
+        for (const auto& share :
+             in_shares(open.size(), open.size() * graph_.channels().size(), route_share)) {
+            for (const PerSwitch<PortNumber>& exits : share) write(*destination++, exits);
+        }
+    }
+
+    void write(const Destination& destination, const PerSwitch<PortNumber>& exits) {
+        for (const SwitchIndex at : graph_.switches()) {
+            if (at != destination.home) tables_.set(at, destination.lid, exits[at]);
+        }
     }
 
     void restore(Tree& tree, Lid lid) const {
@@ -104,12 +117,12 @@ private:
         for (const auto& [at, exit] : former->second) tree.offer(at, exit);
     }
 
-    void route_switch(const NextHops& next_hops, Lid lid) const {
+    PerSwitch<PortNumber> exits_to_switch(const NextHops& next_hops, Lid lid) const {
         Tree tree{graph_, next_hops, destinations_.hosts()};
         tree.recall(tables_, lid);
         restore(tree, lid);
         tree.complete(loads_, Placement::merge);
-        tree.write(tables_, lid);
+        return tree.exits();
     }
 
     void route_host(const NextHops& next_hops, const MainPathFinder& main_paths,
@@ -133,7 +146,7 @@ private:
         }
         weigh(avoided, -more_than_any_load);
         tree.add_to(loads_);
-        tree.write(tables_, destination.lid);
+        write(destination, tree.exits());
     }
 
     // Those that carry traffic to the port's lower LIDs, each as often as it does.

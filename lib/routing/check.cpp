@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <bitset>
+#include <map>
+#include <set>
 #include <span>
 
 #include "base/parallel.hpp"
@@ -63,11 +65,32 @@ public:
 
     void follow(std::span<const Lid> lids) {
         for (const Lid lid : lids) {
-            look_up(lid);
-            note_waits();
+            for (std::uint32_t at = 0; at < stops_.size(); ++at) hops_[at] = hop_at(at, lid);
+            for (const Hop& hop : hops_) {
+                if (hop.next != nowhere) note_wait(hop, hops_[hop.next]);
+            }
             if (const std::optional<PortIndex> owner = fabric_.find_end_port(lid))
                 count_missing(lid, *owner, verdict_);
         }
+    }
+
+    // Enough if every route arrived before these exits changed, since any route that is new takes one of
+    // them. False if one does not arrive now.
+    bool follow_from(Lid lid, std::span<const std::uint32_t> changed) {
+        const std::optional<PortIndex> owner = fabric_.find_end_port(lid);
+        return owner && std::ranges::all_of(changed, [&](std::uint32_t start) {
+                   Hop hop = hop_at(start, lid);
+                   for (const std::uint32_t neighbour : neighbours_of(start)) {
+                       if (neighbour != nowhere && hop_at(neighbour, lid).next == start)
+                           note_wait(hop_at(neighbour, lid), hop);
+                   }
+                   for (std::size_t hops = 0; hop.next != nowhere && hops < stops_.size(); ++hops) {
+                       const Hop next = hop_at(hop.next, lid);
+                       note_wait(std::exchange(hop, next), next);
+                   }
+                   return hop.next == nowhere && hop.outcome != Outcome::lost &&
+                          hop.port == last_port_to(*owner);
+               });
     }
 
     // Of one that has followed higher LIDs.
@@ -105,30 +128,30 @@ private:
         Outcome outcome = Outcome::unknown;
     };
 
-    void look_up(Lid lid) {
-        for (std::size_t at = 0; at < stops_.size(); ++at) {
-            const Stop& stop = stops_[at];
-            const PortNumber exit =
-                lid.value() < stop.table.size() ? stop.table[lid.value()] : wire::no_route;
-            if (exit == wire::no_route || exit.value() > stop.port_count) {
-                hops_[at] = {.outcome = Outcome::lost};
-            } else {
-                const PortIndex port = stop.port(exit.value());
-                hops_[at] = {.port = port, .next = beyond_[port], .exit = exit};
-            }
-        }
+    Hop hop_at(std::uint32_t at, Lid lid) const {
+        const Stop& stop = stops_[at];
+        const PortNumber exit = lid.value() < stop.table.size() ? stop.table[lid.value()] : wire::no_route;
+        if (exit == wire::no_route || exit.value() > stop.port_count) return {.outcome = Outcome::lost};
+        const PortIndex port = stop.port(exit.value());
+        return {.port = port, .next = beyond_[port], .exit = exit};
     }
 
-    void note_waits() {
-        for (const Hop& hop : hops_) {
-            if (hop.next == nowhere || hops_[hop.next].next == nowhere) continue;
-            const std::size_t exit = hops_[hop.next].exit.value();
-            if (!notes_.waits[hop.port][exit]) notes_.waits.edit(hop.port)[exit] = true;
-        }
+    std::span<const std::uint32_t> neighbours_of(std::uint32_t at) const {
+        return std::span{beyond_}.subspan(stops_[at].port0.value(), stops_[at].port_count + 1U);
+    }
+
+    std::optional<PortIndex> last_port_to(PortIndex owner) const {
+        return fabric_.node_of(owner).is_switch() ? owner : fabric_[owner].peer;
+    }
+
+    void note_wait(const Hop& hop, const Hop& next) {
+        if (next.next == nowhere || notes_.waits[hop.port][next.exit.value()]) return;
+        notes_.waits.edit(hop.port)[next.exit.value()] = true;
+        has_new_waits_ = true;
     }
 
     void count_missing(Lid lid, PortIndex owner, Verdict& verdict) {
-        const auto last_port = fabric_.node_of(owner).is_switch() ? owner : fabric_[owner].peer;
+        const std::optional<PortIndex> last_port = last_port_to(owner);
         std::vector<std::uint32_t> trail;
         for (std::uint32_t start = 0; start < hops_.size(); ++start) {
             // A switch counts as lost while it is on the trail, which is right if the trail comes back to it.
@@ -193,11 +216,12 @@ public:
         const auto entries_of = [&](const auto& table) -> const fabric::ForwardingTable& {
             return table ? *table : none;
         };
-        for (const fabric::NodeIndex node : fabric.switches()) {
+        for (std::uint32_t at = 0; at < fabric.switches().size(); ++at) {
+            const fabric::NodeIndex node = fabric.switches()[at];
             if (earlier.tables[node] == tables[node]) continue;
             for (const Lid lid :
                  fabric::lids_that_differ(entries_of(earlier.tables[node]), entries_of(tables[node])))
-                is_touched_[lid.value()] = true;
+                changed_exits_[lid].push_back(at);
         }
         for (const PortIndex port : delta.ports) {
             compare_owners(port);
@@ -207,12 +231,18 @@ public:
 
     const CheckerNotes& notes() const { return notes_; }
 
-    std::vector<Lid> touched_lids() const {
-        std::vector<Lid> lids;
-        for (const Lid lid : IdRange<Lid>{1, is_touched_.size()}) {
-            if (is_touched_[lid.value()]) lids.push_back(lid);
+    // Those that must be followed from every switch. The others are followed here, from where they changed.
+    std::vector<Lid> lids_left_by(Checker& checker) && {
+        // The neighbours of one switch cost about as much as this many switches of a whole walk.
+        constexpr std::size_t cost_of_a_start = 16;
+        for (const auto& [lid, changed] : changed_exits_) {
+            if (whole_lids_.contains(lid)) continue;
+            if (changed.size() > 1 + (fabric_.switches().size() / cost_of_a_start) ||
+                !checker.follow_from(lid, changed))
+                whole_lids_.insert(lid);
         }
-        return lids;
+        whole_lids_.erase(Lid{});
+        return {whole_lids_.begin(), whole_lids_.end()};
     }
 
 private:
@@ -231,7 +261,7 @@ private:
             for (const Lid lid :
                  IdRange<Lid>{port->lid.value(), port->lid.value() + (1U << (port->lmc & 7U))}) {
                 if (is_unicast(lid) && place_of(fabric_, lid) != place_of(earlier_.fabric, lid))
-                    is_touched_[lid.value()] = true;
+                    whole_lids_.insert(lid);
             }
         }
     }
@@ -239,15 +269,17 @@ private:
     void compare_cable(PortIndex port, const fabric::ForwardingTable& entries) {
         if (switch_beyond(fabric_, port) == switch_beyond(earlier_.fabric, port)) return;
         notes_.waits.set(port, {});
-        for (std::size_t lid = 0; lid < std::min(entries.size(), is_touched_.size()); ++lid) {
-            if (entries[lid] == fabric_[port].number) is_touched_[lid] = true;
+        for (std::size_t lid = 0; lid < std::min<std::size_t>(entries.size(), last_unicast_lid.value() + 1U);
+             ++lid) {
+            if (entries[lid] == fabric_[port].number) whole_lids_.emplace(lid);
         }
     }
 
     const JudgedTables& earlier_;
     const fabric::Fabric& fabric_;
     CheckerNotes notes_;
-    std::vector<bool> is_touched_ = std::vector<bool>(last_unicast_lid.value() + 1U);
+    std::map<Lid, std::vector<std::uint32_t>> changed_exits_;  // positions in Fabric::switches()
+    std::set<Lid> whole_lids_;
 };
 
 Verdict check_lids(Checker blank, std::span<const Lid> lids, std::size_t switches) {
@@ -274,9 +306,10 @@ Verdict check_change(const JudgedTables& earlier, const fabric::Fabric& fabric,
     const std::optional<fabric::FabricDelta> delta = delta_between(earlier.fabric, fabric);
     if (!delta || !earlier.verdict.is_sound() || !earlier.verdict.notes) return check(fabric, tables);
 
-    const Difference difference{earlier, *delta, fabric, tables};
-    const Verdict verdict =
-        check_lids({fabric, tables, difference.notes()}, difference.touched_lids(), fabric.switches().size());
+    Difference difference{earlier, *delta, fabric, tables};
+    Checker checker{fabric, tables, difference.notes()};
+    const std::vector<Lid> lids = std::move(difference).lids_left_by(checker);
+    const Verdict verdict = check_lids(std::move(checker), lids, fabric.switches().size());
     // The loop may run through waits that no route causes any more.
     return verdict.credit_loop.empty() ? verdict : check(fabric, tables);
 }

@@ -42,8 +42,8 @@ struct JudgedTables {
     const Verdict& verdict;
 };
 
-// The same verdict, given an earlier one. While the fabric keeps its indices, it follows only the LIDs that a
-// change has touched.
+// The same verdict, given an earlier one. While the fabric keeps its indices, it follows only the routes that
+// a change has touched.
 Verdict check_change(const JudgedTables& earlier, const fabric::Fabric& fabric,
                      const fabric::ForwardingTables& tables);
 

@@ -103,7 +103,7 @@ void Detours::take(Assignment& assignment) {
             loads.add(channel, flow);
             assignment.flows[channel] += flow;
         }
-        tables_[at][lid.value()] = graph_[detour->front()].exit;
+        tables_.set(at, lid, graph_[detour->front()].exit);
         assignment.is_open[lid.value()] = false;
     }
 }

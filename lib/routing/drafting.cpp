@@ -11,16 +11,10 @@ namespace {
 constexpr std::size_t share_of_new_cables_that_is_growth = 16;  // one in so many
 
 // With every LID's entry at its home as it must be.
-Tables copy_tables(const SwitchGraph& graph, const Destinations& destinations,
-                   const PerSwitch<SharedTable>& sources) {
-    Tables tables(graph.size());
-    for (const SwitchIndex at : graph.switches()) {
-        tables[at].reserve(destinations.table_size());
-        if (sources[at]) tables[at] = *sources[at];
-        tables[at].resize(destinations.table_size(), wire::no_route);
-        for (const Destination& destination : destinations.at(at))
-            tables[at][destination.lid.value()] = destination.last_exit();
-    }
+Tables tables_from(const Destinations& destinations, const PerSwitch<SharedTable>& sources) {
+    Tables tables{sources, destinations.table_size()};
+    for (const Destination& destination : destinations.all())
+        tables.set(destination.home, destination.lid, destination.last_exit());
     return tables;
 }
 
@@ -64,7 +58,7 @@ public:
     }
 
     Draft run(bool trusts_earlier) && {
-        Tables tables = copy_tables(graph_, destinations_, before_);
+        Tables tables = tables_from(destinations_, before_);
         // Nothing is known of where a new cable belongs, so the ranks are worked out again around the
         // routes.
         Ranks ranks = new_channels_.empty() ? pre_fault_.ranks_in(graph_)
@@ -159,7 +153,8 @@ private:
     void remember_moves(const Tables& tables, const std::vector<bool>& has_moved) {
         const fabric::ForwardingTable none;
         for (const SwitchIndex at : graph_.switches()) {
-            for (const Lid lid : fabric::lids_that_differ(before_[at] ? *before_[at] : none, tables[at])) {
+            for (const Lid lid :
+                 fabric::lids_that_differ(before_[at] ? *before_[at] : none, *tables.table_of(at))) {
                 const Destination* destination = destinations_.find(lid);
                 if (destination == nullptr || destination->home == at) continue;
                 if (has_moved[lid.value()] || !new_channels_.empty()) {
@@ -187,7 +182,7 @@ private:
 
 Draft draft_from_scratch(const SwitchGraph& graph, const Destinations& destinations) {
     Ranks ranks = choose_ranks(graph, destinations.hosts());
-    Tables tables = copy_tables(graph, destinations, PerSwitch<SharedTable>(graph.size()));
+    Tables tables = tables_from(destinations, PerSwitch<SharedTable>(graph.size()));
     const Assignment everything{.is_open = std::vector<bool>(destinations.table_size(), true),
                                 .flows = Flows(graph.channels().size())};
     Flows flows = balance(graph, ranks, destinations, everything, tables);
@@ -204,7 +199,7 @@ std::optional<Draft> draft_adoption(const SwitchGraph& graph, const Destinations
         std::ranges::count_if(sources, [](const SharedTable& table) { return table != nullptr; }));
     if (2 * kept <= graph.size()) return std::nullopt;
 
-    Tables tables = copy_tables(graph, destinations, sources);
+    Tables tables = tables_from(destinations, sources);
     Ranks ranks = choose_ranks(graph, destinations.hosts(), UsedTurns{graph, destinations, tables});
     const Assignment assignment = find_broken_lids(graph, ranks, destinations, tables);
     Flows flows = balance(graph, ranks, destinations, assignment, tables);

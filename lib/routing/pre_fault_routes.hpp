@@ -20,8 +20,6 @@ struct DirectedLink {
     auto operator<=>(const DirectedLink&) const = default;
 };
 
-using SharedTable = std::shared_ptr<const fabric::ForwardingTable>;
-
 std::vector<DirectedLink> cables_of(const SwitchGraph& graph);  // by channel, which is also in order
 
 class PreFaultRoutes {

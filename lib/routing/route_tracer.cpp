@@ -53,7 +53,7 @@ private:
     template <Slope Sweep>
     void pass(SwitchIndex at, const auto& carry) {
         const std::span<const Step> steps = tracer_.steps_of(at);
-        const std::span<const PortNumber> exits = std::span{tables_[at]}.subspan(first_lid_, width_);
+        const std::span<const PortNumber> exits = tables_[at].subspan(first_lid_, width_);
         for (std::size_t lane = 0; lane < exits.size(); ++lane) {
             const Step& step = step_by(steps, exits[lane]);
             if (step.slope == Sweep) {
@@ -133,7 +133,7 @@ void RouteTracer::clear_strays(Tables& tables) const {
     }
     for (const SwitchIndex at : graph_.switches()) {
         for (const std::size_t lid : ownerless) {
-            PortNumber& exit = tables[at][lid];
+            const PortNumber exit = tables[at][lid];
             if (exit == wire::no_route) continue;
             const Step& step = step_by(steps_of(at), exit);
             const std::optional<fabric::PortIndex> port = fabric.find_port(graph_.node_of(at), exit);
@@ -141,7 +141,7 @@ void RouteTracer::clear_strays(Tables& tables) const {
                 step.slope == Slope::none && (!port || fabric[*port].is_end_port() || fabric[*port].peer);
             const bool turns_up = step.slope == Slope::down &&
                                   step_by(steps_of(step.next), tables[step.next][lid]).slope == Slope::up;
-            if (leaves_the_switches || turns_up) exit = wire::no_route;
+            if (leaves_the_switches || turns_up) tables.set(at, Lid{lid}, wire::no_route);
         }
     }
 }

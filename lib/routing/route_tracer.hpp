@@ -6,17 +6,14 @@
 #include <cstdint>
 #include <vector>
 
-#include "fabric/forwarding.hpp"
 #include "routing/destinations.hpp"
+#include "routing/tables.hpp"
 #include "routing/updown_rank.hpp"
 
 namespace weft::routing {
 
 // For each channel, the pairs of hosts whose route uses it.
 using Flows = PerChannel<std::int64_t>;
-
-// All of one size, which holds every destination.
-using Tables = PerSwitch<fabric::ForwardingTable>;
 
 class RouteTracer {
 public:

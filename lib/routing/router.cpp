@@ -129,12 +129,14 @@ private:
         fabric::ForwardingTables tables(fabric_->nodes().size());
         for (const SwitchIndex index : graph_.switches()) {
             const fabric::NodeIndex node = graph_.node_of(index);
-            fabric::ForwardingTable table = std::move(draft.tables[index]);
-            table.resize(std::min<std::size_t>(table.size(), (*fabric_)[node].forwarding_capacity));
+            SharedTable table = draft.tables.table_of(index);
+            if (const std::size_t capacity = (*fabric_)[node].forwarding_capacity; capacity < table->size())
+                table =
+                    std::make_shared<const fabric::ForwardingTable>(table->data(), table->data() + capacity);
             tables[node] = in_force_(graph_.guid_of(index));
-            if (!tables[node] || tables[node]->size() != table.size() ||
-                !fabric::lids_that_differ(*tables[node], table).empty())
-                tables[node] = std::make_shared<const fabric::ForwardingTable>(std::move(table));
+            if (!tables[node] || tables[node]->size() != table->size() ||
+                !fabric::lids_that_differ(*tables[node], *table).empty())
+                tables[node] = std::move(table);
         }
         return publish(std::move(tables), std::make_shared<const RouterState>(std::move(draft.state)));
     }

@@ -31,6 +31,7 @@ bool Tree::offer(SwitchIndex at, PortNumber exit) {
 }
 
 std::size_t Tree::recall(const Tables& tables, Lid lid) {
+    if (tables.began_blank()) return 0;
     return static_cast<std::size_t>(std::ranges::count_if(
         next_hops_->senders(), [&](SwitchIndex at) { return offer(at, tables[at][lid.value()]); }));
 }
@@ -77,12 +78,10 @@ double Tree::cost_on(const Loads& loads) const {
     return cost;
 }
 
-void Tree::write(Tables& tables, Lid lid) const {
-    for (const SwitchIndex at : graph_->switches()) {
-        if (at != next_hops_->home())
-            tables[at][lid.value()] =
-                exits_[at] != nullptr ? (*graph_)[exits_[at]->channel].exit : wire::no_route;
-    }
+PerSwitch<PortNumber> Tree::exits() const {
+    PerSwitch<PortNumber> exits(graph_->size(), wire::no_route);
+    for (const SwitchIndex at : next_hops_->senders()) exits[at] = (*graph_)[exits_[at]->channel].exit;
+    return exits;
 }
 
 }  // namespace weft::routing

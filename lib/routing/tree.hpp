@@ -32,7 +32,7 @@ public:
 
     // Takes this exit, if it is permitted.
     bool offer(SwitchIndex at, PortNumber exit);
-    // Takes the permitted ones of those in the tables, and counts them.
+    // Takes the permitted ones of those that the tables began with, and counts them.
     std::size_t recall(const Tables& tables, Lid lid);
     // Gives each switch that has no exit the one with the least load on the whole path home.
     void complete(const Loads& loads, Placement placement);
@@ -43,7 +43,7 @@ public:
     void add_to(Loads& loads) const;
     // How much it would add to the sum of the squares of the loads.
     double cost_on(const Loads& loads) const;
-    void write(Tables& tables, Lid lid) const;
+    PerSwitch<PortNumber> exits() const;  // with no route at the home
 
 private:
     const SwitchGraph* graph_;

@@ -1,5 +1,5 @@
-// A switch's LFT as the switch confirmed it. A block is unknown until it is read, and again
-// after a failed Set. While the switch holds exactly some plan's table, this is only a pointer to that.
+// A switch's LFT as the switch confirmed it. A block is unknown until it is read, and again after a failed
+// Set. It is kept as a pointer to some plan's table, and the blocks that have changed since.
 #pragma once
 
 #include <memory>
@@ -14,14 +14,16 @@ class ConfirmedLft {
 public:
     using SharedTable = std::shared_ptr<const fabric::ForwardingTable>;
 
-    bool are(const SharedTable& table) const { return whole_ == table; }
+    bool are(const SharedTable& table) const { return changes_.empty() && whole_ == table; }
     bool knows(std::size_t block) const;
     bool holds(std::size_t block, const wire::LftBlock& exits) const;
     wire::LftBlock block_at(std::size_t block) const;  // with no route where it is not known
     std::optional<PortNumber> exit_for(Lid lid) const;
+    std::vector<std::size_t> blocks_that_differ(
+        const fabric::ForwardingTable& wanted) const;  // or are unknown
 
-    void confirm(std::size_t block, const wire::LftBlock& exits);
-    void doubt(std::size_t block);
+    void confirm(std::size_t block, const wire::LftBlock& exits) { change_of(block) = exits; }
+    void doubt(std::size_t block) { change_of(block).reset(); }
     // The switch would not take it, and asking again at every sweep would not help.
     void assume(std::size_t block, const wire::LftBlock& exits) {
         confirm(block, exits);
@@ -35,11 +37,18 @@ public:
     SharedTable share(Lid top);
 
 private:
-    void unpack(std::size_t least_blocks);
+    struct Change {
+        std::uint16_t block = 0;
+        std::optional<wire::LftBlock> exits;
+    };
+
+    std::size_t place_of(std::size_t block) const;
+    const Change* find_change(std::size_t block) const;
+    std::optional<wire::LftBlock>& change_of(std::size_t block);
+    std::span<const PortNumber> base() const { return whole_ ? *whole_ : std::span<const PortNumber>{}; }
 
     SharedTable whole_;
-    fabric::ForwardingTable exits_;  // these two, if there is no whole table
-    std::vector<bool> is_known_;
+    std::vector<Change> changes_;  // in order
     bool has_assumed_blocks_ = false;
 };
 

@@ -52,6 +52,9 @@ Task<> try_to_read_lft(DeviceAccess& access, Guid node) {
         const Result<> read = co_await read_unknown_lft_blocks(access, access.inventory()[node]);
         if (read || is_refusal(read)) break;
     }
+    // A table takes half the memory of its blocks.
+    if (const auto& info = access.inventory()[node].switch_info)
+        access.inventory().lft_of(node).share(info->linear_fdb_top);
 }
 
 fabric::ForwardingTables confirmed_lfts(Inventory& inventory, const fabric::Fabric& fabric) {
@@ -231,9 +234,8 @@ private:
             if (!has_answered) co_return;
         }
         bool is_complete = true;
-        for (std::size_t block = 0; block < fabric::lft_block_count(table->size()); ++block) {
+        for (const std::size_t block : device.lft.blocks_that_differ(*table)) {
             LftBlock exits = fabric::lft_block_of(*table, block);
-            if (device.lft.holds(block, exits)) continue;
             if (hold_back_early_exits(node, block, exits)) is_complete = false;
             if (device.lft.holds(block, exits)) continue;
             const bool is_written = co_await write_block(node, block, exits);
