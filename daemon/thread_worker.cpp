@@ -1,8 +1,14 @@
 #include "daemon/thread_worker.hpp"
 
+#include <malloc.h>
 #include <pthread.h>
 
 namespace weft::daemon {
+namespace {
+
+constexpr Duration large_job = 100ms;
+
+}  // namespace
 
 void name_thread(std::jthread& thread, const std::string& name) {
     constexpr std::size_t longest_name = 15;
@@ -26,9 +32,12 @@ void ThreadWorker::submit(Callback job, Callback done) {
 
 void ThreadWorker::work(const std::stop_token& stop) {
     while (Callback job = wait_for_job(stop)) {
+        const auto began = std::chrono::steady_clock::now();
         job();
         job = nullptr;  // whatever it holds is let go before the loop moves on
         job_ended_.notify();
+        // Each thread has its own heap, so no other could use what a large job has freed.
+        if (std::chrono::steady_clock::now() - began > large_job) ::malloc_trim(0);
     }
 }
 

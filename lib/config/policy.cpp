@@ -4,6 +4,7 @@
 #include <map>
 #include <tuple>
 
+#include "base/sharing.hpp"
 #include "config/policy_writer.hpp"
 
 namespace weft::config {
@@ -20,25 +21,32 @@ PartitionList::PartitionList(std::initializer_list<Partition> partitions) {
 }
 
 const std::string& PartitionList::yaml_of(std::size_t position) const {
-    Entry& entry = *entries_[position];
+    Entry& entry = *entries()[position];
     std::call_once(entry.is_written, [&] { entry.yaml = to_yaml_item(entry.partition); });
     return entry.yaml;
 }
 
+PartitionList::Entries& PartitionList::edit() {
+    if (!shared_) shared_ = std::make_shared<Entries>();
+    return unshare(shared_);
+}
+
 void PartitionList::splice(std::size_t position, std::size_t removed, const PartitionList& added) {
-    const auto first = entries_.begin() + static_cast<std::ptrdiff_t>(position);
+    if (removed == 0 && added.empty()) return;
+    Entries& all = edit();
+    const auto first = all.begin() + static_cast<std::ptrdiff_t>(position);
     if (removed == added.size()) {
-        std::ranges::copy(added.entries_, first);
+        std::ranges::copy(added.entries(), first);
         return;
     }
-    entries_.insert(entries_.erase(first, first + static_cast<std::ptrdiff_t>(removed)),
-                    added.entries_.begin(), added.entries_.end());
+    all.insert(all.erase(first, first + static_cast<std::ptrdiff_t>(removed)), added.entries().begin(),
+               added.entries().end());
 }
 
 PartitionList PartitionList::slice(std::size_t position, std::size_t count) const {
-    const auto first = entries_.begin() + static_cast<std::ptrdiff_t>(position);
+    const auto first = entries().begin() + static_cast<std::ptrdiff_t>(position);
     PartitionList part;
-    part.entries_.assign(first, first + static_cast<std::ptrdiff_t>(count));
+    part.edit().assign(first, first + static_cast<std::ptrdiff_t>(count));
     return part;
 }
 

@@ -1,6 +1,7 @@
 // The partition policy as plain structs: what the administrator asked for, before it meets a fabric.
 #pragma once
 
+#include <algorithm>
 #include <compare>
 #include <cstdint>
 #include <initializer_list>
@@ -98,13 +99,13 @@ public:
     PartitionList() = default;
     PartitionList(std::initializer_list<Partition> partitions);
 
-    std::size_t size() const { return entries_.size(); }
-    bool empty() const { return entries_.empty(); }
+    std::size_t size() const { return entries().size(); }
+    bool empty() const { return entries().empty(); }
     Iterator begin() const { return {*this, 0}; }
     Iterator end() const { return {*this, size()}; }
-    const Partition& nth(std::size_t position) const { return entries_[position]->partition; }
+    const Partition& nth(std::size_t position) const { return entries()[position]->partition; }
     const Partition& operator[](std::size_t position) const { return nth(position); }
-    const Partition& at(std::size_t position) const { return entries_.at(position)->partition; }
+    const Partition& at(std::size_t position) const { return entries().at(position)->partition; }
     const Partition& front() const { return nth(0); }
     const Partition& back() const { return nth(size() - 1); }
     const std::string& yaml_of(std::size_t position) const;  // made once for all copies
@@ -112,25 +113,26 @@ public:
     PartitionList slice(std::size_t position, std::size_t count) const;
     PartitionList only(const auto& is_wanted) const {
         PartitionList part;
-        for (const std::shared_ptr<Entry>& entry : entries_) {
-            if (is_wanted(entry->partition)) part.entries_.push_back(entry);
+        for (const std::shared_ptr<Entry>& entry : entries()) {
+            if (is_wanted(entry->partition)) part.edit().push_back(entry);
         }
         return part;
     }
 
-    void push_back(Partition partition) { entries_.push_back(std::make_shared<Entry>(std::move(partition))); }
+    void push_back(Partition partition) { edit().push_back(std::make_shared<Entry>(std::move(partition))); }
     void replace(std::size_t position, Partition partition) {
-        entries_[position] = std::make_shared<Entry>(std::move(partition));
+        edit()[position] = std::make_shared<Entry>(std::move(partition));
     }
     void splice(std::size_t position, std::size_t removed, const PartitionList& added);
     void erase_if(const auto& is_unwanted) {
-        std::erase_if(entries_, [&](const auto& entry) { return is_unwanted(entry->partition); });
+        if (std::ranges::any_of(*this, is_unwanted))
+            std::erase_if(edit(), [&](const auto& entry) { return is_unwanted(entry->partition); });
     }
-    // Those that `edit` leaves as they were stay shared.
-    void edit_each(const auto& edit) {
+    // Those that `change` leaves as they were stay shared.
+    void edit_each(const auto& change) {
         for (std::size_t position = 0; position < size(); ++position) {
             Partition copy = nth(position);
-            edit(copy);
+            change(copy);
             if (copy != nth(position)) replace(position, std::move(copy));
         }
     }
@@ -146,7 +148,15 @@ private:
         std::string yaml;
     };
 
-    std::vector<std::shared_ptr<Entry>> entries_;
+    using Entries = std::vector<std::shared_ptr<Entry>>;
+
+    const Entries& entries() const {
+        static const Entries none;
+        return shared_ ? *shared_ : none;
+    }
+    Entries& edit();
+
+    std::shared_ptr<Entries> shared_;  // null for none
 };
 
 // Names and keys are unique. The default partition is here only if the administrator wrote it.

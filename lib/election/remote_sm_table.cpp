@@ -79,8 +79,18 @@ const EndPort* RemoteSmTable::port_of(Guid manager) {
     return known.target ? &known : nullptr;
 }
 
+// One quick try comes first, so that a dead manager is not waited for through all the retries.
 Task<> RemoteSmTable::ask(Guid manager, wire::SmInfo self, mad::Patience patience) {
-    if (port_of(manager) == nullptr) co_return;
+    std::optional<Presence> presence = Presence::silent;
+    if (patience == mad::Patience::usual) presence = co_await try_to_ask(manager, self, mad::Patience::brief);
+    if (presence == Presence::silent) presence = co_await try_to_ask(manager, self, patience);
+    if (presence && presence != Presence::answering) note_silence(manager, presence == Presence::gone);
+}
+
+// Nothing if there is no path to it.
+Task<std::optional<Presence>> RemoteSmTable::try_to_ask(Guid manager, wire::SmInfo self,
+                                                        mad::Patience patience) {
+    if (port_of(manager) == nullptr) co_return std::nullopt;
     mad::Target target = *port_of(manager)->target;
     target.m_key = 0;  // a Get needs none, and the right one would keep the port's lease from running out
     const SmRecord& record = *find(manager);
@@ -92,12 +102,13 @@ Task<> RemoteSmTable::ask(Guid manager, wire::SmInfo self, mad::Patience patienc
         co_await client.send(wire::Method::get, target, 0, question, patience);
     if (answer && answer->info.guid == manager && answer->info.state <= wire::SmState::master) {
         note_answer(*answer);
-        co_return;
+        co_return Presence::answering;
     }
     // The kernel clears IsSM when a manager dies, which tells a dead one from a busy one at once.
     const Result<wire::PortInfo> port = co_await client.get<wire::PortInfo>(target, 0, mad::Patience::brief);
     const bool is_its_port = port && find(manager) != nullptr && port->lid == find(manager)->lid;
-    note_silence(manager, is_its_port && !port->capabilities.has(wire::Capability::is_sm));
+    co_return is_its_port && !port->capabilities.has(wire::Capability::is_sm) ? Presence::gone
+                                                                              : Presence::silent;
 }
 
 void RemoteSmTable::note_answer(const wire::ExtendedSmInfo& answer) {

@@ -43,6 +43,7 @@ public:
     void assume(Guid manager, wire::SmState state);  // until it answers
 
 private:
+    Task<std::optional<Presence>> try_to_ask(Guid manager, wire::SmInfo self, mad::Patience patience);
     const EndPort* port_of(Guid manager);
     SmRecord* record_of(Guid manager);
     bool is_overdue(const SmRecord& record) const;

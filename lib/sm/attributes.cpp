@@ -14,13 +14,13 @@ using SharedAttributes = std::shared_ptr<const fabric::NodeAttributes>;
 class ArbitrationBlocks {
 public:
     SharedArbitration of(const PortRecord& port) {
-        if (!port.info || !port.lanes.shares || !port.lanes.other_blocks_are_empty) return nullptr;
+        if (!port.info || !port.lanes->shares || !port.lanes->other_blocks_are_empty) return nullptr;
         const std::size_t capacity = capacity_of(*port.info, wire::VlArbBlock::Part::low_first);
         if (capacity == 0) return nullptr;
-        SharedArbitration& block = blocks_[{*port.lanes.shares, capacity}];
+        SharedArbitration& block = blocks_[{*port.lanes->shares, capacity}];
         if (!block) {
             block =
-                std::make_shared<const wire::VlArbBlock>(partition::arbitrate(*port.lanes.shares, capacity));
+                std::make_shared<const wire::VlArbBlock>(partition::arbitrate(*port.lanes->shares, capacity));
         }
         return block;
     }

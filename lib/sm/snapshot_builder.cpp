@@ -128,7 +128,7 @@ struct PortParts {
 
             ports.set(index, port);
             keys.set(index, std::move(table));
-            lane_maps.set(index, record.lanes.map);
+            lane_maps.set(index, record.lanes->map);
         }
     }
 };

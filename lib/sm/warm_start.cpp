@@ -38,29 +38,60 @@ Task<SnapshotPtr> WarmStart::make_snapshot(std::shared_ptr<const partition::Inte
     if (!predecessor || !own || !fabric.manager_port()) co_return nullptr;
     predecessors_lid_ = fabric[*predecessor].lid;
 
-    inventory_.edit(*own).keys.clear();
-    Result<> read = co_await context_.own_port.run();
-    if (read) read = co_await access_.read_unknown_pkeys(*own);
+    const Result<> read = co_await context_.own_port.run();
     if (!read || !is_unicast(predecessors_lid_) || inventory_[*own].info->sm_lid != predecessors_lid_)
         co_return nullptr;
 
-    // Limited members reach only a full one.
     fabric::PKeyTables keys = recorded_keys(fabric, *context_.assignments.all());
-    const fabric::PKeyTable own_keys = inventory_[own->node].keys_of(own->number);
-    const std::optional<std::size_t> default_index = own_keys.index_of(default_partition.as_full());
-    const bool is_enforced = !fabric.node_of(*fabric.manager_port()).is_switch();
-    if (!default_index ||
-        (is_enforced && !keys[*fabric.manager_port()].index_of(default_partition.as_full())))
-        co_return nullptr;
+    const PortIndex own_port = *fabric.manager_port();
+    const bool is_behind_switch = !fabric.node_of(own_port).is_switch();
+    if (is_behind_switch && !keys[own_port].key_for(default_partition)) co_return nullptr;
 
-    keys.set(*fabric.manager_port(), own_keys);
+    // Limited members reach only a full one, and every policy makes the master's port that.
+    bool is_full = co_await make_full_member(*own);
+    if (is_full && is_behind_switch && !keys[own_port].index_of(default_partition.as_full()))
+        is_full = co_await make_full_member(fabric.id_of(*fabric[own_port].peer));
+    if (!is_full) co_return nullptr;
+
+    const fabric::PKeyTable own_keys = inventory_[own->node].keys_of(own->number);
+    keys.set(own_port, own_keys);
     snapshot.keys = std::make_shared<const fabric::PKeyTables>(std::move(keys));
-    snapshot.default_pkey_index = static_cast<std::uint16_t>(*default_index);
+    snapshot.default_pkey_index = static_cast<std::uint16_t>(*own_keys.index_of(default_partition.as_full()));
     snapshot.virtual_fabrics =
         std::make_shared<const fabric::VirtualFabrics>(partition::virtual_fabrics_of(intent->policy));
     snapshot.has_all_keys = false;
     snapshot.is_provisional = true;
     co_return std::make_shared<const fabric::Snapshot>(std::move(snapshot));
+}
+
+void WarmStart::assume_m_key(PortId id) {
+    const bool is_switch = inventory_[id.node].is_switch();
+    const PortId end_port = is_switch ? PortId{id.node, PortNumber{0}} : id;
+    if (inventory_[end_port].is_locked())
+        inventory_.edit(end_port).info->m_key =
+            election::derive_m_key(secret_, inventory_[end_port].guid, is_switch);
+}
+
+// Of the manager's own port, or of the switch port that it is cabled to. The key keeps its index.
+Task<bool> WarmStart::make_full_member(PortId id) {
+    if (inventory_.find(id.node) == nullptr) co_return false;
+    const Device& device = inventory_[id.node];
+    if (device.is_switch() && id != inventory_.local_port() && device.pkey_capacity_of(id.number) == 0)
+        co_return true;
+    inventory_.edit(id).keys.clear();
+    const Result<> read = co_await access_.read_unknown_pkeys(id);
+    if (!read) co_return false;
+
+    const fabric::PKeyTable held = device.keys_of(id.number);
+    const std::optional<std::size_t> limited = held.index_of(default_partition.base());
+    if (limited && !held.index_of(default_partition.as_full())) {
+        const std::size_t block = *limited / wire::PKeyBlock::size;
+        wire::PKeyBlock wanted = *device[id.number].keys[block];
+        wanted.entries[*limited % wire::PKeyBlock::size] = default_partition.as_full();
+        assume_m_key(id);
+        std::ignore = co_await access_.write_pkey_block(id, block, wanted);
+    }
+    co_return device.keys_of(id.number).index_of(default_partition.as_full()).has_value();
 }
 
 Task<> WarmStart::tell_hosts(SnapshotPtr provisional) {
@@ -72,43 +103,43 @@ Task<> WarmStart::tell_hosts(SnapshotPtr provisional) {
                inventory_.find(fabric.node_of(*peer).guid) == nullptr ||
                inventory_.find_end_port(fabric[port].guid) != fabric.id_of(port);
     });
-    hosts = ordered_by_port_number(hosts, [&](PortIndex port) { return fabric[*fabric[port].peer].number; });
+    hosts = spread_over_switches(hosts, [&](PortIndex port) { return fabric.id_of(*fabric[port].peer); });
 
     const TimePoint began = context_.loop.now();
-    std::vector<Guid> told;
+    Told told;
     const auto step = [&](PortIndex port) { return tell_host(fabric, port, told); };
     co_await for_each_concurrently(hosts, task_width, step);
-    context_.listeners.on_reregistration(told, began);
-    context_.log.info("told {} of this manager, ahead of reading the fabric",
-                      counted(told.size(), "host port"));
+    context_.listeners.on_reregistration(told.to_reregister, began);
+    context_.log.info("taking over: {} now use this manager's SA; reading the fabric",
+                      counted(told.ports, "host port"));
 }
 
-Task<> WarmStart::tell_host(const fabric::Fabric& fabric, PortIndex port, std::vector<Guid>& told) {
+Task<> WarmStart::tell_host(const fabric::Fabric& fabric, PortIndex port, Told& told) {
     const PortId id = fabric.id_of(port);
     const PortId switch_port = fabric.id_of(*fabric[port].peer);
     const PortRecord& host = inventory_[id];
-    const auto is_as_recorded = [&] {
-        return inventory_[switch_port].is_active() && host.far.peer == switch_port && host.is_active() &&
-               host.info->lid == fabric[port].lid;
-    };
 
-    // Only a master makes a link Active, so one that is still leads to the host of its record, and to no
-    // other that would see that host's M_Key.
     mad::SendCondition& switch_check = *permit_.for_set_through(switch_port.node);
     Result<> outcome;
     if (!switch_check.holds()) outcome = co_await switch_check.renew();
-    if (outcome) outcome = co_await access_.read_port(switch_port);
-    if (!outcome || !is_as_recorded()) co_return;
+    // Only a master makes a link Active, so one that is still leads to the host of its record, and to no
+    // other that would see that host's M_Key.
+    if (outcome && (host.is_locked() || host.shown_m_key() != 0))
+        outcome = co_await access_.read_port(switch_port);
+    if (!outcome || !inventory_[switch_port].is_active() || host.far.peer != switch_port) co_return;
 
-    if (host.is_locked()) inventory_.edit(id).info->m_key = election::derive_m_key(secret_, host.guid, false);
+    assume_m_key(id);
     outcome = co_await access_.read_port(id);
-    if (!outcome || !is_as_recorded() || host.info->sm_lid != predecessors_lid_) co_return;
+    if (!outcome || !host.is_active() || host.far.peer != switch_port || host.info->lid != fabric[port].lid ||
+        host.info->sm_lid != predecessors_lid_)
+        co_return;
 
     wire::PortInfo wanted = as_unchanged(*host.info);
     wanted.sm_lid = inventory_.own_lid();
     wanted.client_reregister = wanted.capabilities.has(wire::Capability::client_reregister);
     outcome = co_await access_.write_port(id, wanted);
-    if (outcome && wanted.client_reregister) told.push_back(fabric[port].guid);
+    if (outcome) ++told.ports;
+    if (outcome && wanted.client_reregister) told.to_reregister.push_back(fabric[port].guid);
 }
 
 }  // namespace weft::sm

@@ -2,8 +2,9 @@
 // one. Meanwhile this lets hosts go on: it makes a provisional snapshot from what the standby knew and what
 // its master sent it, and points each host's MasterSMLID here.
 //
-// The standby's picture may be minutes old, so it is believed only where the master's records agree, and
-// nothing is written but MasterSMLID and ClientReregister, to a port that has just been read.
+// The standby's picture may be minutes old, so it is believed only where the master's records agree. Nothing
+// is written but the default P_Key of the manager's own link, and MasterSMLID and ClientReregister of a host
+// that has just been read.
 #pragma once
 
 #include <optional>
@@ -26,7 +27,14 @@ public:
     Task<> tell_hosts(SnapshotPtr provisional);
 
 private:
-    Task<> tell_host(const fabric::Fabric& fabric, fabric::PortIndex port, std::vector<Guid>& told);
+    struct Told {
+        std::size_t ports = 0;
+        std::vector<Guid> to_reregister;
+    };
+
+    void assume_m_key(PortId id);
+    Task<bool> make_full_member(PortId id);
+    Task<> tell_host(const fabric::Fabric& fabric, fabric::PortIndex port, Told& told);
 
     Context& context_;
     Inventory& inventory_ = context_.inventory;

@@ -78,9 +78,10 @@ constexpr auto state_migrations = std::to_array<std::string_view>({
        ALTER TABLE registrations ADD COLUMN checksum INTEGER)",
 });
 
-constexpr Schema state_schema{.application_id = 0x57'66'74'53,  // "WftS"
-                              .migrations = state_migrations,
-                              .pragmas = "PRAGMA journal_mode = TRUNCATE; PRAGMA locking_mode = NORMAL"};
+constexpr Schema state_schema{
+    .application_id = 0x57'66'74'53,  // "WftS"
+    .migrations = state_migrations,
+    .pragmas = "PRAGMA journal_mode = TRUNCATE; PRAGMA locking_mode = NORMAL; PRAGMA cache_size = -512"};
 
 Result<std::map<std::string, std::string>> tables_of(Database& database) {
     std::map<std::string, std::string> tables;

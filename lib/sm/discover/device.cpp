@@ -42,9 +42,8 @@ wire::PortState PortRecord::state() const {
 void PortRecord::forget_configuration() {
     keys.clear();
     acknowledged.reset();
-    lanes = {};
-    guids.clear();
-    refused_guids.clear();
+    lanes.reset();
+    guids.reset();
 }
 
 wire::Capabilities Device::capabilities_of(PortNumber number) const {

@@ -11,6 +11,7 @@
 #include <string>
 #include <vector>
 
+#include "base/boxed.hpp"
 #include "base/clock.hpp"
 #include "fabric/fabric.hpp"
 #include "fabric/pkey_table.hpp"
@@ -59,6 +60,11 @@ struct FarEnd {
     Guid duplicate;
 };
 
+struct ConfirmedGuids {
+    ConfirmedBlocks<wire::GuidBlock> blocks;
+    std::map<std::size_t, wire::GuidBlock> refused;  // by block, what it would not take
+};
+
 struct PortRecord {
     Guid guid;  // end ports only
     std::optional<wire::PortInfo> info;
@@ -73,9 +79,8 @@ struct PortRecord {
     ConfirmedBlocks<wire::PKeyBlock> keys;
     SweepNumber keys_refused_in;
     std::optional<AcknowledgedSettings> acknowledged;
-    ConfirmedLanes lanes;
-    ConfirmedBlocks<wire::GuidBlock> guids;
-    std::map<std::size_t, wire::GuidBlock> refused_guids;  // by block, what it would not take
+    Boxed<ConfirmedLanes> lanes;
+    Boxed<ConfirmedGuids> guids;
     bool missed_keys = false;           // it must register again, but only once it holds its planned keys
     bool must_reregister = false;       // it is running, and the manager may not know what it has registered
     std::optional<MKey> planned_m_key;  // nothing until the port is trusted to own its GUID

@@ -266,9 +266,8 @@ std::vector<PortId> Discovery::ports_to_read() const {
             }
         }
     }
-    return ordered_by_port_number(ports, [this](PortId id) {
-        return inventory_.relays(id) ? id.number : inventory_[id].far.peer->number;
-    });
+    return spread_over_switches(
+        ports, [this](PortId id) { return inventory_.relays(id) ? id : *inventory_[id].far.peer; });
 }
 
 Task<> Discovery::read(PortId id) {

@@ -29,13 +29,18 @@ void Inventory::test_edited(Test test, std::set<Guid>& matches) const {
     }
 }
 
-std::vector<const Device*> Inventory::where(Test test) const {
+const std::set<Guid>& Inventory::nodes_where(Test test) const {
     const auto [entry, is_new] = matches_.try_emplace(test);
     std::set<Guid>& matches = entry->second;
     for (auto next = devices_.begin(); is_new && next != devices_.end(); ++next) {
         if (test(next->second)) matches.insert(matches.end(), next->first);
     }
     if (!is_new) test_edited(test, matches);
+    return matches;
+}
+
+std::vector<const Device*> Inventory::where(Test test) const {
+    const std::set<Guid>& matches = nodes_where(test);
 
     std::vector<const Device*> found(matches.size());
     std::ranges::transform(matches, found.begin(), [this](Guid node) { return find(node); });

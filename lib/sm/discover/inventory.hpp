@@ -30,6 +30,7 @@ public:
     // In the order of their GUIDs. Only those that were edited since the last call are tested again.
     using Test = bool (*)(const Device& device);
     std::vector<const Device*> where(Test test) const;
+    const std::set<Guid>& nodes_where(Test test) const;  // until the next call
     std::vector<Test> tests_in_use() const;
 
     Device& edit(Guid node);

@@ -38,10 +38,8 @@ void VendorSurvey::follow(const Inventory& inventory, std::shared_ptr<const fabr
         const std::optional<mad::Target> target = inventory.target_of({guid, port});
         if (!target) continue;
         has_answered_[guid] = false;
-        // With no M_Key: the route may lead to another node by the time that it is used.
-        waiting_.push_back({device.info,
-                            {target->route, target->gate},
-                            port,
+        waiting_.push_back({guid, target->route, target->gate, device.info.device_id, device.info.port_count,
+                            device.is_switch(), port,
                             device.capabilities_of(port).has(wire::Capability::hierarchy_info)});
     }
     if (!waiting_.empty() && !std::exchange(is_asking_, true)) asking_.spawn(ask_all());
@@ -61,7 +59,7 @@ Task<> VendorSurvey::finish() {
 Task<> VendorSurvey::ask_all() {
     co_await hurry_.wait_until(loop_.now() + rest_after_a_sweep);
     while (!waiting_.empty()) {
-        const std::vector<Node> nodes = std::exchange(waiting_, {});
+        const std::deque<Node> nodes = std::exchange(waiting_, {});
         const auto step = [this](const Node& node) { return ask(node); };
         co_await for_each_concurrently(nodes, nodes_at_once, step);
     }
@@ -73,19 +71,20 @@ Task<> VendorSurvey::ask_all() {
 template <class Attribute>
 Task<Attribute> VendorSurvey::get(const Node& node, std::uint32_t modifier) {
     const wire::Mad request = wire::unrouted_smp(wire::Method::get, Attribute::id, modifier);
-    const Result<wire::Mad> answer = co_await smp_.exchange(request, node.target, mad::Patience::lenient);
+    // With no M_Key: the route may lead to another node by now.
+    const mad::Target target{node.route, node.gate};
+    const Result<wire::Mad> answer = co_await smp_.exchange(request, target, mad::Patience::lenient);
     if (!answer) co_return Attribute{};
-    has_answered_[node.info.node_guid] = true;
-    std::vector<VendorAnswer>& samples = samples_[{Attribute::id, node.info.device_id}];
-    if (samples.size() < samples_of_a_kind)
-        samples.push_back({node.info.node_guid, node.info.device_id, *answer});
+    has_answered_[node.guid] = true;
+    std::vector<VendorAnswer>& samples = samples_[{Attribute::id, node.device_id}];
+    if (samples.size() < samples_of_a_kind) samples.push_back({node.guid, node.device_id, *answer});
     co_return answer->payload<Attribute>();
 }
 
 // No public source says which port shows it: the switch's own, or the last, which leads to the aggregation
 // node.
 Task<bool> VendorSurvey::has_sharp_on(const Node& node) {
-    for (const std::uint32_t port : {std::uint32_t{0}, std::uint32_t{node.info.port_count}}) {
+    for (const std::uint32_t port : {std::uint32_t{0}, std::uint32_t{node.port_count}}) {
         const auto info = co_await get<wire::MellanoxPortInfo>(node, port);
         if (info.has_sharp_on) co_return true;
     }
@@ -94,7 +93,7 @@ Task<bool> VendorSurvey::has_sharp_on(const Node& node) {
 
 Task<> VendorSurvey::ask(Node node) {
     using enum wire::VendorCapability;
-    const bool is_switch = node.info.type == wire::NodeType::switch_node;
+    const bool is_switch = node.is_switch;
     const auto capabilities =
         co_await get<wire::VendorCapabilities>(node, wire::VendorCapabilities::modifier);
     std::set<VendorFeature> found;
@@ -114,8 +113,8 @@ Task<> VendorSurvey::ask(Node node) {
         const auto info = co_await get<wire::HierarchyInfo>(node, node.port.value());
         if (info.has_planes()) found.insert(VendorFeature::planes);
     }
-    for (auto& [feature, nodes] : features_) nodes.erase(node.info.node_guid);
-    for (const VendorFeature feature : found) features_[feature].insert(node.info.node_guid);
+    for (auto& [feature, nodes] : features_) nodes.erase(node.guid);
+    for (const VendorFeature feature : found) features_[feature].insert(node.guid);
 }
 
 std::vector<VendorAnswer> VendorSurvey::samples() const {

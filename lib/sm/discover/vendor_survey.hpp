@@ -2,6 +2,8 @@
 // sweeps, with a client of its own, so a device that does not answer delays nothing.
 #pragma once
 
+#include <deque>
+
 #include "base/task_group.hpp"
 #include "base/waiting.hpp"
 #include "sm/discover/inventory.hpp"
@@ -28,8 +30,12 @@ public:
 
 private:
     struct Node {
-        wire::NodeInfo info;
-        mad::Target target;
+        Guid guid;
+        wire::DirectedRoute route;
+        Guid gate;
+        std::uint16_t device_id = 0;
+        std::uint8_t port_count = 0;
+        bool is_switch = false;
         PortNumber port;  // one that has a cable
         bool has_hierarchy_info = false;
     };
@@ -44,7 +50,7 @@ private:
     mad::SmpClient smp_;
     std::shared_ptr<const fabric::Fabric> followed_;
     std::map<Guid, bool> has_answered_;  // every node that has been asked, or waits to be
-    std::vector<Node> waiting_;
+    std::deque<Node> waiting_;
     VendorFeatures features_;
     std::map<std::pair<wire::AttributeId, std::uint16_t>, std::vector<VendorAnswer>> samples_;
     bool is_asking_ = false;

@@ -25,30 +25,30 @@ GuidBlock guid_block_of(const PortRecord& port, const std::vector<Guid>& table, 
 
 // Entries past the port's capacity are undefined.
 bool holds_guids(const PortRecord& port, std::size_t block, const GuidBlock& wanted) {
-    if (block >= port.guids.size() || !port.guids[block] || !port.info) return false;
+    if (block >= port.guids->blocks.size() || !port.guids->blocks[block] || !port.info) return false;
     const std::size_t first = block * GuidBlock::size;
     const std::size_t count =
         std::clamp<std::size_t>(port.info->guid_capacity, first, first + GuidBlock::size) - first;
     return std::equal(wanted.entries.begin(), wanted.entries.begin() + count,
-                      port.guids[block]->entries.begin());
+                      port.guids->blocks[block]->entries.begin());
 }
 
 // It fails only if the port did not answer.
 Task<Result<>> settle_guid_block(DeviceAccess& access, PortId id, std::size_t block, GuidBlock wanted) {
     const PortRecord& port = access.inventory()[id];
-    const auto refusal = port.refused_guids.find(block);
-    if (refusal != port.refused_guids.end() && refusal->second == wanted) co_return Result<>{};
-    if (refusal != port.refused_guids.end()) access.inventory().edit(id).refused_guids.erase(block);
+    const auto refusal = port.guids->refused.find(block);
+    if (refusal != port.guids->refused.end() && refusal->second == wanted) co_return Result<>{};
+    if (refusal != port.guids->refused.end()) access.inventory().edit(id).guids.edit().refused.erase(block);
 
     Result<> outcome;
     // A running port is read before it is written, so that a restart sends no Set.
-    if (port.is_active() && (block >= port.guids.size() || !port.guids[block]))
+    if (port.is_active() && (block >= port.guids->blocks.size() || !port.guids->blocks[block]))
         outcome = co_await access.exchange_guid_block(id, block, std::nullopt);
     if ((outcome || is_refusal(outcome)) && !holds_guids(port, block, wanted))
         outcome = co_await access.exchange_guid_block(id, block, wanted);
 
     if (!outcome && !is_refusal(outcome)) co_return outcome;
-    if (!holds_guids(port, block, wanted)) access.inventory().edit(id).refused_guids[block] = wanted;
+    if (!holds_guids(port, block, wanted)) access.inventory().edit(id).guids.edit().refused[block] = wanted;
     co_return Result<>{};
 }
 
@@ -76,7 +76,7 @@ Task<std::vector<std::string>> GuidInfoWriter::write(Writing& writing, const fab
 
     std::vector<std::string> refusers;
     for (const Job& job : jobs) {
-        if (!job.wanted.empty() && !writing.record_of(job.port).refused_guids.empty())
+        if (!job.wanted.empty() && !writing.record_of(job.port).guids->refused.empty())
             refusers.push_back(port_label(writing.fabric(), job.port));
     }
     co_return refusers;

@@ -19,9 +19,9 @@ using Part = wire::VlArbBlock::Part;
 // one.
 Task<> prepare_lanes(Writing& writing, PortIndex port, std::vector<PortIndex>& prepared) {
     PortRecord& record = writing.edit(port);
-    record.lanes.is_managed = true;
+    record.lanes.edit().is_managed = true;
     Result<> outcome;
-    if (is_running(record) && !record.lanes.map && !has_planned_sl2vl(writing, port))
+    if (is_running(record) && !record.lanes->map && !has_planned_sl2vl(writing, port))
         outcome = co_await look_for_planned_sl2vl(writing, port);
     if (outcome && is_running(record) && !has_planned_sl2vl(writing, port)) {
         const partition::LaneShares even = partition::even_shares(usable_lanes(*record.info));
@@ -86,11 +86,11 @@ bool has_planned_lanes(const Writing& writing, PortIndex port) {
     if (!has_lane_tables(writing, port) || writing.has(Workaround::lanes, port)) return true;
     const PortRecord& record = writing.record_of(port);
     const bool was_managed =
-        record.lanes.is_managed || record.info->high_priority_limit == managed_lanes_mark;
+        record.lanes->is_managed || record.info->high_priority_limit == managed_lanes_mark;
     if (!writing.plan.lanes.in_use && !was_managed) return true;
     return has_planned_sl2vl(writing, port) &&
-           (!arbitrates(*record.info) ||
-            (record.lanes.shares == layout_of(writing, port).shares && record.lanes.other_blocks_are_empty));
+           (!arbitrates(*record.info) || (record.lanes->shares == layout_of(writing, port).shares &&
+                                          record.lanes->other_blocks_are_empty));
 }
 
 std::vector<std::string> ports_without_planned_lanes(Writing& writing) {

@@ -1,6 +1,7 @@
 #include "sm/program/m_key_keeper.hpp"
 
 #include <algorithm>
+#include <ranges>
 #include <set>
 
 #include "base/task_group.hpp"
@@ -77,8 +78,14 @@ bool is_exposed(const PortRecord& port) {
            port.info->m_key_protection == 0 && !has_dropped_its_m_key(port);
 }
 
-bool is_locked_or_open(const PortRecord& port) {
-    return port.is_locked() || has_dropped_its_m_key(port);
+bool is_locked(const PortRecord& port) {
+    return port.is_locked();
+}
+
+bool has_open_port(const Device& device) {
+    return device.has_port_that([](const PortRecord& port) {
+        return port.guid != Guid{} && !port.is_locked() && has_dropped_its_m_key(port);
+    });
 }
 
 template <bool (*Test)(const PortRecord&)>
@@ -219,24 +226,24 @@ std::vector<Problem> MKeyKeeper::problems(const fabric::Fabric& fabric) const {
     std::vector<Problem> problems;
     if (!is_in_use()) return problems;
     std::vector<std::string> locked;
-    std::vector<std::string> open;
-    for (const PortId id : end_ports_where<is_locked_or_open>(inventory_)) {
-        const PortRecord& port = inventory_[id];
-        const fabric::PortIndex index = *fabric.find_port(id);
-        if (port.is_locked()) {
-            locked.push_back(fmt::format("{} ({})", port_label(fabric, index), way_to_unlock(port)));
-        } else if (policy_.secret) {
-            open.push_back(port_label(fabric, index));
-        }
-    }
+    for (const PortId id : end_ports_where<is_locked>(inventory_))
+        locked.push_back(
+            fmt::format("{} ({})", port_label(fabric, *fabric.find_port(id)), way_to_unlock(inventory_[id])));
     report(
         problems,
         {"m_key_unknown", "ports cannot be configured, because they hold an M_Key that no secret here gives"},
         locked);
-    report(problems,
-           {"m_key_not_kept", "ports did not keep their M_Keys, so anyone can configure them",
-            Problem::Severity::warning},
-           open);
+
+    // On a simulator these are all of the nodes, at every sweep.
+    const std::set<Guid>& open = inventory_.nodes_where(has_open_port);
+    if (open.empty() || !policy_.secret) return problems;
+    std::vector<std::string> labels;
+    for (const Guid node : std::views::take(open, usually_listed))
+        labels.push_back(node_label(fabric[*fabric.find_node(node)]));
+    problems.push_back({"m_key_not_kept",
+                        "devices did not keep their M_Keys, so anyone can configure them: " +
+                            listed_first(labels, open.size()),
+                        Problem::Severity::warning});
     return problems;
 }
 

@@ -34,13 +34,13 @@ Task<Result<>> write_maps(Writing& writing, std::vector<PortIndex> ports,
                           std::vector<std::uint32_t> modifiers) {
     const PortId id = writing.fabric().id_of(ports.front());
     const Sl2VlTable wanted = layout_of(writing, ports.front()).map;
-    for (const PortIndex port : ports) writing.edit(port).lanes.map.reset();
+    for (const PortIndex port : ports) writing.edit(port).lanes.edit().map.reset();
     for (const std::uint32_t modifier : modifiers) {
         const Result<Sl2VlTable> held = co_await writing.access.exchange_sl2vl(id, modifier, wanted);
         if (!held) co_return fail(held.error());
         if (*held != wanted) co_return fail(ErrorCode::refused, "it did not keep its SL-to-VL table");
     }
-    for (const PortIndex port : ports) writing.edit(port).lanes.map = wanted;
+    for (const PortIndex port : ports) writing.edit(port).lanes.edit().map = wanted;
     co_return Result<>{};
 }
 
@@ -71,7 +71,7 @@ Task<bool> write_maps_with_wildcard(Writing& writing, std::vector<PortIndex> por
 }  // namespace
 
 bool has_planned_sl2vl(const Writing& writing, PortIndex port) {
-    return !maps_lanes(writing, port) || writing.record_of(port).lanes.map == layout_of(writing, port).map;
+    return !maps_lanes(writing, port) || writing.record_of(port).lanes->map == layout_of(writing, port).map;
 }
 
 Task<Result<>> look_for_planned_sl2vl(Writing& writing, PortIndex port) {
@@ -85,7 +85,7 @@ Task<Result<>> look_for_planned_sl2vl(Writing& writing, PortIndex port) {
         if (!held && !is_refusal(held)) co_return fail(held.error());
         if (held != wanted) co_return Result<>{};
     }
-    writing.edit(port).lanes.map = wanted;
+    writing.edit(port).lanes.edit().map = wanted;
     co_return Result<>{};
 }
 

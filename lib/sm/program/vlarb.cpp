@@ -42,14 +42,15 @@ Task<Result<>> write_vlarb_shares(Writing& writing, PortIndex port, partition::L
     if (!arbitrates(*record.info)) co_return Result<>{};
     const std::size_t capacity = capacity_of(*record.info, Part::low_first);
     const VlArbBlock wanted = partition::arbitrate(shares, capacity);
-    const std::optional<partition::LaneShares> before = std::exchange(record.lanes.shares, std::nullopt);
+    const std::optional<partition::LaneShares> before =
+        std::exchange(record.lanes.edit().shares, std::nullopt);
     if (!before || partition::arbitrate(*before, capacity) != wanted) {
         const bool look_first = !before && is_running(record);
         const Result<> written =
             co_await write_vlarb_block(writing, port, Part::low_first, wanted, look_first);
         if (!written) co_return written;
     }
-    record.lanes.shares = shares;
+    record.lanes.edit().shares = shares;
     co_return Result<>{};
 }
 
@@ -59,11 +60,11 @@ Task<> write_vlarb(Writing& writing, PortIndex port) {
     Result<> outcome = co_await write_vlarb_shares(writing, port, layout_of(writing, port).shares);
     static constexpr std::array other_blocks{Part::low_second, Part::high_first, Part::high_second};
     for (const Part part : other_blocks) {
-        if (!outcome || record.lanes.other_blocks_are_empty) break;
+        if (!outcome || record.lanes->other_blocks_are_empty) break;
         const VlArbBlock empty;
         outcome = co_await write_vlarb_block(writing, port, part, empty, is_running(record));
     }
-    if (check_lanes(writing, port, outcome)) record.lanes.other_blocks_are_empty = true;
+    if (check_lanes(writing, port, outcome)) record.lanes.edit().other_blocks_are_empty = true;
 }
 
 }  // namespace weft::sm

@@ -49,9 +49,8 @@ bool Writing::check(PortIndex port, const Result<>& outcome) {
 }
 
 std::vector<PortIndex> Writing::spread(const std::vector<PortIndex>& ports) const {
-    return ordered_by_port_number(ports, [this](PortIndex port) {
-        return fabric()[fabric().node_of(port).is_switch() ? port : fabric()[port].peer.value_or(port)]
-            .number;
+    return spread_over_switches(ports, [this](PortIndex port) {
+        return fabric().id_of(fabric().node_of(port).is_switch() ? port : fabric()[port].peer.value_or(port));
     });
 }
 

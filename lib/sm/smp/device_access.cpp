@@ -203,7 +203,8 @@ Task<Result<>> DeviceAccess::exchange_mft_block(Guid node, std::size_t index,
 
 Task<Result<>> DeviceAccess::exchange_guid_block(PortId id, std::size_t block,
                                                  std::optional<wire::GuidBlock> value) {
-    return exchange_block(id, inventory_.edit(id).guids, block, static_cast<std::uint32_t>(block), value);
+    return exchange_block(id, inventory_.edit(id).guids.edit().blocks, block,
+                          static_cast<std::uint32_t>(block), value);
 }
 
 }  // namespace weft::sm

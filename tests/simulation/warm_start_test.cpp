@@ -1,0 +1,113 @@
+// A standby that is in step serves hosts from its own picture of the fabric while it reads the real one.
+#include "simulation/managers.hpp"
+
+namespace weft::test {
+namespace {
+
+class WarmStart : public ThreeSites {
+protected:
+    WarmStart() { share_secret(); }
+
+    // The spines answer so slowly that the first sweep takes seconds, as that of a large fabric does.
+    void crash_master() {
+        for (const char* spine : {"spine01", "spine02"}) {
+            rig.network.misbehave(spine, {.kind = sim::Misbehaviour::Kind::slow,
+                                          .attribute = wire::AttributeId::linear_forwarding_table,
+                                          .delay = 30ms});
+            rig.network.misbehave(spine, {.kind = sim::Misbehaviour::Kind::slow,
+                                          .attribute = wire::AttributeId::port_info,
+                                          .delay = 500ms});
+        }
+        first.crash();
+    }
+    bool is_told(const std::string& host) {
+        const auto names_standby = [&] {
+            return rig.network.port_info({host}).sm_lid == rig.network.lid({"gpu003"});
+        };
+        return rig.loop.run_until(names_standby, 1s) && role_of(second) != Role::master;
+    }
+    std::optional<Status> red_path(const std::string& from, const std::string& to) {
+        return Host{rig, from}.ipoib_path(Host{rig, to}.gid(), red).status;
+    }
+    void expect_sound_in_the_end() {
+        for (const char* spine : {"spine01", "spine02"}) rig.network.mend(spine);
+        ASSERT_TRUE(second.becomes(Role::master));
+        rig.settle();
+        EXPECT_THAT(rig.defects(), IsEmpty());
+        EXPECT_THAT(second.problems(), Not(Contains(IsProblem("policy_on_hold", ""))));
+    }
+};
+
+TEST_F(WarmStart, HostsGetPathsAndJoinGroupsBeforeTheFabricHasBeenRead) {
+    start_two();
+    const auto before = addresses();
+    crash_master();
+
+    ASSERT_TRUE(is_told("gpu006"));
+    EXPECT_EQ(red_path("gpu006", "gpu002"), Status::ok);
+    EXPECT_EQ(Host(rig, "gpu006").join_broadcast(red).status, Status::ok);
+    EXPECT_NE(role_of(second), Role::master);
+
+    expect_sound_in_the_end();
+    EXPECT_EQ(addresses(), before);
+}
+
+TEST_F(WarmStart, AHostThatWasRemovedJustBeforeIsGivenNoPath) {
+    start_two();
+    ctl(first, {"partition", "remove", "red", "gpu004"});
+    crash_master();
+
+    ASSERT_TRUE(is_told("gpu002"));
+    EXPECT_NE(red_path("gpu002", "gpu004"), Status::ok);
+    expect_sound_in_the_end();
+    EXPECT_FALSE(is_red("gpu004"));
+}
+
+TEST_F(WarmStart, AHostThatTheStandbyHasNotSeenIsNotRefusedAndIsServedAfterTheSweep) {
+    rig.network.unplug({"gpu006"});
+    start_two();
+    rig.network.plug({"gpu006"});
+    ASSERT_TRUE(rig.loop.run_until([&] { return is_red("gpu006"); }, 1s));
+    rig.loop.run_for(200ms);
+    crash_master();
+
+    ASSERT_TRUE(is_told("gpu002"));
+    EXPECT_THAT(red_path("gpu002", "gpu006"), testing::AnyOf(std::nullopt, Status::ok));
+    expect_sound_in_the_end();
+    EXPECT_EQ(red_path("gpu002", "gpu006"), Status::ok);
+}
+
+TEST_F(WarmStart, HostsThatHaveSwappedCablesAreNotSentEachOthersMKeys) {
+    start_two();
+    const std::uint64_t key_of_gpu006 = rig.network.port_info({"gpu006"}).m_key;
+    ASSERT_NE(key_of_gpu006, 0);
+    crash_master();
+    const sim::PortName one = rig.facing({"gpu005"});
+    const sim::PortName other = rig.facing({"gpu006"});
+    for (const char* host : {"gpu005", "gpu006"}) rig.network.unplug({host});
+    rig.network.connect({"gpu005"}, other);
+    rig.network.connect({"gpu006"}, one);
+    rig.network.before_each_smp([&](const sim::Delivery& smp) {
+        if (!rig.network.hardware().node_of(smp.arrival).description.starts_with("gpu005")) return;
+        EXPECT_NE(smp.packet.mad.payload<wire::SmpEnvelope>().m_key, key_of_gpu006);
+    });
+
+    ASSERT_TRUE(is_told("gpu002"));
+    expect_sound_in_the_end();
+    EXPECT_TRUE(is_red("gpu006"));
+    EXPECT_FALSE(is_red("gpu005"));
+}
+
+TEST_F(WarmStart, AStandbyThatHasMissedAChangeTellsNobodyBeforeItHasReadTheFabric) {
+    start_two();
+    rig.network.set_loss({"gpu003"}, {.share = 1, .mad_class = wire::MadClass::replication});
+    ctl(first, {"partition", "remove", "red", "gpu004"});
+    crash_master();
+
+    EXPECT_FALSE(is_told("gpu002"));
+    ASSERT_TRUE(second.becomes(Role::master));
+    EXPECT_FALSE(is_red("gpu004"));
+}
+
+}  // namespace
+}  // namespace weft::test
