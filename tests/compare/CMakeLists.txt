@@ -10,7 +10,7 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(weft_compare ${sources})
 target_compile_options(weft_compare PRIVATE -O0)
 target_compile_definitions(weft_compare PRIVATE WEFT_FABRIC_CLIENT="$<TARGET_FILE:fabric-client>")
-target_link_libraries(weft_compare PRIVATE interop_rig weft::sim)
+target_link_libraries(weft_compare PRIVATE interop_rig weft::sim weft::weftctl)
 add_dependencies(weft_compare weftd weftctl weft-sim weft_tap fabric-client)
 
 set_target_properties(fabric-client weft_compare PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)

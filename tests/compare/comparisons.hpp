@@ -12,6 +12,9 @@ void compare_speed(unsigned radix);
 // On a three-level fat tree of that radix.
 void compare_failover(unsigned radix);
 
+// Weft alone: one member added through the API, with a standby, among few partitions and many.
+void measure_changes(const std::vector<unsigned>& radixes);
+
 // On those topology files, or on the usual shapes if there are none.
 void compare_routes(const std::vector<std::string>& files);
 

@@ -1,5 +1,6 @@
 #include "compare/contender.hpp"
 
+#include <algorithm>
 #include <ctime>
 #include <fstream>
 #include <stdexcept>
@@ -8,24 +9,50 @@
 #include <fcntl.h>
 #include <sys/mman.h>
 
+#include "wire/mad.hpp"
+
 namespace weft::compare {
 
 using test::Trace;
 using test::Words;
 using test::operator+;
 
+namespace {
+
+double number_in_proc(const test::Process& process, std::string_view file, std::string_view label) {
+    std::ifstream in{fmt::format("/proc/{}/{}", process.id(), file)};
+    std::string word;
+    while (in >> word && word != label) {
+    }
+    double number = 0;
+    if (!(in >> number)) throw std::runtime_error{fmt::format("/proc shows no {}", label)};
+    return number;
+}
+
+}  // namespace
+
+bool is_routine(const Trace::Entry& smp) {
+    constexpr std::uint16_t first_vendor_attribute = 0xff00;
+    const wire::AttributeId attribute{smp.attribute};
+    return !smp.is_set &&
+           (attribute == wire::AttributeId::switch_info || attribute == wire::AttributeId::sm_info ||
+            smp.attribute >= first_vendor_attribute);
+}
+
+TimePoint time_of_last_set(Smps smps) {
+    const auto last = std::ranges::find_if(smps.rbegin(), smps.rend(), &Trace::Entry::is_set);
+    if (last == smps.rend()) throw std::runtime_error{"the manager has written nothing"};
+    return time_of(*last);
+}
+
 Usage usage_of(const test::Process& process) {
     clockid_t clock{};
     timespec used{};
     if (::clock_getcpuclockid(process.id(), &clock) != 0 || ::clock_gettime(clock, &used) != 0)
         throw std::runtime_error{"a process has ended: " + process.errors()};
-    std::ifstream status{fmt::format("/proc/{}/status", process.id())};
-    std::string word;
-    while (status >> word && word != "VmHWM:") {
-    }
-    double kibibytes = 0;
-    status >> kibibytes;
-    return {std::chrono::seconds{used.tv_sec} + Duration{used.tv_nsec}, kibibytes / 1024};
+    return {std::chrono::seconds{used.tv_sec} + Duration{used.tv_nsec},
+            number_in_proc(process, "status", "VmHWM:") / 1024,
+            number_in_proc(process, "io", "write_bytes:") / 1024};
 }
 
 Contender::Contender(test::Ibsim& fabric, std::optional<std::string> engine)
@@ -87,7 +114,8 @@ std::optional<Smps> Contender::settle(Duration limit) {
         std::this_thread::sleep_for(quiet);
         if (!process_->is_running())
             throw std::runtime_error{"the manager has ended: " + process_->output() + process_->errors()};
-        if (sent > smps_seen_ && sent == trace_->count && usage().cpu - cpu < quiet / 10)
+        if (sent > smps_seen_ && std::ranges::all_of(smps_since(sent), is_routine) &&
+            usage().cpu - cpu < quiet / 10)
             return smps_since(std::exchange(smps_seen_, sent));
     }
     return std::nullopt;

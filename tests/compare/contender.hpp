@@ -20,9 +20,14 @@ inline TimePoint time_of(const test::Trace::Entry& smp) {
     return TimePoint{Duration{smp.nanoseconds}};
 }
 
+// A poll, or a question about a vendor's features, which ibsim never answers.
+bool is_routine(const test::Trace::Entry& smp);
+TimePoint time_of_last_set(Smps smps);
+
 struct Usage {
     Duration cpu;
     double peak_mebibytes = 0;
+    double kibibytes_written = 0;  // to disk
 };
 Usage usage_of(const test::Process& process);
 
@@ -40,13 +45,14 @@ public:
     void wait_for_end() { process_->wait(); }
     void kill();
 
-    // Waits until it has sent something, and then has been idle and silent for a second.
+    // Waits until it has sent something, and then has been idle for a second, but for routine Gets.
     // Returns the SMPs since the last call, or nothing if the time runs out first.
     std::optional<Smps> settle(Duration limit);
     // Passes over those sent so far, such as routine polls.
     void skip_smps() { smps_seen_ = trace_->count; }
 
     Usage usage() const;  // the tap's own memory left out
+    std::string socket() const { return home_.path() / "admin.sock"; }
     std::string weftctl(const test::Words& words) const;
 
 private:

@@ -81,4 +81,24 @@ std::string text_of(const sim::Topology& topology) {
     return text;
 }
 
+std::size_t host_count(const sim::Topology& topology) {
+    return std::ranges::count(topology.nodes, false, &sim::NodeSpec::is_switch);
+}
+
+const sim::NodeSpec& host_at(const sim::Topology& topology, std::size_t place) {
+    return topology.nodes[sim::NodeIndex{place}];
+}
+
+std::string membership_line(const sim::Topology& topology, std::size_t tenant, std::size_t host) {
+    return fmt::format("t{}={:#x},ipoib : {}=full;\n", tenant, 0x10 + tenant,
+                       host_at(topology, host).ports[1].guid);
+}
+
+std::string four_tenants(const sim::Topology& topology) {
+    std::string conf{limited_default_partition};
+    for (std::size_t host = 0; host < std::min<std::size_t>(256, host_count(topology) - 1); ++host)
+        conf += membership_line(topology, host % 4, host);
+    return conf;
+}
+
 }  // namespace weft::compare

@@ -21,4 +21,13 @@ std::string text_of(const sim::Topology& topology);
 // As the simulators' consoles name it: "S-0002c90200000010", in its quotes.
 std::string label_of(const sim::NodeSpec& node);
 
+// The generators put the hosts first.
+std::size_t host_count(const sim::Topology& topology);
+const sim::NodeSpec& host_at(const sim::Topology& topology, std::size_t place);
+
+// In the format of partitions.conf.
+constexpr std::string_view limited_default_partition = "Default=0x7fff,ipoib : ALL=limited, SELF=full;\n";
+std::string membership_line(const sim::Topology& topology, std::size_t tenant, std::size_t host);
+std::string four_tenants(const sim::Topology& topology);  // of up to 64 hosts. The last host is in none
+
 }  // namespace weft::compare

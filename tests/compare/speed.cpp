@@ -26,37 +26,10 @@ bool sets(const Entry& smp, AttributeId attribute) {
     return smp.is_set && AttributeId{smp.attribute} == attribute;
 }
 
-bool is_routine(const Entry& smp) {
-    return AttributeId{smp.attribute} == AttributeId::switch_info ||
-           AttributeId{smp.attribute} == AttributeId::sm_info;
-}
-
 Smps wait_for_quiet(Contender& manager) {
     const std::optional<Smps> smps = manager.settle(longest_event);
     if (!smps) throw std::runtime_error{"the manager never came to rest"};
     return *smps;
-}
-
-// The generators put the hosts first.
-std::size_t host_count(const sim::Topology& topology) {
-    return std::ranges::count(topology.nodes, false, &sim::NodeSpec::is_switch);
-}
-
-const sim::NodeSpec& host_at(const sim::Topology& topology, std::size_t place) {
-    return topology.nodes[sim::NodeIndex{place}];
-}
-
-std::string membership_line(const sim::Topology& topology, std::size_t tenant, std::size_t host) {
-    return fmt::format("t{}={:#x},ipoib : {}=full;\n", tenant, 0x10 + tenant,
-                       host_at(topology, host).ports[1].guid);
-}
-
-// Four tenants of up to 64 hosts. The last host is in none.
-std::string four_tenants(const sim::Topology& topology) {
-    std::string conf = "Default=0x7fff,ipoib : ALL=limited, SELF=full;\n";
-    for (std::size_t host = 0; host < std::min<std::size_t>(256, host_count(topology) - 1); ++host)
-        conf += membership_line(topology, host % 4, host);
-    return conf;
 }
 
 // A cable from the leaf in the middle of the fabric to a spine.
@@ -185,12 +158,9 @@ void measure_scale(unsigned radix) {
     const TimePoint began = time_now();
     manager.start();
     const Smps smps = wait_for_quiet(manager);
-    const auto last_set = std::ranges::find_if(smps.rbegin(), smps.rend(), &Entry::is_set);
-    if (last_set == smps.rend())
-        throw std::runtime_error{"nothing was written: " + manager.weftctl({"status"})};
 
     fmt::print("\nRadix {}: {} end ports, {} SMPs, and {:.1f} s to the last Set\n", radix,
-               topology.nodes.size(), smps.size(), to_seconds(time_of(*last_set) - began));
+               topology.nodes.size(), smps.size(), to_seconds(time_of_last_set(smps) - began));
     fmt::print("\n| Process | CPU seconds | Peak memory, MiB |\n|---|---|---|\n");
     for (const auto& [name, usage] :
          {std::pair{"weftd", manager.usage()}, std::pair{"weft-sim", usage_of(fabric.process())}})
