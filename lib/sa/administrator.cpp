@@ -94,10 +94,16 @@ void Administrator::set_key(std::uint64_t key) {
 
 void Administrator::on_snapshot(std::shared_ptr<const fabric::Snapshot> snapshot, const PolicyPtr& policy) {
     if (!snapshot) responder_.drop_long_jobs();
+    const bool serves_all = snapshot && !snapshot->is_provisional;
     std::shared_ptr<RouteMap> routes = snapshot ? registry_.view().routes : nullptr;
     if (snapshot && !(routes && routes->is_of(*snapshot))) routes = std::make_shared<RouteMap>(*snapshot);
     registry_.follow({std::move(snapshot), subnet_prefix_, registry_.quotas.max_rate, std::move(routes)},
                      policy);
+    // Their retries may have run out.
+    if (serves_all && !put_off_registrations_.empty()) {
+        const std::set<Guid> ports = std::exchange(put_off_registrations_, {});
+        registry_.subnet.ask_to_reregister({ports.begin(), ports.end()});
+    }
 }
 
 // The adapter writes the source LID, so a host cannot lie about it. Only RoCE has none.
@@ -118,15 +124,24 @@ void Administrator::receive(const mad::Packet& packet) {
     }
 }
 
+void Administrator::put_off(PortIndex sender, const wire::Header& header) {
+    ++statistics_.unanswered;
+    if (header.method == Method::set || header.method == Method::remove)
+        put_off_registrations_.insert(registry_.view().fabric()[sender].guid);
+}
+
 void Administrator::serve(const mad::Packet& packet) {
     const View& view = registry_.view();
     const std::optional<PortIndex> sender = sender_of(packet);
     const auto envelope = packet.mad.payload<wire::AdministrationHeader>();
     const wire::Header header = packet.mad.header();
     // A wrong key gets no answer (IBA C15-0.1.3), and a Report is for a subscriber on this same port.
-    if (!sender || (envelope.key != 0 && envelope.key != key_) || header.method == Method::report ||
-        (view.snapshot->is_provisional && !may_answer_provisionally(header))) {
+    if (!sender || (envelope.key != 0 && envelope.key != key_) || header.method == Method::report) {
         ++statistics_.unanswered;
+        return;
+    }
+    if (view.snapshot->is_provisional && !may_answer_provisionally(header)) {
+        put_off(*sender, header);
         return;
     }
     const bool is_trusted =
@@ -135,7 +150,7 @@ void Administrator::serve(const mad::Packet& packet) {
     Answer answer = handle(registry_, request);
     // A provisional snapshot may lack ports, so it proves no refusal and no list. The host will ask again.
     if (view.snapshot->is_provisional && (answer.status != Status::ok || answer.table.size() == 0)) {
-        ++statistics_.unanswered;
+        put_off(*sender, header);
         return;
     }
     if (header.method == Method::set || header.method == Method::remove) {

@@ -56,6 +56,7 @@ public:
 private:
     void receive(const mad::Packet& packet);
     void serve(const mad::Packet& packet);
+    void put_off(PortIndex sender, const wire::Header& header);
     std::optional<PortIndex> sender_of(const mad::Packet& packet) const;
 
     EventLoop& loop_;
@@ -63,6 +64,8 @@ private:
     std::uint64_t subnet_prefix_ = link_local_prefix;
     std::uint64_t key_ = config::well_known_key;
     Statistics statistics_;
+    std::set<Guid>
+        put_off_registrations_;  // the ports whose Set or Delete a provisional snapshot left unanswered
     Registry registry_;
     RateLimiter rate_limiter_{loop_, [this](const mad::Packet& packet) { serve(packet); }};
     Responder responder_{loop_, dispatcher_, rate_limiter_, registry_.journal};

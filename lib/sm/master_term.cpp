@@ -95,7 +95,9 @@ std::vector<ForeignSmLid> MasterTerm::take_foreign_sm_lids() {
 
 SnapshotPtr MasterTerm::look() {
     unsettled_.insert(inventory_.edits().begin(), inventory_.edits().end());
-    return context_.snapshots.catch_up(inventory_);
+    SnapshotPtr seen = context_.snapshots.catch_up(inventory_);
+    if (context_.oracle != nullptr) context_.oracle->check_unread_keys(inventory_, *seen);
+    return seen;
 }
 
 fabric::PortList MasterTerm::unsettled_ports(const fabric::Fabric& fabric) const {

@@ -20,6 +20,7 @@ public:
 
     virtual void check_snapshot(const Inventory& inventory, const Written& written,
                                 const fabric::Snapshot& snapshot) = 0;
+    virtual void check_unread_keys(const Inventory& inventory, const fabric::Snapshot& seen) = 0;
     virtual void check_plan(const PlanInputs& inputs, const Plan* previous, const Plan& plan) = 0;
     virtual void check_trees(const routing::Routes& routes, const multicast::Trees& previous,
                              const multicast::Trees& trees) = 0;

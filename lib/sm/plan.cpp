@@ -38,7 +38,7 @@ void plan_lids(Plan& plan, const Plan* basis) {
                       : std::make_shared<const fabric::Fabric>(seen.with(seen.nodes(), *std::move(ports)));
 }
 
-// The links for which anything that their keys and records depend on has changed. Nothing if it may for any.
+// The links whose P_Keys or records may have to change. Nothing means all of them.
 std::optional<fabric::PortList> links_to_plan_again(const PlanInputs& now, const Plan& basis) {
     const PlanInputs& then = basis.inputs;
     const fabric::Fabric& fabric = *now.seen->fabric;
@@ -78,6 +78,8 @@ void leave_running_links(partition::KeyPlan& plan, const fabric::Snapshot& seen)
         // Left half way by the last master, it sends with a default key that its switch port drops.
         const bool is_cut_off =
             (*seen.keys)[port].key_for(default_partition) > (*seen.keys)[*peer].key_for(default_partition);
+        // The log that would end the hold may have to come from there.
+        if (is_known && is_cut_off && fabric[port].is_listed_manager) continue;
         if (!is_known || !is_cut_off) plan.tables.set(port, std::nullopt);
         plan.tables.set(*peer, std::nullopt);
     }

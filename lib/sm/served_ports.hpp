@@ -16,6 +16,11 @@ public:
     void stand_by() { served_.reset(); }
     void doubt_all_but(std::unordered_set<Guid> trusted) { trusted_ = std::move(trusted); }
 
+    // They have taken ClientReregister ahead of the first term.
+    void note_asked(const std::vector<Guid>& ports) {
+        if (trusted_) trusted_->insert(ports.begin(), ports.end());
+    }
+
     // Both look only at `ports`, which has all that are not as planned.
     // Before writing. It marks for ClientReregister the Active ports that this manager was not serving, and
     // returns those that are not Active, which have lost whatever they had registered.

@@ -25,6 +25,7 @@ public:
     // It takes the inventory's edits, so no request may be under way. The result is for the planners: it has
     // no attributes and no routes.
     const std::shared_ptr<const fabric::Snapshot>& catch_up(Inventory& inventory);
+    const std::shared_ptr<const fabric::Snapshot>& seen() const { return seen_; }
     // For everyone else, after catching up.
     std::shared_ptr<const fabric::Snapshot> publish(const Inventory& inventory, const Written& written);
 

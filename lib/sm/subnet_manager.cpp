@@ -110,7 +110,7 @@ void SubnetManager::start_afresh(std::string_view cause) {
 
 void SubnetManager::reconsider(std::string_view cause) {
     hints_at_once(cause);
-    if (term_) inventory_.distrust();
+    if (term_ || warm_start_) inventory_.distrust();
 }
 
 void SubnetManager::look_at(Guid port, std::string_view cause) {

@@ -17,11 +17,18 @@ fabric::PKeyTables recorded_keys(const fabric::Fabric& fabric, const store::Assi
     std::unordered_map<Guid, Lid> leases;
     for (const fabric::LidLease& lease : assignments.leases) leases[lease.port] = lease.lid;
 
+    // A host that has moved has a record at each port, and the picture may show it at the old one.
+    std::unordered_map<Guid, const partition::KeyRecord*> first_records;
+    for (const auto& [id, record] : assignments.key_records) {
+        const partition::KeyRecord& first = *first_records.emplace(record.host, &record).first->second;
+        if (!record.is_settled() || record.confirmed != first.confirmed) leases.erase(record.host);
+    }
+
     fabric::PKeyTables keys(fabric.ports().size());
     for (const auto& [id, record] : assignments.key_records) {
         const std::optional<PortIndex> near = fabric.find_port(id);
         const std::optional<PortIndex> host = near ? fabric[*near].peer : std::nullopt;
-        if (host && record.is_settled() && fabric[*host].is_active() && fabric[*host].guid == record.host &&
+        if (host && fabric[*host].is_active() && fabric[*host].guid == record.host &&
             is_unicast(fabric[*host].lid) && fabric[*host].lid == leases[record.host])
             keys.set(*host, fabric::PKeyTable{record.confirmed});
     }
@@ -109,9 +116,20 @@ Task<> WarmStart::tell_hosts(SnapshotPtr provisional) {
     Told told;
     const auto step = [&](PortIndex port) { return tell_host(fabric, port, told); };
     co_await for_each_concurrently(hosts, task_width, step);
+    context_.served_ports.note_asked(told.to_reregister);
     context_.listeners.on_reregistration(told.to_reregister, began);
     context_.log.info("taking over: {} now use this manager's SA; reading the fabric",
                       counted(told.ports, "host port"));
+}
+
+// A host may lie about its GUID. But only a master makes a link Active, and not for a second port with one
+// GUID.
+Task<bool> WarmStart::leads_to(PortId switch_port, Guid host) {
+    const Result<> read = co_await access_.read_port(switch_port);
+    if (!read || !inventory_[switch_port].is_active()) co_return false;
+    const Result<wire::NodeInfo> far_end =
+        co_await access_.identify_far_end(switch_port, mad::Patience::brief);
+    co_return far_end && far_end->port_guid == host&& inventory_[switch_port].far.peer;
 }
 
 Task<> WarmStart::tell_host(const fabric::Fabric& fabric, PortIndex port, Told& told) {
@@ -122,11 +140,12 @@ Task<> WarmStart::tell_host(const fabric::Fabric& fabric, PortIndex port, Told& 
     mad::SendCondition& switch_check = *permit_.for_set_through(switch_port.node);
     Result<> outcome;
     if (!switch_check.holds()) outcome = co_await switch_check.renew();
-    // Only a master makes a link Active, so one that is still leads to the host of its record, and to no
-    // other that would see that host's M_Key.
-    if (outcome && (host.is_locked() || host.shown_m_key() != 0))
-        outcome = co_await access_.read_port(switch_port);
-    if (!outcome || !inventory_[switch_port].is_active() || host.far.peer != switch_port) co_return;
+    if (!outcome) co_return;
+    const bool has_m_key = host.is_locked() || host.shown_m_key() != 0;
+    if (has_m_key) {
+        const bool is_there = co_await leads_to(switch_port, host.guid);
+        if (!is_there) co_return;
+    }
 
     assume_m_key(id);
     outcome = co_await access_.read_port(id);

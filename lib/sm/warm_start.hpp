@@ -34,6 +34,7 @@ private:
 
     void assume_m_key(PortId id);
     Task<bool> make_full_member(PortId id);
+    Task<bool> leads_to(PortId switch_port, Guid host);
     Task<> tell_host(const fabric::Fabric& fabric, fabric::PortIndex port, Told& told);
 
     Context& context_;

@@ -19,6 +19,7 @@ public:
     // In sweep_checks.cpp.
     void check_snapshot(const sm::Inventory& inventory, const sm::Written& written,
                         const fabric::Snapshot& snapshot) override;
+    void check_unread_keys(const sm::Inventory& inventory, const fabric::Snapshot& seen) override;
     void check_plan(const sm::PlanInputs& inputs, const sm::Plan* previous, const sm::Plan& plan) override;
     void check_trees(const routing::Routes& routes, const multicast::Trees& previous,
                      const multicast::Trees& trees) override;

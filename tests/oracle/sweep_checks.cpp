@@ -80,6 +80,16 @@ void Oracle::check_snapshot(const sm::Inventory& inventory, const sm::Written& w
     }
 }
 
+void Oracle::check_unread_keys(const sm::Inventory& inventory, const fabric::Snapshot& seen) {
+    const auto ids_of = [](const fabric::Snapshot& snapshot) {
+        std::set<fabric::PortId> ids;
+        for (const fabric::PortIndex port : snapshot.unread_keys) ids.insert(snapshot.fabric->id_of(port));
+        return ids;
+    };
+    const auto full = sm::SnapshotBuilder{inventory}.seen();
+    expect(ids_of(seen) == ids_of(*full) && seen.has_all_keys == full->has_all_keys, "unread P_Key tables");
+}
+
 void Oracle::check_plan(const sm::PlanInputs& inputs, const sm::Plan* previous, const sm::Plan& plan) {
     if (previous == nullptr) return;
 

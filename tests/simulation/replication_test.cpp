@@ -28,6 +28,27 @@ protected:
     }
 };
 
+TEST_F(Replication, AHoldLetsTheLogArriveOfAListedManagerThatWasSilentForAWhile) {
+    for (Site* site : {&first, &second})
+        site->set(fmt::format("sm.managers=[{}, {}]", rig.guid({"gpu001"}), rig.guid({"gpu003"})));
+    second.write_policy(R"(partitions:
+  - {name: default, pkey: 0x7fff, limited: [hosts], full: [switches]}
+  - {name: red, pkey: 0x10, full: [gpu002, gpu004], ipoib: true}
+)");
+    rig.bring_up();
+    for (const unsigned port : {3, 4}) rig.network.unplug({"leaf03", port});
+    rig.network.silence("gpu001");
+    ASSERT_TRUE(second.becomes(Role::master));
+    for (const unsigned port : {3, 4}) rig.network.plug({"leaf03", port});
+    rig.settle();
+    ASSERT_THAT(second.problems(), Contains(IsProblem("policy_on_hold", "")));
+
+    rig.network.silence("gpu001", false);
+    rig.loop.run_for(2min);
+    EXPECT_EQ(role_of(first), Role::master);
+    EXPECT_THAT(ctl(first, {"status"}), HasSubstr("in step"));
+}
+
 TEST_F(Replication, ARemovedHostStaysOutOverAFailoverAndTheOldMastersReturn) {
     start_two();
     remove_gpu004(first);

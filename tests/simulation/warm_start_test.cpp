@@ -44,12 +44,46 @@ TEST_F(WarmStart, HostsGetPathsAndJoinGroupsBeforeTheFabricHasBeenRead) {
     crash_master();
 
     ASSERT_TRUE(is_told("gpu006"));
+    rig.loop.run_for(1s);
     EXPECT_EQ(red_path("gpu006", "gpu002"), Status::ok);
     EXPECT_EQ(Host(rig, "gpu006").join_broadcast(red).status, Status::ok);
     EXPECT_NE(role_of(second), Role::master);
 
     expect_sound_in_the_end();
     EXPECT_EQ(addresses(), before);
+}
+
+TEST_F(WarmStart, OnlyAHostWhoseRegistrationWasPutOffIsAskedToRegisterTwice) {
+    start_two();
+    std::map<std::string, unsigned> times_asked;
+    rig.network.before_each_smp([&](const sim::Delivery& smp) {
+        if (smp.header.method == Method::set && smp.header.attribute == wire::PortInfo::id &&
+            smp.packet.mad.payload<wire::PortInfo>().client_reregister)
+            ++times_asked[rig.network.hardware().node_of(smp.arrival).description];
+    });
+    crash_master();
+    ASSERT_TRUE(is_told("gpu006"));
+    Host host{rig, "gpu006"};
+    host.send(host.request(Method::set, wire::ServiceRecord{}, {}));
+    rig.loop.run_for(100ms);
+    expect_sound_in_the_end();
+
+    EXPECT_EQ(times_asked["gpu002 mlx5_0"], 1);
+    EXPECT_EQ(times_asked["gpu006 mlx5_0"], 2);
+    rig.network.before_each_smp({});
+}
+
+TEST_F(WarmStart, AHostThatMovedAndWasThenRemovedGetsNothingByItsOldPortsRecord) {
+    start_two();
+    const sim::PortName free_port = rig.facing({"gpu005"});
+    for (const char* host : {"gpu005", "gpu004"}) rig.network.unplug({host});
+    rig.network.connect({"gpu004"}, free_port);
+    rig.loop.run_for(100ms);
+    ctl(first, {"partition", "remove", "red", "gpu004"});
+    crash_master();
+
+    ASSERT_TRUE(is_told("gpu002"));
+    EXPECT_NE(red_path("gpu002", "gpu004"), Status::ok);
 }
 
 TEST_F(WarmStart, AHostThatWasRemovedJustBeforeIsGivenNoPath) {
@@ -77,13 +111,18 @@ TEST_F(WarmStart, AHostThatTheStandbyHasNotSeenIsNotRefusedAndIsServedAfterTheSw
     EXPECT_EQ(red_path("gpu002", "gpu006"), Status::ok);
 }
 
-TEST_F(WarmStart, HostsThatHaveSwappedCablesAreNotSentEachOthersMKeys) {
+// How long before the crash.
+class SwappedCables : public WarmStart, public ::testing::WithParamInterface<Duration> {};
+INSTANTIATE_TEST_SUITE_P(WarmStart, SwappedCables, ::testing::Values(0s, 3s));
+
+TEST_P(SwappedCables, ShowNeitherHostTheOthersMKey) {
     start_two();
     const std::uint64_t key_of_gpu006 = rig.network.port_info({"gpu006"}).m_key;
     ASSERT_NE(key_of_gpu006, 0);
-    crash_master();
     const sim::PortName one = rig.facing({"gpu005"});
     const sim::PortName other = rig.facing({"gpu006"});
+    // The master brings the two links up, but cannot tell its standby.
+    rig.network.set_loss({"gpu003"}, {.share = 1, .mad_class = wire::MadClass::replication});
     for (const char* host : {"gpu005", "gpu006"}) rig.network.unplug({host});
     rig.network.connect({"gpu005"}, other);
     rig.network.connect({"gpu006"}, one);
@@ -91,11 +130,12 @@ TEST_F(WarmStart, HostsThatHaveSwappedCablesAreNotSentEachOthersMKeys) {
         if (!rig.network.hardware().node_of(smp.arrival).description.starts_with("gpu005")) return;
         EXPECT_NE(smp.packet.mad.payload<wire::SmpEnvelope>().m_key, key_of_gpu006);
     });
+    rig.loop.run_for(GetParam());
+    crash_master();
 
-    ASSERT_TRUE(is_told("gpu002"));
-    expect_sound_in_the_end();
-    EXPECT_TRUE(is_red("gpu006"));
+    ASSERT_TRUE(second.becomes(Role::master));
     EXPECT_FALSE(is_red("gpu005"));
+    rig.network.before_each_smp({});
 }
 
 TEST_F(WarmStart, AStandbyThatHasMissedAChangeTellsNobodyBeforeItHasReadTheFabric) {

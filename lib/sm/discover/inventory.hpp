@@ -40,8 +40,11 @@ public:
     // These count as no edits. They bear on no port, and the same few switches are written again and again.
     ConfirmedLft& lft_of(Guid node) { return index_.at(node)->lft; }
     ConfirmedMft& mft_of(Guid node) { return index_.at(node)->mft; }
-    mad::Pace& pace_of(Guid node) { return index_.at(node)->pace; }
     void note_unchanged(PortId id) { (*index_.at(id.node))[id.number].read_in = sweep_number_; }
+    // This is an edit only of a slow node, since the next answer may end that.
+    mad::Pace& pace_of(Guid node) {
+        return (index_.at(node)->is_slow() ? edit(node) : *index_.at(node)).pace;
+    }
 
     const std::vector<Guid>& edits() const { return edits_; }  // with the devices that were dropped
     std::vector<Guid> take_edits();                            // in order, while no request is under way
