@@ -249,7 +249,7 @@ Task<> Election::await_handover(Guid rival) {
         (last_handover_.guid != rival || loop_.now() > last_handover_.last_heard + age_of_stale_answers)) {
         events_.record({.kind = "two_masters",
                         .level = LogLevel::warning,
-                        .message = fmt::format("the manager on {} is master too, and is to make way",
+                        .message = fmt::format("the manager on {} is master too, and should hand over",
                                                subnet_.label_of(rival))});
     }
     listener_.reconsider("another manager is master too");

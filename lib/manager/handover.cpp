@@ -99,9 +99,10 @@ Task<Result<SmRecord>> Handover::carry_out(Plan plan) {
     for (unsigned sweeps = 0; suspension && core_.subnet.has_m_keys(); ++sweeps) {
         if (sweeps == sweeps_to_remove_m_keys) {
             core_.subnet.request_sweep("a handover has failed");
-            co_return fail(ErrorCode::timeout,
-                           "some ports have not given up their M_Keys, which the manager on {} cannot make",
-                           name);
+            co_return fail(
+                ErrorCode::timeout,
+                "the M_Keys of some ports could not be cleared, and the manager on {} does not know them",
+                name);
         }
         co_await core_.subnet.run_sweep("removing M_Keys for a handover", sweeps > 0);
     }

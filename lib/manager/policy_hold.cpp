@@ -96,7 +96,7 @@ void PolicyHold::follow(const SmRecord& leader) {
     found_.reset();
     differences_.reset();
     if (!leader.is_master() || leader.presence != election::Presence::answering) return;
-    state::Marks marks = core_.replica.marks.get();
+    state::RecoveryFlags marks = core_.replica.marks.get();
     if (leader.applies_policy) marks.awaited.insert(leader.guid);
     if (leader.kind != PeerKind::peer) marks.has_claim = false;
     // It is sent nothing, and could not even open the ports.
@@ -181,7 +181,7 @@ const SmRecord* PolicyHold::present_awaited() const {
 
 // On a first start it may also add a doubt: tenants' keys or M_Keys that Weft may have left show a lost log.
 bool PolicyHold::may_apply_unchecked(const fabric::Snapshot& seen, const policy::PolicyInForce& own,
-                                     bool gives_m_keys, state::Marks& marks) const {
+                                     bool gives_m_keys, state::RecoveryFlags& marks) const {
     const bool is_first_start = core_.state().revision->number == 0 && !marks.has_claim;
     const bool has_m_keys = core_.subnet.has_seen_m_keys();
     if (partition::shows_key(seen, is_tenants) ||
@@ -199,8 +199,8 @@ bool PolicyHold::may_apply_unchecked(const fabric::Snapshot& seen, const policy:
 }
 
 // Returns the marks as it has stored them.
-Task<state::Marks> PolicyHold::compare(sm::SnapshotPtr seen, std::vector<policy::PolicyPtr> policies,
-                                       state::Marks marks) {
+Task<state::RecoveryFlags> PolicyHold::compare(sm::SnapshotPtr seen, std::vector<policy::PolicyPtr> policies,
+                                               state::RecoveryFlags marks) {
     Comparison comparison{seen, core_.replica.assignments.all(), former_managers_, checked_,
                           !marks.awaited.empty()};
     comparison.managers.insert(core_.state().managers.begin(), core_.state().managers.end());
@@ -223,7 +223,7 @@ Task<state::Marks> PolicyHold::compare(sm::SnapshotPtr seen, std::vector<policy:
         if (marks.awaited.empty()) marks.awaited = possible_writers();
         core_.events.record({.kind = "policy_on_hold",
                              .level = LogLevel::error,
-                             .message = "ports keep their keys as they are, because " +
+                             .message = "ports keep their P_Keys as they are, because " +
                                         doubt_in_words(marks) + *differences_});
     } else {
         marks.awaited.clear();
@@ -245,7 +245,7 @@ Task<> PolicyHold::review(sm::SnapshotPtr seen, std::vector<policy::PolicyPtr> p
         std::erase_if(checked_, [&](Guid relay) { return !relays.contains(relay); });
     }
 
-    state::Marks marks = core_.replica.marks.get();
+    state::RecoveryFlags marks = core_.replica.marks.get();
     if (std::exchange(is_first_sweep_, false) &&
         may_apply_unchecked(*seen, *policies.back(), gives_m_keys, marks)) {
         marks.awaited.clear();
@@ -289,7 +289,7 @@ void PolicyHold::release(const fabric::Fabric& fabric) {
     differences_.reset();
 }
 
-std::string PolicyHold::doubt_in_words(const state::Marks& marks) const {
+std::string PolicyHold::doubt_in_words(const state::RecoveryFlags& marks) const {
     if (marks.awaited.empty() || marks.awaited.contains(state::lost_entries))
         return "this manager's state is missing, old or damaged, or another manager has written";
     return fmt::format("the manager on {} may have made changes that this one lacks",
@@ -301,12 +301,12 @@ std::optional<Problem> PolicyHold::problem() const {
     const SmRecord* peer = present_awaited();
     return Problem{
         "policy_on_hold",
-        fmt::format(
-            "ports keep their keys as they are, because {}; `weftctl accept files` or `weftctl accept ports` "
-            "ends that, and --dry-run shows what each would change",
-            peer != nullptr
-                ? fmt::format("the log of the manager on {} has yet to arrive", core_.name_of(peer->guid))
-                : doubt_in_words(core_.replica.marks.get()) + differences_.value_or(""))};
+        fmt::format("ports keep their P_Keys as they are, because {}; `weftctl accept files` or `weftctl "
+                    "accept ports` "
+                    "ends that, and --dry-run shows what each would change",
+                    peer != nullptr ? fmt::format("the log of the manager on {} has yet to arrive",
+                                                  core_.name_of(peer->guid))
+                                    : doubt_in_words(core_.replica.marks.get()) + differences_.value_or(""))};
 }
 
 }  // namespace weft::manager

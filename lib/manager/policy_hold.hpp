@@ -31,10 +31,10 @@ private:
     const election::SmRecord* present_awaited() const;
     Guid owner_of(Lid lid, const fabric::Fabric& fabric) const;
     bool may_apply_unchecked(const fabric::Snapshot& seen, const policy::PolicyInForce& own,
-                             bool gives_m_keys, state::Marks& marks) const;
-    Task<state::Marks> compare(sm::SnapshotPtr seen, std::vector<policy::PolicyPtr> policies,
-                               state::Marks marks);
-    std::string doubt_in_words(const state::Marks& marks) const;
+                             bool gives_m_keys, state::RecoveryFlags& marks) const;
+    Task<state::RecoveryFlags> compare(sm::SnapshotPtr seen, std::vector<policy::PolicyPtr> policies,
+                                       state::RecoveryFlags marks);
+    std::string doubt_in_words(const state::RecoveryFlags& marks) const;
     std::set<Guid> possible_writers() const;
     void note_as_checked(const fabric::Snapshot& seen);
 

@@ -70,10 +70,10 @@ Task<> PolicyService::refresh(sm::SnapshotPtr seen, bool is_new_term) {
 
     if (basis.follows_peer && basis_.follows_peer && basis.fabric == basis_.fabric && !basis.waiting &&
         !basis_.waiting && basis.given_names == basis_.given_names) {
-        auto job = [earlier = policy::Standing{preview_.stored, preview_.host_problems}, basis] {
+        auto job = [earlier = policy::CheckedPolicy{preview_.stored, preview_.host_problems}, basis] {
             return with_members_of(earlier, *basis.revision, basis.cards, *basis.fabric);
         };
-        std::optional<policy::Standing> next = co_await compute_on(*worker_, std::move(job));
+        std::optional<policy::CheckedPolicy> next = co_await compute_on(*worker_, std::move(job));
         if (next) {
             preview_ = {{}, basis.cards, next->policy, {}, std::move(next->host_problems)};
             basis_ = basis;
@@ -128,7 +128,7 @@ PolicyPtr PolicyService::policy() const {
     const bool has_stored = preview_.stored->revision.number > 0;
     if (has_stored && basis_.follows_peer) return preview_.stored;
     const bool are_files_refused = files_.refusal() || fault_of_waiting_files();
-    const state::Marks& marks = core_.replica.marks.get();
+    const state::RecoveryFlags& marks = core_.replica.marks.get();
     return !has_stored && are_files_refused && !marks.is_on_hold && !marks.has_claim ? nullptr
                                                                                      : preview_.own();
 }
@@ -167,7 +167,7 @@ sm::MKeyPolicy PolicyService::m_key_policy() const {
 
 std::shared_ptr<const partition::Intent> PolicyService::intent_inherited_from(
     const election::SmRecord& master) const {
-    const state::Marks& marks = core_.replica.marks.get();
+    const state::RecoveryFlags& marks = core_.replica.marks.get();
     const bool is_in_step = master.applies_policy && core_.state().includes(master.head) &&
                             !marks.is_on_hold && marks.awaited.size() == marks.awaited.count(master.guid) &&
                             basis_.revision == core_.state().revision;
@@ -229,7 +229,7 @@ Task<> PolicyService::catch_up(sm::SnapshotPtr seen) {
         if (!*proposal) co_await record_refusal(request, proposal->error());
         co_await refresh(seen);
     }
-    state::Marks marks = core_.replica.marks.get();
+    state::RecoveryFlags marks = core_.replica.marks.get();
     marks.has_claim = policy::has_tenants(preview_.stored->intent.policy);
     core_.replica.marks.set(std::move(marks));
 }
@@ -258,7 +258,8 @@ std::vector<Problem> PolicyService::problems() const {
     };
     if (held_) problems.push_back(hold_.problem().value_or(Problem{"policy_on_hold", "the hold is ending"}));
     if (basis_.follows_peer && core_.replica.marks.get().is_on_hold)
-        problems.push_back({"policy_on_hold", "the master holds, and so would this manager"});
+        problems.push_back(
+            {"policy_on_hold", "the master's policy is on hold, and would stay so after a failover"});
     std::optional<Error> refusal = files_.refusal();
     if (refusal && refusal->code == ErrorCode::conflict && basis_.follows_peer) refusal.reset();
     if (const std::optional<Error> fault = fault_of_waiting_files()) refusal = fault;

@@ -35,7 +35,7 @@ Result<> restore_into(const std::filesystem::path& path, const state::Backup& ba
     WEFT_TRY(std::move(written));
 
     // Any number of changes may have come after the backup, so the ports have to confirm it.
-    state::Marks marks{state::load_marks(*folder).awaited, false, backup.whole.marks.has_claim};
+    state::RecoveryFlags marks{state::load_marks(*folder).awaited, false, backup.whole.marks.has_claim};
     marks.awaited.insert(state::lost_entries);
     state::save_marks(*folder, marks);
     folder->set_mark(store::policy_behind, false);

@@ -70,7 +70,7 @@ wire::VlArbBlock arbitrate(const LaneShares& shares, std::size_t capacity) {
         if (packets == 0) continue;
         left[lane] -= packets;
         const unsigned weight = std::min(packets * credits_per_packet, greatest_weight);
-        block.turns.at(entry++) = {wire::Lane{lane}, static_cast<std::uint8_t>(weight)};
+        block.entries.at(entry++) = {wire::Lane{lane}, static_cast<std::uint8_t>(weight)};
     }
     return block;
 }

@@ -81,10 +81,10 @@ std::vector<std::string> pass_on_memberships(const CardSwap& swap, const config:
                                     listed(passed_on), swap.name));
     }
     if (!unclear.empty()) {
-        notes.push_back(
-            fmt::format("{} has {} down and {}, so of what {} said by GUID, only exceptions pass on",
-                        swap.name, counted(swap.other_old_ports.size(), "port"),
-                        counted(swap.other_new_ports.size(), "new one"), listed(unclear)));
+        notes.push_back(fmt::format(
+            "{} has {} down and {}, so only the `except` entries of {} are copied to the new GUIDs",
+            swap.name, counted(swap.other_old_ports.size(), "port"),
+            counted(swap.other_new_ports.size(), "new one"), listed(unclear)));
     }
     return notes;
 }

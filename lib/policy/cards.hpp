@@ -30,7 +30,7 @@ struct Card {
     std::set<std::string> aliases;  // that name with or without a domain, as it has been shown or written
     std::string device;             // "mlx5_0"
     Pin pin = Pin::none;
-    std::string claim;  // a name that it has shown in vain
+    std::string claim;  // a host name that its description showed, and that it was refused
     std::optional<fabric::PortId> switch_port;
     Guid stands_in_for;  // a card of the same host and device name, which was down when this one came
 

@@ -37,8 +37,8 @@ void pin_member(Cards& cards, const Selector& member, const Hosts& hosts) {
     }
 }
 
-std::optional<Standing> revised(const Standing& earlier, Revision revision, const fabric::Fabric& fabric,
-                                const auto& cards_for) {
+std::optional<CheckedPolicy> revised(const CheckedPolicy& earlier, Revision revision,
+                                     const fabric::Fabric& fabric, const auto& cards_for) {
     const Hosts& hosts = *earlier.policy->hosts;
     config::Policy policy = recombine(revision, *earlier.policy);
     const std::optional<MemberDelta> delta = partition::member_delta(earlier.policy->intent.policy, policy);
@@ -51,7 +51,7 @@ std::optional<Standing> revised(const Standing& earlier, Revision revision, cons
 
     HostsPtr pinned = hosts.with_pins(cards_for(*delta), fabric);
     if (!pinned) return std::nullopt;
-    Standing next{
+    CheckedPolicy next{
         put_in_force(std::move(revision), std::move(policy), std::move(pinned), &earlier.policy->intent)};
     next.host_problems = bears_on_host_problems(*delta, fabric, *next.policy)
                              ? host_problems(fabric, *next.policy)
@@ -61,8 +61,8 @@ std::optional<Standing> revised(const Standing& earlier, Revision revision, cons
 
 }  // namespace
 
-std::optional<Standing> with_members_pinned(const Standing& earlier, Revision revision,
-                                            const fabric::Fabric& fabric) {
+std::optional<CheckedPolicy> with_members_pinned(const CheckedPolicy& earlier, Revision revision,
+                                                 const fabric::Fabric& fabric) {
     const Hosts& hosts = *earlier.policy->hosts;
     return revised(earlier, std::move(revision), fabric, [&](const MemberDelta& delta) {
         Cards cards = hosts.cards();
@@ -71,8 +71,8 @@ std::optional<Standing> with_members_pinned(const Standing& earlier, Revision re
     });
 }
 
-std::optional<Standing> with_members_of(const Standing& earlier, Revision revision, CardsPtr cards,
-                                        const fabric::Fabric& fabric) {
+std::optional<CheckedPolicy> with_members_of(const CheckedPolicy& earlier, Revision revision, CardsPtr cards,
+                                             const fabric::Fabric& fabric) {
     return revised(earlier, std::move(revision), fabric, [&](const MemberDelta& /*delta*/) { return cards; });
 }
 

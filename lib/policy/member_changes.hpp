@@ -11,16 +11,16 @@
 namespace weft::policy {
 
 // A policy as it stands on one fabric.
-struct Standing {
+struct CheckedPolicy {
     PolicyPtr policy;
     std::vector<Problem> host_problems;
 };
 
 // For a master: what track_hosts would make of the cards, if it has been run for the earlier policy.
-std::optional<Standing> with_members_pinned(const Standing& earlier, Revision revision,
-                                            const fabric::Fabric& fabric);
+std::optional<CheckedPolicy> with_members_pinned(const CheckedPolicy& earlier, Revision revision,
+                                                 const fabric::Fabric& fabric);
 // For a standby, which is sent the cards.
-std::optional<Standing> with_members_of(const Standing& earlier, Revision revision, CardsPtr cards,
-                                        const fabric::Fabric& fabric);
+std::optional<CheckedPolicy> with_members_of(const CheckedPolicy& earlier, Revision revision, CardsPtr cards,
+                                             const fabric::Fabric& fabric);
 
 }  // namespace weft::policy

@@ -168,7 +168,7 @@ std::set<Guid> guids_written_anew(const Draft& draft) {
     return ports;
 }
 
-Standing standing_of(const Draft& draft) {
+CheckedPolicy checked_policy_of(const Draft& draft) {
     const Situation& situation = draft.situation;
     if (draft.has_tracked_hosts()) {
         if (auto standing = with_members_pinned(*situation.tracked, draft.revision, draft.fabric))
@@ -188,7 +188,7 @@ Result<Proposal> finish(Draft draft) {
     if (draft.is_step || draft.revision != *situation.revision)
         draft.revision.number = situation.revision->number + 1;
 
-    Standing standing = standing_of(draft);
+    CheckedPolicy standing = checked_policy_of(draft);
     Proposal proposal{.policy = standing.policy,
                       .cards = changes_between(*situation.cards, standing.policy->hosts->cards()),
                       .pinned = std::move(draft.pinned),

@@ -30,8 +30,8 @@ struct Situation {
     std::optional<config::Policy> files;        // for the changes that read them
     std::optional<config::Policy> known_files;  // what this manager's said when they were last accounted for
     HostsPtr hosts;  // those of the revision and the cards on this fabric, if they are at hand
-    std::optional<Standing> tracked;  // the revision with those hosts, if they have been tracked for it
-    PolicyPtr running;                // to compare with; without it, the ports' tables
+    std::optional<CheckedPolicy> tracked;  // the revision with those hosts, if they have been tracked for it
+    PolicyPtr running;                     // to compare with; without it, the ports' tables
     std::shared_ptr<const partition::TablesByPort> found;  // on hold
 };
 

@@ -40,9 +40,9 @@ Result<std::optional<Admission>> hear(Caller& caller, const SecretKey& token) {
     return Admission{Channel{std::move(caller.socket), seals}, std::get<Request>(*message)};
 }
 
-class Lobby {
+class PendingConnections {
 public:
-    explicit Lobby(Socket listening) : listening_(std::move(listening)) {}
+    explicit PendingConnections(Socket listening) : listening_(std::move(listening)) {}
 
     void wait(TimePoint deadline) const {
         std::vector<pollfd> watched{{.fd = listening_.descriptor.get(), .events = POLLIN}};
@@ -51,7 +51,7 @@ public:
         await_any(watched, callers_.empty() ? deadline : std::min(deadline, callers_.front().deadline));
     }
 
-    void let_one_in() {
+    void accept_one() {
         std::optional<Socket> socket = accept_caller(listening_);
         if (!socket) return;
         ++arrivals_;
@@ -81,19 +81,19 @@ private:
 }  // namespace
 
 Result<Admission> admit_one(Socket listening, const SecretKey& token, TimePoint deadline) {
-    Lobby lobby{std::move(listening)};
+    PendingConnections pending{std::move(listening)};
     while (time_now() < deadline) {
-        lobby.wait(deadline);
-        lobby.let_one_in();
-        if (std::optional<Admission> admission = lobby.hear_all(token)) {
-            admission->turned_away = lobby.arrivals() - 1;
+        pending.wait(deadline);
+        pending.accept_one();
+        if (std::optional<Admission> admission = pending.hear_all(token)) {
+            admission->turned_away = pending.arrivals() - 1;
             return *std::move(admission);
         }
     }
-    if (lobby.arrivals() == 0)
+    if (pending.arrivals() == 0)
         return fail(ErrorCode::timeout, "nobody connected in time; --wait gives longer");
     return fail(ErrorCode::timeout, "nobody with the token connected in time; it turned away {}",
-                counted(lobby.arrivals(), "caller"));
+                counted(pending.arrivals(), "caller"));
 }
 
 }  // namespace weft::probe

@@ -66,7 +66,7 @@ Task<bool> read_table(Subnet& subnet, fabric::PortId port, Sl2VlRecord& record) 
 
 Task<bool> read_table(Subnet& subnet, fabric::PortId port, VlArbRecord& record) {
     const Result<VlArbBlock> turns = co_await subnet.peek_vlarb(port, record.block);
-    if (turns) record.turns = *turns;
+    if (turns) record.table = *turns;
     co_return turns.has_value();
 }
 

@@ -53,7 +53,7 @@ struct Plan {
 // With no previous plan, the routes of `seen` are those that the switches hold, and the sound ones are kept.
 Plan make_plan(const PlanInputs& inputs, const Plan* previous);
 
-// The ports for which the later plan may ask anything else. Nothing if it may for any.
+// The ports whose planned values may differ. Nothing means that every port must be compared.
 std::optional<fabric::PortList> ports_that_differ(const Plan& before, const Plan& after);
 // It is the same plan for a fabric that now shows it, and there is nothing to remember of it.
 bool asks_nothing_new(const Plan& before, const Plan& after);

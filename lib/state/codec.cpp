@@ -152,7 +152,7 @@ WEFT_RECORD(Entry, position, command, audit)
 WEFT_RECORD(State, head, term, included, revision, undo_steps, cards, holds, managers, losses, revised_at,
             revised_in, files_read_at, holds_changed_at)
 WEFT_RECORD(KnownFiles, read_at, policy, digest)
-WEFT_RECORD(Marks, awaited, is_on_hold, has_claim)
+WEFT_RECORD(RecoveryFlags, awaited, is_on_hold, has_claim)
 WEFT_RECORD(Delta, wanted_after, state, trail, entries, assignments, registrations, marks)
 WEFT_RECORD(Backup, whole, known_files, secret)
 // NOLINTEND(misc-use-internal-linkage)

@@ -10,13 +10,13 @@ namespace weft::state {
 // Among the awaited: entries that this manager has lost, or that an unknown one may have.
 constexpr Guid lost_entries{};
 
-struct Marks {
+struct RecoveryFlags {
     std::set<Guid>
         awaited;  // the managers that may have been master since this log was known to be the latest
     bool is_on_hold = false;
     bool has_claim = false;  // it, or a peer, has run this fabric with tenants
 
-    bool operator==(const Marks&) const = default;
+    bool operator==(const RecoveryFlags&) const = default;
 };
 
 struct Delta {
@@ -26,7 +26,7 @@ struct Delta {
     std::vector<Entry> entries;
     store::Assignments assignments;
     store::RegistrationChanges registrations;
-    Marks marks;
+    RecoveryFlags marks;
 };
 
 struct Backup {

@@ -16,14 +16,15 @@ std::set<Guid> awaited_in(const store::StateFolder& folder) {
 
 }  // namespace
 
-Marks load_marks(const store::StateFolder& folder) {
-    Marks marks{awaited_in(folder), folder.has_mark(store::on_hold_mark), folder.has_mark(store::claim_mark)};
+RecoveryFlags load_marks(const store::StateFolder& folder) {
+    RecoveryFlags marks{awaited_in(folder), folder.has_mark(store::on_hold_mark),
+                        folder.has_mark(store::claim_mark)};
     if (folder.has_mark(store::policy_behind)) marks.awaited.insert(lost_entries);
     return marks;
 }
 
 // In the order that leaves more doubt after a crash, not less.
-void save_marks(const store::StateFolder& folder, const Marks& marks) {
+void save_marks(const store::StateFolder& folder, const RecoveryFlags& marks) {
     const auto name_of = [](Guid manager) { return fmt::format("{}{}", awaits_mark, manager); };
     for (const Guid manager : marks.awaited) folder.set_mark(name_of(manager), true);
     folder.set_mark(store::on_hold_mark, marks.is_on_hold);
@@ -32,7 +33,7 @@ void save_marks(const store::StateFolder& folder, const Marks& marks) {
     folder.set_mark(store::claim_mark, marks.has_claim);
 }
 
-void MarkKeeper::set(Marks marks) {
+void MarkKeeper::set(RecoveryFlags marks) {
     if (marks == marks_) return;
     marks_ = std::move(marks);
     save();
@@ -40,13 +41,13 @@ void MarkKeeper::set(Marks marks) {
 }
 
 void MarkKeeper::await(Guid manager) {
-    Marks marks = marks_;
+    RecoveryFlags marks = marks_;
     marks.awaited.insert(manager);
     set(std::move(marks));
 }
 
 void MarkKeeper::stop_awaiting(Guid manager) {
-    Marks marks = marks_;
+    RecoveryFlags marks = marks_;
     marks.awaited.erase(manager);
     set(std::move(marks));
 }

@@ -8,19 +8,19 @@
 
 namespace weft::state {
 
-Marks load_marks(const store::StateFolder& folder);
-void save_marks(const store::StateFolder& folder, const Marks& marks);
+RecoveryFlags load_marks(const store::StateFolder& folder);
+void save_marks(const store::StateFolder& folder, const RecoveryFlags& marks);
 
 class MarkKeeper {
 public:
     MarkKeeper(const store::StateFolder& folder, Worker& disk) : folder_(folder), disk_(disk) {}
 
     void load() { marks_ = load_marks(folder_); }
-    const Marks& get() const { return marks_; }
+    const RecoveryFlags& get() const { return marks_; }
     void listen(std::function<void()> listener) { listener_ = std::move(listener); }
 
     // They are on disk before whatever is saved later.
-    void set(Marks marks);
+    void set(RecoveryFlags marks);
     void await(Guid manager);
     void stop_awaiting(Guid manager);
     void save();
@@ -29,7 +29,7 @@ public:
 private:
     const store::StateFolder& folder_;
     Worker& disk_;
-    Marks marks_;
+    RecoveryFlags marks_;
     unsigned saves_under_way_ = 0;
     std::function<void()> listener_ = [] {};
 };

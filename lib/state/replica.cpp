@@ -53,7 +53,7 @@ Task<Result<>> Replica::adopt(Delta delta, Guid master) {
     const StatePtr before = log.state();
     if (delta.state && !delta.state->includes(before->head))
         co_return fail(ErrorCode::conflict, "its log lacks entries that this manager has");
-    Marks doubts = std::move(delta.marks);
+    RecoveryFlags doubts = std::move(delta.marks);
     doubts.awaited.insert(master);
     // The doubts about the old log go only once the new one is on its way to the disk.
     marks.await(master);
@@ -80,7 +80,7 @@ Task<Result<>> Replica::merge(Delta theirs, Meeting meeting) {
     Branch branch{*theirs.state, std::move(theirs.trail)};
     if (is_ahead) outcome = co_await merge_logs(std::move(branch), meeting);
     if (!outcome) co_return outcome;
-    Marks ours = marks.get();
+    RecoveryFlags ours = marks.get();
     ours.has_claim = ours.has_claim || theirs.marks.has_claim;
     if (theirs.state->head == LogPosition{} && theirs.marks.awaited.empty())
         theirs.marks.awaited.insert(lost_entries);

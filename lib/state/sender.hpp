@@ -40,7 +40,7 @@ private:
     std::uint32_t messages_ = 0;
 
     Included sent_;
-    Marks sent_marks_;
+    RecoveryFlags sent_marks_;
     Delta unsent_;
     bool needs_whole_ = true;
     bool is_woken_ = false;

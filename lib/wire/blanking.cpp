@@ -34,7 +34,7 @@ void blank_smp(Bytes smp, AttributeId attribute) {
     if (attribute == AttributeId::notice) blank(data, key_in_notice(data));
     if (attribute != AttributeId::sm_info) return;
     blank(data, {8, 8});
-    blank(data, {21, data.size()});  // Weft's card, with its proof of the secret
+    blank(data, {21, data.size()});  // the SmInfoExtension, with its proof of the secret
 }
 
 Span key_in_record(AttributeId attribute, ConstBytes record) {

@@ -14,8 +14,8 @@ template struct Codec<Sl2VlTable>;
 
 void layout(auto& field, VlArbBlock& block) {
     for (std::size_t index = 0; index < VlArbBlock::size; ++index) {
-        field(16 * index + 4, 4, block.turns[index].lane);
-        field(16 * index + 8, 8, block.turns[index].weight);
+        field(16 * index + 4, 4, block.entries[index].lane);
+        field(16 * index + 8, 8, block.entries[index].weight);
     }
 }
 template struct Codec<VlArbBlock>;

@@ -49,7 +49,7 @@ struct VlArbBlock {
     static constexpr std::size_t size = 32;
     enum class Part : std::uint8_t { low_first = 1, low_second, high_first, high_second };
 
-    std::array<VlArbEntry, size> turns{};
+    std::array<VlArbEntry, size> entries{};
 
     // The port counts only on a switch.
     static constexpr std::uint32_t modifier(PortNumber port, Part part) {

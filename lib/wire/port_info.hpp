@@ -68,13 +68,13 @@ struct PortInfo {
     static constexpr std::uint32_t knows_extended_speeds = 1U << 31;
 
     std::uint64_t m_key = 0;
-    std::uint64_t subnet_prefix = 0;
+    std::uint64_t subnet_prefix = 0;  // GidPrefix
     Lid lid;
-    Lid sm_lid;
+    Lid sm_lid;  // MasterSMLID
     Capabilities capabilities;
     std::uint16_t diagnostic_code = 0;
     std::uint16_t m_key_lease_seconds = 0;
-    PortNumber arrival_port;  // the port by which the request came in
+    PortNumber arrival_port;  // LocalPortNum: the port by which the request came in
     std::uint8_t widths_enabled = 0;
     std::uint8_t widths_supported = 0;
     std::uint8_t width_active = 0;
@@ -82,31 +82,31 @@ struct PortInfo {
     PortState state{};
     PhysicalState physical_state{};
     PhysicalState link_down_default{};
-    std::uint8_t m_key_protection = 0;
+    std::uint8_t m_key_protection = 0;  // M_KeyProtectBits
     std::uint8_t lmc = 0;
     std::uint8_t speed_active = 0;
     std::uint8_t speeds_enabled = 0;
     Mtu neighbor_mtu{};
-    std::uint8_t sm_service_level = 0;
-    DataLanes lanes_supported{};
+    std::uint8_t sm_service_level = 0;  // MasterSMSL
+    DataLanes lanes_supported{};        // VLCap
     std::uint8_t init_type = 0;
-    std::uint8_t high_priority_limit = 0;
-    std::uint8_t high_arbitration_capacity = 0;
-    std::uint8_t low_arbitration_capacity = 0;
+    std::uint8_t high_priority_limit = 0;        // VLHighLimit
+    std::uint8_t high_arbitration_capacity = 0;  // VLArbitrationHighCap
+    std::uint8_t low_arbitration_capacity = 0;   // VLArbitrationLowCap
     std::uint8_t init_type_reply = 0;
-    Mtu mtu_supported{};
-    std::uint8_t stall_count = 0;
+    Mtu mtu_supported{};           // MTUCap
+    std::uint8_t stall_count = 0;  // VLStallCount
     std::uint8_t hoq_life = 0;
-    DataLanes lanes_operational{};
-    bool enforce_inbound = false;
-    bool enforce_outbound = false;
+    DataLanes lanes_operational{};  // OperationalVLs
+    bool enforce_inbound = false;   // PartitionEnforcementInbound
+    bool enforce_outbound = false;  // PartitionEnforcementOutbound
     bool filter_raw_inbound = false;
     bool filter_raw_outbound = false;
     std::uint16_t m_key_violations = 0;
     std::uint16_t pkey_violations = 0;
     std::uint16_t qkey_violations = 0;
     std::uint8_t guid_capacity = 0;
-    bool client_reregister = false;
+    bool client_reregister = false;  // ClientReregister
     std::uint8_t multicast_pkey_trap_suppression = 0;
     std::uint8_t subnet_timeout = 0;
     std::uint8_t response_time = 0;

@@ -145,7 +145,7 @@ void parts(auto& next, VlArbRecord& record) {
     next(8, record.port);
     next(8, record.block);
     next.reserved(32);
-    next.nested(record.turns, {512});
+    next.nested(record.table, {512});
 }
 
 void parts(auto& next, LftRecord& record) {

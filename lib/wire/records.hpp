@@ -105,7 +105,7 @@ struct VlArbRecord {
     Lid lid;
     PortNumber port;
     VlArbBlock::Part block{};
-    VlArbBlock turns;
+    VlArbBlock table;
 };
 
 struct LftRecord {

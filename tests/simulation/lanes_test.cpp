@@ -30,7 +30,7 @@ public:
 
     CreditsByLane credits() const {
         CreditsByLane credits;
-        for (const wire::VlArbEntry turn : table<wire::VlArbBlock>(1).turns) {
+        for (const wire::VlArbEntry turn : table<wire::VlArbBlock>(1).entries) {
             if (turn.weight > 0) credits[turn.lane.value()] += turn.weight;
         }
         return credits;

@@ -303,7 +303,8 @@ TEST_F(Tenancy, WhereOldAndNewPortsCannotBePairedOnlyExceptionsPassOn) {
     rig.network.unplug({"gpu004"});
     rig.settle();
     const policy::PinName two_cards{"gpu004", {rig.network.guid({"gpu005"}), rig.network.guid({"gpu006"})}};
-    EXPECT_THAT(rig.site.change(two_cards).value().notes, Contains(HasSubstr("only exceptions pass on")));
+    EXPECT_THAT(rig.site.change(two_cards).value().notes,
+                Contains(HasSubstr("only the `except` entries of")));
     for (const char* host : {"gpu005", "gpu006"}) EXPECT_THAT(rig.keys({host}), ElementsAre(0x7fff));
 }
 

@@ -16,12 +16,12 @@ namespace {
 using fabric::PortIndex;
 using wire::PortState;
 
-enum class Links : std::uint8_t { inner, to_hosts };
+enum class Links : std::uint8_t { trunks, to_hosts };
 
 bool is_ready(const Writing& writing, PortIndex port, Links kind) {
     const fabric::NodeIndex node = writing.fabric()[port].node;
     const bool has_routes =
-        has_planned_lft(writing, node) || (kind == Links::inner && has_active_link(writing.fabric(), node));
+        has_planned_lft(writing, node) || (kind == Links::trunks && has_active_link(writing.fabric(), node));
     return writing.is_writable(port) && writing.fabric().lid_of(port) != Lid{} &&
            is_configured(writing, port) && has_routes &&
            // What was read in an earlier sweep may be of a node that has rebooted since.
@@ -130,8 +130,8 @@ std::vector<PortIndex> links_to_activate(const Writing& writing, const fabric::P
         const PortIndex peer = fabric[port].peer.value_or(port);
         if (peer < port || was_seen_active(writing, port)) continue;
         if (std::ranges::binary_search(writing.plan.avoidance.closing, port)) continue;
-        const bool is_inner = fabric.node_of(port).is_switch() && fabric.node_of(peer).is_switch();
-        if (is_inner == (kind == Links::inner) && is_ready(writing, port, kind) &&
+        const bool is_trunk = fabric.node_of(port).is_switch() && fabric.node_of(peer).is_switch();
+        if (is_trunk == (kind == Links::trunks) && is_ready(writing, port, kind) &&
             is_ready(writing, peer, kind))
             ports.push_back(port);
     }
@@ -179,7 +179,7 @@ Task<> activate_host_links(Writing& writing, fabric::PortList due) {
 
 }  // namespace
 
-std::vector<PortId> inactive_inner_links(Writing& writing) {
+std::vector<PortId> inactive_trunks(Writing& writing) {
     const fabric::Fabric& fabric = writing.fabric();
     std::vector<PortId> cables;
     for (const PortIndex port : writing.dirty_ports()) {
@@ -196,7 +196,7 @@ std::vector<PortId> inactive_inner_links(Writing& writing) {
 std::vector<PortId> stuck_cables_after(Writing& writing) {
     // Nothing has been tried yet.
     if (writing.restarted_own_link) return writing.plan.inputs.orders.stuck_cables;
-    std::vector<PortId> cables = inactive_inner_links(writing);
+    std::vector<PortId> cables = inactive_trunks(writing);
     std::ranges::copy_if(writing.plan.inputs.orders.stuck_cables, std::back_inserter(cables),
                          [&](PortId end) {
                              const std::optional<PortIndex> port = writing.fabric().find_port(end);
@@ -218,9 +218,9 @@ std::vector<PortId> stuck_cables_in(const fabric::Fabric& fabric) {
     return cables;
 }
 
-Task<> activate_inner_links(Writing& writing) {
+Task<> activate_trunks(Writing& writing) {
     std::vector<PortIndex> ports =
-        writing.spread(links_to_activate(writing, due_ports(writing, port_state), Links::inner));
+        writing.spread(links_to_activate(writing, due_ports(writing, port_state), Links::trunks));
     co_await advance_links(writing, ports, PortState::armed);
     co_await advance_links(writing, ports, PortState::active);
 }

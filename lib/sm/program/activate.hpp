@@ -7,12 +7,12 @@
 namespace weft::sm {
 
 // Between switches. A running one may still have its old routes, which do not use the link.
-Task<> activate_inner_links(Writing& writing);
+Task<> activate_trunks(Writing& writing);
 // It writes the links of hosts. Between Armed and Active it reads each switch's PortStateChange, in case a
 // link has restarted since discovery.
 extern const Reconciler port_state;
 
-std::vector<PortId> inactive_inner_links(Writing& writing);  // each by one end, in order
+std::vector<PortId> inactive_trunks(Writing& writing);  // each by one end, in order
 // For the next plan to avoid: those, and the ones that were stuck before and are down just now.
 std::vector<PortId> stuck_cables_after(Writing& writing);
 // For a new master: the cables between running switches that are not Active.

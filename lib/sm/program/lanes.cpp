@@ -59,7 +59,7 @@ Task<> write_lanes(Writing& writing, fabric::PortList ports) {
     co_await for_each_concurrently(prepared, task_width, finish);
 
     if (writing.plan.lanes.in_use) co_return;
-    // These take the marks off.
+    // These reset VLHighLimit, which marked the tables as Weft's.
     co_await reconcile(writing, own_and_port0_info);
     co_await reconcile(writing, port_info);
 }
@@ -138,7 +138,7 @@ std::vector<Problem> LaneReport::problems(const fabric::Fabric& fabric) const {
     std::vector<Problem> problems;
     report(
         problems,
-        {"lanes_shared", "service levels share lanes on ports that have too few", Problem::Severity::warning},
+        {"lanes_shared", "service levels share VLs on ports that have too few", Problem::Severity::warning},
         crowded_, label);
     report(problems,
            {"bandwidth_inexact",

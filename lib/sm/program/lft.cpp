@@ -312,7 +312,7 @@ Task<> write_idle_lfts(Writing& writing) {
 Task<bool> close_stale_exits(Writing& writing, Worker& planner) {
     const fabric::Fabric& fabric = writing.fabric();
     std::set<NodeIndex> ends;
-    for (const PortId id : inactive_inner_links(writing)) {
+    for (const PortId id : inactive_trunks(writing)) {
         const fabric::PortIndex port = *fabric.find_port(id);
         for (const NodeIndex node : {fabric[port].node, fabric[*fabric[port].peer].node}) {
             if (has_active_link(fabric, node)) ends.insert(node);

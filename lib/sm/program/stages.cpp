@@ -14,13 +14,13 @@ namespace {
 
 using fabric::PortIndex;
 
-// In the order of writing. A new attribute of ports goes here.
-constexpr std::array before_routes{&own_and_port0_info, &pkey_table, &port_info, &lanes};
-constexpr std::array after_routes{&client_reregister, &port_state};
+// In the order of writing. A new attribute of ports goes here. ClientReregister and PortState follow the
+// routes.
+constexpr std::array reconcilers{&own_and_port0_info, &pkey_table, &port_info, &lanes};
 
-// One that the plan knew to be stuck is the only path, so there is nothing to wait for.
+// A trunk that has already failed to become Active is used only as the last path, and is not waited for.
 bool routes_count_on_an_inactive_link(Writing& writing) {
-    return std::ranges::any_of(inactive_inner_links(writing), [&](PortId end) {
+    return std::ranges::any_of(inactive_trunks(writing), [&](PortId end) {
         return !std::ranges::binary_search(writing.plan.inputs.orders.stuck_cables, end) &&
                !std::ranges::binary_search(writing.plan.avoidance.avoided, *writing.fabric().find_port(end));
     });
@@ -29,14 +29,14 @@ bool routes_count_on_an_inactive_link(Writing& writing) {
 }  // namespace
 
 bool is_configured(const Writing& writing, PortIndex port) {
-    return std::ranges::all_of(before_routes, [&](const Reconciler* one) {
+    return std::ranges::all_of(reconcilers, [&](const Reconciler* one) {
         return one->is_ready == nullptr || one->is_ready(writing, port);
     });
 }
 
 bool is_as_planned(const Writing& writing, PortIndex port) {
     const auto is_due = [&](const Reconciler* one) { return one->is_due(writing, port); };
-    return std::ranges::none_of(before_routes, is_due) && std::ranges::none_of(after_routes, is_due);
+    return std::ranges::none_of(reconcilers, is_due) && !is_due(&client_reregister) && !is_due(&port_state);
 }
 
 std::vector<Guid> ports_without_planned_keys(Writing& writing) {
@@ -56,7 +56,7 @@ std::vector<Guid> ports_without_planned_keys(Writing& writing) {
 }
 
 Task<> write_plan(Writing& writing, Registrations& registrations, Worker& planner) {
-    for (const Reconciler* reconciler : before_routes) co_await reconcile(writing, *reconciler);
+    for (const Reconciler* reconciler : reconcilers) co_await reconcile(writing, *reconciler);
     if (writing.restarted_own_link) co_return;
     co_await write_idle_lfts(writing);
     // Traffic may move onto a cable only once that is Active. Otherwise mending routes is the most urgent.
@@ -67,7 +67,7 @@ Task<> write_plan(Writing& writing, Registrations& registrations, Worker& planne
     co_await registrations.write(writing);
     bool may_activate = true;
     if (routes_wait) may_activate = co_await close_stale_exits(writing, planner);
-    if (may_activate) co_await activate_inner_links(writing);
+    if (may_activate) co_await activate_trunks(writing);
     // If it has not come up, the next plan goes round it.
     if (routes_wait && routes_count_on_an_inactive_link(writing)) co_return;
     if (routes_wait) co_await write_running_lfts(writing, planner);

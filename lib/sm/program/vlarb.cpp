@@ -15,8 +15,8 @@ using Part = VlArbBlock::Part;
 // Entries past the port's capacity are undefined, and so is the lane of one that has no weight.
 bool arbitrate_alike(const VlArbBlock& one, const VlArbBlock& other, std::size_t capacity) {
     const auto effect = [](wire::VlArbEntry turn) { return turn.weight > 0 ? turn : wire::VlArbEntry{}; };
-    return std::ranges::equal(std::span{one.turns}.first(capacity), std::span{other.turns}.first(capacity),
-                              {}, effect, effect);
+    return std::ranges::equal(std::span{one.entries}.first(capacity),
+                              std::span{other.entries}.first(capacity), {}, effect, effect);
 }
 
 Task<Result<>> write_vlarb_block(Writing& writing, PortIndex port, Part part, VlArbBlock wanted,

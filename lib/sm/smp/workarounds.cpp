@@ -27,19 +27,22 @@ WorkaroundTerms terms_of(Workaround kind) {
         case packet_life: return {"LifeTimeValue is left as it is"};
         case invalid_lft_top: return {"a LinearFDBTop above 0xbfff is read as 0"};
         case lft_top:
-            return {"LinearFDBTop is not kept, so routes avoid the switch where they can", until_success,
-                    error};
+            return {"LinearFDBTop is refused or reads back wrong, so routes avoid the switch where they can",
+                    until_success, error};
         case lft_order: return {"LinearFDBTop is raised before the LFT is written"};
         case lft_read: return {"the LFT cannot be read, and is taken on trust"};
         case lft:
-            return {"the LFT is not kept, so routes avoid the switch where they can", until_success, error};
+            return {"the LFT is refused or reads back wrong, so routes avoid the switch where they can",
+                    until_success, error};
         case mft_top: return {"MulticastFDBTop is not used"};
         case mft_read: return {"the MFT cannot be read back, and is taken on trust"};
         case mft:
             return {"the MFT is refused, so multicast avoids the switch where it can", after_clearing, error};
         case pkey_read: return {"the P_Key table cannot be read, so only the answer to a Set confirms it"};
         case pkey_table:
-            return {"the P_Key table is not kept, which will matter once there are tenants", after_clearing};
+            return {
+                "the P_Key table is refused or reads back wrong, which will matter once there are tenants",
+                after_clearing};
         case pkey_pair: return {"of a full and a limited P_Key, only the full one is written"};
         case lanes: return {"SL-to-VL or VL arbitration tables are left as they are", after_clearing};
         case wildcards: break;

@@ -1,6 +1,6 @@
-// A term's leave to write. A directed route leads wherever its cables are plugged now, and another manager
-// may take over at any moment, so each Set goes out only shortly after a Get has shown that neither has
-// happened.
+// Permission to send Sets while master. A directed route leads wherever its cables are plugged now, and
+// another manager may take over at any moment, so each Set goes out only shortly after a Get has shown that
+// neither has happened.
 #pragma once
 
 #include <map>

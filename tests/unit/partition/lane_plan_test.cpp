@@ -65,7 +65,7 @@ TEST(Arbitration, AShortTableFallsShortOfUnevenShares) {
 }
 
 void expect_every_level_to_get_a_turn(const LaneLayout& layout, std::size_t lanes, std::size_t capacity) {
-    const auto turns = arbitrate(layout.shares, capacity).turns;
+    const auto turns = arbitrate(layout.shares, capacity).entries;
     EXPECT_EQ(layout.map.lanes[0], wire::Lane{0});
     for (const wire::Lane lane : layout.map.lanes) {
         EXPECT_LT(lane.value(), lanes);

@@ -44,7 +44,7 @@ TEST(VlArbBlock, AgreesWithLibibmad) {
     expect_printed_alike<VlArbBlock>(mad_dump_vlarbitration, [](const VlArbBlock& block) {
         std::string lanes;
         std::string weights;
-        for (const VlArbEntry turn : block.turns) {
+        for (const VlArbEntry turn : block.entries) {
             lanes += fmt::format("0x{:<2X}|", turn.lane.value());
             weights += fmt::format("0x{:<2X}|", turn.weight);
         }
