@@ -47,9 +47,9 @@ public:
 
     private:
         friend class PagedMap;
-        Iterator(typename Pages::const_iterator page, std::size_t place) : page_(page), place_(place) {}
+        Iterator(Pages::const_iterator page, std::size_t place) : page_(page), place_(place) {}
 
-        typename Pages::const_iterator page_;
+        Pages::const_iterator page_;
         std::size_t place_ = 0;
     };
 

@@ -78,19 +78,20 @@ public:
     // them. False if one does not arrive now.
     bool follow_from(Lid lid, std::span<const std::uint32_t> changed) {
         const std::optional<PortIndex> owner = fabric_.find_end_port(lid);
-        return owner && std::ranges::all_of(changed, [&](std::uint32_t start) {
-                   Hop hop = hop_at(start, lid);
-                   for (const std::uint32_t neighbour : neighbours_of(start)) {
-                       if (neighbour != nowhere && hop_at(neighbour, lid).next == start)
-                           note_wait(hop_at(neighbour, lid), hop);
-                   }
-                   for (std::size_t hops = 0; hop.next != nowhere && hops < stops_.size(); ++hops) {
-                       const Hop next = hop_at(hop.next, lid);
-                       note_wait(std::exchange(hop, next), next);
-                   }
-                   return hop.next == nowhere && hop.outcome != Outcome::lost &&
-                          hop.port == last_port_to(*owner);
-               });
+        if (!owner) return false;
+        return std::ranges::all_of(changed, [&](std::uint32_t start) {
+            Hop hop = hop_at(start, lid);
+            for (const std::uint32_t neighbour : neighbours_of(start)) {
+                if (neighbour != nowhere && hop_at(neighbour, lid).next == start)
+                    note_wait(hop_at(neighbour, lid), hop);
+            }
+            for (std::size_t hops = 0; hop.next != nowhere && hops < stops_.size(); ++hops) {
+                const Hop next = hop_at(hop.next, lid);
+                note_wait(hop, next);
+                hop = next;
+            }
+            return hop.next == nowhere && hop.outcome != Outcome::lost && hop.port == last_port_to(*owner);
+        });
     }
 
     // Of one that has followed higher LIDs.

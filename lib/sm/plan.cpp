@@ -35,7 +35,7 @@ void plan_lids(Plan& plan, const Plan* basis) {
     if (!ports) ports = with_assigned_lids(plan, seen);
     plan.fabric = *ports == seen.ports()
                       ? inputs.seen->fabric
-                      : std::make_shared<const fabric::Fabric>(seen.with(seen.nodes(), *std::move(ports)));
+                      : std::make_shared<const fabric::Fabric>(seen.with(seen.nodes(), *ports));
 }
 
 // The links whose P_Keys or records may have to change. Nothing means all of them.
