@@ -194,8 +194,8 @@ Commands state_commands() {
          .action = back_up},
         {.name = "restore",
          .summary = "Put a backup into a state folder",
-         .details = "Stop weftd first. If the ports show changes that the backup lacks, their P_Keys stay as "
-                    "they are until `weftctl accept`.",
+         .details = "Stop weftd first. If the ports show changes that the backup lacks, their\n"
+                    "P_Keys stay as they are until `weftctl accept`.",
          .arguments = {{.name = "FILE", .help = "From weftctl backup", .required = true},
                        {.name = "--state-dir", .help = "Otherwise /var/lib/weft", .value_name = "DIR"}},
          .action = restore},
