@@ -168,9 +168,12 @@ sm::MKeyPolicy PolicyService::m_key_policy() const {
 std::shared_ptr<const partition::Intent> PolicyService::intent_inherited_from(
     const election::SmRecord& master) const {
     const state::RecoveryFlags& marks = core_.replica.marks.get();
+    // A master that hands over starts to await its successor, and that mark is replicated too.
+    const bool awaits_a_third = std::ranges::any_of(marks.awaited, [&](Guid manager) {
+        return manager != master.guid && manager != core_.election().self().guid;
+    });
     const bool is_in_step = master.applies_policy && core_.state().includes(master.head) &&
-                            !marks.is_on_hold && marks.awaited.size() == marks.awaited.count(master.guid) &&
-                            basis_.revision == core_.state().revision;
+                            !marks.is_on_hold && !awaits_a_third && basis_.revision == core_.state().revision;
     if (!is_in_step) return nullptr;
     return {preview_.stored, &preview_.stored->intent};
 }

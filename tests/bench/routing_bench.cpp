@@ -4,6 +4,7 @@
 #include "routing/bandwidth.hpp"
 #include "routing/router.hpp"
 #include "support/fabrics.hpp"
+#include "support/paths.hpp"
 
 namespace weft::test {
 namespace {
@@ -31,12 +32,21 @@ void route_fat_tree_after_lost_cable(benchmark::State& state) {
     measure(state, cabling, &before);
 }
 
+// As the manager shows a host that has left.
+std::shared_ptr<const fabric::Fabric> with_a_vacant_slot(const fabric::Fabric& fabric) {
+    const fabric::PortIndex host = fabric[node_named(fabric, "host1")].first_port;
+    fabric::Nodes nodes = fabric.nodes();
+    fabric::Ports ports = fabric.ports();
+    nodes.edit(fabric[host].node).is_present = false;
+    for (const fabric::PortIndex end : {host, *fabric[host].peer})
+        ports.set(end, {.number = fabric[end].number, .node = fabric[end].node});
+    return std::make_shared<const fabric::Fabric>(fabric.with(std::move(nodes), std::move(ports)));
+}
+
 void route_fat_tree_after_host_returns(benchmark::State& state) {
     const Cabling whole = three_level_fat_tree(static_cast<unsigned>(state.range()));
-    Cabling without = whole;
-    without.unplug("Leaf0.0", "host1");
     const routing::Routes before = routing::route(whole.build(), nullptr);
-    const routing::Routes during = routing::route(without.build(), &before);
+    const routing::Routes during = routing::route(with_a_vacant_slot(*before.fabric), &before);
     measure(state, whole, &during);
 }
 

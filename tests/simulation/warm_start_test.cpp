@@ -9,7 +9,7 @@ protected:
     WarmStart() { share_secret(); }
 
     // The spines answer so slowly that the first sweep takes seconds, as that of a large fabric does.
-    void crash_master() {
+    void slow_down_sweeps() {
         for (const char* spine : {"spine01", "spine02"}) {
             rig.network.misbehave(spine, {.kind = sim::Misbehaviour::Kind::slow,
                                           .attribute = wire::AttributeId::linear_forwarding_table,
@@ -18,6 +18,9 @@ protected:
                                           .attribute = wire::AttributeId::port_info,
                                           .delay = 500ms});
         }
+    }
+    void crash_master() {
+        slow_down_sweeps();
         first.crash();
     }
     bool is_told(const std::string& host) {
@@ -51,6 +54,20 @@ TEST_F(WarmStart, HostsGetPathsAndJoinGroupsBeforeTheFabricHasBeenRead) {
 
     expect_sound_in_the_end();
     EXPECT_EQ(addresses(), before);
+}
+
+TEST_F(WarmStart, AMasterThatIsStoppedIsReplacedAsQuickly) {
+    start_two();
+    slow_down_sweeps();
+    // The handover then comes after all that the master has to replicate.
+    rig.network.misbehave("gpu003", {.kind = sim::Misbehaviour::Kind::busy,
+                                     .attribute = wire::AttributeId::sm_info,
+                                     .method = Method::set});
+    first.stop();
+
+    ASSERT_TRUE(is_told("gpu006"));
+    EXPECT_EQ(red_path("gpu006", "gpu002"), Status::ok);
+    expect_sound_in_the_end();
 }
 
 TEST_F(WarmStart, OnlyAHostWhoseRegistrationWasPutOffIsAskedToRegisterTwice) {
