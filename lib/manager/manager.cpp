@@ -334,6 +334,7 @@ private:
 
     Task<Result<admin::ReloadReport>> reload_files(policy::Requester requested_by, bool force) {
         const std::uint64_t number = ++last_reload_begun_;
+        Turns::Turn place = co_await policy_.take_place();
         auto read = [sources = options_.sources] { return read_files(sources); };
         const Result<Files> files = co_await compute_on(*reader_, std::move(read));
         settings_refusal_ = files ? std::nullopt : std::optional{files.error()};
@@ -341,12 +342,14 @@ private:
 
         Result<policy::Outcome> outcome;
         if (options_.observe) {
+            place.reset();
             outcome->summary = "read the settings again";
             given_names_ = files->given_names;
             subnet_.set_given_names(given_names_);
         } else {
             policy::Change change = policy::ReadFiles{.force = force};
-            outcome = co_await policy_.change(std::move(change), std::move(requested_by), files->given_names);
+            outcome = co_await policy_.change(std::move(change), std::move(requested_by), files->given_names,
+                                              std::move(place));
         }
         // Only files that are at fault keep the settings from being applied.
         const bool are_sound = outcome || outcome.error().code == ErrorCode::timeout ||

@@ -42,9 +42,9 @@ policy::Diff for_the_audit_trail(policy::Diff diff) {
 }  // namespace
 
 Task<Result<Outcome>> PolicyService::change(policy::Change change, policy::Requester who,
-                                            NodeNamesPtr given_names) {
+                                            NodeNamesPtr given_names, Turns::Turn place) {
     Request request{std::move(change), std::move(who), std::move(given_names)};
-    return commits_.run_to_end(carry_out(std::move(request)));
+    return commits_.run_to_end(carry_out(std::move(request), std::move(place)));
 }
 
 // Null for a change that does not read them.
@@ -181,8 +181,10 @@ Task<Result<Outcome>> PolicyService::set_files_aside(Request request, Error why)
     co_return Outcome{.revision = preview_.stored->revision.number, .summary = "read the settings again"};
 }
 
-Task<Result<Outcome>> PolicyService::carry_out(Request request) {
+Task<Result<Outcome>> PolicyService::carry_out(Request request, Turns::Turn place) {
+    if (!place) place = co_await take_place();
     const Result<FilesPtr> files = co_await files_for(request.change);
+    place.reset();
     request.files = files.value_or(nullptr);
     // It takes no part in the election until it has a policy.
     if (files && is_reload(request.change) && !policy()) {

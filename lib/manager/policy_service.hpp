@@ -36,8 +36,11 @@ public:
     void load();  // it blocks
 
     // `given_names` are those of a reload. They take effect unless the change is refused.
+    // Changes are made in the order in which they came. One that has files to read first takes its place
+    // here.
+    Task<Turns::Turn> take_place() { return arrivals_.take(); }
     Task<Result<policy::Outcome>> change(policy::Change change, policy::Requester who,
-                                         NodeNamesPtr given_names = {});
+                                         NodeNamesPtr given_names = {}, Turns::Turn place = {});
     Task<Result<policy::Outcome>> preview(policy::Change change);
     Task<Result<std::vector<policy::AuditEntry>>> audit_trail(std::size_t most);
 
@@ -95,7 +98,7 @@ private:
     // In policy_changes.cpp.
     Task<Result<policy::Proposal>> draft(Request request, sm::SnapshotPtr seen);
     Task<Result<FilesPtr>> files_for(policy::Change change);
-    Task<Result<policy::Outcome>> carry_out(Request request);
+    Task<Result<policy::Outcome>> carry_out(Request request, Turns::Turn place);
     Task<Result<policy::Outcome>> set_files_aside(Request request, Error why);
     Task<Result<>> commit(const Request& request, const policy::Proposal& proposal);
     Task<> record_refusal(const Request& request, Error error);
@@ -104,6 +107,7 @@ private:
     std::vector<std::string> strike_confirmed(Awaited& awaited, policy::Outcome& outcome) const;
 
     Core core_;
+    Turns arrivals_{core_.loop};
     Commits& commits_;
     Protection& protection_;
     const sa::Administrator& administrator_;

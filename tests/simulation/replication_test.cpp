@@ -49,6 +49,23 @@ TEST_F(Replication, AHoldLetsTheLogArriveOfAListedManagerThatWasSilentForAWhile)
     EXPECT_THAT(ctl(first, {"status"}), HasSubstr("in step"));
 }
 
+TEST_F(Replication, AForcedReloadDoesNotOvertakeARemovalThatCameAfterIt) {
+    start_two();
+    first.write_policy(std::string{policy} + "  - {name: blue, pkey: 0x20, full: [gpu004]}\n");
+    const auto reload = [&]() -> Task<> {
+        const weft::policy::Requester who{"the test"};
+        const Result<admin::ReloadReport> report = co_await first.manager().reload(who, true);
+        EXPECT_THAT(report, Succeeds());
+    };
+    TaskGroup reloading;
+    reloading.spawn(reload());
+
+    // There is no such partition until the reload has had its turn.
+    EXPECT_THAT(ctl(first, {"partition", "remove", "blue", "gpu004"}), Not(HasSubstr("no partition")));
+    rig.settle();
+    EXPECT_THAT(rig.keys({"gpu004"}), Not(Contains(0x8020)));
+}
+
 TEST_F(Replication, ARemovedHostStaysOutOverAFailoverAndTheOldMastersReturn) {
     start_two();
     remove_gpu004(first);
