@@ -8,6 +8,12 @@ namespace {
 
 using ::testing::AllOf;
 
+Task<> reload_by_force(const Site& site) {
+    const policy::Requester who{"the test"};
+    const Result<admin::ReloadReport> report = co_await site.manager().reload(who, true);
+    EXPECT_THAT(report, Succeeds());
+}
+
 class Replication : public ThreeSites {
 protected:
     Replication() { share_secret(); }
@@ -52,13 +58,8 @@ TEST_F(Replication, AHoldLetsTheLogArriveOfAListedManagerThatWasSilentForAWhile)
 TEST_F(Replication, AForcedReloadDoesNotOvertakeARemovalThatCameAfterIt) {
     start_two();
     first.write_policy(std::string{policy} + "  - {name: blue, pkey: 0x20, full: [gpu004]}\n");
-    const auto reload = [&]() -> Task<> {
-        const weft::policy::Requester who{"the test"};
-        const Result<admin::ReloadReport> report = co_await first.manager().reload(who, true);
-        EXPECT_THAT(report, Succeeds());
-    };
     TaskGroup reloading;
-    reloading.spawn(reload());
+    reloading.spawn(reload_by_force(first));
 
     // There is no such partition until the reload has had its turn.
     EXPECT_THAT(ctl(first, {"partition", "remove", "blue", "gpu004"}), Not(HasSubstr("no partition")));
