@@ -7,6 +7,7 @@ set(WEFT_SANITIZE "" CACHE STRING "Sanitizers to build with, as -fsanitize takes
 
 include(GNUInstallDirs)
 include(cmake/toolchain.cmake)
+include(cmake/dependencies.cmake)
 include(cmake/modules.cmake)
 
 # A module may use only the rows above its own.
@@ -14,11 +15,12 @@ weft_module_rows(
   "base"
   "wire"
   "mad fabric config local"
-  "lids routing partition multicast rdma topology"
+  "lids routing partition multicast rdma topology tls"
   "history store probe policy election links"
-  "archive state"
-  "migration sm sa pm cc"
+  "archive state api"
+  "migration sm sa pm cc health"
   "admin"
+  "ufm"
   "manager"
   "sim")
 

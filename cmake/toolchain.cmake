@@ -51,6 +51,3 @@ find_program(WEFT_MOLD mold)
 if(WEFT_MOLD)
   add_link_options(-fuse-ld=mold)
 endif()
-
-find_package(PkgConfig REQUIRED)
-find_package(Threads REQUIRED)

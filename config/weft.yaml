@@ -179,6 +179,36 @@ names:
   # Values: a path, or empty.
   #map_file: ""
 
+topology:
+  # A saved topology that the fabric is to match. Empty: Weft expects the fabric that it has run.
+  # Values: a path, or empty.
+  #plan_file: ""
+
+links:
+  # Whether routes avoid the bad and the flapping cables between switches. False: they are only reported.
+  # Values: true or false.
+  #auto_drain: true
+
+  # The BER above which a cable is bad. At ten times as many, it is judged within a minute.
+  # Values: 1e-16 to 1e-6.
+  #error_rate: 1e-12
+
+  # How long a bad cable must be clean before it is used again. Each relapse makes it four times as long.
+  # Values: 1s to 7d.
+  #clean_period: 30m
+
+  # The share of its uplinks' capacity, and of its downlinks', that automatic drains leave each switch.
+  # Values: 1 to 100.
+  #keep_percent: 50
+
+  # The most cables between switches that are drained automatically at once, but 4 on a small fabric.
+  # Values: 1 to 100.
+  #most_drained_percent: 5
+
+  # Whether NVIDIA devices are asked for their firmware, bit error rates, modules and reasons for lost links.
+  # Values: true or false.
+  #read_modules: true
+
 counters:
   # Whether port counters are collected.
   # Values: true or false.
@@ -311,6 +341,23 @@ admin:
   # The group that may also make changes, besides root and the daemon's user.
   # Values: a name, or empty. A change needs a restart.
   #change_group: ""
+
+api:
+  # Where the API is served over HTTPS, to those with a token, such as 0.0.0.0:9443. Empty: nowhere.
+  # Values: an address and a port, or empty. A change needs a restart.
+  #listen: ""
+
+  # The listener's certificate and its chain, in PEM. Empty: Weft makes its own.
+  # Values: a path, or empty.
+  #certificate_file: ""
+
+  # That certificate's private key, in PEM. Empty: it is in the certificate's file.
+  # Values: a path, or empty.
+  #key_file: ""
+
+  # The authorities that sign clients' certificates, in PEM. Empty: none is taken.
+  # Values: a path, or empty.
+  #client_ca_file: ""
 
 metrics:
   # Where anyone may read the Prometheus metrics over TCP, such as 127.0.0.1:9315. Empty: nowhere.

@@ -7,16 +7,20 @@
 
 namespace weft::daemon {
 
-std::size_t HttpLimits::places(admin::Access access) const {
+std::size_t HttpLimits::places(api::Access access) const {
     switch (access) {
-        case admin::Access::none: return strangers;
-        case admin::Access::read: return readers;
-        case admin::Access::change: break;
+        case api::Access::none: return strangers;
+        case api::Access::jobs:
+        case api::Access::tenant: return tenants;
+        case api::Access::read: return readers;
+        case api::Access::change: break;
     }
     return changers;
 }
 
-Result<> ConnectionLimits::admit(int connection, const admin::Caller& caller, TimePoint now) {
+Result<> ConnectionLimits::admit(int connection, const api::Caller& caller, TimePoint now) {
+    const auto known = clients_.find(connection);
+    if (known != clients_.end() && known->second.caller.name == caller.name) return {};
     const auto is_alike = [&](const Client& other) { return other.caller.access == caller.access; };
     const auto is_own = [&](const Client& other) {
         return is_alike(other) && other.caller.name == caller.name;
@@ -41,7 +45,7 @@ Result<> ConnectionLimits::hold(int connection, Load load, TimePoint now) {
     if (found == clients_.end()) return {};
     Client& client = found->second;
     client.load = {};
-    const admin::Access access = client.caller.access;
+    const api::Access access = client.caller.access;
     const auto is_in_the_way = [&](const Client& other) {
         return other.caller.access == access && other.load.is_large();
     };
@@ -69,9 +73,13 @@ bool ConnectionLimits::make_place(const Filter& among, std::size_t places, TimeP
 
 bool ConnectionLimits::evict_slowest(const Filter& among, TimePoint now) {
     std::optional<int> slowest;
-    TimePoint earliest = now - limits_.grace;
+    TimePoint earliest = TimePoint::max();
     for (const auto& [connection, client] : clients_) {
-        if (!client.awaited_since || *client.awaited_since >= earliest || !among(client)) continue;
+        const Duration grace =
+            client.caller.access == api::Access::none ? limits_.strangers_grace : limits_.grace;
+        if (!client.awaited_since || *client.awaited_since >= std::min(earliest, now - grace) ||
+            !among(client))
+            continue;
         slowest = connection;
         earliest = *client.awaited_since;
     }
@@ -81,7 +89,7 @@ bool ConnectionLimits::evict_slowest(const Filter& among, TimePoint now) {
     return true;
 }
 
-std::size_t ConnectionLimits::bytes_held(admin::Access access, const Load& further) const {
+std::size_t ConnectionLimits::bytes_held(api::Access access, const Load& further) const {
     std::size_t bytes = 0;
     std::set<const std::string*> seen;
     const auto add = [&](const Load& load) {

@@ -1,18 +1,16 @@
 #include "daemon/daemon.hpp"
 
 #include <algorithm>
-#include <random>
 
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "base/secret_key.hpp"
 #include "base/task_group.hpp"
 #include "base/text.hpp"
 #include "base/waiting.hpp"
-#include "config/node_names.hpp"
-#include "config/policy_file.hpp"
-#include "config/secrets.hpp"
 #include "config/settings_file.hpp"
+#include "daemon/api_listener.hpp"
 #include "daemon/http_server.hpp"
 #include "daemon/listening_socket.hpp"
 #include "daemon/local_ports.hpp"
@@ -20,9 +18,9 @@
 #include "daemon/metrics_listener.hpp"
 #include "daemon/service.hpp"
 #include "daemon/signals.hpp"
+#include "daemon/state_owner.hpp"
 #include "daemon/umad_transport.hpp"
 #include "manager/manager.hpp"
-#include "policy/checks.hpp"
 #include "sim/demo.hpp"
 
 namespace weft::daemon {
@@ -81,18 +79,13 @@ Result<Attachment> attach_to_simulation(SystemLoop& loop, const std::optional<st
     return attachment;
 }
 
-// With both HTTP servers full, the usual limit of 1024 would leave no descriptor for the state's files.
+// With the HTTP servers full, the usual limit of 1024 would leave no descriptor for the state's files.
 void allow_more_descriptors() {
     constexpr rlim_t enough = 4096;
     rlimit limit{};
     if (::getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
     limit.rlim_cur = std::clamp(enough, limit.rlim_cur, limit.rlim_max);
     ::setrlimit(RLIMIT_NOFILE, &limit);
-}
-
-std::uint64_t random_seed() {
-    std::random_device device;
-    return std::uniform_int_distribution<std::uint64_t>{}(device);
 }
 
 // Simulated hosts ask for no path records, so they are told the service levels of their partitions.
@@ -116,23 +109,39 @@ Task<> withdraw(EventLoop& loop, manager::Manager& manager, const Attachment& fa
     if (!manager.status().subnet.others.empty()) co_await sleep_for(loop, time_for_last_questions);
 }
 
+struct Sockets {
+    std::unique_ptr<ListeningSocket> admin;
+    std::optional<TcpSocket> metrics;
+    std::optional<TcpSocket> api;
+};
+
+Result<Sockets> open_sockets(const Invocation& invocation, const config::Settings& settings) {
+    Sockets sockets{WEFT_TRY(ListeningSocket::open(invocation.socket))};
+    if (settings.metrics.listen)
+        sockets.metrics = WEFT_TRY(listen_on(*settings.metrics.listen, "metrics.listen"));
+    if (settings.api.listen) sockets.api = WEFT_TRY(listen_on(*settings.api.listen, "api.listen"));
+    return sockets;
+}
+
 // Everything that can refuse to start has had its say by now.
 Result<> serve(SystemLoop& loop, const Log& log, manager::Manager& manager, Attachment& fabric,
-               const ListeningSocket& socket, const std::optional<TcpSocket>& metrics_socket,
-               const config::AdminSettings& settings) {
+               const Sockets& sockets, const config::AdminSettings& settings) {
     PeerAuth peer_auth{settings, ::geteuid(), log};
     const auto identify = [&](const Credentials& credentials) { return peer_auth.identify(credentials); };
-    const auto handle = [&](admin::Request request) { return manager.api().handle(std::move(request)); };
-    const auto server = WEFT_TRY(HttpServer::start(loop, socket.descriptor(), identify, handle));
+    const auto handle = [&](api::Request request) { return manager.handle(std::move(request)); };
+    const auto server = WEFT_TRY(HttpServer::start(loop, sockets.admin->descriptor(), identify, handle));
 
     std::unique_ptr<HttpServer> metrics_server;
-    if (metrics_socket) {
-        const auto scrape = [&](admin::Request request) {
+    if (sockets.metrics) {
+        const auto scrape = [&](api::Request request) {
             return manager.api().handle_scrape(std::move(request));
         };
-        metrics_server = WEFT_TRY(serve_scrapers(loop, *metrics_socket, scrape));
-        log.info("metrics are at http://{}/metrics", to_string(metrics_socket->address));
+        metrics_server = WEFT_TRY(serve_scrapers(loop, *sockets.metrics, scrape));
+        log.info("metrics are at http://{}/metrics", to_string(sockets.metrics->address));
     }
+
+    std::unique_ptr<ApiListener> api_listener;
+    if (sockets.api) api_listener = WEFT_TRY(ApiListener::start(loop, log, *sockets.api, manager));
 
     // The supervisor must not hear of a stop when only the port changes.
     Service service{loop, manager, [&](const std::string& lines) {
@@ -159,14 +168,12 @@ Result<Ending> run_manager(const Invocation& invocation, const Log& log) {
     Attachment fabric = WEFT_TRY(
         invocation.simulate ? attach_to_simulation(*loop, invocation.topology)
                             : attach_to_port(*loop, log, filter_of(settings.port), invocation.observe));
-    const auto socket = WEFT_TRY(ListeningSocket::open(invocation.socket));
-    std::optional<TcpSocket> metrics_socket;
-    if (settings.metrics.listen) metrics_socket = WEFT_TRY(listen_for_scrapers(*settings.metrics.listen));
+    const Sockets sockets = WEFT_TRY(open_sockets(invocation, settings));
     const manager::Options options{.sources = invocation.sources,
                                    .settings = settings,
                                    .state_folder = invocation.state_folder,
                                    .observe = invocation.observe,
-                                   .seed = random_seed(),
+                                   .seed = random_number(),
                                    .captures_start = invocation.capture};
     const auto manager = WEFT_TRY(manager::Manager::start(*loop, *fabric.transport, log, options));
     TaskGroup simulated_hosts;
@@ -175,21 +182,8 @@ Result<Ending> run_manager(const Invocation& invocation, const Log& log) {
              invocation.socket.native());
     if (fabric.port && !fabric.port->smi.is_up())
         fabric.port_check->spawn(check_guess(*loop, log, filter_of(settings.port), fabric));
-    WEFT_TRY(serve(*loop, log, *manager, fabric, *socket, metrics_socket, settings.admin));
+    WEFT_TRY(serve(*loop, log, *manager, fabric, sockets, settings.admin));
     return fabric.was_wrong_guess ? Ending::wrong_port : Ending::stopped;
-}
-
-Result<std::string> check_policy(const config::Sources& sources) {
-    const std::optional<config::Policy> policy = WEFT_TRY(config::load_policy(sources));
-    if (!policy) return "There is no policy file.";
-    WEFT_TRY(weft::policy::check_exclusive({}, *policy, {}));
-    std::vector<std::string> parts;
-    if (const auto file = sources.find_policy_file()) parts.push_back(*file);
-    const std::size_t drop_ins = WEFT_TRY(sources.find_drop_ins()).size();
-    if (drop_ins > 0) parts.push_back(counted(drop_ins, "drop-in"));
-    return fmt::format("{} {} valid, with {}.", listed(parts),
-                       parts.size() > 1 || drop_ins > 1 ? "are" : "is",
-                       counted(policy->partitions.size(), "partition"));
 }
 
 }  // namespace
@@ -198,27 +192,10 @@ Result<> run(const Invocation& invocation) {
     hold_signals();
     allow_more_descriptors();
     const Log log = open_log();
+    WEFT_TRY(become_state_owner({.state_folder = invocation.state_folder, .socket = invocation.socket}, log));
     while (WEFT_TRY(run_manager(invocation, log)) == Ending::wrong_port) {
     }
     log.info("stopping; the fabric is left as it is");
-    return {};
-}
-
-Result<> check_files(const Invocation& invocation, std::ostream& out) {
-    const config::Sources& sources = invocation.sources;
-    const config::Settings settings = WEFT_TRY(config::load_settings(sources));
-    const auto settings_file = sources.find_settings_file();
-    std::vector<std::string> findings{settings_file ? settings_file->native() + " is valid."
-                                                    : "There is no settings file, so the defaults apply."};
-    findings.push_back(WEFT_TRY(check_policy(sources)));
-    WEFT_TRY(config::load_secrets(sources));
-    WEFT_TRY(config::check_protection(settings));
-    if (const auto file = sources.find_secrets_file()) findings.push_back(file->native() + " is valid.");
-    if (const std::string& map = settings.names.map_file; !map.empty()) {
-        const std::size_t names = WEFT_TRY(config::load_node_names(map)).size();
-        findings.push_back(fmt::format("{} is valid, with {}.", map, counted(names, "name")));
-    }
-    for (const std::string& finding : findings) out << printable(finding) << '\n';
     return {};
 }
 

@@ -1,8 +1,6 @@
 // weftd: one manager, with the real clock, port, socket and signals put in its seams.
 #pragma once
 
-#include <ostream>
-
 #include "base/result.hpp"
 #include "daemon/command_line.hpp"
 
@@ -10,8 +8,5 @@ namespace weft::daemon {
 
 // Until a signal stops it. A failure is one sentence that says what to do.
 Result<> run(const Invocation& invocation);
-
-// Reads the files as a start would, touches nothing else, and says what it found.
-Result<> check_files(const Invocation& invocation, std::ostream& out);
 
 }  // namespace weft::daemon

@@ -5,13 +5,7 @@
 
 namespace weft::daemon {
 
-admin::Response refusal(unsigned status, const Failure& failure) {
-    admin::Response response = admin::error_response(failure.value());
-    response.status = status;
-    return response;
-}
-
-void send_last_reply(int socket, const admin::Response& response) {
+void send_last_reply(int socket, const api::Response& response) {
     std::string text =
         fmt::format("HTTP/1.1 {} {}\r\n", response.status, MHD_get_reason_phrase_for(response.status));
     for (const auto& [name, value] : response.headers) text += fmt::format("{}: {}\r\n", name, value);
@@ -21,7 +15,7 @@ void send_last_reply(int socket, const admin::Response& response) {
     ::shutdown(socket, SHUT_WR);
 }
 
-void EarlyRejects::add(FileDescriptor socket, const admin::Response& response) {
+void EarlyRejects::add(FileDescriptor socket, const api::Response& response) {
     constexpr std::size_t most_lingering = 16;
     send_last_reply(socket.get(), response);
     if (lingering_.size() == most_lingering) lingering_.pop_front();

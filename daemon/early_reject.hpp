@@ -3,23 +3,21 @@
 
 #include <list>
 
-#include "admin/api.hpp"
+#include "api/http.hpp"
 #include "base/event_loop.hpp"
 #include "base/file.hpp"
 
 namespace weft::daemon {
 
-admin::Response refusal(unsigned status, const Failure& failure);
-
 // Never waits: the reply is small, and a client that has no room for it goes without.
-void send_last_reply(int socket, const admin::Response& response);
+void send_last_reply(int socket, const api::Response& response);
 
 // A client that cannot send its request does not look for a reply. So its socket stays open for a moment.
 class EarlyRejects {
 public:
     explicit EarlyRejects(EventLoop& loop) : loop_(loop) {}
 
-    void add(FileDescriptor socket, const admin::Response& response);
+    void add(FileDescriptor socket, const api::Response& response);
 
 private:
     struct LingeringSocket {

@@ -2,26 +2,19 @@
 // socket.
 #pragma once
 
-#include <memory>
-
-#include "base/file.hpp"
-#include "config/listen_address.hpp"
 #include "daemon/http_server.hpp"
+#include "daemon/tcp_socket.hpp"
 
 namespace weft::daemon {
 
 constexpr std::size_t most_scrapers = 256;
 
-struct TcpSocket {
-    FileDescriptor descriptor;
-    config::ListenAddress address;  // with the port that it got
-};
-
-// A failure is one sentence that says what to do.
-Result<TcpSocket> listen_for_scrapers(const config::ListenAddress& address);
-
 // The socket must outlive the server.
-Result<std::unique_ptr<HttpServer>> serve_scrapers(SystemLoop& loop, const TcpSocket& socket,
-                                                   HttpServer::Handler handler);
+inline Result<std::unique_ptr<HttpServer>> serve_scrapers(SystemLoop& loop, const TcpSocket& socket,
+                                                          HttpServer::Handler handler) {
+    return HttpServer::start_for_strangers(
+        loop, socket.descriptor.get(), std::move(handler),
+        {.strangers = most_scrapers, .readers = 0, .changers = 0, .to_ask = 10s, .percent_of_loop = 25});
+}
 
 }  // namespace weft::daemon

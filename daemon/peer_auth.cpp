@@ -71,23 +71,23 @@ PeerAuth::PeerAuth(const config::AdminSettings& settings, uid_t own_user, const 
       read_group_(group_setting(settings.read_group, config::AdminSettings{}.read_group, log)),
       change_group_(group_setting(settings.change_group, config::AdminSettings{}.change_group, log)) {}
 
-admin::Caller PeerAuth::identify(const Credentials& credentials) {
-    const admin::Access access = access_of(credentials);
+api::Caller PeerAuth::identify(const Credentials& credentials) {
+    const api::Access access = access_of(credentials);
     // A directory service may be slow, so it is asked once a user, and never on a stranger's account.
-    if (access == admin::Access::none) return {numbered_user(credentials.user), access};
+    if (access == api::Access::none) return {numbered_user(credentials.user), access};
     const auto [known, is_new] = names_.try_emplace(credentials.user);
     if (is_new) known->second = user_name(credentials.user);
     return {known->second, access};
 }
 
-admin::Access PeerAuth::access_of(const Credentials& credentials) const {
+api::Access PeerAuth::access_of(const Credentials& credentials) const {
     const auto is_in = [&](std::optional<gid_t> wanted) {
         return wanted && std::ranges::count(credentials.groups, *wanted) > 0;
     };
     if (credentials.user == 0 || credentials.user == own_user_ || is_in(change_group_)) {
-        return admin::Access::change;
+        return api::Access::change;
     }
-    return is_in(read_group_) ? admin::Access::read : admin::Access::none;
+    return is_in(read_group_) ? api::Access::read : api::Access::none;
 }
 
 }  // namespace weft::daemon

@@ -8,7 +8,7 @@
 
 #include <sys/types.h>
 
-#include "admin/api.hpp"
+#include "api/http.hpp"
 #include "base/log.hpp"
 #include "config/settings.hpp"
 
@@ -27,10 +27,10 @@ public:
     // A group is a name or a number. One that does not exist admits nobody.
     PeerAuth(const config::AdminSettings& settings, uid_t own_user, const Log& log);
 
-    admin::Caller identify(const Credentials& credentials);
+    api::Caller identify(const Credentials& credentials);
 
 private:
-    admin::Access access_of(const Credentials& credentials) const;
+    api::Access access_of(const Credentials& credentials) const;
 
     uid_t own_user_;
     std::optional<gid_t> read_group_;

@@ -27,15 +27,16 @@ void ReleaseEvent::operator()(sd_event* event) const {
 }
 
 void ReleaseEvent::operator()(sd_event_source* source) const {
-    sd_event_source_disable_unref(source);
+    sd_event_source_set_enabled(source, SD_EVENT_OFF);
+    sd_event_source_unref(source);
 }
 
-Result<std::unique_ptr<SystemLoop>> SystemLoop::create() {
+Result<std::unique_ptr<SystemLoop>> SystemLoop::create(Watchdog watchdog) {
     std::unique_ptr<SystemLoop> loop{new SystemLoop};
     sd_event* event = nullptr;
     WEFT_TRY(checked(sd_event_new(&event)));
     loop->event_.reset(event);
-    WEFT_TRY(checked(sd_event_set_watchdog(event, 1)));
+    if (watchdog == Watchdog::fed) WEFT_TRY(checked(sd_event_set_watchdog(event, 1)));
 
     const auto on_alarm = [](sd_event_source*, std::uint64_t, void* self) {
         static_cast<SystemLoop*>(self)->alarm_set_for_.reset();

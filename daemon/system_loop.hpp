@@ -31,7 +31,9 @@ class Watch {
 
 class SystemLoop final : public EventLoop {
 public:
-    static Result<std::unique_ptr<SystemLoop>> create();
+    enum class Watchdog : std::uint8_t { fed, not_fed };  // a second loop must not cover for a stuck first
+
+    static Result<std::unique_ptr<SystemLoop>> create(Watchdog watchdog = Watchdog::fed);
 
     TimePoint now() const override;
     WallTime wall_now() const override;

@@ -24,7 +24,8 @@ using wire::MadClass;
 // Every class that is sent from a manager's port or addressed to it.
 constexpr std::array port_classes{
     MadClass::subnet,      MadClass::subnet_directed,    MadClass::subnet_administration,
-    MadClass::performance, MadClass::congestion_control, MadClass::replication};
+    MadClass::performance, MadClass::congestion_control, MadClass::nvidia,
+    MadClass::replication};
 
 // How often the kernel sends a window of an RMPP message again. It waits up to two seconds each time.
 constexpr int rmpp_retries = 3;
@@ -41,7 +42,9 @@ std::bitset<128> methods_served(MadClass mad_class) {
     };
     // Unknown methods too, since they are owed an error. Reports are for the subscribers on this port.
     if (mad_class == MadClass::subnet_administration) return ~bit(report);
-    if (mad_class == MadClass::performance || mad_class == MadClass::congestion_control) return {};
+    if (mad_class == MadClass::performance || mad_class == MadClass::congestion_control ||
+        mad_class == MadClass::nvidia)
+        return {};
     if (mad_class == MadClass::replication) return bit(set);
     return bit(get) | bit(set) | bit(trap);
 }

@@ -2,7 +2,7 @@
 set(WEFT_SYSTEM_LIBDIR lib CACHE STRING "Where the folders systemd and udev are")
 set(shared ${CMAKE_INSTALL_DATADIR}/weft)
 
-# reference(<template> <destination> [<program whose --help it needs>])
+# reference(<template> <destination, or ""> [<program whose --help it needs>])
 function(reference template destination)
   cmake_path(GET template STEM LAST_ONLY name)
   set(output ${CMAKE_CURRENT_BINARY_DIR}/${name})
@@ -15,7 +15,9 @@ function(reference template destination)
   add_custom_command(OUTPUT ${output} ${ask_for_help}
     COMMAND weft-reference ${CMAKE_CURRENT_SOURCE_DIR}/${template} ${output} ${help}
     DEPENDS weft-reference ${template} ${ARGN} VERBATIM)
-  install(FILES ${output} DESTINATION ${destination})
+  if(destination)
+    install(FILES ${output} DESTINATION ${destination})
+  endif()
   set(references ${references} ${output} PARENT_SCOPE)
 endfunction()
 
@@ -28,12 +30,15 @@ reference(completion/weftctl.in ${CMAKE_INSTALL_DATADIR}/bash-completion/complet
 reference(completion/weftd.in ${CMAKE_INSTALL_DATADIR}/bash-completion/completions weftd)
 reference(schemas/weft.schema.json.in ${shared})
 reference(schemas/openapi.json.in ${shared})
+# docs/ has a copy of this page, which a test compares with it.
+reference(schemas/api-reference.md.in "")
 add_custom_target(references ALL DEPENDS ${references})
 
 set(top ${PROJECT_SOURCE_DIR})
 install(FILES schemas/partitions.schema.json ${top}/config/weft.yaml ${top}/config/partitions.yaml
         DESTINATION ${shared})
 install(DIRECTORY ${top}/config/prometheus ${top}/config/grafana DESTINATION ${shared} PATTERN *-test.yaml EXCLUDE)
+install(DIRECTORY ${top}/config/slurm DESTINATION ${shared} USE_SOURCE_PERMISSIONS)
 install(DIRECTORY ${top}/docs/ ${top}/examples DESTINATION ${CMAKE_INSTALL_DOCDIR})
 # The README is the manual's index. It and the changelog lie beside the pages once they are installed.
 foreach(page README.md CHANGELOG.md)
@@ -41,9 +46,22 @@ foreach(page README.md CHANGELOG.md)
   file(READ ${top}/${page} text)
   string(REPLACE "](docs/" "](" text "${text}")
   string(REPLACE "[BSD 2-Clause licence](LICENSE)" "BSD 2-Clause licence" text "${text}")
+  string(REPLACE "[CONTRIBUTING.md](CONTRIBUTING.md)" "CONTRIBUTING.md in its source" text "${text}")
   file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/${page} "${text}")
   install(FILES ${CMAKE_CURRENT_BINARY_DIR}/${page} DESTINATION ${CMAKE_INSTALL_DOCDIR})
 endforeach()
+
+# OpenSM's libraries are linked in. Their licence is the comment that starts their headers.
+set(opensm_licence "")
+foreach(header complib/cl_nodenamemap.h opensm/osm_helper.h)
+  file(READ ${OPENSM_HEADERS}/${header} text)
+  string(FIND "${text}" "*/" end)
+  string(SUBSTRING "${text}" 0 ${end} text)
+  string(REGEX REPLACE "(^/|\n )\\* ?" "\n" text "${text}")
+  string(APPEND opensm_licence "${text}")
+endforeach()
+file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/opensm.txt "${opensm_licence}\n")
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/opensm.txt DESTINATION ${CMAKE_INSTALL_DOCDIR}/licences)
 
 install(FILES ${top}/systemd/weft.sysusers DESTINATION lib/sysusers.d RENAME weft.conf)
 install(FILES ${top}/systemd/70-weft.rules DESTINATION ${WEFT_SYSTEM_LIBDIR}/udev/rules.d)

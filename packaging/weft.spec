@@ -1,17 +1,23 @@
-# `./dev package rpm` builds this, and passes weft_version. The names of the dependencies are Fedora's.
+# `./dev package portable` builds this around the files that it has staged, and passes weft_version and weft_staged.
+
+# The files are packed as they are, in a form that the rpm of EL 8 reads.
+%global __os_install_post %{nil}
+%global _build_id_links none
+%global _binary_payload w6.gzdio
+
 Name:           weft
 Version:        %{weft_version}
-Release:        1%{?dist}
+Release:        1
 Summary:        InfiniBand subnet manager and performance manager
-License:        BSD-2-Clause
-Source0:        weft-%{version}.tar.gz
+# The others are those of the libraries that it carries: see /usr/share/doc/weft/licences.
+License:        BSD-2-Clause and others
 
-BuildRequires:  cmake >= 3.25, gcc-c++ >= 12, ninja-build, pkgconf
-BuildRequires:  cli11-devel, expected-devel, fmt-devel, json-devel, libcurl-devel, libmicrohttpd-devel
-BuildRequires:  libsodium-devel, libzstd-devel, ncurses-devel, opensm-devel, rdma-core-devel, spdlog-devel
-BuildRequires:  sqlite-devel, systemd-devel, yaml-cpp-devel
-Requires(post): systemd
-Recommends:     rdma-core
+# The libraries in /usr/lib/weft are neither needed from the system nor offered to it.
+AutoReqProv:    no
+Requires:       libc.so.6(GLIBC_2.28)(64bit)
+# By library, since OFED's packages of rdma-core need not have the distribution's names.
+Requires:       libibumad.so.3(IBUMAD_1.1)(64bit), libibverbs.so.1(IBVERBS_1.11)(64bit)
+Requires(post): systemd >= 239
 
 %description
 Weft brings an InfiniBand fabric up, keeps its partitions, answers its hosts,
@@ -20,23 +26,16 @@ OpenSM and its perfmgr.
 
 Installing it starts nothing: run "systemctl enable --now weft" for that.
 
-%prep
-%setup -q
-
-%build
-CXXFLAGS="%{optflags}" cmake -S . -B build -G Ninja -DCMAKE_INSTALL_PREFIX=%{_prefix} -DWEFT_TESTS=OFF \
-    -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0 ${WEFT_CMAKE_FLAGS:-}
-cmake --build build --parallel %{_smp_build_ncpus}
-
 %install
-DESTDIR=%{buildroot} cmake --install build
-install -D -m 644 config/weft.yaml %{buildroot}%{_sysconfdir}/weft/weft.yaml
+cp --archive "%{weft_staged}/." "%{buildroot}"
+cd "%{buildroot}"
+install -D -m 644 usr/share/weft/weft.yaml etc/weft/weft.yaml
 # Only an example: its open fabric would replace the tenants of a fabric that has some.
-install -D -m 644 config/partitions.yaml %{buildroot}%{_sysconfdir}/weft/partitions.yaml.example
+install -D -m 644 usr/share/weft/partitions.yaml etc/weft/partitions.yaml.example
 
 # Starting or restarting a subnet manager is the administrator's decision, so there is no preset.
 %post
-systemd-sysusers weft.conf
+systemd-sysusers /usr/lib/sysusers.d/weft.conf
 if [ -d /run/systemd/system ]; then
     systemctl daemon-reload
     udevadm control --reload && udevadm trigger --settle --subsystem-match=infiniband_mad || :
@@ -49,17 +48,18 @@ if [ "$1" = 0 ] && [ -d /run/systemd/system ]; then
 fi
 
 %files
-%license LICENSE
-%dir %{_sysconfdir}/weft
-%config(noreplace) %{_sysconfdir}/weft/weft.yaml
-%config %{_sysconfdir}/weft/partitions.yaml.example
-%{_bindir}/weftctl
-%{_bindir}/weft-sim
-%{_prefix}/sbin/weftd
-%{_prefix}/lib/systemd/system/weft*.service
-%{_prefix}/lib/sysusers.d/weft.conf
-%{_prefix}/lib/udev/rules.d/70-weft.rules
-%{_datadir}/bash-completion/completions/weft*
-%{_datadir}/weft
-%doc %{_datadir}/doc/weft
-%{_mandir}/man?/weft*
+%defattr(-,root,root,-)
+%dir /etc/weft
+%config(noreplace) /etc/weft/weft.yaml
+%config /etc/weft/partitions.yaml.example
+/usr/bin/weftctl
+/usr/bin/weft-sim
+/usr/sbin/weftd
+/usr/lib/weft
+/usr/lib/systemd/system/weft*.service
+/usr/lib/sysusers.d/weft.conf
+/usr/lib/udev/rules.d/70-weft.rules
+/usr/share/bash-completion/completions/weft*
+/usr/share/weft
+/usr/share/doc/weft
+/usr/share/man/man?/weft*

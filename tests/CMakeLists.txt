@@ -1,4 +1,4 @@
-find_package(GTest REQUIRED)
+find_package(GTest 1.12 REQUIRED)
 
 # weft_test_program(<suite> <name> <libraries>): one program, <name>_test, from every source in the current
 # folder's subfolder <name>, or in the folder itself if the name is the suite's.

@@ -113,33 +113,74 @@ tests:
             exp_annotations:
               summary: "40 ports do not give Weft on a their counters."
 
-  - name: a switch goes
+  - name: each fault names its devices
     interval: 1m
     input_series:
-      - series: 'weft_switches{instance="a"}'
-        values: 6x10 5x10
+      - series: 'weft_fault{code="switch_missing",device="spine01",peer=""}'
+        values: 1x10
+      - series: 'weft_fault{code="link_degraded",device="leaf01:7",peer="spine02:1"}'
+        values: 1x10
+      - series: 'weft_fault{code="bad_host_cable",device="leaf01:1",peer="gpu001 mlx5_0"}'
+        values: 1x10
+      - series: 'weft_fault{code="cable_drained",device="leaf01:8",peer="spine03:1"}'
+        values: 1x10
+      - series: 'weft_fault{code="module_alarm",device="leaf01:9",peer=""}'
+        values: 1x10
+      - series: 'weft_fault{code="link_flapping",device="leaf01:2",peer="gpu002 mlx5_0"}'
+        values: 1x10
     alert_rule_test:
-      - {alertname: InfinibandSwitchLost, eval_time: 10m, exp_alerts: []}
+      - {alertname: InfinibandSwitchLost, eval_time: 4m, exp_alerts: []}
       - alertname: InfinibandSwitchLost
+        eval_time: 6m
+        exp_alerts:
+          - exp_labels: {severity: critical, code: switch_missing, device: "spine01"}
+            exp_annotations:
+              summary: "spine01 is missing."
+      - alertname: InfinibandCablingFault
+        eval_time: 6m
+        exp_alerts:
+          - exp_labels: {severity: warning, code: link_degraded, device: "leaf01:7", peer: "spine02:1"}
+            exp_annotations:
+              summary: "leaf01:7 - spine02:1: link_degraded. Run weftctl topology check."
+      - alertname: InfinibandBadCable
+        eval_time: 6m
+        exp_alerts:
+          - exp_labels: {severity: critical, code: bad_host_cable, device: "leaf01:1", peer: "gpu001 mlx5_0"}
+            exp_annotations:
+              summary: "leaf01:1 - gpu001 mlx5_0 is bad, and carries traffic. Run weftctl cables."
+      - alertname: InfinibandCableDrained
+        eval_time: 6m
+        exp_alerts:
+          - exp_labels: {severity: warning, code: cable_drained, device: "leaf01:8", peer: "spine03:1"}
+            exp_annotations:
+              summary: "leaf01:8 - spine03:1 is bad, and has been drained."
+      - alertname: InfinibandModuleAlarm
+        eval_time: 6m
+        exp_alerts:
+          - exp_labels: {severity: warning, code: module_alarm, device: "leaf01:9"}
+            exp_annotations:
+              summary: "The module in leaf01:9 is too hot, or gets too little light."
+      - alertname: InfinibandLinkFlapping
+        eval_time: 6m
+        exp_alerts:
+          - exp_labels: {severity: warning, code: link_flapping, device: "leaf01:2", peer: "gpu002 mlx5_0"}
+            exp_annotations:
+              summary: "leaf01:2 - gpu002 mlx5_0 keeps going down."
+
+  - name: an observer sees a link flap
+    interval: 1m
+    input_series:
+      - series: 'weft_state{state="observing"}'
+        values: 1x30
+      - series: 'infiniband_switch_uplink_info{guid="0x1",port="7",switch="leaf01",uplink="gpu001",uplink_port="1"}'
+        values: 1x30
+      - series: 'infiniband_switch_port_link_downed_total{guid="0x1",port="7"}'
+        values: 0+1x30
+    alert_rule_test:
+      - alertname: InfinibandLinkFlapping
         eval_time: 20m
         exp_alerts:
-          - exp_labels: {severity: critical, instance: a}
-            exp_annotations:
-              summary: "Weft on a sees fewer switches than within the last hour."
-
-  - name: one reboot is no flapping
-    interval: 1m
-    input_series:
-      - series: 'infiniband_switch_uplink_info{guid="0x1",port="7",switch="leaf01",uplink="gpu001",uplink_port="1"}'
-        values: 1x60
-      - series: 'infiniband_switch_port_link_downed_total{guid="0x1",port="7"}'
-        values: 0x10 1x19 2+1x10
-    alert_rule_test:
-      - {alertname: InfinibandLinkFlapping, eval_time: 30m, exp_alerts: []}
-      - alertname: InfinibandLinkFlapping
-        eval_time: 35m
-        exp_alerts:
-          - exp_labels: {severity: warning, guid: "0x1", port: "7", switch: leaf01, uplink: gpu001, uplink_port: "1"}
+          - exp_labels: {severity: warning, code: link_flapping, guid: "0x1", port: "7", switch: leaf01, uplink: gpu001, uplink_port: "1"}
             exp_annotations:
               summary: "leaf01:7 - gpu001:1 keeps going down."
 

@@ -62,26 +62,63 @@ groups:
 
   - name: infiniband
     rules:
+      # These wait for longer than a switch takes to reboot.
       - alert: InfinibandSwitchLost
-        expr: weft_switches < max_over_time(weft_switches[1h])
+        expr: weft_fault{code="switch_missing"}
         for: 5m
         labels: {severity: critical}
         annotations:
           summary: >-
-            Weft on {{ $labels.instance }} sees fewer switches than within the last hour.
+            {{ $labels.device }} is missing.
 
-      # A reboot takes a link down once or twice.
-      - alert: InfinibandLinkFlapping
-        expr: |
-          ((increase(infiniband_switch_port_link_downed_total[30m])
-            or increase(infiniband_hca_port_link_downed_total[30m])) > 2.5)
-          * on (instance, guid, port) group_left (switch, hca, uplink, uplink_port)
-            (infiniband_switch_uplink_info or infiniband_hca_uplink_info)
+      - alert: InfinibandCablingFault
+        expr: weft_fault{code=~"trunk_missing|cable_moved|link_degraded|rail_missing|rail_on_wrong_leaf"}
+        for: 5m
         labels: {severity: warning}
         annotations:
           summary: >-
-            {{ $labels.switch }}{{ $labels.hca }}:{{ $labels.port }} - {{ $labels.uplink }}:{{ $labels.uplink_port }}
-            keeps going down.
+            {{ $labels.device }} - {{ $labels.peer }}: {{ $labels.code }}. Run weftctl topology check.
+
+      - alert: InfinibandBadCable
+        expr: weft_fault{code=~"bad_cable|bad_host_cable"}
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: >-
+            {{ $labels.device }} - {{ $labels.peer }} is bad, and carries traffic. Run weftctl cables.
+
+      - alert: InfinibandCableDrained
+        expr: weft_fault{code="cable_drained"}
+        for: 1m
+        labels: {severity: warning}
+        annotations:
+          summary: >-
+            {{ $labels.device }} - {{ $labels.peer }} is bad, and has been drained.
+
+      - alert: InfinibandModuleAlarm
+        expr: weft_fault{code="module_alarm"}
+        labels: {severity: warning}
+        annotations:
+          summary: >-
+            The module in {{ $labels.device }} is too hot, or gets too little light.
+
+      - alert: InfinibandLinkFlapping
+        expr: weft_fault{code="link_flapping"}
+        labels: {severity: warning}
+        annotations:
+          summary: >-
+            {{ $labels.device }} - {{ $labels.peer }} keeps going down.
+
+      # An observer damps nothing, so this goes by the counters. A reboot takes a link down once or twice.
+      - alert: InfinibandLinkFlapping
+        expr: |
+          (increase(infiniband_switch_port_link_downed_total[30m]) > 2.5)
+          * on (instance, guid, port) group_left (switch, uplink, uplink_port) infiniband_switch_uplink_info
+          and on (instance) weft_state{state="observing"} == 1
+        labels: {severity: warning, code: link_flapping}
+        annotations:
+          summary: >-
+            {{ $labels.switch }}:{{ $labels.port }} - {{ $labels.uplink }}:{{ $labels.uplink_port }} keeps going down.
 
       - alert: InfinibandSymbolErrors
         expr: |

@@ -2,18 +2,11 @@
 // supplies both, and says who is calling. For the event loop's thread.
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
 #include <memory>
-#include <optional>
-#include <string>
-#include <utility>
-#include <vector>
 
 #include "admin/control.hpp"
+#include "api/http.hpp"
 #include "base/event_loop.hpp"
-#include "base/result.hpp"
-#include "base/task.hpp"
 
 namespace weft::history {
 class History;
@@ -21,65 +14,26 @@ class History;
 
 namespace weft::admin {
 
-// The API refuses a request past any of these. An adapter need keep only one byte more than a body may have.
-namespace limits {
-constexpr std::size_t body_bytes = 1U << 20;
-constexpr std::size_t body_depth = 16;      // of JSON arrays and objects
-constexpr std::size_t target_bytes = 8192;  // the path and the query together
-constexpr std::size_t query_parameters = 32;
-constexpr std::size_t waiting_replies = 256;  // large replies that are queued or being built
-constexpr std::size_t members = 100'000;      // in one list of a change, with host lists written out
-constexpr std::size_t entries = 10'000;  // of events or of the audit trail in one reply; more are left out
-}  // namespace limits
-
-// Each level includes those before it.
-enum class Access : std::uint8_t { none, read, change };
-
-struct Caller {
-    std::string name;  // for the audit trail: "alice", or "uid 1234"
-    Access access = Access::none;
-};
-
-using NamedValues = std::vector<std::pair<std::string, std::string>>;
-
-struct Request {
-    std::string method;  // "GET"
-    std::string path;    // "/v1/status": percent-decoded, without the query
-    NamedValues query;   // percent-decoded, in order; a name without "=" has an empty value
-    std::string body;
-    Caller caller;
-    NamedValues headers;
-
-    // Repeated ones are joined with commas, as HTTP defines it.
-    std::optional<std::string> header(std::string_view lower_case_name) const;
-};
-
-// Large text in pieces, which several replies may hold at once.
-using SharedText = std::vector<std::shared_ptr<const std::string>>;
-
-struct Response {
-    unsigned status = 200;
-    std::string content_type = "application/json";
-    std::string body;
-    NamedValues headers;     // any others to send, such as Allow
-    SharedText shared_tail;  // is sent after the body
-};
-
-// {"error": {"code", "message"}} with the status that fits the code. Also for an adapter's own refusals.
-Response error_response(const Error& error);
+// Builds a large reply off the loop. It may hold only immutable things, by value.
+template <class T>
+using OffLoop = std::function<Result<T>()>;
 
 class Api {
 public:
-    // All three must outlive the API, and the API must outlive the tasks of `handle`.
+    // All of these must outlive the API, and the API must outlive its tasks.
     Api(EventLoop& loop, Control& control, history::History& history);
+    // The routes that need a running manager are then refused.
+    Api(EventLoop& loop, const View& view, history::History& history);
     Api(const Api&) = delete;
     Api& operator=(const Api&) = delete;
     ~Api();
 
     // Every request gets a reply, whatever its bytes. Any number may be under way, and each may be cancelled.
-    Task<Response> handle(Request request);
+    Task<api::Response> handle(api::Request request);
     // The same for callers whom nobody vouches for: they get the metrics, and no other route exists.
-    Task<Response> handle_scrape(Request request);
+    Task<api::Response> handle_scrape(api::Request request);
+    // For another API, whose large replies then share this one's thread and limits.
+    Task<Result<api::Response>> build(api::Access access, OffLoop<api::Response> job);
 
 private:
     struct Parts;

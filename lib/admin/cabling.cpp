@@ -16,36 +16,31 @@ using fabric::Fabric;
 using fabric::NodeIndex;
 using fabric::PortIndex;
 
-template <class Number>
-Number number_in(const JsonValue& text) {
-    return Number(parse_unsigned(text.text()).value_or(0));
-}
-
-fabric::Node read_node(const JsonValue& json) {
-    fabric::Node node{.guid = number_in<Guid>(json["guid"]),
-                      .system_guid = number_in<Guid>(json["system_guid"]),
-                      .description = std::string{json["description"].text()},
-                      .given_name = std::string{json["name"].text()},
-                      .vendor_id = number_in<std::uint32_t>(json["vendor_id"]),
-                      .device_id = number_in<std::uint16_t>(json["device_id"]),
-                      .port_count = static_cast<std::uint8_t>(json["port_count"].count())};
+fabric::Node read_node(const api::Node& given) {
+    fabric::Node node{.guid = given.guid,
+                      .system_guid = given.system_guid,
+                      .description = given.description,
+                      .given_name = given.name,
+                      .vendor_id = static_cast<std::uint32_t>(parse_unsigned(given.vendor_id).value_or(0)),
+                      .device_id = static_cast<std::uint16_t>(parse_unsigned(given.device_id).value_or(0)),
+                      .port_count = static_cast<std::uint8_t>(given.port_count)};
     for (const wire::NodeType type : {wire::NodeType::switch_node, wire::NodeType::router}) {
-        if (json["type"].text() == to_string(type)) node.type = type;
+        if (given.type == to_string(type)) node.type = type;
     }
     return node;
 }
 
 class CablingReader {
 public:
-    Result<Fabric> read(const JsonValue& reply) {
-        for (const JsonValue& json : reply["nodes"].items()) {
-            const fabric::Node node = read_node(json);
+    Result<Fabric> read(const api::Topology& topology) {
+        for (const api::NodeAtLevel& entry : topology.nodes) {
+            const fabric::Node node = read_node(entry.node);
             if (node.port_count == 0 || !nodes_.emplace(node.guid, node).second) return fail_as_garbled();
             builder_.add_node(node);
         }
-        for (const JsonValue& link : reply["links"].items()) {
-            const fabric::PortId from = WEFT_TRY(read_end(link, link["from"]));
-            if (!link["to"].is_null()) builder_.connect(from, WEFT_TRY(read_end(link, link["to"])));
+        for (const api::Link<api::Port>& link : topology.links) {
+            const fabric::PortId from = WEFT_TRY(read_end(link, link.from));
+            if (link.to) builder_.connect(from, WEFT_TRY(read_end(link, *link.to)));
         }
         return builder_.build();
     }
@@ -55,22 +50,22 @@ private:
         return fail(ErrorCode::invalid_argument, "the daemon's nodes and links do not fit together");
     }
 
-    Result<fabric::PortId> read_end(const JsonValue& link, const JsonValue& end) {
-        const auto node = nodes_.find(number_in<Guid>(end["node_guid"]));
-        const std::uint64_t number = end["number"].count();
+    Result<fabric::PortId> read_end(const api::Link<api::Port>& link, const api::Port& end) {
+        const auto node = nodes_.find(end.node_guid);
+        const std::uint64_t number = end.number.value();
         if (node == nodes_.end() || number == 0 || number > node->second.port_count) return fail_as_garbled();
 
         const fabric::PortId id{node->first, PortNumber{number}};
         fabric::Port& end_port =
             builder_.port({id.node, node->second.is_switch() ? PortNumber{0} : id.number});
-        end_port.guid = number_in<Guid>(end["guid"]);
-        end_port.lid = Lid{end["lid"].count()};
+        end_port.guid = end.guid;
+        end_port.lid = end.lid;
         // A link that is down is listed only if its port is disabled.
-        const bool is_disabled = link["state"].text() == to_string(wire::PortState::down);
+        const bool is_disabled = link.state == to_string(wire::PortState::down);
         fabric::Port& port = builder_.port(id);
         port.state = is_disabled ? wire::PortState::down : wire::PortState::active;
         port.physical_state = is_disabled ? wire::PhysicalState::disabled : wire::PhysicalState::link_up;
-        port.rate = wire::parse_link_rate(link["rate"].text()).value_or(wire::LinkRate{});
+        port.rate = wire::parse_link_rate(link.rate).value_or(wire::LinkRate{});
         return id;
     }
 
@@ -79,11 +74,10 @@ private:
 };
 
 // Without a state or an MTU, which a file does not have.
-Json describe_cable(const Fabric& fabric, std::optional<PortIndex> end) {
-    if (!end) return {};
-    return Json::object({{"from", describe_port(fabric, *end)},
-                         {"to", describe_port(fabric, *fabric[*end].peer)},
-                         {"rate", to_string(fabric[*end].rate)}});
+std::optional<api::Cabling> describe_cabling(const Fabric& fabric, std::optional<PortIndex> end) {
+    if (!end) return std::nullopt;
+    return api::Cabling{describe_port(fabric, *end), describe_port(fabric, *fabric[*end].peer),
+                        to_string(fabric[*end].rate)};
 }
 
 // What the ports of a missing cable show now.
@@ -99,36 +93,38 @@ std::string_view cause_of_loss(const Fabric& before, const Fabric& after, PortIn
 
 }  // namespace
 
-void add_cabling(Json& reply, const Fabric& fabric) {
+api::Topology describe_topology(const Fabric& fabric) {
     const topology::Levels levels{fabric};
-    reply.add("nodes", Json::array(topology::in_reading_order(fabric), [&](NodeIndex index) {
-                  Json node = describe_node(fabric[index]);
-                  node.add("level", levels.of(index));
-                  return node;
-              }));
-    reply.add("links", Json::array(topology::every_link(fabric),
-                                   [&](PortIndex from) { return describe_link(fabric, from); }));
+    const auto node_at = [&](NodeIndex index) {
+        return api::NodeAtLevel{describe_node(fabric[index]), levels.of(index)};
+    };
+    const auto link_at = [&](PortIndex from) { return describe_link(fabric, from); };
+    return {.nodes = api::list_of(topology::in_reading_order(fabric), node_at),
+            .links = api::list_of(topology::every_link(fabric), link_at)};
 }
 
-Result<Fabric> read_cabling(const JsonValue& reply) {
-    return CablingReader{}.read(reply);
+Result<Fabric> read_topology(const api::Topology& topology) {
+    return CablingReader{}.read(topology);
 }
 
-void add_difference(Json& reply, const Fabric& before, const Fabric& after) {
+api::TopologyDifference describe_difference(const Fabric& before, const Fabric& after) {
     const topology::Difference difference = topology::compare(before, after);
-    reply.add("same", difference.nodes.empty() && difference.cables.empty());
-    reply.add("nodes", Json::array(difference.nodes, [&](const topology::Changed<NodeIndex>& node) {
-                  return Json::object({{"change", to_string(node.change)},
-                                       {"before", node.before ? describe_node(before[*node.before]) : Json()},
-                                       {"after", node.after ? describe_node(after[*node.after]) : Json()}});
-              }));
-    reply.add("links", Json::array(difference.cables, [&](const topology::Changed<PortIndex>& cable) {
-                  return Json::object(
-                      {{"change", to_string(cable.change)},
-                       {"cause", cable.after ? Json() : Json(cause_of_loss(before, after, *cable.before))},
-                       {"before", describe_cable(before, cable.before)},
-                       {"after", describe_cable(after, cable.after)}});
-              }));
+    const auto changed_node = [&](const topology::Changed<NodeIndex>& node) {
+        api::ChangedNode changed{to_string(node.change)};
+        if (node.before) changed.before = describe_node(before[*node.before]);
+        if (node.after) changed.after = describe_node(after[*node.after]);
+        return changed;
+    };
+    const auto changed_link = [&](const topology::Changed<PortIndex>& cable) {
+        api::ChangedLink changed{.change = to_string(cable.change),
+                                 .before = describe_cabling(before, cable.before),
+                                 .after = describe_cabling(after, cable.after)};
+        if (!cable.after) changed.cause = cause_of_loss(before, after, *cable.before);
+        return changed;
+    };
+    return {.same = difference.nodes.empty() && difference.cables.empty(),
+            .nodes = api::list_of(difference.nodes, changed_node),
+            .links = api::list_of(difference.cables, changed_link)};
 }
 
 }  // namespace weft::admin

@@ -7,37 +7,30 @@
 #include "admin/describe.hpp"
 #include "admin/host_list.hpp"
 #include "base/text.hpp"
-#include "base/waiting.hpp"
 
 namespace weft::admin {
 namespace {
 
-Json describe_key_change(const policy::KeyChange& change) {
-    return Json::object({
-        {"partition", change.partition},
-        {"pkey", change.key},
-        {"membership", describe_membership(change.key)},
-    });
+api::KeyChange describe_key_change(const policy::KeyChange& change) {
+    return {change.partition, change.key, describe_membership(change.key)};
 }
 
-Json describe_port_change(const policy::PortChange& port) {
-    return Json::object({
-        {"name", port.name},
-        {"guid", port.guid},
-        {"host", port.host.empty() ? Json() : Json(port.host)},
-        {"gained", Json::array(port.gained, describe_key_change)},
-        {"lost", Json::array(port.lost, describe_key_change)},
-        {"moved", Json::array(port.moved, describe_key_change)},
-    });
+api::PortChange describe_port_change(const policy::PortChange& port) {
+    return {.name = port.name,
+            .guid = port.guid,
+            .host = unless_empty(port.host),
+            .gained = list_of(port.gained, describe_key_change),
+            .lost = list_of(port.lost, describe_key_change),
+            .moved = list_of(port.moved, describe_key_change)};
 }
 
 // One entry for each key that ports lose, gain or move.
-Json describe_groups(const std::vector<policy::PortChange>& ports) {
+std::vector<api::ChangeGroup> describe_change_groups(const std::vector<policy::PortChange>& ports) {
     using List = std::vector<policy::KeyChange> policy::PortChange::*;
     constexpr std::array<std::pair<const char*, List>, 3> kinds{{{"lost", &policy::PortChange::lost},
                                                                  {"gained", &policy::PortChange::gained},
                                                                  {"moved", &policy::PortChange::moved}}};
-    Json groups = Json::array();
+    std::vector<api::ChangeGroup> groups;
     for (const auto& [kind, list] : kinds) {
         std::map<std::pair<PKey, PKey>, std::pair<policy::KeyChange, HostList>> by_key;
         for (const policy::PortChange& port : ports) {
@@ -47,53 +40,33 @@ Json describe_groups(const std::vector<policy::PortChange>& ports) {
                 hosts.add({port.guid, port.name, port.host, port.ports_of_host});
             }
         }
-        for (const auto& [key, group] : by_key) {
-            Json json = describe_key_change(group.first);
-            json.add("change", kind);
-            group.second.add_to(json);
-            groups.push(json);
-        }
+        for (const auto& [key, group] : by_key)
+            groups.push_back({describe_key_change(group.first), kind, group.second.describe()});
     }
     return groups;
 }
 
-Json describe_left_out(const policy::LeftOut& card) {
-    return Json::object({{"host", card.host},
-                         {"name", card.name},
-                         {"guid", card.guid},
-                         {"reason", card.reason},
-                         {"remedy", card.remedy}});
-}
-
-// Not by way of the queue of large replies: that may refuse, and the change has been made.
-Task<Result<Response>> answer_with(const Call& call, Result<policy::Outcome> outcome, bool dry_run) {
-    if (!outcome) co_return fail(outcome.error());
-    auto build = [done = *std::move(outcome), dry_run] {
-        return outcome_response(describe_outcome(done, dry_run), done, dry_run);
-    };
-    co_return co_await compute_on(call.worker, std::move(build));
+api::LeftOutCard describe_left_out(const policy::LeftOut& card) {
+    return {.host = card.host,
+            .name = card.name,
+            .guid = card.guid,
+            .reason = card.reason,
+            .remedy = card.remedy};
 }
 
 }  // namespace
 
-Parameter partition_parameter() {
-    return {.name = "name", .summary = "a partition's name, or its key", .required = true};
-}
-
-Parameter dry_run_parameter() {
-    return {.name = "dry_run", .summary = "only say what would change", .type = Parameter::Type::flag};
-}
-
-Result<policy::PolicyPtr> policy_in_force(const Call& call) {
-    if (policy::PolicyPtr policy = call.control.policy()) return policy;
+Result<policy::PolicyPtr> policy_in_force(const Control& control) {
+    if (policy::PolicyPtr policy = control.policy()) return policy;
     return fail(ErrorCode::unavailable, "no policy is in force; weftctl status says why");
 }
 
-Result<policy::Requester> requester_of(const Call& call) {
-    policy::Requester requester{call.caller.name};
-    if (!call.if_match || trim(*call.if_match) == "*") return requester;
+Result<policy::Requester> requester_of(const Call& call, api::DryRun mode) {
+    policy::Requester requester{.name = call.caller.name, .keys = call.caller.keys()};
+    const std::optional<std::string> if_match = call.http.header("if-match");
+    if (!if_match || trim(*if_match) == "*") return requester;
     requester.if_revision.emplace();
-    for (const std::string_view part : split(*call.if_match, ',')) {
+    for (const std::string_view part : split(*if_match, ',')) {
         std::string_view tag = trim(part);
         if (tag.size() >= 2 && tag.starts_with('"') && tag.ends_with('"'))
             tag = tag.substr(1, tag.size() - 2);
@@ -102,61 +75,44 @@ Result<policy::Requester> requester_of(const Call& call) {
             requester.if_revision->insert(*revision);
     }
     // A real change is checked when its turn comes.
-    if (call.arguments.flag("dry_run"))
-        WEFT_TRY(requester.check(WEFT_TRY(policy_in_force(call))->revision.number));
+    if (mode.dry_run) WEFT_TRY(requester.check(WEFT_TRY(policy_in_force(*call.control))->revision.number));
     return requester;
 }
 
-Response policy_response(Json body, std::uint64_t revision) {
-    Response response = json_response(std::move(body));
-    response.headers.emplace_back("ETag", fmt::format("\"{}\"", revision));
-    return response;
-}
-
-Response outcome_response(Json body, const policy::Outcome& outcome, bool dry_run) {
-    return dry_run ? json_response(std::move(body)) : policy_response(std::move(body), outcome.revision);
-}
-
 std::shared_ptr<const policy::Hosts> known_hosts(const Call& call) {
-    const policy::PolicyPtr policy = call.control.policy();
+    const policy::PolicyPtr policy = call.control != nullptr ? call.control->policy() : nullptr;
     return policy ? policy->hosts : std::make_shared<const policy::Hosts>();
 }
 
-Task<Result<Response>> answer_change(const Call& call, policy::Change change) {
-    Result<policy::Requester> requester = requester_of(call);
+ChangeReply answer_change(const Call& call, api::DryRun mode, Result<policy::Change> change) {
+    if (!change) co_return fail(change.error());
+    const Result<policy::Requester> requester = requester_of(call, mode);
     if (!requester) co_return fail(requester.error());
-    if (call.arguments.flag("dry_run")) co_return co_await answer_preview(call, std::move(change));
-    Result<policy::Outcome> outcome =
-        co_await call.control.change_policy(std::move(change), *std::move(requester));
-    co_return co_await answer_with(call, std::move(outcome), /*dry_run=*/false);
+    const bool reads_files = std::holds_alternative<policy::ReadFiles>(*change);
+    Later<policy::Outcome> task = mode.dry_run ? call.control->preview_policy(*std::move(change), *requester)
+                                               : call.control->change_policy(*std::move(change), *requester);
+    Result<policy::Outcome> outcome = co_await task;
+    if (!outcome) co_return fail(reads_files ? as_file_error(outcome.error()) : outcome.error());
+    co_return [done = *std::move(outcome), mode] { return describe_outcome(done, mode.dry_run); };
 }
 
-Task<Result<Response>> answer_preview(const Call& call, policy::Change change) {
-    const bool reads_files = std::holds_alternative<policy::ReadFiles>(change);
-    Result<policy::Outcome> outcome = co_await call.control.preview_policy(std::move(change));
-    if (!outcome && reads_files) co_return fail(as_file_error(outcome.error()));
-    co_return co_await answer_with(call, std::move(outcome), /*dry_run=*/true);
-}
-
-Json describe_outcome(const policy::Outcome& outcome, bool dry_run) {
+api::ChangeReport describe_outcome(const policy::Outcome& outcome, bool dry_run) {
     std::vector<policy::PortChange> ports = outcome.ports;
     std::ranges::stable_sort(ports, reads_before, &policy::PortChange::name);
-    return Json::object({
-        {"summary", outcome.summary},
-        {"revision", outcome.revision},
-        {"dry_run", dry_run},
-        {"written", outcome.written},
-        {"changes", Json::array(outcome.changes)},
-        {"ports_changed", outcome.ports.size()},
-        {"ports", Json::array(ports, describe_port_change)},
-        {"groups", describe_groups(ports)},
-        {"pkey", outcome.partition},
-        {"complete", outcome.left_out.empty()},
-        {"left_out", Json::array(outcome.left_out, describe_left_out)},
-        {"pending", Json::array(outcome.pending)},
-        {"unreplicated", Json::array(outcome.unreplicated)},
-        {"notes", Json::array(outcome.notes)},
-    });
+    return {.summary = outcome.summary,
+            .revision = outcome.revision,
+            .dry_run = dry_run,
+            .written = outcome.written,
+            .changes = outcome.changes,
+            .ports_changed = ports.size(),
+            .ports = list_of(ports, describe_port_change),
+            .groups = describe_change_groups(ports),
+            .pkey = outcome.partition,
+            .complete = outcome.left_out.empty(),
+            .left_out = list_of(outcome.left_out, describe_left_out),
+            .pending = outcome.pending,
+            .unreplicated = outcome.unreplicated,
+            .notes = outcome.notes};
 }
 
 Error as_file_error(Error error) {

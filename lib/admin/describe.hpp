@@ -1,10 +1,9 @@
-// Things that appear in many replies, so that each has the same fields everywhere.
+// Things that appear in many replies.
 #pragma once
 
-#include <functional>
-
-#include "admin/json.hpp"
+#include "api/common.hpp"
 #include "base/problem.hpp"
+#include "base/text.hpp"
 #include "election/sm_record.hpp"
 #include "fabric/fabric.hpp"
 #include "links/link_request.hpp"
@@ -12,25 +11,40 @@
 namespace weft::admin {
 
 // Enough to find the port in the machine room, and to name it in the next request.
-Json describe_port(const fabric::Fabric& fabric, fabric::PortIndex index);
+api::Port describe_port(const fabric::Fabric& fabric, fabric::PortIndex index);
+std::optional<api::Port> describe_port(const fabric::Fabric& fabric, std::optional<fabric::PortIndex> index);
+api::PortOrGuid describe_port(const fabric::Fabric& fabric, Guid guid);
 
-Json describe_node(const fabric::Node& node);
+api::Node describe_node(const fabric::Node& node);
 
-// The order of names in a list, as people count: leaf2 before leaf10.
-bool reads_before(const std::string& one, const std::string& other);
+api::Word describe_membership(PKey key);  // "full" or "limited"
 
-Json describe_membership(PKey key);  // "full" or "limited"
+// The link at this port, with each end as `describe_end` gives it.
+template <class DescribeEnd>
+auto describe_link(const fabric::Fabric& fabric, fabric::PortIndex from, const DescribeEnd& describe_end) {
+    const fabric::Port& port = fabric[from];
+    return api::Link<decltype(describe_end(from))>{
+        .from = describe_end(from),
+        .to = api::if_any(port.peer, describe_end),
+        .state = to_string(port.peer ? std::min(port.state, fabric[*port.peer].state) : port.state),
+        .rate = to_string(port.rate),
+        .rate_bits_per_second = port.rate.nominal().bits_per_second,
+        .mtu_bytes = byte_count(port.mtu)};
+}
+api::Link<api::Port> describe_link(const fabric::Fabric& fabric, fabric::PortIndex from);
 
-using DescribeEnd = std::function<Json(const fabric::Fabric&, fabric::PortIndex)>;
+api::Manager describe_manager(const fabric::Fabric& fabric, const election::SmRecord& other,
+                              const election::SmRecord& self);
 
-// The link at this port: "from" it, "to" its peer (null if that is unknown), its state and its rate.
-Json describe_link(const fabric::Fabric& fabric, fabric::PortIndex from,
-                   const DescribeEnd& describe_end = describe_port);
+api::RouteChange describe_route_change(const links::RouteChange& change);
+api::Problem describe_problem(const Problem& problem);
 
-Json describe_manager(const fabric::Fabric& fabric, const election::SmRecord& other,
-                      const election::SmRecord& self);
-
-Json describe_route_change(const links::RouteChange& change);
-Json describe_problem(const Problem& problem);
+// The entries that a page's `offset` and `limit` leave.
+template <class Entry>
+std::span<const Entry> on_page(const std::vector<Entry>& entries, const api::Page& page,
+                               std::size_t usual = SIZE_MAX) {
+    const std::size_t first = std::min(page.offset.value_or(0), entries.size());
+    return std::span{entries}.subspan(first, std::min(page.limit.value_or(usual), entries.size() - first));
+}
 
 }  // namespace weft::admin

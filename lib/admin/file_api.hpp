@@ -9,7 +9,7 @@
 
 namespace weft::admin {
 
-using AnswerNow = std::function<Response(Request)>;  // blocks
+using AnswerNow = std::function<api::Response(api::Request)>;  // blocks
 
 Result<AnswerNow> serve_history_file(const std::filesystem::path& path);
 

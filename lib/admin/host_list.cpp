@@ -8,7 +8,7 @@ void HostList::add(Port port) {
     by_host_[port.host].push_back(std::move(port));
 }
 
-void HostList::add_to(Json& json) const {
+api::HostList HostList::describe() const {
     std::vector<config::Selector> whole;
     std::map<std::string, std::vector<config::Selector>> by_card;  // by what follows the host's name
     std::vector<std::string> others;
@@ -35,9 +35,7 @@ void HostList::add_to(Json& json) const {
         for (const std::string& list : config::fold_selectors(hosts)) words.push_back(list + card);
     }
     words.insert(words.end(), others.begin(), others.end());
-    json.add("hosts", Json::array(words));
-    json.add("nameless", Json::array(nameless));
-    json.add("port_count", count);
+    return {std::move(words), std::move(nameless), count};
 }
 
 }  // namespace weft::admin

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "admin/json.hpp"
+#include "api/common.hpp"
 
 namespace weft::admin {
 
@@ -19,8 +19,7 @@ public:
     };
 
     void add(Port port);
-    // Adds `hosts`, `nameless` with the GUIDs of those that have no name, and `port_count`.
-    void add_to(Json& json) const;
+    api::HostList describe() const;
 
 private:
     std::map<std::string, std::vector<Port>> by_host_;

@@ -7,8 +7,8 @@
 
 namespace weft::admin {
 
-Json describe_reach(fabric::Snapshot snapshot, const sm::Verification& found,
-                    const policy::PolicyInForce& policy) {
+std::vector<api::Reach> describe_reach(fabric::Snapshot snapshot, const sm::Verification& found,
+                                       const policy::PolicyInForce& policy) {
     const fabric::Fabric& fabric = *snapshot.fabric;
     fabric::PKeyTables keys = *snapshot.keys;
     for (const sm::Drift& drift : found.drift) {
@@ -46,17 +46,10 @@ Json describe_reach(fabric::Snapshot snapshot, const sm::Verification& found,
                     {fabric[port].guid, port_label(fabric, port), std::string{host}, ports_by_host.at(host)});
         }
     }
-    const auto describe = [](const HostList& hosts) {
-        Json json = Json::object();
-        hosts.add_to(json);
-        return json;
-    };
-    return Json::array(by_key, [&](const auto& entry) {
+    return api::list_of(by_key, [&](const auto& entry) {
         const config::Partition* known = partition_with_key(policy.intent.policy, entry.first);
-        return Json::object({{"partition", known != nullptr ? Json(known->name) : Json()},
-                             {"pkey", entry.first},
-                             {"full", describe(entry.second.full)},
-                             {"limited", describe(entry.second.limited)}});
+        return api::Reach{api::if_any(known, &config::Partition::name), entry.first,
+                          entry.second.full.describe(), entry.second.limited.describe()};
     });
 }
 

@@ -1,7 +1,7 @@
 // For an auditor: which hosts can reach which, and through what. Pure, so for any thread.
 #pragma once
 
-#include "admin/json.hpp"
+#include "api/isolation.hpp"
 #include "fabric/snapshot.hpp"
 #include "policy/revision.hpp"
 #include "sm/program/drift.hpp"
@@ -9,7 +9,7 @@
 namespace weft::admin {
 
 // It goes by the tables as they were found, before any was mended. The policy only lends its names.
-Json describe_reach(fabric::Snapshot snapshot, const sm::Verification& found,
-                    const policy::PolicyInForce& policy);
+std::vector<api::Reach> describe_reach(fabric::Snapshot snapshot, const sm::Verification& found,
+                                       const policy::PolicyInForce& policy);
 
 }  // namespace weft::admin

@@ -1,106 +1,145 @@
-// What a route declares. From the declaration the API checks access and arguments and lists the route, so a
-// handler sees only requests that are allowed and well formed.
+// Joins a request's type to its handler. From the type the API checks access and arguments and lists the
+// route, so a handler sees only requests that are allowed and well formed.
+//
+// A handler runs on the loop, and takes the Call, the Control if it needs a running manager, and the request.
+// It returns the request's Reply, or an OffLoop for it if that is large, or a Ready for either. That may be
+// in a Result, and the Result in a Task.
 #pragma once
 
-#include <cstdint>
 #include <functional>
-#include <map>
-#include <optional>
-#include <string>
-#include <string_view>
 #include <variant>
-#include <vector>
 
 #include "admin/api.hpp"
-#include "admin/json.hpp"
+#include "api/codec.hpp"
+#include "api/common.hpp"
+#include "api/shape.hpp"
 
 namespace weft::admin {
 
-// It comes from the path if the pattern names it; otherwise from the JSON body of a POST or PUT, or from the
-// query.
-struct Parameter {
-    enum class Type : std::uint8_t { text, count, flag, list };
-
-    std::string_view name;
-    std::string_view summary;
-    Type type = Type::text;
-    bool required = false;
-    std::vector<std::string_view> choices;  // of a text; empty for any
-};
-
-std::string_view to_string(Parameter::Type type);  // as JSON Schema names it
-
-// The values given for a route's parameters.
-class Arguments {
-public:
-    using List = std::vector<std::string>;
-    using Value = std::variant<std::string, std::uint64_t, bool, List>;
-
-    // False if the parameter has a value already.
-    bool set(const Parameter& parameter, Value value);
-    bool has(std::string_view name) const { return values_.contains(name); }
-    const Value& value(std::string_view name) const { return values_.at(name); }
-
-    std::optional<std::string> text(std::string_view name) const { return get<std::string>(name); }
-    std::optional<std::uint64_t> count(std::string_view name) const { return get<std::uint64_t>(name); }
-    bool flag(std::string_view name) const { return get<bool>(name).value_or(false); }
-    List list(std::string_view name) const { return get<List>(name).value_or(List{}); }
-
-private:
-    template <class T>
-    std::optional<T> get(std::string_view name) const {
-        const auto found = values_.find(name);
-        return found == values_.end() ? std::nullopt : std::optional{std::get<T>(found->second)};
-    }
-
-    std::map<std::string_view, Value> values_;
-};
-
-std::string spelling_of(const Arguments::Value& value);  // as a path or a query has it
+using api::Count;
+using api::if_any;
+using api::list_of;
+using api::Response;
+using api::unless_empty;
 
 class Exporter;
 struct Route;
 using Routes = std::vector<Route>;
 
-// Builds a large reply off the loop. It may hold only immutable things, by value: never the Call.
-using OffLoop = std::function<Result<Response>()>;
+template <class T>
+using Ready = std::variant<T, OffLoop<T>>;
+template <class T>
+using Later = Task<Result<T>>;
 
-// All that a handler may use. It lasts until the reply is complete.
+// All that a handler may use. It lasts until the handler has ended, so no OffLoop may refer to it.
 struct Call {
     EventLoop& loop;
     Worker& worker;  // for the heavy steps of a handler that is a task
-    Control& control;
+    const View& view;
+    Control* control = nullptr;  // null for an exported history
     history::History& history;
     const Routes& routes;
-    Caller caller;
-    Arguments arguments;
     Exporter& exporter;
-    std::optional<std::string> if_match;
+    const api::Request& http;
+    const api::Caller& caller = http.caller;
 
     // Work on the history on disk has a thread of its own, so that it holds up no other reply. A handler's
     // OffLoop goes there if `is_slow` is set, as image_source does when it must.
-    std::function<Task<Result<Response>>(OffLoop)> run_slowly;
+    std::function<Later<Response>(OffLoop<Response>)> run_slowly;
     mutable bool is_slow = false;
 };
 
-// A handler runs on the loop. It answers at once, or hands back the rest of the work.
-using Reply = std::variant<Response, OffLoop, Task<Result<Response>>>;
-
 struct Route {
-    std::string_view method;
-    std::string_view pattern;  // "/v1/freezes/{id}/renew"
-    Access access = Access::change;
-    std::string_view summary;
-    std::vector<Parameter> parameters;
-    Result<Reply> (*handler)(const Call&) = nullptr;
-    std::string_view reply_type = "application/json";  // for the OpenAPI description
+    api::Endpoint endpoint;
+    std::vector<api::Parameter> parameters;
+    std::optional<api::Shape> (*reply_shape)() = nullptr;  // nothing if it is never JSON
+    bool needs_control = false;
+    std::function<Later<Ready<Response>>(const Call&, const api::Arguments&)> run;
 };
 
-// `limit`, for the routes that list what has happened.
-Parameter entry_limit_parameter();
-std::size_t entry_limit(const Call& call);
+Failure fail_without_daemon();
 
-Response json_response(Json body, unsigned status = 200);
-Json describe_error(std::string_view code, std::string_view message);
+namespace detail {
+
+template <class R>
+Response respond(const typename R::Reply& reply) {
+    const auto as_response = [](const auto& one) {
+        if constexpr (api::Record<std::decay_t<decltype(one)>>) {
+            Response response = json_response(api::to_json(one));
+            if constexpr (requires { R::success_status; }) response.status = R::success_status;
+            if constexpr (requires { one.etag(); }) {
+                if (const auto tag = one.etag())
+                    response.headers.emplace_back("ETag", fmt::format("\"{}\"", *tag));
+            }
+            return response;
+        } else {
+            return one;
+        }
+    };
+    if constexpr (requires { reply.valueless_by_exception(); }) {
+        return std::visit(as_response, reply);
+    } else {
+        return as_response(reply);
+    }
+}
+
+template <class R, class Returned>
+// NOLINTNEXTLINE(performance-unnecessary-value-param): most kinds are moved from
+Result<Ready<Response>> ready(Returned returned) {
+    using Reply = R::Reply;
+    if constexpr (std::same_as<Returned, Reply>) {
+        return respond<R>(returned);
+    } else if constexpr (std::same_as<Returned, OffLoop<Reply>>) {
+        return OffLoop<Response>{
+            [job = std::move(returned)]() -> Result<Response> { return respond<R>(WEFT_TRY(job())); }};
+    } else if constexpr (std::same_as<Returned, Ready<Reply>>) {
+        return std::visit([](auto& one) { return ready<R>(std::move(one)); }, returned);
+    } else {
+        if (!returned) return fail(returned.error());
+        return ready<R>(*std::move(returned));
+    }
+}
+
+template <class R, class Returned, class... More>
+Later<Ready<Response>> run(Returned (*handler)(const Call&, More&...), const Call& call,
+                           const api::Arguments& arguments) {
+    const R request = api::request_from<R>(arguments).value();
+    const auto start = [&] {
+        if constexpr (sizeof...(More) == 2) {
+            return handler(call, *call.control, request);
+        } else {
+            return handler(call, request);
+        }
+    };
+    Returned returned = start();
+    if constexpr (api::is_a<Returned, Task>) {
+        auto outcome = co_await returned;
+        co_return ready<R>(std::move(outcome));
+    } else {
+        co_return ready<R>(std::move(returned));
+    }
+}
+
+template <class Reply>
+std::optional<api::Shape> reply_shape() {
+    if constexpr (std::same_as<Reply, Response>) {
+        return std::nullopt;
+    } else if constexpr (api::Record<Reply>) {
+        return api::shape_of<Reply>();
+    } else {
+        return api::shape_of<std::variant_alternative_t<0, Reply>>();
+    }
+}
+
+}  // namespace detail
+
+// The handler may take a base of the request's type.
+template <class R, class Returned, class... More>
+Route route(Returned (*handler)(const Call&, More&...)) {
+    return {R::endpoint, api::parameters_of<R>(), detail::reply_shape<typename R::Reply>,
+            sizeof...(More) == 2, [handler](const Call& call, const api::Arguments& arguments) {
+                return detail::run<R>(handler, call, arguments);
+            }};
+}
 
 }  // namespace weft::admin

@@ -30,20 +30,41 @@ struct Retention {
 
 Retention retention_of(Tier tier, const config::HistorySettings& settings);  // of a stored tier
 
+// The time after `from`, up to `to`.
+struct TimeRange {
+    WallTime from;
+    WallTime to;
+};
+
+// Rows of the table `layouts`. Those of the routes are 0 if there are none.
+struct Layouts {
+    std::int64_t topology = 0;
+    std::int64_t memberships = 0;
+    std::int64_t route_base = 0;
+    std::int64_t route_changes = 0;
+};
+
 struct Entry {
     Tier tier = Tier::sweep;
     history::Sweeps sweeps;
     WallTime start;
     WallTime end;
+    Duration moved{};       // from the times that the image was recorded with
+    bool is_steady = true;  // its length is the steady clock's, which format 1 does not promise
 
     history::ImagePtr image;  // if it is in memory; otherwise these say where it is in the file
+    std::size_t file = 0;     // 0, or one more than its place among the catalog's damaged files
     std::int64_t row = 0;
     std::int64_t chain = 0;  // the row that starts its chain
-    std::int64_t topology = 0;
-    std::int64_t memberships = 0;
+    Layouts layouts;
     std::uint64_t bytes = 0;
 
     Duration span() const { return end - start; }
+    void move_by(Duration shift) {
+        start += shift;
+        end += shift;
+        moved += shift;
+    }
 };
 
 Entry entry_of(history::ImagePtr image, Tier tier);
@@ -52,6 +73,9 @@ struct Catalog {
     std::filesystem::path file;
     // In the order of writing. The last may be the fine image that is still being gathered in memory.
     std::vector<Entry> entries;
+    std::vector<std::filesystem::path> damaged_files;  // which are still read, and whose entries come first
+    // Where damage has cost rows, so that it is unknown which images are missing: the last sweep before each.
+    std::vector<history::ImageId> unlisted_after;
     std::uint64_t file_bytes = 0;
     std::optional<config::HistorySettings> settings;  // nothing for a file that nobody is writing
     // Raised by a reader, for the writer to act on.

@@ -13,19 +13,27 @@
 
 namespace weft::archive {
 
+// The rows of `images` that can be read, in the order of writing.
+struct Listing {
+    std::vector<Entry> entries;
+    std::vector<history::ImageId> unlisted_after;  // as in a Catalog
+};
+
 class HistoryFile {
 public:
     static Result<HistoryFile> open_to_write(const std::filesystem::path& path);  // creates it if need be
-    // It sees the file as it is at the first read, whatever is written later.
+    // It sees the file as it is at the first read, whatever is written later. One that was cut short opens.
     static Result<HistoryFile> open_to_read(const std::filesystem::path& path);
 
-    Result<std::vector<Entry>> entries();  // in the order of writing
+    bool is_cut_short() const { return is_cut_short_; }
+    Result<Listing> list();
     // From the start of its chain up to the entry. Fails with `expired` if that is no longer there.
-    Result<std::vector<Entry>> chain_to(const Entry& entry);
-    Result<std::string> layout(std::int64_t id);     // a topology or memberships
+    Result<Listing> chain_to(const Entry& entry);
+    Result<std::string> layout(std::int64_t id);
+    Result<std::string> copy_of_layout(std::int64_t id);
     Result<std::string> header(const Entry& entry);  // fails likewise
     Result<std::string> block(const Entry& entry, std::size_t number);
-    Result<EncodedImage> image(const Entry& entry);
+
     Result<std::uint64_t> bytes_in_use();
 
     // All or nothing. Without a chain to join, the image starts one.
@@ -42,10 +50,14 @@ private:
     Result<store::Statement> query(std::string_view sql, std::initializer_list<store::Parameter> parameters);
     Result<> run(std::string_view sql, std::initializer_list<store::Parameter> parameters);
     Result<std::string> only_blob(store::Statement statement, Failure if_none) const;
-    Result<std::vector<Entry>> read_entries(store::Statement statement) const;
+    Result<store::Statement> rows_from(std::int64_t first, std::int64_t last);
+    Result<Listing> list_rows(std::int64_t first, std::int64_t last);
+    bool is_believable(const Entry& entry);
     Result<std::int64_t> add_layout(std::string_view bytes);
 
     store::Database database_;
+    bool has_format_1_ = false;  // a file that is only read is not migrated
+    bool is_cut_short_ = false;
 };
 
 }  // namespace weft::archive

@@ -27,6 +27,8 @@ constexpr auto reading_flags = std::to_array<std::pair<std::string_view, bool Re
     {"unexpected_clear", &Reading::unexpected_clear},
     {"clear_failed", &Reading::clear_failed},
     {"partly_stale", &Reading::partly_stale},
+    {"lost_a_key", &Reading::lost_a_key},
+    {"totals_incomplete", &Reading::totals_incomplete},
 });
 
 constexpr auto manager_fields = [](auto& manager, const auto& field) {
@@ -241,6 +243,7 @@ std::string encode_header(const Image& image) {
     table.add_number("interval_ns", image.interval.count());
     table.add_number("sweep_duration_ns", image.sweep_duration.count());
     table.add_number("ports", image.readings.size());
+    table.add_number("former_levels", image.former_levels);
 
     std::vector<std::string> counters;
     std::vector<std::string> parts;
@@ -274,6 +277,7 @@ std::optional<Header> decode_header(std::string_view bytes) {
     Header header{.ports = table->number("ports")};
     Image& image = header.image;
     image.id = history::ImageId{table->number("last_sweep")};
+    image.former_levels = static_cast<std::uint16_t>(table->number("former_levels"));
     image.start = *start;
     image.end = *end;
     image.interval = bounded(table->number("interval_ns"), 1ns);

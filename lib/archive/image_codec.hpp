@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "archive/route_codec.hpp"
 #include "archive/table.hpp"
 #include "history/image.hpp"
 
@@ -21,6 +22,8 @@ struct EncodedImage {
     std::string memberships;
     std::string header;
     std::vector<std::string> blocks;
+    EncodedRoutes routes;   // from a RouteEncoder
+    bool is_steady = true;  // as in an Entry
 };
 
 // Whether the two have the same ports and parts, as neighbours in a chain must.

@@ -1,47 +1,52 @@
-// Carries out plans. Every call blocks, so none is for the event loop.
+// Carries out plans, and does without the images that are damaged. Every call blocks, so none is for the
+// event loop.
 #pragma once
 
+#include <filesystem>
 #include <functional>
 #include <map>
-#include <optional>
+#include <span>
+#include <vector>
 
-#include "archive/history_file.hpp"
+#include "archive/image_loader.hpp"
 #include "archive/timeline.hpp"
 
 namespace weft::archive {
 
-// Decodes the images of one file. It is quickest when they are asked for oldest first.
-class ImageLoader {
+// The files of a catalog, for one job. If that meets damage, the file's writer hears of it.
+class CatalogReader {
 public:
-    explicit ImageLoader(HistoryFile& file) : file_(file) {}
+    explicit CatalogReader(const Catalog& catalog) : catalog_(catalog) {}
+    CatalogReader(const CatalogReader&) = delete;
+    CatalogReader& operator=(const CatalogReader&) = delete;
+    ~CatalogReader();
 
+    Result<ImageLoader*> loader_for(const Entry& entry);
     Result<history::ImagePtr> load(const Entry& entry);
-    Result<history::ImagePtr> merge(std::span<const Entry> entries);  // at least one
 
-    // These check what they read.
-    Result<Header> header(const Entry& entry);
-    Result<Table> block(const Entry& entry, std::size_t number);
-    Result<Table> layout(std::int64_t id);
-    Result<std::shared_ptr<const fabric::Fabric>> topology(const Entry& entry);
+    // Takes the step for each entry. Where it meets damage, it takes it for the finer images in that entry's
+    // place. Returns how many images are lost even so.
+    using Step = std::function<Result<>(const Entry&)>;
+    Result<std::size_t> for_each_sound(std::span<const Entry> entries, const Step& step);
+    // Whether that is the error, which the writer is then told.
+    bool is_damage(const Entry& entry, const Error& error) const;
 
 private:
-    struct Loaded {
-        Entry entry;
-        history::ImagePtr image;
+    struct OpenFile {
+        explicit OpenFile(HistoryFile opened) : file(std::move(opened)) {}
+        HistoryFile file;
+        ImageLoader loader{file};
     };
 
-    Result<history::ImagePtr> decode(const Entry& entry, const Loaded* previous);
+    std::vector<Entry> parts_of(const Entry& whole) const;
 
-    HistoryFile& file_;
-    std::map<Tier, Loaded> latest_;
+    const Catalog& catalog_;
+    std::map<std::size_t, OpenFile> files_;
 };
 
-// Opens the catalog's file for one job. If the job meets damage, the file's writer hears of it.
-Result<> with_file(const Catalog& catalog, const std::function<Result<>(HistoryFile&)>& job);
-
+Failure fail_as_damaged(const Plan& plan);
 // The plan's images as one.
 Result<history::ImagePtr> read_image(const Plan& plan);
-
 // Of a file that no daemon is writing, such as an export.
 Result<CatalogPtr> read_catalog(const std::filesystem::path& path);
 

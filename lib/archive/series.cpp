@@ -13,42 +13,57 @@ namespace {
 
 class SeriesReader {
 public:
-    // The loader may be null if the whole plan is in memory.
-    SeriesReader(const Plan& plan, const std::vector<history::Counter>& counters, ImageLoader* loader)
-        : plan_(plan), counters_(counters), loader_(loader) {}
+    SeriesReader(const Plan& plan, const std::vector<history::Counter>& counters)
+        : plan_(plan), counters_(counters), reader_(*plan.catalog) {}
 
     Result<Series> read(std::string_view name) {
         Series series = WEFT_TRY(resolve(name));
         const fabric::PortId id = series.fabric->id_of(series.port);
-        for (const Entry& entry : plan_.entries) {
-            Point& point = series.points.emplace_back(Point{entry.sweeps, entry.start, entry.end});
+        const auto add = [&](const Entry& entry) -> Result<> {
+            Point point{entry.sweeps, entry.start, entry.end};
             point.deltas.resize(counters_.size());
             if (entry.image) {
                 take(*entry.image, id, point);
             } else {
                 WEFT_TRY(load(entry, id, point));
             }
-        }
+            series.points.push_back(std::move(point));
+            return {};
+        };
+        series.damaged = plan_.unlisted + WEFT_TRY(reader_.for_each_sound(plan_.entries, add));
+        if (series.points.empty()) return fail_as_damaged(plan_);
         return series;
     }
 
 private:
+    using Topology = std::pair<std::size_t, std::int64_t>;  // a file, and a layout of it
+
+    Result<std::shared_ptr<const fabric::Fabric>> fabric_of(const Entry& entry) {
+        if (entry.image) return entry.image->fabric;
+        ImageLoader& loader = *WEFT_TRY(reader_.loader_for(entry));
+        // One that was pruned meanwhile has expired; its missing topology would pass for damage.
+        WEFT_TRY(loader.header(entry));
+        return loader.topology(entry);
+    }
+
     // A host that has died is found too.
     Result<Series> resolve(std::string_view name) {
-        std::set<std::pair<const fabric::Fabric*, std::int64_t>> tried;
+        std::set<std::pair<const fabric::Fabric*, Topology>> tried;
         std::optional<Error> latest_refusal;
         for (const Entry& entry : plan_.entries | std::views::reverse) {
-            if (!tried.emplace(entry.image ? entry.image->fabric.get() : nullptr, entry.topology).second)
-                continue;
-            // One that was pruned meanwhile has expired; its missing topology would pass for damage.
-            if (!entry.image) WEFT_TRY(loader_->header(entry));
-            const auto fabric = entry.image ? entry.image->fabric : WEFT_TRY(loader_->topology(entry));
-            const Result<fabric::PortIndex> port = resolve_port(*fabric, name);
-            if (port) return Series{fabric, *port};
+            const std::pair source{entry.image ? entry.image->fabric.get() : nullptr,
+                                   Topology{entry.file, entry.layouts.topology}};
+            if (tried.contains(source)) continue;
+            const auto fabric = fabric_of(entry);
+            if (!fabric && reader_.is_damage(entry, fabric.error())) continue;
+            if (!fabric) return fail(fabric.error());
+            tried.insert(source);
+            const Result<fabric::PortIndex> port = resolve_port(**fabric, name);
+            if (port) return Series{*fabric, *port};
             if (!latest_refusal) latest_refusal = port.error();
             if (port.error().code != ErrorCode::not_found) break;
         }
-        return fail(latest_refusal.value_or(Error{ErrorCode::not_found, "there is no image"}));
+        return latest_refusal ? fail(*latest_refusal) : fail_as_damaged(plan_);
     }
 
     void take(const history::Image& image, fabric::PortId id, Point& point) const {
@@ -61,14 +76,16 @@ private:
     }
 
     Result<> load(const Entry& entry, fabric::PortId id, Point& point) {
-        const Header header = WEFT_TRY(loader_->header(entry));
-        if (!places_.contains(entry.topology)) {
-            const Table topology = WEFT_TRY(loader_->layout(entry.topology));
-            places_[entry.topology] = find_stored_port(topology, id);
+        ImageLoader& loader = *WEFT_TRY(reader_.loader_for(entry));
+        const Header header = WEFT_TRY(loader.header(entry));
+        const Topology topology{entry.file, entry.layouts.topology};
+        if (!places_.contains(topology)) {
+            const Table table = WEFT_TRY(loader.layout(entry.layouts.topology));
+            places_[topology] = find_stored_port(table, id);
         }
-        const std::optional<StoredPort> port = places_[entry.topology];
+        const std::optional<StoredPort> port = places_[topology];
         if (!port) return {};
-        const Table block = WEFT_TRY(loader_->block(entry, port->index.value() / ports_per_block));
+        const Table block = WEFT_TRY(loader.block(entry, port->index.value() / ports_per_block));
         const BlockReader up_to_port{header, {&block, 1}, port->index.value() % ports_per_block + 1};
         point.reading = up_to_port.readings().back();
         point.rate = port->rate;
@@ -79,22 +96,15 @@ private:
 
     const Plan& plan_;
     const std::vector<history::Counter>& counters_;
-    ImageLoader* loader_;
-    std::map<std::int64_t, std::optional<StoredPort>> places_;  // by topology
+    CatalogReader reader_;
+    std::map<Topology, std::optional<StoredPort>> places_;
 };
 
 }  // namespace
 
 Result<Series> read_series(const Plan& plan, std::string_view port_name,
                            const std::vector<history::Counter>& counters) {
-    if (plan.is_in_memory()) return SeriesReader{plan, counters, nullptr}.read(port_name);
-    Series series;
-    WEFT_TRY(with_file(*plan.catalog, [&](HistoryFile& file) -> Result<> {
-        ImageLoader loader{file};
-        series = WEFT_TRY(SeriesReader{plan, counters, &loader}.read(port_name));
-        return {};
-    }));
-    return series;
+    return SeriesReader{plan, counters}.read(port_name);
 }
 
 }  // namespace weft::archive

@@ -22,7 +22,8 @@ struct Point {
 struct Series {
     std::shared_ptr<const fabric::Fabric> fabric;  // the latest in which the name means a port
     fabric::PortIndex port;
-    std::vector<Point> points;  // one for each image of the plan
+    std::vector<Point> points;  // one for each sound image of the plan
+    std::size_t damaged = 0;
 };
 
 // The name is as resolve_port takes it. From there the port is followed by its node's GUID and its number.

@@ -1,6 +1,6 @@
 // The one encoding of the history: named columns of numbers or bytes, in a zstd frame with a checksum. A
 // reader passes over columns that it does not know, and takes a missing one for zeros, so releases can add
-// some. docs/history.md has the layout.
+// some. docs/dev/formats.md has the layout.
 #pragma once
 
 #include <cstdint>

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "archive/clock_steps.hpp"
 #include "base/wall_time.hpp"
 
 namespace weft::archive {
@@ -12,13 +13,15 @@ bool Plan::is_in_memory() const {
     return std::ranges::all_of(entries, [](const Entry& entry) { return entry.image != nullptr; });
 }
 
-Timeline::Timeline(CatalogPtr catalog, const std::deque<history::ImagePtr>& ring)
+Timeline::Timeline(CatalogPtr catalog, const std::deque<history::ImagePtr>& ring, std::optional<WallTime> now)
     : catalog_(catalog ? std::move(catalog) : std::make_shared<const Catalog>()),
       entries_(catalog_->entries) {
-    for (const history::ImagePtr& image : ring) ring_.push_back(entry_of(image, Tier::sweep));
-    entries_.insert(entries_.end(), ring_.begin(), ring_.end());
+    for (const history::ImagePtr& image : ring) entries_.push_back(entry_of(image, Tier::sweep));
     std::ranges::stable_sort(entries_, {},
                              [](const Entry& entry) { return std::pair{entry.sweeps.first, entry.tier}; });
+    put_times_in_order(entries_, now);
+    std::ranges::copy_if(entries_, std::back_inserter(ring_),
+                         [](const Entry& entry) { return entry.tier == Tier::sweep; });
 }
 
 template <class Predicate>
@@ -31,10 +34,11 @@ const Entry* Timeline::finest(const Predicate& is_wanted) const {
 }
 
 std::string Timeline::describe_extent() const {
-    if (entries_.empty()) return "the history is empty";
-    return fmt::format("the history reaches from {} to {}",
+    const std::string_view damage = catalog_->unlisted_after.empty() ? "" : ", and damage has cost it images";
+    if (entries_.empty()) return fmt::format("the history is empty{}", damage);
+    return fmt::format("the history reaches from {} to {}{}",
                        format_local_time(std::ranges::min(entries_, {}, &Entry::start).start),
-                       format_local_time(std::ranges::max(entries_, {}, &Entry::end).end));
+                       format_local_time(std::ranges::max(entries_, {}, &Entry::end).end), damage);
 }
 
 Result<Plan> Timeline::select(const history::Selector& selector) const {
@@ -75,6 +79,9 @@ Result<Plan> Timeline::find(Sweeps sweeps) const {
     if (first != nullptr && last != nullptr) {
         Plan plan = fill(sweeps, Tier::summary);
         plan.resolution = std::max(first->span(), last->span());
+        plan.unlisted = std::ranges::count_if(catalog_->unlisted_after, [&](history::ImageId id) {
+            return sweeps.first <= id && id < sweeps.last;
+        });
         if (!plan.entries.empty() && plan.entries.back().sweeps.last == sweeps.last) return plan;
     }
     const Entry* holder = finest([&](const Entry& entry) {
@@ -124,9 +131,23 @@ Result<Plan> Timeline::cover(TimeRange range, Tier longest) const {
         {std::min(first->sweeps.first, last->sweeps.first), std::max(first->sweeps.first, last->sweeps.last)},
         longest);
     plan.resolution = std::max(first->span(), last->span());
+    // Images may be missing beyond either end too, if the range reaches past it.
+    const history::ImageId since =
+        first->start > range.from ? last_sweep_before(*first) : first->sweeps.first;
+    plan.unlisted = std::ranges::count_if(catalog_->unlisted_after, [&](history::ImageId id) {
+        return since <= id && (id < last->sweeps.last || (id == last->sweeps.last && last->end < range.to));
+    });
     if (plan.entries.back().sweeps.last > last->sweeps.last)
         plan.resolution = std::max(plan.resolution, plan.entries.back().span());
     return plan;
+}
+
+history::ImageId Timeline::last_sweep_before(const Entry& entry) const {
+    history::ImageId last;
+    for (const Entry& other : entries_) {
+        if (other.sweeps.last < entry.sweeps.first) last = std::max(last, other.sweeps.last);
+    }
+    return last;
 }
 
 Plan Timeline::fill(Sweeps sweeps, Tier longest) const {

@@ -1,7 +1,6 @@
 // Chooses among all the images there are, in memory and on disk. It reads no file.
 //
-// Images are ordered by the sweeps in them rather than by the time of day, so no sweep is counted twice even
-// if the clock was set back.
+// Images are ordered by the sweeps in them, and their times are mended to agree with that order.
 #pragma once
 
 #include <deque>
@@ -15,24 +14,23 @@
 
 namespace weft::archive {
 
-// The time after `from`, up to `to`.
-struct TimeRange {
-    WallTime from;
-    WallTime to;
-};
-
 // Images that do not overlap, oldest first. There is at least one.
 struct Plan {
     CatalogPtr catalog;
     std::vector<Entry> entries;
     Duration resolution{};  // the longer of the finest images at its two ends
 
+    std::size_t unlisted = 0;  // places within it where damage has left images unknown
+
     bool is_in_memory() const;
 };
 
 class Timeline {
 public:
-    Timeline(CatalogPtr catalog, const std::deque<history::ImagePtr>& ring);  // the catalog may be null
+    // The catalog may be null.
+    Timeline(CatalogPtr catalog, const std::deque<history::ImagePtr>& ring, std::optional<WallTime> now = {});
+
+    const std::vector<Entry>& entries() const { return entries_; }
 
     // A time gives the finest image that covers it, and an id exactly the sweeps that it names.
     Result<Plan> select(const history::Selector& selector) const;
@@ -49,6 +47,7 @@ private:
 
     template <class Predicate>
     const Entry* finest(const Predicate& is_wanted) const;
+    history::ImageId last_sweep_before(const Entry& entry) const;
     Plan fill(history::Sweeps sweeps, Tier longest) const;
     Plan only(const Entry& entry) const { return {catalog_, {entry}, entry.span()}; }
     std::string describe_extent() const;

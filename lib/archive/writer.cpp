@@ -1,6 +1,7 @@
 #include "archive/writer.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 #include "archive/reader.hpp"
 #include "base/byte_size.hpp"
@@ -28,8 +29,8 @@ bool is_present(const fs::path& path) {
     return fs::exists(path, ignored);
 }
 
-std::vector<std::string> damaged_files(const fs::path& folder) {
-    std::vector<std::string> files;
+std::vector<fs::path> damaged_files(const fs::path& folder) {
+    std::vector<fs::path> files;
     std::error_code error;
     for (fs::directory_iterator file{folder, error}; !error && file != fs::directory_iterator{};
          file.increment(error)) {
@@ -42,30 +43,50 @@ std::vector<std::string> damaged_files(const fs::path& folder) {
 
 struct Chain {
     std::int64_t id = 0;
+    Tier tier{};
     double age = 0;  // of its newest image, as a share of the time for which its tier is kept
 };
 
-std::vector<Chain> oldest_first(const std::vector<Entry>& entries, const config::HistorySettings& settings,
-                                WallTime now) {
-    std::map<std::int64_t, double> ages;
-    for (const Entry& entry : entries) {
+// An image's age is the length of the later ones of its tier, so the time of day plays no part.
+std::vector<Chain> oldest_first(const std::vector<Entry>& entries, const config::HistorySettings& settings) {
+    std::map<std::int64_t, Chain> ages;
+    std::map<Tier, Duration> later;
+    for (const Entry& entry : entries | std::views::reverse) {
+        const Retention retention = retention_of(entry.tier, settings);
         // An image must last until it has gone into a coarser one.
         const Tier next = entry.tier == Tier::fine ? Tier::coarse : Tier::summary;
-        const Duration keep =
-            std::max(retention_of(entry.tier, settings).keep, retention_of(next, settings).interval);
-        ages[entry.chain] = to_seconds(now - entry.end) / to_seconds(keep);
+        const Duration keep = std::max(retention.keep, retention_of(next, settings).interval);
+        ages.try_emplace(entry.chain,
+                         Chain{entry.chain, entry.tier, to_seconds(later[entry.tier]) / to_seconds(keep)});
+        later[entry.tier] += entry.is_steady ? entry.span() : std::min(entry.span(), 2 * retention.interval);
     }
     std::vector<Chain> chains;
     chains.reserve(ages.size());
-    for (const auto& [id, age] : ages) chains.push_back({id, age});
+    for (const auto& [id, chain] : ages) chains.push_back(chain);
     std::ranges::stable_sort(chains, std::greater{}, &Chain::age);
     return chains;
 }
 
+fs::path file_in(const fs::path& folder) {
+    return folder / fmt::format("history{}", file_suffix);
+}
+
 }  // namespace
 
+history::ImageId last_stored_sweep(const fs::path& folder) {
+    history::ImageId last;
+    std::vector<fs::path> files{file_in(folder)};
+    std::ranges::move(damaged_files(folder), std::back_inserter(files));
+    for (const fs::path& file : files) {
+        const Result<CatalogPtr> catalog = read_catalog(file);
+        if (!catalog) continue;
+        for (const Entry& entry : (*catalog)->entries) last = std::max(last, entry.sweeps.last);
+    }
+    return last;
+}
+
 Writer::Writer(const fs::path& folder, config::HistorySettings settings)
-    : path_(folder / fmt::format("history{}", file_suffix)), settings_(settings) {}
+    : path_(file_in(folder)), settings_(settings) {}
 
 template <class Step>
 void Writer::attempt(const Step& step) {
@@ -88,7 +109,9 @@ Result<HistoryFile*> Writer::open() {
     fs::create_directories(path_.parent_path(), error);
     if (error) return fail_with_errno(error.value(), "cannot make " + path_.parent_path().native());
     HistoryFile file = WEFT_TRY(HistoryFile::open_to_write(path_));
-    stored_.entries = WEFT_TRY(file.entries());
+    Listing listing = WEFT_TRY(file.list());
+    if (!listing.unlisted_after.empty()) return file.damaged();
+    stored_.entries = std::move(listing.entries);
     stored_.file_bytes = WEFT_TRY(file.bytes_in_use());
     return &file_.emplace(std::move(file));
 }
@@ -105,27 +128,42 @@ Result<> Writer::set_aside() {
     for (unsigned number = 1; aside.empty() || is_present(aside); ++number) {
         aside = path_.parent_path() / fmt::format("{}{}{}", damaged_prefix, number, file_suffix);
     }
-    // The log goes first: left behind, it would be taken for the new file's.
-    for (const char* companion : {"-wal", "-shm", ""}) {
-        const fs::path from = path_.native() + companion;
-        std::error_code error;
-        if (is_present(from)) fs::rename(from, aside.native() + companion, error);
-        if (error)
-            return fail_with_errno(error.value(), "cannot set the damaged " + from.native() + " aside");
+    return store::move_database(path_, aside);
+}
+
+void Writer::list_damaged_files() {
+    const std::vector<fs::path> files = damaged_files(path_.parent_path());
+    if (files == set_aside_.damaged_files) return;
+    set_aside_ = {.damaged_files = files};
+    for (std::size_t place = 0; place < files.size(); ++place) {
+        const CatalogPtr catalog =
+            read_catalog(files[place])
+                .value_or(std::make_shared<const Catalog>(Catalog{.unlisted_after = {history::ImageId{}}}));
+        for (const Entry& entry : catalog->entries) set_aside_.entries.emplace_back(entry).file = place + 1;
+        std::ranges::copy(catalog->unlisted_after, std::back_inserter(set_aside_.unlisted_after));
     }
-    return {};
+}
+
+// All in them is older than what has just been pruned.
+void Writer::remove_damaged_files() const {
+    for (const fs::path& file : set_aside_.damaged_files) store::remove_database(file);
 }
 
 void Writer::look() {
+    // SQLite would take an empty file for a new one.
+    if (std::error_code error; fs::file_size(path_, error) == 0) *stored_.is_damaged = true;
     if (is_present(path_)) attempt([](HistoryFile& /*file*/) { return Result<>{}; });
+    list_damaged_files();
 }
 
+// No stored image spans a gap, which may be a step of the clock.
 void Writer::add(const history::ImagePtr& sweep) {
     if (*stored_.is_damaged) look();
-    if (gathered_ && !in_same_step(gathered_->end, sweep->start, settings_.fine_interval))
-        flush();  // after a pause
-    gathered_ = gathered_ ? history::merge(*gathered_, *sweep) : sweep;
+    if (gathered_ && gathered_->end != sweep->start) flush();
+    gathered_ =
+        gathered_ ? history::merge(*moved_in_time(gathered_, sweep->start - gathered_->end), *sweep) : sweep;
     if (!in_same_step(sweep->start, sweep->end, settings_.fine_interval)) flush();
+    list_damaged_files();
 }
 
 void Writer::flush() {
@@ -144,19 +182,24 @@ Result<> Writer::store_gathered(HistoryFile& file) {
     const std::uint64_t limit = std::min(settings_.max_size, size_at_shortage_.value_or(settings_.max_size));
 
     // Before writing too, or a disk that is full would never be given anything back.
-    if (is_short || failure_) WEFT_TRY(prune(file, image->end, limit));
-    WEFT_TRY(roll_up(file, image->start));  // what a stop or a pause left unfinished
+    if (is_short || failure_) WEFT_TRY(prune(file, limit));
+    // What a stop, a pause or a step of the clock left unfinished.
+    const auto fine =
+        std::ranges::find(stored_.entries.rbegin(), stored_.entries.rend(), Tier::fine, &Entry::tier);
+    const bool follows = fine != stored_.entries.rend() && fine->end == image->start;
+    WEFT_TRY(roll_up(file, follows ? std::optional{image->start} : std::nullopt));
     WEFT_TRY(append(file, Tier::fine, image));
     gathered_ = nullptr;
     WEFT_TRY(roll_up(file, image->end));
-    return prune(file, image->end, limit);
+    return prune(file, limit);
 }
 
 Result<> Writer::append(HistoryFile& file, Tier tier, const history::ImagePtr& image) {
     Entry& last = chain_ends_[tier];
     const std::ptrdiff_t length = std::ranges::count(stored_.entries, last.chain, &Entry::chain);
     const bool follows = last.image && length < longest_chain && can_follow(*image, *last.image);
-    const EncodedImage encoded = encode_image(*image, follows ? last.image.get() : nullptr);
+    EncodedImage encoded = encode_image(*image, follows ? last.image.get() : nullptr);
+    encoded.routes = routes_.encode(image->routes);
     stored_.entries.push_back(
         WEFT_TRY(file.add(tier, encoded, follows ? std::optional{last.chain} : std::nullopt)));
     last = stored_.entries.back();
@@ -165,13 +208,22 @@ Result<> Writer::append(HistoryFile& file, Tier tier, const history::ImagePtr& i
 }
 
 // The parts are read back from the file, so a crash leaves nothing half gathered.
-Result<> Writer::roll_up(HistoryFile& file, WallTime now) {
+Result<> Writer::roll_up(HistoryFile& file, std::optional<WallTime> goes_on_at) {
     for (const auto& [finer, coarser] :
          {std::pair{Tier::fine, Tier::coarse}, std::pair{Tier::coarse, Tier::summary}}) {
         const std::vector<Entry> parts = awaiting_roll_up(finer, coarser);
-        if (parts.empty() || in_same_step(parts.back().start, now, retention_of(coarser, settings_).interval))
+        const Duration interval = retention_of(coarser, settings_).interval;
+        if (parts.empty() || (goes_on_at && in_same_step(parts.back().start, *goes_on_at, interval)))
             continue;
-        WEFT_TRY(append(file, coarser, WEFT_TRY(ImageLoader{file}.merge(parts))));
+
+        ImageLoader loader{file};
+        history::ImagePtr whole;
+        for (const Entry& part : parts) {
+            const history::ImagePtr image = WEFT_TRY(loader.load(part));
+            whole = whole ? history::merge(*whole, *image) : image;
+        }
+        if (loader.has_met_damage()) return file.damaged();
+        WEFT_TRY(append(file, coarser, whole));
     }
     return {};
 }
@@ -192,17 +244,18 @@ std::vector<Entry> Writer::awaiting_roll_up(Tier finer, Tier coarser) const {
 }
 
 // Under the size limit all tiers shrink by the same share. The chain that was just written to stays.
-Result<> Writer::prune(HistoryFile& file, WallTime now, std::uint64_t limit) {
+Result<> Writer::prune(HistoryFile& file, std::uint64_t limit) {
     stored_.file_bytes = WEFT_TRY(file.bytes_in_use());
     const bool was_too_large = stored_.file_bytes > limit;
     bool has_removed = false;
-    for (const Chain& chain : oldest_first(stored_.entries, settings_, now)) {
+    for (const Chain& chain : oldest_first(stored_.entries, settings_)) {
         if (chain.age <= 1 && stored_.file_bytes <= limit) break;
         if (chain.id == chain_ends_[Tier::fine].chain) {
             chain_ends_.erase(Tier::fine);  // so that it can go next time
             continue;
         }
         WEFT_TRY(file.remove_chain(chain.id));
+        if (chain.tier != Tier::fine) remove_damaged_files();
         std::erase_if(stored_.entries, [&](const Entry& entry) { return entry.chain == chain.id; });
         std::erase_if(chain_ends_, [&](const auto& end) { return end.second.chain == chain.id; });
         stored_.file_bytes = WEFT_TRY(file.bytes_in_use());
@@ -214,6 +267,9 @@ Result<> Writer::prune(HistoryFile& file, WallTime now, std::uint64_t limit) {
 CatalogPtr Writer::catalog() const {
     auto catalog = std::make_shared<Catalog>(stored_);
     catalog->file = path_;
+    catalog->entries.insert(catalog->entries.begin(), set_aside_.entries.begin(), set_aside_.entries.end());
+    catalog->damaged_files = set_aside_.damaged_files;
+    catalog->unlisted_after = set_aside_.unlisted_after;
     catalog->settings = settings_;
     if (gathered_) catalog->entries.push_back(entry_of(gathered_, Tier::fine));
     return catalog;
@@ -235,11 +291,16 @@ std::vector<Problem> Writer::problems() const {
                  path_.native(), format_byte_size(settings_.reserve)),
              warning});
     }
-    report(found,
-           {"history_damaged",
-            "a damaged history was set aside; read what is sound with weftctl --history, then remove it",
-            warning},
-           damaged_files(path_.parent_path()));
+    for (std::size_t place = 0; place < set_aside_.damaged_files.size(); ++place) {
+        const std::size_t listed = std::ranges::count(set_aside_.entries, place + 1, &Entry::file);
+        found.push_back({"history_damaged",
+                         fmt::format("{} is a damaged history that was set aside; {}",
+                                     set_aside_.damaged_files[place].native(),
+                                     listed == 0 ? "none of it can be read, so remove it"
+                                                 : "queries read what is sound in it, and say what is not; "
+                                                   "it goes when it is too old"),
+                         warning});
+    }
     return found;
 }
 

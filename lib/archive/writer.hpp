@@ -13,6 +13,9 @@
 
 namespace weft::archive {
 
+// The last sweep that the folder holds, as far as that can be read.
+history::ImageId last_stored_sweep(const std::filesystem::path& folder);
+
 class Writer {
 public:
     Writer(const std::filesystem::path& folder, config::HistorySettings settings);
@@ -34,14 +37,18 @@ private:
 
     Result<> store_gathered(HistoryFile& file);
     Result<> append(HistoryFile& file, Tier tier, const history::ImagePtr& image);
-    Result<> roll_up(HistoryFile& file, WallTime now);
+    Result<> roll_up(HistoryFile& file, std::optional<WallTime> goes_on_at);
     std::vector<Entry> awaiting_roll_up(Tier finer, Tier coarser) const;
-    Result<> prune(HistoryFile& file, WallTime now, std::uint64_t limit);
+    Result<> prune(HistoryFile& file, std::uint64_t limit);
+    void list_damaged_files();
+    void remove_damaged_files() const;
 
     std::filesystem::path path_;
     config::HistorySettings settings_;
     std::optional<HistoryFile> file_;
     Catalog stored_;
+    Catalog set_aside_;  // of all the damaged files
+    RouteEncoder routes_;
 
     history::ImagePtr
         gathered_;  // grows for as long as it cannot be stored, so a full disk costs only detail

@@ -1,5 +1,1 @@
-find_package(fmt REQUIRED)
-find_package(spdlog REQUIRED)
-find_package(tl-expected REQUIRED)
-pkg_check_modules(SODIUM REQUIRED IMPORTED_TARGET libsodium)
 weft_module(PUBLIC fmt::fmt tl::expected PRIVATE spdlog::spdlog PkgConfig::SODIUM)

@@ -1,6 +1,7 @@
 // What `weftctl status` tells an administrator to look at.
 #pragma once
 
+#include <algorithm>
 #include <compare>
 #include <cstdint>
 #include <span>
@@ -17,10 +18,22 @@ struct Problem {
         warning,  // worth knowing, but nothing is broken
     };
 
+    // A device or a cable that it is about.
+    struct Subject {
+        std::string name;
+        std::string peer;  // the far end of a cable
+        auto operator<=>(const Subject&) const = default;
+    };
+
     std::string code;     // stable, for programs: "duplicate_guid"
     std::string message;  // one sentence, for people
     Severity severity = Severity::error;
+    std::vector<Subject> subjects;  // for programs, where the message names only the first few
 
+    // As many as a reply or a scrape names.
+    std::span<const Subject> first_subjects() const {
+        return std::span{subjects}.first(std::min<std::size_t>(subjects.size(), 256));
+    }
     auto operator<=>(const Problem&) const = default;
 };
 

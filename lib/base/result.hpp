@@ -7,6 +7,7 @@
 #include <utility>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>  // fmt::join, for every module: from fmt 11 on, format.h lacks it
 #include <tl/expected.hpp>
 
 namespace weft {

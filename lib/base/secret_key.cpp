@@ -51,6 +51,12 @@ std::uint64_t digest_of(std::string_view text) {
 
 SecretKey::SecretKey(std::string_view secret) : bytes_(blake2b({}, secret, {0})) {}
 
+std::uint64_t random_number() {
+    std::uint64_t number = 0;
+    randombytes_buf(&number, sizeof number);
+    return number;
+}
+
 SecretKey SecretKey::random() {
     SecretKey key;
     randombytes_buf(key.bytes_.data(), key.bytes_.size());

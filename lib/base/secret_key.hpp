@@ -16,6 +16,8 @@ namespace weft {
 // For telling whether two texts are the same. It proves nothing about where they came from.
 std::uint64_t digest_of(std::string_view text);
 
+std::uint64_t random_number();  // that nobody can foresee
+
 class SecretKey {
 public:
     using Numbers = std::initializer_list<std::uint64_t>;

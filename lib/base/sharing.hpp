@@ -20,4 +20,10 @@ std::shared_ptr<const T> shared_if_same(T value, const std::shared_ptr<const T>&
     return previous && *previous == value ? previous : std::make_shared<const T>(std::move(value));
 }
 
+// Both are null, or they have equal values.
+template <class T>
+bool have_same_value(const std::shared_ptr<const T>& one, const std::shared_ptr<const T>& other) {
+    return one == other || (one && other && *one == *other);
+}
+
 }  // namespace weft

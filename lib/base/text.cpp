@@ -4,6 +4,7 @@
 #include <array>
 #include <bit>
 #include <charconv>
+#include <cstring>
 
 #include <fmt/format.h>
 
@@ -115,6 +116,10 @@ std::string listed_first(std::span<const std::string> first, std::size_t count_o
         return fmt::format("{} and {} more", fmt::join(first, ", "), count_of_all - first.size());
     if (first.size() < 2) return first.empty() ? "" : first.front();
     return fmt::format("{} and {}", fmt::join(first.first(first.size() - 1), ", "), first.back());
+}
+
+bool reads_before(const std::string& one, const std::string& other) {
+    return strverscmp(one.c_str(), other.c_str()) < 0;
 }
 
 }  // namespace weft

@@ -33,4 +33,7 @@ constexpr std::size_t usually_listed = 3;
 std::string listed(std::span<const std::string> items, std::size_t most = usually_listed);
 std::string listed_first(std::span<const std::string> first, std::size_t count_of_all);
 
+// The order of names in a list, as people count: leaf2 before leaf10.
+bool reads_before(const std::string& one, const std::string& other);
+
 }  // namespace weft

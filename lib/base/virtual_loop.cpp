@@ -31,7 +31,8 @@ private:
 }  // namespace
 
 WallTime VirtualLoop::wall_now() const {
-    return std::chrono::sys_days{std::chrono::year{2026} / 1 / 1} + now_.time_since_epoch();
+    return std::chrono::sys_days{std::chrono::year{2026} / 1 / 1} + now_.time_since_epoch() +
+           wall_clock_step_;
 }
 
 std::unique_ptr<Worker> VirtualLoop::make_worker(std::string /*name*/) {

@@ -13,6 +13,7 @@ public:
     WallTime wall_now() const override;
     std::unique_ptr<Worker> make_worker(std::string name) override;
 
+    void step_wall_clock(Duration step) { wall_clock_step_ += step; }
     void run_for(Duration span);
     // False if the condition still did not hold at the limit.
     [[nodiscard]] bool run_until(const std::function<bool()>& condition, Duration limit = 10min);
@@ -21,6 +22,7 @@ private:
     bool run_timer_due_by(TimePoint end);
 
     TimePoint now_{1h};
+    Duration wall_clock_step_{};
 };
 
 }  // namespace weft

@@ -23,9 +23,9 @@ private:
     Timer timer_;
 };
 
-class JobInHand : public std::suspend_always {
+class WorkerAwaiter : public std::suspend_always {
 public:
-    JobInHand(Worker& worker, Callback job) : worker_(worker), job_(std::move(job)) {}
+    WorkerAwaiter(Worker& worker, Callback job) : worker_(worker), job_(std::move(job)) {}
 
     void await_suspend(std::coroutine_handle<> waiter) {
         waiter_ = std::make_shared<std::coroutine_handle<>>(waiter);
@@ -80,8 +80,8 @@ void Signal::notify_all() {
 }
 
 Task<> run_on(Worker& worker, Callback job) {
-    JobInHand in_hand{worker, std::move(job)};
-    co_await in_hand;
+    WorkerAwaiter awaiter{worker, std::move(job)};
+    co_await awaiter;
 }
 
 }  // namespace weft

@@ -1,5 +1,1 @@
-find_package(yaml-cpp REQUIRED)
-find_library(OSMCOMP_LIBRARY osmcomp REQUIRED)
-find_path(OSMCOMP_HEADERS complib/cl_nodenamemap.h PATH_SUFFIXES infiniband REQUIRED)
-weft_module(USES base wire PRIVATE yaml-cpp ${OSMCOMP_LIBRARY})
-target_include_directories(weft_config SYSTEM PRIVATE ${OSMCOMP_HEADERS})
+weft_module(USES base wire PRIVATE yaml-cpp::yaml-cpp OpenSM::libraries)

@@ -30,6 +30,8 @@ public:
         return {};
     }
 
+    bool has_comment() const { return line_.find('#') != std::string_view::npos; }  // the latest line
+
     // Of a part of the latest line.
     Place place_of(std::string_view part) const {
         return {file_, number_, part.empty() ? 1 : static_cast<int>(part.data() - line_.data()) + 1};

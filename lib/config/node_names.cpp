@@ -23,6 +23,7 @@ namespace {
 struct MapLine {
     Place place;
     std::string_view text;
+    bool has_comment = false;
 };
 
 struct MapEntry {
@@ -39,7 +40,7 @@ Result<std::vector<MapLine>> lines_with_entries(Lines lines) {
         if (line.size() > longest) return place.refuse_excess("longer than the limit of {} bytes", longest);
         if (found.size() == most_node_names)
             return place.refuse_excess("more than the limit of {} names", most_node_names);
-        found.push_back({place, line});
+        found.push_back({place, line, lines.has_comment()});
     }
     return found;
 }
@@ -65,8 +66,10 @@ Result<std::vector<MapEntry>> parse_with_complib(const std::vector<MapLine>& lin
     return entries;
 }
 
-// Editors and chat programs change the quotes, and a name that kept them would match nothing.
-Result<std::string> name_in(std::string_view rest, const Place& place) {
+// Editors and chat programs change the quotes, and a name that kept them would match nothing. As in
+// infiniband-diags, a # ends a name even within quotes.
+Result<std::string> name_in(std::string_view rest, const MapLine& line) {
+    const Place& place = line.place;
     constexpr auto quotes =
         std::to_array<std::string_view>({"\"", "'", "“", "”", "„", "‘", "’", "‚", "«", "»", "`"});
     const auto* opening = std::ranges::find_if(quotes, [&](auto quote) { return rest.starts_with(quote); });
@@ -76,8 +79,8 @@ Result<std::string> name_in(std::string_view rest, const Place& place) {
         for (const std::string_view other : quotes) {
             if (end == std::string_view::npos) end = rest.find(other);
         }
-        if (end == std::string_view::npos)
-            return place.refuse("the closing quote is missing, or follows a #");
+        if (end == std::string_view::npos && !line.has_comment)
+            return place.refuse("the closing quote is missing");
         rest = rest.substr(0, end);
     }
     if (trim(rest).empty()) return place.refuse("the GUID has no name after it");
@@ -101,12 +104,12 @@ Result<NodeNames> load_node_names(const std::filesystem::path& file) {
 
     NodeNames names;
     for (std::size_t at = 0; at < lines.size(); ++at) {
-        const auto& [place, line] = lines[at];
+        const auto& [place, line, has_comment] = lines[at];
         if (at == entries.size() || !starts_with_guid(line, entries[at].guid)) {
             return place.refuse("{} is not a GUID and a name; write them like 0x0002c90300000020 \"gpu001\"",
                                 in_quotes(line));
         }
-        const std::string name = WEFT_TRY(name_in(entries[at].rest, place));
+        const std::string name = WEFT_TRY(name_in(entries[at].rest, lines[at]));
         if (const auto first = names.emplace(entries[at].guid, name).first; first->second != name) {
             return place.refuse("{} is already named {}", first->first, in_quotes(first->second));
         }

@@ -61,12 +61,10 @@ void settle_members(Partition& partition) {
     (order_matters(mentions) ? partition.in_order : partition.members) = mentions;
 }
 
-// OpenSM's names are any text, and need not be unique.
+// OpenSM's names need not be unique.
 std::string usable_name(std::string_view written, PKey key, std::set<std::string>& taken) {
     const std::string suffix = fmt::format("-{:04x}", key.value());
-    std::string name{written.empty() ? std::string_view{suffix}.substr(1)
-                                     : written.substr(0, longest_partition_name)};
-    std::ranges::replace_if(name, [](char letter) { return !is_plain_name({&letter, 1}); }, '_');
+    std::string name = written.empty() ? suffix.substr(1) : as_partition_name(written);
     const std::string stem = name.substr(0, longest_partition_name - (2 * suffix.size()) - 1);
     for (unsigned attempt = 1; !taken.insert(to_lower(name)).second; ++attempt) {
         name = stem + suffix + (attempt == 1 ? "" : fmt::format("-{}", attempt));
@@ -130,9 +128,15 @@ private:
 
 }  // namespace
 
+std::string as_partition_name(std::string_view written) {
+    std::string name{written.substr(0, longest_partition_name)};
+    std::ranges::replace_if(name, [](char letter) { return !is_plain_name({&letter, 1}); }, '_');
+    return name;
+}
+
 bool is_opensm_format(std::string_view text) {
     constexpr auto yaml_starts =
-        std::to_array<std::string_view>({"partitions:", "name:", "pkey:", "- ", "---", "{", "```"});
+        std::to_array<std::string_view>({"partitions:", "qos:", "name:", "pkey:", "- ", "---", "{", "```"});
     constexpr auto opensm_marks = std::to_array<std::string_view>({"=", ";", "ALL", "SELF", "Default"});
     bool has_mark = false;
     Lines lines{text, {}};

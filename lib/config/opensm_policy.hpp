@@ -11,6 +11,9 @@ namespace weft::config {
 // Goes by marks that a slip or two leaves standing, so that a broken file gets its own format's message.
 bool is_opensm_format(std::string_view text);
 
+// OpenSM's names are any text.
+std::string as_partition_name(std::string_view written);
+
 Result<> read_opensm_policy(std::string_view text, std::string_view file_name, PolicyBuilder& builder);
 
 }  // namespace weft::config

@@ -54,6 +54,10 @@ bool PartitionList::operator==(const PartitionList& other) const {
     return std::ranges::equal(*this, other, are_equal);
 }
 
+bool Policy::operator==(const Policy& other) const {
+    return partitions == other.partitions && have_same_value(qos, other.qos);
+}
+
 bool are_equal(const Partition& one, const Partition& other) {
     return &one == &other || one == other;
 }
@@ -82,13 +86,13 @@ std::vector<PartitionChange> changed_partitions(const Policy& before, const Poli
 bool PartitionChange::keeps_settings() const {
     const auto settings = [](const Partition& one) {
         return std::tie(one.name, one.exclusive, one.index0, one.ipoib, one.service_level,
-                        one.bandwidth_percent, one.multicast);
+                        one.bandwidth_percent, one.multicast, one.labels);
     };
     return before != nullptr && after != nullptr && settings(*before) == settings(*after);
 }
 
 bool differ_only_in_members(const Policy& before, const Policy& after) {
-    return before.partitions.size() == after.partitions.size() &&
+    return before.partitions.size() == after.partitions.size() && have_same_value(before.qos, after.qos) &&
            std::ranges::all_of(changed_partitions(before, after), &PartitionChange::keeps_settings);
 }
 

@@ -5,6 +5,7 @@
 #include <compare>
 #include <cstdint>
 #include <initializer_list>
+#include <map>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -16,6 +17,7 @@
 #include "base/gid.hpp"
 #include "base/position_iterator.hpp"
 #include "base/units.hpp"
+#include "config/qos.hpp"
 
 namespace weft::config {
 
@@ -30,6 +32,10 @@ struct HostName {
 };
 
 using Selector = std::variant<Guid, Keyword, HostName>;
+
+inline bool is_keyword(const Selector& selector) {
+    return std::holds_alternative<Keyword>(selector);
+}
 
 struct Member {
     Selector ports;
@@ -77,6 +83,7 @@ struct Partition {
     std::uint8_t service_level = 0;
     std::optional<unsigned> bandwidth_percent;
     std::vector<MulticastGroup> multicast;
+    std::map<std::string, std::string> labels;  // for other programs; they change nothing on the fabric
 
     // `members`, then `in_order`.
     std::vector<Member> mentions() const {
@@ -162,8 +169,9 @@ private:
 // Names and keys are unique. The default partition is here only if the administrator wrote it.
 struct Policy {
     PartitionList partitions;
+    QosPtr qos;  // or null
 
-    bool operator==(const Policy&) const = default;
+    bool operator==(const Policy& other) const;
 };
 
 // Of one key. Either is null where the partition does not exist.

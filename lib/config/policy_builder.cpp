@@ -63,11 +63,19 @@ Result<> PolicyBuilder::add(Partition partition, const Origin& origin) {
     return {};
 }
 
+void PolicyBuilder::set_qos(QosPtr qos, const Place& place) {
+    policy_.qos = std::move(qos);
+    place_of_qos_ = place;
+}
+
 std::size_t PolicyBuilder::room_for_members() const {
     return most_policy_members - members_;
 }
 
 Result<Policy> PolicyBuilder::finish(const Place& place) && {
+    if (policy_.qos && policy_.qos->lanes && bandwidth_percent_ > 0)
+        return place_of_qos_.refuse(
+            "qos.lanes gives the arbitration tables, so no partition can have a bandwidth");
     WEFT_TRY(check_size(policy_, place));
     return std::move(policy_);
 }
@@ -75,7 +83,7 @@ Result<Policy> PolicyBuilder::finish(const Place& place) && {
 // A policy is stored as YAML, so one that could not be read back must never take effect.
 Result<> check_size(const Policy& policy, const Place& place) {
     std::size_t members = 0;
-    std::size_t bytes = to_yaml(Policy{}).size();
+    std::size_t bytes = to_yaml(Policy{.qos = policy.qos}).size();
     for (std::size_t at = 0; at < policy.partitions.size(); ++at) {
         members += count_of_members(policy.partitions[at]);
         bytes += policy.partitions.yaml_of(at).size();

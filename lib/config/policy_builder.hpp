@@ -25,6 +25,7 @@ Result<> check_size(const Policy& policy, const Place& place = {});
 class PolicyBuilder {
 public:
     Result<> add(Partition partition, const Origin& origin);
+    void set_qos(QosPtr qos, const Place& place);
     std::size_t room_for_members() const;
     Result<Policy> finish(const Place& place) &&;
 
@@ -37,6 +38,7 @@ private:
     Policy policy_;
     std::map<std::string, Place> place_of_name_;
     std::map<PKey, KeyHolder> holder_of_key_;
+    Place place_of_qos_;
     std::size_t members_ = 0;
     unsigned bandwidth_percent_ = 0;
 };

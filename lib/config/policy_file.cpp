@@ -26,6 +26,8 @@ public:
         const yaml::ValuePtr root = WEFT_TRY(parse_yaml(text, name));
         // Comments alone are a partition that someone switched off. No text at all is a failed write.
         if (root->kind == yaml::Kind::nothing && !trim(text).empty()) return {};
+        if (const yaml::Field* qos = root->find("qos"))
+            return qos->place.refuse("qos belongs in the main policy file");
         return read_yaml_policy(*root, builder_);
     }
 
@@ -94,6 +96,7 @@ Result<Policy> parse_policy(std::string_view text, std::string_view file_name) {
 Result<> validate(const Policy& policy) {
     PolicyBuilder builder;
     for (const Partition& partition : policy.partitions) WEFT_TRY(builder.add(partition, {}));
+    builder.set_qos(policy.qos, {});
     WEFT_TRY(std::move(builder).finish({}));
     return {};
 }

@@ -6,6 +6,7 @@
 
 #include "base/text.hpp"
 #include "config/host_folding.hpp"
+#include "config/qos_yaml.hpp"
 #include "config/values.hpp"
 
 namespace weft::config {
@@ -104,6 +105,9 @@ void write_partition(std::string& text, const Partition& partition) {
     if (partition.bandwidth_percent)
         text += fmt::format("    bandwidth: {}%\n", *partition.bandwidth_percent);
     write_groups(text, partition.multicast);
+    if (!partition.labels.empty()) text += "    labels:\n";
+    for (const auto& [name, value] : partition.labels)
+        text += fmt::format("      {}: {}\n", as_scalar(name), as_scalar(value));
 }
 
 }  // namespace
@@ -115,9 +119,9 @@ std::string to_yaml_item(const Partition& partition) {
 }
 
 std::string to_yaml(const Policy& policy) {
-    if (policy.partitions.empty()) return "partitions: []\n";
-    std::string text = "partitions:\n";
+    std::string text = policy.partitions.empty() ? "partitions: []\n" : "partitions:\n";
     for (std::size_t at = 0; at < policy.partitions.size(); ++at) text += policy.partitions.yaml_of(at);
+    if (policy.qos) text += to_yaml(*policy.qos);
     return text;
 }
 

@@ -4,15 +4,17 @@
 #include <array>
 #include <limits>
 
+#include "base/text.hpp"
+#include "config/qos_yaml.hpp"
 #include "config/values.hpp"
 
 namespace weft::config {
 namespace {
 
-constexpr auto policy_fields = std::to_array<std::string_view>({"partitions"});
+constexpr auto policy_fields = std::to_array<std::string_view>({"partitions", "qos"});
 constexpr auto partition_fields = std::to_array<std::string_view>(
     {"name", "pkey", "full", "limited", "both", "in_order", "except", "exclusive", "index0", "ipoib",
-     "service_level", "bandwidth", "multicast"});
+     "service_level", "bandwidth", "multicast", "labels"});
 constexpr auto step_fields = std::to_array<std::string_view>({"full", "limited", "both"});
 constexpr auto group_fields = std::to_array<std::string_view>(
     {"mgid", "service_level", "mtu", "rate", "q_key", "traffic_class", "flow_label", "scope"});
@@ -136,6 +138,24 @@ Result<> read_members(Partition& partition, const yaml::Value& map, std::size_t 
     return {};
 }
 
+Result<std::string> parse_label(std::string_view text) {
+    if (is_valid_name(text)) return std::string{text};
+    return fail(ErrorCode::invalid_argument, "{} is not 1 to {} letters, digits, '.', '_' and '-'",
+                in_quotes(text), longest_partition_name);
+}
+
+Result<> read_labels(Partition& partition, const yaml::Value& map) {
+    constexpr std::size_t most_labels = 32;
+    if (map.kind != yaml::Kind::map || map.fields.size() > most_labels)
+        return map.place.refuse("labels: expected up to {} names, each with a value", most_labels);
+    for (const yaml::Field& label : map.fields) {
+        if (const auto name = parse_label(label.name); !name)
+            return label.place.refuse("labels: {}", name.error().message);
+        partition.labels[label.name] = WEFT_TRY(label.read(parse_label));
+    }
+    return {};
+}
+
 Result<Partition> read_partition(const yaml::Value& map, std::size_t room_for_members) {
     if (map.kind != yaml::Kind::map) return map.place.refuse("expected a partition, with a name and a pkey");
     WEFT_TRY(expect_fields(map, partition_fields));
@@ -151,6 +171,7 @@ Result<Partition> read_partition(const yaml::Value& map, std::size_t room_for_me
     if (const yaml::Field* ipoib = map.find("ipoib")) partition.ipoib = WEFT_TRY(read_ipoib(*ipoib));
     WEFT_TRY(read_into(partition.service_level, map, "service_level", parse_service_level));
     WEFT_TRY(read_into(partition.bandwidth_percent, map, "bandwidth", parse_percent));
+    if (const yaml::Field* labels = map.find("labels")) WEFT_TRY(read_labels(partition, *labels->value));
     for (const yaml::ValuePtr& group : items_of(map, "multicast")) {
         partition.multicast.push_back(WEFT_TRY(read_group(*group)));
     }
@@ -182,6 +203,8 @@ Result<> read_yaml_policy(const yaml::Value& root, PolicyBuilder& builder) {
         Partition partition = WEFT_TRY(read_partition(*item, builder.room_for_members()));
         WEFT_TRY(builder.add(std::move(partition), origin_of(*item)));
     }
+    if (const yaml::Field* qos = root.find("qos"))
+        builder.set_qos(WEFT_TRY(read_qos(*qos->value)), qos->place);
     return {};
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 #include <set>
 
 #include "base/byte_size.hpp"
@@ -110,6 +111,18 @@ Syntax<std::optional<BitRate>> rate_or_empty() {
     };
     return {"a link's rate, or empty", parse,
             [](const std::optional<BitRate>& rate) { return rate ? weft::to_string(*rate) : ""; }};
+}
+
+Syntax<double> error_rate() {
+    const auto parse = [](std::string_view text) -> Result<double> {
+        double rate = 0;
+        const char* const end = std::to_address(text.end());
+        if (std::from_chars(std::to_address(text.begin()), end, rate).ptr == end && rate >= 1e-16 &&
+            rate <= 1e-6)
+            return rate;
+        return fail(ErrorCode::invalid_argument, "{} is not a rate from 1e-16 to 1e-6", in_quotes(text));
+    };
+    return {.accepted = "1e-16 to 1e-6", .parse = parse, .shape = {Shape::Kind::real}};
 }
 
 Syntax<std::uint64_t> prefix() {
@@ -316,6 +329,27 @@ const std::vector<Setting>& setting_table() {
         {"names.map_file", at(&Settings::names, &NameSettings::map_file, path_or_empty()),
          "A node-name map, as infiniband-diags reads it. Its names come before those that nodes report."},
 
+        {"topology.plan_file", at(&Settings::topology, &TopologySettings::plan_file, path_or_empty()),
+         "A saved topology that the fabric is to match. Empty: Weft expects the fabric that it has run."},
+
+        {"links.auto_drain", at(&Settings::links, &LinkSettings::auto_drain, true_or_false()),
+         "Whether routes avoid the bad and the flapping cables between switches. False: they are only "
+         "reported."},
+        {"links.error_rate", at(&Settings::links, &LinkSettings::error_rate, error_rate()),
+         "The BER above which a cable is bad. At ten times as many, it is judged within a minute."},
+        {"links.clean_period", at(&Settings::links, &LinkSettings::clean_period, duration(1s, 7 * 24h)),
+         "How long a bad cable must be clean before it is used again. Each relapse makes it four times as "
+         "long."},
+        {"links.keep_percent", at(&Settings::links, &LinkSettings::keep_percent, number(1, 100)),
+         "The share of its uplinks' capacity, and of its downlinks', that automatic drains leave each "
+         "switch."},
+        {"links.most_drained_percent",
+         at(&Settings::links, &LinkSettings::most_drained_percent, number(1, 100)),
+         "The most cables between switches that are drained automatically at once, but 4 on a small fabric."},
+        {"links.read_modules", at(&Settings::links, &LinkSettings::read_modules, true_or_false()),
+         "Whether NVIDIA devices are asked for their firmware, bit error rates, modules and reasons for lost "
+         "links."},
+
         {"counters.enabled", at(&Settings::counters, &CounterSettings::enabled, true_or_false()),
          "Whether port counters are collected."},
         {"counters.interval", at(&Settings::counters, &CounterSettings::interval, duration(100ms, 24h)),
@@ -390,6 +424,16 @@ const std::vector<Setting>& setting_table() {
          "The group that may read through the socket, besides root and the daemon's user.", on_restart},
         {"admin.change_group", at(&Settings::admin, &AdminSettings::change_group, name_or_empty()),
          "The group that may also make changes, besides root and the daemon's user.", on_restart},
+
+        {"api.listen", at(&Settings::api, &ApiSettings::listen, address_or_empty()),
+         "Where the API is served over HTTPS, to those with a token, such as 0.0.0.0:9443. Empty: nowhere.",
+         on_restart},
+        {"api.certificate_file", at(&Settings::api, &ApiSettings::certificate_file, path_or_empty()),
+         "The listener's certificate and its chain, in PEM. Empty: Weft makes its own."},
+        {"api.key_file", at(&Settings::api, &ApiSettings::key_file, path_or_empty()),
+         "That certificate's private key, in PEM. Empty: it is in the certificate's file."},
+        {"api.client_ca_file", at(&Settings::api, &ApiSettings::client_ca_file, path_or_empty()),
+         "The authorities that sign clients' certificates, in PEM. Empty: none is taken."},
 
         {"metrics.listen", at(&Settings::metrics, &MetricsSettings::listen, address_or_empty()),
          "Where anyone may read the Prometheus metrics over TCP, such as 127.0.0.1:9315. Empty: nowhere.",

@@ -17,7 +17,7 @@ enum class TakesEffect : std::uint8_t { on_reload, on_restart };
 
 // As much of a value's syntax as a JSON Schema can say.
 struct Shape {
-    enum class Kind : std::uint8_t { text, boolean, number, word, list };
+    enum class Kind : std::uint8_t { text, boolean, number, real, word, list };
 
     Kind kind =
         Kind::text;      // a list's text has commas between the items, and a file may also hold a YAML list

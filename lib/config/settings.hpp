@@ -70,6 +70,23 @@ struct NameSettings {
     bool operator==(const NameSettings&) const = default;
 };
 
+struct TopologySettings {
+    std::string plan_file;  // empty: none
+
+    bool operator==(const TopologySettings&) const = default;
+};
+
+struct LinkSettings {
+    bool auto_drain = true;
+    double error_rate = 1e-12;  // a BER
+    Duration clean_period = 30min;
+    unsigned keep_percent = 50;
+    unsigned most_drained_percent = 5;
+    bool read_modules = true;
+
+    bool operator==(const LinkSettings&) const = default;
+};
+
 struct CounterSettings {
     bool enabled = true;
     Duration interval = 10s;
@@ -99,6 +116,15 @@ struct AdminSettings {
     std::string change_group;
 
     bool operator==(const AdminSettings&) const = default;
+};
+
+struct ApiSettings {
+    std::optional<ListenAddress> listen;
+    std::string certificate_file;
+    std::string key_file;
+    std::string client_ca_file;
+
+    bool operator==(const ApiSettings&) const = default;
 };
 
 struct MetricsSettings {
@@ -153,11 +179,14 @@ struct Settings {
     WeightSettings weights;
     ThresholdSettings thresholds;
     std::vector<PortGroup> groups;
+    ApiSettings api;
     MetricsSettings metrics;
     HistorySettings history;
     SaSettings sa;
     ProtectionSettings protection;
     CongestionSettings congestion;
+    TopologySettings topology;
+    LinkSettings links;
 
     bool operator==(const Settings&) const = default;
 };

@@ -9,12 +9,13 @@
 
 #include "base/result.hpp"
 #include "config/policy.hpp"
+#include "wire/lanes.hpp"
 
 namespace weft::config {
 
 constexpr std::size_t longest_partition_name = 64;
 constexpr std::size_t most_policy_members = 1'000'000;  // over all partitions, with host lists written out
-constexpr unsigned last_service_level = 15;
+constexpr unsigned last_service_level = wire::service_level_count - 1;
 constexpr unsigned last_scope = 15;
 constexpr unsigned last_flow_label = 0xfffff;
 

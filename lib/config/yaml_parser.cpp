@@ -120,7 +120,7 @@ public:
     void OnDocumentStart(const YAML::Mark& mark) override {
         if (values_ == 0) return;
         throw Refusal{place_of(mark).refuse(
-            "a second YAML document starts here; remove the \"---\" or mend the indentation")};
+            "a second YAML document starts here; remove the \"---\" or correct the indentation")};
     }
     void OnDocumentEnd() override {}
 

@@ -9,12 +9,37 @@ bool claims_the_fabric(const SmRecord& other) {
     return other.is_master() && other.presence == Presence::answering;
 }
 
+// A standby that is not enrolled gets no policy, so only its master can tell it that there are tenants.
+bool knows_of_tenants(const Election& election) {
+    const SmRecord* leader = election.leader();
+    return election.credentials().has_tenants ||
+           (!election.self().is_master() && leader != nullptr && leader->has_claim);
+}
+
+// Without a list, the standbys are those that have ever been enrolled.
+void report_missing_standbys(std::vector<Problem>& problems, const fabric::Fabric& fabric,
+                             const Election& election) {
+    const Credentials& known = election.credentials();
+    std::vector<Guid> ports = known.listed;
+    if (ports.empty()) ports.assign(known.known_peers.begin(), known.known_peers.end());
+    std::erase_if(ports, [&](Guid port) {
+        const SmRecord* other = election.find(port);
+        return port == election.own_port() || (other != nullptr && other->presence <= Presence::silent);
+    });
+    report(problems,
+           {"standby_missing",
+            "SMs that should stand by are not running; start them, or list only those that remain in "
+            "sm.managers",
+            Problem::Severity::warning},
+           ports, [&](Guid port) { return manager_label(fabric, port); });
+}
+
 }  // namespace
 
 std::vector<Problem> manager_problems(const fabric::Fabric& fabric, const Election& election) {
     const SmRecord self = election.self();
     const std::vector<SmRecord> others = election.others();
-    const bool has_tenants = election.credentials().has_tenants;
+    const bool has_tenants = knows_of_tenants(election);
     std::vector<Problem> problems;
     const auto report_those = [&](Problem kind, const auto& is_one) {
         std::vector<std::string> labels;
@@ -79,6 +104,7 @@ std::vector<Problem> manager_problems(const fabric::Fabric& fabric, const Electi
                    std::min(other.state, self.state) >= wire::SmState::standby &&
                    other.policy_digest != self.policy_digest;
         });
+    if (self.is_master()) report_missing_standbys(problems, fabric, election);
     return problems;
 }
 

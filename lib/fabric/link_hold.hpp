@@ -1,4 +1,4 @@
-// A cable or a whole switch that is kept out of use, by an administrator or because it flaps.
+// A cable or a whole switch that is kept out of use, by an administrator or because it is bad.
 #pragma once
 
 #include <cstdint>
@@ -18,7 +18,7 @@ enum class HoldKind : std::uint8_t {
     disabled,  // the same, and then one end's physical state is Disabled
     enabling,  // no longer held, but a port may still be Disabled
     damped,    // like drained, until it has been steady for a while
-    flapping,  // a host's link, which is only reported
+    flapping,  // only reported: a host's link, or one that a guard keeps in use
 };
 
 std::string_view to_string(HoldKind kind);
@@ -46,9 +46,14 @@ struct LinkHold {
     // These are not stored.
     std::optional<WallTime> until;  // if it flaps no more
     unsigned losses = 0;
-    bool in_use = false;  // it is the only path to somewhere, so it carries traffic after all
+    std::string evidence;  // empty unless Weft has found the cable bad
+    int severity = 0;      // then the higher, the sooner it is drained
+    bool in_use = false;   // it is the only path to somewhere, so it carries traffic after all
 
     bool is_whole_switch() const { return port.id.number == PortNumber{0}; }
+    bool keeps_routes_off() const {
+        return kind != HoldKind::enabling && kind != HoldKind::flapping && !in_use;
+    }
     bool names(PortId id) const;  // as its port, or as a far end
     bool covers(PortId id) const { return names(id) || (is_whole_switch() && id.node == port.id.node); }
     bool covers_cable(const Fabric& fabric, PortIndex end) const;

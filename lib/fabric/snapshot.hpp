@@ -28,6 +28,7 @@ struct Snapshot {
     std::shared_ptr<const VirtualFabrics>
         virtual_fabrics;                        // of the last plan, by key; empty before the first
     std::shared_ptr<const LaneMaps> lane_maps;  // as the ports confirmed them
+    bool has_level_rules = false;               // any partition's traffic may be on any service level
 
     bool has_all_keys = false;           // no table that matters was left unread
     std::vector<PortIndex> unread_keys;  // those that were, in order; only the planners are told

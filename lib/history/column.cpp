@@ -14,6 +14,19 @@ Column::Column(std::span<const std::uint64_t> values, const Column& earlier) {
     }
 }
 
+std::vector<fabric::PortIndex> Column::nonzero_ports() const {
+    std::vector<fabric::PortIndex> ports;
+    for (std::size_t position = 0; position < blocks_.size(); ++position) {
+        const auto add = [&](const auto& values) {
+            for (std::size_t at = 0; at < values.size(); ++at) {
+                if (values[at] != 0) ports.emplace_back((position * block_size) + at);
+            }
+        };
+        if (blocks_[position]) std::visit(add, *blocks_[position]);
+    }
+    return ports;
+}
+
 std::size_t Column::bytes_beyond(const Column& earlier) const {
     std::size_t bytes = 0;
     for (std::size_t position = 0; position < blocks_.size(); ++position) {

@@ -27,6 +27,8 @@ public:
             *blocks_[block]);
     }
 
+    std::vector<fabric::PortIndex> nonzero_ports() const;
+
     // The memory of the values, without what is shared with `earlier`.
     std::size_t bytes_beyond(const Column& earlier) const;
 

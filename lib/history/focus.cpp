@@ -8,7 +8,7 @@ namespace {
 class Ranking {
 public:
     Ranking(const Image& image, const PortSet& set, const FocusQuery& query)
-        : scorer_(image, query.weights, set.service_level), set_(set), query_(query) {}
+        : scorer_(image, query.weights, set.share), set_(set), query_(query) {}
 
     // Nothing if neither end meets the query.
     std::optional<FocusLink> judge_link(fabric::PortIndex port, std::optional<fabric::PortIndex> peer) const {
@@ -26,6 +26,11 @@ public:
         if (first.value == second.value) return first.port < second.port;
         if (!first.value || !second.value) return first.value.has_value();
         return (*first.value < *second.value) == query_.lowest_first;
+    }
+
+    bool is_shared(fabric::PortIndex port) const {
+        if (query_.by == Measure::utilization) return scorer_.is_shared(port);
+        return query_.by == Measure::packet_rate && !scorer_.owns_all_of(port);
     }
 
     bool filters() const { return query_.status || !query_.where.list.empty(); }
@@ -71,7 +76,7 @@ FocusPage focus(const Image& image, const PortSet& set, const FocusQuery& query)
         const std::optional<FocusLink> link = ranking.judge_link(index, port.peer);
         if (!link) continue;
         if (!link->port.value && !ranking.filters()) {
-            ++page.without_data;
+            ++(ranking.is_shared(index) ? page.shared : page.without_data);
         } else if (link->port.value != 0 || !query.skip_zero) {
             ranked.push_back(*link);
         }

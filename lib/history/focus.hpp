@@ -56,6 +56,7 @@ struct FocusPage {
     std::vector<FocusLink> links;
     std::size_t total = 0;         // on all pages
     std::size_t without_data = 0;  // active links that could not be ranked, as in the first image
+    std::size_t shared = 0;        // links whose load is not the virtual fabric's alone
 };
 
 // Each link with an end in the set, once. Ties go by node GUID and port number, so pages never overlap. A

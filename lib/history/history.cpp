@@ -28,14 +28,20 @@ void History::drop_oldest() {
 void History::add(ImagePtr image, Now now) {
     ring_.push_back(std::move(image));
     drop_oldest();
-    end_lapsed_holds(now);
+    end_lapsed_freezes(now);
     for (const auto& listener : listeners_) listener(ring_.back());
+}
+
+bool History::has_clock_step(Now now) const {
+    const auto are_apart = [](const ImagePtr& one, const ImagePtr& next) { return one->end != next->start; };
+    return std::ranges::adjacent_find(ring_, are_apart) != ring_.end() ||
+           (!ring_.empty() && ring_.back()->end > now.wall + smallest_clock_step);
 }
 
 std::vector<Freeze> History::freezes(Now now) const {
     std::vector<Freeze> held;
-    for (const auto& [id, freeze] : holds_) {
-        if (now.steady < freeze.lease_ends) held.push_back(freeze);
+    for (const auto& [id, frozen] : freezes_) {
+        if (now.steady < frozen.lease_ends) held.push_back(frozen);
     }
     return held;
 }
@@ -47,7 +53,7 @@ Result<ImagePtr> History::select(const Selector& selector, Now now) {
             "there is no counter image yet; they are taken while counters.enabled is true and this manager "
             "is master or observing");
     }
-    end_lapsed_holds(now);
+    end_lapsed_freezes(now);
     return std::visit([&](auto wanted) { return find(wanted, now); }, selector);
 }
 
@@ -90,27 +96,27 @@ Result<ImagePtr> History::find(WallTime time, Now now) const {
 
 std::vector<ImagePtr> History::ring_then_frozen() const {
     std::vector<ImagePtr> images{ring_.rbegin(), ring_.rend()};
-    for (const auto& [id, freeze] : holds_) images.push_back(freeze.image);
+    for (const auto& [id, frozen] : freezes_) images.push_back(frozen.image);
     return images;
 }
 
 Result<Freeze> History::renew(FreezeId id, Now now) {
-    Freeze& held = *WEFT_TRY(find_hold(id, now));
+    Freeze& held = *WEFT_TRY(find_freeze(id, now));
     held.lease = limits_.lease;
     held.lease_ends = now.steady + held.lease;
     return held;
 }
 
 Result<Freeze> History::release(FreezeId id, Now now) {
-    Freeze ended = *WEFT_TRY(find_hold(id, now));
+    Freeze ended = *WEFT_TRY(find_freeze(id, now));
     ended.lease_ends = now.steady;
-    holds_.erase(id);
+    freezes_.erase(id);
     return ended;
 }
 
-Result<Freeze*> History::find_hold(FreezeId id, Now now) {
-    end_lapsed_holds(now);
-    if (const auto found = holds_.find(id); found != holds_.end()) return &found->second;
+Result<Freeze*> History::find_freeze(FreezeId id, Now now) {
+    end_lapsed_freezes(now);
+    if (const auto found = freezes_.find(id); found != freezes_.end()) return &found->second;
     if (std::ranges::find(lapsed_, id) != lapsed_.end()) {
         return fail(ErrorCode::expired,
                     "freeze {} has expired, as it was not renewed or used within its lease", to_string(id));
@@ -119,19 +125,19 @@ Result<Freeze*> History::find_hold(FreezeId id, Now now) {
                 to_string(id));
 }
 
-// The limits apply to what would be held afterwards, so a hold can move although the table is full.
-Result<Freeze> History::hold(ImagePtr image, std::optional<FreezeId> replaced, Now now) {
-    end_lapsed_holds(now);
-    if (replaced) WEFT_TRY(find_hold(*replaced, now));
-    if (!replaced && holds_.size() >= std::max(most_holds, limits_.frozen_images)) {
+// The limits apply to what would be held afterwards, so a freeze can move although the table is full.
+Result<Freeze> History::freeze(ImagePtr image, std::string owner, std::optional<FreezeId> replaced, Now now) {
+    end_lapsed_freezes(now);
+    if (replaced) WEFT_TRY(find_freeze(*replaced, now));
+    if (!replaced && freezes_.size() >= std::max(most_freezes, limits_.frozen_images)) {
         return fail(ErrorCode::limit_exceeded, "there are {} freezes, which is the limit; release one first",
-                    holds_.size());
+                    freezes_.size());
     }
     std::set<Sweeps> before;
     std::set<Sweeps> after{image->sweeps()};
-    for (const auto& [id, freeze] : holds_) {
-        before.insert(freeze.image->sweeps());
-        if (id != replaced) after.insert(freeze.image->sweeps());
+    for (const auto& [id, frozen] : freezes_) {
+        before.insert(frozen.image->sweeps());
+        if (id != replaced) after.insert(frozen.image->sweeps());
     }
     if (after.size() > std::max(limits_.frozen_images, before.size())) {
         return fail(ErrorCode::limit_exceeded,
@@ -139,21 +145,22 @@ Result<Freeze> History::hold(ImagePtr image, std::optional<FreezeId> replaced, N
                     counted(limits_.frozen_images, "image"));
     }
 
-    if (replaced) holds_.erase(*replaced);
+    if (replaced) freezes_.erase(*replaced);
     last_freeze_ = next_id(last_freeze_, now.wall);
-    return holds_[last_freeze_] = {last_freeze_, std::move(image), limits_.lease, now.steady + limits_.lease};
+    return freezes_[last_freeze_] = {last_freeze_, std::move(image), limits_.lease,
+                                     now.steady + limits_.lease, std::move(owner)};
 }
 
-void History::end_lapsed_holds(Now now) {
-    for (auto held = holds_.begin(); held != holds_.end();) {
+void History::end_lapsed_freezes(Now now) {
+    for (auto held = freezes_.begin(); held != freezes_.end();) {
         if (now.steady < held->second.lease_ends) {
             ++held;
             continue;
         }
         lapsed_.push_back(held->first);
-        held = holds_.erase(held);
+        held = freezes_.erase(held);
     }
-    while (lapsed_.size() > 4 * most_holds) lapsed_.pop_front();
+    while (lapsed_.size() > 4 * most_freezes) lapsed_.pop_front();
 }
 
 }  // namespace weft::history

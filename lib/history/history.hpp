@@ -1,4 +1,4 @@
-// The newest images, and the holds that keep older ones. For the event loop's thread; the images that it
+// The newest images, and the freezes that keep older ones. For the event loop's thread; the images that it
 // hands out are for any.
 #pragma once
 
@@ -28,22 +28,23 @@ struct Limits {
     Duration lease{};
 };
 
-// One hold on an image. Several holds may share an image, and each has a lease of its own.
+// Keeps an image. Several freezes may share one, and each has a lease of its own.
 struct Freeze {
     FreezeId id;
     ImagePtr image;
     Duration lease{};
     TimePoint lease_ends;
+    std::string owner;
 };
 
 class History {
 public:
-    static constexpr std::size_t most_holds = 256;  // or as many as there may be frozen images
+    static constexpr std::size_t most_freezes = 256;  // or as many as there may be frozen images
 
     History() = default;  // the collector sets the limits
     explicit History(Limits limits) : limits_(limits) {}
 
-    // A smaller ring drops its oldest images at once. Holds that exist are kept, and so are their leases.
+    // A smaller ring drops its oldest images at once. Freezes that exist are kept, and so are their leases.
     void set_limits(Limits limits);
     void add(ImagePtr image, Now now);
     // Each is told of every image that is added from now on.
@@ -52,17 +53,19 @@ public:
     }
 
     const std::deque<ImagePtr>& images() const { return ring_; }  // oldest first
-    std::vector<Freeze> freezes(Now now) const;                   // oldest first
+    // Whether the time of day has been set since the oldest of them, so that their times do not compare.
+    bool has_clock_step(Now now) const;
+    std::vector<Freeze> freezes(Now now) const;  // oldest first
 
     // Fails with `unavailable` before the first image, `expired` for an id that once worked, or `not_found`.
     // Using a freeze id renews its lease.
     Result<ImagePtr> select(const Selector& selector, Now now);
 
-    // Holds an image from anywhere. With `replaced` it is a move: the new hold, with a new id, takes the
+    // Freezes an image from anywhere. With `replaced` it is a move: the new freeze, with a new id, takes the
     // place of the old one, which stays on failure.
-    Result<Freeze> hold(ImagePtr image, std::optional<FreezeId> replaced, Now now);
+    Result<Freeze> freeze(ImagePtr image, std::string owner, std::optional<FreezeId> replaced, Now now);
     Result<Freeze> renew(FreezeId id, Now now);
-    Result<Freeze> release(FreezeId id, Now now);  // returns the hold that ended
+    Result<Freeze> release(FreezeId id, Now now);  // returns the freeze that ended
 
 private:
     Result<ImagePtr> find(BeforeLive position, Now now) const;
@@ -73,12 +76,12 @@ private:
     std::vector<ImagePtr> ring_then_frozen() const;  // the ring newest first
     void drop_oldest();
 
-    Result<Freeze*> find_hold(FreezeId id, Now now);
-    void end_lapsed_holds(Now now);
+    Result<Freeze*> find_freeze(FreezeId id, Now now);
+    void end_lapsed_freezes(Now now);
 
     Limits limits_;
     std::deque<ImagePtr> ring_;
-    std::map<FreezeId, Freeze> holds_;
+    std::map<FreezeId, Freeze> freezes_;
     std::deque<FreezeId> lapsed_;  // the latest, to tell their owners what happened
     FreezeId last_freeze_;
     std::vector<std::function<void(const ImagePtr&)>> listeners_;

@@ -1,6 +1,7 @@
-// The names of images and of holds on them. Clients treat both as opaque.
+// The names of images and of their freezes. Clients treat both as opaque.
 //
-// Each is the microsecond at which it was made, so a restart never gives an old name to something new.
+// Each is a count of microseconds that starts from the time of day, so a restart never gives an old name to
+// something new. Those of images always rise, and give their order.
 #pragma once
 
 #include <algorithm>

@@ -16,6 +16,7 @@
 #include "history/column.hpp"
 #include "history/counter.hpp"
 #include "history/ids.hpp"
+#include "history/routes.hpp"
 
 namespace weft::history {
 
@@ -23,6 +24,7 @@ enum class ReadingStatus : std::uint8_t {
     not_polled,   // the port is not active, or has no counters
     ok,           //
     no_response,  // stale: the totals are the last known, and the next reading's deltas cover the gap
+    withheld,     // only in a tenant's excerpt: the link carries others' traffic too
 };
 
 std::string_view to_string(ReadingStatus status);  // permanent, as spelt above
@@ -43,12 +45,15 @@ struct Reading {
     std::uint16_t bytes_per_wait_tick = 8;
     bool partly_stale = false;  // in a merged image: it was read in some of the sweeps, but not in all
 
+    bool lost_a_key = false;         // in a merged image: it left a partition, whose traffic is in its deltas
+    bool totals_incomplete = false;  // they lack what a damaged stored image had counted
+
     bool has_totals() const { return !supported.empty(); }
     bool has_deltas() const { return period > Duration::zero(); }
 };
 
-// Those that apply, of "stale", "partly_stale", "first_reading", "saturated", "unexpected_clear" and
-// "clear_failed".
+// Those that apply, of "stale", "partly_stale", "first_reading", "saturated", "unexpected_clear",
+// "clear_failed" and "totals_incomplete".
 std::vector<std::string_view> flag_names(const Reading& reading);
 
 // Means something for the ports whose reading has the part's split.
@@ -71,6 +76,7 @@ struct Managers {
     SubnetManagerInfo self;  // not active, if it only observes
     std::vector<SubnetManagerInfo> others;
 
+    bool only_observes() const { return self.guid != Guid{} && self.state != wire::SmState::master; }
     bool operator==(const Managers&) const = default;
 };
 
@@ -84,10 +90,19 @@ struct Merged {
     bool operator==(const Merged&) const = default;
 };
 
+// The times of images may be this far from the time of day, and follow it only beyond that.
+constexpr Duration smallest_clock_step = 500ms;
+
+// While a daemon runs, ids count the steady clock's microseconds.
+constexpr ImageId id_after(ImageId last, Duration span) {
+    return ImageId{last.value() + (span / 1us)};
+}
+
 struct Image {
     ImageId id;
-    // The deltas describe the time after `start` up to `end`, when the sweep finished. Images that follow one
-    // another leave no gap. Both are whole milliseconds.
+    // The deltas describe the time after `start` up to `end`, when the sweep finished. Both are whole
+    // milliseconds, and the steady clock's time apart. Images that follow one another leave no gap, unless
+    // the time of day was set.
     WallTime start;
     WallTime end;
     Duration interval{};  // as configured at the time
@@ -105,8 +120,12 @@ struct Image {
     std::shared_ptr<const fabric::PKeyTables> keys;
     std::shared_ptr<const fabric::VirtualFabrics> virtual_fabrics;
     std::shared_ptr<const fabric::LaneMaps> lane_maps;
+    // A bit for each service level that others have used too: a virtual fabric that has gone, or a QoS rule.
+    std::uint16_t former_levels = 0;
+    RoutesPtr routes;
     Managers managers;
     std::optional<Merged> merged;
+    std::size_t damaged = 0;  // stored images that should be in it, and could not be read whole
 
     // A single sweep is described as if it were merged from itself alone.
     Merged composition() const { return merged.value_or(Merged{id, 1, end - start, end - start}); }
@@ -117,5 +136,9 @@ struct Image {
 };
 
 using ImagePtr = std::shared_ptr<const Image>;
+
+ImagePtr moved_in_time(ImagePtr image, Duration shift);
+// Its fabric, keys, lanes and last routes.
+fabric::Snapshot snapshot_of(const Image& image);
 
 }  // namespace weft::history

@@ -5,6 +5,7 @@
 
 #include "base/spelling.hpp"
 #include "base/text.hpp"
+#include "fabric/cables.hpp"
 #include "history/port_report.hpp"
 
 namespace weft::history {
@@ -61,11 +62,20 @@ std::optional<double> threshold_of(Measure measure, const Thresholds& thresholds
     return thresholds.*member;
 }
 
-Scorer::Scorer(const Image& image, const Weights& weights, std::optional<std::uint8_t> service_level)
-    : image_(image), weights_(weights), level_(service_level) {
+Scorer::Scorer(const Image& image, const Weights& weights, Share share)
+    : image_(image),
+      weights_(weights),
+      level_(share.service_level),
+      of_shared_links_(share.of_shared_links),
+      partition_(share.partition) {
     if (!level_) return;
     xmit_of_level_ = image.find({Split::xmit_bytes_by_level, *level_});
     rcv_of_level_ = image.find({Split::rcv_bytes_by_level, *level_});
+    if (of_shared_links_ != Share::OfSharedLinks::nothing || !image.virtual_fabrics) return;
+    for (const fabric::VirtualFabric& tenant : *image.virtual_fabrics) {
+        if (tenant.service_level != level_) on_other_levels_.push_back(tenant.pkey.base());
+    }
+    std::ranges::sort(on_other_levels_);
 }
 
 // In ten seconds. What is not known adds nothing to a score. Inline, since nearly all counts are 0.
@@ -87,6 +97,8 @@ std::optional<double> Scorer::operator()(fabric::PortIndex port, Measure measure
         return sent ? percent_of_link(link, sent->bytes_per_second) : std::nullopt;
     }
     if (measure == Measure::packet_rate) {
+        // No device counts packets by service level.
+        if (!owns_all_of(port)) return std::nullopt;
         return std::max(rate_per_second(image_, port, xmit_packets),
                         link.peer ? rate_per_second(image_, *link.peer, rcv_packets) : std::nullopt);
     }
@@ -113,9 +125,39 @@ double Scorer::score(fabric::PortIndex port, Measure measure) const {
     }
 }
 
+// On a host's link, only partitions in which the host's membership is as high count as other users. The
+// default one never does.
+bool Scorer::has_other_user(fabric::PortIndex port, bool on_the_level) const {
+    const fabric::Fabric& fabric = *image_.fabric;
+    if (joins_switches(fabric, port)) return true;
+    const fabric::PortIndex host = fabric[port].is_end_port() ? port : fabric[port].peer.value_or(port);
+    if (!image_.keys) return false;
+    const fabric::PKeyTable& table = (*image_.keys)[host];
+    const bool is_full =
+        partition_.base() != default_partition && table.key_for(partition_).value_or(PKey{}).is_full();
+    return image_.readings[host].lost_a_key || std::ranges::any_of(table.entries(), [&](PKey key) {
+               return key.is_valid() && key.base() != partition_.base() && key.base() != default_partition &&
+                      (key.is_full() || !is_full) &&
+                      !(on_the_level && std::ranges::binary_search(on_other_levels_, key.base()));
+           });
+}
+
+bool Scorer::owns_all_of(fabric::PortIndex port) const {
+    return of_shared_links_ == Share::OfSharedLinks::everything || !has_other_user(port, false);
+}
+
+bool Scorer::is_shared(fabric::PortIndex port) const {
+    if (owns_all_of(port)) return false;
+    if (of_shared_links_ == Share::OfSharedLinks::nothing && has_other_user(port, true)) return true;
+    const std::optional<fabric::PortIndex> peer = (*image_.fabric)[port].peer;
+    return part_at(port, Split::xmit_bytes_by_level) == nullptr &&
+           (!peer || part_at(*peer, Split::rcv_bytes_by_level) == nullptr);
+}
+
 // Both ends count the same bytes. A count of the service level comes before one of the whole port, and
 // of two alike the higher has lost less to a clear or to saturation.
 std::optional<Sent> Scorer::sent_from(fabric::PortIndex port) const {
+    if (is_shared(port)) return std::nullopt;
     const std::optional<fabric::PortIndex> peer = (*image_.fabric)[port].peer;
     const std::optional<Sent> here = bytes_at(port, Split::xmit_bytes_by_level);
     const std::optional<Sent> there = peer ? bytes_at(*peer, Split::rcv_bytes_by_level) : std::nullopt;

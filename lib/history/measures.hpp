@@ -74,17 +74,30 @@ struct Sent {
     bool is_saturated = false;  // so this is a lower bound
 };
 
+// The part of the ports' traffic that a query is about: all of it, or a virtual fabric's.
+struct Share {
+    // What can be attributed to it on a link that all the others use too.
+    enum class OfSharedLinks : std::uint8_t { everything, its_level, nothing };
+
+    std::optional<std::uint8_t> service_level;
+    OfSharedLinks of_shared_links = OfSharedLinks::everything;
+    PKey partition;
+};
+
 // The one formula of each measure, for whole ports and for a virtual fabric's share of them. Given a service
 // level, it takes that level's data and its lane's waiting from the devices that count them apart.
 class Scorer {
 public:
-    Scorer(const Image& image, const Weights& weights, std::optional<std::uint8_t> service_level = {});
+    Scorer(const Image& image, const Weights& weights, Share share = {});
 
     // Nothing if the image has no deltas to judge by.
     std::optional<double> operator()(fabric::PortIndex port, Measure measure) const;
     // Of `discards` or an error category, and 0 for what is not known. Cheaper, for sums over many ports.
     double score(fabric::PortIndex port, Measure measure) const;
     std::optional<Sent> sent_from(fabric::PortIndex port) const;
+    // Its counters cannot tell the share's traffic from that of others, so it has no load.
+    bool is_shared(fabric::PortIndex port) const;
+    bool owns_all_of(fabric::PortIndex port) const;  // all that its link carries is the share's
 
     // Null where the port counts only the whole, or no level was given.
     const PartColumns* part_at(fabric::PortIndex port, Split split) const;
@@ -98,16 +111,16 @@ private:
     double count(fabric::PortIndex port, Counter counter) const;
     double count_at_peer(fabric::PortIndex port, Counter counter) const;
 
+    bool has_other_user(fabric::PortIndex port, bool on_the_level) const;
+
     const Image& image_;
     Weights weights_;
     std::optional<std::uint8_t> level_;
+    Share::OfSharedLinks of_shared_links_;
+    PKey partition_;
+    std::vector<PKey> on_other_levels_;  // sorted
     const PartColumns* xmit_of_level_ = nullptr;
     const PartColumns* rcv_of_level_ = nullptr;
 };
-
-inline std::optional<double> measure_port(const Image& image, fabric::PortIndex port, Measure measure,
-                                          const Weights& weights = {}) {
-    return Scorer{image, weights}(port, measure);
-}
 
 }  // namespace weft::history

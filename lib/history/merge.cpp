@@ -90,8 +90,24 @@ Reading merge_readings(const Reading& earlier, const Reading& later) {
     merged.is_first = earlier.is_first || later.is_first;
     merged.unexpected_clear = earlier.unexpected_clear || later.unexpected_clear;
     merged.clear_failed = earlier.clear_failed || later.clear_failed;
+    merged.lost_a_key = earlier.lost_a_key || later.lost_a_key;
     merged.partly_stale = earlier.partly_stale || later.partly_stale || was_ok != is_ok;
     return merged;
+}
+
+std::uint16_t former_levels(const Image& earlier, const Image& later) {
+    unsigned levels = earlier.former_levels | later.former_levels;
+    if (earlier.virtual_fabrics && later.virtual_fabrics &&
+        earlier.virtual_fabrics != later.virtual_fabrics) {
+        std::set<std::pair<PKey, std::uint8_t>> left;
+        for (const fabric::VirtualFabric& tenant : *later.virtual_fabrics)
+            left.emplace(tenant.pkey, tenant.service_level);
+        for (const fabric::VirtualFabric& tenant : *earlier.virtual_fabrics) {
+            if (!left.contains({tenant.pkey, tenant.service_level}))
+                levels |= 1U << (tenant.service_level % 16);
+        }
+    }
+    return static_cast<std::uint16_t>(levels);
 }
 
 class Merger {
@@ -119,11 +135,27 @@ public:
         }
         image.parts = merge_parts();
         image.keys = last_seen(earlier_.image.keys, later_.image.keys);
+        note_lost_keys(image);
+        image.former_levels = former_levels(earlier_.image, later_.image);
         image.lane_maps = last_seen(earlier_.image.lane_maps, later_.image.lane_maps);
+        image.routes =
+            unite(renumbered(earlier_.image.routes, *earlier_.image.fabric, *fabric_), later_.image.routes);
         return image;
     }
 
 private:
+    void note_lost_keys(Image& image) const {
+        const auto& before = earlier_.image.keys;
+        if (!before || !image.keys || before == image.keys) return;
+        for (const PortIndex port : image.readings.indices()) {
+            const std::optional<PortIndex> place = earlier_.place(port);
+            if (!place || !(*fabric_)[port].is_end_port()) continue;
+            image.readings[port].lost_a_key |= std::ranges::any_of(
+                (*before)[*place].entries(),
+                [&](PKey key) { return key.is_valid() && !(*image.keys)[port].key_for(key); });
+        }
+    }
+
     template <class Operation>
     Column combine(const Column& before, const Column& after, Operation operation) const {
         if (later_.is_aligned && before.bytes_beyond({}) == 0) return after;  // most counters stand still

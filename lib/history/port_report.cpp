@@ -7,6 +7,10 @@ namespace weft::history {
 Result<PortReport> report_port(const Image& image, fabric::PortIndex port, Quantity quantity) {
     const Reading& reading = image.readings[port];
     const fabric::Port& link = (*image.fabric)[port];
+    if (reading.status == ReadingStatus::withheld)
+        return fail(ErrorCode::permission_denied,
+                    "the counters of {} are withheld, since it may carry others' traffic too",
+                    port_label(*image.fabric, port));
     if (!reading.has_totals()) {
         const auto cause = [&] {
             if (reading.status == ReadingStatus::no_response)
@@ -42,7 +46,8 @@ std::optional<double> rate_per_second(const Image& image, fabric::PortIndex port
 std::optional<double> percent_of_link(const fabric::Port& port, std::optional<double> bytes_per_second) {
     const std::uint64_t capacity = port.rate.data().bytes_per_second();
     if (!bytes_per_second || capacity == 0) return std::nullopt;
-    return 100 * *bytes_per_second / static_cast<double>(capacity);
+    // The link may have been faster for some of the image's time than at its end.
+    return std::min(100 * *bytes_per_second / static_cast<double>(capacity), 100.0);
 }
 
 }  // namespace weft::history

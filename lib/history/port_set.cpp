@@ -1,6 +1,7 @@
 #include "history/port_set.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include <fnmatch.h>
 
@@ -163,6 +164,27 @@ PortSet all_ports(const fabric::Fabric& fabric) {
     return PortFinder{fabric, {}}.find({.selectors = {config::Keyword::all}});
 }
 
+void add_routes_between(PortSet& set, const Image& image, const fabric::HostNames& hosts) {
+    if (!image.routes) return;
+    const fabric::Fabric& fabric = *image.fabric;
+    // A card with no name, or with the factory's, is a machine by itself.
+    std::map<std::pair<std::string_view, Guid>, std::size_t> places;
+    std::vector<fabric::PortList> machines;
+    for (const fabric::PortIndex port : set.ports()) {
+        const fabric::Node& node = fabric.node_of(port);
+        if (node.is_switch()) continue;
+        const std::string_view name = host_name_of(node, hosts);
+        const bool is_named =
+            !name.empty() && fabric::is_device_name(fabric::ShownName::of(node.name()).device);
+        const auto [place, is_new] =
+            places.try_emplace({name, is_named ? Guid{} : node.guid}, machines.size());
+        if (is_new) machines.emplace_back();
+        machines[place->second].push_back(port);
+    }
+    for (const fabric::PortIndex port : trunks_between(*image.routes, fabric, machines))
+        set.add(fabric, port);
+}
+
 std::vector<const config::PortGroup*> all_groups(const Criteria& criteria) {
     std::vector<const config::PortGroup*> groups;
     for (const auto* list : {&config::built_in_groups(), &criteria.groups}) {
@@ -199,11 +221,21 @@ bool is_in(const Image& image, const fabric::VirtualFabric& tenant, fabric::Port
 
 PortSet ports_of(const Image& image, const fabric::VirtualFabric& tenant) {
     PortSet set{*image.fabric};
-    set.service_level = tenant.service_level;
+    set.share = share_of(image, tenant);
     for (const fabric::PortIndex port : image.fabric->ports().indices()) {
         if (is_in(image, tenant, port)) set.add(*image.fabric, port);
     }
     return set;
+}
+
+Share share_of(const Image& image, const fabric::VirtualFabric& tenant) {
+    using enum Share::OfSharedLinks;
+    const std::span<const fabric::VirtualFabric> all = virtual_fabrics_of(image);
+    if (all.size() == 1 && image.former_levels == 0) return {tenant.service_level, everything, tenant.pkey};
+    const auto on_level =
+        std::ranges::count(all, tenant.service_level, &fabric::VirtualFabric::service_level);
+    const bool had_others = (image.former_levels >> (tenant.service_level % 16) & 1U) != 0;
+    return {tenant.service_level, on_level == 1 && !had_others ? its_level : nothing, tenant.pkey};
 }
 
 Sharing sharing_at(const Image& image, const fabric::VirtualFabric& tenant, fabric::PortIndex port) {

@@ -14,6 +14,7 @@
 #include "fabric/host_names.hpp"
 #include "history/criteria.hpp"
 #include "history/image.hpp"
+#include "history/measures.hpp"
 
 namespace weft::history {
 
@@ -29,8 +30,7 @@ public:
     void add(const fabric::Fabric& fabric, fabric::PortIndex port);  // if it is active
     void keep_only(const PortSet& others);
 
-    // Of a virtual fabric: the part of these ports' traffic that is meant.
-    std::optional<std::uint8_t> service_level;
+    Share share;
 
 private:
     std::vector<fabric::PortIndex> ports_;
@@ -66,6 +66,8 @@ private:
 };
 
 PortSet all_ports(const fabric::Fabric& fabric);
+// Adds the cables between switches that the routes between the set's hosts crossed during the image.
+void add_routes_between(PortSet& set, const Image& image, const fabric::HostNames& hosts);
 
 // The built-in ones, then those of the settings.
 std::vector<const config::PortGroup*> all_groups(const Criteria& criteria);
@@ -78,6 +80,7 @@ Result<const fabric::VirtualFabric*> find_virtual_fabric(const Image& image, std
 // between switches are in every one, since any of them may carry its packets.
 bool is_in(const Image& image, const fabric::VirtualFabric& tenant, fabric::PortIndex port);
 PortSet ports_of(const Image& image, const fabric::VirtualFabric& tenant);
+Share share_of(const Image& image, const fabric::VirtualFabric& tenant);
 
 // The other virtual fabrics on a port whose traffic its counters cannot tell from this one's.
 struct Sharing {

@@ -15,7 +15,7 @@ std::size_t bucket_at(double position, std::size_t buckets) {
 void add_traffic(TrafficStatistics& traffic, const Scorer& scorer, fabric::PortIndex from) {
     const std::optional<Sent> sent = scorer.sent_from(from);
     if (!sent) {
-        ++traffic.without_data;
+        ++(scorer.is_shared(from) ? traffic.shared : traffic.without_data);
         return;
     }
     traffic.bytes_per_second.add(sent->bytes_per_second);
@@ -81,7 +81,7 @@ std::size_t category_bucket(double score, std::optional<double> threshold) {
 }
 
 Statistics summarise(const Image& image, const PortSet& set, const Criteria& criteria) {
-    const Scorer scorer{image, criteria.weights, set.service_level};
+    const Scorer scorer{image, criteria.weights, set.share};
     CategoryThresholds thresholds;
     std::ranges::transform(error_categories, thresholds.begin(),
                            [&](Measure category) { return threshold_of(category, criteria.thresholds); });
@@ -97,6 +97,8 @@ Statistics summarise(const Image& image, const PortSet& set, const Criteria& cri
         if (port.number == PortNumber{0}) continue;  // it is on no link
         add_rate(side, port.rate);
         add_traffic(side.sent, scorer, index);
+        if (port.is_end_port())
+            statistics.injected_bytes_per_second += scorer.sent_from(index).value_or(Sent{}).bytes_per_second;
         if (outsider) add_traffic(statistics.received, scorer, *outsider);
     }
     return statistics;

@@ -29,6 +29,7 @@ struct TrafficStatistics {
     Spread utilization_percent;
     std::array<std::size_t, 10> buckets{};  // of 10% each, with the lower edge
     std::size_t without_data = 0;
+    std::size_t shared = 0;      // left out, since the traffic of other virtual fabrics is in them
     std::size_t whole_port = 0;  // samples of all that the port carried, whatever the service level
     std::size_t saturated = 0;   // samples that are lower bounds
 };
@@ -49,9 +50,10 @@ struct SideStatistics {
 };
 
 struct Statistics {
-    SideStatistics internal;     // the far end is a member too, or there is none
-    SideStatistics external;     // its errors are the worse of each link's two ends
-    TrafficStatistics received;  // by the external ports
+    SideStatistics internal;               // the far end is a member too, or there is none
+    SideStatistics external;               // its errors are the worse of each link's two ends
+    TrafficStatistics received;            // by the external ports
+    double injected_bytes_per_second = 0;  // by hosts and routers, so no packet counts twice
     std::size_t no_response_ports = 0;
     std::size_t unknown_peer_ports = 0;
 };

@@ -1,1 +1,1 @@
-weft_module(USES base wire fabric)
+weft_module(USES base fabric)

@@ -1,1 +1,1 @@
-weft_module(USES base wire fabric routing)
+weft_module(USES base wire fabric config routing topology)

@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 
+#include "fabric/cables.hpp"
 #include "fabric/changes.hpp"
 #include "fabric/names.hpp"
 
@@ -14,11 +15,14 @@ using fabric::Fabric;
 using fabric::HoldKind;
 using fabric::PortIndex;
 
-// A loss costs 1, so it takes four in short order. Two reboots of a switch, or a cable reseated, do not.
+// A loss costs 1, so it takes four in short order. A cable that is reseated does not have as many.
 constexpr double damping_penalty = 3.5;
 constexpr double release_penalty = 1.75;
 constexpr double highest_penalty = release_penalty * 64;  // six half-lives
 constexpr double forgotten_penalty = 0.1;
+// The neighbours of a switch tell of its reboot one by one, and its links may bounce as it comes back.
+constexpr Duration time_around_a_reboot = 30s;
+constexpr int severity_of_flapping = 12;
 
 // A link also leaves the snapshot when the path to it is lost, or its far end falls silent. Neither is its
 // fault.
@@ -30,12 +34,64 @@ bool is_seen_to_have_dropped(const Fabric& before, PortIndex port, const Fabric&
     });
 }
 
+bool is_running(const Fabric& fabric, Guid node) {
+    const std::optional<fabric::NodeIndex> found = fabric.find_node(node);
+    return found && has_active_link(fabric, *found);
+}
+
+// A switch with only one way in is lost with that cable.
+bool has_lost_all_links(const Fabric& before, fabric::NodeIndex node, const Fabric& after) {
+    const Guid guid = before[node].guid;
+    if (!before[node].is_switch() || is_running(after, guid)) return false;
+    unsigned links = 0;
+    for (const PortIndex port : before.ports_of(node)) {
+        if (before[port].is_active() &&
+            (after.find_node(guid) ? before[port].peer.has_value() : joins_switches(before, port)))
+            ++links;
+    }
+    return links >= 2;
+}
+
 }  // namespace
+
+void FlapDamper::note_reboots(const Fabric& after, const fabric::PortList& lost) {
+    for (auto& [node, seen] : rebooting_) {
+        if (!is_running(*last_, node)) seen = loop_.now();
+    }
+    std::erase_if(rebooting_,
+                  [&](const auto& entry) { return loop_.now() - entry.second > time_around_a_reboot; });
+    for (const PortIndex port : lost) {
+        for (const PortIndex end : {port, *(*last_)[port].peer}) {
+            if (has_lost_all_links(*last_, (*last_)[end].node, after))
+                rebooting_[last_->node_of(end).guid] = loop_.now();
+        }
+    }
+}
+
+// A host that has rebooted comes back without its LID.
+bool FlapDamper::has_rebooted(const Fabric& fabric, const Record& record) const {
+    const fabric::HeldPort& far_end = record.hold.far_ends.front();
+    if (const auto host = fabric.find_port(far_end.id);
+        host && !far_end.is_switch && fabric[*host].is_up() && fabric[*host].lid == Lid{})
+        return true;
+    return loop_.now() - record.last_loss <= time_around_a_reboot &&
+           (rebooting_.contains(record.hold.port.id.node) || rebooting_.contains(far_end.id.node));
+}
 
 void FlapDamper::observe(std::shared_ptr<const Fabric> fabric) {
     if (last_ && last_ != fabric) {
-        for (const PortIndex port : links_missing_from(*fabric, *last_)) {
-            if (is_seen_to_have_dropped(*last_, port, *fabric)) count_loss(*last_, port);
+        const fabric::PortList lost = links_missing_from(*fabric, *last_);
+        note_reboots(*fabric, lost);
+        for (const PortIndex port : lost) {
+            const bool is_excused = rebooting_.contains(last_->node_of(port).guid) ||
+                                    rebooting_.contains(last_->node_of(*(*last_)[port].peer).guid);
+            if (!is_excused && is_seen_to_have_dropped(*last_, port, *fabric)) count_loss(*last_, port);
+        }
+        for (auto& [id, record] : records_) {
+            if (!record.may_be_excused || !has_rebooted(*fabric, record)) continue;
+            record.may_be_excused = false;
+            record.penalty -= 1;
+            --record.hold.losses;
         }
     }
     last_ = std::move(fabric);
@@ -61,6 +117,9 @@ void FlapDamper::count_loss(const Fabric& fabric, PortIndex port) {
     hold.port = fabric::HeldPort::of(fabric, port);
     hold.far_ends = {fabric::HeldPort::of(fabric, peer)};
     ++hold.losses;
+    hold.evidence = fmt::format("it went down {} times in short order", hold.losses);
+    hold.severity = severity_of_flapping;
+    record.may_be_excused = true;
     if (record.is_damped || record.penalty < damping_penalty) return;
 
     record.is_damped = true;
@@ -68,8 +127,7 @@ void FlapDamper::count_loss(const Fabric& fabric, PortIndex port) {
     events_.record(
         {.kind = "link_flapping",
          .level = LogLevel::warning,
-         .message = fmt::format("link is flapping: {} went down {} times{}", hold.label(), hold.losses,
-                                hold.kind == HoldKind::damped ? ", and routes will avoid it" : ""),
+         .message = fmt::format("link is flapping: {} went down {} times", hold.label(), hold.losses),
          .ports = record.ports});
 }
 

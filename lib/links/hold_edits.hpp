@@ -14,7 +14,7 @@ struct HoldEdit {
     LinkOutcome outcome;       // as far as it is known before any routing
 };
 
-// `flaps` are the holds that nobody asked for.
+// `flaps` are the bad and flapping cables, which nobody asked to hold.
 Result<HoldEdit> edit_holds(const fabric::Fabric& fabric, fabric::LinkHolds holds,
                             const fabric::LinkHolds& flaps, const LinkRequest& request, WallTime now);
 

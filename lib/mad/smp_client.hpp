@@ -64,7 +64,6 @@ public:
     Task<Result<wire::Mad>> exchange(const wire::Mad& smp, const Target& target, Patience patience);
 
     void set_limits(ClientLimits limits);
-    const ClientLimits& limits() const { return limits_; }
     const ClientStatistics& statistics() const { return client_.statistics(); }
 
 private:

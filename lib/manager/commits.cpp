@@ -2,10 +2,14 @@
 
 #include <algorithm>
 
+#include "base/text.hpp"
+
 namespace weft::manager {
 namespace {
 
 constexpr unsigned most_sweeps_to_wait = 3;
+// One moves the traffic and switches a port, the next sees the link go or come, and two are to try again.
+constexpr unsigned most_sweeps_for_a_command = 4;
 
 }  // namespace
 
@@ -66,6 +70,39 @@ Task<Result<>> Commits::append(state::Command command, std::optional<state::Audi
     const Result<> appended = co_await appending;
     if (!appended) co_return fail(appended.error().code, "nothing was changed: {}", appended.error().message);
     co_return appended;
+}
+
+state::Audit Commits::audit_of(std::string who, std::string what) const {
+    return {.time = core_.loop.wall_now(),
+            .who = std::move(who),
+            .what = std::move(what),
+            .revision = core_.state().revision->number};
+}
+
+Task<Result<>> Commits::audit_in_turn(std::string who, std::string what) {
+    const Result<Ticket> ticket = co_await admit();
+    if (!ticket) co_return fail(ticket.error());
+    state::Command nothing;
+    const state::Audit audit = audit_of(std::move(who), std::move(what));
+    co_return co_await append(std::move(nothing), audit, false);
+}
+
+Task<> Commits::audit(std::string who, std::string what) {
+    if (core_.subnet.role() == sm::Role::master)
+        co_await run_to_end(audit_in_turn(std::move(who), std::move(what)));
+}
+
+Task<Result<>> Commits::await_routes(std::string cause) {
+    sm::Unconfirmed left;
+    for (unsigned sweeps = 0; sweeps < most_sweeps_for_a_command; ++sweeps) {
+        co_await core_.subnet.run_sweep(cause, !left.routes.empty());
+        if (core_.subnet.term() == nullptr) co_return fail_as_no_master();
+        left = core_.subnet.term()->unconfirmed();
+        if (left.routes.empty() && !left.has_switched_ports) co_return Result<>{};
+    }
+    co_return fail(ErrorCode::timeout, "the order to {} stands, and Weft keeps trying, but {}", cause,
+                   left.routes.empty() ? "ports do not stay as they were set"
+                                       : "these have not confirmed it: " + listed(left.routes));
 }
 
 Task<Result<std::vector<LaggingStandby>>> Commits::acknowledge(const Ticket& ticket) {

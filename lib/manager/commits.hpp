@@ -2,6 +2,7 @@
 // the fabric, and acknowledged once no manager could undo it without knowing.
 #pragma once
 
+#include "base/run_to_end.hpp"
 #include "manager/core.hpp"
 
 namespace weft::manager {
@@ -11,6 +12,11 @@ struct LaggingStandby {
     election::SmRecord manager;
     std::string name;
     std::string note;
+
+    void add_to(auto& outcome) const {
+        outcome.unreplicated.push_back(name);
+        outcome.notes.push_back(note);
+    }
 };
 
 Failure fail_as_on_hold();
@@ -39,6 +45,10 @@ public:
     Task<Result<Ticket>> admit();
     // Only what can be found again in the files or on the ports goes into force without being on disk.
     Task<Result<>> append(state::Command command, std::optional<state::Audit> audit, bool must_be_stored);
+    state::Audit audit_of(std::string who, std::string what) const;  // for what is no change of the policy
+    Task<> audit(std::string who, std::string what);                 // the same by itself, on a master
+    // Sweeps until the switches have confirmed their routes, and the ports their holds.
+    Task<Result<>> await_routes(std::string cause);
     // After the hardware has the change.
     Task<Result<std::vector<LaggingStandby>>> acknowledge(const Ticket& ticket);
 
@@ -51,6 +61,7 @@ private:
     static constexpr std::size_t most_changes = 256;
 
     Task<bool> await_term();
+    Task<Result<>> audit_in_turn(std::string who, std::string what);
 
     Core core_;
     Turns admissions_{core_.loop};

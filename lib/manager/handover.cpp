@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/run_to_end.hpp"
+
 namespace weft::manager {
 namespace {
 

@@ -1,73 +1,33 @@
 #include "manager/manager.hpp"
 
 #include "archive/archive.hpp"
+#include "archive/clock_steps.hpp"
+#include "archive/event_store.hpp"
+#include "archive/writer.hpp"
 #include "cc/controller.hpp"
-#include "config/settings_file.hpp"
 #include "history/history.hpp"
 #include "mad/recorder.hpp"
 #include "manager/administered_subnet.hpp"
 #include "manager/handover.hpp"
+#include "manager/health_service.hpp"
+#include "manager/job_service.hpp"
 #include "manager/link_service.hpp"
+#include "manager/partition_summary.hpp"
+#include "manager/reloader.hpp"
+#include "manager/reregistration.hpp"
 #include "manager/standbys.hpp"
+#include "manager/takeover_answers.hpp"
+#include "manager/takeover_lanes.hpp"
 #include "manager/takeover_plan.hpp"
+#include "manager/token_service.hpp"
 #include "partition/adoption.hpp"
 #include "pm/collector.hpp"
 #include "pm/threshold_watch.hpp"
 #include "state/codec.hpp"
+#include "ufm/api.hpp"
 
 namespace weft::manager {
 namespace {
-
-// A standby reads no tables, so it counts what its policy grants.
-std::vector<admin::PartitionSummary> summarise(const partition::Intent& intent,
-                                               const fabric::Snapshot& snapshot, sm::Role role) {
-    std::map<PKey, admin::PartitionSummary> by_key;
-    for (const config::Partition& partition : intent.policy.partitions) {
-        by_key[partition.pkey] = {partition.name, partition.pkey};
-    }
-    const auto count = [&](const fabric::PKeyTable& table) {
-        for (const PKey key : table.entries()) {
-            const auto found = by_key.find(key.base());
-            if (found == by_key.end() || table.key_for(key) != key) continue;
-            ++(key.is_full() ? found->second.full_members : found->second.limited_members);
-        }
-    };
-    if (role == sm::Role::standby) {
-        for (const partition::Grant& grant : partition::resolve(intent, *snapshot.fabric).ports)
-            count(fabric::PKeyTable{grant.keys});
-    } else {
-        for (const fabric::PortIndex port : snapshot.fabric->end_ports()) count((*snapshot.keys)[port]);
-    }
-    std::vector<admin::PartitionSummary> summaries;
-    summaries.reserve(by_key.size());
-    for (auto& [key, summary] : by_key) summaries.push_back(std::move(summary));
-    return summaries;
-}
-
-Result<NodeNamesPtr> read_given_names(const config::Settings& settings) {
-    const std::string& file = settings.names.map_file;
-    return std::make_shared<const config::NodeNames>(file.empty() ? config::NodeNames{}
-                                                                  : WEFT_TRY(config::load_node_names(file)));
-}
-
-// All but the policy.
-struct Files {
-    config::Settings settings;
-    config::Secrets secrets;
-    NodeNamesPtr given_names;
-};
-
-Result<Files> read_files_beside(config::Settings settings, const config::Sources& sources) {
-    Files files{std::move(settings)};
-    files.secrets = WEFT_TRY(config::load_secrets(sources));
-    WEFT_TRY(config::check_protection(files.settings));
-    files.given_names = WEFT_TRY(read_given_names(files.settings));
-    return files;
-}
-
-Result<Files> read_files(const config::Sources& sources) {
-    return read_files_beside(WEFT_TRY(config::load_settings(sources)), sources);
-}
 
 // To show and export. It is neither stored nor enforced.
 policy::PolicyPtr policy_seen_in(const fabric::Snapshot& snapshot) {
@@ -83,17 +43,21 @@ Failure fail_as_observer() {
 class WiredManager final : public Manager {
 public:
     WiredManager(EventLoop& loop, mad::Transport& transport, Log log, Options options,
-                 std::unique_ptr<store::StateStore> store, const Files& files)
+                 std::unique_ptr<store::StateStore> store, const ConfigFiles& files)
         : loop_(loop),
           log_(std::move(log)),
           options_(std::move(options)),
           secrets_(files.secrets),
           given_names_(files.given_names),
+          credentials_{files.identity},
           store_(std::move(store)),
           recorder_(loop, transport, [this] { return subnet_.own_lid(); }) {
         if (options_.captures_start) recorder_.record_ahead();
         collector_.allow_clears(!options_.observe || options_.settings.counters.clear_when_observing);
         history_.subscribe([this](const history::ImagePtr& image) { archive_.add(image); });
+        history_.subscribe(archive::ClockWatch{events_});
+        history_.subscribe([this](const history::ImagePtr& image) { health_.cables().review(image); });
+        health_.configure(files.settings.links, files.plan);
     }
 
     WiredManager(const WiredManager&) = delete;
@@ -106,6 +70,8 @@ public:
 
     Result<> start() {
         WEFT_TRY(replica_.load());
+        replica_.log.listen([this](auto /*entries*/) { publish_credentials(credentials_.identity); });
+        publish_credentials(credentials_.identity);
         if (store_->was_damaged())
             log_.error(
                 "state.db is damaged, and is kept as state.db.damaged; `weftctl restore` reads a backup");
@@ -119,15 +85,16 @@ public:
         history_.subscribe([this](const history::ImagePtr& image) { thresholds_.review(image, criteria_); });
         if (!options_.observe) {
             policy_.load();
+            jobs_.begin();
             WEFT_TRY(administrator_.load());
-            review_stored_registrations();
+            reregistration_.begin(administrator_.registry().owners());
             standbys_.start();
         }
         subnet_.start(
             options_.observe ? nullptr : &policy_,
             {.on_snapshot = [this] { hand_out_snapshot(); },
              .on_managers = [this] { review_managers(); },
-             .on_takeover = [this] { administrator_.on_takeover(); },
+             .on_takeover = [this] { on_takeover(); },
              .on_trap = [this](const wire::Mad& trap) { administrator_.on_trap(trap); },
              .on_new_ports = [this](const std::vector<Guid>& ports) { on_new_ports(ports); },
              .on_reregistration = [this](const std::vector<Guid>& ports,
@@ -137,39 +104,67 @@ public:
     }
 
     admin::Api& api() override { return api_; }
+
+    Task<api::Response> handle(api::Request request) override {
+        if (const std::optional<policy::Token>& shown = request.caller.token) {
+            const policy::Token* token = find_valid(*core_.state().tokens, shown->hash, loop_.wall_now());
+            if (token == nullptr) co_return refuse_token(request, "the token is no longer valid");
+            request.caller = api::Caller::with(*token);
+        }
+        Task<api::Response> handling = ufm::is_ufm_path(request.path)
+                                           ? ufm::handle(*this, api_, std::move(request))
+                                           : api_.handle(std::move(request));
+        co_return co_await handling;
+    }
+    Credentials credentials() const override { return credentials_; }
+    void on_new_credentials(std::function<void(const Credentials&)> listener) override {
+        on_credentials_ = std::move(listener);
+    }
+
     std::shared_ptr<const fabric::Snapshot> snapshot() const override { return subnet_.snapshot(); }
 
     admin::ManagerStatus status() const override {
         admin::ManagerStatus status{.subnet = subnet_.status(), .started = started_};
-        if (settings_refusal_) {
-            status.problems.push_back(
-                {"settings_refused", settings_refusal_->message + "; nothing was reloaded"});
-        }
+        status.problems = reloader_.problems();
         if (const std::optional<Problem>& problem = replica_.assignments.problem())
             status.problems.push_back(*problem);
         for (const std::vector<Problem>& part :
              {options_.observe ? std::vector<Problem>{} : policy_.problems(), status.subnet.problems,
-              administrator_.problems(), collector_.problems(), archive_.problems(), standbys_.problems(),
+              health_.problems(link_holds()), administrator_.problems(), collector_.problems(),
+              archive_.problems(), event_store_.problems(), jobs_.problems(), standbys_.problems(),
               congestion_.problems()}) {
             status.problems.insert(status.problems.end(), part.begin(), part.end());
         }
+        if (credentials_.identity) status.fingerprint = credentials_.identity->fingerprint();
+        if (const auto problem = review_certificate(credentials_.identity, loop_.wall_now()))
+            status.problems.push_back(*problem);
         if (policy()) status.partitions = summarise(policy()->intent, *snapshot(), status.subnet.role);
         return status;
     }
 
     Task<Result<admin::ReloadReport>> reload(policy::Requester requested_by, bool force) override {
-        Result<admin::ReloadReport> report = co_await reload_files(requested_by, force);
+        Result<admin::ReloadReport> report = co_await reloader_.reload(requested_by, force);
         if (report) {
+            co_await congestion_.settle();
             log_.info("reloaded for {}", requested_by.name);
         } else {
             log_.error("reload for {} failed: {}", requested_by.name, report.error().message);
         }
         co_return report;
     }
+    Task<Result<admin::ReloadReport>> preview_reload(bool force) override { return reloader_.preview(force); }
 
     const Events& events() const override { return events_; }
+    Task<Result<std::vector<Event>>> stored_events(EventFilter filter) override {
+        return event_store_.find(std::move(filter));
+    }
     const sa::Administrator* administrator() const override {
         return options_.observe ? nullptr : &administrator_;
+    }
+    Result<admin::Health*> health() override { return &health_; }
+    Result<admin::Jobs*> jobs() override {
+        if (options_.observe) return fail_as_observer();
+        return &jobs_;
     }
     Result<cc::Controller*> congestion() override { return &congestion_; }
     archive::CatalogPtr catalog() const override { return archive_.catalog(); }
@@ -184,11 +179,36 @@ public:
         co_return co_await policy_.change(std::move(change), std::move(requested_by));
     }
 
-    Task<Result<policy::Outcome>> preview_policy(policy::Change change) override {
+    Task<Result<policy::Outcome>> preview_policy(policy::Change change,
+                                                 policy::Requester requested_by) override {
         if (options_.observe) co_return fail_as_observer();
-        co_return co_await policy_.preview(std::move(change));
+        co_return co_await policy_.preview(std::move(change), std::move(requested_by));
     }
 
+    Task<> audit(std::string who, std::string what) override {
+        return commits_.audit(std::move(who), std::move(what));
+    }
+    admin::UnconfirmedKeys unconfirmed_keys() const override {
+        if (subnet_.term() == nullptr) return {};
+        return {replica_.assignments.all()->key_records, subnet_.term()->unconfirmed().keys,
+                subnet_.may_hide_ports()};
+    }
+
+    policy::TokensPtr tokens() const override { return core_.state().tokens; }
+    Task<Result<admin::TokenOutcome>> add_token(policy::Token token,
+                                                std::vector<std::string> partitions) override {
+        return tokens_.add(std::move(token), std::move(partitions));
+    }
+    Task<Result<admin::TokenOutcome>> revoke_token(std::string name, std::string requested_by) override {
+        return tokens_.revoke(std::move(name), std::move(requested_by));
+    }
+
+    sm::Role role() const override { return subnet_.role(); }
+    std::optional<std::string> master() const override {
+        const election::SmRecord* leader = subnet_.election().leader();
+        return leader != nullptr && role() == sm::Role::standby ? std::optional{core_.name_of(leader->guid)}
+                                                                : std::nullopt;
+    }
     bool only_observes() const override { return options_.observe; }
 
     std::set<PKey> partitions_in_drop_ins() const override { return policy_.in_drop_ins(); }
@@ -203,6 +223,8 @@ public:
         };
         Result<admin::TakeoverPlan> plan = co_await compute_on(*reader_, std::move(job));
         if (!plan) co_return fail(plan.error());
+        co_await compare_lanes(*plan, subnet_);
+        co_await compare_answers(*plan, settings_, loop_, dispatcher_, *reader_);
         co_return std::make_shared<const admin::TakeoverPlan>(*std::move(plan));
     }
 
@@ -232,6 +254,13 @@ public:
     Result<std::string> token() const override { return protection_.token(); }
     Task<Result<>> enrol(std::string token) override { return protection_.enrol(std::move(token)); }
 
+    admin::Protections protections() const override {
+        return {.subnet_prefix = settings_.sm.subnet_prefix,
+                .has_m_keys = !options_.observe && policy_.m_key_policy().secret.has_value(),
+                .has_sm_key = secrets_.sm_key != config::well_known_key,
+                .has_sa_key = secrets_.sa_key != config::well_known_key};
+    }
+
     Task<Result<sm::Verification>> verify() override {
         if (policy() && policy()->intent.is_on_hold) co_return fail_as_on_hold();
         co_return co_await subnet_.verify();
@@ -252,7 +281,7 @@ public:
     }
     Task<> resign() override {
         co_await handover_.resign();
-        store_->folder().set_mark(store::running_mark, false);
+        reregistration_.note_clean_stop();
     }
 
     Task<Result<history::ImagePtr>> user_counters(std::optional<std::string> virtual_fabric) override {
@@ -264,9 +293,21 @@ public:
     }
 
 private:
+    void publish_credentials(tls::IdentityPtr identity) {
+        if (identity == credentials_.identity && tokens() == credentials_.tokens) return;
+        credentials_ = {std::move(identity), tokens()};
+        if (on_credentials_) on_credentials_(credentials_);
+    }
+
     void review_managers() {
         standbys_.review();
         policy_.follow();
+    }
+
+    // The first routes of a term avoid the cables that are known to be bad.
+    void on_takeover() {
+        administrator_.on_takeover();
+        health_.cables().catch_up();
     }
 
     void on_new_ports(const std::vector<Guid>& ports) {
@@ -274,48 +315,24 @@ private:
         congestion_.on_new_ports(ports);
     }
 
-    // A join is answered before any switch shows it, so the tables cannot prove that the state has them all.
-    void review_stored_registrations() {
-        const store::StateFolder& folder = store_->folder();
-        const bool is_lost = store_->was_damaged() || replica_.assignments.all()->leases.empty();
-        const std::set<Guid> owners = administrator_.registry().owners();
-        is_reregistration_due_ = is_lost || replica_.is_copy() ||
-                                 folder.has_mark(store::registrations_behind) ||
-                                 folder.has_mark(store::reregistration_due);
-        if (is_reregistration_due_) {
-            folder.set_mark(store::reregistration_due, true);
-            subnet_.reregister_all_except({});
-        } else if (folder.has_mark(store::running_mark) && !owners.empty()) {
-            // After a crash, the others may have been about to join.
-            subnet_.reregister_all_except(owners);
-        }
-        folder.set_mark(store::running_mark, true);
-    }
-
-    // Until then a restart must ask again.
-    void note_reregistration() {
-        if (!is_reregistration_due_ || subnet_.role() != sm::Role::master || subnet_.owes_reregistration())
-            return;
-        is_reregistration_due_ = false;
-        disk_->submit([&folder = store_->folder()] { folder.set_mark(store::reregistration_due, false); },
-                      [] {});
-    }
-
     void hand_out_snapshot() {
-        note_reregistration();
+        reregistration_.after_sweep();
         const sm::Role role = subnet_.role();
         const bool collects = role == sm::Role::master || role == sm::Role::observing;
         collector_.on_snapshot(collects ? subnet_.snapshot() : nullptr, managers());
         congestion_.on_snapshot(subnet_.snapshot(), role == sm::Role::master);
         if (options_.observe) observed_policy_ = policy_seen_in(*subnet_.snapshot());
 
+        const policy::PolicyPtr in_force = policy();
+        const sa::PolicyPtr administered{in_force, in_force ? &in_force->intent.policy : nullptr};
         if (role == sm::Role::master) {
-            const policy::PolicyPtr in_force = policy();
             policy_.note_fabric(subnet_.snapshot()->fabric);
-            administrator_.on_snapshot(subnet_.snapshot(), {in_force, &in_force->intent.policy});
+            jobs_.after_sweep();
+            administrator_.on_snapshot(subnet_.snapshot(), administered);
         } else {
-            administrator_.on_snapshot(subnet_.provisional_snapshot(), nullptr);
+            administrator_.on_snapshot(subnet_.provisional_snapshot(), administered);
         }
+        health_.follow(policy() ? policy()->hosts->names_by_node() : fabric::HostNames{});
         const election::SmRecord* leader = subnet_.election().leader();
         if (leader != nullptr && leader->is_master() && leader->kind != election::PeerKind::peer)
             administrator_.on_other_master();
@@ -332,41 +349,12 @@ private:
         return managers;
     }
 
-    Task<Result<admin::ReloadReport>> reload_files(policy::Requester requested_by, bool force) {
-        const std::uint64_t number = ++last_reload_begun_;
-        Turns::Turn place = co_await policy_.take_place();
-        auto read = [sources = options_.sources] { return read_files(sources); };
-        const Result<Files> files = co_await compute_on(*reader_, std::move(read));
-        settings_refusal_ = files ? std::nullopt : std::optional{files.error()};
-        if (!files) co_return fail(files.error());
-
-        Result<policy::Outcome> outcome;
-        if (options_.observe) {
-            place.reset();
-            outcome->summary = "read the settings again";
-            given_names_ = files->given_names;
-            subnet_.set_given_names(given_names_);
-        } else {
-            policy::Change change = policy::ReadFiles{.force = force};
-            outcome = co_await policy_.change(std::move(change), std::move(requested_by), files->given_names,
-                                              std::move(place));
-        }
-        // Only files that are at fault keep the settings from being applied.
-        const bool are_sound = outcome || outcome.error().code == ErrorCode::timeout ||
-                               outcome.error().code == ErrorCode::unavailable;
-        // Reloads that overlap can end in any order.
-        if (are_sound && number > last_reload_applied_) {
-            last_reload_applied_ = number;
-            co_await apply(files->settings, files->secrets);
-        }
-        if (outcome) co_await congestion_.settle();
-        if (!outcome) co_return fail(outcome.error());
-        admin::ReloadReport report{*std::move(outcome),
-                                   settings_needing_restart(options_.settings, files->settings)};
-        co_return report;
-    }
-
-    Task<> apply(const config::Settings& settings, const config::Secrets& secrets) {
+    Task<> apply(const ConfigFiles& files) {
+        const config::Settings& settings = files.settings;
+        const config::Secrets& secrets = files.secrets;
+        if (options_.observe) subnet_.set_given_names(given_names_ = files.given_names);
+        if (credentials_.identity && files.identity) publish_credentials(files.identity);
+        health_.configure(settings.links, files.plan);
         log_.set_level(settings.log.level);
         criteria_ = history::criteria_of(settings);
         archive_.configure(settings.history);
@@ -389,12 +377,10 @@ private:
     Options options_;
     config::Secrets secrets_;
     NodeNamesPtr given_names_;  // as at the start, or an observer's
+    Credentials credentials_;
+    std::function<void(const Credentials&)> on_credentials_;
     config::Settings settings_ = options_.settings;
     history::CriteriaPtr criteria_ = history::criteria_of(options_.settings);
-    std::optional<Error> settings_refusal_;
-    std::uint64_t last_reload_begun_ = 0;
-    std::uint64_t last_reload_applied_ = 0;
-    bool is_reregistration_due_ = false;
     policy::PolicyPtr observed_policy_;
     WallTime started_ = loop_.wall_now();
 
@@ -404,8 +390,10 @@ private:
     mad::Recorder recorder_;
     mad::Dispatcher dispatcher_{recorder_};
     Events events_{loop_, log_};
+    archive::EventStore event_store_{loop_, events_, options_.state_folder};
     pm::ThresholdWatch thresholds_{loop_, events_};
-    archive::Archive archive_{loop_, log_, options_.state_folder / "history", options_.settings.history};
+    std::filesystem::path history_folder_ = options_.state_folder / "history";
+    archive::Archive archive_{loop_, log_, history_folder_, options_.settings.history};
     history::History history_;
 
     state::Replica replica_{loop_, *store_, *disk_, events_,
@@ -419,22 +407,43 @@ private:
     Commits commits_{core_};
     Protection protection_{core_, store_->folder(), *disk_};
     PolicyService policy_{core_, commits_, protection_, options_.sources, given_names_, administrator_};
-    LinkService links_{core_, commits_};
+    HealthService health_{core_, dispatcher_};
+    LinkService links_{core_, commits_, health_.cables()};
+    TokenService tokens_{core_, commits_};
+    JobService jobs_{core_, commits_, [this] { return policy_.policy(); }, options_.state_folder};
     Handover handover_{core_, commits_, protection_};
     Standbys standbys_{core_, policy_, administrator_};
+    Reregistration reregistration_{core_, *store_, *disk_};
+    Reloader reloader_{loop_, *reader_, options_, policy_,
+                       [this](const ConfigFiles& files) { return apply(files); }};
 
-    pm::Collector collector_{
-        loop_, dispatcher_, log_, history_, options_.settings.counters, options_.state_folder};
+    pm::Collector collector_{loop_,
+                             dispatcher_,
+                             log_,
+                             history_,
+                             options_.settings.counters,
+                             options_.state_folder,
+                             [folder = history_folder_] { return archive::last_stored_sweep(folder); }};
     cc::Controller congestion_{loop_, dispatcher_, log_};
     admin::Api api_{loop_, *this, history_};
 };
 
 }  // namespace
 
+api::Response refuse_token(const api::Request& request, std::string_view why) {
+    const Error error{ErrorCode::permission_denied, std::string{why}};
+    api::Response response =
+        ufm::is_ufm_path(request.path) ? ufm::error_response(error, 401) : api::error_response(error, 401);
+    response.headers.emplace_back("WWW-Authenticate",
+                                  ufm::is_ufm_path(request.path) ? R"(Basic realm="weft")" : "Bearer");
+    return response;
+}
+
 Result<std::unique_ptr<Manager>> Manager::start(EventLoop& loop, mad::Transport& transport, Log log,
                                                 Options options) {
     std::unique_ptr<store::StateStore> store = WEFT_TRY(store::StateStore::open(options.state_folder));
-    const Files files = WEFT_TRY(read_files_beside(options.settings, options.sources));
+    const ConfigFiles files =
+        WEFT_TRY(read_files_beside(options.settings, options.sources, options.state_folder));
     const bool takes_part = !options.observe;
     auto manager = std::make_unique<WiredManager>(loop, transport, std::move(log), std::move(options),
                                                   std::move(store), files);

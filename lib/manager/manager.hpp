@@ -13,6 +13,7 @@
 #include "config/sources.hpp"
 #include "mad/transport.hpp"
 #include "manager/oracle.hpp"
+#include "tls/identity.hpp"
 
 namespace weft::manager {
 
@@ -27,6 +28,15 @@ struct Options {
     Oracle* oracle = nullptr;     // for tests; it must outlive the manager
 };
 
+// What the listener on the network needs.
+struct Credentials {
+    tls::IdentityPtr identity;  // null without api.listen
+    policy::TokensPtr tokens;
+};
+
+// Status 401, in the form of the API that was asked.
+api::Response refuse_token(const api::Request& request, std::string_view why);
+
 // Destroying a manager stops it where it is and leaves the fabric alone, just as a crash would.
 class Manager : public admin::Control {
 public:
@@ -35,6 +45,10 @@ public:
                                                   Options options);
 
     virtual admin::Api& api() = 0;
+    // To that API or to UFM's, with the caller's token as it stands now.
+    virtual Task<api::Response> handle(api::Request request) = 0;
+    virtual Credentials credentials() const = 0;
+    virtual void on_new_credentials(std::function<void(const Credentials&)> listener) = 0;
     // The last thing before it is destroyed: a master brings its standbys up to date and hands over.
     virtual Task<> resign() = 0;
 };

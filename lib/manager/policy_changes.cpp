@@ -3,6 +3,7 @@
 
 #include "base/text.hpp"
 #include "manager/policy_service.hpp"
+#include "policy/host_problems.hpp"
 #include "policy/outcome.hpp"
 
 namespace weft::manager {
@@ -63,6 +64,7 @@ Task<Result<Proposal>> PolicyService::draft(Request request, sm::SnapshotPtr see
         !changes_only_members(request.change))
         situation.mlids = {mlids.capacity(), mlids.by_partition()};
     situation.running = policy();
+    situation.allowed_keys = request.who.keys;
     situation.found = held_ ? hold_.found() : nullptr;
     if (request.given_names) situation.given_names = request.given_names;
     if (!request.files && preview_.own() != preview_.stored && !basis_.follows_peer)
@@ -87,7 +89,8 @@ Task<Result<Proposal>> PolicyService::draft(Request request, sm::SnapshotPtr see
     return compute_on(*worker_, std::move(job));
 }
 
-Task<Result<Outcome>> PolicyService::preview(policy::Change change) {
+Task<Result<Outcome>> PolicyService::preview(policy::Change change, policy::Requester who,
+                                             NodeNamesPtr given_names) {
     if (core_.subnet.status().sweeps == 0)
         co_return fail(ErrorCode::unavailable, "the fabric is still being discovered");
     const Result<FilesPtr> files = co_await files_for(change);
@@ -95,7 +98,7 @@ Task<Result<Outcome>> PolicyService::preview(policy::Change change) {
     if (auto* reset = std::get_if<policy::DropEdits>(&change)) reset->is_confirmed = true;
     if (auto* pin = std::get_if<policy::PinName>(&change)) pin->is_confirmed = true;
     if (auto* accept = std::get_if<policy::AcceptPorts>(&change)) accept->is_confirmed = true;
-    Request request{std::move(change), {}, nullptr, *files};
+    Request request{std::move(change), std::move(who), std::move(given_names), *files};
     Result<Proposal> proposal = co_await draft(std::move(request), core_.subnet.snapshot());
     co_return std::move(proposal).map([](Proposal&& made) { return std::move(made.outcome); });
 }
@@ -121,10 +124,12 @@ Task<Result<>> PolicyService::commit(const Request& request, const Proposal& pro
     const bool is_revised = revision.number != before->revision->number;
     const bool accepts_losses = std::holds_alternative<policy::AcceptLosses>(request.change);
     if (is_revised || !proposal.cards.empty() || (accepts_losses && !before->losses.empty())) {
+        const std::vector<policy::Token> narrowed = tokens_narrowed_by(proposal.diff, *before->tokens);
         state::Command command{.is_undo = std::holds_alternative<policy::Undo>(request.change),
                                .reads_files = request.files && request.files->policy,
                                .cards = preview_.new_cards,
-                               .cards_to_undo = proposal.unpinned};
+                               .cards_to_undo = proposal.unpinned,
+                               .tokens = narrowed};
         command.cards.insert(command.cards.end(), proposal.cards.begin(), proposal.cards.end());
         if (is_revised) command.revision = state::patch_between(*before->revision, revision);
         if (accepts_losses) command.losses.emplace();
@@ -137,11 +142,20 @@ Task<Result<>> PolicyService::commit(const Request& request, const Proposal& pro
         if (accepts_losses) audit.what += ": " + listed(before->losses, before->losses.size());
         const std::string message =
             fmt::format("policy: {}, for {}; now revision {}", audit.what, audit.who, audit.revision);
+        std::vector<Event> renamings =
+            renamings_into_tenants(*before->cards, preview_.new_cards, *proposal.fabric);
         // The files are durable by themselves, and a full disk must not stand in the way of a revocation.
         const Result<> appended =
             co_await commits_.append(std::move(command), std::move(audit), !request.files);
         if (!appended) co_return appended;
+        core_.events.record_all(std::move(renamings));
         core_.events.record({.kind = "policy_changed", .message = message});
+        for (const policy::Token& token : narrowed)
+            core_.events.record(
+                {.kind = "token_narrowed",
+                 .level = LogLevel::warning,
+                 .message = fmt::format("the token {} has lost a partition that was deleted or renamed",
+                                        token.name)});
         preview_.new_cards.clear();
     }
     if (request.files) {
@@ -236,8 +250,7 @@ Task<Result<Outcome>> PolicyService::acknowledge(Commits::Ticket& ticket, Outcom
         if (standby_behind.manager.kind == election::PeerKind::weft &&
             standby_behind.manager.policy_digest == preview_.stored->digest)
             continue;
-        outcome.unreplicated.push_back(standby_behind.name);
-        outcome.notes.push_back(standby_behind.note);
+        standby_behind.add_to(outcome);
     }
     co_return outcome;
 }
@@ -285,9 +298,12 @@ Task<Result<std::vector<policy::AuditEntry>>> PolicyService::audit_trail(std::si
     auto job = [records = *std::move(trail)] {
         std::vector<policy::AuditEntry> entries;
         entries.reserve(records.size());
-        for (const state::Audit& audit : records)
+        for (const state::Audit& audit : records) {
             entries.push_back(
                 {audit.time, audit.who, audit.what, audit.revision, audit.refusal, describe(audit.diff)});
+            std::ranges::transform(audit.diff, std::back_inserter(entries.back().partitions),
+                                   &policy::PartitionDiff::pkey);
+        }
         std::ranges::reverse(entries);
         return entries;
     };

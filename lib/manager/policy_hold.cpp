@@ -28,17 +28,17 @@ bool is_managers(const fabric::Port& port) {
 }
 
 // The switch that the port is part of or cabled to, or else the manager's own node.
-Guid relay_of(const fabric::Fabric& fabric, PortIndex port) {
+Guid access_node_of(const fabric::Fabric& fabric, PortIndex port) {
     for (const PortIndex end : {port, fabric[port].peer.value_or(port)}) {
         if (fabric.node_of(end).is_switch()) return fabric.node_of(end).guid;
     }
     return fabric.node_of(*fabric.manager_port()).guid;
 }
 
-std::set<Guid> relays_of(const fabric::Fabric& fabric) {
-    std::set<Guid> relays{relay_of(fabric, *fabric.manager_port())};
-    for (const fabric::NodeIndex node : fabric.switches()) relays.insert(fabric[node].guid);
-    return relays;
+std::set<Guid> access_nodes_of(const fabric::Fabric& fabric) {
+    std::set<Guid> access_nodes{access_node_of(fabric, *fabric.manager_port())};
+    for (const fabric::NodeIndex node : fabric.switches()) access_nodes.insert(fabric[node].guid);
+    return access_nodes;
 }
 
 // A manager's port is a full member of the default partition under any policy.
@@ -65,7 +65,7 @@ struct Comparison {
         std::vector<std::string> words;
         for (const auto& [port, extra, missing] :
              find_mismatches(*seen, intent, is_in_doubt ? none : assignments->key_records, managers)) {
-            if (!is_in_doubt && checked.contains(relay_of(fabric, port))) continue;
+            if (!is_in_doubt && checked.contains(access_node_of(fabric, port))) continue;
             const auto add = [&, label = port_label(fabric, port)](std::string_view verb, PKey key) {
                 const config::Partition* known = partition_with_key(intent.policy, key);
                 words.push_back(fmt::format("{} {} {}{}", label, verb, key,
@@ -133,7 +133,8 @@ void PolicyHold::note_marks(const std::vector<sm::ForeignSmLid>& marks, const fa
     if (marks.empty()) return;
     const election::Election& election = core_.election();
     std::set<std::string> strangers;
-    std::set<Guid> rewritten = relays_of(*seen.fabric);  // by a stranger, which may have stopped half way
+    std::set<Guid> rewritten =
+        access_nodes_of(*seen.fabric);  // by a stranger, which may have stopped half way
     for (const sm::ForeignSmLid& mark : marks) {
         const Guid master = owner_of(mark.master_sm_lid, *seen.fabric);
         if (master == election.self().guid) continue;
@@ -237,12 +238,12 @@ Task<> PolicyHold::review(sm::SnapshotPtr seen, std::vector<policy::PolicyPtr> p
     // Another master may run a switch while it is out of reach, even one with this manager's LID.
     const auto has_checked_all = [&, &fabric = *seen->fabric] {
         const auto guid_of = [&](fabric::NodeIndex node) { return fabric[node].guid; };
-        return fabric.switches().empty() ? checked_ == relays_of(fabric)
+        return fabric.switches().empty() ? checked_ == access_nodes_of(fabric)
                                          : std::ranges::equal(checked_, fabric.switches(), {}, {}, guid_of);
     };
     if (!has_checked_all()) {
-        const std::set<Guid> relays = relays_of(*seen->fabric);
-        std::erase_if(checked_, [&](Guid relay) { return !relays.contains(relay); });
+        const std::set<Guid> access_nodes = access_nodes_of(*seen->fabric);
+        std::erase_if(checked_, [&](Guid relay) { return !access_nodes.contains(relay); });
     }
 
     state::RecoveryFlags marks = core_.replica.marks.get();
@@ -277,14 +278,14 @@ std::set<Guid> PolicyHold::possible_writers() const {
 }
 
 void PolicyHold::note_as_checked(const fabric::Snapshot& seen) {
-    std::set<Guid> relays = relays_of(*seen.fabric);
-    for (const PortIndex port : seen.unread_keys) relays.erase(relay_of(*seen.fabric, port));
-    checked_.merge(relays);
+    std::set<Guid> access_nodes = access_nodes_of(*seen.fabric);
+    for (const PortIndex port : seen.unread_keys) access_nodes.erase(access_node_of(*seen.fabric, port));
+    checked_.merge(access_nodes);
 }
 
 void PolicyHold::release(const fabric::Fabric& fabric) {
     core_.replica.marks.set({.has_claim = core_.replica.marks.get().has_claim});
-    checked_.merge(relays_of(fabric));
+    checked_.merge(access_nodes_of(fabric));
     found_.reset();
     differences_.reset();
 }

@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "config/partition_lookup.hpp"
+#include "policy/edits.hpp"
 #include "policy/hold.hpp"
 #include "policy/host_problems.hpp"
 #include "policy/host_tracking.hpp"
@@ -219,9 +221,12 @@ Task<std::shared_ptr<const partition::Intent>> PolicyService::intent_for(
 // Puts the preview into the log.
 Task<> PolicyService::catch_up(sm::SnapshotPtr seen) {
     if (!preview_.new_cards.empty()) {
+        std::vector<Event> renamings =
+            policy::renamings_into_tenants(*core_.state().cards, preview_.new_cards, *seen->fabric);
         state::Command command{.cards = preview_.new_cards};
         const Result<> pinned = co_await commits_.append(std::move(command), std::nullopt, false);
         if (!pinned) co_return;
+        core_.events.record_all(std::move(renamings));
         basis_.cards = core_.state().cards;
         preview_.new_cards.clear();
     }
@@ -282,6 +287,8 @@ std::vector<Problem> PolicyService::problems() const {
         warn("policy_adopted",
              "no policy is given, so the keys that ports held are kept; `weftctl partition export` prints "
              "them as one");
+    if (has_tenants() && was_left_open(*preview_.stored))
+        warn("tenants_not_isolated", std::string{policy::words_on_being_left_open});
     if (revision.overruled_files != 0)
         warn("policy_undone",
              "after an undo the policy is not the one in the files, which a reload would apply again");

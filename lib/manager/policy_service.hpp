@@ -41,7 +41,8 @@ public:
     Task<Turns::Turn> take_place() { return arrivals_.take(); }
     Task<Result<policy::Outcome>> change(policy::Change change, policy::Requester who,
                                          NodeNamesPtr given_names = {}, Turns::Turn place = {});
-    Task<Result<policy::Outcome>> preview(policy::Change change);
+    Task<Result<policy::Outcome>> preview(policy::Change change, policy::Requester who,
+                                          NodeNamesPtr given_names = {});
     Task<Result<std::vector<policy::AuditEntry>>> audit_trail(std::size_t most);
 
     // For a manager that has no term, after the log, the fabric or the other managers have changed.

@@ -87,6 +87,7 @@ Result<TakeoverPlan> plan_takeover(const policy::ReadFiles& files, const Startin
 
     TakeoverPlan plan{
         .policy = WEFT_TRY(policy::compare(nullptr, *policy, *seen, survey.assignments->pkey_index_history))};
+    plan.first_policy = policy;
     plan.policy.summary = "take the fabric over";
     plan.policy.revision = policy->revision.number;
     name_lost_keys(plan.policy, policy->intent.policy);

@@ -1,1 +1,1 @@
-weft_module(USES base wire fabric config store state)
+weft_module(USES base wire fabric config partition store state)

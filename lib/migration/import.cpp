@@ -9,6 +9,8 @@
 #include "config/policy_file.hpp"
 #include "config/yaml.hpp"
 #include "migration/guid2lid.hpp"
+#include "migration/qos_policy.hpp"
+#include "partition/grants.hpp"
 
 namespace weft::migration {
 namespace {
@@ -47,44 +49,90 @@ Result<std::optional<config::Policy>> read_partitions(const Path& file) {
     return WEFT_TRY(config::parse_policy(text, file.native()));
 }
 
-// Where an option says, or else by the same name in one of the folders: a copy of another machine's files has
-// them all side by side. Only a file that OpenSM looks for by default may be missing.
-Result<std::optional<Path>> find_by_option(const OpenSmConf& conf, std::string_view option,
-                                           const std::vector<Path>& folders, std::string_view flag) {
-    const Path written{conf.text(option)};
-    if (written.empty() || written == no_value) return std::nullopt;
-    std::vector<Path> candidates = in_each(folders, written.filename());
-    if (written.is_absolute()) {
-        const std::optional<Path> copy = first_present(candidates);
-        if (copy && are_different_files(*copy, written)) {
-            return fail(ErrorCode::ambiguous, "{} and {} differ; name the one that OpenSM runs with, with {}",
-                        printable(written.native()), printable(copy->native()), flag);
-        }
-        candidates.insert(candidates.begin(), written);
-    }
-    std::optional<Path> found = first_present(candidates);
-    if (found || !conf.is_changed(option)) return found;
-    return conf.place_of(option).refuse("{}: there is no {}; name a copy of it with {}", option,
-                                        printable(written.native()), flag);
-}
+class FileFinder {
+public:
+    FileFinder(const OpenSmConf& conf, const UsualPlaces& usual, std::vector<std::string>& notes)
+        : conf_(conf), usual_(usual), notes_(notes) {}
 
-Result<OpenSmFiles> find_the_rest(OpenSmFiles files, const OpenSmConf& conf, const UsualPlaces& usual) {
-    std::vector<Path> folders = files.conf ? std::vector{files.conf->parent_path()} : usual.folders;
-    if (!files.guid2lid) files.guid2lid = first_present(in_each(folders, "guid2lid"));
-    if (!files.guid2lid) files.guid2lid = first_present({usual.cache_folder / "guid2lid"});
-    if (!files.node_name_map)
-        files.node_name_map =
-            WEFT_TRY(find_by_option(conf, "node_name_map_name", folders, "--node-name-map"));
-    if (!files.node_name_map) files.node_name_map = first_present(in_each(folders, "ib-node-name-map"));
-    // Unless it is told otherwise, OpenSM looks in its own folder wherever its options came from.
-    if (Path{conf.text("partition_config_file")}.is_relative())
-        folders.insert(folders.end(), usual.folders.begin(), usual.folders.end());
-    if (!files.partitions)
-        files.partitions = WEFT_TRY(find_by_option(conf, "partition_config_file", folders, "--partitions"));
-    if (files.conf || files.partitions || files.guid2lid || files.node_name_map) return files;
-    return fail(ErrorCode::not_found, "none of OpenSM's files is in {} or {}; name opensm.conf or the others",
-                fmt::join(usual.folders | std::views::transform(&Path::native), ", "),
-                usual.cache_folder.native());
+    Result<OpenSmFiles> find_the_rest(OpenSmFiles files) {
+        folders_ = files.conf ? std::vector{files.conf->parent_path()} : usual_.folders;
+        if (!files.guid2lid) files.guid2lid = first_present(in_each(folders_, "guid2lid"));
+        if (!files.guid2lid) files.guid2lid = first_present({usual_.cache_folder / "guid2lid"});
+        if (!files.node_name_map)
+            files.node_name_map = WEFT_TRY(by_option("node_name_map_name", "--node-name-map"));
+        if (!files.node_name_map) files.node_name_map = first_present(in_each(folders_, "ib-node-name-map"));
+        if (!files.partitions)
+            files.partitions = WEFT_TRY(by_option("partition_config_file", "--partitions"));
+        if (!files.qos_policy) files.qos_policy = WEFT_TRY(by_option("qos_policy_file", "--qos-policy"));
+        if (files.conf || files.partitions || files.guid2lid || files.node_name_map) return files;
+        return fail(ErrorCode::not_found,
+                    "none of OpenSM's files is in {} or {}; name opensm.conf or the others",
+                    fmt::join(usual_.folders | std::views::transform(&Path::native), ", "),
+                    usual_.cache_folder.native());
+    }
+
+private:
+    // Where the option says, or else by the same name in one of the folders: a copy of another machine's
+    // files has them all side by side. OpenSM runs without any of them.
+    Result<std::optional<Path>> by_option(std::string_view option, std::string_view flag) {
+        const Path written{conf_.text(option)};
+        if (written.empty() || written == no_value) return std::nullopt;
+        std::vector<Path> candidates = in_each(folders_, written.filename());
+        if (written.is_absolute()) {
+            const std::optional<Path> copy = first_present(candidates);
+            if (copy && are_different_files(*copy, written)) {
+                return fail(ErrorCode::ambiguous,
+                            "{} and {} differ; name the one that OpenSM runs with, with {}",
+                            printable(written.native()), printable(copy->native()), flag);
+            }
+            candidates.insert(candidates.begin(), written);
+        } else {
+            // Unless it is told otherwise, OpenSM looks in its own folder wherever its options came from.
+            std::ranges::copy(in_each(usual_.folders, written.filename()), std::back_inserter(candidates));
+        }
+        std::optional<Path> found = first_present(candidates);
+        if (!found && conf_.is_changed(option)) {
+            notes_.push_back(fmt::format("there is no {} here; if OpenSM has one, import again with {}",
+                                         printable(written.native()), flag));
+        }
+        return found;
+    }
+
+    const OpenSmConf& conf_;
+    const UsualPlaces& usual_;
+    std::vector<std::string>& notes_;
+    std::vector<Path> folders_;
+};
+
+// It goes into the policy, so a fabric without partitions gets a policy that leaves it open.
+Result<> import_qos(Import& import, const OpenSmConf& conf) {
+    std::vector<std::string>& notes = import.translation.notes;
+    if (!conf.flag("qos")) {
+        if (const std::optional<Path> file = std::exchange(import.read.qos_policy, {}))
+            notes.push_back(fmt::format(
+                "qos is off, so {} is not imported; if OpenSM runs with -Q, name it with --qos-policy",
+                printable(file->native())));
+        return {};
+    }
+    if (!import.policy) import.policy = partition::open_policy();
+    config::Qos qos;
+    qos.lanes = WEFT_TRY(lane_tables_of(conf, notes));
+    if (const std::optional<Path>& file = import.read.qos_policy) {
+        const std::string text = WEFT_TRY(read_text_file(*file, config::yaml::most_bytes));
+        Result<ImportedRules> imported = parse_qos_policy(text, file->native(), *import.policy);
+        if (!imported) {
+            return fail(imported.error().code,
+                        "{}; correct it, or for no rules give --qos-policy an empty file",
+                        imported.error().message);
+        }
+        qos.rules = std::move(imported->rules);
+        std::ranges::move(imported->notes, std::back_inserter(notes));
+    }
+    notes.push_back(fmt::format("qos in partitions.yaml has OpenSM's lane tables, and {}",
+                                import.read.qos_policy ? counted(qos.rules.size(), "rule")
+                                                       : "no rule, since no qos-policy.conf was found"));
+    import.policy->qos = std::make_shared<const config::Qos>(std::move(qos));
+    return {};
 }
 
 }  // namespace
@@ -97,9 +145,10 @@ Result<Import> read_opensm(const OpenSmFiles& named, const UsualPlaces& usual) {
         const std::string text = WEFT_TRY(read_text_file(*files.conf, most_conf_bytes));
         conf = WEFT_TRY(OpenSmConf::parse(text, *files.conf));
     }
+    if (named.qos_policy) conf.turn_on("qos");
     Import import{.unknown_options = conf.unknown_names()};
-    import.read = files = WEFT_TRY(find_the_rest(files, conf, usual));
     import.translation = WEFT_TRY(translate(conf));
+    import.read = files = WEFT_TRY(FileFinder(conf, usual, import.translation.notes).find_the_rest(files));
     const auto note = [&notes = import.translation.notes](const std::vector<std::string>& more) {
         notes.insert(notes.end(), more.begin(), more.end());
     };
@@ -109,9 +158,12 @@ Result<Import> read_opensm(const OpenSmFiles& named, const UsualPlaces& usual) {
     if (import.policy) {
         note(apply_options(*import.policy, conf));
     } else {
-        note({files.partitions ? "partitions.conf has only comments, so no policy is written"
-                               : "no partitions.conf was found, so no policy is written"});
+        note({fmt::format(
+            "{}, so {}",
+            files.partitions ? "partitions.conf has only comments" : "no partitions.conf was found",
+            conf.flag("qos") ? "the policy leaves the fabric open" : "no policy is written")});
     }
+    WEFT_TRY(import_qos(import, conf));
     if (files.guid2lid) {
         const std::string text = WEFT_TRY(read_text_file(*files.guid2lid, most_guid2lid_bytes));
         LidCache cache = WEFT_TRY(parse_guid2lid(text, files.guid2lid->native()));

@@ -20,6 +20,7 @@ struct OpenSmFiles {
     std::optional<std::filesystem::path> partitions;
     std::optional<std::filesystem::path> guid2lid;
     std::optional<std::filesystem::path> node_name_map;
+    std::optional<std::filesystem::path> qos_policy;
 };
 
 struct UsualPlaces {

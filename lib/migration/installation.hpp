@@ -7,6 +7,7 @@
 #include <span>
 #include <string>
 
+#include "config/usual_places.hpp"
 #include "fabric/lid_lease.hpp"
 #include "migration/drafts.hpp"
 
@@ -15,8 +16,8 @@ namespace weft::migration {
 struct Destination {
     std::filesystem::path config_folder;
     std::filesystem::path state_folder;
-    bool force = false;             // replace files, and LIDs that Weft remembers
-    std::string account = "weftd";  // the daemon's user and group, which need not exist
+    bool force = false;                           // replace files, and LIDs that Weft remembers
+    std::string account = config::usual_account;  // the daemon's user and group, which need not exist
 };
 
 // Makes the state folder if need be, and afterwards gives its files to whoever owns it.

@@ -15,11 +15,6 @@ using Kind = Option::Kind;
 constexpr std::string_view blanks = " \t";
 constexpr std::string_view name_letters = "abcdefghijklmnopqrstuvwxyz0123456789_";
 
-std::optional<std::uint64_t> parse_c_number(std::string_view text) {
-    const bool is_octal = text.size() > 1 && text[0] == '0' && text[1] != 'x' && text[1] != 'X';
-    return is_octal ? parse_digits(text, 8) : parse_unsigned(text);
-}
-
 std::optional<wire::PortMask> parse_mask(std::string_view text) {
     if (to_lower(text).starts_with("0x")) text.remove_prefix(2);
     wire::PortMask mask;
@@ -50,6 +45,11 @@ bool is_usual_file(const std::filesystem::path& file, std::string_view name) {
 }
 
 }  // namespace
+
+std::optional<std::uint64_t> parse_c_number(std::string_view text) {
+    const bool is_octal = text.size() > 1 && text[0] == '0' && text[1] != 'x' && text[1] != 'X';
+    return is_octal ? parse_digits(text, 8) : parse_unsigned(text);
+}
 
 Result<OpenSmConf> OpenSmConf::parse(std::string_view text, std::string file_name) {
     OpenSmConf conf;
@@ -117,6 +117,11 @@ Result<> OpenSmConf::add(ConfLine line, const config::Place& place) {
     }
     lines_[option.name] = std::move(line);
     return {};
+}
+
+void OpenSmConf::turn_on(std::string_view flag) {
+    const Option* option = find_option(flag);
+    lines_[option->name] = {option, place_of(flag).line, "TRUE"};
 }
 
 std::string_view OpenSmConf::text(std::string_view name) const {

@@ -14,6 +14,8 @@
 
 namespace weft::migration {
 
+std::optional<std::uint64_t> parse_c_number(std::string_view text);  // as strtoul with base 0
+
 struct ConfLine {
     const Option* option = nullptr;
     int number = 0;
@@ -26,6 +28,8 @@ class OpenSmConf {
 public:
     // An error has its place, and quotes no key.
     static Result<OpenSmConf> parse(std::string_view text, std::string file_name);
+
+    void turn_on(std::string_view flag);  // as OpenSM's command line can
 
     // Each gives OpenSM's default for an option that the file lacks.
     std::string_view text(std::string_view name) const;

@@ -3,12 +3,19 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <string>
+#include <vector>
 
 #include "base/result.hpp"
 
 namespace weft::migration {
 
-// Returns the revision of the policy. The state.db that was there is kept as state.db.replaced.
-Result<std::uint64_t> restore(const std::filesystem::path& file, const std::filesystem::path& state_folder);
+struct Restored {
+    std::uint64_t revision = 0;       // of the policy
+    std::vector<std::string> tokens;  // their names
+};
+
+// The state.db that was there is kept as state.db.replaced.
+Result<Restored> restore(const std::filesystem::path& file, const std::filesystem::path& state_folder);
 
 }  // namespace weft::migration

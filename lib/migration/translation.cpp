@@ -5,10 +5,19 @@
 
 #include "base/text.hpp"
 #include "config/setting_table.hpp"
+#include "config/values.hpp"
 #include "wire/selection.hpp"
 
 namespace weft::migration {
 namespace {
+
+// In the order of config::PortKind. Where an option with one of these is not set, that with "qos_" counts.
+constexpr std::array lane_option_prefixes{"qos_ca_", "qos_swe_", "qos_sw0_", "qos_rtr_"};
+
+bool is_lane_option(std::string_view name) {
+    return name.starts_with("qos_") && (name.ends_with("sl2vl") || name.ends_with("high_limit") ||
+                                        name.find("vlarb_") != std::string_view::npos);
+}
 
 class Translator {
 public:
@@ -173,7 +182,9 @@ private:
                 left.advice = "a template's placeholder, so the default was taken";
             } else if (refusals_.contains(option.name)) {
                 left.advice = refusals_[option.name];
-            } else if (carried_.contains(option.name)) {
+            } else if (carried_.contains(option.name) ||
+                       (conf_.flag("qos") &&
+                        (option.name == "qos_policy_file" || is_lane_option(option.name)))) {
                 continue;
             }
             translation_.left_out.push_back(std::move(left));
@@ -182,8 +193,9 @@ private:
 
     const OpenSmConf& conf_;
     Translation translation_;
-    // These three show in the other files.
-    std::set<std::string_view> carried_{"partition_config_file", "node_name_map_name", "allow_both_pkeys"};
+    // These show in the other files.
+    std::set<std::string_view> carried_{"partition_config_file", "node_name_map_name", "allow_both_pkeys",
+                                        "qos"};
     std::map<std::string_view, std::string> refusals_;
 };
 
@@ -199,7 +211,48 @@ bool make_both_full(config::Partition& partition) {
     return has_changed;
 }
 
+Result<config::LaneTables> with_lane_options(config::LaneTables tables, const OpenSmConf& conf,
+                                             const std::string& prefix) {
+    const auto read = [&](auto& target, const std::string& option, const auto& parse) -> Result<> {
+        if (!conf.is_changed(option)) return {};
+        const auto value = parse(conf.text(option));
+        if (!value) return conf.place_of(option).refuse("{}: {}", option, value.error().message);
+        target = *value;
+        return {};
+    };
+    const auto parse_limit = [](std::string_view text) -> Result<std::uint8_t> {
+        return static_cast<std::uint8_t>(WEFT_TRY(config::parse_number(text, 0, UINT8_MAX)));
+    };
+    WEFT_TRY(read(tables.sl2vl, prefix + "sl2vl", config::parse_sl2vl));
+    WEFT_TRY(read(tables.vlarb_low, prefix + "vlarb_low", config::parse_arbitration));
+    WEFT_TRY(read(tables.vlarb_high, prefix + "vlarb_high", config::parse_arbitration));
+    WEFT_TRY(read(tables.high_limit, prefix + "high_limit", parse_limit));
+    return tables;
+}
+
 }  // namespace
+
+// Weft gives a new link all its lanes, so the tables keep to those that max_op_vls allows.
+Result<config::LaneTablesByKind> lane_tables_of(const OpenSmConf& conf, std::vector<std::string>& notes) {
+    const unsigned lanes = 1U << (std::clamp<std::uint64_t>(conf.number("max_op_vls"), 1, 5) - 1);
+    const config::LaneTables common =
+        WEFT_TRY(with_lane_options(config::LaneTables::of_opensm(), conf, "qos_"));
+    config::LaneTablesByKind all;
+    for (std::size_t kind = 0; kind < all.size(); ++kind) {
+        all.at(kind) =
+            WEFT_TRY(with_lane_options(common, conf, lane_option_prefixes.at(kind))).folded_to(lanes);
+        const Result<> sound = all.at(kind).check();
+        if (sound) continue;
+        const std::string words =
+            fmt::format("with the options {}*, {}", lane_option_prefixes.at(kind), sound.error().message);
+        // Sites often leave the tables of routers and of port 0 unfinished.
+        if (kind <= static_cast<std::size_t>(config::PortKind::switch_port))
+            return conf.place_of("qos").refuse("{}", words);
+        notes.push_back(words + "; those ports get the tables of qos_swe_*");
+        all.at(kind) = all.at(static_cast<std::size_t>(config::PortKind::switch_port));
+    }
+    return all;
+}
 
 Result<Translation> translate(const OpenSmConf& conf) {
     return Translator{conf}.run();
@@ -217,7 +270,8 @@ std::vector<std::string> apply_options(config::Policy& policy, const OpenSmConf&
     if (!with_both.empty())
         notes.push_back("allow_both_pkeys is off, so `both` is imported as `full` in " + listed(with_both));
     if (!with_levels.empty())
-        notes.push_back("qos is off, so service level 0 is imported for " + listed(with_levels));
+        notes.push_back("qos is off, so service level 0 is imported for " + listed(with_levels) +
+                        "; if OpenSM runs with -Q, set qos TRUE");
     return notes;
 }
 

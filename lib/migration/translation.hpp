@@ -37,4 +37,7 @@ Result<Translation> translate(const OpenSmConf& conf);
 // difference.
 std::vector<std::string> apply_options(config::Policy& policy, const OpenSmConf& conf);
 
+// What OpenSM writes with `qos TRUE`.
+Result<config::LaneTablesByKind> lane_tables_of(const OpenSmConf& conf, std::vector<std::string>& notes);
+
 }  // namespace weft::migration

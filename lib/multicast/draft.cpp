@@ -1,14 +1,12 @@
 #include "multicast/draft.hpp"
 
+#include "fabric/cables.hpp"
+
 namespace weft::multicast {
 namespace {
 
 using fabric::MulticastTable;
 using wire::MftBlock;
-
-bool joins_switches(const fabric::Fabric& fabric, fabric::PortIndex port) {
-    return fabric[port].peer && fabric.node_of(*fabric[port].peer).is_switch();
-}
 
 std::uint32_t trees_through(const MulticastTable& table, PortNumber number) {
     const std::size_t position = number.value() / MftBlock::ports_per_position;

@@ -1,5 +1,5 @@
-// Multicast routing: a pure function from a fabric and its groups to the switches' tables. docs/multicast.md
-// tells how it works.
+// Multicast routing: a pure function from a fabric and its groups to the switches' tables.
+// docs/dev/routing.md tells how it works.
 #pragma once
 
 #include <memory>

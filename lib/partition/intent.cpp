@@ -10,10 +10,6 @@ namespace {
 using config::Partition;
 using config::Selector;
 
-bool is_keyword(const Selector& selector) {
-    return std::holds_alternative<config::Keyword>(selector);
-}
-
 // What lies between the start and the end that the two lists have in common.
 template <class Item>
 void add_differences(const std::vector<Item>& before, const std::vector<Item>& after, const auto& selector_of,
@@ -87,7 +83,8 @@ std::optional<MemberDelta> member_delta(const config::Policy& before, const conf
         const bool replaces_the_implied_one = change.key() == default_partition && !change.keeps_settings();
         if (!names_its_ports || replaces_the_implied_one) return std::nullopt;
     }
-    if (std::ranges::any_of(delta.dropped, is_keyword) || std::ranges::any_of(delta.added, is_keyword))
+    if (std::ranges::any_of(delta.dropped, config::is_keyword) ||
+        std::ranges::any_of(delta.added, config::is_keyword))
         return std::nullopt;
     if (keys.empty()) return delta;
 

@@ -44,6 +44,7 @@ Accumulator::Recorded Accumulator::record(const Sweep& sweep) {
     history::Image image = blank_image(sweep);
     ImageDraft draft{sweep.samples.size()};
     std::vector<Increment> increments;
+    for (auto& [id, totals] : port_totals_) totals.absent_for += image.end - image.start;
 
     for (const fabric::PortIndex port : sweep.samples.indices()) {
         const Sample& sample = sweep.samples[port];
@@ -57,7 +58,7 @@ Accumulator::Recorded Accumulator::record(const Sweep& sweep) {
             reading = was_read ? totals.add_sample(sample, sweep.wall_time_of(sample.time), previous_parts_,
                                                    increments)
                                : totals.last_reading();
-            totals.note_seen(sweep.finished_wall);
+            totals.absent_for = {};
             draft.add(port, totals, increments);
             for (const Increment& increment : increments) {
                 if (increment.is_first && increment.amount > 0)
@@ -66,8 +67,8 @@ Accumulator::Recorded Accumulator::record(const Sweep& sweep) {
         }
         reading.status = sample.status;
     }
-    const auto is_long_gone = [&](const auto& entry) {
-        return sweep.finished_wall - entry.second.seen_at() > memory_of_absent_ports;
+    const auto is_long_gone = [](const auto& entry) {
+        return entry.second.absent_for > memory_of_absent_ports;
     };
     recorded.forgot_ports = std::erase_if(port_totals_, is_long_gone) > 0;
 
@@ -77,13 +78,27 @@ Accumulator::Recorded Accumulator::record(const Sweep& sweep) {
     return recorded;
 }
 
-history::Image Accumulator::blank_image(const Sweep& sweep) const {
-    const auto to_milliseconds = [](WallTime time) -> WallTime {
-        return std::chrono::floor<std::chrono::milliseconds>(time);
+void Accumulator::date(history::Image& image, const Sweep& sweep) {
+    const auto in_milliseconds = [&](TimePoint time) -> WallTime {
+        return std::chrono::floor<std::chrono::milliseconds>(wall_time_of_zero_ + time.time_since_epoch());
     };
+    const WallTime zero = sweep.wall_time_of(TimePoint{});
+    const bool is_set =
+        !previous_ || std::chrono::abs(zero - wall_time_of_zero_) > history::smallest_clock_step;
+    if (is_set) wall_time_of_zero_ = zero;
+    const TimePoint since = previous_ ? previous_finished_ : sweep.started;
+    image.start = is_set ? in_milliseconds(since) : previous_->end;
+    image.end = std::max(in_milliseconds(sweep.finished), image.start + 1ms);
+    image.id = previous_ ? history::id_after(previous_->id, image.end - image.start)
+                         : next_id(last_stored_, sweep.finished_wall);
+    previous_finished_ = sweep.finished;
+}
+
+history::Image Accumulator::blank_image(const Sweep& sweep) {
+    // The deltas go back to the last sweep, and so to its routes.
+    const history::RoutesPtr earlier_routes =
+        std::exchange(routes_, history::routes_of(*sweep.snapshot, routes_));
     history::Image image{
-        .id = next_id(previous_ ? previous_->id : history::ImageId{}, sweep.finished_wall),
-        .start = to_milliseconds(sweep.wall_time_of(sweep.started)),
         .interval = sweep.interval,
         .sweep_duration = sweep.finished - sweep.started,
         .fabric = sweep.fabric,
@@ -91,10 +106,14 @@ history::Image Accumulator::blank_image(const Sweep& sweep) const {
         .keys = sweep.snapshot->keys,
         .virtual_fabrics = sweep.snapshot->virtual_fabrics,
         .lane_maps = sweep.snapshot->lane_maps,
+        .routes = routes_,
         .managers = sweep.managers,
     };
+    if (sweep.snapshot->has_level_rules && image.virtual_fabrics->size() > 1)
+        image.former_levels = UINT16_MAX;
+    date(image, sweep);
     if (previous_) {
-        image.start = std::min(image.start, previous_->end);  // the clock may have been set back
+        image.routes = unite(renumbered(earlier_routes, *previous_->fabric, *sweep.fabric), routes_);
         image.totals = previous_->totals;
         image.deltas = previous_->deltas;
     }
@@ -102,7 +121,7 @@ history::Image Accumulator::blank_image(const Sweep& sweep) const {
         const history::PartColumns* earlier = previous_ ? previous_->find(part) : nullptr;
         image.parts.push_back(earlier != nullptr ? *earlier : history::PartColumns{.part = part});
     }
-    image.end = std::max(to_milliseconds(sweep.finished_wall), image.start + 1ms);
+
     return image;
 }
 

@@ -33,6 +33,7 @@ public:
         bool forgot_ports = false;
     };
 
+    void continue_after(history::ImageId last_stored) { last_stored_ = last_stored; }
     Recorded record(const Sweep& sweep);
     const history::ImagePtr& live() const { return previous_; }  // null before the first sweep
     bool knows(fabric::PortId port) const { return port_totals_.contains(port); }
@@ -41,12 +42,17 @@ public:
     static std::optional<Accumulator> unpack(std::string_view bytes);
 
 private:
-    history::Image blank_image(const Sweep& sweep) const;
+    history::Image blank_image(const Sweep& sweep);
+    void date(history::Image& image, const Sweep& sweep);
 
     // By GUID and port number, so totals outlast a change of LID, a reboot and an absence.
     std::map<fabric::PortId, PortTotals> port_totals_;
     history::ImagePtr previous_;
     std::vector<history::Part> previous_parts_;
+    TimePoint previous_finished_;
+    history::RoutesPtr routes_;   // at the last sweep
+    WallTime wall_time_of_zero_;  // of the steady clock
+    history::ImageId last_stored_;
 };
 
 }  // namespace weft::pm

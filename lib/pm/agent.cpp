@@ -77,6 +77,7 @@ void Agent::place_in(const fabric::Fabric& fabric, fabric::PortIndex end_port) {
         *this = Agent{};
         channel_ = {node.guid, fabric[end_port].lid};
     }
+    end_port_ = fabric[end_port].guid;
     is_switch_ = node.is_switch();
     ports_.clear();
     for (const fabric::PortIndex port : fabric.ports_of(fabric[end_port].node)) {
@@ -95,6 +96,31 @@ Task<> Agent::poll(Polling& polling) {
         const bool is_there = co_await probe(polling, is_silent_ ? one : all);
         if (!is_there) co_return;
     }
+    co_await read_ports(polling);
+    const auto was_read = [&](fabric::PortIndex port) {
+        return polling.sweep.samples[port].status == history::ReadingStatus::ok;
+    };
+    if (!polling.sweep.managers.only_observes() || std::ranges::none_of(ports_, was_read)) co_return;
+
+    const bool is_ours = co_await still_has_its_lid(polling);
+    if (is_ours) co_return;
+    for (const fabric::PortIndex port : ports_) polling.sweep.samples[port] = {};
+    abilities_.reset();
+    optional_counters_ = {};
+}
+
+// Counters do not say whose they are, and another manager may give the LID away at any time.
+Task<bool> Agent::still_has_its_lid(const Polling& polling) const {
+    wire::Mad question;
+    question.set_header(
+        {.mad_class = wire::MadClass::subnet, .method = wire::Method::get, .attribute = wire::NodeInfo::id});
+    const mad::Request request{.packet = {{.lid = channel_.lid()}, question}, .gate = end_port_};
+    const Result<wire::Mad> answer = co_await polling.client.exchange(request);
+    co_return answer&& mad::check_status(*answer) && answer->payload<wire::NodeInfo>().port_guid == end_port_;
+}
+
+Task<> Agent::read_ports(Polling& polling) {
+    using enum Channel::Attempts;
     unsigned unanswered = 0;
     for (const fabric::PortIndex port : ports_) {
         const Result<> read = co_await read_port(polling, port);

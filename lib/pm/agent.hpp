@@ -29,10 +29,13 @@ private:
         history::CounterSet extended;  // to take from PortCountersExtended, in preference
     };
 
+    Task<> read_ports(Polling& polling);
+    Task<bool> still_has_its_lid(const Polling& polling) const;
     Task<bool> probe(const Polling& polling, Channel::Attempts attempts);
     Task<Result<>> read_port(Polling& polling, fabric::PortIndex port);
     Task<> clear_filling(const Polling& polling, wire::PortCounters order, Sample& sample);
 
+    Guid end_port_;
     Channel channel_;
     OptionalCounters optional_counters_;
     std::vector<fabric::PortIndex> ports_;

@@ -10,13 +10,14 @@
 namespace weft::pm {
 
 Collector::Collector(EventLoop& loop, mad::Dispatcher& dispatcher, Log log, history::History& history,
-                     config::CounterSettings settings, const std::filesystem::path& state_folder)
+                     config::CounterSettings settings, const std::filesystem::path& state_folder,
+                     LastStoredImage last_stored)
     : loop_(loop),
       log_(std::move(log)),
       history_(history),
       sweeper_(loop, dispatcher),
       reconfigured_(loop),
-      counters_(state_folder),
+      counters_(state_folder, std::move(last_stored)),
       worker_(loop.make_worker("counters")) {
     configure(settings);
 }

@@ -26,7 +26,8 @@ public:
     // The dispatcher and the history must outlive it. It keeps the history's limits as the settings say.
     // Totals and user counters outlast it in `state_folder`, unless that is empty.
     Collector(EventLoop& loop, mad::Dispatcher& dispatcher, Log log, history::History& history,
-              config::CounterSettings settings, const std::filesystem::path& state_folder = {});
+              config::CounterSettings settings, const std::filesystem::path& state_folder = {},
+              LastStoredImage last_stored = {});
 
     // The first snapshot starts a sweep at once, and later ones serve the next. Null stops all polling.
     void on_snapshot(std::shared_ptr<const fabric::Snapshot> snapshot, history::Managers managers = {});

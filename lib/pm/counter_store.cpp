@@ -72,6 +72,7 @@ void CounterStore::load(TimePoint now) {
     std::optional<Accumulator> accumulator = read<Accumulator>(totals_file, totals_file);
     if (!accumulator) accumulator = read<Accumulator>(synced_totals_file, totals_file);
     accumulator_ = std::move(accumulator).value_or(Accumulator{});
+    if (last_stored_) accumulator_.continue_after(last_stored_());
     user_counters_ = read<UserCounters>(user_counters_file, user_counters_file).value_or(UserCounters{});
     user_counters_.keep_ports_of(accumulator_);
     has_unsaved_origins_ = true;

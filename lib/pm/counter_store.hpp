@@ -7,6 +7,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -17,10 +18,14 @@
 
 namespace weft::pm {
 
+// Finds the last image that an earlier run has stored. It may block.
+using LastStoredImage = std::function<history::ImageId()>;
+
 class CounterStore {
 public:
     // With an empty path nothing is kept. The files are read with the first sweep.
-    explicit CounterStore(std::filesystem::path folder) : folder_(std::move(folder)) {}
+    explicit CounterStore(std::filesystem::path folder, LastStoredImage last_stored = {})
+        : folder_(std::move(folder)), last_stored_(std::move(last_stored)) {}
 
     struct Recorded {
         history::ImagePtr image;
@@ -39,6 +44,7 @@ private:
     Result<> save(const UserCounters& counters) const;
 
     std::filesystem::path folder_;
+    LastStoredImage last_stored_;
     Accumulator accumulator_;
     UserCounters user_counters_;
     // Kept, so that asking for one port after another does not hold up the next image.

@@ -128,7 +128,7 @@ void PortTotals::make_up_for_saturation(history::Split split, std::vector<Increm
 
 void PortTotals::pack(Packer& packer, WallTime now) const {
     packer.put(age_in_seconds(read_at_wall_, now));
-    packer.put(age_in_seconds(seen_at_, now));
+    packer.put(absent_for / 1s);
     packer.put(known_.bits());
     packer.put(known_.bits() ^ supported_.bits());
     packer.put(extended_.bits());
@@ -143,11 +143,11 @@ void PortTotals::pack(Packer& packer, WallTime now) const {
 }
 
 PortTotals PortTotals::unpack(Unpacker& unpacker, WallTime now) {
-    const auto time = [&] { return now - std::chrono::seconds{unpacker.number(greatest_age_seconds)}; };
+    const auto age = [&] { return std::chrono::seconds{unpacker.number(greatest_age_seconds)}; };
     const auto bits = [&] { return static_cast<std::uint32_t>(unpacker.number(UINT32_MAX)); };
     PortTotals totals;
-    totals.read_at_wall_ = time();
-    totals.seen_at_ = time();
+    totals.read_at_wall_ = now - age();
+    totals.absent_for = age();
     totals.known_ = history::CounterSet::from_bits(bits());
     totals.supported_ = history::CounterSet::from_bits(totals.known_.bits() ^ bits());
     totals.extended_ = history::CounterSet::from_bits(bits());

@@ -40,8 +40,8 @@ public:
     }
     std::span<const Entry> entries() const { return entries_; }  // a counter that was always zero has none
 
-    void note_seen(WallTime time) { seen_at_ = time; }
-    WallTime seen_at() const { return seen_at_; }
+    // On the steady clock, and only while Weft runs, so that setting the time of day forgets no port.
+    Duration absent_for{};
 
     // Times are packed as ages, which are short.
     void pack(Packer& packer, WallTime now) const;
@@ -60,7 +60,6 @@ private:
     history::SplitSet splits_;
     std::optional<TimePoint> read_at_;  // nothing after a restart
     WallTime read_at_wall_;
-    WallTime seen_at_;
 };
 
 }  // namespace weft::pm

@@ -4,6 +4,7 @@
 
 #include "base/text.hpp"
 #include "fabric/names.hpp"
+#include "history/port_set.hpp"
 #include "pm/column_drafts.hpp"
 
 namespace weft::pm {
@@ -12,14 +13,9 @@ namespace {
 constexpr PKey set_of_origins{0x8000};
 constexpr PKey set_of_ports{0};
 
-std::span<const fabric::VirtualFabric> virtual_fabrics_in(const history::Image& image) {
-    if (!image.virtual_fabrics) return {};
-    return *image.virtual_fabrics;
-}
-
 Result<PKey> set_named(const history::Image& image, const std::optional<std::string>& virtual_fabric) {
     if (!virtual_fabric) return set_of_ports;
-    for (const fabric::VirtualFabric& each : virtual_fabrics_in(image)) {
+    for (const fabric::VirtualFabric& each : virtual_fabrics_of(image)) {
         if (each.name == *virtual_fabric) return each.pkey;
     }
     return fail(ErrorCode::not_found, "there is no virtual fabric {}", in_quotes(*virtual_fabric));
@@ -109,7 +105,7 @@ Result<std::size_t> UserCounters::clear(const history::Image& live, const histor
 
     std::erase_if(sets_, [&](const auto& entry) {
         return entry.first.is_valid() &&
-               std::ranges::count(virtual_fabrics_in(live), entry.first, &fabric::VirtualFabric::pkey) == 0;
+               std::ranges::count(virtual_fabrics_of(live), entry.first, &fabric::VirtualFabric::pkey) == 0;
     });
     if (mark_count() > most_marks) {
         return fail(ErrorCode::limit_exceeded,

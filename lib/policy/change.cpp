@@ -39,11 +39,16 @@ struct Describer {
         return fmt::format("add {} to {}", in_words(change.members, change.membership), change.partition);
     }
     std::string operator()(const MoveMembers& change) const {
-        return fmt::format("move {} to {}", in_words(change.into.members, change.into.membership),
-                           change.into.partition);
+        return fmt::format("move {}{} to {}", in_words(change.into.members, change.into.membership),
+                           change.from ? " from " + *change.from : "", change.into.partition);
     }
     std::string operator()(const RemoveMembers& change) const {
         return fmt::format("remove {} from {}", in_words(change.members), change.partition);
+    }
+    std::string operator()(const EditKey& change) const {
+        std::vector<config::Selector> ports = change.removed;
+        std::ranges::transform(change.added, std::back_inserter(ports), &config::Member::ports);
+        return ports.empty() ? change.what : fmt::format("{}: {}", change.what, in_words(ports));
     }
     std::string operator()(const PinName& change) const {
         const std::vector<config::Selector> ports{change.ports.begin(), change.ports.end()};

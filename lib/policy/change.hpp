@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <set>
 #include <string>
@@ -11,6 +12,7 @@
 #include "base/clock.hpp"
 #include "base/result.hpp"
 #include "config/policy.hpp"
+#include "policy/key_ranges.hpp"
 
 namespace weft::policy {
 
@@ -25,6 +27,7 @@ struct DeletePartition {
 struct PutPartition {
     config::Partition partition;  // with a zero key, it keeps its own
     bool must_exist = false;
+    bool must_be_new = false;
 };
 struct AddMembers {
     std::string partition;
@@ -37,10 +40,29 @@ struct AddMembers {
 // The same, and out of every other exclusive partition.
 struct MoveMembers {
     AddMembers into;
+    // With it, they leave this partition, and other exclusive ones only for one that is exclusive too.
+    std::optional<std::string> from;
 };
 struct RemoveMembers {
     std::string partition;
     std::vector<config::Selector> members;
+};
+// One step of a control plane that goes by keys alone, and may repeat any step. It leaves an open fabric
+// open, since its caller hears of no note.
+struct EditKey {
+    enum class IfMissing : std::uint8_t { create, succeed, refuse };
+
+    config::Partition blank;  // its key, and what it is created as
+    IfMissing if_missing = IfMissing::refuse;
+    std::string what;  // for the audit trail
+    std::vector<config::Member> added;
+    // For those added; without it, each keeps its claim. A claim here ends those in its other partitions.
+    std::optional<bool> index0;
+    std::vector<config::Selector> removed;
+    bool removes_others = false;
+    std::function<void(config::Partition&)> adjust = [](config::Partition& /*settings*/) {};
+    // Whether a control plane made it. One that it made goes with its last member, unless the files have it.
+    std::function<bool(const config::Partition&)> is_its_own = [](const auto&) { return false; };
 };
 // Makes these ports a host's, or with none given those that show its name.
 struct PinName {
@@ -69,11 +91,12 @@ struct AcceptLosses {};
 
 using Change =
     std::variant<CreatePartition, PutPartition, DeletePartition, AddMembers, MoveMembers, RemoveMembers,
-                 PinName, ReadFiles, Undo, DropEdits, AcceptFiles, AcceptPorts, AcceptLosses>;
+                 EditKey, PinName, ReadFiles, Undo, DropEdits, AcceptFiles, AcceptPorts, AcceptLosses>;
 
 struct Requester {
     std::string name;
     std::optional<std::set<std::uint64_t>> if_revision;  // the change is refused on any other
+    std::optional<KeyRanges> keys;                       // and if it touches any other
 
     Result<> check(std::uint64_t revision) const;
 };
@@ -94,6 +117,7 @@ struct PortChange {
     std::vector<KeyChange> moved;   // to another index, which breaks the queue pairs that use them
     std::string host;               // empty if it has no name
     std::size_t ports_of_host = 0;  // that are on the fabric; 0 if it has no name
+    bool replaces_index0 = false;   // its queue pairs at that index go over to another tenant
 };
 
 // A running card that shows the name of a host in the change, and does not get the change.
@@ -127,6 +151,7 @@ struct AuditEntry {
     std::uint64_t revision = 0;  // 0 if it was refused
     std::string refusal;
     std::vector<std::string> changes;
+    std::vector<PKey> partitions;  // those that it changed
 };
 
 }  // namespace weft::policy

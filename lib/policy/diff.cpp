@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <set>
 
+#include "base/sharing.hpp"
 #include "base/text.hpp"
 #include "config/host_folding.hpp"
+#include "config/partition_lookup.hpp"
 #include "config/values.hpp"
 
 namespace weft::policy {
@@ -25,7 +27,8 @@ Partition settings_of(const Partition& partition) {
             .ipoib = partition.ipoib,
             .service_level = partition.service_level,
             .bandwidth_percent = partition.bandwidth_percent,
-            .multicast = partition.multicast};
+            .multicast = partition.multicast,
+            .labels = partition.labels};
 }
 
 // A claim that comes or goes with its member is part of that change.
@@ -123,6 +126,13 @@ Diff diff(const config::Policy& before, const config::Policy& after, const HostD
         if (now != &absent) change.members = member_changes(*old, *now, hosts);
         if (!change.is_empty()) changes.push_back(std::move(change));
     }
+    if (have_same_value(before.qos, after.qos)) return changes;
+    if (changes.empty() || changes.back().pkey != default_partition) {
+        const std::string name =
+            partition_with_key(partition::with_default_partition(after), default_partition)->name;
+        changes.push_back({default_partition, name, name});
+    }
+    changes.back().qos_differs = true;
     return changes;
 }
 
@@ -136,6 +146,7 @@ std::vector<std::string> describe(const PartitionDiff& change) {
         lines.push_back(fmt::format("rename {} ({}) to {}", change.name_before, change.pkey, name));
     }
     if (change.settings_differ) lines.push_back("change the settings of " + name);
+    if (change.qos_differs) lines.emplace_back("change the QoS rules or lane tables");
     std::map<Level, std::vector<Selector>> by_level;
     for (const MemberChange& member : change.members) by_level[member.after].push_back(member.ports);
     for (const auto& [level, members] : by_level) {

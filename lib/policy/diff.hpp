@@ -38,10 +38,13 @@ struct PartitionDiff {
     std::string name_after;   // empty if it is deleted
     bool settings_differ = false;
     std::vector<MemberChange> members;  // none if it is deleted
+    bool qos_differs = false;           // it is the whole fabric's, and goes with the default partition
 
     bool is_creation() const { return name_before.empty(); }
     bool is_deletion() const { return name_after.empty(); }
-    bool is_empty() const { return name_before == name_after && !settings_differ && members.empty(); }
+    bool is_empty() const {
+        return name_before == name_after && !settings_differ && members.empty() && !qos_differs;
+    }
 };
 
 using Diff = std::vector<PartitionDiff>;

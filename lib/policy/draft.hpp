@@ -14,6 +14,12 @@ struct Draft {
     config::Policy policy() const;  // as the draft stands
     Result<config::Partition> find_partition(std::string_view name_or_key) const;
     void set_cards(std::span<const Card> changes);
+    bool may_change(PKey key) const {
+        return !situation.allowed_keys || situation.allowed_keys->contains(key);
+    }
+    Result<> name_members(PKey partition, std::span<const config::Selector> members);
+    void drop_if_no_change();
+    Result<> check_memberships(PKey key, std::span<const config::Member> members) const;
 
     const Situation& situation;
     const fabric::Fabric& fabric;
@@ -37,6 +43,9 @@ Result<> work_in(const DeletePartition& change, Draft& draft);
 Result<> work_in(const AddMembers& change, Draft& draft);
 Result<> work_in(const MoveMembers& change, Draft& draft);
 Result<> work_in(const RemoveMembers& change, Draft& draft);
+
+// In key_edit.cpp.
+Result<> work_in(const EditKey& change, Draft& draft);
 
 // In pinning.cpp.
 Result<> work_in(const PinName& change, Draft& draft);

@@ -23,12 +23,8 @@ bool is_same(const Partition& one, const Partition& other) {
     return one.pkey == other.pkey && one.name == other.name;
 }
 
-bool is_keyword(const Selector& selector) {
-    return std::holds_alternative<Keyword>(selector);
-}
-
 bool has_keywords(const Partition& partition) {
-    return std::ranges::any_of(partition.mentions(), is_keyword, &Member::ports);
+    return std::ranges::any_of(partition.mentions(), config::is_keyword, &Member::ports);
 }
 
 Policy without_amendments(const Policy& base, const Edits& edits) {
@@ -90,7 +86,7 @@ void amend(Partition& partition, const Partition& amendment, const HostDirectory
     if (!has_keywords(partition)) return;
     // A keyword would select the port again. One that was itself removed is simply gone.
     std::vector<Selector> ports = amendment.except;
-    std::erase_if(ports, is_keyword);
+    std::erase_if(ports, config::is_keyword);
     add_exceptions(partition, ports);
 }
 
@@ -220,6 +216,12 @@ void change_members(Revision& revision, const Partition& partition, std::span<co
     forget_additions_that_are_said(amendment, *std::ranges::find_if(unamended.partitions, is_it), hosts);
     amendments.splice(found - amendments.begin(), is_new ? 0 : 1, {amendment});
     amendments.erase_if(says_nothing);
+}
+
+bool was_left_open(const PolicyInForce& policy) {
+    if (policy.revision.origin != Origin::api) return false;
+    const Levels levels{*partition_with_key(policy.intent.policy, default_partition), {}};
+    return levels.of(Guid{}) > config::Membership::limited;
 }
 
 std::vector<Selector> claimants_among(std::span<const Member> members, const Partition& partition,

@@ -33,6 +33,12 @@ void delete_partition(Revision& revision, const config::Partition& partition);
 // The partitions of the base that were deleted.
 std::vector<config::Partition> hidden_partitions(const Revision& revision);
 
+// Its tenants came from a control plane, and nobody has closed the default partition since.
+bool was_left_open(const PolicyInForce& policy);
+constexpr std::string_view words_on_being_left_open =
+    "every host is still a full member of the default partition, and reaches every other through it; "
+    "`weftctl partition add default all --limited` ends that";
+
 // They share a name or a key.
 bool shares_name_or_key(const config::Partition& one, const config::Partition& other);
 bool has_name_or_key_of(const config::Policy& policy, const config::Partition& partition);

@@ -79,7 +79,7 @@ void note_found_keys(partition::TablesByPort& found, const fabric::Snapshot& see
 }
 
 config::Policy policy_on_hold(const partition::TablesByPort& found, const config::Policy& own) {
-    config::Policy held;
+    config::Policy held{.qos = own.qos};
     const config::Policy of_ports = partition::policy_of_tables(found);
     for (Partition partition : own.partitions) {
         const Partition* members = partition_with_key(of_ports, partition.pkey);

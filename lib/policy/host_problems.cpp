@@ -60,9 +60,8 @@ std::vector<std::string> partitions_closed_to_nameless(const PolicyInForce& poli
             return std::holds_alternative<config::HostName>(selector) &&
                    partition::guids_of(selector, policy.intent.hosts).empty();
         });
-        const bool has_keywords = std::ranges::any_of(partition.mentions(), [](const config::Member& member) {
-            return std::holds_alternative<config::Keyword>(member.ports);
-        });
+        const bool has_keywords = std::ranges::any_of(
+            partition.mentions(), [](const config::Member& member) { return is_keyword(member.ports); });
         if (has_keywords && unknown != partition.except.end())
             cases.push_back(fmt::format("{} excepts {}", partition.name, config::to_string(*unknown)));
     }
@@ -176,6 +175,25 @@ bool bears_on_host_problems(const partition::MemberDelta& delta, const fabric::F
                               .hosts = after.hosts};
     return !host_problems(fabric, alone).empty() ||
            claims_of_non_members({delta.before, hosts}) != claims_of_non_members({delta.after, hosts});
+}
+
+std::vector<Event> renamings_into_tenants(const Cards& before, std::span<const Card> changes,
+                                          const fabric::Fabric& fabric) {
+    std::vector<Event> events;
+    for (const Card& card : changes) {
+        const auto old = before.find(card.port);
+        const std::optional<fabric::PortIndex> port = fabric.find_end_port(card.port);
+        if (card.pin != Pin::by_name || !port || old == before.end() || old->second.host.empty() ||
+            fabric::names_agree(old->second.host, card.host))
+            continue;
+        events.push_back(
+            {.kind = "host_renamed",
+             .level = LogLevel::warning,
+             .message = fmt::format("the HCA {} of {} now shows the name {}, and gets that host's keys",
+                                    card.port, printable(old->second.host), printable(card.host)),
+             .ports = {event_port(fabric, *port)}});
+    }
+    return events;
 }
 
 }  // namespace weft::policy

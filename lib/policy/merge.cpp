@@ -20,8 +20,8 @@ struct Touched {
             (member.after < member.before ? lowered : raised).add(member.ports);
         if (change.is_deletion()) deleted.insert(change.name_before);
         is_created = is_created || change.is_creation();
-        has_other_settings =
-            has_other_settings || change.settings_differ || change.name_before != change.name_after;
+        has_other_settings = has_other_settings || change.settings_differ || change.qos_differs ||
+                             change.name_before != change.name_after;
     }
 };
 

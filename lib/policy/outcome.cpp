@@ -166,6 +166,15 @@ void name_hosts(std::vector<PortChange>& changes, const Hosts& hosts, const fabr
     }
 }
 
+bool has_another_tenant_at_index0(const PKeyTable& before, const PKeyTable& after) {
+    const auto tenant_in = [](const PKeyTable& table) {
+        const PKey key = table.entries().empty() ? PKey{} : table.entries().front().base();
+        return key == default_partition ? PKey{} : key;
+    };
+    return tenant_in(before).is_valid() && tenant_in(after).is_valid() &&
+           tenant_in(before) != tenant_in(after);
+}
+
 std::vector<PortChange> port_changes(const Intent* before, const partition::Grants* running,
                                      const Intent& after, const partition::Grants& granted,
                                      const fabric::Snapshot& seen, const partition::PKeyIndexHistory& pasts) {
@@ -187,8 +196,10 @@ std::vector<PortChange> port_changes(const Intent* before, const partition::Gran
         PortChange change{.guid = fabric[port].guid,
                           .gained = keys_only_in(granted.ports[port].keys, had, new_names),
                           .lost = keys_only_in(had, granted.ports[port].keys, old_names)};
-        if (plan.tables[port] && fabric[port].is_active())
+        if (plan.tables[port] && fabric[port].is_active()) {
             change.moved = keys_that_move(held, *plan.tables[port], new_names);
+            change.replaces_index0 = has_another_tenant_at_index0(held, *plan.tables[port]);
+        }
         if (change.gained.empty() && change.lost.empty() && change.moved.empty()) continue;
         change.name = port_label(fabric, port);
         changes.push_back(std::move(change));
@@ -215,17 +226,23 @@ Result<Outcome> compare(const Intent* before, const PolicyInForce& policy, const
         std::ranges::count_if(outcome.ports, [](const PortChange& port) { return !port.moved.empty(); }));
     if (ports_with_moves > 0) {
         outcome.notes.push_back(fmt::format(
-            "a claim on index 0 moves live keys on {}; programs that use those keys must be restarted",
+            "index0 moves live keys to another index on {}; programs that use those keys must be restarted",
             counted(ports_with_moves, "port")));
     }
+    if (const std::size_t ports = std::ranges::count_if(outcome.ports, &PortChange::replaces_index0)) {
+        outcome.notes.push_back(
+            fmt::format("index 0 has another tenant's key on {}; stop the old tenant's programs, whose queue "
+                        "pairs follow it",
+                        counted(ports, "port")));
+    }
     const auto lanes_of = [](const config::Policy& one) {
-        return partition::plan_lanes(partition::virtual_fabrics_of(one));
+        return partition::plan_lanes(partition::virtual_fabrics_of(one), one.qos);
     };
     const Intent none;
     const Intent& old = before != nullptr ? *before : none;
     outcome.changes_lanes =
         !differ_only_in_members(old.policy, after.policy) && lanes_of(after.policy) != lanes_of(old.policy);
-    if (outcome.changes_lanes)
+    if (outcome.changes_lanes && before != nullptr)
         outcome.notes.emplace_back("service levels or bandwidths change, on every port");
     outcome.pending = delta ? pending_members({delta->before, after.hosts}, {delta->after, after.hosts},
                                               *policy.hosts, fabric, named)

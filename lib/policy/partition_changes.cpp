@@ -15,10 +15,6 @@ using config::Membership;
 using config::Partition;
 using config::Selector;
 
-bool is_a_keyword(const Selector& selector) {
-    return std::holds_alternative<config::Keyword>(selector);
-}
-
 PortSet ports_listed_in(const Partition& partition, const HostDirectory& hosts) {
     PortSet ports{hosts};
     for (const Member& member : partition.mentions()) ports.add(member.ports);
@@ -32,20 +28,7 @@ void begin_edit(Draft& draft) {
     draft.revision.base = {};
     draft.notes.emplace_back(
         "the fabric now has a policy, so everyone is only a limited member of the default partition");
-}
-
-Result<> name_members(Draft& draft, PKey partition, std::span<const Selector> members) {
-    for (const Selector& member : members) {
-        if (const auto* name = std::get_if<config::HostName>(&member))
-            WEFT_TRY(draft.hosts->check_unambiguous(name->text));
-        draft.named.emplace(partition, member);
-    }
-    return {};
-}
-
-// Or a retry would use up a step of undo, and fail another caller's If-Match.
-void drop_if_no_change(Draft& draft) {
-    if (say_the_same(draft.before, draft.policy())) draft.revision = *draft.situation.revision;
+    draft.notes.emplace_back("the default partition no longer has an IPoIB group, so IPoIB over it stops");
 }
 
 // A port that is down may still hold an old tenant's key.
@@ -57,30 +40,9 @@ Result<PKey> unused_key(const Draft& draft) {
         for (const PKey key : past.entries()) used.insert(key.base());
     }
     for (PKey key{1}; key < default_partition; key = PKey{key.value() + 1}) {
-        if (!used.contains(key)) return key;
+        if (!used.contains(key) && draft.may_change(key)) return key;
     }
     return fail(ErrorCode::limit_exceeded, "every key is or was in use; choose one");
-}
-
-// A keyword in the file can outweigh what was asked for.
-Result<> check_memberships(const Draft& draft, PKey key, std::span<const Member> members) {
-    const config::Policy policy = draft.policy();
-    std::vector<Guid> ports;
-    for (const Member& member : members)
-        std::ranges::copy(partition::guids_of(member.ports, draft.directory()), std::back_inserter(ports));
-    const partition::Grants grants =
-        partition::resolve({{{*partition_with_key(policy, key)}}, draft.directory()}, draft.fabric,
-                           partition::links_of(ports, draft.fabric));
-    for (const Member& member : members) {
-        for (const Guid guid : partition::guids_of(member.ports, draft.directory())) {
-            const std::optional<fabric::PortIndex> port = draft.fabric.find_end_port(guid);
-            if (!port || grants.ports[*port].membership_of(key) == member.membership) continue;
-            return fail(ErrorCode::conflict,
-                        "{} cannot be made a {} member, because a keyword of the partition says otherwise",
-                        config::to_string(member.ports), config::to_string(member.membership));
-        }
-    }
-    return {};
 }
 
 // A full member of a shared partition reaches every tenant in it, so that is never a default.
@@ -110,15 +72,15 @@ Result<std::vector<Member>> members_to_add(const AddMembers& change, const Parti
 Result<> add(const AddMembers& change, std::vector<Selector> claims, Draft& draft) {
     const Partition partition = WEFT_TRY(draft.find_partition(change.partition));
     draft.subject = partition.pkey;
-    WEFT_TRY(name_members(draft, partition.pkey, change.members));
+    WEFT_TRY(draft.name_members(partition.pkey, change.members));
     const std::vector<Member> members = WEFT_TRY(members_to_add(change, partition, draft.directory()));
     std::ranges::move(claimants_among(members, partition, draft.directory()), std::back_inserter(claims));
     if (change.index0) claims = *change.index0 ? change.members : std::vector<Selector>{};
     if (partition.index0) claims.clear();
     begin_edit(draft);
     change_members(draft.revision, partition, members, {}, draft.directory(), claims);
-    drop_if_no_change(draft);
-    return check_memberships(draft, partition.pkey, members);
+    draft.drop_if_no_change();
+    return draft.check_memberships(partition.pkey, members);
 }
 
 // A mistyped name must not pass for a removal that worked.
@@ -129,7 +91,7 @@ Result<> check_known(const Draft& draft, const Partition& partition, std::span<c
         for (const Selector& removed : one != nullptr ? one->except : std::vector<Selector>{})
             known.add(removed);
     }
-    const bool has_keywords = std::ranges::any_of(partition.mentions(), is_a_keyword, &Member::ports);
+    const bool has_keywords = std::ranges::any_of(partition.mentions(), config::is_keyword, &Member::ports);
     for (const Selector& member : members) {
         const auto* name = std::get_if<config::HostName>(&member);
         const auto* guid = std::get_if<Guid>(&member);
@@ -138,7 +100,7 @@ Result<> check_known(const Draft& draft, const Partition& partition, std::span<c
         const bool is_known_port = guid != nullptr && (has_keywords || draft.hosts->cards().contains(*guid));
         if (is_known_host || is_known_port || known.overlaps(member)) continue;
         return fail(ErrorCode::not_found, "{} is not a member of {}{}", config::to_string(member),
-                    partition.name, is_a_keyword(member) ? "" : ", and has never been seen");
+                    partition.name, is_keyword(member) ? "" : ", and has never been seen");
     }
     return {};
 }
@@ -180,12 +142,13 @@ Result<> work_in(const CreatePartition& change, Draft& draft) {
     if (!partition.pkey.is_valid()) partition.pkey = is_new ? WEFT_TRY(unused_key(draft)) : taken->pkey;
     partition.pkey = partition.pkey.base();
     if (!is_new && !say_the_same({{*taken}}, {{partition}})) {
-        return fail(ErrorCode::conflict, "there is a partition {} with key {} already", taken->name,
-                    taken->pkey);
+        return fail(ErrorCode::conflict,
+                    "there is a partition {} with key {} already, with other members or settings",
+                    taken->name, taken->pkey);
     }
     draft.subject = partition.pkey;
     draft.notes.push_back(fmt::format("{} has the key {}", partition.name, partition.pkey));
-    WEFT_TRY(name_members(draft, partition.pkey, partition.selectors()));
+    WEFT_TRY(draft.name_members(partition.pkey, partition.selectors()));
     if (!is_new) return {};
     begin_edit(draft);
     draft.revision.edits.created.partitions.push_back(std::move(partition));
@@ -195,6 +158,8 @@ Result<> work_in(const CreatePartition& change, Draft& draft) {
 Result<> work_in(const PutPartition& change, Draft& draft) {
     const Result<Partition> old = draft.find_partition(change.partition.name);
     if (!old && change.must_exist) return fail(ErrorCode::precondition_failed, "{}", old.error().message);
+    if (old && change.must_be_new)
+        return fail(ErrorCode::precondition_failed, "there is a partition {} already", old->name);
     Partition partition = change.partition;
     // Every route takes a key in place of a name.
     if (!old && !partition.pkey.is_valid() && to_lower(partition.name).starts_with("0x"))
@@ -208,13 +173,14 @@ Result<> work_in(const PutPartition& change, Draft& draft) {
     partition.name = old->name;
     partition.pkey = old->pkey;
     partition.multicast = old->multicast;
+    partition.labels = old->labels;
     if (partition.ipoib && old->ipoib) {
         const config::Ipoib given = std::exchange(*partition.ipoib, *old->ipoib);
         partition.ipoib->mtu_bytes = given.mtu_bytes;
         partition.ipoib->rate = given.rate;
     }
     draft.subject = partition.pkey;
-    WEFT_TRY(name_members(draft, partition.pkey, partition.selectors()));
+    WEFT_TRY(draft.name_members(partition.pkey, partition.selectors()));
     if (say_the_same({{*old}}, {{partition}})) return {};
     if (partition.pkey == default_partition)
         return fail(ErrorCode::refused,
@@ -243,12 +209,19 @@ Result<> work_in(const AddMembers& change, Draft& draft) {
 
 Result<> work_in(const MoveMembers& change, Draft& draft) {
     const std::vector<Selector>& members = change.into.members;
-    if (std::ranges::any_of(members, is_a_keyword))
+    if (std::ranges::any_of(members, config::is_keyword))
         return fail(ErrorCode::invalid_argument, "only hosts and ports can be moved, not keywords");
-    const PKey target = WEFT_TRY(draft.find_partition(change.into.partition)).pkey;
+    const Partition target = WEFT_TRY(draft.find_partition(change.into.partition));
+    std::optional<PKey> source;
+    if (change.from) {
+        const Partition partition = WEFT_TRY(draft.find_partition(*change.from));
+        WEFT_TRY(check_known(draft, partition, members));
+        source = partition.pkey;
+    }
     std::vector<Selector> claims;
     for (const Partition& other : draft.before.partitions) {
-        if (!other.exclusive || other.pkey == target) continue;
+        const bool is_left = other.pkey == source || (other.exclusive && (target.exclusive || !source));
+        if (!is_left || other.pkey == target.pkey) continue;
         const std::vector<Selector> leaving = those_in(other, members, draft.directory());
         if (leaving.empty()) continue;
         std::vector<Member> as_members;
@@ -264,14 +237,14 @@ Result<> work_in(const MoveMembers& change, Draft& draft) {
 Result<> work_in(const RemoveMembers& change, Draft& draft) {
     const Partition partition = WEFT_TRY(draft.find_partition(change.partition));
     draft.subject = partition.pkey;
-    WEFT_TRY(name_members(draft, partition.pkey, change.members));
+    WEFT_TRY(draft.name_members(partition.pkey, change.members));
     WEFT_TRY(check_known(draft, partition, change.members));
     begin_edit(draft);
     change_members(draft.revision, partition, {}, change.members, draft.directory());
     // A name that stands for no port yet may turn out to be a member's, so its removal is kept.
     const PortSet listed = ports_listed_in(partition, draft.directory());
     const auto may_matter = [&](const Selector& member) { return listed.may_overlap(member); };
-    if (std::ranges::none_of(change.members, may_matter)) drop_if_no_change(draft);
+    if (std::ranges::none_of(change.members, may_matter)) draft.drop_if_no_change();
     return {};
 }
 

@@ -5,6 +5,7 @@
 #include "base/text.hpp"
 #include "config/policy_builder.hpp"
 #include "config/policy_file.hpp"
+#include "policy/confinement.hpp"
 #include "policy/draft.hpp"
 #include "policy/edits.hpp"
 #include "policy/hold.hpp"
@@ -73,7 +74,7 @@ Result<> work_in(const DropEdits& change, Draft& draft) {
     for (PartitionDiff& partition : risky) {
         std::erase_if(partition.members,
                       [](const MemberChange& member) { return member.after < member.before; });
-        partition.settings_differ = false;
+        partition.settings_differ = partition.qos_differs = false;
     }
     const std::vector<std::string> words = describe(risky);
     if (words.empty() || change.is_confirmed) return {};
@@ -196,16 +197,20 @@ Result<Proposal> finish(Draft draft) {
     const PolicyInForce& after = *proposal.policy;
     WEFT_TRY(check_draft(draft, after));
     proposal.diff = diff(draft.before, after.intent.policy, after.intent.hosts);
+    WEFT_TRY(check_confined_keys(draft, proposal.diff));
     for (const PartitionDiff& change : proposal.diff) {
         for (const MemberChange& member : change.members) draft.named.emplace(change.pkey, member.ports);
     }
     Outcome& outcome = proposal.outcome =
         WEFT_TRY(compare(situation.running ? &situation.running->intent : nullptr, after, *situation.seen,
                          *situation.pkey_index_history, draft.named));
+    WEFT_TRY(check_confined_effects(draft, proposal));
     outcome.revision = after.revision.number;
     outcome.partition = draft.subject;
     outcome.changes = describe(proposal.diff);
     outcome.notes.insert(outcome.notes.begin(), draft.notes.begin(), draft.notes.end());
+    if (std::ranges::any_of(proposal.diff, &PartitionDiff::is_creation) && was_left_open(after))
+        outcome.notes.emplace_back(words_on_being_left_open);
     proposal.fabric = situation.seen->fabric;
     proposal.host_problems = std::move(standing.host_problems);
     return proposal;

@@ -33,6 +33,7 @@ struct Situation {
     std::optional<CheckedPolicy> tracked;  // the revision with those hosts, if they have been tracked for it
     PolicyPtr running;                     // to compare with; without it, the ports' tables
     std::shared_ptr<const partition::TablesByPort> found;  // on hold
+    std::optional<KeyRanges> allowed_keys;
 };
 
 struct Proposal {

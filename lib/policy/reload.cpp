@@ -211,6 +211,7 @@ std::vector<std::string> changes_taken_back(const Policy& known, const Policy& b
         std::erase_if(change.members,
                       [&](const MemberChange& member) { return !touched.overlaps(member.ports); });
         change.settings_differ = change.settings_differ && first->settings_differ;
+        change.qos_differs = change.qos_differs && first->qos_differs;
         if (!change.is_empty()) taken_back.push_back(std::move(change));
     }
     return describe(taken_back);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/secret_key.hpp"
+#include "base/sharing.hpp"
 #include "config/policy_writer.hpp"
 #include "policy/edits.hpp"
 
@@ -46,7 +47,7 @@ bool say_the_same(const config::Policy& one, const config::Policy& other) {
     for (std::size_t at = 0; first.size() == second.size() && at < first.size(); ++at) {
         if (!are_equal(first[at], second[at]) && first.yaml_of(at) != second.yaml_of(at)) return false;
     }
-    return first.size() == second.size();
+    return first.size() == second.size() && have_same_value(one.qos, other.qos);
 }
 
 std::uint64_t policy_digest(const config::Policy& policy) {

@@ -9,11 +9,6 @@ namespace {
 constexpr std::string_view protocol_name = "weftprb1";
 constexpr std::size_t shortest_token = 8;
 
-std::uint64_t random_number() {
-    std::random_device device;
-    return std::uniform_int_distribution<std::uint64_t>{}(device);
-}
-
 SecretKey key_of_sender(const SecretKey& token, bool is_listener, const Greeting& first,
                         const Greeting& second) {
     return token.derive_key(is_listener ? "probe listener" : "prober", {first.nonce(), second.nonce()});

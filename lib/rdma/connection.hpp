@@ -9,6 +9,7 @@
 #include "local/port.hpp"
 #include "rdma/handle.hpp"
 #include "rdma/send_credits.hpp"
+#include "wire/lanes.hpp"
 
 namespace weft::rdma {
 
@@ -16,7 +17,7 @@ using QueuePairNumber = Id<struct QueuePairNumberTag, std::uint32_t>;
 using PacketNumber = Id<struct PacketNumberTag, std::uint32_t>;
 using ServiceLevel = Id<struct ServiceLevelTag, std::uint8_t>;
 
-constexpr ServiceLevel last_service_level{15};
+constexpr ServiceLevel last_service_level{wire::service_level_count - 1};
 constexpr std::uint32_t largest_24_bit_number = 0xff'ffff;  // of queue pairs and packets
 
 // How requests reach the adapter: by ibv_wr_*, or by ibv_post_send.

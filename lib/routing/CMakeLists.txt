@@ -1,2 +1,1 @@
-find_package(Threads REQUIRED)
 weft_module(USES base wire fabric PRIVATE Threads::Threads)

@@ -1,7 +1,5 @@
 #include "routing/detours.hpp"
 
-#include "routing/tree.hpp"
-
 namespace weft::routing {
 
 Detours::Detours(const SwitchGraph& earlier, const SwitchGraph& graph, const Ranks& ranks,

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "routing/balancer.hpp"
+#include "routing/tree.hpp"
 
 namespace weft::routing {
 

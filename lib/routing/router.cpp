@@ -86,9 +86,9 @@ Routes checked(Routes routes, const Routes* previous) {
 }
 
 // One call of the router, from the fabric to checked routes.
-class Job {
+class RouterCall {
 public:
-    Job(FabricPtr fabric, const Routes* previous, const fabric::ForwardingTables* found)
+    RouterCall(FabricPtr fabric, const Routes* previous, const fabric::ForwardingTables* found)
         : fabric_(std::move(fabric)), previous_(previous), graph_(*fabric_) {
         if (previous != nullptr) {
             in_force_ = source_of(*previous->fabric, *previous->tables);
@@ -167,7 +167,7 @@ private:
 
 Routes route(FabricPtr fabric, const Routes* previous) {
     if (previous == nullptr || !previous->state)
-        return Job{std::move(fabric), nullptr, nullptr}.from_scratch();
+        return RouterCall{std::move(fabric), nullptr, nullptr}.from_scratch();
     Routes kept = *previous;
     kept.fabric = fabric;
     if (have_same_wiring(*previous->fabric, *fabric)) return kept;
@@ -181,14 +181,14 @@ Routes route(FabricPtr fabric, const Routes* previous) {
     }
 
     const std::vector<fabric::PortIndex> retrained = cables_at_another_rate(*previous->fabric, *fabric);
-    if (retrained.empty()) return Job{std::move(fabric), previous, nullptr}.repair();
+    if (retrained.empty()) return RouterCall{std::move(fabric), previous, nullptr}.repair();
     // Such a cable was lost, and a new one has come, which draws the share that suits its rate.
-    const Routes meanwhile = Job{without_cables(fabric, retrained), previous, nullptr}.repair();
-    return Job{std::move(fabric), &meanwhile, nullptr}.repair();
+    const Routes meanwhile = RouterCall{without_cables(fabric, retrained), previous, nullptr}.repair();
+    return RouterCall{std::move(fabric), &meanwhile, nullptr}.repair();
 }
 
 Routes adopt_routes(FabricPtr fabric, const fabric::ForwardingTables& found) {
-    return Job{std::move(fabric), nullptr, &found}.adopt();
+    return RouterCall{std::move(fabric), nullptr, &found}.adopt();
 }
 
 }  // namespace weft::routing

@@ -1,4 +1,4 @@
-// Unicast routing: a pure function from a fabric to its switches' tables. docs/routing.md tells how it works.
+// Unicast routing: a pure function from a fabric to its switches' tables. docs/dev/routing.md tells how.
 #pragma once
 
 #include <cstdint>
@@ -12,6 +12,7 @@
 
 namespace weft::routing {
 
+struct JobLayout;
 struct RouterState;
 
 // The tables that are in force, and the fabric that they were made for.
@@ -23,6 +24,7 @@ struct Routes {
     std::shared_ptr<const fabric::PerNode<std::uint32_t>> ranks;
     std::shared_ptr<const RouterState> state;  // the router's own notes, without which it starts afresh
     Verdict verdict;
+    std::shared_ptr<const JobLayout> job_layout;  // null if these are the plain routes
 };
 
 // Every LID is reachable from every switch, with no credit loop on one virtual lane. Every cable of the

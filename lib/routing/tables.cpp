@@ -22,4 +22,11 @@ void Tables::copy(SwitchIndex at) {
     tables_[at] = std::move(table);
 }
 
+Tables tables_of(const SwitchGraph& graph, const fabric::ForwardingTables& tables, std::size_t entries) {
+    PerSwitch<SharedTable> sources;
+    sources.reserve(graph.size());
+    for (const SwitchIndex at : graph.switches()) sources.push_back(tables[graph.node_of(at)]);
+    return {std::move(sources), entries};
+}
+
 }  // namespace weft::routing

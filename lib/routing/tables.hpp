@@ -37,4 +37,6 @@ private:
     PerSwitch<PortNumber*> copies_;  // null while the table is shared
 };
 
+Tables tables_of(const SwitchGraph& graph, const fabric::ForwardingTables& tables, std::size_t entries);
+
 }  // namespace weft::routing

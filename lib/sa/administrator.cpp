@@ -97,8 +97,10 @@ void Administrator::on_snapshot(std::shared_ptr<const fabric::Snapshot> snapshot
     const bool serves_all = snapshot && !snapshot->is_provisional;
     std::shared_ptr<RouteMap> routes = snapshot ? registry_.view().routes : nullptr;
     if (snapshot && !(routes && routes->is_of(*snapshot))) routes = std::make_shared<RouteMap>(*snapshot);
-    registry_.follow({std::move(snapshot), subnet_prefix_, registry_.quotas.max_rate, std::move(routes)},
-                     policy);
+    config::QosPtr qos = policy ? policy->qos : registry_.view().qos;
+    registry_.follow(
+        {std::move(snapshot), subnet_prefix_, registry_.quotas.max_rate, std::move(routes), std::move(qos)},
+        policy);
     // Their retries may have run out.
     if (serves_all && !put_off_registrations_.empty()) {
         const std::set<Guid> ports = std::exchange(put_off_registrations_, {});

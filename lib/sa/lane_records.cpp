@@ -1,6 +1,6 @@
-// SL-to-VL and VL arbitration records. The manager knows these tables only while the policy uses them, since
-// reading them all would cost more than the rest of a sweep. Otherwise a request that names a LID, and few
-// enough tables, has them read from the device.
+// SL-to-VL and VL arbitration records. The manager knows these tables only while it works them out itself,
+// since reading them all would cost more than the rest of a sweep. Otherwise a request that names a LID, and
+// few enough tables, has them read from the device.
 #include "sa/handlers.hpp"
 
 namespace weft::sa {

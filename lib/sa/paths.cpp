@@ -3,6 +3,7 @@
 
 #include "fabric/names.hpp"
 #include "sa/handlers.hpp"
+#include "sa/path_rules.hpp"
 
 namespace weft::sa {
 namespace {
@@ -19,7 +20,17 @@ struct PathEnd {
     unsigned lid_count = 1;
 };
 
-enum class Obstacle : std::uint8_t { none, partition, service_level, route, way_back, mtu, rate, other };
+enum class Obstacle : std::uint8_t {
+    none,
+    partition,
+    service_level,
+    lane,
+    route,
+    way_back,
+    mtu,
+    rate,
+    other
+};
 
 class PathFinder {
 public:
@@ -39,6 +50,7 @@ private:
     const Request& request_;
     const View& view_;
     PathRecord asked_;
+    const config::PathRule* rule_ = nullptr;
     PathRecord path_;
     WayLimits limits_;
 };
@@ -51,7 +63,7 @@ Obstacle PathFinder::choose_partition(PortIndex source, PortIndex destination) {
     Obstacle obstacle = Obstacle::partition;
     for (const PKey key : names_key ? std::span<const PKey>{&asked_.pkey, 1} : own.entries()) {
         if (!own.shares(view_.keys(destination), key)) continue;
-        const std::uint8_t level = view_.service_level_of(key);
+        const std::uint8_t level = rule_->service_level.value_or(view_.service_level_of(key));
         if (request_.given.has(PathPart::service_level) && level != asked_.service_level) {
             if (obstacle != Obstacle::none) obstacle = Obstacle::service_level;
         } else if (obstacle != Obstacle::none || key.base() < path_.pkey.base()) {
@@ -84,6 +96,9 @@ Obstacle PathFinder::offer_path(PortIndex source, PortIndex destination, Table& 
     // A connection uses one MTU and one rate in both directions.
     limits_ = *there;
     if (back) limits_.narrow_to(*back);
+    if (rule_->mtu_bytes) limits_.narrow_to({.mtu = wire::mtu_within(*rule_->mtu_bytes)});
+    if (rule_->rate)
+        limits_.narrow_to({.megabits = static_cast<std::uint32_t>(rule_->rate->bits_per_second / 1'000'000)});
     if (!path_.reversible && request_.given.has(PathPart::reversible) && asked_.reversible)
         return Obstacle::way_back;
 
@@ -95,7 +110,8 @@ Obstacle PathFinder::offer_path(PortIndex source, PortIndex destination, Table& 
     // Unlike an exact MTU, an exact rate must be the route's own.
     if (!rate || (wished_rate.selector == wire::Selector::exactly && rate != fastest)) return Obstacle::rate;
     const auto life = request_.wish(asked_.life, PathPart::life)
-                          .choose(wire::PacketLife{source == destination ? 0 : usual_packet_life});
+                          .choose(wire::PacketLife{
+                              source == destination ? 0 : rule_->packet_life.value_or(usual_packet_life)});
     if (!life) return Obstacle::other;
     path_.mtu = {*mtu};
     path_.rate = {*rate};
@@ -105,8 +121,10 @@ Obstacle PathFinder::offer_path(PortIndex source, PortIndex destination, Table& 
 
 Obstacle PathFinder::offer_paths(const PathEnd& source, const PathEnd& destination, Table& table) {
     path_ = {.destination = destination.gid, .source = source.gid};
+    rule_ = &rule_for(view_, {source.port, destination.port, asked_, request_.given});
     Obstacle obstacle = choose_partition(source.port, destination.port);
     if (obstacle != Obstacle::none) return obstacle;
+    if (is_dropped(view_, path_.service_level)) return Obstacle::lane;
     echo_request();
 
     const std::size_t before = table.size();
@@ -139,8 +157,11 @@ std::string PathFinder::explain(Obstacle obstacle, const PathEnd& source, const 
             return fmt::format("both are limited members of partition {}",
                                view_.partition_label(asked_.pkey));
         case Obstacle::service_level:
-            return fmt::format("it asks for service level {}, which is not the partition's",
-                               asked_.service_level);
+            return fmt::format("it asks for service level {}, which is not the {}'s", asked_.service_level,
+                               rule_->service_level ? "QoS rule" : "partition");
+        case Obstacle::lane:
+            return fmt::format("qos.lanes puts service level {} on lane 15, which drops it",
+                               path_.service_level);
         case Obstacle::route: return fmt::format("no working route leads to {}", label(destination));
         case Obstacle::way_back:
             return fmt::format("no working route leads back from {}", label(destination));
@@ -253,6 +274,19 @@ void offer_named_paths(Refusals& refusals, const Request& request, const PathSid
 }
 
 }  // namespace
+
+std::optional<PathRecord> path_for(const View& view, const PathQuery& query) {
+    Request request{
+        .view = view, .caller = query.source, .header = {.method = wire::Method::get}, .given = query.given};
+    request.packet.mad.set_payload(query.asked);
+    const auto end_at = [&](PortIndex port) {
+        return PathEnd{port, view.gid_of(port), view.fabric()[port].lid};
+    };
+    Table table{request, query.asked, query.given};
+    PathFinder{request}.offer_paths(end_at(query.source), end_at(query.destination), table);
+    if (table.size() == 0) return std::nullopt;
+    return wire::Codec<PathRecord>::decode(table.bytes());
+}
 
 Answer find_paths(Registry& registry, const Request& request) {
     const auto asked = request.record<PathRecord>();

@@ -32,16 +32,6 @@ void add_wanted(std::map<Gid, MemberRecord>& wanted, const config::Partition& pa
     }
 }
 
-std::map<Gid, MemberRecord> groups_wanted_by(const config::Policy& policy) {
-    std::map<Gid, MemberRecord> wanted;
-    for (const config::Partition& partition : policy.partitions) {
-        if (partition.ipoib)
-            add_wanted(wanted, partition, {mgid::broadcast(partition.pkey), *partition.ipoib});
-        for (const config::MulticastGroup& group : partition.multicast) add_wanted(wanted, partition, group);
-    }
-    return wanted;
-}
-
 bool is_outdated(const Groups& groups, const std::map<Gid, MemberRecord>& wanted, Gid mgid) {
     const Group* group = groups.find(mgid);
     const auto found = wanted.find(mgid);
@@ -52,6 +42,16 @@ bool is_outdated(const Groups& groups, const std::map<Gid, MemberRecord>& wanted
 }
 
 }  // namespace
+
+std::map<Gid, MemberRecord> groups_wanted_by(const config::Policy& policy) {
+    std::map<Gid, MemberRecord> wanted;
+    for (const config::Partition& partition : policy.partitions) {
+        if (partition.ipoib)
+            add_wanted(wanted, partition, {mgid::broadcast(partition.pkey), *partition.ipoib});
+        for (const config::MulticastGroup& group : partition.multicast) add_wanted(wanted, partition, group);
+    }
+    return wanted;
+}
 
 PolicyOutcome follow_policy(Groups& groups, const config::Policy& policy) {
     const std::map<Gid, MemberRecord> wanted = groups_wanted_by(policy);

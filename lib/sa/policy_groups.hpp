@@ -15,6 +15,8 @@ struct PolicyOutcome {
     std::vector<Gid> without_mlid;
 };
 
+std::map<Gid, wire::MemberRecord> groups_wanted_by(const config::Policy& policy);  // without MLIDs
+
 // A group whose settings have changed is made anew. So are the IP groups that took theirs from it.
 PolicyOutcome follow_policy(Groups& groups, const config::Policy& policy);
 

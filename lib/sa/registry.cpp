@@ -13,16 +13,6 @@ constexpr Duration longest_absence = 1h;
 constexpr Duration time_to_renew = 5min;  // IPoIB waits up to 16 s between tries
 constexpr Duration pause_before_telling = 1ms;
 
-std::size_t mlid_capacity(const fabric::Snapshot& snapshot) {
-    std::size_t capacity = last_multicast_lid.value() - first_multicast_lid.value() + 1U;
-    for (const fabric::NodeIndex node : snapshot.fabric->switches()) {
-        const std::optional<wire::SwitchInfo>& info = (*snapshot.attributes)[node]->switch_info;
-        if (info && info->multicast_fdb_cap > 0)
-            capacity = std::min<std::size_t>(capacity, info->multicast_fdb_cap);
-    }
-    return capacity;
-}
-
 // Those that have come, gone or changed, or have other keys. Nothing if any may have.
 std::optional<std::set<Guid>> changed_end_ports(const View& before, const View& after) {
     const auto delta = before.snapshot ? delta_between(before.fabric(), after.fabric()) : std::nullopt;
@@ -51,6 +41,16 @@ bool is_in_service(const View& view, Guid guid) {
 }
 
 }  // namespace
+
+std::size_t mlid_capacity(const fabric::Snapshot& snapshot) {
+    std::size_t capacity = last_multicast_lid.value() - first_multicast_lid.value() + 1U;
+    for (const fabric::NodeIndex node : snapshot.fabric->switches()) {
+        const std::optional<wire::SwitchInfo>& info = (*snapshot.attributes)[node]->switch_info;
+        if (info && info->multicast_fdb_cap > 0)
+            capacity = std::min<std::size_t>(capacity, info->multicast_fdb_cap);
+    }
+    return capacity;
+}
 
 Registry::Registry(const Context& context)
     : loop_(context.loop),

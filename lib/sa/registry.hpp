@@ -31,6 +31,8 @@ struct Context {
 
 using PolicyPtr = std::shared_ptr<const config::Policy>;
 
+std::size_t mlid_capacity(const fabric::Snapshot& snapshot);  // that of the smallest switch
+
 class Registry {
 public:
     explicit Registry(const Context& context);

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "base/gid.hpp"
+#include "config/qos.hpp"
 #include "sa/route_map.hpp"
 
 namespace weft::sa {
@@ -19,6 +20,7 @@ struct View {
     std::uint64_t subnet_prefix = link_local_prefix;
     std::optional<BitRate> max_rate;
     std::shared_ptr<RouteMap> routes;  // of the snapshot
+    config::QosPtr qos;                // or null
 
     const fabric::Fabric& fabric() const { return *snapshot->fabric; }
     const fabric::PKeyTable& keys(PortIndex port) const { return (*snapshot->keys)[port]; }

@@ -26,6 +26,10 @@ struct CounterPart {
     auto operator<=>(const CounterPart&) const = default;
 };
 
+// What the physical layer counts beside the symbol errors.
+constexpr CounterPart fec_corrected{wire::PortCounter::symbol_errors, 0};
+constexpr CounterPart fec_uncorrectable{wire::PortCounter::symbol_errors, 1};
+
 struct CounterRate {
     wire::PortCounter counter;
     std::uint64_t per_second = 0;

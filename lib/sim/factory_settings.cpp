@@ -22,7 +22,7 @@ wire::Capabilities factory_capabilities(const NodeSpec& node) {
     if (node.is_switch()) capabilities.mask |= bad_key_traps_from_external_ports;
     if (node.model.has_extended_speeds) {
         capabilities.mask |= mask_of(extended_speeds, mask2);
-        capabilities.mask2 = mask_of(width_2x, hdr, ndr, extended_speeds2, xdr);
+        capabilities.mask2 = mask_of(port_info_extended, width_2x, hdr, ndr, extended_speeds2, xdr);
     }
     return capabilities;
 }
@@ -76,22 +76,24 @@ wire::ClassPortInfo factory_class_port_info(const NodeSpec& node) {
     using enum wire::PerformanceCapability;
     wire::ClassPortInfo info{.response_time = 16};
     if (node.model.counters == CounterGeneration::extended_data) {
-        info.capabilities = mask_of(extended_data_counters, xmit_wait);
+        info.capabilities = mask_of(extended_data_counters, xmit_wait, rs_fec_counters);
     } else if (node.model.counters == CounterGeneration::extended_errors) {
-        info.capabilities = mask_of(extended_counters, xmit_wait, qp1_dropped);
+        info.capabilities = mask_of(extended_counters, xmit_wait, rs_fec_counters, qp1_dropped);
         info.capabilities2 = mask_of(wire::PerformanceCapability2::extended_error_counters);
     }
     if (node.is_switch()) info.capabilities |= mask_of(all_port_select);
     return info;
 }
 
-void show_trained_rate(wire::PortInfo& info, wire::LinkRate rate) {
+void show_trained_rate(wire::PortInfo& info, wire::LinkRate rate, wire::LinkRate supported) {
     constexpr std::uint8_t one_lane = 1;
-    wire::show_active_rate(info, rate);
+    wire::show_active_rate(info, best_of(rate, supported));
     info.widths_enabled = info.widths_supported = info.width_active | one_lane;
     info.speeds_enabled = info.speeds_supported = up_to(info.speed_active);
     info.extended_speeds_enabled = info.extended_speeds_supported = up_to(info.extended_speed_active);
     info.extended2_speeds_enabled = info.extended2_speeds_supported = up_to(info.extended2_speed_active);
+    wire::show_active_rate(info, rate);
+    info.widths_enabled = info.widths_supported |= info.width_active;
 }
 
 }  // namespace weft::sim

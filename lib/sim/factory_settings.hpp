@@ -13,6 +13,6 @@ wire::PortInfo factory_port_info(const NodeSpec& node, PortNumber number);
 wire::ClassPortInfo factory_class_port_info(const NodeSpec& node);  // of its performance agent
 
 // A port supports, and has enabled, whatever its cable trained at and the speeds below that.
-void show_trained_rate(wire::PortInfo& info, wire::LinkRate rate);
+void show_trained_rate(wire::PortInfo& info, wire::LinkRate rate, wire::LinkRate supported = {});
 
 }  // namespace weft::sim

@@ -108,7 +108,7 @@ PortIndex Hardware::end_port_of(PortIndex index) const {
     return node.is_switch() ? node.port0 : index;
 }
 
-void Hardware::plug(PortIndex one, PortIndex other, wire::LinkRate rate) {
+void Hardware::plug(PortIndex one, PortIndex other, wire::LinkRate rate, std::optional<CableId> cable) {
     for (const PortIndex end : {one, other}) {
         if (one == other || ports_[end].peer || ports_[end].number == PortNumber{0}) {
             throw std::invalid_argument{name_of(end) + " cannot take a cable"};
@@ -116,13 +116,26 @@ void Hardware::plug(PortIndex one, PortIndex other, wire::LinkRate rate) {
     }
     edit(one).peer = other;
     edit(other).peer = one;
-    ports_[one].rate = ports_[other].rate = rate;
+    const CableId serial = cable ? *cable : CableId{++cables_made_};
+    for (const PortIndex end : {one, other}) {
+        Port& port = ports_[end];
+        port.rate = rate;
+        port.supported_rate = best_of(port.supported_rate, rate);
+        if (port.module.cable != serial) port.module = {serial};
+    }
     raise_link(one);
+}
+
+void Hardware::retrain(PortIndex index, wire::LinkRate rate) {
+    if (!ports_[index].peer) throw std::invalid_argument{name_of(index) + " has no cable"};
+    drop_link(index, wire::LinkDownInfo::Reason::high_error_rate);
+    edit(index).rate = ports_[*ports_[index].peer].rate = rate;
+    raise_link(index);
 }
 
 void Hardware::unplug(PortIndex index) {
     if (!ports_[index].peer) throw std::invalid_argument{name_of(index) + " has no cable"};
-    drop_link(index);
+    drop_link(index, wire::LinkDownInfo::Reason::cable_pulled);
     edit(*ports_[index].peer).peer.reset();
     edit(index).peer.reset();
 }
@@ -218,16 +231,18 @@ void Hardware::raise_link(PortIndex index) {
         Port& port = edit(end);
         port.info.state = PortState::init;
         port.info.physical_state = PhysicalState::link_up;
-        show_trained_rate(port.info, port.rate);
+        show_trained_rate(port.info, port.rate,
+                          best_of(port.supported_rate, node_of(end).model.supported_rate));
         note_state_change(end);
     }
 }
 
-void Hardware::drop_link(PortIndex index) {
+void Hardware::drop_link(PortIndex index, wire::LinkDownInfo::Reason reason) {
     const std::optional<PortIndex> peer = ports_[index].peer;
     if (!peer || !ports_[index].is_up()) return;
     for (const PortIndex end : {index, *peer}) {
         Port& port = edit(end);
+        port.down_reason = end == index ? reason : wire::LinkDownInfo::Reason::peer_down;
         port.info.state = PortState::down;
         port.info.physical_state = PhysicalState::polling;
         if (observer_ != nullptr) observer_->on_link_down(end);

@@ -12,16 +12,29 @@
 
 #include "sim/topology.hpp"
 #include "wire/notice.hpp"
+#include "wire/phy.hpp"
 
 namespace weft::sim {
 
 using PortIndex = Id<struct PortIndexTag, std::uint32_t>;
+
+using CableId = Id<struct CableIdTag, std::uint32_t>;  // its serial number
+
+// The plug at one end of a cable.
+struct Module {
+    CableId cable;
+    int celsius = 45;
+    unsigned received_microwatts = 1000;
+};
 
 struct Port {
     NodeIndex node;
     PortNumber number;
     std::optional<PortIndex> peer;  // the far end of its cable, whether or not the link is up
     wire::LinkRate rate = default_rate;
+    wire::LinkRate supported_rate;  // the best that it has had
+    Module module;                  // the last that it held
+    wire::LinkDownInfo::Reason down_reason{};
     wire::PortInfo info;
     std::vector<PKey> pkeys;
     std::vector<Guid> aliases;     // an end port's table of GUIDs, with nothing at entry 0
@@ -93,7 +106,9 @@ public:
     PortIndex end_port_of(PortIndex index) const;
     bool is_end_port(PortIndex index) const { return end_port_of(index) == index; }
 
-    void plug(PortIndex one, PortIndex other, wire::LinkRate rate);
+    // With a new cable, unless one is given.
+    void plug(PortIndex one, PortIndex other, wire::LinkRate rate, std::optional<CableId> cable = {});
+    void retrain(PortIndex index, wire::LinkRate rate);
     void unplug(PortIndex index);
     void restart_link(PortIndex index);  // both ends come back at Init, unless one is disabled
     void set_disabled(PortIndex index, bool disabled);
@@ -108,13 +123,14 @@ private:
     void power_on(Node& node);
     void forget_port_info(PortIndex index);
     void raise_link(PortIndex index);
-    void drop_link(PortIndex index);
+    void drop_link(PortIndex index, wire::LinkDownInfo::Reason reason = wire::LinkDownInfo::Reason::command);
     void note_state_change(PortIndex index);
     void notify(PortIndex end_port, wire::TrapNumber number);
 
     Indexed<NodeIndex, Node> nodes_;
     Indexed<PortIndex, Port> ports_;
     std::map<std::string, NodeIndex, std::less<>> names_;
+    std::uint32_t cables_made_ = 0;
     HardwareObserver* observer_ = nullptr;
 };
 

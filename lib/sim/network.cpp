@@ -44,7 +44,7 @@ void Network::plug(const PortName& end) {
     const PortIndex port = hardware_.port_named(end);
     const auto peer = former_peer(port);
     if (!peer) throw std::invalid_argument{hardware_.name_of(port) + " was never unplugged"};
-    hardware_.plug(port, *peer, hardware_[port].rate);
+    hardware_.plug(port, *peer, hardware_[port].rate, hardware_[port].module.cable);
 }
 
 std::optional<PortIndex> Network::former_peer(PortIndex port) const {
@@ -60,13 +60,23 @@ void Network::move_cable(const PortName& from, const PortName& to) {
     const PortIndex port = hardware_.port_named(from);
     const std::optional<PortIndex> peer = hardware_[port].peer;
     hardware_.unplug(port);
-    hardware_.plug(*peer, hardware_.port_named(to), hardware_[port].rate);
+    hardware_.plug(*peer, hardware_.port_named(to), hardware_[port].rate, hardware_[port].module.cable);
+}
+
+void Network::retrain(const PortName& end, wire::LinkRate rate) {
+    hardware_.retrain(hardware_.port_named(end), rate);
+}
+
+void Network::set_module(const PortName& port, int celsius, unsigned received_microwatts) {
+    Module& module = hardware_.edit(hardware_.port_named(port)).module;
+    module = {module.cable, celsius, received_microwatts};
 }
 
 void Network::reboot(std::string_view node) {
     const NodeIndex index = hardware_.node_named(node);
     hardware_.reboot(index);
     carrier_.drop_what_waits_at(index);
+    phy_.note_reboot(index);
     for (const PortIndex port : hardware_[index].all_ports()) {
         traffic_.counters().reset(port);
         traffic_.congestion().reset(port);
@@ -204,8 +214,9 @@ void Network::on_delivery(Delivery& delivery) {
     if (header.mad_class == wire::MadClass::subnet && header.method == wire::Method::trap_repress) {
         traps_.repress(hardware_.end_port_of(delivery.arrival), delivery.packet.mad);
     }
-    const bool has_agent = header.is_smp() ? header.attribute != wire::AttributeId::sm_info
-                                           : header.mad_class == wire::MadClass::performance;
+    const bool has_agent = header.is_smp()
+                               ? header.attribute != wire::AttributeId::sm_info
+                               : header.mad_class == wire::MadClass::performance || PhyAgent::serves(header);
     if (is_question && has_agent) {
         ask_agent(delivery);
     } else if (is_question && header.mad_class == wire::MadClass::congestion_control &&
@@ -259,6 +270,7 @@ void Network::ask_agent(Delivery& delivery) {
 wire::Status Network::run_agent(const Delivery& delivery, wire::Mad& mad) {
     wire::Header header = mad.header();
     if (header.base_version != 1 || header.class_version != 1) return wire::Status::bad_version;
+    if (PhyAgent::serves(header)) return phy_.run(delivery.arrival, mad);
     if (!header.is_smp()) {
         return run_performance_agent(hardware_, traffic_.counters(), delivery.arrival,
                                      delivery.packet.peer.queue_pair, mad);

@@ -13,6 +13,7 @@
 #include "sim/mad_carrier.hpp"
 #include "sim/misbehaviour.hpp"
 #include "sim/multicast.hpp"
+#include "sim/phy_agent.hpp"
 #include "sim/traffic.hpp"
 #include "sim/traps.hpp"
 
@@ -48,7 +49,9 @@ public:
     void plug(const PortName& end);  // the cable that was last unplugged from there
     void connect(const PortName& one, const PortName& other, wire::LinkRate rate = default_rate);
     void move_cable(const PortName& from, const PortName& to);  // the other end stays
-    void reboot(std::string_view node);                         // it forgets all that was written
+    void retrain(const PortName& end, wire::LinkRate rate);     // it goes down, and comes back at this rate
+    void set_module(const PortName& port, int celsius, unsigned received_microwatts);
+    void reboot(std::string_view node);  // it forgets all that was written
     // Its links stay up and a switch still forwards by LID, but it sends, answers and relays no MAD.
     void silence(std::string_view node, bool silent = true);
     void rename(std::string_view node, std::string description);  // the old name stays usable here
@@ -90,6 +93,7 @@ public:
     const std::vector<PortNumber>& forwarding_table(std::string_view node) const;  // as far as it was written
     // By default the truth since the node booted, whatever was cleared or has saturated.
     std::uint64_t counter(const PortName& port, wire::PortCounter counter, Bank bank = Bank::never_cleared);
+    unsigned register_clears() const { return phy_.clears(); }
     std::size_t unrepressed_traps() const { return traps_.unrepressed(); }
 
     // What transports have sent since the last reset, whether or not it arrived.
@@ -133,6 +137,7 @@ private:
     Kernel kernel_;
     MadLayer* mad_layer_ = &kernel_;
     Traffic traffic_;
+    PhyAgent phy_{loop_, hardware_, traffic_};
     std::map<PortIndex, PortIndex> unplugged_;
     std::map<NodeIndex, SmpBacklog> backlogs_;
     std::function<void(const AppliedSet&)> after_set_;

@@ -5,6 +5,7 @@
 #include "mad/transport.hpp"
 #include "sim/factory_settings.hpp"
 #include "wire/optional_counters.hpp"
+#include "wire/phy.hpp"
 
 namespace weft::sim {
 namespace {
@@ -100,6 +101,27 @@ wire::Status answer_row(const Hardware& hardware, Counters& counters, PortIndex 
     return wire::Status::ok;
 }
 
+// In the form for Reed-Solomon codes from EDR on.
+wire::Status answer_fec_counters(const Hardware& hardware, Counters& counters, PortIndex arrival,
+                                 wire::Mad& mad) {
+    wire::FecCounters answer{.port = mad.payload<wire::FecCounters>().port};
+    const IdRange<PortIndex> ports = selected_ports(hardware, arrival, answer.port);
+    if (ports.size() != 1) return wire::Status::invalid_field;
+    const auto count = [&](CounterPart part) {
+        return static_cast<std::uint32_t>(
+            std::min<std::uint64_t>(counters.part(*ports.begin(), part), UINT32_MAX));
+    };
+    answer.corrected_by_lane.front() = count(fec_corrected);
+    if (hardware[*ports.begin()].rate.speed >= wire::Speed::edr) {
+        answer.corrected_of_port = count(fec_corrected);
+        answer.uncorrectable_of_port = count(fec_uncorrectable);
+    } else {
+        answer.uncorrectable_by_lane.front() = count(fec_uncorrectable);
+    }
+    mad.set_payload(answer);
+    return wire::Status::ok;
+}
+
 wire::Status redirect(const Hardware& hardware, PortIndex arrival, wire::Mad& mad) {
     mad.set_payload(
         wire::ClassPortInfo{.redirect_lid = hardware[hardware.end_port_of(arrival)].info.lid,
@@ -128,6 +150,9 @@ wire::Status answer_request(const Hardware& hardware, Counters& counters, PortIn
         mad.set_payload(wire::SamplesControl{mad.payload<wire::SamplesControl>().port, wait_tick_bytes - 1});
         return wire::Status::ok;
     }
+    if (header.attribute == wire::FecCounters::id && header.method == wire::Method::get &&
+        node.model.has_extended_speeds)
+        return answer_fec_counters(hardware, counters, arrival, mad);
     for (const SimulatedRow& row : simulated_rows) {
         if (header.attribute == row.attribute->id) return answer_row(hardware, counters, arrival, row, mad);
     }

@@ -1,4 +1,4 @@
-// Known ways in which real firmware and drivers differ from the plain device. docs/simulator.md gives the
+// Known ways in which real firmware and drivers differ from the plain device. docs/dev/simulator.md gives the
 // source of each.
 #pragma once
 

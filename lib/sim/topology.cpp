@@ -86,4 +86,8 @@ NodeSpec& Topology::node(std::string_view name) {
     return nodes[index_of_node(*this, name)];
 }
 
+wire::LinkRate best_of(wire::LinkRate one, wire::LinkRate other) {
+    return {std::max(one.speed, other.speed), std::max(one.lanes, other.lanes)};
+}
+
 }  // namespace weft::sim

@@ -31,6 +31,8 @@ using NodeIndex = Id<struct NodeIndexTag, std::uint32_t>;
 constexpr unsigned most_ports = 254;
 constexpr wire::LinkRate default_rate{wire::Speed::hdr, 4};
 
+wire::LinkRate best_of(wire::LinkRate one, wire::LinkRate other);  // the higher speed, and the more lanes
+
 enum class CounterGeneration : std::uint8_t {
     narrow,           // PortCounters alone, without XmitWait
     extended_data,    // 64 bits for data and packets
@@ -49,12 +51,14 @@ struct Model {
     wire::DataLanes lanes = wire::DataLanes::eight;
     std::optional<wire::Mtu> boot_mtu;  // if not the most that it supports
     std::optional<wire::DataLanes> boot_lanes;
+    wire::LinkRate supported_rate;    // if it is more than its ports' cables show
     bool has_extended_speeds = true;  // if not, it refuses bit 31 of PortInfo's modifier
     CounterGeneration counters = CounterGeneration::extended_errors;
     bool clears_both_widths = false;        // a Set of either counter attribute clears the other's too
     bool has_optional_counters = true;      // by level and lane, of congestion, and the details of errors
     std::uint32_t counters_queue_pair = 1;  // to any other, the performance agent redirects
     bool has_congestion_agent = true;
+    bool has_registers = true;  // if it is NVIDIA's
     std::uint8_t congestion_table_blocks = 2;
 
     // Switches only.

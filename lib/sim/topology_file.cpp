@@ -1,4 +1,6 @@
 // The nodes and cables of a topology file, as hardware to simulate.
+#include <map>
+
 #include "sim/topology.hpp"
 #include "topology/listing.hpp"
 
@@ -20,6 +22,21 @@ NodeSpec spec_of(const topology::ListedNode& node) {
     return spec;
 }
 
+// A file gives the rates that links ran at. A device can do what any of its model is seen to do.
+void add_supported_rates(Topology& hardware) {
+    const auto model_of = [&](NodeIndex index) {
+        const NodeSpec& node = hardware.nodes[index];
+        return std::tuple{node.type, node.model.device_id, node.model.device_id == 0 ? index : NodeIndex{}};
+    };
+    std::map<decltype(model_of({})), wire::LinkRate> best;
+    for (const Cable& cable : hardware.cables) {
+        for (const CableEnd end : {cable.one, cable.other})
+            best[model_of(end.node)] = best_of(best[model_of(end.node)], cable.rate);
+    }
+    for (const NodeIndex node : hardware.nodes.indices())
+        hardware.nodes[node].model.supported_rate = best[model_of(node)];
+}
+
 Topology topology_of(const topology::Listing& listing) {
     const auto end_of = [](topology::ListedEnd end) { return CableEnd{NodeIndex{end.node}, end.port}; };
     Topology hardware;
@@ -27,6 +44,7 @@ Topology topology_of(const topology::Listing& listing) {
     for (const auto& [one, other, rate] : listing.cables) {
         hardware.cables.push_back({end_of(one), end_of(other), rate.value_or(unstated_rate)});
     }
+    add_supported_rates(hardware);
     return hardware;
 }
 

@@ -74,6 +74,11 @@ void Traffic::set_cable_errors(const PortName& port, CableErrors errors) {
     cable_errors_[hardware_.port_named(port)] = errors;
 }
 
+CableErrors Traffic::cable_errors(const PortName& port) const {
+    const auto found = cable_errors_.find(hardware_.port_named(port));
+    return found != cable_errors_.end() ? found->second : CableErrors{0, 0};
+}
+
 Counters& Traffic::counters() {
     if (changed_at_) trace();
     return counters_;
@@ -106,8 +111,14 @@ void Traffic::trace() {
     }
     for (const auto& [port, errors] : cable_errors_) {
         if (!hardware_[port].is_up()) continue;
-        counters_.add_rate(port, {wire::PortCounter::symbol_errors, errors.symbol_errors_per_second});
-        counters_.add_rate(port, {wire::PortCounter::rcv_errors, errors.rcv_errors_per_second});
+        using enum wire::PortCounter;
+        counters_.add_rate(port, {symbol_errors, errors.symbol_errors, errors.per_seconds});
+        counters_.add_rate(port, {rcv_errors, errors.rcv_errors, errors.per_seconds});
+        counters_.add_rate(port, {link_error_recoveries, errors.recoveries, errors.per_seconds});
+        counters_.add_rate(port,
+                           {symbol_errors, errors.fec_corrected, errors.per_seconds, fec_corrected.index});
+        counters_.add_rate(
+            port, {symbol_errors, errors.fec_uncorrectable, errors.per_seconds, fec_uncorrectable.index});
     }
 }
 

@@ -28,8 +28,12 @@ struct Flow {
 
 // Counted at the port that receives, while its link is up.
 struct CableErrors {
-    std::uint64_t symbol_errors_per_second = 20;
-    std::uint64_t rcv_errors_per_second = 2;
+    std::uint64_t symbol_errors = 20;
+    std::uint64_t rcv_errors = 2;
+    std::uint64_t recoveries = 0;
+    std::uint64_t fec_corrected = 0;
+    std::uint64_t fec_uncorrectable = 0;
+    std::uint32_t per_seconds = 1;
 };
 
 class Traffic {
@@ -52,6 +56,8 @@ public:
     // For those two kinds of traffic, in place of the path records that real hosts would ask for.
     void set_service_level(PKey partition, std::uint8_t service_level);
     void set_cable_errors(const PortName& port, CableErrors errors);
+
+    CableErrors cable_errors(const PortName& port) const;
 
     Counters& counters();  // with the rates of the fabric as it is now
     void count_event(PortIndex port, wire::PortCounter counter) { counters_.add(port, counter, 1); }

@@ -5,7 +5,9 @@
 #include "config/settings.hpp"
 #include "election/election.hpp"
 #include "election/sm_record.hpp"
+#include "fabric/job.hpp"
 #include "fabric/snapshot.hpp"
+#include "links/drain_guard.hpp"
 #include "links/flap_damper.hpp"
 #include "sm/oracle.hpp"
 #include "sm/program/m_key_keeper.hpp"
@@ -68,6 +70,9 @@ struct Listeners {
     std::function<void(Guid standby)> on_better_standby = [](Guid /*standby*/) {};
 };
 
+// The jobs to route for. It is asked in every sweep, once the policy is in force.
+using JobSource = std::function<fabric::Jobs(const fabric::Fabric& fabric, bool begins_term)>;
+
 struct Context {
     EventLoop& loop;
     mad::Dispatcher& dispatcher;
@@ -77,6 +82,7 @@ struct Context {
 
     config::SmSettings settings;
     PolicySource* policy = nullptr;  // none for an observer
+    JobSource jobs = [](const fabric::Fabric& /*fabric*/, bool /*begins_term*/) { return fabric::Jobs{}; };
     Listeners listeners;
     Oracle* oracle = nullptr;
 
@@ -91,6 +97,7 @@ struct Context {
     Registrations registrations{*planner, oracle};
     ServedPorts served_ports;
     links::FlapDamper flaps{loop, events};
+    links::DrainGuard drains{events};
     std::optional<routing::Routes> fresh_routes;  // for the next plan to go on from
 };
 

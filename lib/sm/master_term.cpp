@@ -174,12 +174,14 @@ Task<> MasterTerm::program() {
     co_await policy.update_link_holds(policy.link_holds(),
                                       links::with_new_far_ends(policy.link_holds(), *seen->fabric));
     fabric::LinkHolds holds = policy.link_holds();
-    std::ranges::move(context_.flaps.holds(), std::back_inserter(holds));
+    context_.drains.review(*seen->fabric, holds, context_.flaps.holds());
+    std::ranges::move(context_.drains.holds(), std::back_inserter(holds));
     PlanInputs inputs{.seen = seen, .intent = intent};
     inputs.orders = {.lmc = static_cast<std::uint8_t>(context_.settings.lmc),
                      .holds = holds,
                      .stuck_cables = plan_ ? stuck_cables_ : stuck_cables_in(*seen->fabric),
                      .switches_without_lft = switches_without_lft(inventory_),
+                     .jobs = context_.jobs(*seen->fabric, !plan_),
                      .routes = std::exchange(context_.fresh_routes, {})};
     Writing writing = begin_writing(co_await plan_from(std::move(inputs)));
     context_.assignments.remember({plan_->new_leases, plan_->keys.changed_index_history}, plan_->key_records);
@@ -256,6 +258,7 @@ Task<> MasterTerm::carry_out_holds(Writing& writing, fabric::LinkHolds holds) {
     std::ranges::move(
         hold_problems(links::with_use_marked(std::move(holds), *plan_->fabric, plan_->avoidance)),
         std::back_inserter(problems_));
+    if (const std::optional<Problem> stop = context_.drains.problem()) problems_.push_back(*stop);
     unconfirmed_.has_switched_ports = progress.switched_ports;
     unconfirmed_.routes = std::move(progress.awaiting);
     if (progress.switched_ports)

@@ -4,6 +4,7 @@
 
 #include "fabric/changes.hpp"
 #include "lids/shortage.hpp"
+#include "routing/job_layout.hpp"
 
 namespace weft::sm {
 namespace {
@@ -131,8 +132,8 @@ void plan_virtual_fabrics(Plan& plan, const Plan* previous, const Plan* basis) {
     }
     plan.virtual_fabrics = shared_if_same(partition::virtual_fabrics_of(policy),
                                           previous != nullptr ? previous->virtual_fabrics : nullptr);
-    plan.lanes =
-        partition::plan_lanes(*plan.virtual_fabrics, previous != nullptr ? &previous->lanes : nullptr);
+    plan.lanes = partition::plan_lanes(*plan.virtual_fabrics, policy.qos,
+                                       previous != nullptr ? &previous->lanes : nullptr);
 }
 
 }  // namespace
@@ -148,13 +149,17 @@ Plan make_plan(const PlanInputs& inputs, const Plan* previous) {
     const std::shared_ptr<const fabric::Fabric> usable = without_cables(plan.fabric, plan.avoidance.avoided);
     const routing::Routes* in_force = previous != nullptr ? &previous->routes : nullptr;
     if (orders.routes) in_force = &*orders.routes;
-    plan.routes = in_force != nullptr ? routing::route(usable, in_force)
-                                      : routing::adopt_routes(usable, *inputs.seen->routes);
+    const fabric::ForwardingTables* found = inputs.seen->routes.get();
+    plan.routes = in_force != nullptr
+                      ? routing::route_with_jobs(usable, orders.jobs, in_force)
+                      : with_adopted_jobs(routing::adopt_routes(usable, *found), orders.jobs, *found);
 
     plan_virtual_fabrics(plan, previous, basis);
     plan_partitions(plan, basis);
     for (const auto* problems : {&plan.routes.problems, &plan.keys.problems})
         plan.problems.insert(plan.problems.end(), problems->begin(), problems->end());
+    std::ranges::move(partition::qos_problems(*plan.virtual_fabrics, inputs.intent->policy.qos),
+                      std::back_inserter(plan.problems));
 
     fabric::Snapshot seen = *inputs.seen;
     seen.routes = nullptr;

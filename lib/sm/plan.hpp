@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/problem.hpp"
+#include "fabric/job.hpp"
 #include "fabric/lid_lease.hpp"
 #include "fabric/snapshot.hpp"
 #include "links/avoidance.hpp"
@@ -23,7 +24,8 @@ struct Orders {
     fabric::LinkHolds holds;
     std::vector<fabric::PortId> stuck_cables;  // the last sweep could not make them Active
     std::vector<Guid> switches_without_lft;    // they do not keep what they are given
-    std::optional<routing::Routes> routes;     // to go on from, in place of the previous plan's
+    fabric::Jobs jobs;
+    std::optional<routing::Routes> routes;  // to go on from, in place of the previous plan's
 };
 
 struct PlanInputs {

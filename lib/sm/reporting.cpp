@@ -125,19 +125,21 @@ std::vector<Problem> hold_problems(const fabric::LinkHolds& holds) {
     std::vector<std::string> asked_for;
     std::vector<std::string> flapping;
     std::vector<std::string> in_use;
+    Problem flaps{"link_flapping", "links keep going down and up", Problem::Severity::warning};
     for (const fabric::LinkHold& hold : holds) {
         const std::string with_kind = fmt::format("{} ({})", hold.label(), to_string(hold.kind));
-        if (hold.kind == fabric::HoldKind::flapping) {
-            flapping.push_back(hold.label());
-        } else {
-            (hold.kind == fabric::HoldKind::damped ? flapping : asked_for).push_back(with_kind);
+        if (hold.kind == fabric::HoldKind::flapping || hold.kind == fabric::HoldKind::damped) {
+            flapping.push_back(hold.kind == fabric::HoldKind::damped ? with_kind : hold.label());
+            flaps.subjects.push_back({hold.port.name, hold.far_ends.front().name});
+        } else if (hold.evidence.empty()) {
+            asked_for.push_back(with_kind);
         }
         if (hold.in_use) in_use.push_back(with_kind);
     }
     constexpr auto warning = Problem::Severity::warning;
     std::vector<Problem> problems;
     report(problems, {"links_held", "links or switches are held out of use", warning}, asked_for);
-    report(problems, {"link_flapping", "links keep going down and up", warning}, flapping);
+    report(problems, std::move(flaps), flapping);
     report(problems, {"held_link_in_use", "held links are in use, since no other way is left", warning},
            in_use);
     return problems;

@@ -222,6 +222,7 @@ std::shared_ptr<const fabric::Snapshot> SnapshotBuilder::publish(const Inventory
         if (!next.unread_keys.empty())
             next.keys = shared_if_same(with_planned_where_unknown(next, *written.plan), published_->keys);
         next.virtual_fabrics = written.plan->virtual_fabrics;
+        next.has_level_rules = written.plan->lanes.has_level_rules;
         next.routes = written.plan->routes.tables;
     }
     if (written.multicast) next.multicast = written.multicast;

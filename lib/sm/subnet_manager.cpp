@@ -185,9 +185,14 @@ Task<Result<Survey>> SubnetManager::survey() {
     co_await vendor_survey_.finish();
     if (!surveyed_)
         co_return fail(ErrorCode::unavailable, "the fabric cannot be read; weftctl status says why");
-    co_return Survey{
-        surveyed_,          context_.assignments.all(), context_.settings,           election_.self(),
-        election_.others(), vendor_survey_.features(),  vendor_survey_.is_complete()};
+    co_return Survey{surveyed_,
+                     context_.assignments.all(),
+                     context_.settings,
+                     election_.self(),
+                     election_.others(),
+                     vendor_survey_.features(),
+                     vendor_survey_.is_complete(),
+                     vendor_survey_.silent()};
 }
 
 void SubnetManager::set_multicast(std::shared_ptr<const fabric::MulticastDemand> demand) {
@@ -299,11 +304,14 @@ bool SubnetManager::has_m_keys() const {
 
 bool SubnetManager::has_confirmed_keys(Guid end_port) const {
     if (term() == nullptr || std::ranges::binary_search(term_->unconfirmed().keys, end_port)) return false;
-    // A port that is not to be seen may be running behind a switch that has gone silent.
+    return snapshot()->fabric->find_end_port(end_port) || !may_hide_ports();
+}
+
+bool SubnetManager::may_hide_ports() const {
     const auto hides_any = [](const Device& device) {
         return device.has_port_that(&PortRecord::hides_running_node);
     };
-    return snapshot()->fabric->find_end_port(end_port) || inventory_.where(hides_any).empty();
+    return !inventory_.where(hides_any).empty();
 }
 
 }  // namespace weft::sm

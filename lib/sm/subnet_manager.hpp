@@ -28,6 +28,7 @@ public:
     void set_given_names(std::shared_ptr<const config::NodeNames> names) {
         inventory_.set_given_names(std::move(names));
     }
+    void take_jobs_from(JobSource jobs) { context_.jobs = std::move(jobs); }
     void set_oracle(Oracle* oracle) { context_.oracle = oracle; }
 
     // With no policy it only observes.
@@ -56,6 +57,7 @@ public:
     bool owes_reregistration() const;  // to a running port, which may be one that does not answer
     void route_from(std::optional<routing::Routes> routes) { context_.fresh_routes = std::move(routes); }
     links::FlapDamper& flaps() { return context_.flaps; }
+    links::DrainGuard& drains() { return context_.drains; }
 
     // One Get straight from the device, for tables that are left to the hardware. A sweep may be running.
     Task<Result<wire::Sl2VlTable>> peek_sl2vl(fabric::PortId output, PortNumber input);
@@ -84,6 +86,7 @@ public:
     // Whether the end port and its switch port have confirmed the keys of the latest plan, or will get them
     // before they carry traffic.
     bool has_confirmed_keys(Guid end_port) const;
+    bool may_hide_ports() const;  // one that is not to be seen may be running behind a silent switch
 
 private:
     election::PolicyFacts policy_facts() const override;

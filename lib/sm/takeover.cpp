@@ -14,11 +14,6 @@ using election::PeerKind;
 using election::SmRecord;
 using election::Standing;
 
-const std::optional<wire::PortInfo>& shown_info(const fabric::Snapshot& seen, fabric::PortIndex index) {
-    const fabric::Port& port = (*seen.fabric)[index];
-    return (*seen.attributes)[port.node]->ports[port.number.value()].info;
-}
-
 std::vector<LidChange> lid_changes(const fabric::Fabric& seen, const fabric::Fabric& planned) {
     std::vector<LidChange> changes;
     for (const fabric::PortIndex port : seen.end_ports()) {
@@ -110,6 +105,11 @@ void foresee_election(Takeover& takeover, bool has_tenants) {
 
 }  // namespace
 
+const std::optional<wire::PortInfo>& shown_info(const fabric::Snapshot& seen, fabric::PortIndex port) {
+    const fabric::Port& found = (*seen.fabric)[port];
+    return (*seen.attributes)[found.node]->ports[found.number.value()].info;
+}
+
 Takeover foresee_takeover(Survey survey, const partition::Intent& intent, fabric::LinkHolds holds) {
     const std::shared_ptr<const fabric::Snapshot> seen = survey.seen;
     const Orders orders{.lmc = static_cast<std::uint8_t>(survey.settings.lmc),
@@ -121,6 +121,7 @@ Takeover foresee_takeover(Survey survey, const partition::Intent& intent, fabric
     Takeover takeover{.survey = std::move(survey),
                       .lids = lid_changes(*seen->fabric, *plan.fabric),
                       .routes = links::route_change(routes_held_in(*seen), plan.routes),
+                      .lanes = plan.lanes,
                       .problems = plan.problems};
     foresee_election(takeover, plan.has_tenants());
     count_port_changes(takeover, plan);
@@ -131,6 +132,12 @@ Takeover foresee_takeover(Survey survey, const partition::Intent& intent, fabric
         takeover.disruptions.push_back(
             {"vendor_features_unread",
              "not all devices have been asked yet whether they use NVIDIA's features; run this again"});
+    report(takeover.not_compared,
+           {"vendor_features", "these devices did not say whether they use NVIDIA's features"},
+           takeover.survey.silent_on_vendor_features, [&](Guid node) {
+               const std::optional<fabric::NodeIndex> found = seen->fabric->find_node(node);
+               return found ? node_label((*seen->fabric)[*found]) : to_string(node);
+           });
     return takeover;
 }
 

@@ -24,6 +24,7 @@ struct Survey {
     std::vector<election::SmRecord> others;
     VendorFeatures vendor_features;
     bool has_all_vendor_features = true;
+    std::set<Guid> silent_on_vendor_features;
 };
 
 struct LidChange {
@@ -40,9 +41,13 @@ struct Takeover {
     links::RouteChange routes;
     std::size_t switch_ports = 0;  // switch ports whose keys or enforcement change
     std::size_t links_to_activate = 0;
+    partition::LanePlan lanes;
     std::vector<Problem> disruptions;  // what running hosts would notice
-    std::vector<Problem> problems;     // what the plan cannot do
+    std::vector<Problem> not_compared;
+    std::vector<Problem> problems;  // what the plan cannot do
 };
+
+const std::optional<wire::PortInfo>& shown_info(const fabric::Snapshot& seen, fabric::PortIndex port);
 
 Takeover foresee_takeover(Survey survey, const partition::Intent& intent, fabric::LinkHolds holds);
 

@@ -9,6 +9,7 @@ void update(Assignments& assignments, const Assignments& changes) {
     for (const auto& [port, last_keys] : changes.pkey_index_history)
         assignments.pkey_index_history[port] = last_keys;
     for (const auto& [port, record] : changes.key_records) assignments.key_records[port] = record;
+    for (const auto& [name, document] : changes.health) assignments.health[name] = document;
 }
 
 Result<> AssignmentKeeper::load() {

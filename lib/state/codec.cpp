@@ -117,6 +117,7 @@ WEFT_RECORD(PortId, node, number)
 WEFT_RECORD(HeldPort, id, guid, name, is_switch)
 WEFT_RECORD(LinkHold, kind, port, far_ends, requested_by, since)
 WEFT_RECORD(LidLease, port, lid)
+WEFT_RECORD(Job, id, hosts, rails, started, started_by, logged_at)
 }  // namespace weft::fabric
 
 namespace weft::partition {
@@ -124,7 +125,8 @@ WEFT_RECORD(KeyRecord, host, confirmed, planned, time)
 }  // namespace weft::partition
 
 namespace weft::store {
-WEFT_RECORD(Assignments, leases, pkey_index_history, key_records)
+WEFT_RECORD(Document, decisions, begun, generation, body)
+WEFT_RECORD(Assignments, leases, pkey_index_history, key_records, health)
 WEFT_RECORD(Registration::Name, kind, key)
 WEFT_RECORD(Registration, owner, record, detail)
 }  // namespace weft::store
@@ -138,19 +140,24 @@ WEFT_RECORD(Edits, created, amended, deleted)
 WEFT_RECORD(Revision, number, origin, base, edits, overruled_files)
 NLOHMANN_JSON_SERIALIZE_ENUM(Pin, {{Pin::none, "none"}, {Pin::by_card, "by_card"}, {Pin::by_name, "by_name"}})
 WEFT_RECORD(Card, port, node, is_switch, host, aliases, device, pin, claim, switch_port, stands_in_for)
+NLOHMANN_JSON_SERIALIZE_ENUM(
+    Role, {{Role::tenant, "tenant"}, {Role::job, "job"}, {Role::read, "read"}, {Role::admin, "admin"}})
+WEFT_RECORD(KeyRanges, ranges)
+WEFT_RECORD(Token, hash, name, role, keys, certificate_name, created_by, created, expires, logged_at)
 WEFT_RECORD(MemberChange, ports, before, after)
-WEFT_RECORD(PartitionDiff, pkey, name_before, name_after, settings_differ, members)
+WEFT_RECORD(PartitionDiff, pkey, name_before, name_after, settings_differ, members, qos_differs)
 }  // namespace weft::policy
 
 namespace weft::state {
 
-WEFT_RECORD(Splice, at, removed, added)
+WEFT_RECORD(Splice, at, removed, added, changes_qos)
 WEFT_RECORD(Patch, number, origin, overruled_files, base, created, amended, deleted, cards)
-WEFT_RECORD(Command, revision, is_undo, reads_files, cards, cards_to_undo, holds, managers, losses)
+WEFT_RECORD(Command, revision, is_undo, reads_files, cards, cards_to_undo, holds, managers, losses, tokens,
+            revoked_tokens, ended_jobs, started_jobs)
 WEFT_RECORD(Audit, position, time, who, what, revision, refusal, diff, pinned)
 WEFT_RECORD(Entry, position, command, audit)
-WEFT_RECORD(State, head, term, included, revision, undo_steps, cards, holds, managers, losses, revised_at,
-            revised_in, files_read_at, holds_changed_at)
+WEFT_RECORD(State, head, term, included, revision, undo_steps, cards, holds, managers, losses, tokens, jobs,
+            revised_at, revised_in, files_read_at, holds_changed_at)
 WEFT_RECORD(KnownFiles, read_at, policy, digest)
 WEFT_RECORD(RecoveryFlags, awaited, is_on_hold, has_claim)
 WEFT_RECORD(Delta, wanted_after, state, trail, entries, assignments, registrations, marks)

@@ -54,7 +54,7 @@ Task<Result<>> Log::append_durably(Entry entry) {
     const Result<> saved = co_await save(state, entries, false);
     if (!saved) co_return saved;
     state_ = state;
-    listener_(entries);
+    tell_listeners(entries);
     co_return saved;
 }
 
@@ -64,7 +64,7 @@ Task<Result<>> Log::append(std::vector<Entry> entries) {
     for (const Entry& entry : entries) next = next ? after(*std::move(next), entry) : next;
     if (!next) co_return fail(next.error());
     state_ = std::make_shared<const State>(*std::move(next));
-    listener_(entries);
+    tell_listeners(entries);
     co_await save(state_, std::move(entries), true);
     co_return Result<>{};
 }
@@ -72,7 +72,7 @@ Task<Result<>> Log::append(std::vector<Entry> entries) {
 Task<> Log::replace(State state, std::vector<Audit> trail) {
     unsaved_.snapshot = state_ = std::make_shared<const State>(std::move(state));
     std::ranges::move(trail, std::back_inserter(unsaved_.trail));
-    listener_({});
+    tell_listeners({});
     std::vector<Entry> none;
     co_await save(state_, std::move(none), true);
 }

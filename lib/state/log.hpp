@@ -22,8 +22,9 @@ public:
     // The latest of the records that `known` does not include, oldest first.
     Task<Result<std::vector<Audit>>> trail(Included known, std::size_t most = most_audit_records);
 
-    // It is called with the new entries, or with none when the state was replaced.
-    void listen(std::function<void(std::span<const Entry>)> listener) { listener_ = std::move(listener); }
+    // Each is called with the new entries, or with none when the state was replaced.
+    using Listener = std::function<void(std::span<const Entry>)>;
+    void listen(Listener listener) { listeners_.push_back(std::move(listener)); }
 
     // Whoever changes the log holds a turn, from before reading the state until the change has ended.
     Task<Turns::Turn> take_turn() { return turns_.take(); }
@@ -40,12 +41,15 @@ public:
 private:
     Task<Result<>> save(StatePtr state, std::vector<Entry> entries, bool is_in_force);
     Task<> save_in_turn();
+    void tell_listeners(std::span<const Entry> entries) const {
+        for (const Listener& listener : listeners_) listener(entries);
+    }
 
     EventLoop& loop_;
     store::StateStore& store_;
     Worker& disk_;
     wire::LogWriter writer_;
-    std::function<void(std::span<const Entry>)> listener_ = [](auto /*entries*/) {};
+    std::vector<Listener> listeners_;
 
     StatePtr state_ = std::make_shared<const State>();
     KnownFiles known_files_;

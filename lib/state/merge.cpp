@@ -77,6 +77,41 @@ std::optional<fabric::LinkHolds> holds_of_both(const State& winner, const State&
     return holds;
 }
 
+// A token that one log has seen made and no longer has was revoked there.
+void merge_tokens(Command& command, const State& winner, const State& loser) {
+    for (const auto& [hash, token] : *winner.tokens) {
+        const auto other = loser.tokens->find(hash);
+        if (other == loser.tokens->end()) {
+            if (loser.includes(token.logged_at)) command.revoked_tokens.push_back(hash);
+        } else if (other->second.logged_at != token.logged_at) {
+            // A certificate's name was given a role anew.
+            if (loser.includes(token.logged_at)) command.tokens.push_back(other->second);
+        } else if (other->second.keys != token.keys && token.keys && other->second.keys) {
+            std::erase_if(command.tokens.emplace_back(token).keys->ranges,
+                          [&](const auto& range) { return !other->second.keys->contains(range.first); });
+        }
+    }
+    for (const auto& [hash, token] : *loser.tokens) {
+        if (!winner.tokens->contains(hash) && !winner.includes(token.logged_at))
+            command.tokens.push_back(token);
+    }
+}
+
+// Likewise a job. Of two on the same hosts, the later stands.
+void merge_jobs(Command& command, const State& winner, const State& loser) {
+    for (const fabric::JobPtr& job : winner.jobs) {
+        const auto is_it = [&](const fabric::JobPtr& other) { return other->logged_at == job->logged_at; };
+        if (loser.includes(job->logged_at) && std::ranges::none_of(loser.jobs, is_it))
+            command.ended_jobs.push_back(job->id);
+    }
+    for (const fabric::JobPtr& job : loser.jobs) {
+        const auto is_later = [&](const fabric::JobPtr& other) { return other->started > job->started; };
+        if (!winner.includes(job->logged_at) &&
+            std::ranges::none_of(jobs_replaced_by(*job, winner.jobs), is_later))
+            command.started_jobs.push_back(job);
+    }
+}
+
 // What was taken from a partition does not concern one that was made later with the same key.
 policy::Diff without_older_removals(const Audit& audit, const Branch& winner) {
     policy::Diff changes = audit.diff;
@@ -137,6 +172,8 @@ Merge merge(const Branch& ours, const Branch& theirs, bool runs_the_fabric, part
     result.command.cards = cards_to_add(*winner.cards, loser);
     result.command.holds = holds_of_both(winner, loser.state);
     result.command.managers = loser.state.managers;
+    merge_tokens(result.command, winner, loser.state);
+    merge_jobs(result.command, winner, loser.state);
     // Every manager's files are then compared with the base afresh.
     result.command.reads_files = !winner.includes(loser.state.files_read_at);
     if (result.is_contested) merge_policies(result, ours_wins ? ours : theirs, loser, std::move(hosts));

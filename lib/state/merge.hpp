@@ -12,7 +12,7 @@ struct Branch {
 
 struct Merge {
     State base;       // the winner's state, which now includes both logs
-    Command command;  // the loser's removals, cards and link holds, and what it loses
+    Command command;  // the loser's removals, cards, link holds, tokens and jobs, and what it loses
     policy::Diff removals;
     bool ours_wins = false;
     bool is_contested = false;  // both have changed the policy

@@ -26,6 +26,16 @@ partition::KeyRecords later_records(partition::KeyRecords theirs, const partitio
     return theirs;
 }
 
+using Documents = std::map<std::string, store::Document>;
+
+Documents higher_documents(Documents theirs, const Documents& ours) {
+    std::erase_if(theirs, [&](const auto& entry) {
+        const auto own = ours.find(entry.first);
+        return own != ours.end() && own->second.rank() >= entry.second.rank();
+    });
+    return theirs;
+}
+
 }  // namespace
 
 Result<> Replica::load() {
@@ -75,7 +85,8 @@ Task<Result<>> Replica::merge(Delta theirs, Meeting meeting) {
     const bool may_lack_entries = log.state()->head == LogPosition{} || is_copy_;
     awaited_by_.try_emplace(meeting.self, may_lack_entries ? std::set{lost_entries} : std::set<Guid>{});
     assignments.remember(
-        {.key_records = later_records(theirs.assignments.key_records, assignments.all()->key_records)});
+        {.key_records = later_records(theirs.assignments.key_records, assignments.all()->key_records),
+         .health = higher_documents(theirs.assignments.health, assignments.all()->health)});
     Result<> outcome;
     Branch branch{*theirs.state, std::move(theirs.trail)};
     if (is_ahead) outcome = co_await merge_logs(std::move(branch), meeting);

@@ -1,5 +1,5 @@
 // Replication between managers that share a secret, over the fabric itself. A master has a sender for each
-// standby, and a standby a receiver. docs/failover.md has the protocol. For the event loop's thread.
+// standby, and a standby a receiver. docs/dev/formats.md has the protocol. For the event loop's thread.
 //
 // A standby that takes over trusts that it has missed nothing if its master's card showed no newer entry a
 // short while before. So a change that a standby has not confirmed is acknowledged only once that trust has

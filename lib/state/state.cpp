@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <ranges>
 
+#include "base/sharing.hpp"
+
 namespace weft::state {
 namespace {
 
@@ -14,7 +16,11 @@ Splice splice_between(const config::Policy& from, const config::Policy& to) {
     std::size_t tail = 0;
     while (head < common && are_equal(old[head], now[head])) ++head;
     while (head + tail < common && are_equal(old[old.size() - 1 - tail], now[now.size() - 1 - tail])) ++tail;
-    return {head, old.size() - head - tail, {now.slice(head, now.size() - head - tail)}};
+    const bool changes_qos = !have_same_value(from.qos, to.qos);
+    return {head,
+            old.size() - head - tail,
+            {now.slice(head, now.size() - head - tail), changes_qos ? to.qos : nullptr},
+            changes_qos};
 }
 
 Result<> splice_into(config::Policy& policy, const Splice& splice) {
@@ -22,6 +28,7 @@ Result<> splice_into(config::Policy& policy, const Splice& splice) {
     if (splice.at > all.size() || splice.removed > all.size() - splice.at)
         return fail(ErrorCode::invalid_argument, "it changes partitions that are not there");
     all.splice(splice.at, splice.removed, splice.added.partitions);
+    if (splice.changes_qos) policy.qos = splice.added.qos;
     return {};
 }
 
@@ -42,6 +49,15 @@ Result<> revise(State& state, const Command& command) {
     state.revised_at = state.head;
     state.revised_in = state.term;
     return {};
+}
+
+void change_jobs(fabric::Jobs& jobs, const Command& command) {
+    for (const std::string& id : command.ended_jobs)
+        std::erase_if(jobs, [&](const fabric::JobPtr& job) { return job->id == id; });
+    for (const fabric::JobPtr& started : command.started_jobs) {
+        for (const fabric::JobPtr& replaced : jobs_replaced_by(*started, jobs)) std::erase(jobs, replaced);
+        jobs.push_back(started);
+    }
 }
 
 }  // namespace
@@ -94,6 +110,13 @@ Result<State> after(State state, const Entry& entry) {
     }
     state.managers.insert(command.managers.begin(), command.managers.end());
     if (command.losses) state.losses = *command.losses;
+    change_jobs(state.jobs, command);
+    if (!command.tokens.empty() || !command.revoked_tokens.empty()) {
+        policy::Tokens tokens = *state.tokens;
+        for (const policy::Token& token : command.tokens) tokens[token.hash] = token;
+        for (const std::string& hash : command.revoked_tokens) tokens.erase(hash);
+        state.tokens = std::make_shared<const policy::Tokens>(std::move(tokens));
+    }
     return state;
 }
 

@@ -12,10 +12,12 @@
 #include <string>
 #include <vector>
 
+#include "fabric/job.hpp"
 #include "fabric/link_hold.hpp"
 #include "policy/cards.hpp"
 #include "policy/diff.hpp"
 #include "policy/revision.hpp"
+#include "policy/tokens.hpp"
 #include "wire/between_managers.hpp"
 
 namespace weft::state {
@@ -31,6 +33,7 @@ struct Splice {
     std::size_t at = 0;
     std::size_t removed = 0;
     config::Policy added;
+    bool changes_qos = false;  // to that of `added`
 };
 
 // From one revision to another.
@@ -57,6 +60,10 @@ struct Command {
     std::optional<fabric::LinkHolds> holds;
     std::set<Guid> managers;  // that have proved the secret
     std::optional<std::vector<std::string>> losses;
+    std::vector<policy::Token> tokens;        // new or narrowed
+    std::vector<std::string> revoked_tokens;  // their hashes
+    std::vector<std::string> ended_jobs;
+    fabric::Jobs started_jobs;  // each replaces those with its id or with one of its ports
 };
 
 // It outlives its command.
@@ -88,6 +95,8 @@ struct State {
     fabric::LinkHolds holds;
     std::set<Guid> managers;
     std::vector<std::string> losses;  // of a merge, until an administrator accepts them
+    policy::TokensPtr tokens = std::make_shared<const policy::Tokens>();
+    fabric::Jobs jobs;
 
     // The last entries of their kinds.
     LogPosition revised_at;

@@ -1,5 +1,6 @@
 #include "store/database.hpp"
 
+#include <array>
 #include <string>
 #include <tuple>
 
@@ -9,6 +10,9 @@
 
 namespace weft::store {
 namespace {
+
+// The journals come first: left behind, they would be taken for a new file's.
+constexpr std::array file_endings{"-journal", "-wal", "-shm", ""};
 
 constexpr int busy_wait_ms = 2000;  // someone may be looking in with the sqlite3 shell
 
@@ -54,6 +58,23 @@ int bind_parameter(sqlite3_stmt* statement, int position, const Parameter& param
 
 Failure damaged(std::string_view file) {
     return fail(ErrorCode::io_error, "{} {}", file, damage_advice);
+}
+
+void remove_database(const std::filesystem::path& file) {
+    std::error_code ignored;
+    for (const char* ending : file_endings) std::filesystem::remove(file.native() + ending, ignored);
+}
+
+Result<> move_database(const std::filesystem::path& from, const std::filesystem::path& to) {
+    std::error_code error;
+    if (exists(from, error)) remove_database(to);
+    for (const char* ending : file_endings) {
+        std::filesystem::rename(from.native() + ending, to.native() + ending, error);
+        if (error && error != std::errc::no_such_file_or_directory)
+            return fail_with_errno(error.value(),
+                                   fmt::format("cannot set {}{} aside", from.native(), ending));
+    }
+    return {};
 }
 
 bool is_damage(const Error& error) {

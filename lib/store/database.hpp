@@ -28,6 +28,10 @@ using Parameter = std::variant<std::int64_t, std::string_view, Blob>;
 Failure damaged(std::string_view file);
 bool is_damage(const Error& error);
 
+// Of a closed database, with the files that SQLite keeps beside it. A move replaces what is at `to`.
+Result<> move_database(const std::filesystem::path& from, const std::filesystem::path& to);
+void remove_database(const std::filesystem::path& file);
+
 // Must not outlive its database.
 class Statement {
 public:

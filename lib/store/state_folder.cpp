@@ -7,6 +7,8 @@
 #include <sys/file.h>
 #include <sys/stat.h>
 
+#include "store/database.hpp"
+
 namespace weft::store {
 namespace {
 
@@ -82,10 +84,7 @@ void StateFolder::take_as_original() const {
 }
 
 void StateFolder::set_database_aside(std::string_view ending) const {
-    std::error_code ignored;
-    for (const char* part : {"-journal", "-wal", ""})
-        rename(path_ / fmt::format("state.db{}", part), path_ / fmt::format("state.db.{}{}", ending, part),
-               ignored);
+    std::ignore = move_database(path_ / "state.db", path_ / fmt::format("state.db.{}", ending));
 }
 
 Result<std::vector<SecretKey>> StateFolder::load_secrets() const {

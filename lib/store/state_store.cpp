@@ -75,6 +75,13 @@ constexpr auto state_migrations = std::to_array<std::string_view>({
            unix_nanoseconds INTEGER NOT NULL,
            PRIMARY KEY (node_guid, port_number)
        ) WITHOUT ROWID;
+       CREATE TABLE health (
+           name TEXT PRIMARY KEY,
+           decisions INTEGER NOT NULL,
+           unix_nanoseconds INTEGER NOT NULL,
+           generation INTEGER NOT NULL,
+           body BLOB NOT NULL
+       );
        ALTER TABLE registrations ADD COLUMN checksum INTEGER)",
 });
 
@@ -194,6 +201,15 @@ Result<Assignments> StateStore::load_assignments() {
             row.guid(2), keys_in(row, 3), keys_in(row, 4), WallTime{Duration{row.integer(5).value_or(0)}}};
         return Result<>{};
     }));
+    WEFT_TRY(for_each_row("health", "", [&](const Statement& row) {
+        const auto count = [&](int column) {
+            return static_cast<std::uint64_t>(row.integer(column).value_or(0));
+        };
+        all.health[std::string{row.text(0).value_or("")}] = {
+            count(1), WallTime{Duration{row.integer(2).value_or(0)}}, count(3),
+            std::make_shared<const std::string>(row.blob(4).value_or(""))};
+        return Result<>{};
+    }));
     return all;
 }
 
@@ -209,6 +225,12 @@ Result<> StateStore::save(const Assignments& changed) {
             WEFT_TRY(save.run({to_string(port.node), port.number.value(), to_string(record.host),
                                text_of(record.confirmed), text_of(record.planned),
                                record.time.time_since_epoch().count()}));
+        }
+        save = WEFT_TRY(database.prepare("REPLACE INTO health VALUES (?, ?, ?, ?, ?)"));
+        for (const auto& [name, document] : changed.health) {
+            WEFT_TRY(save.run({name, static_cast<std::int64_t>(document.decisions),
+                               document.begun.time_since_epoch().count(),
+                               static_cast<std::int64_t>(document.generation), Blob{*document.body}}));
         }
         return {};
     });

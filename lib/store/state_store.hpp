@@ -20,13 +20,28 @@ namespace weft::store {
 
 constexpr Duration pause_after_disk_failure = 5s;
 
-// What the planners must remember.
+// Bytes that their owner replaces whole.
+struct Document {
+    std::uint64_t decisions = 0;  // how often a person has changed it
+    WallTime begun;
+    std::uint64_t generation = 0;
+    std::shared_ptr<const std::string> body = std::make_shared<const std::string>();
+
+    // Where two managers differ, the higher stands: the one with a person's latest word, or the longer
+    // memory.
+    auto rank() const { return std::tuple{decisions, -begun.time_since_epoch(), generation}; }
+};
+
+// What the planners and the health checks must remember.
 struct Assignments {
     std::vector<fabric::LidLease> leases;  // oldest first; no two share a port or a LID
     partition::PKeyIndexHistory pkey_index_history;
     partition::KeyRecords key_records;
+    std::map<std::string, Document> health;
 
-    bool empty() const { return leases.empty() && pkey_index_history.empty() && key_records.empty(); }
+    bool empty() const {
+        return leases.empty() && pkey_index_history.empty() && key_records.empty() && health.empty();
+    }
 };
 
 class StateStore {

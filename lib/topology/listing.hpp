@@ -13,6 +13,10 @@
 
 namespace weft::topology {
 
+constexpr std::size_t most_file_bytes = std::size_t{64} << 20;
+constexpr std::size_t most_line_bytes = 1024;
+constexpr std::size_t most_ports_in_a_file = 500'000;
+
 struct ListedNode : fabric::Node {
     std::string id;                   // "S-0002c90200000010"
     std::vector<fabric::Port> ports;  // by number; they have only a GUID, a LID and an LMC

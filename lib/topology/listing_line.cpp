@@ -50,16 +50,6 @@ struct Comment {
     }
 };
 
-std::vector<std::string> lower_case_words(std::string_view text) {
-    std::string spaced = to_lower(text);
-    std::ranges::replace_if(spaced, [](char letter) { return letter == '\t' || letter == '#'; }, ' ');
-    std::vector<std::string> words;
-    for (const std::string_view word : split(spaced, ' ')) {
-        if (!word.empty()) words.emplace_back(word);
-    }
-    return words;
-}
-
 Result<unsigned> number_within(std::string_view text, unsigned least, unsigned most, std::string_view what) {
     const auto number = parse_unsigned(trim(text));
     if (number && *number >= least && *number <= most) return static_cast<unsigned>(*number);
@@ -113,6 +103,23 @@ Result<std::string_view> quoted_id(LineCursor& cursor) {
 }
 
 }  // namespace
+
+std::vector<std::string> lower_case_words(std::string_view text) {
+    std::string spaced = to_lower(text);
+    std::ranges::replace_if(spaced, [](char letter) { return letter == '\t' || letter == '#'; }, ' ');
+    std::vector<std::string> words;
+    for (const std::string_view word : split(spaced, ' ')) {
+        if (!word.empty()) words.emplace_back(word);
+    }
+    return words;
+}
+
+std::optional<wire::NodeType> node_type_called(std::string_view word) {
+    if (word == "sw" || word == "switch") return wire::NodeType::switch_node;
+    if (word == "ca" || word == "hca") return wire::NodeType::host;
+    if (word == "rt" || word == "router") return wire::NodeType::router;
+    return std::nullopt;
+}
 
 bool resembles_node_line(std::string_view after_keyword) {
     LineCursor cursor{after_keyword};

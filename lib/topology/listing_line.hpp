@@ -27,6 +27,9 @@ struct PortLine {
     std::optional<wire::LinkRate> rate;
 };
 
+std::vector<std::string> lower_case_words(std::string_view text);       // "#" counts as a blank
+std::optional<wire::NodeType> node_type_called(std::string_view word);  // in lower case
+
 // Whether it was meant as a node or a port, however badly, and so is no prompt or banner.
 bool resembles_node_line(std::string_view after_keyword);
 bool resembles_port_line(std::string_view line);

@@ -8,21 +8,10 @@
 #include "base/text.hpp"
 #include "topology/listing.hpp"
 #include "topology/listing_line.hpp"
+#include "topology/port_list.hpp"
 
 namespace weft::topology {
 namespace {
-
-constexpr std::size_t most_file_bytes = std::size_t{64} << 20;
-constexpr std::size_t most_line_bytes = 1024;
-constexpr std::size_t most_ports_in_a_file = 500'000;
-
-// "Ca" starts a host, and "caguid=" gives its GUID.
-std::optional<wire::NodeType> type_named(std::string_view word) {
-    if (word == "switch") return wire::NodeType::switch_node;
-    if (word == "ca" || word == "hca") return wire::NodeType::host;
-    if (word == "rt") return wire::NodeType::router;
-    return std::nullopt;
-}
 
 class ListingReader {
 public:
@@ -35,6 +24,12 @@ public:
             WEFT_TRY(at_line(line_number_, read_line(trim(text.substr(start, end - start)))));
             WEFT_TRY(check_for_stray_line());
             start = end + 1;
+        }
+        if (listing_.nodes.empty() && is_port_list(text)) {
+            return fail(ErrorCode::invalid_argument,
+                        "{}: a list of ports has no node GUIDs, so only topology diff takes it; save plain "
+                        "ibnetdiscover",
+                        listing_.file_name);
         }
         if (listing_.nodes.empty()) {
             return fail(ErrorCode::invalid_argument,
@@ -78,7 +73,7 @@ private:
         const std::string keyword = to_lower(line.substr(0, line.find_first_of(" \t=0123456789")));
         const std::string_view rest = trim(line.substr(keyword.size()));
         const bool has_begun = !listing_.nodes.empty();
-        const auto type = type_named(keyword);
+        const auto type = node_type_called(keyword);
         if (type && (has_begun || resembles_node_line(rest))) return read_node(*type, rest);
         if (has_begun && resembles_port_line(line)) return read_port(line);
         if (rest.starts_with('=') && is_setting(keyword)) return read_setting(keyword, rest.substr(1));
@@ -106,7 +101,8 @@ private:
 
     static std::optional<wire::NodeType> type_of_guid_setting(std::string_view key) {
         constexpr std::string_view ending = "guid";
-        return key.ends_with(ending) ? type_named(key.substr(0, key.size() - ending.size())) : std::nullopt;
+        return key.ends_with(ending) ? node_type_called(key.substr(0, key.size() - ending.size()))
+                                     : std::nullopt;
     }
 
     static bool is_setting(std::string_view key) {

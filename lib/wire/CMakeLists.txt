@@ -1,3 +1,1 @@
-find_library(OPENSM_LIBRARY opensm REQUIRED)
-find_library(OSMCOMP_LIBRARY osmcomp REQUIRED)
-weft_module(USES base PRIVATE ${OPENSM_LIBRARY} ${OSMCOMP_LIBRARY})
+weft_module(USES base PRIVATE OpenSM::libraries)

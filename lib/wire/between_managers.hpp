@@ -1,4 +1,4 @@
-// What one Weft says to another, beyond the standard. docs/failover.md describes the protocols.
+// What one Weft says to another, beyond the standard. docs/dev/formats.md describes the protocols.
 #pragma once
 
 #include <array>

@@ -68,6 +68,7 @@ void blank_keys(Bytes message) {
         case MadClass::subnet_directed: blank_smp(message, header.attribute); break;
         case MadClass::subnet_administration: blank_administration(message, header); break;
         case MadClass::performance: break;
+        case MadClass::nvidia: blank(message, {mad_header_size, 8}); break;
         case MadClass::congestion_control:
             blank(message, {mad_header_size, 8});
             if (header.attribute == CongestionKeyInfo::id) blank(message, {data_offset, 8});

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 
 #include "base/text.hpp"
 
@@ -92,6 +93,27 @@ std::optional<LinkRate> parse_link_rate(std::string_view text) {
 LinkRate active_rate(const PortInfo& info, Capabilities capabilities) {
     const auto* width = std::ranges::find(widths, info.width_active, &Width::code);
     return {active_speed(info, capabilities), width == widths.end() ? std::uint8_t{0} : width->lanes};
+}
+
+LinkRate best_common_rate(const PortInfo& one, Capabilities of_one, const PortInfo& other,
+                          Capabilities of_other) {
+    using Field = std::uint8_t PortInfo::*;
+    const auto common = [&](Field supported, Field enabled) -> std::uint8_t {
+        return one.*supported & one.*enabled & other.*supported & other.*enabled;
+    };
+    PortInfo best{
+        .speed_active = std::bit_floor(common(&PortInfo::speeds_supported, &PortInfo::speeds_enabled)),
+        .extended2_speed_active = std::bit_floor(
+            common(&PortInfo::extended2_speeds_supported, &PortInfo::extended2_speeds_enabled)),
+        .extended_speed_active =
+            std::bit_floor(common(&PortInfo::extended_speeds_supported, &PortInfo::extended_speeds_enabled))};
+    for (const Width width : widths) {
+        if (width.lanes <= 4 &&
+            (common(&PortInfo::widths_supported, &PortInfo::widths_enabled) & width.code) != 0)
+            best.width_active = width.code;
+    }
+    return active_rate(
+        best, {of_one.mask & of_other.mask, static_cast<std::uint16_t>(of_one.mask2 & of_other.mask2)});
 }
 
 void show_active_rate(PortInfo& info, LinkRate rate) {

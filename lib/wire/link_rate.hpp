@@ -29,6 +29,11 @@ std::optional<LinkRate> parse_link_rate(std::string_view text);  // the same, in
 // FDR10 shows as QDR here. For a switch's port, pass the capabilities of port 0.
 LinkRate active_rate(const PortInfo& info, Capabilities capabilities);
 
+// The best that two ports both support and have enabled, up to 4x: devices show wider ones that they have no
+// connector for.
+LinkRate best_common_rate(const PortInfo& one, Capabilities of_one, const PortInfo& other,
+                          Capabilities of_other);
+
 // The other way round, as an agent would fill in the active fields.
 void show_active_rate(PortInfo& info, LinkRate rate);
 

@@ -21,6 +21,7 @@ enum class MadClass : std::uint8_t {
     subnet = 0x01,
     subnet_administration = 0x03,
     performance = 0x04,
+    nvidia = 0x0a,
     congestion_control = 0x21,
     replication = 0x37,  // a vendor's class, and Weft's own
     subnet_directed = 0x81,

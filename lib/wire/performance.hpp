@@ -17,6 +17,7 @@ enum class PerformanceCapability : std::uint16_t {
     extended_counters = 1U << 9,        // the four of data and packets, and the unicast and multicast ones
     extended_data_counters = 1U << 10,  // only the four
     xmit_wait = 1U << 12,
+    rs_fec_counters = 1U << 14,
     qp1_dropped = 1U << 15,
 };
 

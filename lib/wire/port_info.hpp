@@ -43,6 +43,7 @@ enum class Capability : std::uint32_t {
 };
 
 enum class Capability2 : std::uint16_t {
+    port_info_extended = 0x0002,
     width_2x = 0x0010,
     hdr = 0x0020,
     ndr = 0x0400,

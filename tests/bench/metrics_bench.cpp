@@ -15,7 +15,7 @@ history::ImagePtr monitored_image() {
 
 void metrics_text(benchmark::State& state, admin::MetricDetail detail) {
     const history::ImagePtr image = monitored_image();
-    admin::SharedText text;
+    api::SharedText text;
     for ([[maybe_unused]] const auto step : state) text = admin::ImageMetrics{}.of(image, detail);
     for (const auto& piece : text) {
         state.counters["bytes"] += static_cast<double>(piece->size());

@@ -32,14 +32,13 @@ Cost cost_of_adding_a_member(const sim::Topology& topology, std::size_t tenants)
     const double written_before = managers.master().usage().kibibytes_written;
     std::vector<Duration> times;
     for (std::size_t change = 0; change < changes; ++change) {
-        const admin::Request request{
+        const api::Request request{
             .method = "POST",
             .path = fmt::format("/v1/partitions/t{}/add", change),
             .body = fmt::format(R"({{"members": ["{}"], "membership": "full"}})",
                                 host_at(topology, host_count(topology) - 2 - change).host_name())};
         const TimePoint began = time_now();
-        const Result<admin::Response> reply =
-            ctl::send_over_socket(managers.master().socket(), request, 1min);
+        const Result<api::Response> reply = ctl::send_request({managers.master().socket()}, request, 1min);
         times.push_back(time_now() - began);
         if (!reply || reply->status != 200)
             throw std::runtime_error{reply ? reply->body : reply.error().message};

@@ -57,7 +57,7 @@ Usage usage_of(const test::Process& process) {
 
 Contender::Contender(test::Ibsim& fabric, std::optional<std::string> engine)
     : fabric_(fabric), engine_(std::move(engine)) {
-    home_.write("weft.yaml", "counters: {enabled: false}\n");
+    home_.write("weft.yaml", "counters: {enabled: false}\napi: {listen: '127.0.0.1:0'}\n");
     home_.write("opensm.conf", "");
     const std::filesystem::path path = home_.write("trace", "");
     std::filesystem::resize_file(path, sizeof(Trace));
@@ -100,6 +100,12 @@ void Contender::kill() {
     const std::size_t place = said.find(marker);
     if (place == std::string::npos) throw std::runtime_error{"the manager never attached: " + said};
     fabric_.console(fmt::format("X {}", std::stoi(said.substr(place + marker.size()))));
+}
+
+std::string Contender::url() const {
+    const std::string log = process_->errors();
+    const std::size_t start = log.find("https://");
+    return log.substr(start, log.find(',', start) - start);
 }
 
 Smps Contender::smps_since(std::size_t first) const {

@@ -53,6 +53,8 @@ public:
 
     Usage usage() const;  // the tap's own memory left out
     std::string socket() const { return home_.path() / "admin.sock"; }
+    std::string url() const;
+    std::string certificate_file() const { return home_.path() / "state/api-certificate.pem"; }
     std::string weftctl(const test::Words& words) const;
 
 private:

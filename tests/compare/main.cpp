@@ -27,8 +27,12 @@ void carry_out(const std::string& verb, const std::vector<std::string>& words) {
         for (const unsigned radix : radixes_in(words, {20})) compare_failover(radix);
     } else if (verb == "changes") {
         measure_changes(radixes_in(words, {20, 36}));
+    } else if (verb == "clients") {
+        for (const unsigned radix : radixes_in(words, {20})) measure_clients(radix);
     } else if (verb == "routes") {
         compare_routes(words);
+    } else if (verb == "jobs") {
+        compare_jobs();
     } else if (verb == "scale") {
         for (const unsigned radix : radixes_in(words, {56})) measure_scale(radix);
     } else {
@@ -44,7 +48,7 @@ int main(int count, char** words) try {
     if (count > 1) {
         weft::compare::carry_out(words[1], {words + 2, words + count});
     } else {
-        for (const char* verb : {"speed", "changes", "failover", "routes"})
+        for (const char* verb : {"speed", "changes", "clients", "failover", "routes", "jobs"})
             weft::compare::carry_out(verb, {});
     }
 } catch (const std::exception& error) {

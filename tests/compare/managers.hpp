@@ -13,6 +13,7 @@ public:
                 const std::string& partitions);
 
     Contender& master() { return master_; }
+    Contender& standby() { return standby_; }
     Duration cold_start() const { return cold_start_; }
     // By saquery on the last host, which a new master turns to last. It asks for a path in its tenant.
     bool is_served() const;

@@ -1,30 +1,19 @@
 #include <algorithm>
-#include <array>
 #include <cstdio>
-#include <sstream>
 #include <stdexcept>
 
 #include "compare/comparisons.hpp"
-#include "compare/contender.hpp"
+#include "compare/route_quality.hpp"
 #include "compare/shapes.hpp"
 
 namespace weft::compare {
 namespace {
 
-constexpr std::array engines{"minhop", "updn", "ftree", "dfsssp", "nue"};  // the first is its default
-constexpr Duration longest_routing = 150s;
 constexpr std::size_t largest_topology_file = 256 << 20;
 
 struct Subject {
     std::string name;
     std::string text;
-};
-
-struct Quality {
-    std::string flaw;  // empty if the routes are sound
-    std::optional<double> bandwidth;
-
-    double if_sound() const { return flaw.empty() ? bandwidth.value_or(0) : 0; }
 };
 
 std::string to_string(const Quality& quality) {
@@ -38,15 +27,7 @@ Quality quality_of(const Subject& subject, std::optional<std::string> engine) {
     manager.start();
     if (!manager.settle(longest_routing)) return {.flaw = "did not finish"};
 
-    const test::ScratchFolder folder;
-    const std::filesystem::path found = folder.write("found.topo", fabric.tool({"ibnetdiscover"}));
-    std::size_t missing_routes = 0;
-    bool has_loop = false;
-    double bandwidth = 0;
-    std::istringstream{fabric.tool({WEFT_FABRIC_CLIENT, "routes", found})} >> missing_routes >> has_loop >>
-        bandwidth;
-    if (missing_routes > 0) return {.flaw = "routes missing"};
-    return {has_loop ? "loop" : "", bandwidth};
+    return quality_of_routes(fabric);
 }
 
 std::vector<Subject> usual_shapes() {
@@ -77,11 +58,11 @@ void compare_routes(const std::vector<std::string>& files) {
 
     fmt::print(
         "\n| Fabric | {} | Weft | Ratio to the best without a flaw |\n|---|---|---|---|---|---|---|---|\n",
-        fmt::join(engines, " | "));
+        fmt::join(opensm_engines, " | "));
     for (const Subject& subject : subjects) {
         std::string row = "| " + subject.name;
         double best = 0;
-        for (const char* engine : engines) {
+        for (const char* engine : opensm_engines) {
             const Quality theirs = quality_of(subject, engine);
             best = std::max(best, theirs.if_sound());
             row += " | " + to_string(theirs);

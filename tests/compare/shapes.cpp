@@ -35,6 +35,27 @@ sim::Topology dragonfly_plus(unsigned groups, unsigned size) {
     return topology;
 }
 
+sim::Topology rail_optimised(unsigned groups, unsigned machines_in_a_group, unsigned rails) {
+    const unsigned cards = groups * machines_in_a_group * rails;
+    const auto card = [&](unsigned number) {
+        return fmt::format("gpu{:03} mlx5_{}", number / rails, number % rails);
+    };
+    const auto leaf = [](unsigned number) { return fmt::format("leaf{:02}", number); };
+    const auto spine = [](unsigned number) { return fmt::format("spine{:02}", number); };
+    sim::Topology topology;
+    for (unsigned number = 0; number < cards; ++number) topology.add_host(card(number));
+    for (unsigned number = 0; number < groups * rails; ++number)
+        topology.add_switch(leaf(number), 2 * machines_in_a_group);
+    for (unsigned number = 0; number < machines_in_a_group; ++number)
+        topology.add_switch(spine(number), groups * rails);
+    for (unsigned number = 0; number < cards; ++number)
+        topology.connect({leaf((number / rails / machines_in_a_group * rails) + (number % rails))},
+                         {card(number)});
+    for (unsigned number = 0; number < cards; ++number)
+        topology.connect({leaf(number / machines_in_a_group)}, {spine(number % machines_in_a_group)});
+    return topology;
+}
+
 bool joins_switches(const sim::Topology& topology, const sim::Cable& cable) {
     return topology.nodes[cable.one.node].is_switch() && topology.nodes[cable.other.node].is_switch();
 }

@@ -10,6 +10,9 @@ namespace weft::compare {
 // Each group is `size` leaves under `size` spines, and each spine is cabled to its like in every other group.
 sim::Topology dragonfly_plus(unsigned groups, unsigned size);
 
+// Each group of machines has a leaf for each rail, with a cable to each of as many spines as it has machines.
+sim::Topology rail_optimised(unsigned groups, unsigned machines_in_a_group, unsigned rails);
+
 bool joins_switches(const sim::Topology& topology, const sim::Cable& cable);
 
 // Without that share of its cables between switches, always the same ones.

@@ -1,5 +1,4 @@
 # Each source in targets/ is one fuzz target. Any compiler builds them all into the test that replays inputs/.
-pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd)
 file(GLOB targets CONFIGURE_DEPENDS targets/*.cpp)
 set(whole_manager weft::manager weft::sim weft_test_support PkgConfig::ZSTD)
 

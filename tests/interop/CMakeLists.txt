@@ -1,6 +1,4 @@
 # The real programs, against peers that we did not write: ibsim, the stock tools, OpenSM, Prometheus and curl.
-find_package(nlohmann_json REQUIRED)
-pkg_check_modules(IBUMAD REQUIRED IMPORTED_TARGET libibumad)
 pkg_check_modules(IBMAD REQUIRED IMPORTED_TARGET libibmad)
 
 add_library(weft_tap MODULE tap/tap.cpp)
@@ -29,6 +27,8 @@ target_link_libraries(interop_rig PUBLIC weft_test_support nlohmann_json::nlohma
 target_compile_definitions(interop_rig PUBLIC
   WEFT_PROGRAMS="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}"
   WEFT_PEERS="${PROJECT_BINARY_DIR}/peers/usr/sbin:${PROJECT_BINARY_DIR}/peers/usr/bin"
+  WEFT_MSTFLINT="${PROJECT_BINARY_DIR}/peers/mstflint/usr"
+  WEFT_MSTFLINT_LIBRARIES="${PROJECT_BINARY_DIR}/peers/mstflint/usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}"
   WEFT_TAP="$<TARGET_FILE:weft_tap>"
   WEFT_SHIM="/usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}/umad2sim/libumad2sim.so")
 
@@ -37,9 +37,10 @@ file(GLOB differential CONFIGURE_DEPENDS differential/*.cpp)
 target_sources(interop_test PRIVATE ${differential})
 # libibmad's header and OpenSM's define the same names.
 set_source_files_properties(firmware_test.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-find_path(IB_TYPES_FOLDER iba/ib_types.h PATH_SUFFIXES infiniband REQUIRED)
-target_include_directories(interop_test SYSTEM PRIVATE ${IB_TYPES_FOLDER})
-target_compile_definitions(interop_test PRIVATE WEFT_SA_CLIENT="$<TARGET_FILE:sa-client>"
+target_include_directories(interop_test SYSTEM PRIVATE ${OPENSM_HEADERS})
+target_compile_definitions(interop_test PRIVATE WEFT_SLURM="${PROJECT_BINARY_DIR}/peers/slurm/usr"
+  WEFT_SLURM_PLUGINS="${PROJECT_BINARY_DIR}/peers/slurm/usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}/slurm-wlm"
+  WEFT_SA_CLIENT="$<TARGET_FILE:sa-client>"
   WEFT_WHOLE_MADS="$<TARGET_FILE:weft_whole_mads>" WEFT_MOCK_HOST="$<TARGET_FILE:weft_mock_host>")
 add_dependencies(interop_test weftd weftctl weft-sim weft_tap weft_whole_mads weft_mock_host sa-client)
 
@@ -51,3 +52,8 @@ weft_test(interop accidents interop_rig)
 target_compile_definitions(accidents_test PRIVATE WEFT_FULL_DISK="$<TARGET_FILE:weft_full_disk>"
   WEFT_SCHEMA_4="${CMAKE_CURRENT_SOURCE_DIR}/accidents/schema_4")
 add_dependencies(accidents_test weftd weftctl weft-sim weft_tap weft_full_disk)
+
+weft_test(interop network weft::ufm interop_rig)
+target_compile_definitions(network_test PRIVATE WEFT_OPENAPI="${PROJECT_BINARY_DIR}/packaging/openapi.json"
+  WEFT_API_REFERENCE="${PROJECT_BINARY_DIR}/packaging/api-reference.md")
+add_dependencies(network_test weftd weftctl weft_tap references)

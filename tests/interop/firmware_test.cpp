@@ -208,7 +208,7 @@ std::set<std::string> differences_between(const SetsByNode& ours, const SetsByNo
     return differences;
 }
 
-// Each of these stands in docs/firmware.md with its reason.
+// Each of these stands in docs/dev/opensm-differences.md with its reason.
 const std::set<std::string> known_differences{
     "PortInfo before P_Key", "LFT before top", "only OpenSM: LFT", "bit 31",
     "ClientReregister",      "Mkey",           "MkeyLeasePeriod",  "ProtectBits"};

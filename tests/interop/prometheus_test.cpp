@@ -30,7 +30,7 @@ Outcome curl_locally(const Words& words) {
 struct ScrapedWeftd : Weftd {
     explicit ScrapedWeftd(const std::string& listen = "127.0.0.1:0") {
         write_policy("partitions: [{name: default, pkey: 0x7fff, full: [all]}]");
-        start({"--simulate", "--set", "counters.interval=200ms", "--set", "metrics.listen=" + listen});
+        start({"--simulate", "--set", "counters.interval=500ms", "--set", "metrics.listen=" + listen});
         wait_for_next_image();
         address = announced_address(process(), "metrics are at http://");
     }
@@ -93,10 +93,9 @@ void expect_every_panel_to_have_data(const PrometheusServer& prometheus) {
     for (const std::string& query : queries) {
         const Json reply = prometheus.query(query);
         EXPECT_EQ(reply.at("status"), "success") << query << ' ' << reply;
-        // Panels of trouble leave out what is zero, and a healthy manager has no problems.
+        // Panels of trouble leave out what is zero.
         const std::string unfiltered = std::regex_replace(query, std::regex{" > 0"}, "");
-        EXPECT_NE(prometheus.series(unfiltered).empty(), query.find("weft_problems") == std::string::npos)
-            << query;
+        EXPECT_FALSE(prometheus.series(unfiltered).empty()) << query;
     }
 }
 
@@ -106,7 +105,7 @@ void expect_every_rule_to_use_served_metrics(const PrometheusServer& prometheus)
     const std::regex metric{R"((weft|infiniband)_\w+)"};
     for (std::sregex_iterator name{rules.begin(), rules.end(), metric}; name != std::sregex_iterator{};
          ++name) {
-        EXPECT_TRUE(name->str() == "weft_problems" || served.contains(name->str())) << name->str();
+        EXPECT_TRUE(served.contains(name->str())) << name->str();
     }
 }
 
@@ -124,6 +123,12 @@ TEST(Prometheus, ScrapesWeftAndFindsTheBadCableAndAnswersTheDashboard) {
     EXPECT_EQ(prometheus.series("min_over_time(up[1h])")[0]["value"][1], "1");
     EXPECT_EQ(prometheus.series("count(infiniband_hca_info)")[0]["value"][1], "35");
     EXPECT_THAT(prometheus.get("rules").dump(), testing::Not(HasSubstr(R"("health":"err")")));
+    EXPECT_TRUE(eventually([&] {
+        return !prometheus
+                    .series(
+                        R"(ALERTS{alertname="InfinibandCableDrained",device="leaf01:17",peer="spine01:1"})")
+                    .empty();
+    }));
     expect_every_rule_to_use_served_metrics(prometheus);
     expect_every_panel_to_have_data(prometheus);
 }
@@ -162,7 +167,7 @@ TEST(MetricsPort, OneThatIsTakenStopsTheStartWithOneSentence) {
     second.launch({"--simulate", "--set", "metrics.listen=" + first.address});
 
     const Outcome outcome = second.process().wait();
-    EXPECT_THAT(outcome, ExitsSaying(1, "cannot serve metrics on " + first.address));
+    EXPECT_THAT(outcome, ExitsSaying(1, "cannot listen on " + first.address));
     EXPECT_THAT(outcome.errors, HasSubstr("give metrics.listen another port"));
     EXPECT_EQ(std::ranges::count(outcome.errors, '\n'), 1);
 }

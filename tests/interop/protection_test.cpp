@@ -130,11 +130,12 @@ protected:
         const std::map<std::string, std::string> samples{{"name", "red"},  {"virtual_fabric", "red"},
                                                          {"group", "all"}, {"port", "h2"},
                                                          {"from", "h2"},   {"to", "h3"},
-                                                         {"op", "CK"},     {"image", "live"}};
+                                                         {"op", "CK"},     {"id", "1"},
+                                                         {"image", "live"}};
         std::map<std::string, std::string> replies;
         const Json index = Json::parse(get("/v1/"));
         for (const Json& route : index["routes"]) {
-            if (route["method"] != "GET") continue;
+            if (route["method"] != "GET" || route["path"] == "/v1/events/stream") continue;  // it has no end
             std::string path = route["path"].get<std::string>() + '?';
             for (const Json& parameter : route["parameters"]) {
                 const std::string name = parameter["name"];

@@ -66,5 +66,27 @@ TEST(TopologyFiles, AFileFromIbnetdiscoverShowsTheCablePulledSince) {
     EXPECT_EQ(difference["links"][0]["change"], "missing");
 }
 
+TEST(TopologyFiles, SoDoTheListsOfPortsThatTheStockToolsPrint) {
+    Ibsim ibsim{ring_of_switches(4)};
+    Weftd weftd{ibsim.environment()};
+    weftd.start();
+    std::vector<std::string> files;
+    for (const Words& tool : {Words{"ibnetdiscover", "-p"}, {"iblinkinfo"}, {"iblinkinfo", "-l", "-p"}}) {
+        files.push_back(weftd.home().write(std::to_string(files.size()), "$ a prompt\n" + ibsim.tool(tool)));
+        EXPECT_THAT(weftd.control({"topology", "diff", files.back()}), ExitsSaying(0, "No difference"));
+    }
+    const std::string whole = weftd.home().write("saved.topo", ibsim.tool({"ibnetdiscover"}));
+
+    ibsim.console(R"(Unlink "s2")");
+    EXPECT_TRUE(eventually([&] { return weftd.ask({"topology", "diff", whole})["nodes"].size() > 1; }));
+    const Json wanted = weftd.ask({"topology", "diff", whole});
+    for (const std::string& file : files) {
+        const Json difference = weftd.ask({"topology", "diff", file});
+        EXPECT_EQ(difference["links"].size(), wanted["links"].size()) << difference;
+        EXPECT_EQ(difference["nodes"][0]["change"], "missing") << difference;
+        EXPECT_EQ(difference["nodes"].size(), wanted["nodes"].size()) << difference;
+    }
+}
+
 }  // namespace
 }  // namespace weft::test

@@ -93,6 +93,16 @@ TEST_F(WeftSimConsole, DoesNotShareItsSocket) {
                 ExitsSaying(1, "another simulator holds"));
 }
 
+TEST_F(WeftSimConsole, StopsReadingAPipeThatHasEnded) {
+    folder.write("net", fabric.wiring().text());
+    const Outcome outcome = run({{"bash", "-c",
+                                  "true | " WEFT_PROGRAMS "/weft-sim net >/dev/null & sleep 1; "
+                                  "awk '/syscr/ {print $2}' /proc/$!/io; kill $!"},
+                                 folder.path(),
+                                 {{"IBSIM_SOCKNAME", folder.path().filename()}}});
+    EXPECT_LT(std::stoul(outcome.output), 1000);
+}
+
 TEST(WeftSimStart, NamesWhatIsWrong) {
     const ScratchFolder folder;
     const Environment own{{"IBSIM_SOCKNAME", folder.path().filename()}};

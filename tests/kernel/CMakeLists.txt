@@ -1,4 +1,3 @@
-pkg_check_modules(IBUMAD REQUIRED IMPORTED_TARGET libibumad)
 weft_test_program(kernel kernel weft::daemon weft_oracle interop_rig PkgConfig::IBUMAD)
 target_sources(kernel_test PRIVATE ../simulation/rig.cpp)
 weft_test_program(kernel verbs weft::probe interop_rig)

@@ -60,6 +60,14 @@ in_schema=$(jq --raw-output '.definitions.partition.properties | keys[]' "$share
 equal "$(yq --raw-output '.partitions[0] | keys[]' tests/package/every-field.yaml | sort)" "$in_schema"
 equal "$(sed -n '/^| Field/,/^$/p' docs/policy-files.md | cut -d'|' -f2 | grep -oP '`\K\w+' | sort)" "$in_schema"
 
+scenario "OpenSM's libraries are linked in, with their licence"
+equal "$(objdump --private-headers "$root"/usr/{bin,sbin}/* | grep --extended-regexp 'NEEDED.*(opensm|osmcomp)' || true)" ''
+says 'Redistribution and use' cat "$root/usr/share/doc/weft/licences/opensm.txt"
+
+scenario "The web page is there, built, with the licences of its libraries"
+says main.js cat "$shared/web/index.html"
+says preact cat "$shared/web/licences.txt"
+
 scenario "The description of the API is valid OpenAPI"
 /usr/bin/jsonschema --instance "$shared/openapi.json" /usr/share/openapi-specification/schemas/v3.0/schema.json
 equal "$(jq --compact-output '.paths["/v1/partitions/{name}/add"].post.requestBody.content[].schema.required' \

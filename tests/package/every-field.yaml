@@ -13,3 +13,8 @@ partitions:
     bandwidth: 40%
     multicast:
       - {mgid: "ff12::1", service_level: 2, scope: 2}
+    labels: {owner: physics}
+qos:
+  rules:
+    - {service_id: 0x010603db, pkey: [0x10], qos_class: 8-15, source: [hosts], destination: partition 0x10,
+       service_level: 3, mtu: 2048, rate: 100Gb/s, packet_life: 16}

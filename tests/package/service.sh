@@ -114,6 +114,16 @@ eventually journalctl --quiet --unit=weft --grep='Watchdog timeout'
 kill -CONT "$stuck" 2>/dev/null || true
 eventually runs_anew "$stuck"
 
+scenario "A run by hand as root leaves nothing that the service cannot open"
+systemctl stop weft
+weftd --simulate --set api.listen=127.0.0.1:0 2>/dev/null &
+by_hand=$!
+eventually weftctl partition list
+kill -KILL "$by_hand"
+wait "$by_hand" || true
+equal "$(find /var/lib/weft /run/weft ! -user weftd)" ''
+systemctl start weft
+
 scenario "An instance has its own socket and state, and the files that it lacks from /etc/weft"
 mkdir /etc/weft/mlx5_1-1
 echo 'sm: {priority: 7}' >/etc/weft/mlx5_1-1/weft.yaml

@@ -1,4 +1,5 @@
 // Managers that list each other and share no secret: failover, handover, and who is let into the election.
+#include "base/text.hpp"
 #include "simulation/managers.hpp"
 
 namespace weft::test {
@@ -84,7 +85,7 @@ TEST_F(Failover, AMasterThatIsStoppedHandsOverAtOnce) {
 }
 
 TEST_F(Failover, TheBetterManagerGetsTheFabricBackWhenItReturns) {
-    start_two();
+    start_three();
     const auto before = addresses();
     first.crash();
     rig.settle();
@@ -139,10 +140,21 @@ TEST_F(Failover, AHandoverThatCannotBeMadeSaysWhy) {
     EXPECT_EQ(role_of(first), Role::master);
 }
 
+TEST_F(Failover, AStandbyWithNoPolicyIsUnhealthyBesideTenantsUntilItIsEnrolled) {
+    std::filesystem::remove(second.files().path() / "partitions.yaml");
+    start_two();
+    EXPECT_THAT(ctl(second, {"status"}), AllOf(HasSubstr("NOT HEALTHY"), HasSubstr("weftctl enrol")));
+
+    ctl(second, {"enrol", std::string{trim(ctl(first, {"enrol"}))}});
+    rig.settle();
+    EXPECT_THAT(ctl(second, {"status"}), HasSubstr("standby, healthy"));
+}
+
 TEST_F(Failover, AStandbyWithAnotherPolicyIsPointedOutAndGetsTheFabricOnlyByForce) {
     second.write_policy(policy_without_gpu004);
     start_two();
-    EXPECT_THAT(problems_of(first), ElementsAre(IsProblem("policies_differ", "gpu003")));
+    EXPECT_THAT(problems_of(first),
+                ElementsAre(IsProblem("policies_differ", "gpu003"), IsProblem("standby_missing", "gpu005")));
     EXPECT_THAT(problems_of(second), ElementsAre(IsProblem("policies_differ", "gpu001")));
     EXPECT_THAT(ctl(first, {"status"}), ContainsRegex("standby on gpu003 .*, priority 5, another policy"));
     EXPECT_THAT(ctl(first, {"handover"}), HasSubstr("has another policy"));

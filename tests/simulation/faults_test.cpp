@@ -13,10 +13,10 @@ protected:
         rig.network.reset_mad_counts();
     }
 
-    void expect_mended() {
+    void expect_mended(const testing::Matcher<std::vector<Problem>>& problems = IsEmpty()) {
         rig.settle();
         EXPECT_THAT(rig.defects(), IsEmpty());
-        EXPECT_THAT(rig.site.problems(), IsEmpty());
+        EXPECT_THAT(rig.site.problems(), problems);
     }
 
     // Hosts are on ports 1 and 2 of a leaf, spines on 3 to 5.
@@ -36,7 +36,7 @@ TEST_F(Faults, ALostLinkIsRoutedAroundAtOnceAndOnlyItsTwoSwitchesAreRead) {
 TEST_F(Faults, ThePollFindsALinkWhoseTrapsWereLost) {
     rig.network.set_loss({.traps = 1});
     rig.network.unplug({"leaf01", 3});
-    expect_mended();
+    expect_mended(ElementsAre(IsProblem("trunk_missing", "leaf01:3")));
     rig.network.plug({"leaf01", 3});
     expect_mended();
 }
@@ -76,13 +76,14 @@ TEST_F(Faults, SwappedCablesAreNotTakenForDuplicates) {
     rig.network.unplug({"gpu007"});
     rig.network.connect({"gpu003"}, {"leaf04", 1});
     rig.network.connect({"gpu007"}, {"leaf02", 1});
-    expect_mended();
+    expect_mended(ElementsAre(IsProblem("cable_moved", "2 cables")));
 }
 
 TEST_F(Faults, ASilentSpineIsReportedAndRoutedAroundUntilItAnswers) {
     rig.network.silence("spine01");
     rig.loop.run_for(30s);
-    EXPECT_THAT(rig.site.problems(), ElementsAre(IsProblem("silent_node", "leaf01:3")));
+    EXPECT_THAT(rig.site.problems(),
+                ElementsAre(IsProblem("silent_node", "leaf01:3"), IsProblem("switch_missing", "spine01")));
     EXPECT_THAT(rig.defects(), IsEmpty());
     EXPECT_EQ(rig.site.fabric()->host_port_count(), 8);
 

@@ -376,7 +376,7 @@ TEST(VendorFeatures, ADeviceThatDoesNotAnswerIsAskedOnceAndDelaysNothing) {
     rig.network.unplug({"leaf03", 3});
     rig.run();
     EXPECT_EQ(rig.sent(Method::get, AttributeId::general_info), two_levels().nodes.size());
-    EXPECT_THAT(rig.site.problems(), IsEmpty());
+    EXPECT_THAT(rig.site.problems(), ElementsAre(IsProblem("trunk_missing", "leaf03:3")));
 }
 
 TEST(Evidence, HasFailedExchangesWithoutKeysAndTheVendorAnswers) {

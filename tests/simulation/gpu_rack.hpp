@@ -1,7 +1,7 @@
 // Hosts with a card on each of several rails. The cards are unplugged until a test boots them.
 #pragma once
 
-#include "admin/json.hpp"
+#include "api/json.hpp"
 #include "simulation/host.hpp"
 
 namespace weft::test {
@@ -102,8 +102,8 @@ public:
     }
 
     ctl::Outcome ctl(const std::vector<std::string>& words) { return run_weftctl(rig, rig.site, words); }
-    admin::Response send(admin::Request request) {
-        request.caller = {"alice", admin::Access::change};
+    api::Response send(api::Request request) {
+        request.caller = {"alice", api::Access::change};
         return finish(rig.loop, rig.site.manager().api().handle(std::move(request)));
     }
 

@@ -1,5 +1,5 @@
 // The history on disk, as a whole manager keeps it.
-#include "admin/json.hpp"
+#include "api/json.hpp"
 #include "simulation/rig.hpp"
 
 namespace weft::test {
@@ -11,12 +11,12 @@ struct StoredHistory : testing::Test, Rig {
         site.set("history.reserve=0B");
     }
 
-    admin::JsonValue ask(std::string path, admin::NamedValues query = {}) {
-        admin::Request request{.method = "GET",
-                               .path = std::move(path),
-                               .query = std::move(query),
-                               .caller = {"root", admin::Access::read}};
-        return admin::JsonValue::parse(finish(loop, site.manager().api().handle(std::move(request))).body, 16)
+    api::JsonValue ask(std::string path, api::NamedValues query = {}) {
+        api::Request request{.method = "GET",
+                             .path = std::move(path),
+                             .query = std::move(query),
+                             .caller = {"root", api::Access::read}};
+        return api::JsonValue::parse(finish(loop, site.manager().api().handle(std::move(request))).body, 16)
             .value();
     }
 };
@@ -31,7 +31,7 @@ TEST_F(StoredHistory, ErrorsFromBeforeARestartAreStillThere) {
     loop.run_for(1min);
     bring_up();
 
-    const admin::JsonValue reply = ask("/v1/counters", {{"port", port}, {"delta", ""}, {"from", "1h ago"}});
+    const api::JsonValue reply = ask("/v1/counters", {{"port", port}, {"delta", ""}, {"from", "1h ago"}});
     EXPECT_EQ(reply["counters"]["symbol_errors"].count(), 17);
     EXPECT_LT(reply["image_covered_seconds"].number(), reply["image_seconds"].number() - 50);
 }

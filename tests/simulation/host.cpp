@@ -116,10 +116,10 @@ Gid gid(std::string_view text) {
 }
 
 ctl::Outcome run_weftctl(Rig& rig, const Site& site, const std::vector<std::string>& words) {
-    const auto send = [&](const std::string& /*socket*/, admin::Request request,
-                          Duration /*patience*/) -> Result<admin::Response> {
-        request.caller = {"alice", admin::Access::change};
-        return finish(rig.loop, site.manager().api().handle(std::move(request)));
+    const auto send = [&](const ctl::Daemon& /*daemon*/, api::Request request,
+                          Duration /*patience*/) -> Result<api::Response> {
+        request.caller = {"alice", api::Access::change};
+        return finish(rig.loop, site.manager().handle(std::move(request)));
     };
     return ctl::run_command_line(ctl::all_commands(), words, send, {});
 }

@@ -136,6 +136,7 @@ TEST_F(Holds, ADisabledCableThatIsMovedStaysDown) {
     rig.settle();
     EXPECT_TRUE(is_disabled({"leaf02", 3}));
     link("enable", "leaf02:3");
+    EXPECT_THAT(weftctl(rig, {"accept", "fabric"}), HasSubstr("cable_moved"));
     expect_all_as_new();
     EXPECT_TRUE(is_active({"spine01", 5}));
 }

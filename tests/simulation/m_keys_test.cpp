@@ -307,7 +307,8 @@ TEST_F(ForgetfulFabric, IsReportedAndNotWrittenAgain) {
     rig.loop.run_for(1h);
     EXPECT_EQ(rig.network.sets_sent(), 0);
     EXPECT_THAT(rig.site.problems(),
-                ElementsAre(IsProblem("m_key_not_kept", "leaf01, leaf02, spine01 and 5 more")));
+                ElementsAre(IsProblem("m_key_not_kept", "leaf01, leaf02, spine01 and 5 more"),
+                            IsProblem("standby_missing", "gpu004")));
     EXPECT_THAT(rig.defects(), IsEmpty());
 }
 

@@ -20,7 +20,7 @@ struct Monitoring : testing::Test, Rig {
     }
 
     std::string scrape() {
-        admin::Response response =
+        api::Response response =
             finish(loop, site.manager().api().handle_scrape({.method = "GET", .path = "/metrics"}));
         for (const auto& piece : response.shared_tail) response.body += *piece;
         return response.body;

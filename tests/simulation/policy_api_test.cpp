@@ -1,11 +1,11 @@
 // The routes of the policy, through a whole manager to the simulated hardware.
-#include "admin/json.hpp"
+#include "api/json.hpp"
 #include "simulation/rig.hpp"
 
 namespace weft::test {
 namespace {
 
-using admin::JsonValue;
+using api::JsonValue;
 
 // gpu001, where the manager runs, and gpu002 are on leaf01; gpu003 and gpu004 are on leaf02.
 class PolicyApi : public ::testing::Test {
@@ -16,13 +16,12 @@ protected:
         rig.network.reset_mad_counts();
     }
 
-    JsonValue send(admin::Request request) {
+    JsonValue send(api::Request request) {
         request.caller = caller;
-        const admin::Response response =
-            finish(rig.loop, rig.site.manager().api().handle(std::move(request)));
-        return JsonValue::parse(response.body, admin::limits::body_depth).value();
+        const api::Response response = finish(rig.loop, rig.site.manager().api().handle(std::move(request)));
+        return JsonValue::parse(response.body, api::limits::body_depth).value();
     }
-    JsonValue get(const std::string& path, const admin::NamedValues& query = {}) {
+    JsonValue get(const std::string& path, const api::NamedValues& query = {}) {
         return send({.method = "GET", .path = path, .query = query});
     }
     JsonValue post(const std::string& path, const std::string& body = "") {
@@ -40,7 +39,7 @@ protected:
     }
 
     Rig rig;
-    admin::Caller caller{"alice", admin::Access::change};
+    api::Caller caller{"alice", api::Access::change};
 };
 
 TEST_F(PolicyApi, ATenantIsCreatedGrownShrunkAndDeleted) {
@@ -80,6 +79,17 @@ TEST_F(PolicyApi, DryRunsAndPlansWriteNothing) {
     }
     EXPECT_EQ(rig.network.sets_sent(), 0);
     EXPECT_EQ(text(get("/v1/policy")), before);
+}
+
+TEST_F(PolicyApi, ADryRunOfAReloadFindsWhatIsWrongWithTheSettingsToo) {
+    rig.site.files().write("weft.yaml", "sm: {priority: 99}");
+    EXPECT_THAT(text(post("/v1/reload", R"({"dry_run": true})")), HasSubstr("weft.yaml:1"));
+    EXPECT_TRUE(rig.site.manager().status().is_healthy());
+
+    rig.site.files().write("weft.yaml", "api: {listen: \"127.0.0.1:9443\"}");
+    EXPECT_THAT(text(post("/v1/reload", R"({"dry_run": true})")),
+                HasSubstr(R"("needs_restart":["api.listen"])"));
+    EXPECT_FALSE(exists(rig.site.files().path() / "state/api-key.pem"));
 }
 
 TEST_F(PolicyApi, TheListTellsTheFilesFromTheEditsAndResetDropsThose) {
@@ -154,7 +164,7 @@ TEST_F(PolicyApi, BadValuesAreNamedAndChangeNothing) {
 }
 
 TEST_F(PolicyApi, AReaderMayLookButNeitherChangeNorVerify) {
-    caller.access = admin::Access::read;
+    caller.access = api::Access::read;
     for (const char* path :
          {"/v1/partitions", "/v1/partitions/a", "/v1/policy", "/v1/policy/audit", "/v1/events"}) {
         EXPECT_TRUE(get(path)["error"].is_null()) << path;

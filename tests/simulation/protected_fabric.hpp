@@ -69,7 +69,11 @@ protected:
     }
     void expect_sound(const Site& site, std::string_view text = secret) const {
         EXPECT_THAT(not_keyed_by(text), IsEmpty());
-        EXPECT_THAT(site.manager().status().problems, IsEmpty());
+        if (rig.site.is_running() && standby.is_running()) {
+            EXPECT_THAT(site.problems(), IsEmpty());
+        } else {
+            EXPECT_THAT(site.problems(), ElementsAre(IsProblem("standby_missing", "")));
+        }
         EXPECT_THAT(rig.defects(), IsEmpty());
         EXPECT_EQ(rig.network.unrepressed_traps(), 0);
     }

@@ -90,13 +90,15 @@ TEST_F(ProtectedFabric, WithNoSettingsMKeysComeWithTheFirstTenantAndStatusSaysWh
     write_settings(rig.site, "");
     ASSERT_THAT(rig.site.reload(), Succeeds());
     EXPECT_EQ(info({"leaf02"}).m_key, 0);
-    EXPECT_THAT(rig.site.problems(), ElementsAre(IsProblem("unprotected", "sm.managers lists gpu004")));
+    EXPECT_THAT(rig.site.problems(), ElementsAre(IsProblem("unprotected", "sm.managers lists gpu004"),
+                                                 IsProblem("standby_missing", "gpu004")));
 }
 
 TEST_F(ProtectedFabric, AManagerSaysIfItsOwnListLacksIt) {
     rig.site.set("sm.managers=" + rig.guid({"gpu004"}));
     rig.bring_up();
-    EXPECT_THAT(rig.site.problems(), ElementsAre(IsProblem("unlisted_here", rig.guid({"gpu001"}))));
+    EXPECT_THAT(rig.site.problems(), ElementsAre(IsProblem("unlisted_here", rig.guid({"gpu001"})),
+                                                 IsProblem("standby_missing", "gpu004")));
 }
 
 }  // namespace

@@ -1,12 +1,12 @@
 // The performance queries, against traffic and faults that the test itself put into the fabric.
-#include "admin/json.hpp"
+#include "api/json.hpp"
 #include "sim/demo.hpp"
 #include "simulation/rig.hpp"
 
 namespace weft::test {
 namespace {
 
-using admin::JsonValue;
+using api::JsonValue;
 
 // Slow enough that a service level's 32-bit counter lasts an interval.
 constexpr double red_bytes_per_second = 250e6;
@@ -33,12 +33,12 @@ protected:
         rig.loop.run_for(35s);
     }
 
-    JsonValue get(const std::string& path, const admin::NamedValues& query = {}) {
-        admin::Request request{.method = "GET", .path = "/v1/" + path, .query = query};
-        request.caller = {"alice", admin::Access::read};
+    JsonValue get(const std::string& path, const api::NamedValues& query = {}) {
+        api::Request request{.method = "GET", .path = "/v1/" + path, .query = query};
+        request.caller = {"alice", api::Access::read};
         return JsonValue::parse(finish(rig.loop, rig.site.manager().api().handle(request)).body, 16).value();
     }
-    JsonValue ranking(const admin::NamedValues& query) {
+    JsonValue ranking(const api::NamedValues& query) {
         return get("focus", query)["rankings"].items().front();
     }
 
@@ -73,8 +73,10 @@ TEST_F(Queries, VirtualFabricsOnOnePortReportEachItsOwnRate) {
     const JsonValue red = get("virtual-fabrics/red")["statistics"]["internal"]["send"];
     EXPECT_THAT(total_of(red), about(4 * red_bytes_per_second));
     EXPECT_EQ(red["whole_port_samples"].count(), 0);
+    // Blue shares its level with navy, so the two links between switches count for neither.
     EXPECT_THAT(total_of(get("virtual-fabrics/blue")["statistics"]["internal"]["send"]),
-                about(4 * blue_bytes_per_second));
+                about(2 * blue_bytes_per_second));
+    EXPECT_EQ(total_of(get("virtual-fabrics/navy")["statistics"]["internal"]["send"]), 0);
 
     const auto sent_by_gpu001 = [&](const char* whole_port) {
         return ranking({{"virtual_fabric", "blue"}, {"hosts", "gpu001"}, {"whole_port", whole_port}})["links"]
@@ -145,8 +147,7 @@ TEST_F(Queries, ListTheMembersOfGroupsAndDescribeTheImage) {
 TEST_F(Queries, TheBadCableAndTheHotSpotHeadTheirLists) {
     rig.network.traffic().set_background(0.15);
     rig.network.traffic().set_hot_spot(sim::PortName{"gpu020"});
-    rig.network.traffic().set_cable_errors({"leaf02", 18},
-                                           {.symbol_errors_per_second = 20, .rcv_errors_per_second = 2});
+    rig.network.traffic().set_cable_errors({"leaf02", 18}, {.symbol_errors = 20, .rcv_errors = 2});
     rig.loop.run_for(35s);
     const JsonValue bad = ranking({{"by", "integrity"}});
     EXPECT_THAT(names_in(bad["links"], "from"), ElementsAre("leaf02:18"));
@@ -162,7 +163,7 @@ TEST_F(Queries, TheBadCableAndTheHotSpotHeadTheirLists) {
 }
 
 TEST_F(Queries, AReloadChangesHowThePastIsJudged) {
-    rig.network.traffic().set_cable_errors({"leaf02", 18}, {.rcv_errors_per_second = 0});
+    rig.network.traffic().set_cable_errors({"leaf02", 18}, {.rcv_errors = 0});
     rig.loop.run_for(35s);
     const std::string image{get("image")["image"].text()};
     EXPECT_EQ(ranking({{"by", "integrity"}, {"image", image}})["total"].count(), 1);

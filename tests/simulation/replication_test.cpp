@@ -106,13 +106,31 @@ TEST_F(Replication, OlderFilesAreLeftAsideUntilTheyAreEdited) {
     EXPECT_THAT(ctl(second, {"reload"}), HasSubstr("would add gpu004 (full) to red"));
     second.crash();
     ASSERT_TRUE(second.becomes(Role::master));
-    EXPECT_THAT(second.problems(), ElementsAre(IsProblem("policy_files_differ", "")));
+    EXPECT_THAT(second.problems(),
+                ElementsAre(IsProblem("policy_files_differ", ""), IsProblem("standby_missing", "gpu001")));
 
     ASSERT_THAT(second.reload(policy_without_gpu004), Succeeds());
-    EXPECT_THAT(second.problems(), IsEmpty());
+    EXPECT_THAT(second.problems(), ElementsAre(IsProblem("standby_missing", "gpu001")));
     rig.network.after_each_set({});
     ASSERT_THAT(second.reload(policy), Succeeds());
     EXPECT_TRUE(is_red("gpu004"));
+}
+
+TEST_F(Replication, AStandbyThatHasStoppedIsAWarningUntilItReturnsOrTheListLeavesItOut) {
+    start_two();
+    second.crash();
+    rig.settle();
+    EXPECT_THAT(first.problems(), ElementsAre(IsProblem("standby_missing", "gpu003")));
+    EXPECT_TRUE(first.manager().status().is_healthy());
+
+    ASSERT_TRUE(second.becomes(Role::standby));
+    rig.settle();
+    EXPECT_THAT(first.problems(), IsEmpty());
+
+    second.crash();
+    first.files().write("weft.yaml", fmt::format("sm: {{managers: [{}]}}", rig.guid({"gpu001"})));
+    ASSERT_THAT(first.reload(), Succeeds());
+    EXPECT_THAT(first.problems(), IsEmpty());
 }
 
 TEST_F(Replication, AStandbyNeedsNoPolicyFileOfItsOwn) {
@@ -123,7 +141,7 @@ TEST_F(Replication, AStandbyNeedsNoPolicyFileOfItsOwn) {
     ASSERT_TRUE(second.becomes(Role::master, 1s));
     EXPECT_THAT(second.reload(), Succeeds());
     EXPECT_EQ(addresses(), before);
-    EXPECT_THAT(second.problems(), IsEmpty());
+    EXPECT_THAT(second.problems(), ElementsAre(IsProblem("standby_missing", "gpu001")));
 }
 
 TEST_F(Replication, AManagerThatReturnsAloneWithAnOlderPolicyDoesNotBringAMemberBack) {
@@ -136,7 +154,8 @@ TEST_F(Replication, AManagerThatReturnsAloneWithAnOlderPolicyDoesNotBringAMember
 
     rig.bring_up();
     EXPECT_TRUE(is_red("gpu002"));
-    EXPECT_THAT(first.problems(), ElementsAre(IsProblem("policy_on_hold", "gpu004 mlx5_0 lacks 0x8010")));
+    EXPECT_THAT(first.problems(), ElementsAre(IsProblem("policy_on_hold", "gpu004 mlx5_0 lacks 0x8010"),
+                                              IsProblem("standby_missing", "gpu003")));
     EXPECT_THAT(ctl(first, {"events"}), HasSubstr("gpu004"));
 
     second.start();
@@ -179,7 +198,7 @@ TEST_F(Replication, AHoldEndsByAcceptingTheFilesAndNotByAReload) {
     EXPECT_FALSE(is_red("gpu004"));
     ctl(first, {"accept", "files"});
     EXPECT_TRUE(is_red("gpu004"));
-    EXPECT_THAT(first.problems(), IsEmpty());
+    EXPECT_THAT(first.problems(), ElementsAre(IsProblem("standby_missing", "gpu003")));
 }
 
 TEST_F(Replication, AMasterThatHandedOverAsItStoppedHoldsEvenAfterAPowerCut) {
@@ -227,7 +246,7 @@ TEST_F(Replication, AKeywordIsConfirmedWhileEveryKnownHostRuns) {
     second.crash();
     first.crash();
     ASSERT_TRUE(second.becomes(Role::master));
-    EXPECT_THAT(second.problems(), IsEmpty());
+    EXPECT_THAT(second.problems(), ElementsAre(IsProblem("standby_missing", "gpu001")));
 }
 
 TEST_F(Replication, AnOldBackupGivesNothingBackToAHostThatIsDown) {
@@ -290,7 +309,8 @@ TEST_F(Replication, TheReplyNamesAStandbyThatDoesNotConfirm) {
     first.crash();
     EXPECT_TRUE(second.becomes(Role::master, 2s));
     rig.settle();
-    EXPECT_THAT(second.problems(), IsEmpty()) << "it has the other standby's log";
+    EXPECT_THAT(second.problems(), ElementsAre(IsProblem("standby_missing", "gpu001")))
+        << "it has the other standby's log";
 }
 
 TEST_F(Replication, ItGetsThroughWhenMadsAreLost) {

@@ -1,5 +1,5 @@
 // weftctl plan on an observer, held against what the takeover then does.
-#include "admin/json.hpp"
+#include "api/json.hpp"
 #include "simulation/managers.hpp"
 
 namespace weft::test {
@@ -14,11 +14,11 @@ protected:
         rig.bring_up();
         ASSERT_TRUE(second.becomes(Role::observing));
     }
-    admin::JsonValue plan() { return admin::JsonValue::parse(ctl(second, {"--json", "plan"}), 16).value(); }
+    api::JsonValue plan() { return api::JsonValue::parse(ctl(second, {"--json", "plan"}), 16).value(); }
     std::vector<std::string> disruptions() {
-        const admin::JsonValue reply = plan();
+        const api::JsonValue reply = plan();
         std::vector<std::string> codes;
-        for (const admin::JsonValue& one : reply["takeover"]["disruptions"].items())
+        for (const api::JsonValue& one : reply["takeover"]["disruptions"].items())
             codes.emplace_back(one["code"].text());
         return codes;
     }
@@ -32,11 +32,13 @@ TEST_F(TakeoverPlan, WithTheSameFilesNothingWouldChangeAndNoSetIsSent) {
     list_both_managers();
     start_observing();
     rig.network.reset_mad_counts();
-    EXPECT_THAT(ctl(second, {"plan"}),
-                testing::MatchesRegex("Master +gpu001 mlx5_0 .LID [0-9]+., priority 9\n"
-                                      "Once started, Weft +stands by\n"
-                                      "(.* +none\n){5}\n"
-                                      "No running host would notice a takeover.*"));
+    EXPECT_THAT(
+        ctl(second, {"plan"}),
+        testing::MatchesRegex("Master +gpu001 mlx5_0 .LID [0-9]+., priority 9\n"
+                              "Once started, Weft +stands by\n"
+                              "(.* +none\n){7}Paths to change +none of the [0-9]+ compared\n\n"
+                              "No running host would notice a takeover in what was compared.\n"
+                              "Not compared.*groups of partitions that this port is not in: red\n.*"));
     EXPECT_EQ(rig.network.mads_sent({.method = wire::Method::set}), 0);
 }
 
@@ -67,7 +69,7 @@ TEST_F(TakeoverPlan, TheLidsThatItForeseesAreThoseThatTheTakeoverGives) {
     second.set("sm.lmc=1");
     second.set("sm.subnet_prefix=fec0::");
     start_observing();
-    const admin::JsonValue foreseen = plan();
+    const api::JsonValue foreseen = plan();
     EXPECT_THAT(disruptions(), testing::IsSupersetOf({"lids_change", "subnet_prefix_changes"}));
     EXPECT_GT(foreseen["takeover"]["routes_changed"]["host_routes"].count(), 0);
     ASSERT_EQ(foreseen["takeover"]["lids_changed"].count(), 6);
@@ -78,7 +80,7 @@ TEST_F(TakeoverPlan, TheLidsThatItForeseesAreThoseThatTheTakeoverGives) {
     successor.set("sm.lmc=1");
     successor.write_policy(policy);
     ASSERT_TRUE(successor.becomes(Role::master));
-    for (const admin::JsonValue& change : foreseen["takeover"]["lids"].items()) {
+    for (const api::JsonValue& change : foreseen["takeover"]["lids"].items()) {
         const std::string host{change["port"]["name"].text().substr(0, 6)};
         EXPECT_EQ(rig.network.lid({host}).value(), change["new_lid"].count()) << host;
     }
@@ -86,8 +88,8 @@ TEST_F(TakeoverPlan, TheLidsThatItForeseesAreThoseThatTheTakeoverGives) {
 
 TEST_F(TakeoverPlan, OnAFabricWithNoManagerItIsAColdStart) {
     ASSERT_TRUE(second.becomes(Role::observing));
-    const admin::JsonValue reply = plan();
-    const admin::JsonValue& takeover = reply["takeover"];
+    const api::JsonValue reply = plan();
+    const api::JsonValue& takeover = reply["takeover"];
     EXPECT_TRUE(takeover["master"].is_null());
     EXPECT_EQ(takeover["state_at_start"].text(), "master");
     EXPECT_EQ(takeover["lids_changed"].count(), 11);

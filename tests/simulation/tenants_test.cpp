@@ -6,7 +6,7 @@
 namespace weft::test {
 namespace {
 
-using admin::JsonValue;
+using api::JsonValue;
 
 constexpr std::string_view cloud = R"(partitions:
   - {name: red, pkey: 0x10, exclusive: true, full: ["gpu[01-02]"], index0: [gpu01]}
@@ -14,8 +14,8 @@ constexpr std::string_view cloud = R"(partitions:
   - {name: storage, pkey: 0x30, full: [gpu08], limited: ["gpu[01-03]"]}
 )";
 
-JsonValue body_of(const admin::Response& response) {
-    return JsonValue::parse(response.body, admin::limits::body_depth).value();
+JsonValue body_of(const api::Response& response) {
+    return JsonValue::parse(response.body, api::limits::body_depth).value();
 }
 
 class Tenants : public ::testing::Test, protected GpuRack {
@@ -27,7 +27,7 @@ protected:
 
     std::uint64_t revision() const { return rig.site.manager().policy()->revision.number; }
     unsigned at_index0(unsigned machine) const { return rig.keys({card_id(machine, 1)}).at(0); }
-    admin::Response put(const std::string& name, const std::string& body, admin::NamedValues headers = {}) {
+    api::Response put(const std::string& name, const std::string& body, api::NamedValues headers = {}) {
         return send(
             {.method = "PUT", .path = "/v1/partitions/" + name, .body = body, .headers = std::move(headers)});
     }
@@ -72,6 +72,18 @@ TEST_F(Tenants, AMoveIsOneChangeThatTakesIndex0AlongAndLeavesSharedPartitions) {
     EXPECT_THAT(ctl({"partition", "export"}).out, HasSubstr("index0: [gpu01]"));
     EXPECT_THAT(ctl({"undo"}), Ends(0, "Done"));
     EXPECT_EQ(at_index0(1), red);
+}
+
+TEST_F(Tenants, AMoveLeavesTheSharedPartitionThatItNamesAndKeepsItsTenantUnlessItGoesToAnother) {
+    ctl({"partition", "create", "scratch", "--pkey", "0x40", "--full", "gpu03"});
+    const std::uint64_t before = revision();
+    EXPECT_THAT(ctl({"partition", "move", "scratch", "gpu01", "--from", "0x30"}), Ends(0, "Done"));
+    EXPECT_EQ(revision(), before + 1);
+    EXPECT_EQ(rails_with(0x30, 1) + rails_with(0x8040, 1) + rails_with(red, 1), "....xxxxxxxx");
+
+    EXPECT_THAT(ctl({"partition", "move", "blue", "gpu01", "--from", "scratch"}), Ends(0, "Done"));
+    EXPECT_EQ(rails_with(0x8040, 1) + rails_with(red, 1) + rails_with(blue, 1), "........xxxx");
+    EXPECT_THAT(ctl({"partition", "move", "blue", "gpu01", "--from", "nowhere"}), Ends(1, "nowhere"));
 }
 
 TEST_F(Tenants, AMovedHostGainsNothingWhileOneOfItsCardsIsStillInTheOldTenant) {
@@ -127,8 +139,7 @@ TEST_F(Tenants, JoiningAPartitionWithLimitedMembersNeedsTheMembershipNamed) {
 }
 
 TEST_F(Tenants, PutCreatesAPartitionOrSetsAllOfIt) {
-    const admin::Response made =
-        put("green", R"({"full": ["gpu[04-05]"], "exclusive": true, "ipoib": true})");
+    const api::Response made = put("green", R"({"full": ["gpu[04-05]"], "exclusive": true, "ipoib": true})");
     ASSERT_EQ(body_of(made)["pkey"].text(), "0x0001") << made.body;
     rig.network.reset_mad_counts();
     EXPECT_EQ(put("green", R"({"full": ["gpu04", "gpu05"], "exclusive": true, "ipoib": true})").headers,
@@ -151,7 +162,7 @@ TEST_F(Tenants, PutCreatesAPartitionOrSetsAllOfIt) {
 TEST_F(Tenants, IfMatchRefusesAChangeThatWasMadeOnAnOlderRevision) {
     const std::string tag = send({.method = "GET", .path = "/v1/partitions/red"}).headers.at(0).second;
     EXPECT_EQ(tag, "\"1\"");
-    const admin::Response first = put("green", R"({"full": ["gpu04"]})", {{"If-Match", "\"7\", " + tag}});
+    const api::Response first = put("green", R"({"full": ["gpu04"]})", {{"If-Match", "\"7\", " + tag}});
     EXPECT_THAT(first.headers, ElementsAre(testing::Pair("ETag", "\"2\"")));
     for (const char* stale : {"\"1\"", "W/\"2\"", "nonsense", ""})
         EXPECT_EQ(put("green", R"({"full": ["gpu05"]})", {{"if-match", stale}}).status, 412) << stale;
@@ -159,6 +170,8 @@ TEST_F(Tenants, IfMatchRefusesAChangeThatWasMadeOnAnOlderRevision) {
         EXPECT_EQ(send({.method = "POST", .path = path, .headers = {{"If-Match", tag}}}).status, 412) << path;
     EXPECT_EQ(put("green", R"({"dry_run": true})", {{"If-Match", tag}}).status, 412);
     EXPECT_EQ(put("absent", "{}", {{"If-Match", "*"}}).status, 412);
+    EXPECT_EQ(put("green", "{}", {{"If-None-Match", "*"}}).status, 412);
+    EXPECT_EQ(put("absent", R"({"dry_run": true})", {{"If-None-Match", "*"}}).status, 200);
     EXPECT_EQ(revision(), 2);
     EXPECT_TRUE(rig.site.manager().status().is_healthy());
 }
@@ -251,15 +264,14 @@ protected:
         EXPECT_EQ(rails_with(0x8000 + done.tenant, machine), "xx") << "machine " << machine;
     }
 
-    static Task<> keep_reply(Task<admin::Response> call,
-                             std::shared_ptr<std::optional<admin::Response>> reply) {
+    static Task<> keep_reply(Task<api::Response> call, std::shared_ptr<std::optional<api::Response>> reply) {
         *reply = co_await call;
     }
 
-    Task<unsigned> ask(admin::Request request) {
+    Task<unsigned> ask(api::Request request) {
         const std::size_t index = draw(2);
         if (!sites_.at(index)->is_running()) co_return 503;
-        const auto reply = std::make_shared<std::optional<admin::Response>>();
+        const auto reply = std::make_shared<std::optional<api::Response>>();
         calls_.at(index).spawn(
             keep_reply(sites_.at(index)->manager().api().handle(std::move(request)), reply));
         while (!*reply && sites_.at(index)->is_running()) co_await sleep_for(rig.loop, 1ms);
@@ -278,11 +290,11 @@ protected:
             const unsigned machine = 1 + draw(machines);
             Attempt& attempt = attempts_[machine].emplace_back(Attempt{1 + draw(tenants), rig.loop.now()});
             const bool moves = draw(3) > 0;
-            const admin::Request request{
+            const api::Request request{
                 .method = "POST",
                 .path = fmt::format("/v1/partitions/t{}/{}", attempt.tenant, moves ? "move" : "add"),
                 .body = fmt::format(R"({{"members": ["gpu{}"]}})", machine),
-                .caller = {"client", admin::Access::change}};
+                .caller = {"client", api::Access::change}};
             unsigned status = 0;
             for (unsigned answers = 1 + draw(2); answers > 0; answers -= status >= 500 ? 0 : 1) {
                 status = co_await ask(request);

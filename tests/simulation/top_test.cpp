@@ -1,3 +1,4 @@
+#include "admin/jobs.hpp"
 #include "simulation/rig.hpp"
 #include "weftctl/top/browser.hpp"
 
@@ -17,8 +18,8 @@ protected:
         rig.loop.run_for(30s);
     }
 
-    Result<admin::Response> handle(admin::Request request) {
-        request.caller = {"alice", admin::Access::read};
+    Result<api::Response> handle(api::Request request) {
+        request.caller = {"alice", api::Access::read};
         return finish(rig.loop, rig.site.manager().api().handle(std::move(request)));
     }
 
@@ -40,10 +41,19 @@ protected:
 
     Rig rig;
     ctl::top::Browser browser{
-        {}, [this](const std::string& /*socket*/, const admin::Request& request, Duration /*patience*/) {
+        {}, [this](const ctl::Daemon& /*daemon*/, const api::Request& request, Duration /*patience*/) {
             return handle(request);
         }};
 };
+
+TEST_F(Top, OpensOnHealthAndProblems) {
+    EXPECT_THAT(after(), HasSubstr("\nNow master, healthy: 0 problems"));
+    rig.network.unplug({"leaf01", 3});
+    rig.loop.run_for(1s);
+    EXPECT_THAT(
+        after(),
+        HasSubstr("NOT HEALTHY: 1 problem, 0 warnings\n- 1 cable between switches is missing: leaf01:3"));
+}
 
 TEST_F(Top, LeadsFromTheGroupsToTheBusiestLinkAndItsTwoPorts) {
     EXPECT_THAT(after(),
@@ -53,6 +63,19 @@ TEST_F(Top, LeadsFromTheGroupsToTheBusiestLinkAndItsTwoPorts) {
     EXPECT_THAT(after({Key::open}), AllOf(HasSubstr("75.0% sending"), HasSubstr("150 Gb/s")));
     EXPECT_THAT(after({Key::open}), HasSubstr("75.0% receiving"));
     EXPECT_THAT(after({Key::back, Key::back, Key::next_ranking}), HasSubstr("By integrity: 0 links"));
+}
+
+TEST_F(Top, WithAJobItShowsOnlyThatJobsLinksAndOnceItHasEndedItsTime) {
+    admin::Jobs& jobs = *rig.site.manager().jobs().value();
+    ASSERT_THAT(finish(rig.loop, jobs.start("7", "gpu[003-004]", "alice")), Succeeds());
+    rig.loop.run_for(25s);
+    ASSERT_THAT(finish(rig.loop, jobs.end("7")), Succeeds());
+    rig.loop.run_for(10s);
+
+    EXPECT_THAT(browser.keep_to_job("8").value().err, HasSubstr("there is no job"));
+    ASSERT_FALSE(browser.keep_to_job("7"));
+    EXPECT_THAT(after({Key::open}),
+                AllOf(HasSubstr("HELD"), HasSubstr("job 7"), HasSubstr("gpu003"), Not(HasSubstr("gpu002"))));
 }
 
 TEST_F(Top, AHeldImageStaysWhileTheRingTurnsAndIsReleasedAfterwards) {

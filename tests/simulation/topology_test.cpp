@@ -83,10 +83,12 @@ TEST_F(Cabled, ARenamedHostCannotSteerTheTerminal) {
     rig.settle();
     rig.network.move_cable({"leaf02", 2}, {"leaf02", 5});
     EXPECT_THAT(difference(), HasSubstr("\\x1b[2Jgpu004"));
-    for (const char* format : {"ibnetdiscover", "slurm", "dot", "svg"}) {
+    for (const char* format : {"ibnetdiscover", "dot", "svg"}) {
         EXPECT_THAT(weftctl(rig, {"topology", "--format", format}),
                     AllOf(HasSubstr("[2J"), Not(HasSubstr("\x1b"))));
     }
+    EXPECT_THAT(weftctl(rig, {"topology", "--format", "slurm"}),
+                AllOf(HasSubstr("Nodes=gpu[003-004]\n"), Not(HasSubstr("[2J"))));
 }
 
 TEST_F(Cabled, JsonHasTheLevels) {

@@ -1,6 +1,3 @@
-find_package(spdlog REQUIRED)
-find_package(SQLite3 REQUIRED)
-
 # Unlike the other tests these are optimised, since what they find grows with how much they can run.
 file(GLOB sources CONFIGURE_DEPENDS rig/*.cpp)
 add_library(weft_soak_rig STATIC ${sources})

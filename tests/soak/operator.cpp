@@ -4,6 +4,8 @@
 
 #include <fmt/ranges.h>
 
+#include "admin/health.hpp"
+#include "admin/jobs.hpp"
 #include "config/policy_writer.hpp"
 
 namespace weft::soak {
@@ -141,6 +143,25 @@ void Operator::drain_or_enable_link() {
                                  : links::LinkAction::drain));
 }
 
+void Operator::start_or_end_job() {
+    Machine* machine = machine_for_the_api();
+    if (machine == nullptr) return;
+    std::vector<std::string> ranks(world_.random.happens(0.7) ? 2 + world_.random.below(world_.hosts.size())
+                                                              : 0);
+    for (std::string& host : ranks) host = config::to_string(world_.random.among(world_.hosts).selector);
+    machine->run(change_job(*machine, std::to_string(world_.random.below(3)),
+                            fmt::format("{}", fmt::join(ranks, ","))));
+}
+
+Task<> Operator::change_job(Machine& machine, std::string id, std::string hosts) {
+    world_.trail.note("{} is told that job {} has the hosts \"{}\"", machine.name(), id, hosts);
+    admin::Jobs& jobs = *machine.manager().jobs().value();
+    Task<Result<admin::JobOutcome>> change = hosts.empty() ? jobs.end(id) : jobs.start(id, hosts, "operator");
+    const Result<admin::JobOutcome> reply = co_await change;
+    world_.trail.note("{} answers about job {}: {}", machine.name(), id,
+                      reply ? "done" : reply.error().message);
+}
+
 void Operator::hand_over() {
     for (Machine& machine : world_.machines) {
         if (machine.has_role(sm::Role::master)) machine.run(hand_over_from(machine));
@@ -224,6 +245,23 @@ void Operator::share_secret() {
     }
 }
 
+// Only those of hosts that were swapped. Any other fault of the cabling is a defect.
+Task<> Operator::accept_moved_cables(Machine& master) {
+    const std::optional<Problem> moved = master.problem("cable_moved");
+    if (!moved) co_return;
+    health::AcceptRequest request{.requested_by = "the operator"};
+    for (const Problem::Subject& cable : moved->subjects) {
+        const auto is_swapped = [&](const Host& host) {
+            return !host.former_cables.empty() && cable.peer.starts_with(host.name);
+        };
+        if (std::ranges::any_of(world_.hosts, is_swapped)) request.names.push_back(cable.name);
+    }
+    if (request.names.empty()) co_return;
+    const Result<health::CablingFaults> reply = co_await master.manager().health().value()->accept(request);
+    world_.trail.note("{} accepts the moved cables: {}", master.name(),
+                      reply ? "done" : reply.error().message);
+}
+
 Task<> Operator::put_right(Machine& master) {
     std::vector<policy::Change> changes;
     if (master.problem("policy_on_hold")) {
@@ -240,6 +278,7 @@ Task<> Operator::put_right(Machine& master) {
     }
     co_await reload_with_care(master, true);
     if (master.problem("changes_lost")) co_await change(master, policy::AcceptLosses{}, none);
+    co_await accept_moved_cables(master);
     if (!std::ranges::all_of(world_.machines, &Machine::is_running)) co_return;
     unread_.clear();
     edited_hosts_.clear();

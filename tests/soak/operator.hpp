@@ -17,6 +17,7 @@ public:
     void change_member();
     void create_or_delete_tenant();
     void drain_or_enable_link();
+    void start_or_end_job();
     void hand_over();
     void forget_drains() { drains_.clear(); }
 
@@ -35,10 +36,12 @@ private:
     Machine* machine_for_the_api();
 
     Task<> hand_over_from(Machine& machine);
+    Task<> accept_moved_cables(Machine& master);
     void let_files_win();
     Task<bool> reload(Machine& machine, bool force);
     Task<> reload_with_care(Machine& machine, bool forces_conflicts);
     Task<> change(Machine& machine, policy::Change change, Wishes wishes);
+    Task<> change_job(Machine& machine, std::string id, std::string hosts);  // with none, it ends
     Task<> change_link(Machine& machine, sim::PortIndex port, links::LinkAction action);
     void take_reply(const Machine& machine, const std::string& command, const Wishes& wishes,
                     const Result<policy::Outcome>& reply);

@@ -1,5 +1,5 @@
 // The checker's own model of the policy: for each seat, all that was ever asked for, and which of it each
-// manager may still act on. docs/faults.md states the same in words.
+// manager may still act on. docs/failover.md states the same in words.
 #pragma once
 
 #include <set>

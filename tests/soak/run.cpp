@@ -88,6 +88,7 @@ private:
         add(6, operator_, &Operator::change_member);
         add(2, operator_, &Operator::create_or_delete_tenant);
         add(1, operator_, &Operator::drain_or_enable_link);
+        add(3, operator_, &Operator::start_or_end_job);
         add(2, *this, &Run::toggle_interface);
         events_.insert(events_.end(), 4, [this] { faults_.start_manager(); });
     }

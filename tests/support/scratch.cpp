@@ -4,6 +4,8 @@
 #include <cstdlib>
 #include <fstream>
 
+#include "base/file.hpp"
+
 namespace weft::test {
 
 ScratchFolder::ScratchFolder() {
@@ -24,6 +26,10 @@ std::filesystem::path ScratchFolder::write(const std::filesystem::path& name,
     std::filesystem::create_directories(file.parent_path());
     std::ofstream{file, std::ios::binary} << content;
     return file;
+}
+
+std::string contents_of(const std::filesystem::path& file) {
+    return read_binary_file(file, 64U << 20).value();
 }
 
 }  // namespace weft::test

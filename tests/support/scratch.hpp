@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <string>
 #include <string_view>
 
 namespace weft::test {
@@ -20,5 +21,7 @@ public:
 private:
     std::filesystem::path path_;
 };
+
+std::string contents_of(const std::filesystem::path& file);  // byte for byte
 
 }  // namespace weft::test

@@ -1,5 +1,4 @@
 # A tool of the build, which is not installed.
-find_package(nlohmann_json REQUIRED)
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(weft-reference ${sources})
 set_target_properties(weft-reference PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})

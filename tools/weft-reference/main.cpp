@@ -7,8 +7,10 @@
 #include <span>
 
 #include "base/file.hpp"
+#include "weft-reference/api_page.hpp"
 #include "weft-reference/completion.hpp"
 #include "weft-reference/manual.hpp"
+#include "weft-reference/openapi.hpp"
 #include "weft-reference/schemas.hpp"
 
 namespace weft::reference {
@@ -27,7 +29,10 @@ std::string filled_in(std::string text, const std::string& help) {
         {"@COMMAND_WORDS@", command_words},
         {"@SETTING_KEYS@", setting_keys},
         {"@SETTING_PROPERTIES@", setting_properties},
-        {"@API_PATHS@", api_paths},
+        {"@API_PATHS@", openapi_paths},
+        {"@API_SCHEMAS@", openapi_schemas},
+        {"@API_ROUTES@", routes_in_markdown},
+        {"@API_RECORDS@", records_in_markdown},
     };
     for (const auto& [name, make] : parts) {
         const std::size_t at = text.find(name);

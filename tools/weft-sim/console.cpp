@@ -80,7 +80,8 @@ std::string console_help() {
 Console::Console(Simulator& simulator) : simulator_(simulator) {
     auto watch = simulator.loop.watch(STDIN_FILENO, [this] {
         // A watch cannot be destroyed from inside its own callback.
-        if (!read_some()) next_step_ = simulator_.loop.after({}, [this] { watch_.reset(); });
+        if (!read_some() && !next_step_.is_pending())
+            next_step_ = simulator_.loop.after({}, [this] { watch_.reset(); });
     });
     if (watch) {
         watch_ = std::move(*watch);

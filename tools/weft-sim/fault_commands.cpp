@@ -23,6 +23,40 @@ Result<> link(Simulator& simulator, Arguments& arguments) {
     return {};
 }
 
+Result<Target> cabled_port(const Simulator& simulator, Arguments& arguments) {
+    const Target target = WEFT_TRY(arguments.port());
+    if (simulator.hardware()[target.ports()[0]].peer) return target;
+    return fail(ErrorCode::not_found, "there is no cable there");
+}
+
+Result<> move_cable(Simulator& simulator, Arguments& arguments) {
+    const Target from = WEFT_TRY(cabled_port(simulator, arguments));
+    const Target to = WEFT_TRY(arguments.port());
+    WEFT_TRY(arguments.end());
+    WEFT_TRY(check_free(simulator.hardware(), to.ports()[0]));
+    simulator.network.move_cable(from.name(), to.name());
+    return {};
+}
+
+Result<> retrain(Simulator& simulator, Arguments& arguments) {
+    const Target target = WEFT_TRY(cabled_port(simulator, arguments));
+    const std::string_view word = WEFT_TRY(arguments.word("the rate"));
+    WEFT_TRY(arguments.end());
+    const std::optional<wire::LinkRate> rate = wire::parse_link_rate(word);
+    if (!rate) return fail(ErrorCode::invalid_argument, "{} is no rate such as 4xHDR", in_quotes(word));
+    simulator.network.retrain(target.name(), *rate);
+    return {};
+}
+
+Result<> set_module(Simulator& simulator, Arguments& arguments) {
+    const Target target = WEFT_TRY(cabled_port(simulator, arguments));
+    const auto celsius = static_cast<int>(WEFT_TRY(arguments.number("the temperature", 0, 127)));
+    const auto microwatts = static_cast<unsigned>(WEFT_TRY(arguments.number("the microwatts", 0, 65535)));
+    WEFT_TRY(arguments.end());
+    simulator.network.set_module(target.name(), celsius, microwatts);
+    return {};
+}
+
 Result<> relink(Simulator& simulator, Arguments& arguments) {
     const Target target = WEFT_TRY(arguments.node_or_port());
     WEFT_TRY(arguments.end());
@@ -134,6 +168,9 @@ std::span<const Command> fault_commands() {
         {"Link", "PORT PORT", "connect a cable", link},
         {"Unlink", "NODE|PORT", "pull the cables out", unlink},
         {"ReLink", "NODE|PORT", "put them back", relink},
+        {"Move", "PORT PORT", "move one end of a cable", move_cable},
+        {"Rate", "PORT RATE", "retrain a link, as at 1xSDR", retrain},
+        {"Module", "PORT CELSIUS MICROWATTS", "set a module's heat and received light", set_module},
         {"Clear", "NODE|PORT", "pull them out and reset the ports", clear},
         {"Error", "NODE|PORT PERCENT [ATTRIBUTE]", "lose MADs", lose_mads},
         {"Baselid", "PORT LID [LMC]", "change a LID", set_base_lid},

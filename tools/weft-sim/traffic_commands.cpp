@@ -127,7 +127,20 @@ Result<> set_bad_cable(Simulator& simulator, Arguments& arguments) {
     const Target target = WEFT_TRY(arguments.port());
     const std::uint64_t errors = WEFT_TRY(arguments.number("the number of errors a second", 0, 1'000'000));
     WEFT_TRY(arguments.end());
-    simulator.network.traffic().set_cable_errors(target.name(), {errors, errors / 10});
+    sim::CableErrors rates = simulator.network.traffic().cable_errors(target.name());
+    rates.symbol_errors = errors;
+    rates.rcv_errors = errors / 10;
+    simulator.network.traffic().set_cable_errors(target.name(), rates);
+    return {};
+}
+
+Result<> set_fec(Simulator& simulator, Arguments& arguments) {
+    const Target target = WEFT_TRY(arguments.port());
+    sim::CableErrors rates = simulator.network.traffic().cable_errors(target.name());
+    rates.fec_corrected = WEFT_TRY(arguments.number("the corrections a second", 0, 1'000'000'000));
+    rates.fec_uncorrectable = WEFT_TRY(arguments.number("the uncorrectable blocks a second", 0, 1'000'000));
+    WEFT_TRY(arguments.end());
+    simulator.network.traffic().set_cable_errors(target.name(), rates);
     return {};
 }
 
@@ -142,6 +155,7 @@ std::span<const Command> traffic_commands() {
         {"Background", "PERCENT", "load every host's link", set_background},
         {"HotSpot", "[NODE|PORT]", "congest one host, or none", set_hot_spot},
         {"BadCable", "PORT ERRORS", "count symbol errors each second", set_bad_cable},
+        {"Fec", "PORT CORRECTED UNCORRECTABLE", "count these each second", set_fec},
     });
     return commands;
 }

@@ -1,6 +1,7 @@
 #include "weftctl/command_line.hpp"
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <memory>
 
@@ -9,6 +10,7 @@
 #include <CLI/Formatter.hpp>
 
 #include "admin/file_api.hpp"
+#include "base/file.hpp"
 #include "base/spelling.hpp"
 #include "base/text.hpp"
 #include "config/usual_places.hpp"
@@ -41,7 +43,7 @@ std::string parameter_name(const Argument& argument) {
     return name;
 }
 
-Result<admin::Arguments::Value> value_of(const Argument& argument, const CLI::Option& option) {
+Result<api::Value> value_of(const Argument& argument, const CLI::Option& option) {
     if (argument.type == Argument::Type::flag) return true;
     if (argument.type == Argument::Type::list) return option.results();
     const std::string& text = option.results().back();
@@ -74,9 +76,61 @@ void declare_argument(CLI::App& app, const Argument& argument) {
 Outcome run_on_file(const Action& action, const Invocation& invocation, const std::string& file) {
     const Result<admin::AnswerNow> answer = admin::serve_history_file(file);
     if (!answer) return failure(answer.error(), invocation.json);
-    return action(invocation, [&](const auto& /*socket*/, const auto& request, Duration /*patience*/) {
+    return action(invocation, [&](const auto& /*daemon*/, const auto& request, Duration /*patience*/) {
         return (*answer)(request);
     });
+}
+
+struct NetworkOption {
+    const char* name;
+    const char* value_name;
+    const char* variable;
+    const char* help;
+};
+
+constexpr auto network_options = std::to_array<NetworkOption>({
+    {"--url", "URL", "WEFT_URL", "Or its https://HOST:PORT; $WEFT_URL"},
+    {"--token", "TOKEN", "WEFT_TOKEN", "With a URL; $WEFT_TOKEN, which ps does not show"},
+    {"--token-file", "FILE", "WEFT_TOKEN_FILE", "The same from a file; $WEFT_TOKEN_FILE"},
+    {"--ca-file", "FILE", "WEFT_CA_FILE", "Who may sign its certificate; $WEFT_CA_FILE"},
+    {"--fingerprint", "HEX", "WEFT_FINGERPRINT", "Trust only this certificate; $WEFT_FINGERPRINT"},
+});
+
+// What is typed comes before what the environment says.
+Result<Daemon> daemon_named_in(const CLI::App& app) {
+    constexpr std::size_t longest_token_file = 4096;
+    const auto value = [&](const char* name) {
+        const CLI::Option& option = *app.get_option(name);
+        return option.empty() ? "" : option.results().back();
+    };
+    const auto is_typed = [&](const char* name) {
+        return std::ranges::count(app.parse_order(), app.get_option(name)) > 0;
+    };
+    if (is_typed("--socket") && is_typed("--url"))
+        return fail(ErrorCode::invalid_argument, "give --socket or --url, not both");
+    if (is_typed("--socket") || value("--url").empty()) {
+        // The socket would give this user's own rights, and not the token's.
+        if (is_typed("--token") || is_typed("--token-file"))
+            return fail(ErrorCode::invalid_argument, "a token needs --url");
+        return Daemon{.socket = app.get_option("--socket")->empty() ? std::string{config::usual_socket}
+                                                                    : value("--socket")};
+    }
+    Daemon daemon{.url = value("--url"),
+                  .token = value("--token"),
+                  .fingerprint = value("--fingerprint"),
+                  .ca_file = value("--ca-file")};
+    if (!to_lower(daemon.url).starts_with("https://"))
+        return fail(ErrorCode::invalid_argument, "--url is https://HOST:PORT, not {}", in_quotes(daemon.url));
+    if (const std::string file = value("--token-file"); !file.empty() && !is_typed("--token")) {
+        daemon.token = WEFT_TRY(read_text_file(file, longest_token_file));
+        if (trim(daemon.token).empty()) return fail(ErrorCode::invalid_argument, "{} holds no token", file);
+    }
+    daemon.token = std::string{trim(daemon.token)};
+    if (daemon.token.empty())
+        return fail(ErrorCode::invalid_argument, "a URL needs --token-file, --token or $WEFT_TOKEN");
+    if (printable(daemon.token) != daemon.token)
+        return fail(ErrorCode::invalid_argument, "a token is one word, alone in its file");
+    return daemon;
 }
 
 class Parser {
@@ -92,6 +146,13 @@ public:
             ->option_text("PATH")
             ->envname("WEFT_SOCKET")
             ->take_last();
+        for (const NetworkOption& option : network_options) {
+            root_.add_option(option.name)
+                ->description(option.help)
+                ->option_text(option.value_name)
+                ->envname(option.variable)
+                ->take_last();
+        }
         root_.add_option("--history")
             ->description("Ask an exported history, not a daemon")
             ->option_text("FILE");
@@ -123,15 +184,13 @@ public:
             if (!json) return {.status = ExitStatus::usage, .err = help()};
             return usage_error("a command is needed", json);
         }
-        const CLI::Option& socket = *root_.get_option("--socket");
-        Invocation invocation{
-            .socket = socket.empty() ? std::string{config::usual_socket} : socket.results().back(),
-            .json = json,
-            .stream = stream};
+        const Result<Daemon> daemon = daemon_named_in(root_);
+        if (!daemon) return usage_error(daemon.error().message, json);
+        Invocation invocation{.daemon = *daemon, .json = json, .stream = stream};
         for (const Argument& argument : found->second->arguments) {
             const CLI::Option& option = *chosen().get_option(std::string{argument.name});
             if (option.empty()) continue;
-            Result<admin::Arguments::Value> value = value_of(argument, option);
+            Result<api::Value> value = value_of(argument, option);
             if (!value) return usage_error(value.error().message, json);
             invocation.arguments.emplace_back(parameter_name(argument), *std::move(value));
         }
@@ -167,8 +226,8 @@ private:
             parent = parent->get_subcommand(std::string{name});
         }
         CLI::App* app = parent->add_subcommand(std::string{names.back()}, std::string{command.summary});
-        app->footer(fmt::format("{}{}Every command also takes --socket PATH and --json.", command.details,
-                                command.details.empty() ? "" : "\n\n"));
+        app->footer(fmt::format("{}{}Every command also takes --json, and --socket PATH or --url URL.",
+                                command.details, command.details.empty() ? "" : "\n\n"));
         for (const Argument& argument : command.arguments) declare_argument(*app, argument);
         commands_.emplace(app, &command);
     }
@@ -192,7 +251,7 @@ private:
 };
 
 Outcome plain_answer(std::string_view field, std::string_view text, bool json) {
-    if (json) return {.out = admin::Json::object({{field, trim(text)}}).text() + '\n'};
+    if (json) return {.out = api::Json::object({{field, trim(text)}}).text() + '\n'};
     return {.out = fmt::format("{}\n", trim(text))};
 }
 

@@ -3,10 +3,10 @@
 
 #include <string>
 
-#include "admin/json.hpp"
+#include "api/topology.hpp"
 
 namespace weft::ctl {
 
-std::string show_difference(const admin::JsonValue& reply);
+std::string show_difference(const api::TopologyDifference& reply);
 
 }  // namespace weft::ctl

@@ -20,7 +20,7 @@ Folders take_folders(Invocation& invocation) {
 }
 
 std::optional<std::filesystem::path> take_path(Invocation& invocation, std::string_view name) {
-    const std::optional<admin::Arguments::Value> value = invocation.take(name);
+    const std::optional<api::Value> value = invocation.take(name);
     if (!value) return std::nullopt;
     return std::get<std::string>(*value);
 }

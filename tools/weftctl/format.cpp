@@ -40,63 +40,83 @@ std::string with_prefix(double amount, std::string_view unit) {
     return fmt::format("{:.3g} {}{}", amount, prefixes[step], unit);
 }
 
-std::string as_text(const JsonValue& value) {
-    if (value.is<std::uint64_t>()) return fmt::to_string(value.count());
-    return value.text().empty() ? no_value : printable(value.text());
+std::string as_count(std::optional<Count> count) {
+    return count ? with_commas(fmt::to_string(*count)) : no_value;
 }
 
-std::string as_count(const JsonValue& count) {
-    return count.is_null() ? no_value : with_commas(fmt::to_string(count.count()));
+std::string as_number(std::optional<double> number) {
+    if (!number) return no_value;
+    if (*number >= 99.95) return with_commas(fmt::format("{:.0f}", *number));
+    return *number > 0 && *number < 0.001 ? "<0.001" : fmt::format("{:.3g}", *number);
 }
 
-std::string as_number(const JsonValue& number) {
-    if (number.is_null()) return no_value;
-    if (number.number() >= 99.95) return with_commas(fmt::format("{:.0f}", number.number()));
-    return number.number() > 0 && number.number() < 0.001 ? "<0.001" : fmt::format("{:.3g}", number.number());
+std::string as_percent(std::optional<double> percent) {
+    return percent ? fmt::format("{:.1f}%", *percent) : no_value;
 }
 
-std::string as_percent(const JsonValue& percent) {
-    return percent.is_null() ? no_value : fmt::format("{:.1f}%", percent.number());
+std::string as_bit_rate(std::optional<double> bytes_per_second) {
+    return bytes_per_second ? with_prefix(*bytes_per_second * 8, "b/s") : no_value;
 }
 
-std::string as_bit_rate(const JsonValue& bytes_per_second) {
-    return bytes_per_second.is_null() ? no_value : with_prefix(bytes_per_second.number() * 8, "b/s");
+std::string as_gigabits(Count bits_per_second) {
+    return fmt::format("{:g} Gb/s", static_cast<double>(bits_per_second) / 1e9);
 }
 
-std::string as_span(const JsonValue& seconds) {
-    return seconds.is_null() ? no_value : span_of(seconds.number());
+std::string as_span(std::optional<double> seconds) {
+    return seconds ? span_of(*seconds) : no_value;
 }
 
-std::string as_span_between(const JsonValue& earlier, const JsonValue& later) {
-    if (!earlier.time() || !later.time()) return no_value;
-    const auto seconds = [](const JsonValue& time) { return to_seconds(time.time()->time_since_epoch()); };
-    return span_of(seconds(later) - seconds(earlier));
+std::string as_span_between(std::optional<WallTime> earlier, std::optional<WallTime> later) {
+    if (!earlier || !later) return no_value;
+    return span_of(to_seconds(later->time_since_epoch()) - to_seconds(earlier->time_since_epoch()));
 }
 
-std::string as_time(const JsonValue& time) {
-    return time.time() ? format_local_time(*time.time()) : no_value;
+std::string as_time(std::optional<WallTime> time) {
+    return time ? format_local_time(*time) : no_value;
 }
 
-std::string as_lid(const JsonValue& lid) {
-    return lid.count() == 0 ? no_value : as_text(lid);
+std::string as_lid(Lid lid) {
+    return lid == Lid{} ? no_value : as_text(lid);
 }
 
-std::string as_port(const JsonValue& port) {
-    if (port["lid"].count() == 0) return as_text(port["name"]);
-    return fmt::format("{} (LID {})", as_text(port["name"]), port["lid"].count());
+std::string as_counter_rate(std::string_view counter, std::optional<double> per_second) {
+    return counter.ends_with("_bytes") || !per_second ? as_bit_rate(per_second)
+                                                      : as_number(per_second) + "/s";
 }
 
-std::string as_image(const JsonValue& reply) {
-    if (reply["image_sweeps"].count() > 1) {
+std::string as_port(const api::Port& port) {
+    return port.lid == Lid{} ? as_text(port.name) : fmt::format("{} (LID {})", as_text(port.name), port.lid);
+}
+
+std::string as_port(const api::PortOrGuid& port) {
+    return as_port(api::Port{.name = port.name, .lid = port.lid.value_or(Lid{})});
+}
+
+std::string as_damage(Count images) {
+    if (images == 0) return "";
+    return fmt::format("; damage to the history has cost it at least {}", as_counted(images, "stored image"));
+}
+
+std::string as_image(const api::ImageSpan& span) {
+    const std::string damage = as_damage(span.image_damaged_parts);
+    if (span.image_sweeps > 1) {
         // Its id is long, and its times say more.
-        const JsonValue& covered = reply["image_covered_seconds"];
-        const bool has_gaps = covered.number() < 0.99 * reply["image_seconds"].number();
-        return fmt::format("{} up to {}, merged from {}{}", as_span(reply["image_seconds"]),
-                           as_time(reply["image_end"]), as_counted(reply["image_sweeps"], "sweep"),
-                           has_gaps ? " that cover " + as_span(covered) : "");
+        const bool has_gaps = span.image_covered_seconds < 0.99 * span.image_seconds;
+        return fmt::format("{} up to {}, merged from {}{}{}", as_span(span.image_seconds),
+                           as_time(span.image_end), as_counted(span.image_sweeps, "sweep"),
+                           has_gaps ? " that cover " + as_span(span.image_covered_seconds) : "", damage);
     }
-    return fmt::format("{}, the {} up to {}", as_text(reply["image"]), as_span(reply["image_seconds"]),
-                       as_time(reply["image_end"]));
+    return fmt::format("{}, the {} up to {}{}", as_text(span.image), as_span(span.image_seconds),
+                       as_time(span.image_end), damage);
+}
+
+std::vector<std::string> as_ranges(const std::vector<Count>& numbers) {
+    std::vector<std::string> ranges;
+    for (std::size_t first = 0, last = 0; first < numbers.size(); first = ++last) {
+        while (last + 1 < numbers.size() && numbers[last + 1] == numbers[last] + 1) ++last;
+        ranges.push_back(as_text(numbers[first]) + (last > first ? '-' + as_text(numbers[last]) : ""));
+    }
+    return ranges;
 }
 
 std::vector<std::string> as_lines(const std::vector<std::string>& items, std::size_t width) {
@@ -112,16 +132,16 @@ std::vector<std::string> as_lines(const std::vector<std::string>& items, std::si
     return lines;
 }
 
-std::string as_counted(const JsonValue& count, std::string_view singular, std::string_view plural) {
-    const std::string words = counted(count.count(), singular, plural);
+std::string as_counted(Count count, std::string_view singular, std::string_view plural) {
+    const std::string words = counted(count, singular, plural);
     return as_count(count) + words.substr(words.find(' '));
 }
 
-std::string as_route_change(const JsonValue& change) {
-    if (change["switches"].count() == 0) return "none";
-    return fmt::format("{} in {} of {}", as_counted(change["host_routes"], "host route"),
-                       as_counted(change["blocks"], "table block"),
-                       as_counted(change["switches"], "switch", "switches"));
+std::string as_route_change(const api::RouteChange& change) {
+    if (change.switches == 0) return "none";
+    return fmt::format("{} in {} of {}", as_counted(change.host_routes, "host route"),
+                       as_counted(change.blocks, "table block"),
+                       as_counted(change.switches, "switch", "switches"));
 }
 
 }  // namespace weft::ctl

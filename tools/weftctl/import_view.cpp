@@ -17,12 +17,13 @@ constexpr std::array effect_names{"created", "unchanged", "replaced"};
 constexpr std::array labels_of_done{"Wrote", "Kept", "Replaced"};
 constexpr std::array labels_of_dry_run{"Would write", "Would keep", "Would replace"};
 
-std::array<std::pair<std::string_view, std::optional<std::string>>, 4> files_read(
+std::array<std::pair<std::string_view, std::optional<std::string>>, 5> files_read(
     const migration::OpenSmFiles& read) {
     return {{{"opensm_conf", read.conf},
              {"partitions", read.partitions},
              {"guid2lid", read.guid2lid},
-             {"node_name_map", read.node_name_map}}};
+             {"node_name_map", read.node_name_map},
+             {"qos_policy", read.qos_policy}}};
 }
 
 std::string imported_files(const ImportReport& report) {
@@ -88,8 +89,8 @@ std::string import_as_text(const ImportReport& report) {
                            : "\nNext: observe and plan, as in step 2 of from-opensm.md in Weft's manual.\n");
 }
 
-admin::Json import_as_json(const ImportReport& report) {
-    using admin::Json;
+api::Json import_as_json(const ImportReport& report) {
+    using api::Json;
     const migration::Translation& translation = report.import.translation;
     Json read = Json::object();
     for (const auto& [kind, file] : files_read(report.import.read)) read.add(kind, file);

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "admin/json.hpp"
+#include "api/json.hpp"
 #include "migration/drafts.hpp"
 
 namespace weft::ctl {
@@ -17,6 +17,6 @@ struct ImportReport {
 };
 
 std::string import_as_text(const ImportReport& report);
-admin::Json import_as_json(const ImportReport& report);
+api::Json import_as_json(const ImportReport& report);
 
 }  // namespace weft::ctl

@@ -16,17 +16,29 @@ public:
         : table_(after({{from_heading}, {"LID", Align::right}, {to_heading}, {"LID", Align::right}},
                        std::move(more))) {}
 
-    void add(const JsonValue& link, std::vector<std::string> more) {
-        const JsonValue& from = link["from"];
-        const JsonValue& to = link["to"];
-        table_.add(after({as_text(from["name"]), as_lid(from["lid"]),
-                          to.is_null() ? "(unknown)" : as_text(to["name"]), as_lid(to["lid"])},
-                         std::move(more)));
+    void add(const api::Port& from, const api::Port* to, std::vector<std::string> more) {
+        table_.add(
+            after({as_text(from.name), as_lid(from.lid), to != nullptr ? as_text(to->name) : "(unknown)",
+                   as_lid(to != nullptr ? to->lid : Lid{})},
+                  std::move(more)));
+    }
+    template <class End>
+    void add(const api::Link<End>& link, std::vector<std::string> more) {
+        add(*port_of(link.from), link.to ? port_of(*link.to) : nullptr, std::move(more));
     }
 
     std::string text() const { return table_.text(); }
 
 private:
+    template <class End>
+    static const api::Port* port_of(const End& end) {
+        if constexpr (std::same_as<End, api::Port>) {
+            return &end;
+        } else {
+            return &end.port;
+        }
+    }
+
     template <class T>
     static std::vector<T> after(std::initializer_list<T> first, std::vector<T> rest) {
         rest.insert(rest.begin(), first);

@@ -28,7 +28,7 @@ int main(int argc, char** argv) {
     const Stream stream{.print = [](const std::string& text) { return write_all(stdout, text); },
                         .pause = [](weft::Duration time) { std::this_thread::sleep_for(time); },
                         .show_progress = progress_on_terminal()};
-    const Outcome outcome = run_command_line(all_commands(), words, send_over_socket, stream);
+    const Outcome outcome = run_command_line(all_commands(), words, send_request, stream);
     write_all(stderr, outcome.err);
     if (!write_all(stdout, outcome.out)) {
         std::perror("weftctl: cannot write the output");

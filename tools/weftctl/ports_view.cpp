@@ -6,7 +6,7 @@
 namespace weft::ctl {
 namespace {
 
-using admin::Json;
+using api::Json;
 
 // Zero stands for a value that is unknown, or that the port does not have.
 template <class Value>

@@ -3,13 +3,13 @@
 
 #include <string>
 
-#include "admin/json.hpp"
+#include "api/json.hpp"
 #include "rdma/devices.hpp"
 
 namespace weft::ctl {
 
 std::string ports_as_text(std::span<const local::Port> ports);
-admin::Json ports_as_json(const rdma::PortList& list);
+api::Json ports_as_json(const rdma::PortList& list);
 
 std::string_view json_name_of(local::GidType type);  // "roce_v2"
 

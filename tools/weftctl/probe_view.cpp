@@ -9,7 +9,7 @@
 namespace weft::ctl {
 namespace {
 
-using admin::Json;
+using api::Json;
 
 double in_microseconds(Duration time) {
     return std::chrono::duration<double, std::micro>(time).count();

@@ -3,15 +3,15 @@
 
 #include <string>
 
-#include "admin/json.hpp"
+#include "api/json.hpp"
 #include "probe/prober.hpp"
 
 namespace weft::ctl {
 
 std::string probe_as_text(const probe::ProbeSettings& settings, const probe::Report& report);
-admin::Json probe_as_json(const probe::ProbeSettings& settings, const probe::Report& report);
+api::Json probe_as_json(const probe::ProbeSettings& settings, const probe::Report& report);
 
 std::string local_end_in_words(const probe::LocalEnd& local_end);
-admin::Json local_end_as_json(const probe::LocalEnd& local_end);
+api::Json local_end_as_json(const probe::LocalEnd& local_end);
 
 }  // namespace weft::ctl

@@ -6,13 +6,14 @@
 #include <set>
 
 #include "base/text.hpp"
+#include "base/wall_time.hpp"
 #include "weftctl/format.hpp"
 #include "weftctl/table.hpp"
 
 namespace weft::ctl {
 namespace {
 
-using Points = std::span<const JsonValue>;
+using Points = std::span<const api::Point>;
 
 constexpr std::size_t sparkline_width = 24;
 constexpr std::size_t most_series_rows = 20;
@@ -24,11 +25,12 @@ struct Tally {
     double peak = 0;  // the highest rate of any one point
 
     Tally(Points points, std::string_view counter) {
-        for (const JsonValue& point : points) {
-            if (point["deltas"][counter].is_null()) continue;
-            count += point["deltas"][counter].number();
-            seconds += point["period_seconds"].number();
-            peak = std::max(peak, point["per_second"][counter].number());
+        for (const auto& point : points) {
+            const std::optional<Count> delta = point.deltas.of(counter);
+            if (!delta) continue;
+            count += static_cast<double>(*delta);
+            seconds += point.period_seconds;
+            peak = std::max(peak, point.per_second.of(counter).value_or(0));
         }
     }
     bool is_known() const { return seconds > 0; }
@@ -36,17 +38,16 @@ struct Tally {
 
 // Cuts the points into at most so many runs of about equal time, by where each ends. A run is empty in a gap.
 std::vector<Points> runs_of(Points points, std::size_t most) {
-    const auto time_of = [](const JsonValue& time) { return time.time().value_or(WallTime{}); };
     std::vector<Points> runs;
     if (points.size() <= most) {
         for (std::size_t index = 0; index < points.size(); ++index) runs.push_back(points.subspan(index, 1));
         return runs;
     }
-    const WallTime start = time_of(points.front()["start"]);
-    const Duration step = (time_of(points.back()["end"]) - start) / most;
+    const WallTime start = points.front().start;
+    const Duration step = (points.back().end - start) / most;
     for (std::size_t run = 1; run <= most; ++run) {
-        const auto is_inside = [&](const JsonValue& point) {
-            return run == most || time_of(point["end"]) <= start + step * run;
+        const auto is_inside = [&](const auto& point) {
+            return run == most || point.end <= start + step * run;
         };
         runs.push_back(points.first(std::ranges::find_if_not(points, is_inside) - points.begin()));
         points = points.subspan(runs.back().size());
@@ -83,16 +84,16 @@ std::string cell_text(std::string_view counter, const Tally& tally) {
 
 std::string flags_of(Points points) {
     std::set<std::string_view> flags;
-    for (const JsonValue& point : points) {
-        for (const JsonValue& flag : point["flags"].items()) flags.insert(flag.text());
+    for (const auto& point : points) {
+        for (const auto& flag : point.reading.flags) flags.insert(flag);
     }
     return fmt::to_string(fmt::join(flags, " "));
 }
 
-std::string sparkline_table(Points points, Points counters) {
+std::string sparkline_table(Points points, const api::Words& counters) {
     Table table{{{"COUNTER"}, {"OVER TIME"}, {"MEAN", Align::right}, {"PEAK", Align::right}}};
-    for (const JsonValue& name : counters) {
-        const std::string_view counter = name.text();
+    for (const auto& name : counters) {
+        const std::string_view counter = name;
         const Tally all{points, counter};
         table.add({as_text(name), sparkline(points, counter, all.peak),
                    all.is_known() ? rate_text(counter, all.count / all.seconds) : "-",
@@ -101,10 +102,10 @@ std::string sparkline_table(Points points, Points counters) {
     return table.text();
 }
 
-std::string rows_table(Points points, Points counters) {
+std::string rows_table(Points points, const api::Words& counters) {
     std::vector<std::string> headings;
-    for (const JsonValue& name : counters) {
-        std::ranges::transform(name.text(), std::back_inserter(headings.emplace_back()),
+    for (const auto& name : counters) {
+        std::ranges::transform(name, std::back_inserter(headings.emplace_back()),
                                [](unsigned char letter) { return static_cast<char>(std::toupper(letter)); });
     }
     std::vector<Column> columns{{"UP TO"}};
@@ -114,9 +115,8 @@ std::string rows_table(Points points, Points counters) {
     Table table{columns};
     for (const Points run : runs_of(points, most_series_rows)) {
         if (run.empty()) continue;
-        std::vector<std::string> cells{as_time(run.back()["end"])};
-        for (const JsonValue& name : counters)
-            cells.push_back(cell_text(name.text(), Tally{run, name.text()}));
+        std::vector<std::string> cells{as_time(run.back().end)};
+        for (const auto& name : counters) cells.push_back(cell_text(name, Tally{run, name}));
         cells.push_back(flags_of(run));
         table.add(std::move(cells));
     }
@@ -133,40 +133,38 @@ std::string csv_text(std::string_view name) {
     return cell + '"';
 }
 
-std::string csv_number(const JsonValue& number) {
-    if (number.is_null()) return "";
-    return number.is<std::uint64_t>() ? fmt::to_string(number.count()) : fmt::to_string(number.number());
+std::string csv_number(const auto& number) {
+    return number ? fmt::to_string(*number) : "";
 }
 
 }  // namespace
 
-std::string show_series(const JsonValue& reply) {
-    const Points points = reply["points"].items();
-    const Points counters = reply["counters"].items();
+std::string show_series(const api::Series& reply) {
+    const Points points = reply.points;
+    const api::Words& counters = reply.counters;
     Table facts = Table::of_facts();
-    facts.add(
-        {"Port", as_port(reply["port"]) + (reply["peer"].is_null() ? "" : ", to " + as_port(reply["peer"]))});
-    facts.add({"Range", fmt::format("{} to {}, in {}", as_time(reply["start"]), as_time(reply["end"]),
-                                    counted(points.size(), "image"))});
+    facts.add({"Port", as_port(reply.port) + (reply.peer ? ", to " + as_port(*reply.peer) : "")});
+    facts.add({"Range", fmt::format("{} to {}, in {}{}", as_time(reply.start), as_time(reply.end),
+                                    counted(points.size(), "image"), as_damage(reply.damaged_images))});
     return fmt::format(
         "{}\n{}\n{}{}", facts.text(), sparkline_table(points, counters), rows_table(points, counters),
         points.size() > most_series_rows ? "\nA row covers several images; --csv and --json list each.\n"
                                          : "");
 }
 
-std::string series_as_csv(const JsonValue& reply) {
-    const Points counters = reply["counters"].items();
+std::string series_as_csv(const api::Series& reply) {
+    const api::Words& counters = reply.counters;
     std::string text = "port,start,end,period_seconds";
-    for (const JsonValue& name : counters) text += fmt::format(",{0},{0}_per_second", as_text(name));
+    for (const auto& name : counters) text += fmt::format(",{0},{0}_per_second", as_text(name));
     text += ",flags\n";
 
-    const std::string port = csv_text(reply["port"]["name"].text());
-    for (const JsonValue& point : reply["points"].items()) {
-        text += fmt::format("{},{},{},{}", port, as_text(point["start"]), as_text(point["end"]),
-                            csv_number(point["period_seconds"]));
-        for (const JsonValue& name : counters) {
-            text += fmt::format(",{},{}", csv_number(point["deltas"][name.text()]),
-                                csv_number(point["per_second"][name.text()]));
+    const std::string port = csv_text(reply.port.name);
+    for (const auto& point : reply.points) {
+        text += fmt::format("{},{},{},{}", port, format_utc_time(point.start), format_utc_time(point.end),
+                            point.period_seconds);
+        for (const auto& name : counters) {
+            text += fmt::format(",{},{}", csv_number(point.deltas.of(name)),
+                                csv_number(point.per_second.of(name)));
         }
         text += fmt::format(",{}\n", printable(flags_of({&point, 1})));
     }

@@ -3,11 +3,11 @@
 
 #include <string>
 
-#include "admin/json.hpp"
+#include "api/history.hpp"
 
 namespace weft::ctl {
 
-std::string show_series(const admin::JsonValue& reply);
-std::string series_as_csv(const admin::JsonValue& reply);
+std::string show_series(const api::Series& reply);
+std::string series_as_csv(const api::Series& reply);
 
 }  // namespace weft::ctl

@@ -3,10 +3,10 @@
 
 #include <string>
 
-#include "admin/json.hpp"
+#include "api/change_report.hpp"
 
 namespace weft::ctl {
 
-std::string show_takeover(const admin::JsonValue& reply);
+std::string show_takeover(const api::ChangeReport& reply);
 
 }  // namespace weft::ctl

@@ -1,8 +1,10 @@
 #include "admin/metrics/exporter.hpp"
 
 #include <map>
+#include <set>
 
 #include "admin/metrics/exposition.hpp"
+#include "admin/visibility.hpp"
 #include "base/waiting.hpp"
 #include "history/history.hpp"
 #include "sa/administrator.hpp"
@@ -31,6 +33,15 @@ void write_health_metrics(std::string& text, const ManagerStatus& status) {
     }
     MetricFamily problems{text, "weft_problems", "The problems and warnings that weftctl status lists."};
     for (const auto& [labels, count] : counts) problems.add(labels, count);
+
+    std::set<std::string> named;
+    for (const Problem& problem : status.problems) {
+        for (const Problem::Subject& subject : problem.first_subjects())
+            named.insert(
+                metric_labels({{"code", problem.code}, {"device", subject.name}, {"peer", subject.peer}}));
+    }
+    MetricFamily faults{text, "weft_fault", "1 for each switch, cable or module that a problem is about."};
+    for (const std::string& labels : named) faults.add(labels, 1);
 }
 
 void write_subnet_metrics(std::string& text, const sm::Status& subnet, const fabric::Fabric& fabric) {
@@ -39,7 +50,7 @@ void write_subnet_metrics(std::string& text, const sm::Status& subnet, const fab
     MetricFamily{text, "weft_links", "Cables that are up."}.add(fabric.link_count());
     MetricFamily{text, "weft_other_managers", "Other subnet managers on the fabric."}.add(
         subnet.others.size());
-    MetricFamily{text, "weft_passes_total", "Passes of the subnet manager."}.add(subnet.sweeps);
+    MetricFamily{text, "weft_passes_total", "Sweeps of the subnet manager."}.add(subnet.sweeps);
     if (subnet.last_sweep) {
         MetricFamily{text, "weft_last_pass_duration_seconds", "How long the latest sweep took."}.add_seconds(
             to_seconds(subnet.last_sweep->took));
@@ -52,10 +63,7 @@ void write_subnet_metrics(std::string& text, const sm::Status& subnet, const fab
         subnet.smps.failed);
 }
 
-void write_policy_metrics(std::string& text, const policy::PolicyInForce& policy,
-                          const std::vector<PartitionSummary>& partitions) {
-    MetricFamily{text, "weft_policy_revision", "The revision of the policy in force."}.add(
-        policy.revision.number);
+void write_partition_metrics(std::string& text, const std::vector<PartitionSummary>& partitions) {
     MetricFamily{text, "weft_partitions", "Partitions in the policy."}.add(partitions.size());
     MetricFamily members{text, "weft_partition_members", "End ports that hold the partition's key."};
     for (const PartitionSummary& partition : partitions) {
@@ -89,26 +97,47 @@ void write_administration_metrics(std::string& text, const sa::Administrator& ad
 
 }  // namespace
 
+// A standby reads no counters. What it read as master would stand beside the new master's series for ever.
+history::ImagePtr Exporter::latest_image(sm::Role role) const {
+    return history_.images().empty() || role == sm::Role::standby ? nullptr : history_.images().back();
+}
+
 Task<Result<Response>> Exporter::scrape(MetricDetail detail) {
-    const ManagerStatus status = control_.status();
+    const ManagerStatus status = view_.status();
     Response response{.content_type = std::string{exposition_type}};
     write_health_metrics(response.body, status);
-    write_subnet_metrics(response.body, status.subnet, *control_.snapshot()->fabric);
-    if (const policy::PolicyPtr policy = control_.policy()) {
-        write_policy_metrics(response.body, *policy, status.partitions);
+    write_subnet_metrics(response.body, status.subnet, *view_.snapshot()->fabric);
+    if (const policy::PolicyPtr policy = control_ != nullptr ? control_->policy() : nullptr) {
+        MetricFamily{response.body, "weft_policy_revision", "The revision of the policy in force."}.add(
+            policy->revision.number);
+        write_partition_metrics(response.body, status.partitions);
     }
-    if (const sa::Administrator* administrator = control_.administrator())
+    if (const sa::Administrator* administrator = control_ != nullptr ? control_->administrator() : nullptr)
         write_administration_metrics(response.body, *administrator);
-    // A standby reads no counters. What it read as master would stand beside the new master's series for
-    // ever.
-    if (history_.images().empty() || status.subnet.role == sm::Role::standby) co_return response;
+    const history::ImagePtr image = latest_image(status.subnet.role);
+    if (!image) co_return response;
 
-    const history::ImagePtr image = history_.images().back();
     MetricFamily{response.body, "weft_counters_image_age_seconds", "The time since the latest image ended."}
         .add_seconds(to_seconds(std::max(loop_.wall_now() - image->end, Duration::zero())));
     auto write = [&metrics = image_metrics_, image, detail] { return metrics.of(image, detail); };
     response.shared_tail = co_await compute_on(*worker_, std::move(write));
     co_return response;
+}
+
+OffLoop<Response> Exporter::scrape_for(history::OwnsKey owns, LostCablesSource lost,
+                                       MetricDetail detail) const {
+    ManagerStatus whole = view_.status();
+    const history::ImagePtr image = latest_image(whole.subnet.role);
+    return [whole = std::move(whole), snapshot = view_.snapshot(), image, owns = std::move(owns),
+            lost = std::move(lost), detail] {
+        const ManagerStatus status =
+            excerpt_of(whole, *history::excerpt_of(*snapshot, owns).fabric, lost(), owns);
+        Response response{.content_type = std::string{exposition_type}};
+        write_health_metrics(response.body, status);
+        write_partition_metrics(response.body, status.partitions);
+        if (image) response.shared_tail = port_metrics(*excerpt_of(*image, owns), detail);
+        return response;
+    };
 }
 
 }  // namespace weft::admin

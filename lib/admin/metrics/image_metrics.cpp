@@ -51,7 +51,7 @@ std::string port_key_labels(const fabric::Fabric& fabric, fabric::PortIndex port
         {{"guid", end_port_guid(fabric, port)}, {"port", std::to_string(fabric[port].number.value())}});
 }
 
-void keep_piece(SharedText& pieces, std::string text) {
+void keep_piece(api::SharedText& pieces, std::string text) {
     if (!text.empty()) pieces.push_back(std::make_shared<const std::string>(std::move(text)));
 }
 
@@ -157,8 +157,8 @@ std::string sweep_metrics(const history::Image& image) {
     return text;
 }
 
-SharedText metrics_added_by(MetricDetail level, const history::Image& image) {
-    SharedText pieces;
+api::SharedText metrics_added_by(MetricDetail level, const history::Image& image) {
+    api::SharedText pieces;
     if (level == MetricDetail::summary) {
         keep_piece(pieces, sweep_metrics(image));
         return pieces;
@@ -179,11 +179,19 @@ SharedText metrics_added_by(MetricDetail level, const history::Image& image) {
 
 }  // namespace
 
-SharedText ImageMetrics::of(const history::ImagePtr& image, MetricDetail detail) {
+api::SharedText port_metrics(const history::Image& image, MetricDetail detail) {
+    api::SharedText text;
+    for (const MetricDetail level : {MetricDetail::brief, MetricDetail::full}) {
+        if (level <= detail) std::ranges::move(metrics_added_by(level, image), std::back_inserter(text));
+    }
+    return text;
+}
+
+api::SharedText ImageMetrics::of(const history::ImagePtr& image, MetricDetail detail) {
     if (std::exchange(image_, image) != image) added_by_level_ = {};
-    SharedText text;
+    api::SharedText text;
     for (std::size_t level = 0; level <= static_cast<std::size_t>(detail); ++level) {
-        std::optional<SharedText>& added = added_by_level_.at(level);
+        std::optional<api::SharedText>& added = added_by_level_.at(level);
         if (!added) added = metrics_added_by(static_cast<MetricDetail>(level), *image);
         text.insert(text.end(), added->begin(), added->end());
     }

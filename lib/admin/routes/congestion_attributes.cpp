@@ -1,12 +1,15 @@
 // The attributes of congestion control, straight from a device.
 #include "admin/describe.hpp"
 #include "admin/routes/families.hpp"
+#include "api/congestion.hpp"
 #include "base/text.hpp"
 #include "cc/controller.hpp"
 #include "fabric/names.hpp"
 
 namespace weft::admin {
 namespace {
+
+using api::Json;
 
 Json describe_bits(const auto& bits) {
     Json numbers = Json::array();
@@ -24,10 +27,7 @@ std::string in_hex(std::uint64_t value, int digits) {
 struct DescribeReading {
     const fabric::Fabric& fabric;
 
-    Json owner_of(Lid lid) const {
-        const std::optional<fabric::PortIndex> port = fabric.find_end_port(lid);
-        return port ? describe_port(fabric, *port) : Json();
-    }
+    Json owner_of(Lid lid) const { return api::to_json(describe_port(fabric, fabric.find_end_port(lid))); }
 
     Json operator()(const wire::ClassPortInfo& info) const {
         return Json::object({{"base_version", info.base_version},
@@ -160,10 +160,10 @@ struct DescribeReading {
     }
 };
 
-Result<fabric::PortIndex> port_in_question(const Call& call, const fabric::Fabric& fabric,
-                                           cc::Operation operation) {
-    const fabric::PortIndex port = WEFT_TRY(resolve_port(fabric, call.arguments.text("port").value_or("")));
-    const std::optional<std::uint64_t> number = call.arguments.count("portnum");
+Result<fabric::PortIndex> port_in_question(const api::GetCongestionAttribute& request,
+                                           const fabric::Fabric& fabric, cc::Operation operation) {
+    const fabric::PortIndex port = WEFT_TRY(resolve_port(fabric, request.port));
+    const std::optional<std::uint64_t> number = request.portnum;
     if (number && operation != cc::Operation::switch_port_setting)
         return fail(ErrorCode::invalid_argument, "{} takes no port number", to_string(operation));
     const fabric::Node& node = fabric.node_of(port);
@@ -175,52 +175,50 @@ Result<fabric::PortIndex> port_in_question(const Call& call, const fabric::Fabri
 }
 
 // Wrong keys count as violations, and a right one could be found by trying.
-Result<std::optional<std::uint64_t>> key_in_question(const Call& call) {
-    const std::optional<std::string> text = call.arguments.text("cc_key");
+Result<std::optional<std::uint64_t>> key_in_question(const Call& call,
+                                                     const std::optional<std::string>& text) {
     if (!text) return std::nullopt;
-    if (call.caller.access < Access::change)
+    if (!admits(api::Audience::admins, call.caller))
         return fail(ErrorCode::permission_denied, "only those who may change the fabric may give a CC_Key");
     if (const std::optional<std::uint64_t> key = parse_unsigned(*text)) return key;
     return fail(ErrorCode::invalid_argument, "a CC_Key is a 64-bit number, such as 0x and 16 digits");
 }
 
-Task<Result<Response>> answer_with_reading(cc::Controller& controller, cc::Operation operation,
-                                           fabric::PortIndex port, std::optional<std::uint64_t> key) {
-    const std::shared_ptr<const fabric::Fabric> fabric = controller.snapshot()->fabric;
-    const Result<cc::Reading> reading = co_await controller.read(operation, port, key);
-    if (!reading) co_return fail(reading.error());
-    Json body = Json::object();
-    body.add("operation", to_string(operation));
-    body.add("port", describe_port(*fabric, fabric->end_port_of(port)));
-    body.add("fields", std::visit(DescribeReading{*fabric}, *reading));
-    co_return json_response(std::move(body));
+struct Question {
+    cc::Controller* controller = nullptr;
+    cc::Operation operation{};
+    fabric::PortIndex port;
+    std::optional<std::uint64_t> key;
+};
+
+Result<Question> question_in(const Call& call, Control& control, const api::GetCongestionAttribute& request) {
+    Question question;
+    question.controller = WEFT_TRY(control.congestion());
+    question.operation = WEFT_TRY(cc::parse_operation(request.op));
+    question.port =
+        WEFT_TRY(port_in_question(request, *question.controller->snapshot()->fabric, question.operation));
+    question.key = WEFT_TRY(key_in_question(call, request.cc_key));
+    return question;
 }
 
-Result<Reply> read_congestion_attribute(const Call& call) {
-    cc::Controller& controller = *WEFT_TRY(call.control.congestion());
-    const cc::Operation operation = WEFT_TRY(cc::parse_operation(call.arguments.text("op").value_or("")));
-    const fabric::PortIndex port =
-        WEFT_TRY(port_in_question(call, *controller.snapshot()->fabric, operation));
-    const std::optional<std::uint64_t> key = WEFT_TRY(key_in_question(call));
-    return answer_with_reading(controller, operation, port, key);
+Later<api::CongestionAttribute> read_congestion_attribute(const Call& call, Control& control,
+                                                          const api::GetCongestionAttribute& request) {
+    const Result<Question> asked = question_in(call, control, request);
+    if (!asked) co_return fail(asked.error());
+    const std::shared_ptr<const fabric::Fabric> fabric = asked->controller->snapshot()->fabric;
+    const Result<cc::Reading> reading =
+        co_await asked->controller->read(asked->operation, asked->port, asked->key);
+    if (!reading) co_return fail(reading.error());
+    const Json fields = std::visit(DescribeReading{*fabric}, *reading);
+    co_return api::CongestionAttribute{to_string(asked->operation),
+                                       describe_port(*fabric, fabric->end_port_of(asked->port)),
+                                       api::JsonValue::parse(fields.text(), api::limits::body_depth).value()};
 }
 
 }  // namespace
 
 Routes congestion_attribute_routes() {
-    return {{.method = "GET",
-             .pattern = "/v1/congestion/attributes/{op}",
-             .access = Access::read,
-             .summary = "Read one attribute of congestion control from a device",
-             .parameters = {{.name = "op",
-                             .summary = "the attribute, by ibccquery's name or alias",
-                             .required = true},
-                            {.name = "port", .summary = "the device", .required = true},
-                            {.name = "portnum",
-                             .summary = "one port of the switch, for SwitchPortCongestionSetting",
-                             .type = Parameter::Type::count},
-                            {.name = "cc_key", .summary = "the device's CC_Key, in place of the secret one"}},
-             .handler = read_congestion_attribute}};
+    return {route<api::GetCongestionAttribute>(read_congestion_attribute)};
 }
 
 }  // namespace weft::admin

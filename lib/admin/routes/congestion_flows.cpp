@@ -3,6 +3,7 @@
 
 #include "admin/describe.hpp"
 #include "admin/routes/families.hpp"
+#include "api/congestion.hpp"
 #include "cc/controller.hpp"
 #include "fabric/names.hpp"
 
@@ -22,26 +23,21 @@ bool concerns(const fabric::Fabric& fabric, const PlacedFlow& placed, fabric::Po
            (placed.flow->source == fabric[port].guid || placed.flow->destination == fabric[port].guid);
 }
 
-Json describe_flow_end(const fabric::Fabric& fabric, Guid guid) {
-    const std::optional<fabric::PortIndex> port = fabric.find_end_port(guid);
-    return port ? describe_port(fabric, *port) : Json::object({{"name", guid}, {"guid", guid}});
-}
-
-Json describe_marked_flow(const fabric::Fabric& fabric, const PlacedFlow& placed) {
+api::MarkedFlow describe_marked_flow(const fabric::Fabric& fabric, const PlacedFlow& placed) {
     const cc::MarkedFlow& flow = *placed.flow;
-    return Json::object({{"link", describe_link(fabric, placed.exit)},
-                         {"source", describe_flow_end(fabric, flow.source)},
-                         {"destination", describe_flow_end(fabric, flow.destination)},
-                         {"service_level", flow.service_level},
-                         {"samples", flow.samples},
-                         {"first_seen", flow.first},
-                         {"last_seen", flow.last},
-                         {"slowed_queue_pair", flow.slowed_queue_pair}});
+    return {.link = describe_link(fabric, placed.exit),
+            .source = describe_port(fabric, flow.source),
+            .destination = describe_port(fabric, flow.destination),
+            .service_level = flow.service_level,
+            .samples = flow.samples,
+            .first_seen = flow.first,
+            .last_seen = flow.last,
+            .slowed_queue_pair = flow.slowed_queue_pair};
 }
 
 // The most marked link first, and on it the most marked flow.
-Response list_marked_flows(const fabric::Fabric& fabric, const cc::MarkedFlows& all,
-                           std::optional<fabric::PortIndex> only, std::size_t most) {
+api::MarkedFlowList list_marked_flows(const fabric::Fabric& fabric, const cc::MarkedFlows& all,
+                                      std::optional<fabric::PortIndex> only, std::size_t most) {
     std::vector<PlacedFlow> flows;
     std::map<fabric::PortIndex, std::uint64_t> samples;
     for (const auto& [node, of_switch] : all) {
@@ -56,34 +52,26 @@ Response list_marked_flows(const fabric::Fabric& fabric, const cc::MarkedFlows& 
         return std::tuple{samples.at(placed.exit), placed.exit, placed.flow->samples};
     });
     const auto describe = [&](const PlacedFlow& placed) { return describe_marked_flow(fabric, placed); };
-    return json_response(Json::object(
-        {{"kept_seconds", to_seconds(cc::marks_are_kept_for)},
-         {"total", flows.size()},
-         {"flows", Json::array(std::span{flows}.first(std::min(most, flows.size())), describe)}}));
+    return {to_seconds(cc::marks_are_kept_for), flows.size(),
+            list_of(on_page(flows, {.limit = most}), describe)};
 }
 
-Result<Reply> answer_marked_flows(const Call& call) {
-    const cc::Controller& controller = *WEFT_TRY(call.control.congestion());
+Result<OffLoop<api::MarkedFlowList>> answer_marked_flows(const Call& /*call*/, Control& control,
+                                                         const api::ListMarkedFlows& request) {
+    const cc::Controller& controller = *WEFT_TRY(control.congestion());
     cc::MarkedFlows flows = WEFT_TRY(controller.marked_flows());
     std::shared_ptr<const fabric::Fabric> fabric = controller.snapshot()->fabric;
     std::optional<fabric::PortIndex> only;
-    if (const std::optional<std::string> name = call.arguments.text("port"))
-        only = WEFT_TRY(resolve_port(*fabric, *name));
-    return OffLoop{[fabric = std::move(fabric), flows = std::move(flows), only, most = entry_limit(call)] {
+    if (request.port) only = WEFT_TRY(resolve_port(*fabric, *request.port));
+    return [fabric = std::move(fabric), flows = std::move(flows), only, most = request.latest.most()] {
         return list_marked_flows(*fabric, flows, only, most);
-    }};
+    };
 }
 
 }  // namespace
 
 Routes congestion_flow_routes() {
-    return {{.method = "GET",
-             .pattern = "/v1/congestion/flows",
-             .access = Access::read,
-             .summary = "List the flows that congested links have marked in the last hour",
-             .parameters = {{.name = "port", .summary = "only this link, switch or host"},
-                            entry_limit_parameter()},
-             .handler = answer_marked_flows}};
+    return {route<api::ListMarkedFlows>(answer_marked_flows)};
 }
 
 }  // namespace weft::admin

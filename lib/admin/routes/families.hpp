@@ -11,10 +11,15 @@
     FAMILY(metrics_routes)              \
     FAMILY(manager_routes)              \
     FAMILY(handover_routes)             \
+    FAMILY(token_routes)                \
     FAMILY(evidence_routes)             \
     FAMILY(inventory_routes)            \
     FAMILY(topology_routes)             \
+    FAMILY(map_routes)                  \
     FAMILY(link_routes)                 \
+    FAMILY(job_routes)                  \
+    FAMILY(cabling_routes)              \
+    FAMILY(cable_routes)                \
     FAMILY(partition_routes)            \
     FAMILY(partition_edit_routes)       \
     FAMILY(policy_routes)               \
@@ -23,6 +28,7 @@
     FAMILY(event_routes)                \
     FAMILY(image_info_routes)           \
     FAMILY(group_routes)                \
+    FAMILY(group_series_routes)         \
     FAMILY(virtual_fabric_routes)       \
     FAMILY(focus_routes)                \
     FAMILY(congestion_flow_routes)      \

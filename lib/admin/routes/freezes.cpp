@@ -1,105 +1,86 @@
-// Holds on images. A hold changes nothing on the fabric, so whoever may read may freeze.
+// Freezes of images.
 #include "admin/images.hpp"
 #include "admin/routes/families.hpp"
+#include "api/history.hpp"
 
 namespace weft::admin {
 namespace {
 
-Json describe_freeze(const Call& call, const history::Freeze& freeze) {
-    Json json = describe_image(*freeze.image);
-    json.add("id", history::to_string(freeze.id));
-    json.add("lease_seconds", to_seconds(freeze.lease));
-    json.add("expires_in_seconds", to_seconds(std::max(freeze.lease_ends - call.loop.now(), Duration{})));
-    return json;
+api::Freeze describe_freeze(const Call& call, const history::Freeze& freeze) {
+    return {.span = describe_image(*freeze.image),
+            .id = history::to_string(freeze.id),
+            .owner = freeze.owner,
+            .lease_seconds = to_seconds(freeze.lease),
+            .expires_in_seconds = to_seconds(std::max(freeze.lease_ends - call.loop.now(), Duration{}))};
 }
 
-Result<history::FreezeId> freeze_id(const Call& call) {
-    return history::parse_freeze_id(call.arguments.text("id").value());
-}
-
-Result<Reply> list_freezes(const Call& call) {
-    const auto describe = [&](const history::Freeze& freeze) { return describe_freeze(call, freeze); };
-    return json_response(
-        Json::object({{"freezes", Json::array(call.history.freezes(now_of(call)), describe)}}));
-}
-
-Result<Response> hold_image(const Call& call, history::ImagePtr image,
-                            std::optional<history::FreezeId> replaced) {
-    const history::Freeze freeze = WEFT_TRY(call.history.hold(std::move(image), replaced, now_of(call)));
-    return json_response(describe_freeze(call, freeze), replaced ? 200 : 201);
+api::FreezeList list_freezes(const Call& call, const api::ListFreezes& /*request*/) {
+    return {list_of(call.history.freezes(now_of(call)),
+                    [&](const history::Freeze& freeze) { return describe_freeze(call, freeze); })};
 }
 
 // A frozen image is in memory, wherever it came from, so it outlasts the history on disk too.
-Task<Result<Response>> load_and_hold(const Call& call, ImageSource source,
-                                     std::optional<history::FreezeId> replaced) {
+Later<api::Freeze> load_and_freeze(const Call& call, Result<ImageSource> source,
+                                   std::optional<history::FreezeId> replaced) {
+    if (!source) co_return fail(source.error());
     const auto image = std::make_shared<history::ImagePtr>();
-    OffLoop load = [image, source]() -> Result<Response> {
-        *image = WEFT_TRY(source());
+    OffLoop<Response> load = [image, read = *source]() -> Result<Response> {
+        *image = WEFT_TRY(read());
         return {};
     };
-    const Result<Response> loaded = co_await call.run_slowly(std::move(load));
-    co_return loaded ? hold_image(call, *image, replaced) : loaded;
+    Result<Response> loaded;
+    if (call.is_slow) {
+        loaded = co_await call.run_slowly(std::move(load));
+    } else {
+        loaded = load();
+    }
+    if (!loaded) co_return fail(loaded.error());
+    const Result<history::Freeze> freeze =
+        call.history.freeze(*image, call.caller.name, replaced, now_of(call));
+    if (!freeze) co_return fail(freeze.error());
+    co_return describe_freeze(call, *freeze);
 }
 
-Result<Reply> freeze_image(const Call& call, std::optional<history::FreezeId> replaced) {
-    ImageSource source = WEFT_TRY(image_source(call));
-    if (call.is_slow) return load_and_hold(call, std::move(source), replaced);
-    return WEFT_TRY(hold_image(call, WEFT_TRY(source()), replaced));
+Later<api::Freeze> create_freeze(const Call& call, const api::CreateFreeze& request) {
+    return load_and_freeze(call, image_source(call, request.when), std::nullopt);
 }
 
-Result<Reply> renew_freeze(const Call& call) {
-    const history::FreezeId id = WEFT_TRY(freeze_id(call));
-    return json_response(describe_freeze(call, WEFT_TRY(call.history.renew(id, now_of(call)))));
+Result<history::Freeze> renewed(const Call& call, std::string_view id) {
+    return call.history.renew(WEFT_TRY(history::parse_freeze_id(id)), now_of(call));
 }
 
-Result<Reply> move_freeze(const Call& call) {
-    const history::FreezeId id = WEFT_TRY(freeze_id(call));
-    WEFT_TRY(call.history.renew(id, now_of(call)));  // so that it outlasts the loading
-    return freeze_image(call, id);
+Result<api::Freeze> renew_freeze(const Call& call, const api::RenewFreeze& request) {
+    return describe_freeze(call, WEFT_TRY(renewed(call, request.id)));
 }
 
-Result<Reply> release_freeze(const Call& call) {
-    const history::FreezeId id = WEFT_TRY(freeze_id(call));
+// An image that has left the history is lost with its last freeze.
+Result<history::FreezeId> own_freeze(const Call& call, std::string_view id) {
+    const history::Freeze freeze = WEFT_TRY(renewed(call, id));
+    const bool is_admin = call.caller.access == api::Access::change && !call.caller.keys();
+    if (is_admin || freeze.owner == call.caller.name) return freeze.id;
+    return fail(ErrorCode::permission_denied, "only {} or an admin may end the freeze {}", freeze.owner,
+                history::to_string(freeze.id));
+}
+
+Later<api::Freeze> move_freeze(const Call& call, const api::MoveFreeze& request) {
+    const Result<history::FreezeId> old = own_freeze(call, request.id);  // renewed, to outlast the loading
+    if (!old) return load_and_freeze(call, fail(old.error()), std::nullopt);
+    return load_and_freeze(call, image_source(call, request.image), *old);
+}
+
+Result<api::Freeze> release_freeze(const Call& call, const api::ReleaseFreeze& request) {
+    const history::FreezeId id = WEFT_TRY(own_freeze(call, request.id));
     history::Freeze ended = WEFT_TRY(call.history.release(id, now_of(call)));
     ended.lease_ends = call.loop.now();
-    return json_response(describe_freeze(call, ended));
+    return describe_freeze(call, ended);
 }
 
 }  // namespace
 
 Routes freeze_routes() {
-    const Parameter id{.name = "id", .summary = "a freeze id", .required = true};
-    return {
-        {.method = "GET",
-         .pattern = "/v1/freezes",
-         .access = Access::read,
-         .summary = "List the holds on images",
-         .handler = list_freezes},
-        {.method = "POST",
-         .pattern = "/v1/freezes",
-         .access = Access::read,
-         .summary = "Hold an image, so that it outlasts the ring",
-         .parameters = image_parameters(),
-         .handler = [](const Call& call) { return freeze_image(call, std::nullopt); }},
-        {.method = "POST",
-         .pattern = "/v1/freezes/{id}/renew",
-         .access = Access::read,
-         .summary = "Start a hold's lease again",
-         .parameters = {id},
-         .handler = renew_freeze},
-        {.method = "POST",
-         .pattern = "/v1/freezes/{id}/move",
-         .access = Access::read,
-         .summary = "Trade a hold for one on another image",
-         .parameters = {id, image_parameter(/*required=*/true)},
-         .handler = move_freeze},
-        {.method = "DELETE",
-         .pattern = "/v1/freezes/{id}",
-         .access = Access::read,
-         .summary = "End a hold",
-         .parameters = {id},
-         .handler = release_freeze},
-    };
+    return {route<api::ListFreezes>(list_freezes), route<api::CreateFreeze>(create_freeze),
+            route<api::RenewFreeze>(renew_freeze), route<api::MoveFreeze>(move_freeze),
+            route<api::ReleaseFreeze>(release_freeze)};
 }
 
 }  // namespace weft::admin

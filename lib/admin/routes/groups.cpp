@@ -1,5 +1,7 @@
 // Groups of ports: their statistics and their members.
 
+#include "api/groups.hpp"
+
 #include "admin/describe.hpp"
 #include "admin/port_sets.hpp"
 #include "admin/routes/families.hpp"
@@ -9,30 +11,37 @@
 namespace weft::admin {
 namespace {
 
-Json describe_group(Json json, const Scope& scope, const config::PortGroup& group,
-                    const history::PortSet& set, bool with_statistics) {
-    json.add("name", group.name);
-    json.add("built_in", config::find_built_in_group(group.name) != nullptr);
-    add_summary(json, scope, set, with_statistics);
-    return json;
+api::Group describe_group(const Scope& scope, const config::PortGroup& group, const history::PortSet& set,
+                          bool with_statistics) {
+    return {group.name, config::find_built_in_group(group.name) != nullptr,
+            describe_summary(scope, set, with_statistics)};
 }
 
-Result<Reply> get_groups(const Call& call) {
-    return answer_in_scope(call, [](const Scope& scope) {
+ScopeChoice scope_of(const api::GroupChoice& choice) {
+    return {.within = choice.within, .group = choice.group};
+}
+
+Result<OffLoop<api::GroupPage>> list_groups(const Call& call, const api::ListGroups& request) {
+    return answer_in_scope<api::GroupPage>(call, {request.within}, [request](const Scope& scope) {
         history::PortFinder finder{scope.fabric(), scope.known_hosts->names_by_node()};
-        return describe_page(scope, "groups", all_groups(*scope.criteria),
-                             [&](const config::PortGroup* group) {
-                                 return describe_group(Json::object(), scope, *group,
-                                                       scope.narrowed(finder.find(group->members)),
-                                                       scope.arguments.flag("statistics"));
-                             });
+        const std::vector<const config::PortGroup*> groups = all_groups(*scope.criteria);
+        const auto describe = [&](const config::PortGroup* group) {
+            return describe_group(scope, *group, scope.narrowed(finder.find(group->members)),
+                                  request.statistics);
+        };
+        return api::GroupPage{scope.describe(), groups.size(),
+                              list_of(on_page(groups, request.page), describe)};
     });
 }
 
-Result<Reply> get_group(const Call& call) {
-    return answer_in_scope(call, [](const Scope& scope) {
-        return describe_group(scope.describe(), scope, *scope.group, scope.ports(), true);
+Result<OffLoop<api::GroupDetail>> get_group(const Call& call, const api::GetGroup& request) {
+    return answer_in_scope<api::GroupDetail>(call, scope_of(request.choice), [](const Scope& scope) {
+        return api::GroupDetail{scope.describe(), describe_group(scope, *scope.group, scope.ports(), true)};
     });
+}
+
+Result<OffLoop<api::PortPage>> list_group_ports(const Call& call, const api::ListGroupPorts& request) {
+    return list_member_ports(call, scope_of(request.choice), request.page);
 }
 
 // What has one LID: a switch, or one port of another node.
@@ -56,40 +65,37 @@ struct NodeFilter {
     }
 };
 
-Json describe_member_nodes(const Scope& scope, const NodeFilter& filter) {
+api::NodePage describe_member_nodes(const Scope& scope, const NodeFilter& filter, const api::Page& page) {
     const fabric::Fabric& fabric = scope.fabric();
     std::vector<MemberNode> nodes;
-    for (const fabric::PortIndex port : scope.ports().in_lid_order(fabric)) {
+    for (const fabric::PortIndex port : scope.members().in_lid_order(fabric)) {
         const fabric::PortIndex end_port = fabric.end_port_of(port);
         if (nodes.empty() || nodes.back().end_port != end_port) nodes.push_back({end_port});
         nodes.back().members.push_back(fabric[port].number);
     }
     std::erase_if(nodes, [&](const MemberNode& node) { return !filter.passes(fabric, node.end_port); });
-    return describe_page(scope, "nodes", nodes, [&](const MemberNode& member) {
+    const auto describe = [&](const MemberNode& member) {
         const fabric::Node& node = fabric.node_of(member.end_port);
-        return Json::object({
-            {"name", node_label(node)},
-            {"description", node.description},
-            {"type", to_string(node.type)},
-            {"guid", node.guid},
-            {"lid", fabric[member.end_port].lid},
-            {"ports", Json::array(member.members)},
-        });
-    });
+        return api::MemberNode{
+            node_label(node), node.description, to_string(node.type), node.guid, fabric[member.end_port].lid,
+            member.members};
+    };
+    return {scope.describe(), nodes.size(), list_of(on_page(nodes, page), describe)};
 }
 
-Result<Reply> get_group_nodes(const Call& call) {
-    NodeFilter filter{.lid = call.arguments.count("lid")};
-    if (const auto guid = call.arguments.text("guid")) filter.guid = WEFT_TRY(parse_guid(*guid));
-    if (const auto name = call.arguments.text("name")) filter.name = to_lower(trim(*name));
-    return answer_in_scope(call,
-                           [filter](const Scope& scope) { return describe_member_nodes(scope, filter); });
+Result<OffLoop<api::NodePage>> list_group_nodes(const Call& call, const api::ListGroupNodes& request) {
+    NodeFilter filter{.lid = request.lid};
+    if (request.guid) filter.guid = WEFT_TRY(parse_guid(*request.guid));
+    if (request.name) filter.name = to_lower(trim(*request.name));
+    return answer_in_scope<api::NodePage>(
+        call, scope_of(request.choice),
+        [filter, request](const Scope& scope) { return describe_member_nodes(scope, filter, request.page); });
 }
 
-Result<Json> describe_member_links(const Scope& scope) {
+Result<api::LinkPage> describe_member_links(const api::ListGroupLinks& request, const Scope& scope) {
     const fabric::Fabric& fabric = scope.fabric();
     history::PortSet set = scope.ports();
-    if (const auto name = scope.arguments.text("port")) {
+    if (const auto& name = request.port) {
         const fabric::PortIndex named = WEFT_TRY(resolve_port(fabric, *name));
         history::PortSet wanted{fabric};
         for (const fabric::PortIndex port : fabric.ports_of(fabric[named].node)) {
@@ -103,60 +109,24 @@ Result<Json> describe_member_links(const Scope& scope) {
         if (!peer || !set.contains(*peer)) return fabric[port].number == PortNumber{0};
         return std::pair{fabric.lid_of(*peer), *peer} < std::pair{fabric.lid_of(port), port};
     });
-    const DescribeEnd describe_end = [&](const fabric::Fabric& /*fabric*/, fabric::PortIndex port) {
-        return describe_read_port(*scope.image, port);
+    const auto describe = [&](fabric::PortIndex from) {
+        return describe_link(fabric, from,
+                             [&](fabric::PortIndex end) { return describe_read_port(*scope.image, end); });
     };
-    return describe_page(scope, "links", ends,
-                         [&](fabric::PortIndex port) { return describe_link(fabric, port, describe_end); });
+    return api::LinkPage{scope.describe(), ends.size(), list_of(on_page(ends, request.page), describe)};
 }
 
-Result<Reply> get_group_links(const Call& call) {
-    return answer_in_scope(call, describe_member_links);
+Result<OffLoop<api::LinkPage>> list_group_links(const Call& call, const api::ListGroupLinks& request) {
+    return answer_in_scope<api::LinkPage>(call, scope_of(request.choice),
+                                          std::bind_front(describe_member_links, request));
 }
 
 }  // namespace
 
 Routes group_routes() {
-    const Parameter group = group_parameter(true);
-    const Parameter limit = limit_parameter();
-    const Parameter offset = offset_parameter();
-    const Parameter guid{.name = "guid", .summary = "only the node with this node or port GUID"};
-    const Parameter lid{
-        .name = "lid", .summary = "only the node with this LID", .type = Parameter::Type::count};
-    const Parameter name{.name = "name", .summary = "only the nodes with this name or description"};
-    const Parameter port{.name = "port", .summary = "only the link of this port, or those of this switch"};
-    return {
-        {.method = "GET",
-         .pattern = "/v1/groups",
-         .access = Access::read,
-         .summary = "List the groups of ports",
-         .parameters = scope_parameters({statistics_parameter(), limit, offset}),
-         .handler = get_groups},
-        {.method = "GET",
-         .pattern = "/v1/groups/{group}",
-         .access = Access::read,
-         .summary = "Sum up a group's traffic and errors",
-         .parameters = scope_parameters({group}),
-         .handler = get_group},
-        {.method = "GET",
-         .pattern = "/v1/groups/{group}/ports",
-         .access = Access::read,
-         .summary = "List a group's ports",
-         .parameters = scope_parameters({group, limit, offset}),
-         .handler = get_member_ports},
-        {.method = "GET",
-         .pattern = "/v1/groups/{group}/nodes",
-         .access = Access::read,
-         .summary = "List the nodes that have a port in a group",
-         .parameters = scope_parameters({group, guid, lid, name, limit, offset}),
-         .handler = get_group_nodes},
-        {.method = "GET",
-         .pattern = "/v1/groups/{group}/links",
-         .access = Access::read,
-         .summary = "List the links that have an end in a group",
-         .parameters = scope_parameters({group, port, limit, offset}),
-         .handler = get_group_links},
-    };
+    return {route<api::ListGroups>(list_groups), route<api::GetGroup>(get_group),
+            route<api::ListGroupPorts>(list_group_ports), route<api::ListGroupNodes>(list_group_nodes),
+            route<api::ListGroupLinks>(list_group_links)};
 }
 
 }  // namespace weft::admin

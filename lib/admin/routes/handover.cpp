@@ -1,61 +1,45 @@
 // Enrolling another manager, and passing the fabric on to it.
 #include <algorithm>
 
-#include "admin/changes.hpp"
 #include "admin/describe.hpp"
 #include "admin/routes/families.hpp"
+#include "api/manager.hpp"
 
 namespace weft::admin {
 namespace {
 
-Task<Result<Response>> answer_handover(const Call& call) {
-    const sm::HandoverRequest request{.to = call.arguments.text("to"),
-                                      .force = call.arguments.flag("force"),
-                                      .dry_run = call.arguments.flag("dry_run"),
-                                      .requested_by = call.caller.name};
+Later<api::Handover> answer_handover(const Call& call, Control& control, const api::HandOver& request) {
+    const sm::HandoverRequest order{.to = request.to,
+                                    .force = request.force,
+                                    .dry_run = request.mode.dry_run,
+                                    .requested_by = call.caller.name};
+    // Afterwards this manager can add nothing to the trail.
+    if (!order.dry_run) co_await control.audit(call.caller.name, "ask for a handover");
     // A standby may no longer have every port in its own picture.
-    const std::shared_ptr<const fabric::Fabric> fabric = call.control.snapshot()->fabric;
-    const Result<election::SmRecord> successor = co_await call.control.hand_over(request);
+    const std::shared_ptr<const fabric::Fabric> fabric = control.snapshot()->fabric;
+    const Result<election::SmRecord> successor = co_await control.hand_over(order);
     if (!successor) co_return fail(successor.error());
-    Json body = Json::object();
-    body.add("dry_run", request.dry_run);
-    body.add("successor", describe_manager(*fabric, *successor, call.control.status().subnet.self));
-    co_return json_response(std::move(body));
+    co_return api::Handover{order.dry_run,
+                            describe_manager(*fabric, *successor, control.status().subnet.self)};
 }
 
-Task<Result<Response>> answer_enrolment(const Call& call) {
-    const std::optional<std::string> given = call.arguments.text("token");
-    if (!given) {
-        const Result<std::string> token = call.control.token();
-        if (!token) co_return fail(token.error());
-        co_return json_response(Json::object({{"token", *token}}));
+Later<api::Enrolment> answer_enrolment(const Call& call, Control& control, const api::Enrol& request) {
+    if (!request.token) {
+        if (call.caller.token) co_await control.audit(call.caller.name, "read the shared secret");
+        co_return control.token().map(
+            [](const std::string& token) { return api::Enrolment{.token = token}; });
     }
-    const Result<> enrolled = co_await call.control.enrol(*given);
+    const Result<> enrolled = co_await control.enrol(*request.token);
     if (!enrolled) co_return fail(enrolled.error());
-    const sm::Status status = call.control.status().subnet;
+    const sm::Status status = control.status().subnet;
     const auto peers = std::ranges::count(status.others, election::PeerKind::peer, &election::SmRecord::kind);
-    co_return json_response(Json::object({{"peers", peers}}));
+    co_return api::Enrolment{.peers = static_cast<Count>(peers)};
 }
 
 }  // namespace
 
 Routes handover_routes() {
-    return {
-        {.method = "POST",
-         .pattern = "/v1/handover",
-         .access = Access::change,
-         .summary = "Make a standby the master, and stand by for it",
-         .parameters = {{.name = "to", .summary = "the standby's port; by default the best placed"},
-                        {.name = "force",
-                         .summary = "also to a Weft that has another policy",
-                         .type = Parameter::Type::flag},
-                        dry_run_parameter()},
-         .handler = [](const Call& call) -> Result<Reply> { return answer_handover(call); }},
-        {.method = "POST",
-         .pattern = "/v1/enrol",
-         .summary = "Give the shared secret as a token, or take another manager's",
-         .parameters = {{.name = "token", .summary = "from the master; without it, this manager's is given"}},
-         .handler = [](const Call& call) -> Result<Reply> { return answer_enrolment(call); }}};
+    return {route<api::HandOver>(answer_handover), route<api::Enrol>(answer_enrolment)};
 }
 
 }  // namespace weft::admin

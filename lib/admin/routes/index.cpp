@@ -1,45 +1,39 @@
 // The list of routes, made from their own declarations.
-#include "admin/binding.hpp"
 #include "admin/routes/families.hpp"
+#include "api/binding.hpp"
+#include "api/manager.hpp"
 
 namespace weft::admin {
 namespace {
 
-Json describe_route(const Route& route) {
-    const auto describe_parameter = [&](const Parameter& parameter) {
-        Json json = Json::object({
-            {"name", parameter.name},
-            {"in", to_string(place_of(parameter.name, route.method, route.pattern))},
-            {"type", to_string(parameter.type)},
-            {"required", parameter.required},
-            {"summary", parameter.summary},
-        });
-        if (!parameter.choices.empty()) json.add("choices", Json::array(parameter.choices));
-        return json;
+api::RouteEntry describe_route(const Route& route) {
+    const api::Endpoint& endpoint = route.endpoint;
+    const auto describe_parameter = [&](const api::Parameter& parameter) {
+        api::RouteParameter described{.name = parameter.name,
+                                      .in = to_string(place_of(parameter.name, endpoint)),
+                                      .type = to_string(parameter.type),
+                                      .required = parameter.required,
+                                      .summary = parameter.summary};
+        if (!parameter.choices.empty())
+            described.choices.emplace(parameter.choices.begin(), parameter.choices.end());
+        return described;
     };
-    return Json::object({
-        {"method", route.method},
-        {"path", route.pattern},
-        {"access", route.access == Access::change ? "change" : "read"},
-        {"summary", route.summary},
-        {"parameters", Json::array(route.parameters, describe_parameter)},
-    });
+    return {.method = endpoint.method,
+            .path = endpoint.path,
+            .access = endpoint.audience >= api::Audience::key_admins ? "change" : "read",
+            .roles = roles_in(endpoint.audience),
+            .summary = endpoint.summary,
+            .parameters = list_of(route.parameters, describe_parameter)};
 }
 
-Result<Reply> list_routes(const Call& call) {
-    return json_response(Json::object({{"routes", Json::array(call.routes, describe_route)}}));
+OffLoop<api::RouteList> list_routes(const Call& call, const api::ListRoutes& /*request*/) {
+    return [&routes = call.routes] { return api::RouteList{list_of(routes, describe_route)}; };
 }
 
 }  // namespace
 
 Routes index_routes() {
-    return {
-        {.method = "GET",
-         .pattern = "/v1/",
-         .access = Access::read,
-         .summary = "List the routes",
-         .handler = list_routes},
-    };
+    return {route<api::ListRoutes>(list_routes)};
 }
 
 }  // namespace weft::admin

@@ -3,8 +3,9 @@
 
 #include "admin/describe.hpp"
 #include "admin/routes/families.hpp"
+#include "admin/visibility.hpp"
+#include "api/topology.hpp"
 #include "fabric/names.hpp"
-#include "fabric/packing.hpp"
 #include "topology/order.hpp"
 
 namespace weft::admin {
@@ -14,54 +15,45 @@ using fabric::Fabric;
 using fabric::NodeIndex;
 using fabric::PortIndex;
 
-Json describe_end_port(const fabric::Snapshot& snapshot, PortIndex index) {
+api::EndPort describe_end_port(const fabric::Snapshot& snapshot, PortIndex index) {
     const fabric::Port& port = (*snapshot.fabric)[index];
-    Json keys = Json::array();
-    for (const PKey key : (*snapshot.keys)[index].entries()) {
-        if (key.is_valid()) keys.push(key);
-    }
-    return Json::object({
-        {"number", port.number},
-        {"guid", port.guid},
-        {"lid", port.lid},
-        {"state", to_string(port.state)},
-        {"pkeys", keys},
-    });
+    api::EndPort described{port.number, port.guid, port.lid, to_string(port.state)};
+    std::ranges::copy_if((*snapshot.keys)[index].entries(), std::back_inserter(described.pkeys),
+                         &PKey::is_valid);
+    return described;
 }
 
-Json describe_node_with_ports(const fabric::Snapshot& snapshot, NodeIndex index) {
+api::NodeWithPorts describe_node_with_ports(const fabric::Snapshot& snapshot, NodeIndex index) {
     const Fabric& fabric = *snapshot.fabric;
-    Json end_ports = Json::array();
-    std::size_t ports_up = 0;
+    api::NodeWithPorts node{describe_node(fabric[index])};
     for (const PortIndex port : fabric.ports_of(index)) {
-        if (fabric[port].is_end_port()) end_ports.push(describe_end_port(snapshot, port));
-        if (fabric[port].is_up() && fabric[port].number != PortNumber{0}) ++ports_up;
+        if (fabric[port].is_end_port()) node.end_ports.push_back(describe_end_port(snapshot, port));
+        if (fabric[port].is_up() && fabric[port].number != PortNumber{0}) ++node.ports_up;
     }
-    Json node = describe_node(fabric[index]);
-    node.add("ports_up", ports_up);
-    node.add("end_ports", end_ports);
     return node;
 }
 
-Result<Reply> list_nodes(const Call& call) {
-    return OffLoop{[latest = call.control.snapshot(), type = call.arguments.text("type")] {
-        const std::shared_ptr<const fabric::Snapshot> snapshot = packed(latest);
+OffLoop<api::NodeList> list_nodes(const Call& call, const api::ListNodes& request) {
+    return [source = snapshot_source(call), request] {
+        const std::shared_ptr<const fabric::Snapshot> snapshot = source();
         const Fabric& fabric = *snapshot->fabric;
-        Json nodes = Json::array();
+        api::NodeList list;
         for (const NodeIndex index : topology::in_reading_order(fabric)) {
-            if (!type || to_string(fabric[index].type) == *type)
-                nodes.push(describe_node_with_ports(*snapshot, index));
+            if (!request.type || to_string(fabric[index].type) == *request.type)
+                list.nodes.push_back(describe_node_with_ports(*snapshot, index));
         }
-        return json_response(Json::object({{"nodes", nodes}}));
-    }};
+        return list;
+    };
 }
 
 // Of several, the one that an administrator asked for, since those come first.
-Json describe_hold_on(const Fabric& fabric, PortIndex port, const fabric::LinkHolds& holds) {
+std::optional<api::Word> describe_hold_on(const Fabric& fabric, PortIndex port,
+                                          const fabric::LinkHolds& holds) {
     for (const fabric::LinkHold& hold : holds) {
         if (hold.covers_cable(fabric, port)) return to_string(hold.kind);
     }
-    return fabric[port].physical_state == wire::PhysicalState::disabled ? Json("disabled") : Json();
+    if (fabric[port].physical_state == wire::PhysicalState::disabled) return "disabled";
+    return std::nullopt;
 }
 
 // A switch's port 0 has no link of its own, so it stands for the whole switch.
@@ -80,45 +72,24 @@ Result<std::vector<PortIndex>> links_at(const Fabric& fabric, const fabric::Link
     return links;
 }
 
-Result<Response> links_response(const Fabric& fabric, const fabric::LinkHolds& holds,
-                                const std::optional<std::string>& port) {
-    const std::vector<PortIndex> links =
-        WEFT_TRY(port ? links_at(fabric, holds, *port) : topology::every_link(fabric));
-    const auto describe = [&](PortIndex from) {
-        Json link = describe_link(fabric, from);
-        link.add("hold", describe_hold_on(fabric, from, holds));
-        return link;
+OffLoop<api::LinkList> list_links(const Call& call, const api::ListLinks& request) {
+    const bool sees_holds = call.control != nullptr && !tenants_keys(call.caller);
+    return [source = snapshot_source(call),
+            holds = sees_holds ? call.control->link_holds() : fabric::LinkHolds{},
+            request]() -> Result<api::LinkList> {
+        const std::shared_ptr<const Fabric> fabric = source()->fabric;
+        const std::vector<PortIndex> links =
+            WEFT_TRY(request.port ? links_at(*fabric, holds, *request.port) : topology::every_link(*fabric));
+        return api::LinkList{list_of(links, [&](PortIndex from) {
+            return api::LinkWithHold{describe_link(*fabric, from), describe_hold_on(*fabric, from, holds)};
+        })};
     };
-    return json_response(Json::object({{"links", Json::array(links, describe)}}));
-}
-
-Result<Reply> list_links(const Call& call) {
-    return OffLoop{
-        [fabric = call.control.snapshot()->fabric, holds = call.control.link_holds(),
-         port = call.arguments.text("port")] { return links_response(*packed(fabric), holds, port); }};
 }
 
 }  // namespace
 
 Routes inventory_routes() {
-    const Parameter type{
-        .name = "type", .summary = "only nodes of this type", .choices = {"host", "switch", "router"}};
-    const Parameter port{.name = "port",
-                         .summary = "only the link of this port, or the links of this switch"};
-    return {
-        {.method = "GET",
-         .pattern = "/v1/nodes",
-         .access = Access::read,
-         .summary = "List the switches, hosts and routers",
-         .parameters = {type},
-         .handler = list_nodes},
-        {.method = "GET",
-         .pattern = "/v1/links",
-         .access = Access::read,
-         .summary = "List the links that are up, and the ports that are disabled",
-         .parameters = {port},
-         .handler = list_links},
-    };
+    return {route<api::ListNodes>(list_nodes), route<api::ListLinks>(list_links)};
 }
 
 }  // namespace weft::admin

@@ -1,35 +1,34 @@
 // Evidence about isolation: why two ports can or cannot talk, and whether the hardware holds what was
 // planned.
+#include "api/isolation.hpp"
+
 #include <algorithm>
 
 #include "admin/changes.hpp"
 #include "admin/describe.hpp"
+#include "admin/images.hpp"
 #include "admin/rails.hpp"
 #include "admin/reach.hpp"
 #include "admin/reachability.hpp"
 #include "admin/refusals.hpp"
 #include "admin/routes/families.hpp"
 #include "base/text.hpp"
-#include "base/waiting.hpp"
 #include "fabric/names.hpp"
 #include "sa/administrator.hpp"
 
 namespace weft::admin {
 namespace {
 
-Json describe_standing(const Standing& partition) {
-    const auto describe = [](std::optional<PKey> key) { return key ? describe_membership(*key) : Json(); };
-    return Json::object({
-        {"name", partition.name},
-        {"pkey", partition.pkey},
-        {"from", describe(partition.from_key)},
-        {"to", describe(partition.to_key)},
-        {"can_talk", partition.lets_them_talk},
-    });
+api::SharedPartition describe_standing(const Standing& partition) {
+    return {.name = partition.name,
+            .pkey = partition.pkey,
+            .from = if_any(partition.from_key, describe_membership),
+            .to = if_any(partition.to_key, describe_membership),
+            .can_talk = partition.lets_them_talk};
 }
 
-Json describe_obstacle(const Obstacle& obstacle) {
-    return Json::object({{"code", obstacle.code}, {"message", obstacle.message}});
+api::Obstacle describe_obstacle(const Obstacle& obstacle) {
+    return {obstacle.code, obstacle.message};
 }
 
 // The joins of either port, and the paths from each to the other.
@@ -41,13 +40,8 @@ void keep_those_between(std::vector<sa::Refusal>& refusals, Guid one, Guid other
     });
 }
 
-struct RailAnswer {
-    Json fields = Json::object();
-    bool can_talk = false;
-};
-
-RailAnswer explain_rail(const fabric::Snapshot& snapshot, const config::Policy& policy,
-                        std::vector<sa::Refusal> refusals, const RailEnd& from, const RailEnd& to) {
+api::Reachability explain_rail(const fabric::Snapshot& snapshot, const config::Policy& policy,
+                               std::vector<sa::Refusal> refusals, const RailEnd& from, const RailEnd& to) {
     const fabric::Fabric& fabric = *snapshot.fabric;
     Reachability found;
     if (from.port && to.port) found = examine_reachability(snapshot, policy, *from.port, *to.port);
@@ -60,103 +54,107 @@ RailAnswer explain_rail(const fabric::Snapshot& snapshot, const config::Policy& 
     keep_those_between(refusals, from.port ? fabric[*from.port].guid : Guid{},
                        to.port ? fabric[*to.port].guid : Guid{});
     const auto describe_hop = [&](const fabric::Hop& hop) { return describe_link(fabric, hop.from); };
-    return {Json::object({
-                {"from", from.port ? describe_port(fabric, *from.port) : Json()},
-                {"to", to.port ? describe_port(fabric, *to.port) : Json()},
-                {"can_talk", found.obstacles.empty()},
-                {"reasons", Json::array(found.obstacles, describe_obstacle)},
-                {"partitions", Json::array(found.partitions, describe_standing)},
-                {"route", Json::array(found.route, describe_hop)},
-                {"route_back", Json::array(found.route_back, describe_hop)},
-                {"refusals", describe_refusals(fabric, refusals)},
-            }),
-            found.obstacles.empty()};
+    return {.from = describe_port(fabric, from.port),
+            .to = describe_port(fabric, to.port),
+            .can_talk = found.obstacles.empty(),
+            .reasons = list_of(found.obstacles, describe_obstacle),
+            .partitions = list_of(found.partitions, describe_standing),
+            .route = list_of(found.route, describe_hop),
+            .route_back = list_of(found.route_back, describe_hop),
+            .refusals = describe_refusals(fabric, refusals)};
 }
 
 // The reply's own fields are those of the first rail that fails, or else of the first.
-Result<Response> explanation(const fabric::Snapshot& snapshot, const policy::PolicyInForce& policy,
-                             const std::vector<sa::Refusal>& refusals, const std::string& from_name,
-                             const std::string& to_name) {
+Result<api::Explanation> explanation(const fabric::Snapshot& snapshot, const config::Policy& policy,
+                                     const policy::Hosts& hosts, const std::vector<sa::Refusal>& refusals,
+                                     const std::string& from_name, const std::string& to_name) {
     const fabric::Fabric& fabric = *snapshot.fabric;
-    const std::vector<RailEnd> from = WEFT_TRY(ends_called(from_name, fabric, *policy.hosts));
-    const std::vector<RailEnd> to = WEFT_TRY(ends_called(to_name, fabric, *policy.hosts));
-    std::optional<RailAnswer> chosen;
-    Json rails = Json::array();
+    const std::vector<RailEnd> from = WEFT_TRY(ends_called(from_name, fabric, hosts));
+    const std::vector<RailEnd> to = WEFT_TRY(ends_called(to_name, fabric, hosts));
+    api::Explanation reply;
     for (const auto& [near, far] : pair_rails(from, to, fabric)) {
-        RailAnswer answer = explain_rail(snapshot, policy.intent.policy, refusals, near, far);
-        if (!chosen || (chosen->can_talk && !answer.can_talk)) chosen = answer;
-        answer.fields.add("from_card", near.label);
-        answer.fields.add("to_card", far.label);
-        rails.push(answer.fields);
+        const api::Reachability pair = explain_rail(snapshot, policy, refusals, near, far);
+        if (reply.rails.empty() || (reply.pair.can_talk && !pair.can_talk)) reply.pair = pair;
+        reply.rails.push_back({pair, near.label, far.label});
     }
-    chosen->fields.add("rails", rails);
-    return json_response(std::move(chosen->fields));
+    return reply;
 }
 
-Result<Reply> explain_ports(const Call& call) {
-    if (const sm::Role role = call.control.status().subnet.role; role != sm::Role::master) {
+// Cards belong to the hosts that they belong to now, and partitions have the names that they had then.
+Result<api::Explanation> explanation_at(const history::Image& image, const policy::CardsPtr& cards,
+                                        const std::string& from, const std::string& to) {
+    if (!image.routes) {
+        return fail(ErrorCode::unavailable, "image {} has no routes: {}", to_string(image.sweeps()),
+                    image.damaged > 0 ? "they are damaged"
+                                      : "an observer keeps none, nor does a history of format 1");
+    }
+    const fabric::Snapshot snapshot = snapshot_of(image);
+    config::Policy names;
+    for (const fabric::VirtualFabric& tenant : *snapshot.virtual_fabrics)
+        names.partitions.push_back({.name = tenant.name, .pkey = tenant.pkey});
+    config::NodeNames given_names;
+    for (const fabric::Node& node : image.fabric->nodes()) {
+        if (!node.given_name.empty()) given_names.emplace(node.guid, node.given_name);
+    }
+    api::Explanation reply =
+        WEFT_TRY(explanation(snapshot, names, {*image.fabric, cards, given_names, {}}, {}, from, to));
+    reply.span = describe_image(image);
+    return reply;
+}
+
+Result<OffLoop<api::Explanation>> explain_ports(const Call& call, const api::Explain& request) {
+    if (request.when.image) {
+        const ImageSource source = WEFT_TRY(image_source(call, request.when.image));
+        return [source, cards = known_hosts(call)->shared_cards(), request]() -> Result<api::Explanation> {
+            return explanation_at(*WEFT_TRY(source()), cards, request.from, request.to);
+        };
+    }
+    if (call.control == nullptr) return fail_without_daemon();
+    if (const sm::Role role = call.control->role(); role != sm::Role::master) {
         return fail(ErrorCode::unavailable, "only the master knows the routes and keys; this manager is {}",
                     to_string(role));
     }
-    const policy::PolicyPtr policy = WEFT_TRY(policy_in_force(call));
-    const sa::Administrator* administrator = call.control.administrator();
+    const policy::PolicyPtr policy = WEFT_TRY(policy_in_force(*call.control));
+    const sa::Administrator* administrator = call.control->administrator();
     auto refusals =
         administrator != nullptr ? administrator->registry().refusals.all() : std::vector<sa::Refusal>{};
-    return OffLoop{[snapshot = call.control.snapshot(), policy, refusals = std::move(refusals),
-                    from = call.arguments.text("from").value(), to = call.arguments.text("to").value()] {
-        return explanation(*snapshot, *policy, refusals, from, to);
-    }};
-}
-
-Json describe_drift(const sm::Drift& drift) {
-    const auto describe_entry = [](PKey key) { return key.is_valid() ? Json(key) : Json(); };
-    return Json::object({
-        {"port", drift.port},
-        {"planned", Json::array(drift.planned.entries(), describe_entry)},
-        {"found", Json::array(drift.found.entries(), describe_entry)},
-        {"settings_differ", drift.settings_differ},
-        {"mended", drift.mended},
-    });
-}
-
-Task<Result<Response>> verify_tables(const Call& call) {
-    Result<sm::Verification> result = co_await call.control.verify();
-    if (!result) co_return fail(result.error());
-    auto build = [found = *std::move(result), snapshot = call.control.snapshot(),
-                  policy = call.arguments.flag("reach") ? call.control.policy() : nullptr] {
-        Json reply = Json::object({
-            {"verified", found.drift.empty() && found.unread.empty()},
-            {"ports_read", found.ports_read},
-            {"drift", Json::array(found.drift, describe_drift)},
-            {"unread", Json::array(found.unread)},
-        });
-        if (policy) reply.add("reach", describe_reach(*snapshot, found, *policy));
-        return json_response(std::move(reply));
+    return [snapshot = call.view.snapshot(), policy, refusals = std::move(refusals), request] {
+        return explanation(*snapshot, policy->intent.policy, *policy->hosts, refusals, request.from,
+                           request.to);
     };
-    co_return co_await compute_on(call.worker, std::move(build));
+}
+
+api::Drift describe_drift(const sm::Drift& drift) {
+    const auto describe_entry = [](PKey key) { return key.is_valid() ? std::optional{key} : std::nullopt; };
+    return {.port = drift.port,
+            .planned = list_of(drift.planned.entries(), describe_entry),
+            .found = list_of(drift.found.entries(), describe_entry),
+            .settings_differ = drift.settings_differ,
+            .mended = drift.mended};
+}
+
+Later<OffLoop<api::Verification>> verify_tables(const Call& call, Control& control,
+                                                const api::Verify& request) {
+    Result<sm::Verification> result = co_await control.verify();
+    if (!result) co_return fail(result.error());
+    if (!result->drift.empty())
+        co_await control.audit(call.caller.name,
+                               "verify, and repair the drift of " + counted(result->drift.size(), "port"));
+    co_return [found = *std::move(result), snapshot = control.snapshot(),
+               policy = request.reach ? control.policy() : nullptr] {
+        api::Verification reply{.verified = found.drift.empty() && found.unread.empty(),
+                                .ports_read = found.ports_read,
+                                .drift = list_of(found.drift, describe_drift),
+                                .unread = found.unread};
+        if (policy) reply.reach = describe_reach(*snapshot, found, *policy);
+        return reply;
+    };
 }
 
 }  // namespace
 
 Routes isolation_routes() {
-    return {
-        {.method = "GET",
-         .pattern = "/v1/explain",
-         .access = Access::read,
-         .summary = "Say whether two hosts or ports can talk, by which route, and if not, why",
-         .parameters = {{.name = "from",
-                         .summary = "a host, or a port's LID, GUID or name",
-                         .required = true},
-                        {.name = "to", .summary = "the other host or port", .required = true}},
-         .handler = explain_ports},
-        {.method = "POST",
-         .pattern = "/v1/verify",
-         .summary = "Read every P_Key table back from the hardware, and mend those that differ",
-         .parameters = {{.name = "reach",
-                         .summary = "also say which hosts can reach which",
-                         .type = Parameter::Type::flag}},
-         .handler = [](const Call& call) -> Result<Reply> { return verify_tables(call); }},
-    };
+    return {route<api::Explain>(explain_ports), route<api::Verify>(verify_tables)};
 }
 
 }  // namespace weft::admin

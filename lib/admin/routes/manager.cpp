@@ -1,144 +1,106 @@
 // The manager itself: how it is doing, and reading its files again.
+#include "api/manager.hpp"
+
 #include <algorithm>
 
 #include "admin/changes.hpp"
 #include "admin/describe.hpp"
 #include "admin/images.hpp"
 #include "admin/routes/families.hpp"
-#include "base/waiting.hpp"
+#include "admin/visibility.hpp"
+#include "api/policy.hpp"
 
 namespace weft::admin {
 namespace {
 
-Json describe_problems(const std::vector<Problem>& problems, Problem::Severity severity) {
-    Json list = Json::array();
-    for (const Problem& problem : problems) {
-        if (problem.severity == severity) list.push(describe_problem(problem));
-    }
-    return list;
+api::Sweep describe_sweep(const sm::SweepReport& sweep) {
+    return {sweep.cause, sweep.ended, to_seconds(sweep.took), sweep.gets, sweep.sets};
 }
 
-Json describe_partition(const PartitionSummary& partition) {
-    return Json::object({
-        {"name", partition.name},
-        {"pkey", partition.pkey},
-        {"full_members", partition.full_members},
-        {"limited_members", partition.limited_members},
-    });
-}
-
-Json describe_sweep(const sm::SweepReport& pass) {
-    return Json::object({
-        {"cause", pass.cause},
-        {"ended", pass.ended},
-        {"took_seconds", to_seconds(pass.took)},
-        {"gets", pass.gets},
-        {"sets", pass.sets},
-    });
-}
-
-Json describe_smps(const mad::ClientStatistics& smps) {
-    return Json::object(
-        {{"gets", smps.gets}, {"sets", smps.sets}, {"lost", smps.lost}, {"failed", smps.failed}});
-}
-
-Json describe_history(const history::History& history) {
+api::ImageRing describe_ring(const history::History& history) {
     const auto& images = history.images();
-    return Json::object({
-        {"images", images.size()},
-        {"oldest", images.empty() ? Json() : describe_image(*images.front())},
-        {"live", images.empty() ? Json() : describe_image(*images.back())},
-    });
+    if (images.empty()) return {};
+    return {images.size(), describe_image(*images.front()), describe_image(*images.back())};
 }
 
-Result<Reply> get_status(const Call& call) {
-    const ManagerStatus status = call.control.status();
-    const std::shared_ptr<const fabric::Snapshot> snapshot = call.control.snapshot();
-    const fabric::Fabric& fabric = *snapshot->fabric;
+api::Status describe_status(const ManagerStatus& status, const fabric::Fabric& fabric, api::ImageRing ring,
+                            WallTime now) {
+    const sm::Status& subnet = status.subnet;
     const auto describe_other = [&](const auto& other) {
-        return describe_manager(fabric, other, status.subnet.self);
+        return describe_manager(fabric, other, subnet.self);
     };
-
-    return json_response(Json::object({
-        {"state", to_string(status.subnet.role)},
-        {"healthy", status.is_healthy()},
-        {"problems", describe_problems(status.problems, Problem::Severity::error)},
-        {"warnings", describe_problems(status.problems, Problem::Severity::warning)},
-        {"hosts", fabric.host_port_count()},
-        {"switches", fabric.switches().size()},
-        {"routers", std::ranges::count_if(fabric.nodes(),
-                                          [](const fabric::Node& node) {
-                                              return node.is_present && node.type == wire::NodeType::router;
-                                          })},
-        {"links", fabric.link_count()},
-        {"partitions", Json::array(status.partitions, describe_partition)},
-        {"port", fabric.manager_port() ? describe_port(fabric, *fabric.manager_port()) : Json()},
-        {"priority", status.subnet.self.priority},
-        {"other_managers", Json::array(status.subnet.others, describe_other)},
-        {"passes", status.subnet.sweeps},
-        {"last_pass", status.subnet.last_sweep ? describe_sweep(*status.subnet.last_sweep) : Json()},
-        {"smps", describe_smps(status.subnet.smps)},
-        {"history", describe_history(call.history)},
-        {"version", WEFT_VERSION},
-        {"started", status.started},
-        {"now", call.loop.wall_now()},
-    }));
+    const auto describe_partition = [](const PartitionSummary& one) {
+        return api::PartitionSummary{one.name, one.pkey, one.full_members, one.limited_members};
+    };
+    const auto is_router = [](const fabric::Node& node) {
+        return node.is_present && node.type == wire::NodeType::router;
+    };
+    api::Status described{.state = to_string(subnet.role),
+                          .healthy = status.is_healthy(),
+                          .hosts = fabric.host_port_count(),
+                          .switches = fabric.switches().size(),
+                          .routers = static_cast<Count>(std::ranges::count_if(fabric.nodes(), is_router)),
+                          .links = fabric.link_count(),
+                          .partitions = list_of(status.partitions, describe_partition),
+                          .port = describe_port(fabric, fabric.manager_port()),
+                          .priority = subnet.self.priority,
+                          .other_managers = list_of(subnet.others, describe_other),
+                          .passes = subnet.sweeps,
+                          .last_pass = if_any(subnet.last_sweep, describe_sweep),
+                          .smps = {subnet.smps.gets, subnet.smps.sets, subnet.smps.lost, subnet.smps.failed},
+                          .history = std::move(ring),
+                          .fingerprint = status.fingerprint,
+                          .version = WEFT_VERSION,
+                          .started = status.started,
+                          .now = now};
+    for (const Problem& problem : status.problems)
+        (problem.severity == Problem::Severity::error ? described.problems : described.warnings)
+            .push_back(describe_problem(problem));
+    return described;
 }
 
-Task<Result<ReloadReport>> preview_reload(Control& control, bool force) {
-    policy::Change change = policy::ReadFiles{.force = force};
-    Result<policy::Outcome> outcome = co_await control.preview_policy(std::move(change));
-    if (!outcome) co_return fail(outcome.error());
-    co_return ReloadReport{.policy = *std::move(outcome)};
+// At once for all but a tenant, so that it answers however many replies are waiting.
+Ready<api::Status> get_status(const Call& call, const api::GetStatus& /*request*/) {
+    const history::OwnsKey owns = tenants_keys(call.caller);
+    if (!owns)
+        return describe_status(call.view.status(), *call.view.snapshot()->fabric, describe_ring(call.history),
+                               call.loop.wall_now());
+    return [whole = call.view.status(), source = snapshot_source(call), lost = lost_cables_source(call), owns,
+            ring = describe_ring(call.history), now = call.loop.wall_now()]() -> Result<api::Status> {
+        const std::shared_ptr<const fabric::Fabric> fabric = source()->fabric;
+        return describe_status(excerpt_of(whole, *fabric, lost(), owns), *fabric, ring, now);
+    };
 }
 
-Task<Result<Response>> reload_files(const Call& call) {
-    const bool dry_run = call.arguments.flag("dry_run");
-    const bool force = call.arguments.flag("force");
-    const Result<policy::Requester> requester = requester_of(call);
+ChangeReply reload_files(const Call& call, Control& control, const api::Reload& request) {
+    const bool dry_run = request.mode.dry_run;
+    const Result<policy::Requester> requester = requester_of(call, request.mode);
     if (!requester) co_return fail(requester.error());
-    Task<Result<ReloadReport>> reload =
-        dry_run ? preview_reload(call.control, force) : call.control.reload(*requester, force);
+    Later<ReloadReport> reload =
+        dry_run ? control.preview_reload(request.force) : control.reload(*requester, request.force);
     Result<ReloadReport> report = co_await reload;
     if (!report) co_return fail(as_file_error(report.error()));
-    auto build = [done = *std::move(report), dry_run] {
-        Json body = describe_outcome(done.policy, dry_run);
-        body.add("needs_restart", Json::array(done.needs_restart));
-        return outcome_response(std::move(body), done.policy, dry_run);
+    co_return [done = *std::move(report), dry_run] {
+        api::ChangeReport described = describe_outcome(done.policy, dry_run);
+        described.needs_restart = done.needs_restart;
+        return described;
     };
-    co_return co_await compute_on(call.worker, std::move(build));
 }
 
-Task<Result<Response>> make_backup(const Call& call) {
-    Result<std::string> bytes = co_await call.control.backup();
+Later<Response> make_backup(const Call& call, Control& control, const api::BackUp& /*request*/) {
+    if (call.caller.token)
+        co_await control.audit(call.caller.name, "take a backup, which has the shared secret");
+    Result<std::string> bytes = co_await control.backup();
     if (!bytes) co_return fail(bytes.error());
-    co_return Response{.content_type = "application/octet-stream", .body = *std::move(bytes)};
+    co_return Response{.content_type = std::string{api::BackUp::endpoint.media_type},
+                       .body = *std::move(bytes)};
 }
 
 }  // namespace
 
 Routes manager_routes() {
-    return {
-        {.method = "GET",
-         .pattern = "/v1/status",
-         .access = Access::read,
-         .summary = "Say how the manager and the fabric are doing",
-         .handler = get_status},
-        {.method = "POST",
-         .pattern = "/v1/reload",
-         .access = Access::change,
-         .summary = "Read the settings and the policy again, and wait until the hardware has the change",
-         .parameters = {{.name = "force",
-                         .summary = "the files win their conflicts with the API",
-                         .type = Parameter::Type::flag},
-                        dry_run_parameter()},
-         .handler = [](const Call& call) -> Result<Reply> { return reload_files(call); }},
-        {.method = "POST",
-         .pattern = "/v1/backup",
-         .summary = "Give the whole state as one file, with the secret that Weft has made",
-         .handler = [](const Call& call) -> Result<Reply> { return make_backup(call); },
-         .reply_type = "application/octet-stream"},
-    };
+    return {route<api::GetStatus>(get_status), route<api::Reload>(reload_files),
+            route<api::BackUp>(make_backup)};
 }
 
 }  // namespace weft::admin

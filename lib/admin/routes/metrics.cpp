@@ -3,32 +3,28 @@
 
 #include "admin/metrics/exporter.hpp"
 #include "admin/routes/families.hpp"
+#include "admin/visibility.hpp"
+#include "api/manager.hpp"
 
 namespace weft::admin {
 namespace {
 
-Result<Reply> get_metrics(const Call& call) {
-    const std::string name = call.arguments.text("detail").value_or("full");
-    const auto level = std::ranges::find(metric_detail_names, name) - metric_detail_names.begin();
-    return call.exporter.scrape(static_cast<MetricDetail>(level));
-}
-
-Route metrics_at(std::string_view pattern) {
-    return {.method = "GET",
-            .pattern = pattern,
-            .access = Access::read,
-            .summary = "Give the manager's health and the latest counters, as Prometheus reads them",
-            .parameters = {{.name = "detail",
-                            .summary = "How much to say about each port; by default, full",
-                            .choices = {metric_detail_names.begin(), metric_detail_names.end()}}},
-            .handler = get_metrics,
-            .reply_type = "text/plain"};
+Later<Ready<Response>> get_metrics(const Call& call, const api::GetMetrics& request) {
+    const std::vector<std::string_view> names = api::metric_details();
+    const auto detail =
+        static_cast<MetricDetail>(std::ranges::find(names, request.detail.value_or("full")) - names.begin());
+    if (history::OwnsKey owns = tenants_keys(call.caller))
+        co_return call.exporter.scrape_for(std::move(owns), lost_cables_source(call), detail);
+    // Converting one Result into another would leak: tl::expected 1.0 overwrites a default value undestroyed.
+    Result<Response> response = co_await call.exporter.scrape(detail);
+    if (!response) co_return fail(response.error());
+    co_return *std::move(response);
 }
 
 }  // namespace
 
 Routes metrics_routes() {
-    return {metrics_at("/v1/metrics"), metrics_at("/metrics")};
+    return {route<api::GetMetrics>(get_metrics), route<api::Scrape>(get_metrics)};
 }
 
 }  // namespace weft::admin

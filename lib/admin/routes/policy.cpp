@@ -1,4 +1,6 @@
 // The policy as a whole: its text, its past, and changes that are not to one partition.
+#include "api/policy.hpp"
+
 #include "admin/changes.hpp"
 #include "admin/routes/families.hpp"
 #include "admin/takeover.hpp"
@@ -6,6 +8,7 @@
 #include "base/waiting.hpp"
 #include "config/policy_file.hpp"
 #include "config/policy_writer.hpp"
+#include "config/values.hpp"
 
 namespace weft::admin {
 namespace {
@@ -25,137 +28,89 @@ std::string as_main_file(config::Policy policy, const std::set<PKey>& in_drop_in
     return text;
 }
 
-Result<Reply> export_policy(const Call& call) {
-    const policy::PolicyPtr policy = WEFT_TRY(policy_in_force(call));
-    return OffLoop{[policy, in_drop_ins = call.control.partitions_in_drop_ins()] {
-        return policy_response(Json::object({
-                                   {"revision", policy->revision.number},
-                                   {"origin", to_string(policy->revision.origin)},
-                                   {"policy", config::to_yaml(policy->intent.policy)},
-                                   {"main_file", as_main_file(policy->intent.policy, in_drop_ins)},
-                               }),
-                               policy->revision.number);
-    }};
+Result<OffLoop<api::PolicyText>> export_policy(const Call& /*call*/, Control& control,
+                                               const api::GetPolicy& /*request*/) {
+    const policy::PolicyPtr policy = WEFT_TRY(policy_in_force(control));
+    return [policy, in_drop_ins = control.partitions_in_drop_ins()] {
+        return api::PolicyText{.revision = policy->revision.number,
+                               .origin = to_string(policy->revision.origin),
+                               .policy = config::to_yaml(policy->intent.policy),
+                               .main_file = as_main_file(policy->intent.policy, in_drop_ins)};
+    };
 }
 
-Task<Result<Response>> plan_policy(const Call& call) {
+ChangeReply plan_policy(const Call& call, Control& control, const api::PlanPolicy& request) {
     policy::ReadFiles change;
-    if (std::optional<std::string> text = call.arguments.text("policy")) {
-        auto parse = [given = *std::move(text)] { return config::parse_policy(given, "policy"); };
+    if (request.policy) {
+        auto parse = [given = *request.policy] { return config::parse_policy(given, "policy"); };
         Result<config::Policy> policy = co_await compute_on(call.worker, std::move(parse));
         if (!policy) co_return fail(ErrorCode::invalid_argument, "{}", policy.error().message);
         change.instead = *std::move(policy);
     }
-    if (call.control.only_observes()) co_return co_await answer_takeover_plan(call, std::move(change));
-    co_return co_await answer_preview(call, std::move(change));
+    ChangeReply reply = control.only_observes() ? answer_takeover_plan(control, std::move(change))
+                                                : answer_change(call, {.dry_run = true}, std::move(change));
+    co_return co_await reply;
 }
 
-Result<Reply> pin_name(const Call& call) {
-    policy::PinName change{.name = call.arguments.text("name").value(),
-                           .is_confirmed = call.arguments.flag("confirm"),
-                           .drops_others = call.arguments.flag("only")};
-    for (const std::string& text : call.arguments.list("guids")) {
-        change.ports.push_back(WEFT_TRY(parse_guid(text)));
-    }
-    return answer_change(call, std::move(change));
+ChangeReply undo(const Call& call, Control& /*control*/, const api::Undo& request) {
+    return answer_change(call, request.mode, policy::Undo{});
 }
 
-Result<Reply> accept(const Call& call) {
-    const std::string what = call.arguments.text("what").value();
-    if (what == "losses") return answer_change(call, policy::AcceptLosses{});
-    if (what == "files") return answer_change(call, policy::AcceptFiles{});
-    return answer_change(call, policy::AcceptPorts{.is_confirmed = call.arguments.flag("confirm")});
+ChangeReply reset_policy(const Call& call, Control& /*control*/, const api::ResetPolicy& request) {
+    return answer_change(call, request.mode, policy::DropEdits{request.confirm});
 }
 
-Json describe_audit_entry(const policy::AuditEntry& entry) {
-    const bool was_refused = !entry.refusal.empty();
-    return Json::object({
-        {"time", entry.time},
-        {"who", entry.who},
-        {"what", entry.what},
-        {"changes", Json::array(entry.changes)},
-        {"revision", entry.revision == 0 ? Json() : Json(entry.revision)},
-        {"refusal", was_refused ? Json(entry.refusal) : Json()},
-    });
+Result<policy::Change> pinning_in(const api::PinName& request) {
+    policy::PinName change{
+        .name = request.name, .is_confirmed = request.confirm, .drops_others = request.only};
+    for (const std::string& text : request.guids) change.ports.push_back(WEFT_TRY(parse_guid(text)));
+    return change;
 }
 
-Task<Result<Response>> list_audit_trail(const Call& call) {
-    Result<std::vector<policy::AuditEntry>> trail = co_await call.control.audit_trail(entry_limit(call));
+ChangeReply pin_name(const Call& call, Control& /*control*/, const api::PinName& request) {
+    return answer_change(call, request.mode, pinning_in(request));
+}
+
+ChangeReply accept(const Call& call, Control& /*control*/, const api::AcceptPolicy& request) {
+    if (request.what == "losses") return answer_change(call, request.mode, policy::AcceptLosses{});
+    if (request.what == "files") return answer_change(call, request.mode, policy::AcceptFiles{});
+    return answer_change(call, request.mode, policy::AcceptPorts{.is_confirmed = request.confirm});
+}
+
+api::AuditEntry describe_audit_entry(const policy::AuditEntry& entry) {
+    return {.time = entry.time,
+            .who = entry.who,
+            .what = entry.what,
+            .changes = entry.changes,
+            .revision = entry.revision == 0 ? std::nullopt : std::optional{entry.revision},
+            .refusal = unless_empty(entry.refusal)};
+}
+
+Later<OffLoop<api::AuditTrail>> list_audit_trail(const Call& /*call*/, Control& control,
+                                                 const api::GetAuditTrail& request) {
+    const Result<PKey> key = request.pkey ? config::parse_pkey(*request.pkey) : PKey{};
+    if (!key) co_return fail(key.error());
+    const std::size_t most = request.latest.most();
+    Result<std::vector<policy::AuditEntry>> trail =
+        co_await control.audit_trail(request.pkey ? api::limits::entries : most);
     if (!trail) co_return fail(trail.error());
-    auto build = [entries = *std::move(trail)] {
-        return json_response(Json::object({{"entries", Json::array(entries, describe_audit_entry)}}));
-    };
-    co_return co_await compute_on(call.worker, std::move(build));
+    if (request.pkey) {
+        std::erase_if(*trail, [&](const policy::AuditEntry& entry) {
+            return std::ranges::count(entry.partitions, key->base()) == 0;
+        });
+        trail->resize(std::min(trail->size(), most));
+    }
+    co_return
+        [entries = *std::move(trail)] { return api::AuditTrail{list_of(entries, describe_audit_entry)}; };
 }
 
 }  // namespace
 
 Routes policy_routes() {
-    const Parameter text{.name = "policy",
-                         .summary = "YAML or OpenSM's format, in place of what the daemon's files hold"};
-    const Parameter host{.name = "name", .summary = "a host name", .required = true};
-    const Parameter guids{.name = "guids",
-                          .summary = "port GUIDs; by default those that show the name now",
-                          .type = Parameter::Type::list};
-    return {
-        {.method = "GET",
-         .pattern = "/v1/policy",
-         .access = Access::read,
-         .summary = "Give the whole policy in force as YAML",
-         .handler = export_policy},
-        {.method = "GET",
-         .pattern = "/v1/policy/audit",
-         .access = Access::read,
-         .summary = "List who changed what, newest first",
-         .parameters = {entry_limit_parameter()},
-         .handler = [](const Call& call) -> Result<Reply> { return list_audit_trail(call); }},
-        {.method = "POST",
-         .pattern = "/v1/policy/plan",
-         .summary = "Say what a reload, or an observer's takeover, would change, and write nothing",
-         .parameters = {text},
-         .handler = [](const Call& call) -> Result<Reply> { return plan_policy(call); }},
-        {.method = "POST",
-         .pattern = "/v1/policy/undo",
-         .summary = "Go back to the previous policy",
-         .parameters = {dry_run_parameter()},
-         .handler = [](const Call& call) -> Result<Reply> { return answer_change(call, policy::Undo{}); }},
-        {.method = "POST",
-         .pattern = "/v1/policy/reset",
-         .summary = "Drop every change that was made through the API",
-         .parameters = {{.name = "confirm",
-                         .summary = "also if that deletes a partition or widens one",
-                         .type = Parameter::Type::flag},
-                        dry_run_parameter()},
-         .handler = [](const Call& call) -> Result<Reply> {
-             return answer_change(call, policy::DropEdits{call.arguments.flag("confirm")});
-         }},
-        {.method = "POST",
-         .pattern = "/v1/policy/accept",
-         .summary = "End a hold, or take note of lost changes",
-         .parameters = {{.name = "what",
-                         .summary =
-                             "the keys that the ports hold, the files and the stored changes, or the losses",
-                         .required = true,
-                         .choices = {"ports", "files", "losses"}},
-                        {.name = "confirm",
-                         .summary = "the ports, also if that drops members that are down",
-                         .type = Parameter::Type::flag},
-                        dry_run_parameter()},
-         .handler = accept},
-        {.method = "POST",
-         .pattern = "/v1/policy/pin",
-         .summary = "Make cards a host's, as after a card swap",
-         .parameters = {host,
-                        guids,
-                        {.name = "only",
-                         .summary = "take all other cards from the host",
-                         .type = Parameter::Type::flag},
-                        {.name = "confirm",
-                         .summary = "also if that takes a running port from a tenant",
-                         .type = Parameter::Type::flag},
-                        dry_run_parameter()},
-         .handler = pin_name},
-    };
+    return {route<api::GetPolicy>(export_policy),  route<api::GetAuditTrail>(list_audit_trail),
+            route<api::PlanPolicy>(plan_policy),   route<api::Undo>(undo),
+            route<api::ResetPolicy>(reset_policy), route<api::AcceptPolicy>(accept),
+            route<api::PinName>(pin_name)};
 }
 
 }  // namespace weft::admin

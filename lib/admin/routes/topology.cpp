@@ -1,9 +1,9 @@
 // The whole fabric in other programs' formats, and what has changed in it since an image.
 #include "admin/cabling.hpp"
 #include "admin/changes.hpp"
+#include "admin/health.hpp"
 #include "admin/images.hpp"
 #include "admin/routes/families.hpp"
-#include "admin/topology_choices.hpp"
 #include "base/wall_time.hpp"
 #include "fabric/packing.hpp"
 #include "topology/formats.hpp"
@@ -15,7 +15,7 @@ using FabricPtr = std::shared_ptr<const fabric::Fabric>;
 
 // An empty one would pass for a fabric that has lost everything.
 Result<FabricPtr> present_fabric(const Call& call) {
-    FabricPtr fabric = call.control.snapshot()->fabric;
+    FabricPtr fabric = call.view.snapshot()->fabric;
     if (!fabric->nodes().empty()) return fabric;
     return fail(ErrorCode::unavailable, "no node has been discovered yet; weftctl status says why");
 }
@@ -68,68 +68,59 @@ Result<Response> formatted_topology(const TopologyQuery& query) {
     return Response{.content_type = "text/plain; charset=utf-8", .body = std::move(text)};
 }
 
-Result<Response> topology_response(const TopologyQuery& query, Json reply) {
+Result<api::GetTopology::Reply> topology_reply(const TopologyQuery& query,
+                                               std::optional<api::ImageSpan> span) {
     if (query.format) return formatted_topology(query);
-    add_cabling(reply, *query.fabric);
-    return json_response(std::move(reply));
+    api::Topology topology = describe_topology(*query.fabric);
+    topology.span = std::move(span);
+    return topology;
 }
 
-Result<Reply> get_topology(const Call& call) {
-    const Arguments& given = call.arguments;
-    const history::Measure by = WEFT_TRY(history::parse_measure(given.text("by").value_or("utilization")));
-    TopologyQuery query{.format = given.text("format"),
-                        .by = by,
-                        .criteria = call.control.criteria(),
-                        .hosts = known_hosts(call)};
-    if (given.has("by") && query.format != "dot" && query.format != "svg") {
+Result<OffLoop<api::GetTopology::Reply>> get_topology(const Call& call, const api::GetTopology& request) {
+    const history::Measure by = WEFT_TRY(history::parse_measure(request.by.value_or("utilization")));
+    TopologyQuery query{
+        .format = request.format, .by = by, .criteria = call.view.criteria(), .hosts = known_hosts(call)};
+    if (request.by && query.format != "dot" && query.format != "svg") {
         return fail(ErrorCode::invalid_argument, "by colours a picture, so it needs the format dot or svg");
     }
-    if (given.has("image") || given.has("from") || given.has("to")) {
-        const ImageSource source = WEFT_TRY(image_source(call));
-        return OffLoop{[query, source]() mutable -> Result<Response> {
+    if (request.when.is_given()) {
+        const ImageSource source = WEFT_TRY(image_source(call, request.when));
+        return [query, source]() mutable -> Result<api::GetTopology::Reply> {
             query.image = WEFT_TRY(source());
             query.fabric = query.image->fabric;
-            return topology_response(query, describe_image(*query.image));
-        }};
+            return topology_reply(query, describe_image(*query.image));
+        };
     }
     query.fabric = WEFT_TRY(present_fabric(call));
     if (!call.history.images().empty()) query.image = call.history.images().back();
-    return OffLoop{[query]() mutable {
+    // Slurm starts no job of several nodes on a host that the file lacks.
+    std::function<FabricPtr()> expected;
+    if (Health* health = call.control != nullptr ? call.control->health().value_or(nullptr) : nullptr;
+        health != nullptr && query.format == "slurm")
+        expected = health->expected_fabric();
+    return [query, expected]() mutable {
         query.fabric = packed(query.fabric);
-        return topology_response(query, Json::object());
-    }};
+        if (expected) query.fabric = health::with_what_is_off(*query.fabric, *expected());
+        return topology_reply(query, std::nullopt);
+    };
 }
 
-Result<Reply> get_topology_difference(const Call& call) {
-    const ImageSource source = WEFT_TRY(image_source(call));
+Result<OffLoop<api::TopologyDifference>> compare_topology(const Call& call,
+                                                          const api::CompareTopology& request) {
+    const ImageSource source = WEFT_TRY(image_source(call, request.image));
     const FabricPtr now = WEFT_TRY(present_fabric(call));
-    return OffLoop{[source, now]() -> Result<Response> {
+    return [source, now]() -> Result<api::TopologyDifference> {
         const history::ImagePtr image = WEFT_TRY(source());
-        Json reply = describe_image(*image);
-        add_difference(reply, *image->fabric, *packed(now));
-        return json_response(std::move(reply));
-    }};
+        api::TopologyDifference difference = describe_difference(*image->fabric, *packed(now));
+        difference.span = describe_image(*image);
+        return difference;
+    };
 }
 
 }  // namespace
 
 Routes topology_routes() {
-    const Parameter format{.name = "format", .summary = "instead of JSON", .choices = topology_formats()};
-    const Parameter by{.name = "by", .summary = "what colours a picture", .choices = drawable_measures()};
-    return {
-        {.method = "GET",
-         .pattern = "/v1/topology",
-         .access = Access::read,
-         .summary = "Describe the whole fabric, for other programs or as a picture",
-         .parameters = image_parameters({format, by}),
-         .handler = get_topology},
-        {.method = "GET",
-         .pattern = "/v1/topology/diff",
-         .access = Access::read,
-         .summary = "List the nodes and links that have changed since an image",
-         .parameters = {image_parameter(/*required=*/true)},
-         .handler = get_topology_difference},
-    };
+    return {route<api::GetTopology>(get_topology), route<api::CompareTopology>(compare_topology)};
 }
 
 }  // namespace weft::admin

@@ -1,8 +1,7 @@
 // Clearing user counters. They are shared by all readers, so that takes the right to change.
-#include "admin/user_counters.hpp"
 
-#include "admin/control.hpp"
 #include "admin/routes/families.hpp"
+#include "api/counters.hpp"
 #include "base/spelling.hpp"
 #include "base/text.hpp"
 
@@ -28,53 +27,28 @@ Result<history::CounterSet> counters_listed(std::string_view list) {
     return counters;
 }
 
-Task<Result<Response>> cleared_response(Control& control, history::Clearing clearing) {
-    const Result<std::size_t> ports = co_await control.clear_user_counters(std::move(clearing));
-    if (!ports) co_return fail(ports.error());
-    co_return json_response(Json::object({{"ports", *ports}}));
+Result<history::Clearing> clearing_in(const api::ClearCounters& request) {
+    if (request.port.has_value() == request.all)
+        return fail(ErrorCode::invalid_argument, "either name a port or a switch, or ask for all");
+    history::Clearing clearing{.port = request.port, .virtual_fabric = request.virtual_fabric};
+    if (request.only) clearing.counters = WEFT_TRY(counters_listed(*request.only));
+    return clearing;
 }
 
-Result<Reply> clear_counters(const Call& call) {
-    history::Clearing clearing{.port = call.arguments.text("port"),
-                               .virtual_fabric = call.arguments.text("virtual_fabric")};
-    if (clearing.port.has_value() == call.arguments.flag("all")) {
-        return fail(ErrorCode::invalid_argument, "either name a port or a switch, or ask for all");
-    }
-    if (const auto only = call.arguments.text("only")) clearing.counters = WEFT_TRY(counters_listed(*only));
-    return cleared_response(call.control, std::move(clearing));
+Later<api::ClearedCounters> clear_counters(const Call& call, Control& control,
+                                           const api::ClearCounters& request) {
+    const Result<history::Clearing> clearing = clearing_in(request);
+    if (!clearing) co_return fail(clearing.error());
+    const Result<std::size_t> ports = co_await control.clear_user_counters(*clearing);
+    if (!ports) co_return fail(ports.error());
+    co_await control.audit(call.caller.name, "clear the user counters of " + counted(*ports, "port"));
+    co_return api::ClearedCounters{*ports};
 }
 
 }  // namespace
 
-Parameter user_parameter() {
-    return {.name = "user",
-            .summary = "what was counted since user counters were cleared, not totals",
-            .type = Parameter::Type::flag};
-}
-
-Result<> check_fit_for_user_counters(const Call& call) {
-    const Arguments& given = call.arguments;
-    if (given.flag("delta") || given.has("from") || given.has("to") ||
-        given.text("image").value_or("live") != "live") {
-        return fail(ErrorCode::invalid_argument,
-                    "user counters have no deltas and no history; leave out delta, image, from and to");
-    }
-    return {};
-}
-
 Routes user_counter_routes() {
-    return {
-        {.method = "POST",
-         .pattern = "/v1/counters/clear",
-         .access = Access::change,
-         .summary = "Set user counters back to zero",
-         .parameters = {{.name = "port", .summary = "a port, or a switch for all its ports"},
-                        {.name = "all", .summary = "every port", .type = Parameter::Type::flag},
-                        {.name = "only", .summary = "just these counters, with commas between"},
-                        {.name = "virtual_fabric",
-                         .summary = "those of this virtual fabric, not the ports' own"}},
-         .handler = clear_counters},
-    };
+    return {route<api::ClearCounters>(clear_counters)};
 }
 
 }  // namespace weft::admin

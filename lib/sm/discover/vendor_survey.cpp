@@ -26,6 +26,7 @@ void VendorSurvey::follow(const Inventory& inventory, std::shared_ptr<const fabr
     for (const Guid guid : changed) {
         if (inventory.find(guid) == nullptr) {
             has_answered_.erase(guid);
+            silent_.erase(guid);
             for (auto& [feature, nodes] : features_) nodes.erase(guid);
             continue;
         }
@@ -74,6 +75,7 @@ Task<Attribute> VendorSurvey::get(const Node& node, std::uint32_t modifier) {
     // With no M_Key: the route may lead to another node by now.
     const mad::Target target{node.route, node.gate};
     const Result<wire::Mad> answer = co_await smp_.exchange(request, target, mad::Patience::lenient);
+    if (!answer && answer.error().code == ErrorCode::timeout) silent_.insert(node.guid);
     if (!answer) co_return Attribute{};
     has_answered_[node.guid] = true;
     std::vector<VendorAnswer>& samples = samples_[{Attribute::id, node.device_id}];
@@ -94,6 +96,7 @@ Task<bool> VendorSurvey::has_sharp_on(const Node& node) {
 Task<> VendorSurvey::ask(Node node) {
     using enum wire::VendorCapability;
     const bool is_switch = node.is_switch;
+    silent_.erase(node.guid);
     const auto capabilities =
         co_await get<wire::VendorCapabilities>(node, wire::VendorCapabilities::modifier);
     std::set<VendorFeature> found;

@@ -26,7 +26,8 @@ public:
     void stop() { asking_.cancel(); }
 
     const VendorFeatures& features() const { return features_; }
-    std::vector<VendorAnswer> samples() const;  // the first few of each attribute and model
+    const std::set<Guid>& silent() const { return silent_; }  // they left a question unanswered
+    std::vector<VendorAnswer> samples() const;                // the first few of each attribute and model
 
 private:
     struct Node {
@@ -52,6 +53,7 @@ private:
     std::map<Guid, bool> has_answered_;  // every node that has been asked, or waits to be
     std::deque<Node> waiting_;
     VendorFeatures features_;
+    std::set<Guid> silent_;
     std::map<std::pair<wire::AttributeId, std::uint16_t>, std::vector<VendorAnswer>> samples_;
     bool is_asking_ = false;
     Signal hurry_{loop_};

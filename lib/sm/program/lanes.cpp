@@ -73,7 +73,7 @@ bool has_lane_tables(const Writing& writing, PortIndex port) {
 }
 
 const partition::LaneLayout& layout_of(const Writing& writing, PortIndex port) {
-    return writing.plan.lanes.for_lanes(usable_lanes(*writing.record_of(port).info));
+    return layout_for(writing.plan.lanes, writing.fabric(), port, *writing.record_of(port).info);
 }
 
 bool check_lanes(Writing& writing, PortIndex port, const Result<>& outcome) {
@@ -88,9 +88,7 @@ bool has_planned_lanes(const Writing& writing, PortIndex port) {
     const bool was_managed =
         record.lanes->is_managed || record.info->high_priority_limit == managed_lanes_mark;
     if (!writing.plan.lanes.in_use && !was_managed) return true;
-    return has_planned_sl2vl(writing, port) &&
-           (!arbitrates(*record.info) || (record.lanes->shares == layout_of(writing, port).shares &&
-                                          record.lanes->other_blocks_are_empty));
+    return has_planned_sl2vl(writing, port) && has_planned_vlarb(writing, port);
 }
 
 std::vector<std::string> ports_without_planned_lanes(Writing& writing) {
@@ -103,6 +101,7 @@ std::vector<std::string> ports_without_planned_lanes(Writing& writing) {
 std::uint8_t planned_high_priority_limit(const Writing& writing, PortIndex port) {
     const wire::PortInfo& info = *writing.record_of(port).info;
     if (!has_lane_tables(writing, port) || !arbitrates(info)) return info.high_priority_limit;
+    if (const auto& given = layout_of(writing, port).given) return given->high_limit;
     if (writing.plan.lanes.in_use) return managed_lanes_mark;
     const bool is_put_right =
         info.high_priority_limit == managed_lanes_mark && has_planned_lanes(writing, port);
@@ -113,7 +112,7 @@ const Reconciler lanes{are_lanes_due, write_lanes, has_planned_lanes};
 
 void LaneReport::review(const Writing& writing, const fabric::PortList& ports) {
     constexpr double tolerated_shortfall = 0.05;
-    if (!writing.plan.lanes.in_use) {
+    if (!writing.plan.lanes.in_use || !writing.plan.lanes.given.empty()) {
         *this = {};
         return;
     }

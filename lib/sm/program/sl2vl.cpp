@@ -29,6 +29,15 @@ std::vector<std::uint32_t> maps_into(const Device& device, PortNumber output) {
     return modifiers;
 }
 
+// As in OpenSM, what comes into port 0 from a cable is mapped by the table of the other ports.
+Sl2VlTable map_at(const Writing& writing, PortIndex port, std::uint32_t modifier) {
+    const bool is_from_cable = modifier > 0 && modifier < Sl2VlTable::all_outputs;
+    if (writing.plan.lanes.given.empty() || writing.fabric()[port].number != PortNumber{0} || !is_from_cable)
+        return layout_of(writing, port).map;
+    const unsigned count = std::max(1U, lane_count(writing.record_of(port).info->lanes_operational));
+    return writing.plan.lanes.given_for(config::PortKind::switch_port, count).map;
+}
+
 // `ports` are those of one node that the modifiers cover.
 Task<Result<>> write_maps(Writing& writing, std::vector<PortIndex> ports,
                           std::vector<std::uint32_t> modifiers) {
@@ -36,9 +45,10 @@ Task<Result<>> write_maps(Writing& writing, std::vector<PortIndex> ports,
     const Sl2VlTable wanted = layout_of(writing, ports.front()).map;
     for (const PortIndex port : ports) writing.edit(port).lanes.edit().map.reset();
     for (const std::uint32_t modifier : modifiers) {
-        const Result<Sl2VlTable> held = co_await writing.access.exchange_sl2vl(id, modifier, wanted);
+        const Sl2VlTable map = map_at(writing, ports.front(), modifier);
+        const Result<Sl2VlTable> held = co_await writing.access.exchange_sl2vl(id, modifier, map);
         if (!held) co_return fail(held.error());
-        if (*held != wanted) co_return fail(ErrorCode::refused, "it did not keep its SL-to-VL table");
+        if (*held != map) co_return fail(ErrorCode::refused, "it did not keep its SL-to-VL table");
     }
     for (const PortIndex port : ports) writing.edit(port).lanes.edit().map = wanted;
     co_return Result<>{};
@@ -83,7 +93,7 @@ Task<Result<>> look_for_planned_sl2vl(Writing& writing, PortIndex port) {
     for (const std::uint32_t modifier : modifiers) {
         const Result<Sl2VlTable> held = co_await writing.access.exchange_sl2vl(id, modifier, std::nullopt);
         if (!held && !is_refusal(held)) co_return fail(held.error());
-        if (held != wanted) co_return Result<>{};
+        if (held != map_at(writing, port, modifier)) co_return Result<>{};
     }
     writing.edit(port).lanes.edit().map = wanted;
     co_return Result<>{};

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/sharing.hpp"
 #include "sm/program/lanes.hpp"
 #include "sm/program/sl2vl.hpp"
 
@@ -11,13 +12,6 @@ namespace {
 using fabric::PortIndex;
 using wire::VlArbBlock;
 using Part = VlArbBlock::Part;
-
-// Entries past the port's capacity are undefined, and so is the lane of one that has no weight.
-bool arbitrate_alike(const VlArbBlock& one, const VlArbBlock& other, std::size_t capacity) {
-    const auto effect = [](wire::VlArbEntry turn) { return turn.weight > 0 ? turn : wire::VlArbEntry{}; };
-    return std::ranges::equal(std::span{one.entries}.first(capacity),
-                              std::span{other.entries}.first(capacity), {}, effect, effect);
-}
 
 Task<Result<>> write_vlarb_block(Writing& writing, PortIndex port, Part part, VlArbBlock wanted,
                                  bool look_first) {
@@ -35,13 +29,59 @@ Task<Result<>> write_vlarb_block(Writing& writing, PortIndex port, Part part, Vl
     co_return fail(ErrorCode::refused, "it did not keep its VL arbitration table");
 }
 
+constexpr std::array low_first_last{Part::high_first, Part::high_second, Part::low_second, Part::low_first};
+
+Task<Result<bool>> holds_given_vlarb(Writing& writing, PortIndex port,
+                                     const partition::GivenArbitration& given) {
+    for (const Part part : low_first_last) {
+        const std::size_t capacity = capacity_of(*writing.record_of(port).info, part);
+        if (capacity == 0) continue;
+        const auto held =
+            co_await writing.access.exchange_vlarb(writing.fabric().id_of(port), part, std::nullopt);
+        if (!held && !is_refusal(held)) co_return fail(held.error());
+        if (!held || !arbitrate_alike(*held, given[part], capacity)) co_return false;
+    }
+    co_return true;
+}
+
+// A lane's only entry may move from one block to another, so meanwhile the first of low priority has them
+// all.
+Task<Result<>> write_given_vlarb(Writing& writing, PortIndex port,
+                                 std::shared_ptr<const partition::GivenArbitration> given) {
+    PortRecord& record = writing.edit(port);
+    Result<bool> is_held = false;
+    if (is_running(record)) is_held = co_await holds_given_vlarb(writing, port, *given);
+    if (!is_held) co_return fail(is_held.error());
+    Result<> outcome;
+    if (!*is_held && is_running(record)) {
+        const partition::LaneShares even = partition::even_shares(usable_lanes(*record.info));
+        outcome = co_await write_vlarb_shares(writing, port, even);
+    }
+    record.lanes.edit() = {.is_managed = true, .map = record.lanes->map};
+    for (const Part part : low_first_last) {
+        if (outcome && !*is_held)
+            outcome = co_await write_vlarb_block(writing, port, part, (*given)[part], false);
+    }
+    if (outcome) record.lanes.edit().given = std::move(given);
+    co_return outcome;
+}
+
 }  // namespace
+
+bool has_planned_vlarb(const Writing& writing, PortIndex port) {
+    const PortRecord& record = writing.record_of(port);
+    const partition::LaneLayout& layout = layout_of(writing, port);
+    if (!arbitrates(*record.info)) return true;
+    if (layout.given) return have_same_value(record.lanes->given, layout.given);
+    return record.lanes->shares == layout.shares && record.lanes->other_blocks_are_empty;
+}
 
 Task<Result<>> write_vlarb_shares(Writing& writing, PortIndex port, partition::LaneShares shares) {
     PortRecord& record = writing.edit(port);
     if (!arbitrates(*record.info)) co_return Result<>{};
     const std::size_t capacity = capacity_of(*record.info, Part::low_first);
     const VlArbBlock wanted = partition::arbitrate(shares, capacity);
+    record.lanes.edit().given = nullptr;
     const std::optional<partition::LaneShares> before =
         std::exchange(record.lanes.edit().shares, std::nullopt);
     if (!before || partition::arbitrate(*before, capacity) != wanted) {
@@ -57,6 +97,11 @@ Task<Result<>> write_vlarb_shares(Writing& writing, PortIndex port, partition::L
 Task<> write_vlarb(Writing& writing, PortIndex port) {
     PortRecord& record = writing.edit(port);
     if (!has_planned_sl2vl(writing, port) || !arbitrates(*record.info)) co_return;
+    if (layout_of(writing, port).given) {
+        const Result<> written = co_await write_given_vlarb(writing, port, layout_of(writing, port).given);
+        check_lanes(writing, port, written);
+        co_return;
+    }
     Result<> outcome = co_await write_vlarb_shares(writing, port, layout_of(writing, port).shares);
     static constexpr std::array other_blocks{Part::low_second, Part::high_first, Part::high_second};
     for (const Part part : other_blocks) {

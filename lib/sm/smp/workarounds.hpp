@@ -1,4 +1,4 @@
-// What a device would not do, and what is done in its place. docs/firmware.md tells users of each.
+// What a device would not do, and what is done in its place. docs/dev/firmware.md lists each.
 #pragma once
 
 #include <map>

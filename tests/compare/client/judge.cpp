@@ -1,14 +1,17 @@
 #include <algorithm>
 #include <deque>
+#include <fstream>
 #include <set>
 #include <stdexcept>
 
+#include "base/text.hpp"
 #include "compare/client/port.hpp"
 #include "compare/client/verbs.hpp"
 #include "fabric/builder.hpp"
 #include "routing/bandwidth.hpp"
 #include "routing/check.hpp"
 #include "sim/topology.hpp"
+#include "support/collectives.hpp"
 #include "wire/smp.hpp"
 
 namespace weft::compare {
@@ -102,11 +105,21 @@ bool copy_route(const Fabric& fabric, const Tables& tables, NodeIndex from, Port
     return false;
 }
 
+std::vector<fabric::Rail> rails_in(const std::filesystem::path& path) {
+    std::vector<fabric::Rail> rails;
+    std::ifstream file{path};
+    for (std::string line; std::getline(file, line);) {
+        fabric::Rail& rail = rails.emplace_back();
+        for (const std::string_view word : split(line, ' ')) rail.push_back(parse_guid(word).value());
+    }
+    return rails;
+}
+
 }  // namespace
 
 // Some of OpenSM's engines make no promise about routes to and from switches, so only those between hosts
 // count.
-void judge_routes(const std::filesystem::path& topology_file) {
+void judge_routes(const std::filesystem::path& topology_file, const std::filesystem::path& rails_file) {
     const Result<sim::Topology> topology = sim::read_topology(topology_file);
     if (!topology) throw std::runtime_error{topology.error().message};
     ClientPort port{wire::MadClass::subnet_directed};
@@ -130,8 +143,12 @@ void judge_routes(const std::filesystem::path& topology_file) {
     fabric::ForwardingTables judged(tables.size());
     for (const NodeIndex node : fabric.switches())
         judged[node] = std::make_shared<const fabric::ForwardingTable>(std::move(in_use[node]));
-    fmt::print("{} {:d} {}\n", missing, !routing::check(fabric, judged).credit_loop.empty(),
-               routing::permutation_bandwidth(fabric, judged));
+    const std::vector<fabric::Rail> rails = rails_in(rails_file);
+    const test::CollectiveBandwidth jobs = rails.empty() || missing > 0
+                                               ? test::CollectiveBandwidth{}
+                                               : test::collective_bandwidth(fabric, judged, rails);
+    fmt::print("{} {:d} {} {} {}\n", missing, !routing::check(fabric, judged).credit_loop.empty(),
+               routing::permutation_bandwidth(fabric, judged), jobs.ring, jobs.all_to_all);
 }
 
 }  // namespace weft::compare

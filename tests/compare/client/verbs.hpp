@@ -9,8 +9,9 @@
 namespace weft::compare {
 
 // Reads every switch's table, and prints: the host-to-host routes that are missing, 1 if the others hold a
-// credit loop and else 0, and their permutation bandwidth. The file is what ibnetdiscover printed.
-void judge_routes(const std::filesystem::path& topology_file);
+// credit loop and else 0, their permutation bandwidth, and that of the jobs' rings and all-to-alls. The first
+// file is what ibnetdiscover printed. The second has a line of port GUIDs for each rail of each job.
+void judge_routes(const std::filesystem::path& topology_file, const std::filesystem::path& rails_file);
 
 // Asks for paths between random LIDs up to `top`, and prints: the paths granted in a second, and the seconds
 // that the slowest answer took.

@@ -3,7 +3,7 @@
 //
 //     the header, the topology, the memberships and one block, each after its length in two bytes
 #include "admin/file_api.hpp"
-#include "admin/json.hpp"
+#include "api/json.hpp"
 #include "archive/history_file.hpp"
 #include "fuzz/compression.hpp"
 #include "fuzz/target.hpp"
@@ -15,9 +15,9 @@ namespace weft::fuzz {
 namespace {
 
 // Between them they use every stored field, of one image and of both merged.
-std::vector<admin::Request> history_queries() {
-    const admin::NamedValues::value_type both{"from", "1h ago"};
-    const admin::NamedValues::value_type port{"port", "alice"};
+std::vector<api::Request> history_queries() {
+    const api::NamedValues::value_type both{"from", "1h ago"};
+    const api::NamedValues::value_type port{"port", "alice"};
     return {{"GET", "/v1/status"},
             {"GET", "/v1/nodes"},
             {"GET", "/v1/links"},
@@ -47,7 +47,7 @@ void put_table(std::string& input, std::string_view frame) {
 class HistoryTrial {
 public:
     void operator()(std::string_view input) {
-        const admin::Request& query = queries_.at(take_byte(input) % queries_.size());
+        const api::Request& query = queries_.at(take_byte(input) % queries_.size());
         const std::optional<std::int64_t> chain = store(input, std::nullopt);
         if (!chain) return;
         store(input, chain);
@@ -65,13 +65,13 @@ private:
         return entry ? std::optional{entry->chain} : std::nullopt;
     }
 
-    static void check(const admin::Response& response) {
+    static void check(const api::Response& response) {
         if (response.content_type != "application/json") return;
-        require(admin::JsonValue::parse(response.body, admin::limits::body_depth).has_value(),
-                "a reply is JSON", response.body);
+        require(api::JsonValue::parse(response.body, api::limits::body_depth).has_value(), "a reply is JSON",
+                response.body);
     }
 
-    std::vector<admin::Request> queries_ = history_queries();
+    std::vector<api::Request> queries_ = history_queries();
     std::shared_ptr<test::ScratchFolder> folder_ = std::make_shared<test::ScratchFolder>();
     std::filesystem::path path_ = folder_->path() / "history.db";
     std::shared_ptr<archive::HistoryFile> file_ =

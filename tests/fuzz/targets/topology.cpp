@@ -5,11 +5,24 @@
 #include "base/virtual_loop.hpp"
 #include "fuzz/target.hpp"
 #include "sim/audit.hpp"
+#include "topology/port_list.hpp"
 
 namespace weft::fuzz {
 namespace {
 
+void try_port_list(std::string_view text) {
+    const auto as_listing = [](topology::PortList list) {
+        return to_listing(std::move(list), fabric::Fabric{});
+    };
+    const Result<fabric::Fabric> made =
+        topology::parse_port_list(text, "ports").and_then(as_listing).and_then(topology::to_fabric);
+    if (!made)
+        require(made.error().message.starts_with("ports:"), "a refusal gives the place",
+                made.error().message);
+}
+
 void try_topology(std::string_view text) {
+    try_port_list(text);
     Result<sim::Topology> topology = sim::parse_topology(text, "fabric");
     if (!topology) {
         const std::string& message = topology.error().message;

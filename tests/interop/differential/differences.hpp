@@ -1,4 +1,4 @@
-// Where Weft differs from OpenSM on purpose. docs/subnet-administrator.md gives the reasons.
+// Where Weft differs from OpenSM on purpose. docs/dev/opensm-differences.md gives the reasons.
 #pragma once
 
 #include "interop/differential/site.hpp"

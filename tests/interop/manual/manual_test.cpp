@@ -125,6 +125,7 @@ protected:
         weftd.start({"--simulate", std::filesystem::absolute(topology)});
         std::size_t commands = 0;
         for (const Example& example : examples_in(GetParam())) {
+            if (example.language != "console") continue;
             std::string session;
             for (const std::string& command : commands_in(example)) {
                 const Outcome outcome = run_script(command);
@@ -151,7 +152,9 @@ TEST_P(ManualPage, CommandsWorkOnTheSimulatedFabric) {
         if (script.empty()) continue;
         if (!std::exchange(has_started, true)) start_daemon();
         const Outcome outcome = run_script(script);
-        EXPECT_EQ(outcome.errors, "") << script;
+        // The secret alone goes to standard output.
+        EXPECT_EQ(std::regex_replace(outcome.errors, std::regex{"Made the \\w+ token .*\n"}, ""), "")
+            << script;
         expect_same_headings(example, outcome.output);
     }
 }
@@ -170,7 +173,7 @@ TEST_P(ManualPage, SettingsAndPoliciesAreValid) {
 
 Words manual_pages() {
     Words pages{WEFT_SOURCE "/README.md"};
-    for (const auto& entry : std::filesystem::directory_iterator{WEFT_SOURCE "/docs"}) {
+    for (const auto& entry : std::filesystem::recursive_directory_iterator{WEFT_SOURCE "/docs"}) {
         if (entry.path().extension() == ".md") pages.push_back(entry.path());
     }
     std::ranges::sort(pages);

@@ -48,6 +48,8 @@ Ibsim::Ibsim(const std::string& topology, Simulator simulator)
     if (!settled || !process_.is_running()) {
         throw std::runtime_error{"ibsim did not start: " + process_.output() + process_.errors()};
     }
+    // It listens before it prints its greeting, which must not pass for the answer to a command.
+    console("#started");
 }
 
 std::string Ibsim::console(const std::string& line) {

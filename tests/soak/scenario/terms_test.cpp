@@ -80,5 +80,24 @@ TEST_F(EndOfTerm, ComesWithAStallEvenWhileTheOtherManagerIsOutOfSight) {
     EXPECT_TRUE(second.has_role(sm::Role::master));
 }
 
+TEST(Stall, DuringACheckOfTheCablingDoesNotPutOffTheNext) {
+    for (std::uint64_t jobs = 0; jobs < 8; ++jobs) {
+        Stage stage;
+        stage.start(stage.first);
+        stage.cut_off("leaf03");
+        const std::uint64_t before = stage.loop.jobs_run();
+        stage.loop.run_until([&] { return stage.loop.jobs_run() > before + jobs; }, 10s);
+        stage.first.freeze();
+        stage.loop.run_for(1min);
+        stage.first.thaw();
+        stage.settle();
+        EXPECT_FALSE(stage.first.manager().status().is_healthy()) << "after job " << jobs;
+
+        stage.reconnect("leaf03");
+        stage.settle();
+        EXPECT_TRUE(stage.first.manager().status().is_healthy()) << "after job " << jobs;
+    }
+}
+
 }  // namespace
 }  // namespace weft::soak

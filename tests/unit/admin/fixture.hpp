@@ -6,14 +6,24 @@
 
 #include <gmock/gmock.h>
 
-#include "admin/json.hpp"
+#include "api/json.hpp"
 #include "unit/admin/rig.hpp"
 
-namespace weft::admin {
+namespace weft::api {
 
 inline std::ostream& operator<<(std::ostream& out, const Response& response) {
     return out << response.status << ' ' << response.body;
 }
+
+}  // namespace weft::api
+
+namespace weft::admin {
+
+using api::Access;
+using api::JsonValue;
+using api::NamedValues;
+using api::Response;
+namespace limits = api::limits;
 
 inline JsonValue json_of(const Response& response) {
     return JsonValue::parse(response.body, limits::body_depth).value();

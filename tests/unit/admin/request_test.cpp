@@ -36,8 +36,9 @@ TEST_F(Requests, AWrongMethodIsToldTheRightOnes) {
 TEST_F(Requests, AStrangerIsRefusedOnEveryRoute) {
     caller = {"mallory", Access::none};
     for (const Route& route : all_routes()) {
-        EXPECT_THAT(send({.method = std::string{route.method}, .path = std::string{route.pattern}}),
-                    IsRefusal(403, "permission_denied", "mallory may not"));
+        EXPECT_THAT(
+            send({.method = std::string{route.endpoint.method}, .path = std::string{route.endpoint.path}}),
+            IsRefusal(403, "permission_denied", "mallory may not"));
     }
 }
 
@@ -125,17 +126,18 @@ TEST_F(Requests, WhoeverMayChangeTheFabricWaitsForOnlyOneOfTheReaders) {
     EXPECT_THAT(read, testing::Each(testing::Optional(testing::Field(&Response::status, 200))));
 }
 
-Request noisy_request(const Route& route, std::mt19937& random) {
+api::Request noisy_request(const Route& route, std::mt19937& random) {
     const auto noise = [&] {
         std::string bytes(random() % 12, '\0');
         for (char& byte : bytes)
             byte = random() % 4 == 0 ? static_cast<char>(random()) : "{}[]\":-/019x"[random() % 12];
         return bytes;
     };
-    Request request{.method = std::string{route.method}, .path = std::string{route.pattern}};
+    api::Request request{.method = std::string{route.endpoint.method},
+                         .path = std::string{route.endpoint.path}};
     if (random() % 8 == 0) request.path += noise();
     if (random() % 4 == 0) request.body = noise();
-    for (const Parameter& parameter : route.parameters) {
+    for (const api::Parameter& parameter : route.parameters) {
         if (random() % 2 == 0) request.query.emplace_back(parameter.name, noise());
     }
     return request;
@@ -151,11 +153,9 @@ TEST_F(Requests, AnyBytesGetAJsonReply) {
             const Response response = send(noisy_request(route, random));
             // This manager has no policy and no fabric, and nothing else may be unavailable.
             if (response.status >= 500) {
-                ASSERT_THAT(response.body,
-                            testing::ContainsRegex(
-                                "no policy|answers hosts|no fabric to|no state to save|no secret"));
+                ASSERT_THAT(response.body, testing::ContainsRegex("no policy|answers hosts"));
             }
-            if (response.status == 200 && route.pattern.ends_with("/metrics")) continue;  // Prometheus's text
+            if (response.status == 200 && !route.endpoint.media_type.empty()) continue;
             ASSERT_EQ(json_of(response)["error"].is_null(), response.status < 400) << response;
         }
     }

@@ -96,7 +96,7 @@ struct AdminRig : test::IdleControl {
         return history::to_string(image->id);
     }
 
-    admin::Response send(admin::Request request) {
+    api::Response send(api::Request request) {
         request.caller = caller;
         return finish(loop, api.handle(std::move(request)));
     }
@@ -110,7 +110,7 @@ struct AdminRig : test::IdleControl {
     }
     Task<Result<sm::Verification>> verify() override { co_return verification; }
 
-    admin::Caller caller{"alice", admin::Access::change};
+    api::Caller caller{"alice", api::Access::change};
     admin::ManagerStatus manager;
     std::shared_ptr<const fabric::Snapshot> published;
     Result<admin::ReloadReport> reload_result;

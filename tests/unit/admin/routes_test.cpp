@@ -139,10 +139,27 @@ TEST_F(AdminRoutes, AFreezeOutlastsTheRingUntilItIsMovedAndReleased) {
 
     const JsonValue moved = json_of(post("/v1/freezes/" + id + "/move", R"({"image": "live"})"));
     EXPECT_EQ(moved["image"].text(), live);
-    const Request release{.method = "DELETE", .path = fmt::format("/v1/freezes/{}", moved["id"].text())};
+    const api::Request release{.method = "DELETE", .path = fmt::format("/v1/freezes/{}", moved["id"].text())};
     EXPECT_EQ(send(release).status, 200);
     EXPECT_GE(send(release).status, 400);
     EXPECT_EQ(get("/v1/freezes").body, "{\"freezes\":[]}\n");
+}
+
+TEST_F(AdminRoutes, AReaderEndsOnlyItsOwnFreezesAndAnAdminAny) {
+    sweep();
+    const auto freeze_as = [&](const char* name) {
+        caller = {name, api::Access::read};
+        return fmt::format("/v1/freezes/{}", json_of(post("/v1/freezes"))["id"].text());
+    };
+    const std::string bobs = freeze_as("bob");
+    const std::string carols = freeze_as("carol");
+
+    EXPECT_EQ(send({.method = "DELETE", .path = bobs}).status, 403);
+    EXPECT_EQ(post(bobs + "/move", R"({"image": "live"})").status, 403);
+    EXPECT_EQ(post(bobs + "/renew").status, 200);
+    EXPECT_EQ(send({.method = "DELETE", .path = carols}).status, 200);
+    caller = {"alice", api::Access::change};
+    EXPECT_EQ(send({.method = "DELETE", .path = bobs}).status, 200);
 }
 
 }  // namespace

@@ -132,6 +132,25 @@ TEST(StoredTopology, ThatMakesNoSenseIsRefusedOrConsistent) {
     EXPECT_GT(accepted, 0);
 }
 
+TEST(Format1, IsTakenOverWholeByTheDaemon) {
+    ArchiveRig rig;
+    rig.disk.reset();
+    std::filesystem::copy_file("tests/unit/archive/format1.db", rig.file());
+    const ImagePtr before =
+        read_image(Timeline{read_catalog(rig.file()).value(), {}}.cover({midnight, midnight + 1h}).value())
+            .value();
+    rig.restart();
+    rig.source = BusyImages{rig.cabling.build(), {.start = midnight + 2h}};
+    rig.run(2min);
+
+    EXPECT_THAT(rig.disk->problems(), testing::IsEmpty());
+    const ImagePtr after = rig.range(0s, 1h).value();
+    EXPECT_EQ(after->sweeps(), before->sweeps());
+    EXPECT_TRUE(deltas_of(after) == deltas_of(before));
+    EXPECT_TRUE(totals_of(*after) == totals_of(*before));
+    EXPECT_TRUE(rig.adds_up(rig.range(2h, 3h).value()));
+}
+
 // The file never changes: every release must read what the first one wrote.
 TEST(Format1, StaysReadable) {
     const CatalogPtr catalog = read_catalog("tests/unit/archive/format1.db").value();

@@ -157,7 +157,7 @@ TEST_F(Past, ASeriesFollowsItsPortAcrossChangesOfTheFabric) {
 TEST_F(Past, AnExportHoldsItsRangeAndNothingBefore) {
     run(14min + 10s);
     const Plan plan = timeline().cover({midnight + 150s, midnight + 1h}).value();
-    const auto fetch = [&](const std::string& cursor) { return export_page(plan, cursor); };
+    const auto fetch = [&](const std::string& cursor) { return export_page(timeline(), plan, cursor); };
     const std::filesystem::path path = folder.path() / "copy.db";
     ASSERT_THAT(write_export(path, fetch), Succeeds());
     EXPECT_THAT(write_export(path, fetch), FailsWith(ErrorCode::conflict, "exists already"));

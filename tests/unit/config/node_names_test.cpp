@@ -20,6 +20,10 @@ TEST(NodeNameMap, IsReadAsPeopleSaveIt) {
     EXPECT_THAT(names_in(""), test::FailsWith(ErrorCode::invalid_argument, "the file is empty"));
 }
 
+TEST(NodeNameMap, AHashEndsANameAsInInfinibandDiags) {
+    EXPECT_EQ(names_in("0x20 \"Voltaire 4036 # rack7\"").value().at(Guid{0x20}), "Voltaire 4036");
+}
+
 TEST(NodeNameMap, NamesAreMadePrintable) {
     EXPECT_EQ(names_in("0x20 \"a\x1b[2J\"").value().at(Guid{0x20}), "a\\x1b[2J");
 }

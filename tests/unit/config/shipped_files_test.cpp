@@ -13,9 +13,7 @@
 namespace weft::config {
 namespace {
 
-std::string contents_of(const char* file) {
-    return read_text_file(file, 1 << 20).value();
-}
+using test::contents_of;
 
 void expect_current(const char* file, const std::string& wanted) {
     // NOLINTNEXTLINE(concurrency-mt-unsafe): the test has one thread

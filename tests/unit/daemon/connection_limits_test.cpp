@@ -5,7 +5,7 @@
 namespace weft::daemon {
 namespace {
 
-using admin::Access;
+using api::Access;
 using test::FailsWith;
 using test::Succeeds;
 using testing::ElementsAre;
@@ -72,8 +72,8 @@ TEST_F(Places, UnreadRepliesAreLimitedForEachLevel) {
 }
 
 TEST_F(Places, SharedTextCountsOnce) {
-    const auto text = [] { return admin::SharedText{std::make_shared<const std::string>(budget, 'x')}; };
-    const admin::SharedText image = text();
+    const auto text = [] { return api::SharedText{std::make_shared<const std::string>(budget, 'x')}; };
+    const api::SharedText image = text();
     admit_several("prometheus", 3);
 
     EXPECT_THAT(connections.hold(1, {100, image}, now), Succeeds());

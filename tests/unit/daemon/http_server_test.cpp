@@ -26,17 +26,17 @@ protected:
     void serve(HttpLimits limits) {
         server.reset();
         const auto identify = [this](const Credentials& peer) {
-            return admin::Caller{std::to_string(peer.user), access};
+            return api::Caller{std::to_string(peer.user), access};
         };
-        const auto handle = [this](admin::Request request) { return answer(std::move(request)); };
+        const auto handle = [this](api::Request request) { return answer(std::move(request)); };
         server = HttpServer::start(*loop, socket->descriptor(), identify, handle, limits).value();
     }
 
-    Task<admin::Response> answer(admin::Request request) {
+    Task<api::Response> answer(api::Request request) {
         requests.push_back(request);
         while (request.path == "/slow" && !slow_may_end) co_await sleep_for(*loop, 1ms);
         ++answered;
-        admin::Response response{.status = 201, .body = request.path, .headers = {{"Allow", "GET"}}};
+        api::Response response{.status = 201, .body = request.path, .headers = {{"Allow", "GET"}}};
         if (request.path == "/large") response.body.assign(large_reply, 'x');
         co_return response;
     }
@@ -63,8 +63,8 @@ protected:
     std::filesystem::path path = folder.path() / "admin.sock";
     std::unique_ptr<SystemLoop> loop = SystemLoop::create().value();
     std::unique_ptr<ListeningSocket> socket = ListeningSocket::open(path).value();
-    admin::Access access = admin::Access::change;
-    std::vector<admin::Request> requests;
+    api::Access access = api::Access::change;
+    std::vector<api::Request> requests;
     bool slow_may_end = false;
     std::size_t answered = 0;
     std::unique_ptr<HttpServer> server;
@@ -124,10 +124,10 @@ TEST_F(Http, StoppingCancelsRequestsUnderWay) {
 }
 
 TEST_F(Http, OfAnOversizedBodyJustEnoughIsKeptToRefuseIt) {
-    fetch(http_request("POST /", std::string(2 * admin::limits::body_bytes, 'x')));
+    fetch(http_request("POST /", std::string(2 * api::limits::body_bytes, 'x')));
 
     ASSERT_EQ(requests.size(), 1U);
-    EXPECT_EQ(requests[0].body.size(), admin::limits::body_bytes + 1);
+    EXPECT_EQ(requests[0].body.size(), api::limits::body_bytes + 1);
 }
 
 TEST_F(Http, NonsenseNeverReachesTheHandler) {
@@ -141,11 +141,11 @@ TEST_F(Http, NonsenseNeverReachesTheHandler) {
 
 TEST_F(Http, StrangersCannotCrowdOutAnAdministrator) {
     serve({.strangers = 1});
-    access = admin::Access::none;
+    access = api::Access::none;
     const RawClient squatter = begin_request("GET /slow");
     EXPECT_THAT(fetch(http_request("GET /quick")), StartsWith("HTTP/1.1 429"));
 
-    access = admin::Access::change;
+    access = api::Access::change;
     EXPECT_THAT(fetch(http_request("GET /quick")), EndsWith("/quick"));
 }
 
@@ -194,8 +194,9 @@ TEST_F(Http, PastTheMemoryLimitOnlySmallRequestsAndTheRepliesToChangesGetThrough
 }
 
 TEST_F(Http, AnOversizedBodyIsRefusedBeforeItIsSentIfItsClientAsksFirst) {
-    EXPECT_THAT(fetch("POST / HTTP/1.1\r\nExpect: 100-continue\r\nContent-Length: 2000000\r\n\r\n"),
-                StartsWith("HTTP/1.1 413"));
+    EXPECT_THAT(
+        fetch("POST / HTTP/1.1\r\nHost: weft\r\nExpect: 100-continue\r\nContent-Length: 2000000\r\n\r\n"),
+        StartsWith("HTTP/1.1 413"));
     EXPECT_TRUE(requests.empty());
 }
 

@@ -11,8 +11,8 @@
 namespace weft::daemon {
 namespace {
 
-Task<admin::Response> answer_in_pieces(admin::Request /*request*/) {
-    admin::Response response{.body = "own, "};
+Task<api::Response> answer_in_pieces(api::Request /*request*/) {
+    api::Response response{.body = "own, "};
     response.shared_tail.push_back(std::make_shared<const std::string>("then shared"));
     co_return response;
 }
@@ -49,7 +49,7 @@ protected:
     }
 
     std::unique_ptr<SystemLoop> loop = SystemLoop::create().value();
-    TcpSocket socket = listen_for_scrapers({"127.0.0.1", 0}).value();
+    TcpSocket socket = listen_on({"127.0.0.1", 0}, "metrics.listen").value();
     std::unique_ptr<HttpServer> server = serve_scrapers(*loop, socket, answer_in_pieces).value();
 };
 
@@ -59,7 +59,7 @@ TEST_F(MetricsListener, SendsTheSharedTextAfterTheBody) {
 
 // Some containers have no IPv6, not even on loopback.
 TEST_F(MetricsListener, ServesOnIpv6OrSaysThatTheMachineLacksTheAddress) {
-    Result<TcpSocket> other = listen_for_scrapers({"::1", 0});
+    Result<TcpSocket> other = listen_on({"::1", 0}, "metrics.listen");
     if (!other) {
         EXPECT_THAT(other.error().message, testing::HasSubstr("an address that this machine has"));
         EXPECT_THAT(read_text_file("/proc/net/if_inet6", 1U << 20).value_or(""),
@@ -84,7 +84,7 @@ TEST_F(MetricsListener, ARestartGetsThePortBackAtOnce) {
     server.reset();
     socket.descriptor = {};
 
-    EXPECT_TRUE(listen_for_scrapers(socket.address));
+    EXPECT_TRUE(listen_on(socket.address, "metrics.listen"));
 }
 
 }  // namespace

@@ -5,7 +5,7 @@
 namespace weft::daemon {
 namespace {
 
-using admin::Access;
+using api::Access;
 
 constexpr uid_t own_user = 61000;
 constexpr uid_t other_user = 61001;

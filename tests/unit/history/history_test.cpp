@@ -29,7 +29,7 @@ protected:
         return history.select(WEFT_TRY(parse_selector(text, now.wall)), now);
     }
     Result<Freeze> hold(const Selector& image, std::optional<FreezeId> replaced = {}) {
-        return history.hold(WEFT_TRY(history.select(image, now)), replaced, now);
+        return history.freeze(WEFT_TRY(history.select(image, now)), "alice", replaced, now);
     }
     FreezeId freeze(std::uint64_t steps = 0) { return hold(BeforeLive{steps}).value().id; }
 
@@ -140,7 +140,7 @@ TEST_F(ThreeImageRing, LimitsFrozenImagesAndHolds) {
     freeze(0);
     freeze(1);
     EXPECT_THAT(hold(BeforeLive{2}), FailsWith(ErrorCode::limit_exceeded, "counters.frozen_images"));
-    while (history.freezes(now).size() < History::most_holds) freeze(0);
+    while (history.freezes(now).size() < History::most_freezes) freeze(0);
     EXPECT_THAT(hold({}), FailsWith(ErrorCode::limit_exceeded, "256 freezes"));
     EXPECT_THAT(hold(BeforeLive{1}, history.freezes(now).back().id), Succeeds());
 }

@@ -253,7 +253,7 @@ TEST_F(QuietImage, AServiceLevelIsCongestedOnlyByItsOwnLane) {
     count(leaf(1), xmit_discards, 3);
     image.lane_maps = std::make_shared<const fabric::LaneMaps>(image.readings.size(), wire::Sl2VlTable{});
     image.parts.push_back({.part = {Split::xmit_wait_by_lane, 0}});
-    const Scorer scorer{image, {}, 1};
+    const Scorer scorer{image, {}, {1}};
     EXPECT_EQ(scorer(index(leaf(1)), Measure::congestion), 300) << "the device counts only the whole port";
     reading(leaf(1)).splits.insert(Split::xmit_wait_by_lane);
     EXPECT_EQ(scorer(index(leaf(1)), Measure::congestion), 0);

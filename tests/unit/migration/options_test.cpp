@@ -61,12 +61,14 @@ TEST_F(Options, TheOriginalRatesEndAt300Gigabits) {
 
 TEST_F(Options, WhatHasNoCounterpartIsListedInTheOrderOfTheFile) {
     write_conf(
-        "routing_engine ftree\nlmc 1\nsweep_interval 0\nsm_priority <%= @priority %>\nar_mode 3\nqos TRUE\n");
+        "routing_engine ftree\nlmc 1\nsweep_interval 0\nsm_priority <%= @priority %>\nar_mode 3\nqos_sl2vl "
+        "0,1\n");
     const Import result = import().value();
-    EXPECT_THAT(result.translation.left_out,
-                ElementsAre(IsLeftOut("routing_engine", "routes any topology"),
-                            IsLeftOut("sweep_interval", "sm.poll_interval: \"0s\" is not a duration"),
-                            IsLeftOut("sm_priority", "placeholder"), IsLeftOut("qos", "service_level")));
+    EXPECT_THAT(
+        result.translation.left_out,
+        ElementsAre(IsLeftOut("routing_engine", "routes any topology"),
+                    IsLeftOut("sweep_interval", "sm.poll_interval: \"0s\" is not a duration"),
+                    IsLeftOut("sm_priority", "placeholder"), IsLeftOut("qos_sl2vl", "unless qos is TRUE")));
     EXPECT_THAT(result.unknown_options, ElementsAre("ar_mode"));
 }
 
@@ -135,13 +137,19 @@ TEST_F(Options, AnErrorHasItsPlaceAndItsCause) {
         {"cc_sw_cong_setting_victim_mask 0xfg", "is not a mask"},
         {"cc_ca_cong_setting_ccti_min 16 1", "is not a service level and a number"},
         {"partition_config_file {{ path }}", "fill in the template"},
-        {"partition_config_file /nowhere/p.conf",
-         "there is no /nowhere/p.conf; name a copy of it with --partitions"},
+        {"qos TRUE\nqos_vlarb_low 0-64", "opensm.conf:2:1: qos_vlarb_low: \"0-64\" is not LANE:WEIGHT"},
         {"Default=0x7fff : ALL=full;", "no line holds one of OpenSM's options"}};
     for (const auto& [conf, cause] : mistakes)
         EXPECT_THAT(reading(conf), FailsWith(ErrorCode::invalid_argument, cause));
     EXPECT_THAT(reading(std::string(most_conf_bytes + 1, '#')),
                 FailsWith(ErrorCode::limit_exceeded, "1024 KiB"));
+}
+
+TEST_F(Options, AFileThatOpenSmRunsWithoutIsNamedAndNotNeeded) {
+    EXPECT_THAT(
+        translated("sm_priority 15\npartition_config_file /nowhere/p.conf").notes,
+        Contains("there is no /nowhere/p.conf here; if OpenSM has one, import again with --partitions"));
+    EXPECT_EQ(settings().sm.priority, 15);
 }
 
 TEST_F(Options, BothAndServiceLevelsCountOnlyWhereOpenSmHonoursThem) {
@@ -153,7 +161,7 @@ TEST_F(Options, BothAndServiceLevelsCountOnlyWhereOpenSmHonoursThem) {
     EXPECT_EQ(red().service_level, 0);
 
     destination.force = true;
-    EXPECT_THAT(translated("qos TRUE\nallow_both_pkeys TRUE\n").notes, IsEmpty());
+    EXPECT_THAT(translated("qos TRUE\nallow_both_pkeys TRUE\n").notes, ElementsAre(HasSubstr("lane tables")));
     EXPECT_EQ(red().members.front().membership, config::Membership::both);
     EXPECT_EQ(red().service_level, 2);
 }

@@ -19,7 +19,7 @@ LanePlan lanes_for(const std::vector<Wish>& wishes, const LanePlan* previous = n
                                      .service_level = level,
                                      .bandwidth_percent = percent});
     }
-    return plan_lanes(virtual_fabrics_of(policy), previous);
+    return plan_lanes(virtual_fabrics_of(policy), policy.qos, previous);
 }
 
 unsigned lane_of(const LanePlan& plan, std::size_t lanes, std::size_t level) {

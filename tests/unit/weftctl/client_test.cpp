@@ -38,14 +38,14 @@ struct SocketClient : testing::Test {
     test::ScratchFolder folder;
     std::string path = folder.path() / "admin.sock";
     int listener = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
-    admin::Request request{
+    api::Request request{
         .method = "GET", .path = "/v1/counters", .query = {{"port", "a b&c/U1:7"}, {"image", ""}}};
 };
 
 TEST_F(SocketClient, EscapesTheQueryAndReturnsAnyStatus) {
     auto head = std::async(std::launch::async,
                            [&] { return serve("HTTP/1.1 404 Not Found\r\nContent-Length: 2\r\n\r\n{}"); });
-    const Result<admin::Response> response = send_over_socket(path, request, 1min);
+    const Result<api::Response> response = send_request({path}, request, 1min);
     ASSERT_THAT(response, test::Succeeds());
     EXPECT_EQ(response->status, 404);
     EXPECT_EQ(response->body, "{}");
@@ -56,19 +56,19 @@ TEST_F(SocketClient, EscapesTheQueryAndReturnsAnyStatus) {
 TEST_F(SocketClient, HalfAReplyIsNoReply) {
     const auto head = std::async(std::launch::async,
                                  [&] { return serve("HTTP/1.1 200 OK\r\nContent-Length: 9\r\n\r\n{}"); });
-    EXPECT_THAT(send_over_socket(path, request, 1min),
+    EXPECT_THAT(send_request({path}, request, 1min),
                 test::FailsWith(ErrorCode::unavailable, "no whole reply"));
     head.wait();
 }
 
 TEST_F(SocketClient, ASilentDaemonIsGivenUpOn) {
-    EXPECT_THAT(send_over_socket(path, request, 20ms), test::FailsWith(ErrorCode::timeout, "did not answer"));
+    EXPECT_THAT(send_request({path}, request, 20ms), test::FailsWith(ErrorCode::timeout, "did not answer"));
 }
 
 TEST_F(SocketClient, WithNobodyThereTheMessageSaysWhatToDo) {
-    EXPECT_THAT(send_over_socket(path + "2", request, 1min),
+    EXPECT_THAT(send_request({path + "2"}, request, 1min),
                 test::FailsWith(ErrorCode::unavailable, "systemctl start weft"));
-    EXPECT_THAT(send_over_socket(path + std::string(200, 'x'), request, 1min),
+    EXPECT_THAT(send_request({path + std::string(200, 'x')}, request, 1min),
                 test::FailsWith(ErrorCode::unavailable, "too long"));
 }
 

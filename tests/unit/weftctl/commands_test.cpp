@@ -22,8 +22,8 @@ struct Weftctl : testing::Test, test::AdminRig {
         }
         return run_command_line(
             all_commands(), words,
-            [&](const auto& socket, const auto& request, Duration) {
-                last_socket = socket;
+            [&](const Daemon& daemon, const auto& request, Duration) {
+                last_socket = daemon.socket;
                 return instead.value_or(send(request));
             },
             stream);
@@ -36,7 +36,7 @@ struct Weftctl : testing::Test, test::AdminRig {
         return JsonValue::parse(outcome.out, 16).value();
     }
 
-    std::optional<Result<admin::Response>> instead;
+    std::optional<Result<api::Response>> instead;
     std::string last_socket;
     Stream stream;
 };
@@ -102,7 +102,7 @@ TEST_F(Weftctl, AFreezeIsCreatedRenewedMovedAndReleased) {
     const std::string id{json("freeze create")["id"].text()};
     const std::string live = sweep();
     EXPECT_EQ(json("freeze renew " + id)["id"].text(), id);
-    EXPECT_THAT(run("freeze list").out, ContainsRegex(id + ".* 5 min\n"));
+    EXPECT_THAT(run("freeze list").out, ContainsRegex(id + ".* 5 min +alice\n"));
     const JsonValue moved = json("freeze move " + id + " --image live");
     EXPECT_EQ(moved["image"].text(), live);
     const std::string release = fmt::format("freeze release {}", moved["id"].text());
@@ -146,7 +146,7 @@ TEST_F(Weftctl, AChangeSaysWhoGainsAndLosesWhatAndWhatToWatchFor) {
     EXPECT_THAT(run("reload").out, Not(HasSubstr("The hardware has it")));
 }
 
-TEST_F(Weftctl, VerifyFailsForDriftEvenIfItIsMended) {
+TEST_F(Weftctl, VerifyFailsForDriftEvenIfItIsRepaired) {
     EXPECT_EQ(run("verify").status, ExitStatus::done);
     verification.drift = {{.port = "leaf1:1",
                            .planned = fabric::PKeyTable{{PKey{0x7fff}}},
@@ -154,7 +154,7 @@ TEST_F(Weftctl, VerifyFailsForDriftEvenIfItIsMended) {
                            .mended = true}};
     const Outcome outcome = run("partition verify");
     EXPECT_EQ(outcome.status, ExitStatus::refused);
-    EXPECT_THAT(outcome.out, ContainsRegex("MENDED\nleaf1:1 +key at index 2 +- +0x8010 +yes\n\n"));
+    EXPECT_THAT(outcome.out, ContainsRegex("REPAIRED\nleaf1:1 +key at index 2 +- +0x8010 +yes\n\n"));
 }
 
 TEST_F(Weftctl, FollowingPrintsEachEventOfTheKindOnceAsALine) {
@@ -202,7 +202,7 @@ TEST_F(Weftctl, ASlipIsExplained) {
 TEST_F(Weftctl, NoDaemonAndNoPermissionEndDifferently) {
     instead = fail(ErrorCode::unavailable, "nobody listens");
     EXPECT_EQ(json("status", ExitStatus::no_daemon)["error"]["code"].text(), "no_daemon");
-    instead = admin::Response{.body = "<html>"};
+    instead = api::Response{.body = "<html>"};
     EXPECT_EQ(json("status", ExitStatus::no_daemon)["error"]["code"].text(), "no_daemon");
     instead = fail(ErrorCode::permission_denied, "not for you");
     EXPECT_EQ(json("status", ExitStatus::refused)["error"]["code"].text(), "permission_denied");

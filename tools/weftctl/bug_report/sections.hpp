@@ -21,7 +21,7 @@ using ReportSections = std::vector<ReportSection>;
 
 ReportSections machine_sections(const std::filesystem::path& state_folder);
 ReportSections configuration_sections(const config::Sources& sources);
-ReportSections daemon_sections(const std::string& socket, const Send& send);
+ReportSections daemon_sections(const Daemon& daemon, const Send& send);
 // From the journal, unless there is a file that the daemon's log went to.
 ReportSections log_sections(const std::optional<std::filesystem::path>& log_file);
 

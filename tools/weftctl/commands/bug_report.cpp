@@ -28,7 +28,7 @@ ReportSections gather_report(Invocation& invocation, const Send& send, const Fol
     ReportSections sections;
     for (const ReportSections& part :
          {machine_sections(folders.state), configuration_sections(sources),
-          daemon_sections(invocation.socket, send), log_sections(take_path(invocation, "log"))})
+          daemon_sections(invocation.daemon, send), log_sections(take_path(invocation, "log"))})
         sections.insert(sections.end(), part.begin(), part.end());
     return sections;
 }
@@ -40,8 +40,7 @@ std::string describe_report(const std::filesystem::path& file, const ReportSecti
         if (!section.text) missing.push_back(section.title);
     }
     if (json)
-        return admin::Json::object({{"path", file.native()}, {"missing", admin::Json::array(missing)}})
-                   .text() +
+        return api::Json::object({{"path", file.native()}, {"missing", api::Json::array(missing)}}).text() +
                '\n';
     Table facts = Table::of_facts();
     facts.add({"Wrote", file});

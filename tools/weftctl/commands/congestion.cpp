@@ -1,4 +1,6 @@
 // weftctl cc and congestion.
+#include "api/congestion.hpp"
+
 #include "base/text.hpp"
 #include "cc/query.hpp"
 #include "weftctl/commands/families.hpp"
@@ -8,20 +10,14 @@
 namespace weft::ctl {
 namespace {
 
-// "1-18, 33"
-std::string as_ranges(std::span<const JsonValue> numbers) {
-    std::vector<std::string> ranges;
-    for (std::size_t first = 0, last = 0; first < numbers.size(); first = ++last) {
-        while (last + 1 < numbers.size() && numbers[last + 1].count() == numbers[last].count() + 1) ++last;
-        ranges.push_back(as_text(numbers[first]) + (last > first ? '-' + as_text(numbers[last]) : ""));
-    }
-    return ranges.empty() ? "none" : fmt::to_string(fmt::join(ranges, ", "));
-}
-
+// An attribute's fields differ with the operation, so they are shown whatever they are.
 std::string as_attribute_field(const JsonValue& value) {
     if (value.is<bool>()) return value.is_true() ? "yes" : "no";
-    if (value.is<JsonValue::Items>()) return as_ranges(value.items());
-    return as_text(value.is<JsonValue::Fields>() ? value["name"] : value);
+    if (value.is<Count>()) return as_text(value.count());
+    if (api::Port port; value.is<JsonValue::Fields>() && read_json(value, port)) return as_text(port.name);
+    if (!value.is<JsonValue::Items>()) return as_text(value.text());
+    const std::vector<std::string> ranges = as_ranges(api::list_of(value.items(), &JsonValue::count));
+    return ranges.empty() ? "none" : fmt::to_string(fmt::join(ranges, ", "));
 }
 
 std::string entry_table(std::span<const JsonValue> entries) {
@@ -43,24 +39,23 @@ std::string entry_table(std::span<const JsonValue> entries) {
     return table.text();
 }
 
-std::string show_congestion_attribute(const JsonValue& reply) {
+std::string show_congestion_attribute(const api::CongestionAttribute& reply) {
     Table facts = Table::of_facts();
-    for (const auto& [name, value] : reply["fields"].fields()) {
+    for (const auto& [name, value] : reply.fields.fields()) {
         if (name != "entries")
             facts.add({name, value.is_null() ? "(the one in secrets.yaml)" : as_attribute_field(value)});
     }
     std::string text =
-        fmt::format("{} of {}\n{}", as_text(reply["operation"]), as_port(reply["port"]), facts.text());
-    const JsonValue& entries = reply["fields"]["entries"];
+        fmt::format("{} of {}\n{}", as_text(reply.operation), as_port(reply.port), facts.text());
+    const JsonValue& entries = reply.fields["entries"];
     if (!entries.is_null())
         text += '\n' + (entries.items().empty() ? "No entries.\n" : entry_table(entries.items()));
     return text;
 }
 
-std::string show_marked_flows(const JsonValue& reply) {
-    const std::span<const JsonValue> flows = reply["flows"].items();
-    if (flows.empty())
-        return fmt::format("No marked flows in the last {}.\n", as_span(reply["kept_seconds"]));
+std::string show_marked_flows(const api::MarkedFlowList& reply) {
+    const std::vector<api::MarkedFlow>& flows = reply.flows;
+    if (flows.empty()) return fmt::format("No marked flows in the last {}.\n", as_span(reply.kept_seconds));
     Table table{{{"CONGESTED LINK"},
                  {"FROM"},
                  {"TO"},
@@ -69,18 +64,17 @@ std::string show_marked_flows(const JsonValue& reply) {
                  {"LAST SEEN"},
                  {"SLOWED"}}};
     std::string last_link;
-    for (const JsonValue& flow : flows) {
-        const std::string link = fmt::format("{} > {}", as_text(flow["link"]["from"]["name"]),
-                                             as_text(flow["link"]["to"]["name"]));
-        table.add({std::exchange(last_link, link) == link ? "" : link, as_text(flow["source"]["name"]),
-                   as_text(flow["destination"]["name"]), as_text(flow["service_level"]),
-                   as_count(flow["samples"]), as_time(flow["last_seen"]),
-                   flow["slowed_queue_pair"].is_null() ? "-" : "QP " + as_text(flow["slowed_queue_pair"])});
+    for (const api::MarkedFlow& flow : flows) {
+        const std::string link = fmt::format("{} > {}", as_text(flow.link.from.name),
+                                             as_text(api::if_any(flow.link.to, &api::Port::name)));
+        table.add({std::exchange(last_link, link) == link ? "" : link, as_text(flow.source.name),
+                   as_text(flow.destination.name), as_text(flow.service_level), as_count(flow.samples),
+                   as_time(flow.last_seen),
+                   flow.slowed_queue_pair ? "QP " + as_text(flow.slowed_queue_pair) : "-"});
     }
-    const bool is_cut = reply["total"].count() > flows.size();
-    return table.text() + (is_cut ? fmt::format("\nThese are {} of {}; see --limit.\n", flows.size(),
-                                                as_count(reply["total"]))
-                                  : "");
+    if (reply.total <= flows.size()) return table.text();
+    return fmt::format("{}\nThese are {} of {}; see --limit.\n", table.text(), flows.size(),
+                       as_count(reply.total));
 }
 
 std::string_view operations_help() {
@@ -95,10 +89,9 @@ std::string_view operations_help() {
 
 Outcome read_attribute(const Invocation& invocation, const Send& send) {
     const Result<cc::Operation> operation =
-        cc::parse_operation(admin::spelling_of(invocation.arguments.front().second));
+        cc::parse_operation(api::spelling_of(invocation.arguments.front().second));
     if (!operation) return failure(ExitStatus::usage, "usage", operation.error().message, invocation.json);
-    const CallRoute route{
-        .method = "GET", .pattern = "/v1/congestion/attributes/{op}", .show = show_congestion_attribute};
+    const CallRoute<api::GetCongestionAttribute> route{show_congestion_attribute};
     return route(invocation, send);
 }
 
@@ -113,7 +106,7 @@ Commands congestion_commands() {
              "counts are samples. SLOWED is the source's queue pair, if its own log shows it.\n\n"
              "Examples:\n  weftctl congestion\n  weftctl congestion leaf01:7\n  weftctl congestion gpu001",
          .arguments = {{.name = "PORT", .help = "Only this link, switch or host"}, limit_argument()},
-         .action = CallRoute{.method = "GET", .pattern = "/v1/congestion/flows", .show = show_marked_flows}},
+         .action = CallRoute<api::ListMarkedFlows>{show_marked_flows}},
         {.name = "cc",
          .summary = "Read congestion control from a device, as ibccquery does",
          .details = operations_help(),

@@ -1,4 +1,6 @@
 // weftctl counters.
+#include "api/counters.hpp"
+
 #include <array>
 
 #include "base/text.hpp"
@@ -9,7 +11,7 @@
 namespace weft::ctl {
 namespace {
 
-std::string explain_flag(const JsonValue& flag) {
+std::string explain_flag(const api::Word& flag) {
     constexpr std::array<std::pair<std::string_view, std::string_view>, 6> meanings{{
         {"stale", "the port was not read this time; these are its last known totals"},
         {"partly_stale", "the port was read for only a part of this time"},
@@ -19,43 +21,39 @@ std::string explain_flag(const JsonValue& flag) {
         {"clear_failed", "the port did not confirm that its narrow counters were cleared"},
     }};
     for (const auto& [name, meaning] : meanings) {
-        if (name == flag.text()) return std::string{meaning};
+        if (name == flag) return std::string{meaning};
     }
     return as_text(flag);
 }
 
-std::string counter_facts(const JsonValue& reply) {
+std::string counter_facts(const api::PortCounters& reply) {
     Table facts = Table::of_facts();
-    facts.add({"Port", as_port(reply["port"])});
-    if (!reply["peer"].is_null()) {
-        facts.add({"Link", fmt::format("{} to {}", as_text(reply["rate"]), as_port(reply["peer"]))});
+    facts.add({"Port", as_port(reply.port)});
+    if (reply.peer) {
+        facts.add({"Link", fmt::format("{} to {}", as_text(reply.rate), as_port(*reply.peer))});
     }
-    facts.add({"Image", as_image(reply)});
-    if (!reply["xmit_utilization_percent"].is_null()) {
-        facts.add(
-            {"Load", fmt::format("{} sending, {} receiving", as_percent(reply["xmit_utilization_percent"]),
-                                 as_percent(reply["rcv_utilization_percent"]))});
+    facts.add({"Image", as_image(reply.span)});
+    if (reply.xmit_utilization_percent) {
+        facts.add({"Load", fmt::format("{} sending, {} receiving", as_percent(reply.xmit_utilization_percent),
+                                       as_percent(reply.rcv_utilization_percent))});
     }
-    for (const JsonValue& flag : reply["flags"].items()) facts.add({"Note", explain_flag(flag)});
+    for (const auto& flag : reply.values.reading.flags) facts.add({"Note", explain_flag(flag)});
     return facts.text();
 }
 
-std::string show_counters(const JsonValue& reply) {
-    const auto* total = reply["user"].is_true() ? "SINCE CLEARED" : "TOTAL";
-    Table table{
-        {{"COUNTER"}, {reply["delta"].is_true() ? "DELTA" : total, Align::right}, {"RATE", Align::right}}};
-    for (const auto& [name, count] : reply["counters"].fields()) {
-        const JsonValue& rate = reply["per_second"][name];
-        const bool is_saturated = std::ranges::count(reply["saturated"].items(), name, &JsonValue::text) > 0;
-        const std::string rate_text =
-            name.ends_with("_bytes") || rate.is_null() ? as_bit_rate(rate) : as_number(rate) + "/s";
-        table.add({name, (is_saturated ? ">= " : "") + as_count(count), rate_text});
+std::string show_counters(const api::PortCounters& reply) {
+    const auto* total = reply.values.user ? "SINCE CLEARED" : "TOTAL";
+    Table table{{{"COUNTER"}, {reply.values.delta ? "DELTA" : total, Align::right}, {"RATE", Align::right}}};
+    for (const auto& [name, count] : reply.values.counters) {
+        const bool is_saturated = std::ranges::count(reply.values.saturated, name) > 0;
+        table.add({name, (is_saturated ? ">= " : "") + as_count(count),
+                   as_counter_rate(name, reply.values.per_second.of(name))});
     }
     return counter_facts(reply) + '\n' + table.text();
 }
 
-std::string show_cleared(const JsonValue& reply) {
-    return fmt::format("Cleared the user counters of {}.\n", counted(reply["ports"].count(), "port"));
+std::string show_cleared(const api::ClearedCounters& reply) {
+    return fmt::format("Cleared the user counters of {}.\n", counted(reply.ports, "port"));
 }
 
 }  // namespace
@@ -76,7 +74,7 @@ Commands counter_commands() {
                               {.name = "--user",
                                .help = "What was counted since clear-counters, not totals",
                                .type = Argument::Type::flag}}),
-         .action = CallRoute{.method = "GET", .pattern = "/v1/counters", .show = show_counters}},
+         .action = CallRoute<api::GetCounters>{show_counters}},
         {.name = "clear-counters",
          .summary = "Set user counters back to zero",
          .details =
@@ -89,7 +87,7 @@ Commands counter_commands() {
               {.name = "--all", .help = "Every port", .type = Argument::Type::flag},
               {.name = "--only", .help = "Just these counters, with commas between", .value_name = "NAMES"},
               {.name = "--virtual-fabric", .help = "Those of this virtual fabric", .value_name = "NAME"}},
-         .action = CallRoute{.method = "POST", .pattern = "/v1/counters/clear", .show = show_cleared}},
+         .action = CallRoute<api::ClearCounters>{show_cleared}},
     };
 }
 

@@ -5,13 +5,17 @@
 #include <algorithm>
 #include <iterator>
 
-#include "weftctl/command.hpp"
+#include "weftctl/call.hpp"
 
 #define WEFT_COMMAND_FAMILIES(FAMILY) \
     FAMILY(manager_commands)          \
+    FAMILY(state_commands)            \
+    FAMILY(token_commands)            \
     FAMILY(inventory_commands)        \
     FAMILY(topology_commands)         \
     FAMILY(link_commands)             \
+    FAMILY(job_commands)              \
+    FAMILY(cable_commands)            \
     FAMILY(partition_commands)        \
     FAMILY(partition_edit_commands)   \
     FAMILY(policy_commands)           \

@@ -1,5 +1,5 @@
 // weftctl focus.
-#include "history/focus.hpp"
+#include "api/focus.hpp"
 
 #include <array>
 
@@ -10,62 +10,69 @@
 namespace weft::ctl {
 namespace {
 
-std::string utilization_table(std::span<const JsonValue> links) {
+using Links = std::span<const api::Link<api::JudgedPort>>;
+
+api::JudgedPort far_end_of(const api::Link<api::JudgedPort>& link) {
+    return link.to.value_or(api::JudgedPort{});
+}
+
+std::string utilization_table(Links links) {
     LinkTable table{
         "FROM", "TO", {{"LINK"}, {"SENT", Align::right}, {"LOAD", Align::right}, {"BACK", Align::right}}};
-    for (const JsonValue& link : links) {
-        const char* const bound = link["from"]["xmit_is_lower_bound"].is_true() ? ">= " : "";
-        table.add(link, {as_text(link["rate"]), bound + as_bit_rate(link["from"]["xmit_bytes_per_second"]),
-                         as_percent(link["from"]["utilization_percent"]),
-                         as_percent(link["to"]["utilization_percent"])});
+    for (const auto& link : links) {
+        const char* const bound = link.from.xmit_is_lower_bound ? ">= " : "";
+        table.add(link, {as_text(link.rate), bound + as_bit_rate(link.from.xmit_bytes_per_second),
+                         as_percent(link.from.utilization_percent),
+                         as_percent(far_end_of(link).utilization_percent)});
     }
     return table.text();
 }
 
 // The commonest, and how many other kinds there were.
-std::string main_error(const JsonValue& port) {
-    const auto errors = port["errors"].fields();
+std::string main_error(const api::JudgedPort& port) {
+    const auto& errors = port.errors;
     if (errors.empty()) return "-";
     const auto& [name, count] =
-        *std::ranges::max_element(errors, {}, [](const auto& error) { return error.second.count(); });
+        *std::ranges::max_element(errors, {}, [](const auto& error) { return error.second; });
     return fmt::format("{} {}{}", as_count(count), name,
                        errors.size() > 1 ? fmt::format(" +{}", errors.size() - 1) : "");
 }
 
-std::string integrity_table(std::span<const JsonValue> links) {
+std::string integrity_table(Links links) {
     LinkTable table{"SEEN AT", "OTHER END", {{"SCORE", Align::right}, {"ERRORS"}}};
-    for (const JsonValue& link : links) {
-        table.add(link, {as_number(link["from"]["integrity_score"]), main_error(link["from"])});
+    for (const auto& link : links) {
+        table.add(link, {as_number(link.from.integrity_score), main_error(link.from)});
     }
     return table.text();
 }
 
-std::string congestion_table(std::span<const JsonValue> links) {
+std::string congestion_table(Links links) {
     LinkTable table{
         "FROM", "TO", {{"SCORE", Align::right}, {"LOAD", Align::right}, {"DISCARDS", Align::right}}};
-    for (const JsonValue& link : links) {
-        const JsonValue& from = link["from"];
-        const JsonValue& discards = from["errors"]["xmit_discards"];  // there only if it moved
-        table.add(link, {as_number(from["congestion_score"]), as_percent(from["utilization_percent"]),
-                         discards.is_null() ? "0" : as_count(discards)});
+    for (const auto& link : links) {
+        const auto& from = link.from;
+        table.add(link, {as_number(from.congestion_score), as_percent(from.utilization_percent),
+                         as_count(from.errors.of("xmit_discards"))});
     }
     return table.text();
 }
 
 // For the measures that have no table of their own.
-std::string value_table(const JsonValue& ranking) {
-    const std::string_view field = ranking["field"].text();
+std::string value_table(const api::Ranking& ranking) {
+    const std::string_view field = ranking.field;
     const auto show = field.ends_with("_percent") ? as_percent : as_number;
     LinkTable table{"FROM", "TO", {{"LINK"}, {"VALUE", Align::right}, {"BACK", Align::right}}};
-    for (const JsonValue& link : ranking["links"].items()) {
-        table.add(link, {as_text(link["rate"]), show(link["from"][field]), show(link["to"][field])});
+    for (const auto& link : ranking.links) {
+        table.add(link, {as_text(link.rate), show(link.from.measure(field)),
+                         show(far_end_of(link).measure(field))});
     }
     return table.text();
 }
 
-std::string status_table(std::span<const JsonValue> links) {
+std::string status_table(Links links) {
     LinkTable table{"PORT", "OTHER END", {{"READING"}, {"OTHER END'S"}}};
-    for (const JsonValue& link : links) table.add(link, {as_reading(link["from"]), as_reading(link["to"])});
+    for (const auto& link : links)
+        table.add(link, {as_reading(link.from.reading), as_reading(far_end_of(link).reading)});
     return table.text();
 }
 
@@ -73,7 +80,7 @@ struct RankingView {
     std::string_view by;
     std::string_view title;
     std::string_view if_none;
-    std::string (*table)(std::span<const JsonValue>) = nullptr;
+    std::string (*table)(Links) = nullptr;
 };
 
 constexpr std::array ranking_views{
@@ -90,54 +97,54 @@ constexpr std::array ranking_views{
 };
 
 // Nothing for a plain ranking.
-std::string title_of_filter(const JsonValue& ranking) {
+std::string title_of_filter(const api::Ranking& ranking) {
     std::string title;
-    if (!ranking["status"].is_null()) title += " with status " + as_text(ranking["status"]);
-    if (!ranking["where"].is_null()) title += " where " + as_text(ranking["where"]);
-    if (ranking["lowest"].is_true()) title += " by lowest " + as_text(ranking["by"]);
+    if (ranking.status) title += " with status " + as_text(ranking.status);
+    if (ranking.where) title += " where " + as_text(ranking.where);
+    if (ranking.lowest) title += " by lowest " + as_text(ranking.by);
     return title;
 }
 
-std::string ranking_table(const JsonValue& ranking, const RankingView& view) {
-    const std::span<const JsonValue> links = ranking["links"].items();
+std::string ranking_table(const api::Ranking& ranking, const RankingView& view) {
+    const auto& links = ranking.links;
     if (links.empty()) return "";
-    if (!ranking["status"].is_null()) return status_table(links);
+    if (ranking.status) return status_table(links);
     return view.table ? view.table(links) : value_table(ranking);
 }
 
-std::string show_ranking(const JsonValue& ranking) {
-    const auto* view = std::ranges::find(ranking_views, ranking["by"].text(), &RankingView::by);
+std::string show_ranking(const api::Ranking& ranking) {
+    const auto* view = std::ranges::find(ranking_views, std::string_view{ranking.by}, &RankingView::by);
     if (view == ranking_views.end()) return "";
 
     const std::string filter = title_of_filter(ranking);
-    const JsonValue& unranked = ranking["without_data"];
-    const bool is_empty = ranking["total"].count() == 0 && unranked.count() == 0;
+    const auto& unranked = ranking.without_data;
+    const std::string shared =
+        ranking.shared == 0 ? "" : fmt::format("; {} shared with others", as_count(ranking.shared));
+    const bool is_empty = ranking.total == 0 && unranked == 0;
     if (view->title.empty() || (is_empty && filter.empty())) return fmt::format("\n{}\n", view->if_none);
     return fmt::format("\n{} ({} of {}{})\n{}", filter.empty() ? std::string{view->title} : "Links" + filter,
-                       ranking["links"].items().size(), as_count(ranking["total"]),
-                       unranked.count() == 0 ? "" : "; no data for " + as_counted(unranked, "link"),
+                       ranking.links.size(), as_count(ranking.total),
+                       unranked == 0 ? shared : "; no data for " + as_counted(unranked, "link") + shared,
                        ranking_table(ranking, *view));
 }
 
 // A virtual fabric's load is not its own where the device does not count by service level.
-bool shows_whole_ports(const JsonValue& ranking) {
-    return std::ranges::any_of(ranking["links"].items(),
-                               [](const JsonValue& link) { return link["from"]["whole_port"].is_true(); });
+bool shows_whole_ports(const api::Ranking& ranking) {
+    return std::ranges::any_of(ranking.links, [](const auto& link) { return link.from.whole_port; });
 }
 
-std::string show_focus(const JsonValue& reply) {
-    const std::span<const JsonValue> rankings = reply["rankings"].items();
-    std::string text = show_scope(reply);
-    for (const JsonValue& ranking : rankings) text += show_ranking(ranking);
+std::string show_focus(const api::Focus& reply) {
+    const auto& rankings = reply.rankings;
+    std::string text = show_scope(reply.scope);
+    for (const auto& ranking : rankings) text += show_ranking(ranking);
 
-    const auto lacks_data = [](const JsonValue& ranking) {
-        return ranking["supported"].is_true() && ranking["total"].count() == 0 &&
-               ranking["without_data"].count() > 0;
+    const auto lacks_data = [](const auto& ranking) {
+        return ranking.supported && ranking.total == 0 && ranking.without_data > 0;
     };
     if (std::ranges::all_of(rankings, lacks_data)) {
         text += "\nA link is ranked once it has been read twice. Try the next image.\n";
     }
-    if (!reply["virtual_fabric"].is_null() && std::ranges::any_of(rankings, shows_whole_ports)) {
+    if (reply.scope.virtual_fabric && std::ranges::any_of(rankings, shows_whole_ports)) {
         text += "\nSome of these figures are the whole port's, not only this virtual fabric's.\n";
     }
     return text;
@@ -167,13 +174,13 @@ Commands focus_commands() {
               {.name = "--status",
                .help = "Only ports in this state",
                .value_name = "STATUS",
-               .choices = {history::port_status_names.begin(), history::port_status_names.end()}},
+               .choices = api::port_statuses()},
               {.name = "--group", .help = "Only the links of this group", .value_name = "NAME"},
               {.name = "--virtual-fabric",
                .help = "Only this virtual fabric's links and traffic",
                .value_name = "NAME"},
               whole_port_argument()}),
-         .action = CallRoute{.method = "GET", .pattern = "/v1/focus", .show = show_focus}},
+         .action = CallRoute<api::GetFocus>{show_focus}},
     };
 }
 

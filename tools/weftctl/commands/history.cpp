@@ -2,6 +2,7 @@
 #include "admin/file_api.hpp"
 #include "archive/export.hpp"
 #include "base/byte_size.hpp"
+#include "base/text.hpp"
 #include "weftctl/commands/families.hpp"
 #include "weftctl/format.hpp"
 #include "weftctl/series_view.hpp"
@@ -10,7 +11,7 @@
 namespace weft::ctl {
 namespace {
 
-std::string show_history(const JsonValue& reply) {
+std::string show_history(const api::HistoryInfo& reply) {
     Table table{{{"TIER"},
                  {"EACH", Align::right},
                  {"IMAGES", Align::right},
@@ -18,46 +19,48 @@ std::string show_history(const JsonValue& reply) {
                  {"SPAN", Align::right},
                  {"KEPT", Align::right},
                  {"SIZE", Align::right}}};
-    for (const JsonValue& tier : reply["tiers"].items()) {
-        const JsonValue& each =
-            tier[tier["interval_seconds"].is_null() ? "resolution_seconds" : "interval_seconds"];
-        table.add({as_text(tier["tier"]), as_span(each), as_count(tier["images"]), as_time(tier["start"]),
-                   as_span_between(tier["start"], tier["end"]), as_span(tier["keep_seconds"]),
-                   tier["bytes"].is_null() ? "in memory" : rounded_byte_size(tier["bytes"].count())});
+    for (const auto& tier : reply.tiers) {
+        const std::optional<double> each =
+            tier.interval_seconds ? tier.interval_seconds : tier.resolution_seconds;
+        table.add({as_text(tier.tier), as_span(each), as_count(tier.images), as_time(tier.start),
+                   as_span_between(tier.start, tier.end), as_span(tier.keep_seconds),
+                   tier.bytes ? rounded_byte_size(*tier.bytes) : "in memory"});
     }
-    if (reply["file"].is_null())
-        return table.text() + "\nNothing is kept on disk, as history.enabled is false.\n";
+    if (!reply.file) return table.text() + "\nNothing is kept on disk, as history.enabled is false.\n";
 
     Table facts = Table::of_facts();
-    facts.add({"File", as_text(reply["file"])});
-    facts.add({"Size", rounded_byte_size(reply["bytes"].count()) +
-                           (reply["max_bytes"].is_null()
-                                ? ""
-                                : ", of at most " + rounded_byte_size(reply["max_bytes"].count()))});
+    facts.add({"File", as_text(reply.file)});
+    facts.add({"Size", rounded_byte_size(reply.bytes.value_or(0)) +
+                           (reply.max_bytes ? ", of at most " + rounded_byte_size(*reply.max_bytes) : "")});
+    if (reply.damaged) facts.add({"Damage", "some images cannot be read; queries say where they lack any"});
     return facts.text() + '\n' + table.text();
 }
 
-constexpr CallRoute describe_history{.method = "GET", .pattern = "/v1/history", .show = show_history};
+constexpr CallRoute<api::GetHistory> describe_history{show_history};
 
 Outcome run_series(Invocation invocation, const Send& send) {
     const bool csv = invocation.take("csv").has_value();
     if (csv && invocation.json)
         return failure(ExitStatus::usage, "usage", "give --csv or --json, not both", true);
-    return CallRoute{.method = "GET",
-                     .pattern = "/v1/history/series",
-                     .show = csv ? series_as_csv : show_series}(invocation, send);
+    const CallRoute<api::GetSeries> route{.show = csv ? series_as_csv : show_series};
+    const auto answer = route.fetch(invocation, send);
+    if (!answer) return answer.error();
+    Outcome outcome = route.present(*answer, invocation);
+    if (const std::string damage = as_damage(answer->value.damaged_images); csv && !damage.empty())
+        outcome.err = fmt::format("weftctl: the series is not whole{}\n", damage);
+    return outcome;
 }
 
-// Nothing, or how the program ends for want of a page.
-std::optional<Outcome> copy_pages(Invocation invocation, const Send& send, const std::string& file) {
+// How many damaged images were left out, or how the program ends for want of a page.
+OrEnd<std::size_t> copy_pages(Invocation invocation, const Send& send, const std::string& file) {
     Progress progress{std::exchange(invocation.stream.show_progress, nullptr), "Copying"};
+    OrEnd<api::ExportHistory> request = request_in<api::ExportHistory>(invocation);
+    if (!request) return tl::unexpected{request.error()};
     std::uint64_t bytes = 0;
     std::optional<Outcome> refusal;
     const auto fetch = [&](const std::string& cursor) -> Result<std::string> {
-        Invocation page = invocation;
-        page.arguments.emplace_back("cursor", cursor);
-        auto answer =
-            CallRoute{.method = "GET", .pattern = "/v1/history/export", .is_binary = true}.ask(page, send);
+        request->cursor = cursor;
+        auto answer = ask(*request, invocation, send);
         if (!answer) {
             refusal = answer.error();
             return fail(ErrorCode::refused, "no page came");
@@ -66,20 +69,27 @@ std::optional<Outcome> copy_pages(Invocation invocation, const Send& send, const
         progress.update("Copied " + rounded_byte_size(bytes));
         return std::move(answer->body);
     };
-    const Result<> written = archive::write_export(file, fetch);
-    if (written || refusal) return refusal;
-    return failure(written.error(), invocation.json);
+    const Result<std::size_t> written = archive::write_export(file, fetch);
+    if (written) return *written;
+    return tl::unexpected{refusal.value_or(failure(written.error(), invocation.json))};
 }
 
 Outcome run_export(Invocation invocation, const Send& send) {
-    const std::string file = admin::spelling_of(invocation.take("file").value_or(std::string{}));
-    if (const std::optional<Outcome> failed = copy_pages(invocation, send, file)) return *failed;
+    const std::string file = api::spelling_of(invocation.take("file").value_or(std::string{}));
+    const OrEnd<std::size_t> damaged = copy_pages(invocation, send, file);
+    if (!damaged) return damaged.error();
+    if (*damaged > 0) {
+        return failure({ErrorCode::io_error,
+                        fmt::format("the history is damaged: {} has all that is sound, and lacks at least {}",
+                                    printable(file), counted(*damaged, "image"))},
+                       invocation.json);
+    }
     const Result<admin::AnswerNow> copy = admin::serve_history_file(file);
     if (!copy) return failure(copy.error(), invocation.json);
 
     // What is shown comes from the new file, which proves that it can be read.
     invocation.arguments.clear();
-    return describe_history(invocation, [&](const auto& /*socket*/, const auto& request,
+    return describe_history(invocation, [&](const auto& /*daemon*/, const auto& request,
                                             Duration /*patience*/) { return (*copy)(request); });
 }
 

@@ -12,9 +12,9 @@ Result<ImportReport> carry_out_import(Invocation& invocation) {
     const Folders folders = take_folders(invocation);
     const migration::Destination destination{folders.config, folders.state,
                                              invocation.take("force").has_value()};
-    const migration::OpenSmFiles named{take_path(invocation, "file"), take_path(invocation, "partitions"),
-                                       take_path(invocation, "guid2lid"),
-                                       take_path(invocation, "node_name_map")};
+    const migration::OpenSmFiles named{
+        take_path(invocation, "file"), take_path(invocation, "partitions"), take_path(invocation, "guid2lid"),
+        take_path(invocation, "node_name_map"), take_path(invocation, "qos_policy")};
     ImportReport report{.state_folder = folders.state, .dry_run = invocation.take("dry_run").has_value()};
     report.import = WEFT_TRY(migration::read_opensm(named));
     report.drafts = WEFT_TRY(draft_files(report.import, folders.config));
@@ -53,6 +53,7 @@ Commands import_commands() {
                .help = "Otherwise where opensm.conf says, or beside it",
                .value_name = "FILE"},
               {.name = "--node-name-map", .help = "Likewise", .value_name = "FILE"},
+              {.name = "--qos-policy", .help = "Likewise", .value_name = "FILE"},
               {.name = "--guid2lid",
                .help = "Otherwise beside opensm.conf, or in\n/var/cache/opensm",
                .value_name = "FILE"},

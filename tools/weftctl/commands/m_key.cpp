@@ -1,4 +1,6 @@
 // weftctl m-key. The key is made here, from secrets.yaml or else from the secret that the daemon has made.
+#include "api/manager.hpp"
+#include "api/topology.hpp"
 #include "base/text.hpp"
 #include "config/secrets.hpp"
 #include "config/usual_places.hpp"
@@ -13,23 +15,22 @@ struct KeyHolder {
     std::string node_type;
 };
 
-tl::expected<KeyHolder, Outcome> find_key_holder(Invocation invocation, const Send& send) {
+OrEnd<KeyHolder> find_key_holder(Invocation invocation, const Send& send) {
     if (const auto type = invocation.take("type"))
         return KeyHolder{std::get<std::string>(*invocation.take("port")), std::get<std::string>(*type)};
-    const auto answer = CallRoute{.method = "GET", .pattern = "/v1/links"}.ask(invocation, send);
+    const auto answer = CallRoute<api::ListLinks>{}.fetch(invocation, send);
     if (!answer) return tl::unexpected{answer.error()};
-    const std::span<const JsonValue> links = answer->value["links"].items();
+    const std::vector<api::LinkWithHold>& links = answer->value.links;
     if (links.empty()) {
         return tl::unexpected{failure(ExitStatus::refused, to_string(ErrorCode::not_found),
                                       "that port has no link; a switch has one key, so name the switch alone",
                                       invocation.json)};
     }
-    const JsonValue& port = links.front()["from"];
-    return KeyHolder{std::string{port["guid"].text()}, std::string{port["node_type"].text()}};
+    const api::Port& port = links.front().link.from;
+    return KeyHolder{to_string(port.guid), port.node_type};
 }
 
-tl::expected<SecretKey, Outcome> find_secret(const config::Sources& sources, const Invocation& invocation,
-                                             const Send& send) {
+OrEnd<SecretKey> find_secret(const config::Sources& sources, const Invocation& invocation, const Send& send) {
     const Result<config::Secrets> secrets = config::load_secrets(sources);
     if (!secrets) return tl::unexpected{failure(secrets.error(), invocation.json)};
     if (secrets->shared) return *secrets->shared;
@@ -37,10 +38,9 @@ tl::expected<SecretKey, Outcome> find_secret(const config::Sources& sources, con
         return tl::unexpected{
             failure({ErrorCode::not_found, sources.secrets_file->native() + " has no shared_secret"},
                     invocation.json)};
-    const auto answer =
-        CallRoute{.method = "POST", .pattern = "/v1/enrol"}.ask({invocation.socket, invocation.json}, send);
+    const auto answer = ask(api::Enrol{}, invocation, send);
     if (!answer) return tl::unexpected{answer.error()};
-    return SecretKey::from_token(answer->value["token"].text()).map_error([&](const Error& error) {
+    return SecretKey::from_token(answer->value.token.value_or("")).map_error([&](const Error& error) {
         return failure(error, invocation.json);
     });
 }
@@ -49,15 +49,15 @@ Outcome print_m_key(Invocation invocation, const Send& send) {
     config::Sources sources{.default_folder = config::usual_config_folder,
                             .credentials_folder = "/run/credentials/weft.service"};
     if (const auto file = invocation.take("secrets")) sources.secrets_file = std::get<std::string>(*file);
-    const tl::expected<KeyHolder, Outcome> holder = find_key_holder(invocation, send);
+    const OrEnd<KeyHolder> holder = find_key_holder(invocation, send);
     if (!holder) return holder.error();
     const Result<Guid> guid = parse_guid(holder->guid);
     if (!guid) return failure(guid.error(), invocation.json);
-    const tl::expected<SecretKey, Outcome> secret = find_secret(sources, invocation, send);
+    const OrEnd<SecretKey> secret = find_secret(sources, invocation, send);
     if (!secret) return secret.error();
     const std::string text =
         fmt::format("{:#018x}", election::derive_m_key(*secret, *guid, holder->node_type == "switch"));
-    return {.out = (invocation.json ? admin::Json::object({{"m_key", text}}).text() : text) + '\n'};
+    return {.out = (invocation.json ? api::Json::object({{"m_key", text}}).text() : text) + '\n'};
 }
 
 }  // namespace
@@ -77,7 +77,7 @@ Commands m_key_commands() {
               {.name = "--type",
                .help = "PORT is a port GUID of a node of this type.\nWith secrets.yaml it asks no daemon",
                .value_name = "TYPE",
-               .choices = {"host", "switch", "router"}}},
+               .choices = api::node_types()}},
          .action = print_m_key},
     };
 }

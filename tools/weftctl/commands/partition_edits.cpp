@@ -1,4 +1,6 @@
 // weftctl partition create, delete, add, move, remove, pin and reset.
+#include "api/partitions.hpp"
+#include "api/policy.hpp"
 #include "weftctl/change_report.hpp"
 #include "weftctl/commands/families.hpp"
 
@@ -38,7 +40,8 @@ std::vector<Argument> arguments_of_create() {
 }
 
 // Three flags here are one parameter of the route.
-Outcome add_with_membership(std::string_view pattern, Invocation invocation, const Send& send) {
+template <class R>
+Outcome add_with_membership(Invocation invocation, const Send& send) {
     std::vector<std::string> chosen;
     for (const char* membership : {"full", "limited", "both"}) {
         if (invocation.take(membership)) chosen.emplace_back(membership);
@@ -48,7 +51,7 @@ Outcome add_with_membership(std::string_view pattern, Invocation invocation, con
                        invocation.json);
     }
     if (!chosen.empty()) invocation.arguments.emplace_back("membership", chosen.front());
-    return change_route("POST", pattern)(invocation, send);
+    return change_route<R>(invocation, send);
 }
 
 }  // namespace
@@ -69,32 +72,36 @@ Commands partition_edit_commands() {
         {.name = "--both", .help = "They hold the full and the limited key", .type = flag},
         {.name = "--index0", .help = "Put the key at index 0 of their tables", .type = flag},
         dry_run_argument()};
+    std::vector<Argument> of_a_move = of_an_addition;
+    of_a_move.insert(of_a_move.end() - 1, {.name = "--from",
+                                           .help = "Leave this partition, and others only if they must",
+                                           .value_name = "PARTITION"});
     return {
         {.name = "partition create",
          .summary = "Create a partition",
          .details = "A member is a port GUID, a host name, a list of names or a keyword. Example:\n"
                     "  weftctl partition create tenant-a --full 'gpu[001-064]' --limited storage01",
          .arguments = arguments_of_create(),
-         .action = change_route("POST", "/v1/partitions")},
+         .action = change_route<api::CreatePartition>},
         {.name = "partition delete",
          .summary = "Delete a partition, and take its key from every port",
          .arguments = {partition_argument(), dry_run_argument()},
-         .action = change_route("DELETE", "/v1/partitions/{name}")},
+         .action = change_route<api::DeletePartition>},
         {.name = "partition add",
          .summary = "Add members, or change their membership",
          .details = "They are full members by default. Where any member is limited, a full one would\n"
                     "reach it, so the membership must be named.",
          .arguments = of_an_addition,
-         .action = std::bind_front(add_with_membership, "/v1/partitions/{name}/add")},
+         .action = add_with_membership<api::AddMembers>},
         {.name = "partition move",
          .summary = "Move hosts here from the other exclusive partitions",
          .details = "It is one change, in which no host is in both. A claim on index 0 follows.",
-         .arguments = of_an_addition,
-         .action = std::bind_front(add_with_membership, "/v1/partitions/{name}/move")},
+         .arguments = of_a_move,
+         .action = add_with_membership<api::MoveMembers>},
         {.name = "partition remove",
          .summary = "Remove members",
          .arguments = {partition_argument(), members, dry_run_argument()},
-         .action = change_route("POST", "/v1/partitions/{name}/remove")},
+         .action = change_route<api::RemoveMembers>},
         {.name = "partition pin",
          .summary = "Make cards a host's, as after a card swap",
          .details = "The host keeps its other cards, but for those that the new ones replace. A port\n"
@@ -106,12 +113,12 @@ Commands partition_edit_commands() {
                        {.name = "--only", .help = "Take all other cards from the host", .type = flag},
                        {.name = "--yes", .help = "Confirm it", .type = flag},
                        dry_run_argument()},
-         .action = confirmable_change("/v1/policy/pin")},
+         .action = confirmable_change<api::PinName>},
         {.name = "partition reset",
          .summary = "Drop every edit, so that the files alone count",
          .details = "If that deletes a partition or widens one, it says so and needs --yes.",
          .arguments = {{.name = "--yes", .help = "Confirm it", .type = flag}, dry_run_argument()},
-         .action = confirmable_change("/v1/policy/reset")},
+         .action = confirmable_change<api::ResetPolicy>},
     };
 }
 

@@ -126,9 +126,9 @@ Result<Listening> read_listening(ProbeArguments arguments) {
 std::string announcement_of(const Listening& listening, const probe::TcpAddress& address,
                             const probe::LocalEnd& local_end, bool json) {
     if (json) {
-        return admin::Json::object({{"address", to_string(address)},
-                                    {"token", listening.made_token},
-                                    {"local", local_end_as_json(local_end)}})
+        return api::Json::object({{"address", to_string(address)},
+                                  {"token", listening.made_token},
+                                  {"local", local_end_as_json(local_end)}})
                    .text() +
                '\n';
     }
@@ -154,10 +154,10 @@ Result<probe::Session> listen_and_serve(const Listening& listening, const Invoca
 
 std::string outcome_of_session(const probe::Session& session, bool json) {
     if (json) {
-        return admin::Json::object({{"passed", session.passed},
-                                    {"prober", to_string(session.prober)},
-                                    {"pkey", session.partition},
-                                    {"callers_turned_away", session.turned_away}})
+        return api::Json::object({{"passed", session.passed},
+                                  {"prober", to_string(session.prober)},
+                                  {"pkey", session.partition},
+                                  {"callers_turned_away", session.turned_away}})
                    .text() +
                '\n';
     }

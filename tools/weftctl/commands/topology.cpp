@@ -1,23 +1,24 @@
 // weftctl topology and topology diff.
 #include "admin/cabling.hpp"
-#include "admin/topology_choices.hpp"
-#include "topology/listing.hpp"
+#include "base/file.hpp"
+#include "topology/port_list.hpp"
+#include "weftctl/cabling_view.hpp"
 #include "weftctl/commands/families.hpp"
 #include "weftctl/difference_view.hpp"
 
 namespace weft::ctl {
 namespace {
 
-constexpr CallRoute fetch_topology{.method = "GET", .pattern = "/v1/topology"};
-constexpr CallRoute compare_with_image{
-    .method = "GET", .pattern = "/v1/topology/diff", .show = show_difference, .verdict = "same"};
+constexpr CallRoute<api::GetTopology, api::Topology> fetch_topology;
+constexpr CallRoute<api::CompareTopology> compare_with_image{
+    .show = show_difference, .is_good = [](const auto& reply) { return reply.same; }};
 
 Outcome run_topology(Invocation invocation, const Send& send) {
     const auto given = invocation.take("format");
     if (given && invocation.json) {
         return failure(ExitStatus::usage, "usage", "give --format or --json, not both", invocation.json);
     }
-    const std::string format = given ? admin::spelling_of(*given) : "ibnetdiscover";
+    const std::string format = given ? api::spelling_of(*given) : "ibnetdiscover";
     if (const auto by = invocation.take("by")) {
         if (format != "dot" && format != "svg") {
             return failure(ExitStatus::usage, "usage",
@@ -28,25 +29,32 @@ Outcome run_topology(Invocation invocation, const Send& send) {
     if (invocation.json) return fetch_topology(invocation, send);
 
     invocation.arguments.emplace_back("format", format);
-    CallRoute fetch_text = fetch_topology;
-    fetch_text.is_binary = true;
-    auto answer = fetch_text.ask(invocation, send);
+    auto answer = CallRoute<api::GetTopology, api::Response>{}.fetch(invocation, send);
     return answer ? Outcome{.out = std::move(answer->body)} : answer.error();
 }
 
+using SavedFabric = std::variant<topology::Listing, topology::PortList>;
+
+Result<SavedFabric> read_saved(const std::string& file) {
+    const std::string text = WEFT_TRY(read_text_file(file, topology::most_file_bytes));
+    if (topology::is_port_list(text)) return WEFT_TRY(topology::parse_port_list(text, file));
+    return WEFT_TRY(topology::parse_listing(text, file));
+}
+
 // The reply that the daemon would give, if it could be sent the file.
-Result<admin::Response> difference_from(topology::Listing saved, const JsonValue& cabling) {
-    const fabric::Fabric now = WEFT_TRY(admin::read_cabling(cabling));
+Result<api::TopologyDifference> difference_from(SavedFabric file, const api::Topology& cabling) {
+    const fabric::Fabric now = WEFT_TRY(admin::read_topology(cabling));
+    if (auto* ports = std::get_if<topology::PortList>(&file))
+        file = WEFT_TRY(to_listing(std::move(*ports), now));
+    auto& saved = std::get<topology::Listing>(file);
     // Today's names are the ones that other commands take, and a file knows nothing of the node-name map.
     for (topology::ListedNode& node : saved.nodes) {
         if (const auto twin = now.find_node(node.guid)) node.given_name = now[*twin].name();
     }
-    admin::Json reply = admin::Json::object({{"file", saved.file_name}});
-    for (const auto& [name, value] : cabling.fields()) {
-        if (name.starts_with("image")) reply.add(name, value.to_json());
-    }
-    admin::add_difference(reply, WEFT_TRY(to_fabric(saved)), now);
-    return admin::json_response(std::move(reply));
+    api::TopologyDifference difference = admin::describe_difference(WEFT_TRY(to_fabric(saved)), now);
+    difference.file = saved.file_name;
+    difference.span = cabling.span;
+    return difference;
 }
 
 Outcome run_topology_diff(Invocation invocation, const Send& send) {
@@ -57,14 +65,13 @@ Outcome run_topology_diff(Invocation invocation, const Send& send) {
     }
     if (!file) return compare_with_image(invocation, send);
 
-    Result<topology::Listing> saved = topology::read_listing(admin::spelling_of(*file));
+    Result<SavedFabric> saved = read_saved(api::spelling_of(*file));
     if (!saved) return failure(saved.error(), invocation.json);
-    const auto cabling = fetch_topology.ask(invocation, send);
+    const auto cabling = fetch_topology.fetch(invocation, send);
     if (!cabling) return cabling.error();
-    Result<admin::Response> reply = difference_from(*std::move(saved), cabling->value);
+    const Result<api::TopologyDifference> reply = difference_from(*std::move(saved), cabling->value);
     if (!reply) return failure(reply.error(), invocation.json);
-    return compare_with_image(
-        invocation, [&](const auto& /*socket*/, const auto& /*request*/, Duration) { return reply; });
+    return compare_with_image.present({to_json(*reply).text(), *reply}, invocation);
 }
 
 }  // namespace
@@ -81,12 +88,19 @@ Commands topology_commands() {
          .arguments = image_arguments({{.name = "--format",
                                         .help = "The first by default",
                                         .value_name = "FORMAT",
-                                        .choices = admin::topology_formats()},
+                                        .choices = api::topology_formats()},
                                        {.name = "--by",
                                         .help = "What colours dot and svg; the first by default",
                                         .value_name = "MEASURE",
-                                        .choices = admin::drawable_measures()}}),
+                                        .choices = api::drawable_measures()}}),
          .action = run_topology},
+        {.name = "topology check",
+         .summary = "List where the fabric falls short of the expected one",
+         .details = "Weft expects the fabric that it has run, or that of topology.plan_file. The exit\n"
+                    "status is 1 if anything is amiss.",
+         .action =
+             CallRoute<api::CheckCabling>{.show = show_cabling_check,
+                                          .is_good = [](const auto& reply) { return reply.as_expected; }}},
         {.name = "topology diff",
          .summary = "List the cables and nodes that have changed",
          .details = "Compares the fabric with a saved file or an earlier image, or with both given,\n"

@@ -3,7 +3,12 @@
 #include <algorithm>
 #include <array>
 
+#include "api/groups.hpp"
+#include "api/history.hpp"
+#include "api/jobs.hpp"
+#include "api/virtual_fabrics.hpp"
 #include "base/text.hpp"
+#include "base/wall_time.hpp"
 #include "weftctl/format.hpp"
 #include "weftctl/top/pages.hpp"
 
@@ -23,41 +28,49 @@ void append(Rows& rows, Rows more) {
 }  // namespace
 
 std::optional<Outcome> Browser::check_daemon() {
-    const auto answer = CallRoute{.method = "GET", .pattern = "/v1/"}.ask(invocation_, send_);
+    const auto answer = ask(api::ListRoutes{}, invocation_, send_);
     return answer ? std::nullopt : std::optional{answer.error()};
 }
 
-std::optional<JsonValue> Browser::call(std::string_view method, std::string_view pattern,
-                                       Arguments arguments) {
-    Invocation invocation = invocation_;
-    invocation.arguments = std::move(arguments);
-    auto answer = CallRoute{.method = method, .pattern = pattern}.ask(invocation, send_);
+template <class R>
+std::optional<typename R::Reply> Browser::call(const R& request) {
+    auto answer = ask(request, invocation_, send_);
     if (answer) return std::move(answer->value);
     complaint_ = printable(trim(answer.error().err));
     return std::nullopt;
 }
 
 // Every query of a page names the same image, though a newer one may come meanwhile.
-std::optional<JsonValue> Browser::query(std::string_view pattern, Arguments arguments) {
-    arguments.emplace_back("image", freeze_.empty() ? std::string{image_["image"].text()} : freeze_);
-    return call("GET", pattern, std::move(arguments));
+api::ImageOrRange Browser::shown_image() const {
+    return {api::OneImage{freeze_.empty() ? image_.value().span.image : freeze_}};
 }
 
 void Browser::release() {
-    if (!freeze_.empty()) call("DELETE", "/v1/freezes/{id}", {{"id", std::exchange(freeze_, {})}});
+    if (!freeze_.empty()) call(api::ReleaseFreeze{std::exchange(freeze_, {})});
+}
+
+// One that has ended is shown over its whole time.
+std::optional<Outcome> Browser::keep_to_job(const std::string& id) {
+    const OrEnd<Answer<api::Job>> answer = ask(api::GetJob{api::JobChoice{id}}, invocation_, send_);
+    if (!answer) return answer.error();
+    job_ = id;
+    const api::Job& job = answer->value;
+    if (!job.ended) return std::nullopt;
+    const api::ImageOrRange span{.range =
+                                     api::Range{format_utc_time(job.started), format_utc_time(*job.ended)}};
+    if (const auto freeze = call(api::CreateFreeze{span})) freeze_ = freeze->id;
+    return std::nullopt;
 }
 
 void Browser::go_to(const std::string& image) {
-    const std::optional<JsonValue> hold =
-        freeze_.empty() ? call("POST", "/v1/freezes", {{"image", image}})
-                        : call("POST", "/v1/freezes/{id}/move", {{"id", freeze_}, {"image", image}});
-    if (hold) freeze_ = (*hold)["id"].text();
+    const std::optional<api::Freeze> hold =
+        freeze_.empty() ? call(api::CreateFreeze{api::ImageOrRange{api::OneImage{image}}})
+                        : call(api::MoveFreeze{freeze_, image});
+    if (hold) freeze_ = hold->id;
 }
 
-void Browser::go_to(std::optional<WallTime> time, Duration shift) {
-    if (!time) return;
-    const std::string quoted = admin::Json{*time + shift}.text();
-    go_to(quoted.substr(1, quoted.size() - 2));
+void Browser::go_to(WallTime api::ImageSpan::* edge, Duration shift) {
+    if (image_) go_to(format_utc_time(image_->span.*edge + shift));
 }
 
 std::vector<std::size_t> Browser::choices() const {
@@ -87,43 +100,49 @@ void Browser::press(Key key) {
             choice = 0;
             break;
         // An image covers the time after its start, up to its end.
-        case Key::earlier: go_to(image_["image_start"].time(), 0ms); break;
-        case Key::later: go_to(image_["image_end"].time(), 1ms); break;
-        case Key::much_earlier: go_to(image_["image_end"].time(), -long_step); break;
-        case Key::much_later: go_to(image_["image_end"].time(), long_step); break;
-        case Key::hold: go_to(image_["image_end"].time(), 0ms); break;
+        case Key::earlier: go_to(&api::ImageSpan::image_start, 0ms); break;
+        case Key::later: go_to(&api::ImageSpan::image_end, 1ms); break;
+        case Key::much_earlier: go_to(&api::ImageSpan::image_end, -long_step); break;
+        case Key::much_later: go_to(&api::ImageSpan::image_end, long_step); break;
+        case Key::hold: go_to(&api::ImageSpan::image_end, 0ms); break;
         case Key::live: release(); break;
     }
 }
 
 Rows Browser::overview_rows() {
-    const Arguments with_statistics{{"statistics", true}, {"limit", most_rows}};
+    const api::HostsAndTime within{.job = job_, .when = shown_image()};
+    const api::Page page{.limit = most_rows};
     Rows rows;
-    if (const auto reply = query("/v1/groups", with_statistics)) {
-        append(rows, summary_rows((*reply)["groups"], Place::Kind::group, canvas_));
-    }
-    if (const auto reply = query("/v1/virtual-fabrics", with_statistics)) {
-        append(rows, summary_rows((*reply)["virtual_fabrics"], Place::Kind::virtual_fabric, canvas_));
-    }
+    const auto add = [&](const auto& list, Place::Kind kind) {
+        const auto entry_of = [&](const auto& one) { return Entry{{kind, one.name}, one.summary}; };
+        append(rows, summary_rows(api::list_of(list, entry_of), kind, canvas_));
+    };
+    if (const auto reply = call(api::ListGroups{.statistics = true, .page = page, .within = within}))
+        add(reply->groups, Place::Kind::group);
+    if (const auto reply = call(api::ListVirtualFabrics{.statistics = true, .page = page, .within = within}))
+        add(reply->virtual_fabrics, Place::Kind::virtual_fabric);
     append(rows, {{"The last columns count ports over the threshold of integrity, congestion,"},
                   {"SMA congestion, security and routing."}});
     return rows;
 }
 
 Rows Browser::member_rows(const Place& place) {
-    const bool is_group = place.kind == Place::Kind::group;
-    Arguments arguments{{is_group ? "group" : "virtual_fabric", place.name}};
+    const api::HostsAndTime within{.job = job_, .when = shown_image()};
+    api::GetFocus focus{.page = api::Page{.limit = most_rows}, .within = within};
+    focus.by.emplace(rankings.at(ranking_));
     Rows rows;
-    if (const auto reply =
-            query(is_group ? "/v1/groups/{group}" : "/v1/virtual-fabrics/{virtual_fabric}", arguments)) {
-        append(rows, statistics_rows(*reply, canvas_));
+    const auto add = [&](const auto& reply) {
+        if (reply) append(rows, statistics_rows({place, reply->entry.summary}, canvas_));
+    };
+    if (place.kind == Place::Kind::group) {
+        add(call(api::GetGroup{api::GroupChoice{place.name, within}}));
+        focus.group = place.name;
+    } else {
+        add(call(api::GetVirtualFabric{.virtual_fabric = place.name, .within = within}));
+        focus.virtual_fabric = place.name;
     }
-    arguments.emplace_back("by", std::string{rankings.at(ranking_)});
-    arguments.emplace_back("limit", most_rows);
-    if (const auto reply = query("/v1/focus", arguments)) {
-        for (const JsonValue& ranking : (*reply)["rankings"].items())
-            append(rows, link_rows(ranking, canvas_));
-    }
+    for (const api::Ranking& ranking : call(focus).value_or(api::Focus{}).rankings)
+        append(rows, link_rows(ranking, canvas_));
     return rows;
 }
 
@@ -131,8 +150,9 @@ Rows Browser::fetch_rows() {
     const Place& place = trail_.back().place;
     if (place.kind == Place::Kind::overview) return overview_rows();
     if (place.kind != Place::Kind::port) return member_rows(place);
-    const auto deltas = query("/v1/counters", {{"port", place.name}, {"delta", true}});
-    const auto totals = query("/v1/counters", {{"port", place.name}});
+    const auto deltas =
+        call(api::GetCounters{api::CounterChoice{.port = place.name, .delta = true, .when = shown_image()}});
+    const auto totals = call(api::GetCounters{api::CounterChoice{.port = place.name, .when = shown_image()}});
     return deltas && totals ? port_rows(*deltas, *totals) : Rows{};
 }
 
@@ -140,30 +160,38 @@ std::string Browser::title() const {
     const Place& place = trail_.back().place;
     std::string where = printable(place.name);
     if (place.kind == Place::Kind::overview) {
-        where = fmt::format("{}, {}", as_counted(image_["hosts"], "host port"),
-                            as_counted(image_["switches"], "switch", "switches"));
+        where = fmt::format("{}, {}", as_counted(image_->hosts, "host port"),
+                            as_counted(image_->switches, "switch", "switches"));
     } else if (place.kind == Place::Kind::port) {
         where = "one port";
     }
+    if (job_) where = fmt::format("job {}, {}", printable(*job_), where);
     return fmt::format("Weft  {}  {} over {}  {}", freeze_.empty() ? "LIVE" : "HELD",
-                       as_time(image_["image_end"]), as_span(image_["image_seconds"]), where);
+                       as_time(image_->span.image_end), as_span(image_->span.image_seconds), where);
 }
 
 Screen Browser::look(const Canvas& canvas) {
     // A query through the freeze also renews its lease.
-    if (auto image = call("GET", "/v1/image", {{"image", freeze_.empty() ? "live" : freeze_}})) {
-        if ((*image)["image"].text() != image_["image"].text()) {
+    if (auto image = call(api::GetImage{api::ImageOrRange{api::OneImage{api::unless_empty(freeze_)}}})) {
+        if (!image_ || image->span.image != image_->span.image) {
             rows_are_stale_ = true;
             complaint_.clear();
         }
-        image_ = *std::move(image);
+        image_ = std::move(image);
     } else {
         freeze_.clear();  // it has expired, or the daemon has restarted
     }
     rows_are_stale_ = std::exchange(canvas_, canvas) != canvas || rows_are_stale_;
-    if (!image_.is_null() && std::exchange(rows_are_stale_, false)) rows_ = fetch_rows();
+    if (image_ && std::exchange(rows_are_stale_, false)) page_ = fetch_rows();
 
-    Screen screen{.title = image_.is_null() ? "Weft" : title(), .rows = rows_, .footer = complaint_};
+    // Health changes between images, and matters most when there is none.
+    rows_.clear();
+    if (trail_.back().place.kind == Place::Kind::overview) {
+        if (const auto status = call(api::GetStatus{})) rows_ = health_rows(*status, canvas_);
+    }
+    if (!page_.empty()) append(rows_, page_);
+
+    Screen screen{.title = image_ ? title() : "Weft", .rows = rows_, .footer = complaint_};
     if (const std::vector<std::size_t> rows = choices(); !rows.empty()) {
         std::size_t& choice = trail_.back().choice;
         choice = std::min(choice, rows.size() - 1);

@@ -5,7 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "weftctl/command.hpp"
+#include "api/counters.hpp"
+#include "weftctl/call.hpp"
 #include "weftctl/top/page.hpp"
 
 namespace weft::ctl::top {
@@ -35,22 +36,25 @@ public:
     // How the program ends, if there is no daemon to show.
     std::optional<Outcome> check_daemon();
 
+    // The same, if there is no such job.
+    std::optional<Outcome> keep_to_job(const std::string& id);
+
     void press(Key key);
     void go_to(const std::string& image);  // anything that --image takes
     // Asks for the page again only if the image, the place or the canvas has changed.
     Screen look(const Canvas& canvas);
 
 private:
-    using Arguments = decltype(Invocation::arguments);
     struct Visit {
         Place place;
         std::size_t choice = 0;  // among the rows that open something
     };
 
-    std::optional<JsonValue> call(std::string_view method, std::string_view pattern, Arguments arguments);
-    std::optional<JsonValue> query(std::string_view pattern, Arguments arguments);
+    template <class R>
+    std::optional<typename R::Reply> call(const R& request);
+    api::ImageOrRange shown_image() const;
     void release();
-    void go_to(std::optional<WallTime> time, Duration shift);
+    void go_to(WallTime api::ImageSpan::* edge, Duration shift);
     std::vector<std::size_t> choices() const;
 
     Rows fetch_rows();
@@ -63,10 +67,12 @@ private:
     std::vector<Visit> trail_{Visit{}};
     std::size_t ranking_ = 0;
     std::string freeze_;  // empty while live
+    std::optional<std::string> job_;
     std::string complaint_;
 
-    JsonValue image_;
+    std::optional<api::ImageInfo> image_;
     Canvas canvas_;
+    Rows page_;  // what the image gives
     Rows rows_;
     bool rows_are_stale_ = true;
 };

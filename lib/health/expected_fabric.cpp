@@ -1,0 +1,239 @@
+#include "health/expected_fabric.hpp"
+
+#include <algorithm>
+#include <array>
+#include <map>
+#include <utility>
+
+#include "archive/layout_codec.hpp"
+#include "base/secret_key.hpp"
+#include "base/sharing.hpp"
+#include "base/text.hpp"
+#include "fabric/builder.hpp"
+#include "topology/listing.hpp"
+#include "topology/order.hpp"
+
+namespace weft::health {
+namespace {
+
+using fabric::Fabric;
+using fabric::PortId;
+using fabric::PortIndex;
+using topology::Change;
+
+// A fabric that can be recabled. It keeps only what tells nodes and cables apart.
+class Cabling {
+public:
+    explicit Cabling(const Fabric& fabric) {
+        for (const fabric::NodeIndex node : fabric.nodes().indices()) add_node(fabric, node);
+        for (const PortIndex cable : topology::every_cable(fabric))
+            plug(CableEnds::of(fabric, cable), fabric[cable].rate);
+    }
+
+    void add_node(const Fabric& fabric, fabric::NodeIndex index) {
+        const fabric::Node& node = fabric[index];
+        for (const PortIndex port : fabric.ports_of(index)) {
+            if (fabric[port].is_end_port()) guids_[fabric.id_of(port)] = fabric[port].guid;
+        }
+        nodes_[node.guid] = {.guid = node.guid,
+                             .system_guid = node.system_guid,
+                             .type = node.type,
+                             .description = node.description,
+                             .given_name = node.given_name,
+                             .port_count = node.port_count};
+    }
+
+    std::optional<PortId> peer_of(PortId port) const {
+        const auto found = ends_.find(port);
+        return found != ends_.end() ? std::optional{found->second.peer} : std::nullopt;
+    }
+
+    void unplug(PortId port) {
+        if (const auto end = ends_.extract(port)) ends_.erase(end.mapped().peer);
+    }
+
+    void plug(CableEnds ends, wire::LinkRate rate) {
+        unplug(ends.one);
+        unplug(ends.other);
+        ends_[ends.one] = {ends.other, rate};
+        ends_[ends.other] = {ends.one, rate};
+    }
+
+    // The successor gets its cables, also those that are not plugged into it yet.
+    void hand_over(const fabric::Node& old, const fabric::Node& successor) {
+        for (const PortNumber number : IdRange<PortNumber>{1, old.port_count + 1U}) {
+            const auto end = ends_.find({old.guid, number});
+            if (end != ends_.end()) plug({{successor.guid, number}, end->second.peer}, end->second.rate);
+        }
+    }
+
+    // Without the nodes that have no cable.
+    Fabric build() const {
+        const auto exists = [&](PortId port) {
+            return port.number.value() <= nodes_.at(port.node).port_count;
+        };
+        fabric::FabricBuilder builder;
+        std::optional<Guid> last_added;
+        for (const auto& [port, end] : ends_) {
+            if (!exists(port) || !exists(end.peer)) continue;
+            if (std::exchange(last_added, port.node) != port.node) {
+                builder.add_node(nodes_.at(port.node));
+                builder.port({port.node, PortNumber{0}}).guid = guid_of({port.node, PortNumber{0}});
+            }
+            builder.port(port) = {.guid = guid_of(port), .state = wire::PortState::active, .rate = end.rate};
+            if (port < end.peer) builder.connect(port, end.peer);
+        }
+        return builder.build();
+    }
+
+private:
+    struct End {
+        PortId peer;
+        wire::LinkRate rate;
+    };
+
+    Guid guid_of(PortId port) const {
+        const auto found = guids_.find(port);
+        return found != guids_.end() ? found->second : Guid{};
+    }
+
+    std::map<Guid, fabric::Node> nodes_;
+    std::map<PortId, Guid> guids_;  // of end ports
+    std::map<PortId, End> ends_;
+};
+
+wire::LinkRate faster_of(wire::LinkRate one, wire::LinkRate other) {
+    return other.data() > one.data() ? other : one;
+}
+
+wire::LinkRate best_rate_of(const fabric::Snapshot& snapshot, PortIndex port) {
+    const Fabric& fabric = *snapshot.fabric;
+    const auto info_of = [&](PortIndex end) {
+        return (*snapshot.attributes)[fabric[end].node]->ports.at(fabric[end].number.value()).info;
+    };
+    const auto capabilities_of = [&](PortIndex end) { return fabric[fabric.end_port_of(end)].capabilities; };
+    const PortIndex peer = *fabric[port].peer;
+    const std::optional<wire::PortInfo> here = info_of(port);
+    const std::optional<wire::PortInfo> there = info_of(peer);
+    if (!here || !there) return fabric[port].rate;
+    return faster_of(fabric[port].rate,
+                     best_common_rate(*here, capabilities_of(port), *there, capabilities_of(peer)));
+}
+
+// A host shows its factory's name while it boots.
+bool has_news(const fabric::Node& known, const fabric::Node& shown) {
+    const fabric::ShownName name = fabric::ShownName::of(shown);
+    const bool is_telling = shown.is_switch() || (!name.host.empty() && fabric::is_device_name(name.device));
+    return known.given_name != shown.given_name || known.port_count != shown.port_count ||
+           (is_telling && known.description != shown.description);
+}
+
+// A new cable takes the place of none but that of a host which is gone.
+bool has_room_for(const Cabling& cabling, const Fabric& expected, const Fabric& present, CableEnds ends) {
+    return std::ranges::all_of(std::array{ends.one, ends.other}, [&](PortId end) {
+        const std::optional<PortId> peer = cabling.peer_of(end);
+        const std::optional<fabric::NodeIndex> node = peer ? expected.find_node(peer->node) : std::nullopt;
+        return !peer || (node && !expected[*node].is_switch() && !present.find_node(peer->node));
+    });
+}
+
+}  // namespace
+
+Result<Plan> read_plan(const std::filesystem::path& file) {
+    const auto fabric = std::make_shared<const Fabric>(
+        Cabling{WEFT_TRY(to_fabric(WEFT_TRY(topology::read_listing(file))))}.build());
+    if (fabric->nodes().empty())
+        return fail(ErrorCode::invalid_argument, "{}: no cable in it; was it cut short?",
+                    printable(file.native()));
+    return Plan{fabric, digest_of(archive::encode_topology(*fabric))};
+}
+
+std::string encode(const ExpectedFabric& expected) {
+    archive::TableWriter table;
+    table.add_number("plan", expected.plan);
+    table.add_bytes("topology", archive::encode_topology(*expected.fabric));
+    return table.finish();
+}
+
+std::optional<ExpectedFabric> decode_expected_fabric(std::string_view bytes) {
+    const std::optional<archive::Table> table = archive::Table::parse(bytes);
+    const std::optional<archive::Table> topology =
+        table ? archive::Table::parse(table->bytes("topology")) : std::nullopt;
+    const FabricPtr fabric = topology ? archive::decode_topology(*topology) : nullptr;
+    return fabric ? std::optional{ExpectedFabric{fabric, table->number("plan")}} : std::nullopt;
+}
+
+FabricPtr with_additions(const FabricPtr& expected, const fabric::Snapshot& snapshot,
+                         const topology::Difference& difference) {
+    const Fabric& present = *snapshot.fabric;
+    std::optional<Cabling> draft;
+    const auto edit = [&]() -> Cabling& { return draft ? *draft : draft.emplace(*expected); };
+
+    for (const auto& [change, before, after] : difference.nodes) {
+        if (change != Change::replaced) continue;
+        edit().add_node(present, *after);
+        edit().hand_over((*expected)[*before], present[*after]);
+    }
+    for (const fabric::NodeIndex node : present.nodes().indices()) {
+        const std::optional<fabric::NodeIndex> known = expected->find_node(present[node].guid);
+        if (known && has_news((*expected)[*known], present[node])) edit().add_node(present, node);
+    }
+    for (const auto& [change, before, after] : difference.cables) {
+        if (change == Change::added &&
+            has_room_for(edit(), *expected, present, CableEnds::of(present, *after))) {
+            for (const PortIndex end : {*after, *present[*after].peer})
+                edit().add_node(present, present[end].node);
+            edit().plug(CableEnds::of(present, *after), best_rate_of(snapshot, *after));
+        }
+    }
+    for (const PortIndex port : present.ports().indices()) {
+        if (!present[port].peer || *present[port].peer < port) continue;
+        const CableEnds ends = CableEnds::of(present, port);
+        const std::optional<PortIndex> known = ends.find_in(*expected);
+        if (known && present[port].rate.data() > (*expected)[*known].rate.data())
+            edit().plug(ends, present[port].rate);
+    }
+    return draft ? shared_if_same(draft->build(), expected) : expected;
+}
+
+FabricPtr with_accepted(const Fabric& expected, const Fabric& present, const CablingFaults& faults) {
+    Cabling cabling{expected};
+    for (const CablingFault& fault : faults) {
+        for (const PortId port : fault.unplugged) cabling.unplug(port);
+    }
+    for (const CablingFault& fault : faults) {
+        if (!fault.plugged) continue;
+        for (const PortId end : {fault.plugged->ends.one, fault.plugged->ends.other})
+            cabling.add_node(present, *present.find_node(end.node));
+        cabling.plug(fault.plugged->ends, fault.plugged->rate);
+    }
+    return std::make_shared<const Fabric>(cabling.build());
+}
+
+FabricPtr with_what_is_off(const Fabric& present, const Fabric& expected) {
+    Cabling cabling{expected};
+    for (const fabric::NodeIndex node : present.nodes().indices()) {
+        const std::optional<fabric::NodeIndex> known = expected.find_node(present[node].guid);
+        if (!known || has_news(expected[*known], present[node])) cabling.add_node(present, node);
+    }
+    for (const PortIndex cable : topology::every_cable(present))
+        cabling.plug(CableEnds::of(present, cable), present[cable].rate);
+    return std::make_shared<const Fabric>(cabling.build());
+}
+
+std::optional<CablingFault> host_that_is_off(const std::string& name, const Fabric& expected,
+                                             const Fabric& present, const fabric::HostNames& hosts) {
+    CablingFault host{.cause = CablingFault::Cause::rail_missing,
+                      .subject = {name},
+                      .detail = "the host is off, and is forgotten"};
+    for (const fabric::NodeIndex node : expected.nodes().indices()) {
+        if (expected[node].is_switch() ||
+            !fabric::names_agree(to_lower(host_name_of(expected[node], hosts)), to_lower(name)))
+            continue;
+        if (present.find_node(expected[node].guid)) return std::nullopt;
+        for (const PortIndex port : expected.ports_of(node)) host.unplugged.push_back(expected.id_of(port));
+    }
+    return host.unplugged.empty() ? std::nullopt : std::optional{host};
+}
+
+}  // namespace weft::health

@@ -1,0 +1,1 @@
+weft_module(USES base config PRIVATE PkgConfig::GNUTLS)
