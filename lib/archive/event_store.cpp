@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "base/text.hpp"
 #include "base/waiting.hpp"
@@ -133,6 +134,7 @@ public:
 private:
     Result<> open() {
         if (database_) return {};
+        if (std::exchange(was_emptied_, false)) return store::damaged(path_.native());
         store::Database database = WEFT_TRY(store::open_with_schema(path_, event_schema));
         WEFT_TRY(database.execute("PRAGMA synchronous = NORMAL; PRAGMA cache_size = -256"));
         database_ = std::move(database);
@@ -180,6 +182,7 @@ private:
 
     fs::path path_;
     fs::path aside_;
+    bool was_emptied_ = store::was_emptied(path_);
     std::optional<store::Database> database_;
 };
 

@@ -115,6 +115,7 @@ public:
         if (!running.empty() || exists(path_, ignored)) saved = write(running, now);
         if (!saved && store::is_damage(saved.error())) {
             database_.reset();
+            was_emptied_ = false;
             saved = store::move_database(path_, aside).and_then([&] { return write(running, now); });
         }
         constexpr auto warning = Problem::Severity::warning;
@@ -138,6 +139,7 @@ private:
     using Key = std::pair<std::string, std::int64_t>;  // the id and the start
 
     Result<> open() {
+        if (was_emptied_) return store::damaged(path_.native());
         store::Database database = WEFT_TRY(store::open_with_schema(path_, job_schema));
         WEFT_TRY(database.execute("PRAGMA synchronous = NORMAL; PRAGMA cache_size = -256"));
         store::Statement rows =
@@ -194,6 +196,7 @@ private:
     }
 
     std::filesystem::path path_;
+    bool was_emptied_ = store::was_emptied(path_);
     std::optional<store::Database> database_;
     std::set<Key> running_;  // as the file has them
 };

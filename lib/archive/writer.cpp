@@ -150,8 +150,7 @@ void Writer::remove_damaged_files() const {
 }
 
 void Writer::look() {
-    // SQLite would take an empty file for a new one.
-    if (std::error_code error; fs::file_size(path_, error) == 0) *stored_.is_damaged = true;
+    if (store::was_emptied(path_)) *stored_.is_damaged = true;
     if (is_present(path_)) attempt([](HistoryFile& /*file*/) { return Result<>{}; });
     list_damaged_files();
 }

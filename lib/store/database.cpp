@@ -81,6 +81,11 @@ bool is_damage(const Error& error) {
     return error.code == ErrorCode::io_error && error.message.ends_with(damage_advice);
 }
 
+bool was_emptied(const std::filesystem::path& file) {
+    std::error_code ignored;
+    return std::filesystem::file_size(file, ignored) == 0;
+}
+
 void Statement::Finalizer::operator()(sqlite3_stmt* handle) const {
     sqlite3_finalize(handle);
 }

@@ -27,6 +27,8 @@ using Parameter = std::variant<std::int64_t, std::string_view, Blob>;
 // The file's content is at fault, so trying again will not help.
 Failure damaged(std::string_view file);
 bool is_damage(const Error& error);
+// SQLite would take such a file for a new one. Ask before it is first opened.
+bool was_emptied(const std::filesystem::path& file);
 
 // Of a closed database, with the files that SQLite keeps beside it. A move replaces what is at `to`.
 Result<> move_database(const std::filesystem::path& from, const std::filesystem::path& to);

@@ -336,6 +336,14 @@ TEST_F(RunningJobs, ADamagedRecordOfEarlierJobsCostsOnlyTheirReports) {
     EXPECT_THAT(ctl({"job", "report", "7"}), HasSubstr(colliding_ring));
 }
 
+TEST_F(RunningJobs, AnEmptiedRecordOfEarlierJobsIsSaid) {
+    ctl({"job", "start", "7", "--hosts", colliding_ring});
+    rig.site.stop();
+    rig.site.files().write("state/jobs.db", "");
+    rig.bring_up();
+    EXPECT_THAT(rig.site.problems(), ElementsAre(IsProblem("jobs_damaged", "jobs.db.damaged")));
+}
+
 TEST_F(RunningJobs, ATenantLearnsNothingOfThem) {
     ctl({"job", "start", "7", "--hosts", colliding_ring});
     const TokenClient tenant = TokenClient::made_at(rig, rig.site, {"acme", "--role", "tenant"});

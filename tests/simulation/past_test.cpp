@@ -279,6 +279,14 @@ TEST_F(ThePast, EventsThatHaveLeftTheMemoryAreReadFromTheDisk) {
     EXPECT_THAT(ctl({"events", "--kind", "drift"}), HasSubstr("long ago"));
 }
 
+TEST_F(ThePast, AnEmptiedFileOfEventsIsSaid) {
+    rig.bring_up();
+    rig.site.stop();
+    rig.site.files().write("state/events.db", "");
+    rig.bring_up();
+    EXPECT_THAT(rig.site.problems(), ElementsAre(IsProblem("events_damaged", "events.db.damaged")));
+}
+
 TEST_F(ThePast, EventsThatCannotBeReadAtTheStartAreNotOverwritten) {
     rig.bring_up();
     rig.network.unplug({"gpu004"});
