@@ -120,7 +120,7 @@ Result<ImageWalk> images_along(const Call& call, archive::TimeRange range, std::
             visit(owns ? *excerpt_of(*image, owns) : *image);
             return {};
         };
-        return plan.unlisted + WEFT_TRY(reader.for_each_sound(plan.entries, show));
+        return plan.unlisted_after.size() + WEFT_TRY(reader.for_each_sound(plan.entries, show));
     };
     return ImageWalk{std::move(run), skipped};
 }

@@ -86,6 +86,7 @@ struct Page {
     std::vector<EncodedImage> images;
     const Entry* last = nullptr;  // that it has dealt with
     std::size_t damaged = 0;
+    std::vector<history::ImageId> losses;  // the sweep before each image for which no finer ones stand in
 };
 
 // The first image of a page is stored without those before it. Returns whether later ones may rest on it.
@@ -121,6 +122,7 @@ Result<Page> encode_page(const Catalog& catalog, const std::vector<Entry>& entri
             page.images.back().is_steady = entry.is_steady;
         } else {
             ++page.damaged;
+            if (!reader.has_all_parts(entry)) page.losses.emplace_back(entry.sweeps.first.value() - 1);
         }
         if (goes_on == false) break;
     }
@@ -141,6 +143,8 @@ Result<std::string> add_page(HistoryFile& file, std::string_view bytes, std::siz
         image.blocks = read_rows<std::string>(*page, fmt::format("blocks{}", number++), whole_value);
         chain = WEFT_TRY(file.add(from_number<Tier>(page->number("tier")), image, chain)).chain;
     }
+    for (const history::ImageId after : read_rows<history::ImageId>(*page, "losses", whole_value))
+        WEFT_TRY(file.add_loss(after));
     damaged += page->number("damaged");
     return std::string{page->bytes("cursor")};
 }
@@ -163,8 +167,13 @@ Result<std::string> export_page(const Timeline& timeline, const Plan& plan, std:
     page.add_number("format", page_format);
     if (entries.empty()) return page.finish();
 
-    const auto [images, last_entry, damaged] = WEFT_TRY(encode_page(*plan.catalog, entries));
-    page.add_number("damaged", damaged + (cursor.empty() ? plan.unlisted : 0));
+    auto [images, last_entry, damaged, losses] = WEFT_TRY(encode_page(*plan.catalog, entries));
+    if (cursor.empty()) {
+        damaged += plan.unlisted_after.size();
+        std::ranges::copy(plan.unlisted_after, std::back_inserter(losses));
+    }
+    page.add_number("damaged", damaged);
+    write_rows(page, "losses", losses, whole_value);
     page.add_number("tier", to_number(entries.front().tier));
     write_rows(page, "images", images, page_image_fields);
     for (std::size_t number = 0; number < images.size(); ++number) {

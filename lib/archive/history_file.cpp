@@ -181,8 +181,20 @@ Result<Listing> HistoryFile::list_rows(std::int64_t first, std::int64_t last) {
     return listing;
 }
 
+Result<> HistoryFile::list_losses(std::vector<history::ImageId>& losses) {
+    if (WEFT_TRY(database_.query_integer("SELECT count(*) FROM sqlite_schema WHERE name = 'losses'")) == 0)
+        return {};
+    store::Statement rows = WEFT_TRY(query("SELECT after_sweep FROM losses", {}));
+    while (WEFT_TRY(rows.next_row())) losses.emplace_back(rows.integer(0).value_or(0));
+    return {};
+}
+
 Result<Listing> HistoryFile::list() {
-    return list_rows(0, last_row);
+    Listing listing = WEFT_TRY(list_rows(0, last_row));
+    const Result<> outcome = list_losses(listing.unlisted_after);
+    if (!outcome && !store::is_damage(outcome.error())) return fail(outcome.error());
+    if (!outcome) listing.unlisted_after.emplace_back();
+    return listing;
 }
 
 Result<Listing> HistoryFile::chain_to(const Entry& entry) {
@@ -288,6 +300,12 @@ Result<Entry> HistoryFile::add(Tier tier, const EncodedImage& image, std::option
     if (WEFT_TRY(list_rows(entry.row, entry.row)).entries.empty()) return cannot_be_stored();
     WEFT_TRY(transaction.commit());
     return entry;
+}
+
+// No other file has the table, since a longer schema is one more page without which nothing can be read.
+Result<> HistoryFile::add_loss(history::ImageId after) {
+    WEFT_TRY(database_.execute("CREATE TABLE IF NOT EXISTS losses (after_sweep INTEGER NOT NULL)"));
+    return run("INSERT INTO losses VALUES (?)", {stored(after)});
 }
 
 Result<> HistoryFile::remove_chain(std::int64_t chain) {

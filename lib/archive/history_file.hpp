@@ -38,6 +38,7 @@ public:
 
     // All or nothing. Without a chain to join, the image starts one.
     Result<Entry> add(Tier tier, const EncodedImage& image, std::optional<std::int64_t> chain);
+    Result<> add_loss(history::ImageId after);  // an export lacks what followed that sweep, for damage
     Result<> remove_chain(std::int64_t chain);
     Result<> give_back_space();
     Result<> make_self_contained();  // no other file beside it, so that it can be copied
@@ -52,6 +53,7 @@ private:
     Result<std::string> only_blob(store::Statement statement, Failure if_none) const;
     Result<store::Statement> rows_from(std::int64_t first, std::int64_t last);
     Result<Listing> list_rows(std::int64_t first, std::int64_t last);
+    Result<> list_losses(std::vector<history::ImageId>& losses);
     bool is_believable(const Entry& entry);
     Result<std::int64_t> add_layout(std::string_view bytes);
 

@@ -46,6 +46,12 @@ std::vector<Entry> CatalogReader::parts_of(const Entry& whole) const {
     return parts;
 }
 
+bool CatalogReader::has_all_parts(const Entry& whole) const {
+    const std::vector<Entry> parts = parts_of(whole);
+    return !parts.empty() &&
+           history::Sweeps{parts.front().sweeps.first, parts.back().sweeps.last} == whole.sweeps;
+}
+
 Result<std::size_t> CatalogReader::for_each_sound(std::span<const Entry> entries, const Step& step) {
     std::size_t lost = 0;
     std::deque<Entry> waiting{entries.begin(), entries.end()};
@@ -56,10 +62,8 @@ Result<std::size_t> CatalogReader::for_each_sound(std::span<const Entry> entries
         if (outcome) continue;
         if (!is_damage(entry, outcome.error())) return fail(outcome.error());
 
+        if (!has_all_parts(entry)) ++lost;
         const std::vector<Entry> parts = parts_of(entry);
-        if (parts.empty() ||
-            history::Sweeps{parts.front().sweeps.first, parts.back().sweeps.last} != entry.sweeps)
-            ++lost;
         waiting.insert(waiting.begin(), parts.begin(), parts.end());
     }
     return lost;
@@ -73,7 +77,7 @@ Failure fail_as_damaged(const Plan& plan) {
 Result<ImagePtr> read_image(const Plan& plan) {
     CatalogReader reader{*plan.catalog};
     ImagePtr image;
-    std::size_t damaged = plan.unlisted;
+    std::size_t damaged = plan.unlisted_after.size();
     const auto add = [&](const Entry& entry) -> Result<> {
         const ImagePtr next = WEFT_TRY(reader.load(entry));
         damaged += next->damaged;

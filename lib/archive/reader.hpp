@@ -30,6 +30,8 @@ public:
     Result<std::size_t> for_each_sound(std::span<const Entry> entries, const Step& step);
     // Whether that is the error, which the writer is then told.
     bool is_damage(const Entry& entry, const Error& error) const;
+    // Whether finer images can stand in for it.
+    bool has_all_parts(const Entry& whole) const;
 
 private:
     struct OpenFile {

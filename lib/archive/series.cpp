@@ -30,7 +30,7 @@ public:
             series.points.push_back(std::move(point));
             return {};
         };
-        series.damaged = plan_.unlisted + WEFT_TRY(reader_.for_each_sound(plan_.entries, add));
+        series.damaged = plan_.unlisted_after.size() + WEFT_TRY(reader_.for_each_sound(plan_.entries, add));
         if (series.points.empty()) return fail_as_damaged(plan_);
         return series;
     }

@@ -79,9 +79,8 @@ Result<Plan> Timeline::find(Sweeps sweeps) const {
     if (first != nullptr && last != nullptr) {
         Plan plan = fill(sweeps, Tier::summary);
         plan.resolution = std::max(first->span(), last->span());
-        plan.unlisted = std::ranges::count_if(catalog_->unlisted_after, [&](history::ImageId id) {
-            return sweeps.first <= id && id < sweeps.last;
-        });
+        std::ranges::copy_if(catalog_->unlisted_after, std::back_inserter(plan.unlisted_after),
+                             [&](history::ImageId id) { return sweeps.first <= id && id < sweeps.last; });
         if (!plan.entries.empty() && plan.entries.back().sweeps.last == sweeps.last) return plan;
     }
     const Entry* holder = finest([&](const Entry& entry) {
@@ -134,9 +133,11 @@ Result<Plan> Timeline::cover(TimeRange range, Tier longest) const {
     // Images may be missing beyond either end too, if the range reaches past it.
     const history::ImageId since =
         first->start > range.from ? last_sweep_before(*first) : first->sweeps.first;
-    plan.unlisted = std::ranges::count_if(catalog_->unlisted_after, [&](history::ImageId id) {
-        return since <= id && (id < last->sweeps.last || (id == last->sweeps.last && last->end < range.to));
-    });
+    std::ranges::copy_if(
+        catalog_->unlisted_after, std::back_inserter(plan.unlisted_after), [&](history::ImageId id) {
+            return since <= id &&
+                   (id < last->sweeps.last || (id == last->sweeps.last && last->end < range.to));
+        });
     if (plan.entries.back().sweeps.last > last->sweeps.last)
         plan.resolution = std::max(plan.resolution, plan.entries.back().span());
     return plan;

@@ -20,7 +20,7 @@ struct Plan {
     std::vector<Entry> entries;
     Duration resolution{};  // the longer of the finest images at its two ends
 
-    std::size_t unlisted = 0;  // places within it where damage has left images unknown
+    std::vector<history::ImageId> unlisted_after;  // those of the catalog that lie within it
 
     bool is_in_memory() const;
 };

@@ -97,6 +97,25 @@ TEST_F(Damage, AnExportTakesWhatIsSoundAndCountsTheRest) {
     EXPECT_TRUE(last->readings[resolve_port(*last->fabric, "alice").value()].totals_incomplete);
 }
 
+TEST_F(Damage, WhoeverReadsAnExportIsToldWhereItLacksImages) {
+    run(5min);
+    spoil(stored(Tier::fine).at(3));
+    spoil(stored(Tier::coarse).at(3));  // its fine images stand in
+    edit_file(fmt::format("UPDATE images SET tier = 9 WHERE id = {}", stored(Tier::fine).at(9).row));
+    restart();
+    run(1min);
+    ASSERT_THAT(export_to(folder.path() / "copy.db"), Succeeds());
+
+    const Timeline copy{read_catalog(folder.path() / "copy.db").value(), {}};
+    const auto lost_between = [&](Duration from, Duration to) {
+        return read_image(copy.cover({midnight + from, midnight + to}, Tier::fine).value()).value()->damaged;
+    };
+    EXPECT_EQ(lost_between(0s, 60s), 0);
+    EXPECT_EQ(lost_between(60s, 150s), 1);
+    EXPECT_EQ(lost_between(120s, 240s), 0);
+    EXPECT_EQ(lost_between(240s, 330s), 1);
+}
+
 TEST_F(Damage, AWrongBitInARowCostsOnlyThatImage) {
     run(5min);
     disk.reset();
