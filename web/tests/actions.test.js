@@ -95,3 +95,21 @@ for (const [source, host, stays] of [
     await expect(panel(page, "Audit trail")).toContainText("token tester");
   });
 }
+
+test("a rail that is down moves with its host", async ({ page, open, site, master }) => {
+  const guids = master.ask("partition", "show", "lab").ports.map(({ guid }) => guid);
+  master.ask("partition", "delete", "lab");
+  master.ask("partition", "create", "cloud", "--exclusive", "--full", guids.join(","));
+  await site.simulate('Unlink "gpu007 mlx5_1"');
+  await eventually(() => membersOf(master, "cloud")).toHaveLength(3);
+
+  await open("tenant/cloud");
+  await page.getByLabel("Move gpu007").check();
+  await page.getByLabel("Move to").selectOption("acme");
+  await page.getByRole("button", { name: "Move 1 host" }).click();
+  await confirm(page, "Move");
+  await site.simulate('ReLink "gpu007 mlx5_1"');
+
+  await eventually(() => membersOf(master, "acme")).toContain("gpu007 mlx5_1");
+  expect(membersOf(master, "cloud")).toEqual(["gpu008 mlx5_0", "gpu008 mlx5_1"]);
+});

@@ -38,6 +38,11 @@ function spellingsOf(ends: End[], partition: Partition): string[] {
   return [...new Set(ends.flatMap(({ guid }) => (guid ? [spell(guid)] : [])))];
 }
 
+/** The policy also has rails that are down, and they would keep this key when they return. */
+function isListed({ guid }: End, partition: Partition): boolean {
+  return partition.members.some(({ member, guids }) => guid && (member === guid || guids?.includes(guid)));
+}
+
 interface Props {
   fabric: Fabric;
   tenant: Tenant;
@@ -57,8 +62,11 @@ function Members({ fabric, tenant, partition, targets }: Props): JSX.Element {
     canChangeTenants.value && targets.length > 0 && baseOf(tenant.pkey) !== DEFAULT_KEY && partition;
   const holdsFully = (end: End): boolean =>
     end.pkeys?.some((key) => isFull(key) && baseOf(key) === baseOf(tenant.pkey)) ?? false;
-  const movingEnds = moving.flatMap(([, ends]) => ends);
-  const membership = chosenMembership ?? (movingEnds.every(holdsFully) ? "full" : "limited");
+  const movingEnds = moving.flatMap(([host, holders]) =>
+    host.ends.filter((end) => holders.includes(end) || (source && isListed(end, source))),
+  );
+  const membership =
+    chosenMembership ?? (moving.every(([, holders]) => holders.every(holdsFully)) ? "full" : "limited");
   const action =
     source && target && moving.length > 0
       ? moveAction({ members: spellingsOf(movingEnds, source), from: source.name, to: target, membership })
