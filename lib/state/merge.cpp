@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "config/partition_lookup.hpp"
+#include "policy/edits.hpp"
 #include "policy/merge.hpp"
 
 namespace weft::state {
@@ -97,6 +98,33 @@ void merge_tokens(Command& command, const State& winner, const State& loser) {
     }
 }
 
+// A tenant's token is for the partitions that its keys had in its own log. The other log may have given a key
+// to somebody else, and the merge may have lost the partition.
+void narrow_tenants_tokens(Merge& result, const Branch& winner, const Branch& loser,
+                           const policy::Revision& merged) {
+    const auto policy_of = [](const policy::Revision& revision) {
+        return policy::combine(revision.base, revision.edits, {});
+    };
+    policy::Tokens tokens = *winner.state.tokens;
+    for (const std::string& hash : result.command.revoked_tokens) tokens.erase(hash);
+    std::map<std::string, policy::Token> changed;
+    for (const policy::Token& token : result.command.tokens) changed[token.hash] = tokens[token.hash] = token;
+
+    for (const auto& [own, other] : {std::pair{&winner, &loser}, std::pair{&loser, &winner}}) {
+        policy::Diff changes = policy::diff(policy_of(*own->state.revision), policy_of(merged), {});
+        for (const Audit& audit : other->trail) {
+            for (const policy::PartitionDiff& change : audit.diff) {
+                if (change.is_deletion()) changes.push_back(change);
+            }
+        }
+        for (const policy::Token& token : tokens_narrowed_by(changes, tokens)) {
+            if (own->state.includes(token.logged_at)) changed[token.hash] = tokens[token.hash] = token;
+        }
+    }
+    result.command.tokens.clear();
+    for (auto& [hash, token] : changed) result.command.tokens.push_back(std::move(token));
+}
+
 // Likewise a job. Of two on the same hosts, the later stands.
 void merge_jobs(Command& command, const State& winner, const State& loser) {
     for (const fabric::JobPtr& job : winner.jobs) {
@@ -130,8 +158,8 @@ policy::Diff without_older_removals(const Audit& audit, const Branch& winner) {
     return changes;
 }
 
-void merge_policies(Merge& result, const Branch& winning, const Branch& loser,
-                    partition::HostDirectory hosts) {
+policy::Revision merge_policies(Merge& result, const Branch& winning, const Branch& loser,
+                                partition::HostDirectory hosts) {
     const State& winner = result.base;
     policy::Cards cards = *winner.cards;
     update(cards, result.command.cards);
@@ -158,13 +186,15 @@ void merge_policies(Merge& result, const Branch& winning, const Branch& loser,
     result.command.revision = patch_between(*winner.revision, merged.revision);
     result.command.losses = std::move(losses);
     result.removals = std::move(merged.removals);
+    return std::move(merged.revision);
 }
 
 }  // namespace
 
 Merge merge(const Branch& ours, const Branch& theirs, bool runs_the_fabric, partition::HostDirectory hosts) {
     const bool ours_wins = wins(ours.state, theirs.state, runs_the_fabric);
-    const State& winner = (ours_wins ? ours : theirs).state;
+    const Branch& winning = ours_wins ? ours : theirs;
+    const State& winner = winning.state;
     const Branch& loser = ours_wins ? theirs : ours;
     Merge result{
         .base = winner, .ours_wins = ours_wins, .is_contested = !winner.includes(loser.state.revised_at)};
@@ -176,7 +206,9 @@ Merge merge(const Branch& ours, const Branch& theirs, bool runs_the_fabric, part
     merge_jobs(result.command, winner, loser.state);
     // Every manager's files are then compared with the base afresh.
     result.command.reads_files = !winner.includes(loser.state.files_read_at);
-    if (result.is_contested) merge_policies(result, ours_wins ? ours : theirs, loser, std::move(hosts));
+    const policy::Revision revision =
+        result.is_contested ? merge_policies(result, winning, loser, std::move(hosts)) : *winner.revision;
+    narrow_tenants_tokens(result, winning, loser, revision);
 
     State& base = result.base;
     for (const auto& [writer, index] : loser.state.included)

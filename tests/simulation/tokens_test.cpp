@@ -73,6 +73,29 @@ TEST_F(Tokens, ARevocationOnTheLosingSideOfASplitHolds) {
     for (const Site* site : {&first, &second}) EXPECT_EQ(client.at(*site).send("GET /v1/status").status, 401);
 }
 
+TEST_F(Tokens, ATenantsDoesNotGetThePartitionToWhichTheOtherSideOfASplitGaveItsKey) {
+    start_two();
+    make(first, {"red", "--role", "tenant"});
+    split();
+    ASSERT_TRUE(second.becomes(Role::master));
+    rig.settle();
+    for (const auto& [site, name] : {std::pair{&first, "acme"}, {&second, "umbrella"}}) {
+        ctl(*site, {"partition", "create", name, "--pkey", "0x20"});
+        make(*site, {name, "--role", "tenant"});
+    }
+    heal();
+    rig.loop.run_for(1min);
+
+    for (const Site* site : {&first, &second}) {
+        std::vector<std::string> with_a_key;
+        for (const auto& [hash, token] : *site->manager().tokens()) {
+            if (!token.keys.value().ranges.empty()) with_a_key.push_back(token.name);
+        }
+        EXPECT_THAT(ctl(*site, {"partition", "list"}), HasSubstr("umbrella"));
+        EXPECT_THAT(with_a_key, ::testing::UnorderedElementsAre("red", "umbrella"));
+    }
+}
+
 TEST_F(Tokens, OneOutlivesARestartButNotItsTime) {
     rig.bring_up();
     const TokenClient brief = make(first, {"brief", "--role", "read", "--expires", "10m"});
