@@ -18,6 +18,8 @@ using config::Selector;
 
 // Deletions that hide nothing in the files as they are.
 constexpr std::size_t most_spare_deletions = 256;
+// Of one partition, the latest removals that stay even if they hide nothing.
+constexpr std::size_t most_spare_removals = 1024;
 
 bool is_same(const Partition& one, const Partition& other) {
     return one.pkey == other.pkey && one.name == other.name;
@@ -138,11 +140,21 @@ void forget_removals_that_are_said(Partition& amendment, const Partition& writte
     PortSet listed{hosts};
     for (const Member& member : written.mentions()) listed.add(member.ports);
     const std::set<Selector> excepted{written.except.begin(), written.except.end()};
-    const bool selects_unlisted_ports = has_keywords(written);
+    const bool selects_unlisted_ports = has_keywords(written) || has_keywords(amendment);
     std::erase_if(amendment.except, [&](const Selector& selector) {
         if (is_keyword(selector)) return !listed.overlaps(selector);
         return excepted.contains(selector) || (!selects_unlisted_ports && !listed.may_overlap(selector));
     });
+}
+
+void forget_old_spare_removals(Partition& amendment, std::size_t kept, const Partition& written,
+                               const HostDirectory& hosts) {
+    std::vector<Selector>& removals = amendment.except;
+    if (removals.size() <= kept) return;
+    const std::vector<Selector> latest{removals.end() - static_cast<std::ptrdiff_t>(kept), removals.end()};
+    removals.resize(removals.size() - kept);
+    forget_removals_that_are_said(amendment, written, hosts);
+    removals.insert(removals.end(), latest.begin(), latest.end());
 }
 
 }  // namespace
@@ -209,11 +221,13 @@ void change_members(Revision& revision, const Partition& partition, std::span<co
     restate(amendment, added, removed, at_index0, hosts);
     add_exceptions(amendment, removed);
 
-    // Or taking the port out of the file later would not take it out of the partition. Removals are kept
-    // until the files change, since an export made before them may be about to be loaded.
+    // Or taking the port out of the file later would not take it out of the partition. The latest removals
+    // are kept until the files change, since an export made before them may be about to be loaded.
     const Policy unamended = without_amendments(revision.base, revision.edits);
     const auto is_it = [&](const Partition& other) { return is_same(partition, other); };
-    forget_additions_that_are_said(amendment, *std::ranges::find_if(unamended.partitions, is_it), hosts);
+    const Partition& written = *std::ranges::find_if(unamended.partitions, is_it);
+    forget_additions_that_are_said(amendment, written, hosts);
+    forget_old_spare_removals(amendment, std::max(most_spare_removals, removed.size()), written, hosts);
     amendments.splice(found - amendments.begin(), is_new ? 0 : 1, {amendment});
     amendments.erase_if(says_nothing);
 }

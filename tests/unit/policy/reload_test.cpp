@@ -22,6 +22,24 @@ TEST_F(Reloading, KeepsTheEditsOfOtherHosts) {
     EXPECT_EQ(reload("{name: a, pkey: 0x10, full: [n1, n3]}, {name: b, pkey: 0x20}"), "a: n3; b: n1");
 }
 
+TEST_F(Reloading, KeepsAHostOutOfAKeywordThatTheApiAdded) {
+    const config::Member everyone{config::Keyword::all, config::Membership::full};
+    change_members(revision, partition_in(revision, "b"), {&everyone, 1}, {}, hosts);
+    take_out(revision, "n1", "b");
+    EXPECT_EQ(reload("{name: a, pkey: 0x10, full: [n2]}, {name: b, pkey: 0x20}"), "a: n2; b: n2 n3");
+}
+
+TEST_F(Reloading, IsNotNeededToForgetTheGuidsOfPodsThatCameAndWent) {
+    take_out(revision, "n1", "a");
+    for (unsigned pod = 1000; pod < 2200; ++pod) {
+        const config::Member member{Guid{pod}, config::Membership::full};
+        change_members(revision, revision.base.partitions[0], {&member, 1}, {}, hosts);
+        change_members(revision, revision.base.partitions[0], {}, {&member.ports, 1}, hosts);
+    }
+    EXPECT_EQ(revision.edits.amended.partitions[0].except.size(), 1025);
+    EXPECT_EQ(members_in(revision), "a: n2; b:");
+}
+
 TEST_F(Reloading, RefusesToMoveAHostThatTheApiHasMovedElsewhere) {
     take_out(revision, "n1", "a");
     add(revision, "n1", "b");
