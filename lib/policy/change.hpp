@@ -61,7 +61,7 @@ struct EditKey {
     std::vector<config::Selector> removed;
     bool removes_others = false;
     std::function<void(config::Partition&)> adjust = [](config::Partition& /*settings*/) {};
-    // Whether a control plane made it. One that it made goes with its last member, unless the files have it.
+    // Whether a control plane made it. One that it made goes with its last member.
     std::function<bool(const config::Partition&)> is_its_own = [](const auto&) { return false; };
 };
 // Makes these ports a host's, or with none given those that show its name.

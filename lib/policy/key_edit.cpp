@@ -101,15 +101,15 @@ Result<> work_in(const EditKey& change, Draft& draft) {
     if (old == nullptr) WEFT_TRY(work_in(CreatePartition{change.blank}, draft));
     const config::Partition before = old != nullptr ? *old : change.blank;
     std::vector<config::Selector> claims;
-    if (!change.index0) claims = claimants_among(change.added, before, draft.directory());
+    if (!change.index0 || !change.is_its_own(before))
+        claims = claimants_among(change.added, before, draft.directory());
     if (change.index0 == true) end_other_claims(change, draft);
     if (change.index0 == true && !before.index0) claims = added;
     const std::vector<config::Selector> leaving = leaving_ports(change, before, draft.directory());
     change_members(draft.revision, before, change.added, leaving, draft.directory(), claims);
 
     const config::Partition after = as_drafted(draft, key);
-    if (after.mentions().empty() && !before.mentions().empty() &&
-        partition_with_key(draft.revision.base, key) == nullptr && change.is_its_own(after)) {
+    if (after.mentions().empty() && !before.mentions().empty() && change.is_its_own(after)) {
         delete_partition(draft.revision, after);
         return {};
     }

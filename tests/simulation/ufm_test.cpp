@@ -122,7 +122,7 @@ TEST_F(Ufm, SlurmsPrologAndEpilogGoByHostLists) {
               400);
 }
 
-TEST_F(Ufm, APartitionGoesWithItsLastMemberUnlessItWasMadeEmptyOrIsOfTheFiles) {
+TEST_F(Ufm, APartitionGoesWithItsLastMemberUnlessItWasMadeEmptyOrByAnAdministrator) {
     ASSERT_THAT(rig.site.reload("partitions: [{name: red, pkey: 0x10, full: [gpu002]}]"), Succeeds());
     change("POST", "/resources/pkeys/add", R"({"pkey": "0x11"})");
     change("POST", "/resources/pkeys", R"({"pkey": "0x12", "guids": ["@gpu003"]})");
@@ -133,6 +133,18 @@ TEST_F(Ufm, APartitionGoesWithItsLastMemberUnlessItWasMadeEmptyOrIsOfTheFiles) {
     EXPECT_EQ(get("/resources/pkeys"), R"(["0x10","0x11","0x7fff"])");
     EXPECT_THAT(get("/resources/pkeys/0x11?guids_data=True"), HasSubstr(R"("guids":[])"));
     EXPECT_THAT(holders_of(0x8010), IsEmpty());
+}
+
+TEST_F(Ufm, APartitionGoesWithItsLastMemberWhateverTheFilesSayOfItsKey) {
+    ASSERT_THAT(rig.site.reload("partitions: [{name: red, pkey: 0x10, full: [gpu002]}]"), Succeeds());
+    change("POST", "/resources/pkeys", R"({"pkey": "0x12", "guids": ["@gpu003"]})");
+    ASSERT_THAT(rig.site.reload(weftctl(rig, rig.site, {"partition", "export"})), Succeeds());
+    change("DELETE", "/resources/pkeys/0x10");
+    change("POST", "/resources/pkeys", R"({"pkey": "0x10", "guids": ["@gpu004"]})");
+
+    change("DELETE", "/resources/pkeys/0x10/guids/@gpu004");
+    change("DELETE", "/resources/pkeys/0x12/guids/@gpu003");
+    EXPECT_EQ(get("/resources/pkeys"), R"(["0x7fff"])");
 }
 
 TEST_F(Ufm, RepeatsSucceed) {
@@ -163,6 +175,8 @@ TEST_F(Ufm, AnAdministratorsClaimOnIndexZeroStands) {
     EXPECT_NE(
         call("POST", "/resources/pkeys", R"({"pkey": "0x12", "guids": ["@gpu002"], "index0": true})").status,
         200);
+    change("POST", "/resources/pkeys", R"({"pkey": "0x10", "guids": ["@gpu002"], "index0": false})");
+    EXPECT_THAT(get("/resources/pkeys/0x10?guids_data=true"), HasSubstr(R"("index0":true)"));
     EXPECT_EQ(rig.keys({"gpu002"}).at(0), 0x8010);
 }
 
