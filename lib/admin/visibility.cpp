@@ -10,6 +10,33 @@
 #include "partition/grants.hpp"
 
 namespace weft::admin {
+namespace {
+
+// By what the policy grants to these ports, for when their tables are not known.
+health::FabricPtr granted_part(const health::FabricPtr& fabric, const fabric::PortList& ports,
+                               const partition::Intent& intent, const history::OwnsKey& owns) {
+    const partition::Grants grants = partition::resolve(intent, *fabric, ports);
+    fabric::PKeyTables keys(fabric->ports().size(), {});
+    for (const fabric::PortIndex port : ports) keys.set(port, fabric::PKeyTable{grants.ports[port].keys});
+    const fabric::Snapshot granted{.fabric = fabric,
+                                   .keys = std::make_shared<const fabric::PKeyTables>(std::move(keys))};
+    return history::excerpt_of(granted, owns).fabric;
+}
+
+// A standby reads no tables.
+SnapshotSource standbys_excerpt(const Call& call, const history::OwnsKey& owns) {
+    return [latest = call.view.snapshot(), policy = call.control->policy(), owns] {
+        const health::FabricPtr whole = packed(latest)->fabric;
+        fabric::PortList ports;
+        std::ranges::copy(whole->end_ports(), std::back_inserter(ports));
+        const health::FabricPtr part = granted_part(whole, ports, policy->intent, owns);
+        return std::make_shared<const fabric::Snapshot>(fabric::Snapshot{
+            .fabric = part,
+            .keys = std::make_shared<const fabric::PKeyTables>(part->ports().size(), fabric::PKeyTable{})});
+    };
+}
+
+}  // namespace
 
 history::OwnsKey tenants_keys(const api::Caller& caller) {
     if (caller.access != api::Access::tenant) return nullptr;
@@ -17,7 +44,11 @@ history::OwnsKey tenants_keys(const api::Caller& caller) {
 }
 
 SnapshotSource snapshot_source(const Call& call) {
-    return [latest = call.view.snapshot(), owns = tenants_keys(call.caller)] {
+    const history::OwnsKey owns = tenants_keys(call.caller);
+    if (owns && call.control != nullptr && call.control->policy() &&
+        call.view.status().subnet.role == sm::Role::standby)
+        return standbys_excerpt(call, owns);
+    return [latest = call.view.snapshot(), owns] {
         return owns ? std::make_shared<const fabric::Snapshot>(history::excerpt_of(*latest, owns))
                     : packed(latest);
     };
@@ -35,12 +66,7 @@ LostCablesSource lost_cables_source(const Call& call) {
             const std::optional<fabric::PortIndex> now = latest->fabric->find_port(expected->id_of(port));
             return !expected->node_of(port).is_switch() && !(now && (*latest->fabric)[*now].peer);
         });
-        const partition::Grants grants = partition::resolve(policy->intent, *expected, down);
-        fabric::PKeyTables keys(expected->ports().size(), {});
-        for (const fabric::PortIndex port : down) keys.set(port, fabric::PKeyTable{grants.ports[port].keys});
-        const fabric::Snapshot granted{.fabric = expected,
-                                       .keys = std::make_shared<const fabric::PKeyTables>(std::move(keys))};
-        return history::excerpt_of(granted, owns).fabric;
+        return granted_part(expected, down, policy->intent, owns);
     };
 }
 

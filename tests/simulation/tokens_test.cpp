@@ -30,6 +30,16 @@ TEST_F(Tokens, OneWorksAtTheStandbyAndAfterAFailover) {
     EXPECT_THAT(ctl(second, {"partition", "audit"}), ::testing::ContainsRegex("token cloud .*gpu004"));
 }
 
+TEST_F(Tokens, AStandbyShowsATenantItsOwnHosts) {
+    start_two();
+    const TokenClient tenant = make(first, {"red", "--role", "tenant"}).at(second);
+    for (const char* target : {"GET /v1/nodes", "GET /v1/links", "GET /v1/map"})
+        EXPECT_THAT(tenant.send(target).body, ::testing::AllOf(HasSubstr("gpu004"), Not(HasSubstr("gpu005"))))
+            << target;
+    for (const char* target : {"GET /v1/status", "GET /v1/partitions/red"})
+        EXPECT_EQ(tenant.send(target).status, 200) << target;
+}
+
 TEST_F(Tokens, AStandbyNamesTheMasterForEveryKindOfChange) {
     start_two();
     const TokenClient client = make(first, {"cloud", "--role", "admin"}).at(second);
