@@ -91,13 +91,13 @@ Response reply_to(Error error, const Control* control) {
 class ReplyBuilder {
 public:
     ReplyBuilder(EventLoop& loop, std::string name)
-        : readers_(loop), worker_(loop.make_worker(std::move(name))) {}
+        : loop_(loop), readers_(loop), worker_(loop.make_worker(std::move(name))) {}
 
     Worker& worker() { return *worker_; }
 
     // The reply to a change is never refused, since the change has been made.
-    Later<Response> build(Access access, bool may_refuse, OffLoop<Response> job) {
-        std::vector<std::weak_ptr<OffLoop<Response>>>& waiting = waiting_[access];
+    Later<Response> build(api::Caller caller, bool may_refuse, OffLoop<Response> job) {
+        std::vector<std::weak_ptr<OffLoop<Response>>>& waiting = waiting_[caller.access];
         std::erase_if(waiting, [](const auto& entry) { return entry.expired(); });
         if (may_refuse && waiting.size() >= limits::waiting_replies) {
             co_return fail(ErrorCode::limit_exceeded, "{} replies are being built already; try again shortly",
@@ -110,12 +110,27 @@ public:
             return work ? (*work)() : Response{};
         };
         // Readers queue here, so that whoever has a fabric to mend waits for only one of them.
+        // Each has one place in that queue, so none holds the others up by asking for much.
+        const std::shared_ptr<Turns> own_queue = queue_of(caller.name);
+        Turns::Turn own_turn;
         Turns::Turn turn;
-        if (access != Access::change) turn = co_await readers_.take();
+        if (caller.access != Access::change) {
+            own_turn = co_await own_queue->take();
+            turn = co_await readers_.take();
+        }
         co_return co_await compute_on(*worker_, std::move(step));
     }
 
 private:
+    std::shared_ptr<Turns> queue_of(const std::string& caller) {
+        std::erase_if(queues_, [](const auto& entry) { return entry.second.expired(); });
+        std::shared_ptr<Turns> queue = queues_[caller].lock();
+        if (!queue) queues_[caller] = queue = std::make_shared<Turns>(loop_);
+        return queue;
+    }
+
+    EventLoop& loop_;
+    std::map<std::string, std::weak_ptr<Turns>> queues_;
     std::map<Access, std::vector<std::weak_ptr<OffLoop<Response>>>> waiting_;
     Turns readers_;
     std::unique_ptr<Worker> worker_;
@@ -151,12 +166,12 @@ Later<Response> Api::Parts::answer(const Route& route, const Request& request) {
     if (route.needs_control && control == nullptr) co_return fail_without_daemon();
 
     Call call{loop, builder.worker(), view, control, history, for_administrators.routes, exporter, request};
-    call.run_slowly = std::bind_front(&ReplyBuilder::build, &slow_builder, request.caller.access, true);
+    call.run_slowly = std::bind_front(&ReplyBuilder::build, &slow_builder, request.caller, true);
     Result<Ready<Response>> reply = co_await route.run(call, *arguments);
     if (!reply) co_return fail(reply.error());
     if (auto* response = std::get_if<Response>(&*reply)) co_return std::move(*response);
     ReplyBuilder& chosen = call.is_slow ? slow_builder : builder;
-    co_return co_await chosen.build(request.caller.access, route.endpoint.method == "GET",
+    co_return co_await chosen.build(request.caller, route.endpoint.method == "GET",
                                     std::get<OffLoop<Response>>(*std::move(reply)));
 }
 
@@ -177,8 +192,8 @@ Task<Response> Api::handle_scrape(Request request) {
     return parts_->handle(parts_->for_scrapers, std::move(request));
 }
 
-Later<Response> Api::build(Access access, OffLoop<Response> job) {
-    return parts_->builder.build(access, true, std::move(job));
+Later<Response> Api::build(const api::Caller& caller, OffLoop<Response> job) {
+    return parts_->builder.build(caller, true, std::move(job));
 }
 
 Task<Response> Api::Parts::handle(const RouteTable& table, Request request) {

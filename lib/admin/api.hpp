@@ -33,7 +33,7 @@ public:
     // The same for callers whom nobody vouches for: they get the metrics, and no other route exists.
     Task<api::Response> handle_scrape(api::Request request);
     // For another API, whose large replies then share this one's thread and limits.
-    Task<Result<api::Response>> build(api::Access access, OffLoop<api::Response> job);
+    Task<Result<api::Response>> build(const api::Caller& caller, OffLoop<api::Response> job);
 
 private:
     struct Parts;

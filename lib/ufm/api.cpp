@@ -168,7 +168,7 @@ Task<Response> handle(admin::Control& control, admin::Api& builder, api::Request
         std::string body = WEFT_TRY(make()).text();
         return Response{.body = std::move(body)};
     };
-    Result<Response> response = co_await builder.build(request.caller.access, std::move(job));
+    Result<Response> response = co_await builder.build(request.caller, std::move(job));
     if (!response) co_return ufm::error_response(response.error());
     co_return *std::move(response);
 }

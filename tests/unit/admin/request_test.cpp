@@ -126,6 +126,19 @@ TEST_F(Requests, WhoeverMayChangeTheFabricWaitsForOnlyOneOfTheReaders) {
     EXPECT_THAT(read, testing::Each(testing::Optional(testing::Field(&Response::status, 200))));
 }
 
+TEST_F(Requests, AReaderWhoAsksForMuchDoesNotHoldUpAnother) {
+    std::vector<std::optional<Response>> read(limits::waiting_replies - 1);
+    TaskGroup bob;
+    for (auto& reply : read) {
+        bob.spawn(test::store_result(
+            api.handle({.method = "GET", .path = "/v1/links", .caller = {"bob", Access::read}}), reply));
+    }
+
+    caller = {"carol", Access::read};
+    EXPECT_EQ(get("/v1/links").status, 200);
+    EXPECT_GE(bob.size(), read.size() - 2);
+}
+
 api::Request noisy_request(const Route& route, std::mt19937& random) {
     const auto noise = [&] {
         std::string bytes(random() % 12, '\0');
