@@ -1,8 +1,10 @@
 #include "policy/confinement.hpp"
 
 #include <algorithm>
+#include <unordered_set>
 
 #include "config/partition_lookup.hpp"
+#include "policy/port_set.hpp"
 
 namespace weft::policy {
 namespace {
@@ -10,6 +12,45 @@ namespace {
 Failure fail_as_confined(const Draft& draft, std::string_view effect) {
     return fail(ErrorCode::permission_denied, "this would {}, and the token has only {}", effect,
                 to_string(*draft.situation.allowed_keys));
+}
+
+// Those of which it is not known yet which ports or which host they are.
+class Unresolved {
+public:
+    explicit Unresolved(const partition::Intent& intent) : hosts_(intent.hosts) {
+        for (const auto& [name, ports] : hosts_) named_ports_.insert(ports.begin(), ports.end());
+    }
+
+    bool contains(const config::Selector& member) const {
+        if (const Guid* guid = std::get_if<Guid>(&member)) return !named_ports_.contains(*guid);
+        return !is_keyword(member) && partition::guids_of(member, hosts_).empty();
+    }
+
+private:
+    const partition::HostDirectory& hosts_;
+    std::unordered_set<Guid> named_ports_;
+};
+
+// A name and a GUID may turn out to be one host when that boots, and nothing is checked then.
+Result<> check_unresolved(const Draft& draft, const partition::Intent& after,
+                          std::span<const config::Selector> newcomers) {
+    if (newcomers.empty()) return {};
+    const Unresolved unresolved{after};
+    PortSet added{after.hosts};
+    for (const config::Selector& newcomer : newcomers) {
+        if (unresolved.contains(newcomer)) added.add(newcomer);
+    }
+    for (const config::Partition& other : after.policy.partitions) {
+        if (!other.exclusive || draft.may_change(other.pkey)) continue;
+        for (const config::Member& member : other.mentions()) {
+            if (unresolved.contains(member.ports) && added.may_overlap(member.ports))
+                return fail_as_confined(
+                    draft,
+                    fmt::format("give a key to what may turn out to be {}, of the exclusive partition {}",
+                                config::to_string(member.ports), other.pkey));
+        }
+    }
+    return {};
 }
 
 // Or it could join two exclusive tenants' hosts in a partition of its own.
@@ -67,13 +108,16 @@ Result<> check_confined_keys(const Draft& draft, const Diff& changes) {
 Result<> check_confined_effects(const Draft& draft, const Proposal& proposal) {
     if (!draft.situation.allowed_keys) return {};
     const partition::Intent& after = proposal.policy->intent;
+    std::vector<config::Selector> newcomers;
     for (const PartitionDiff& change : proposal.diff) {
         if (change.is_deletion()) continue;
         WEFT_TRY(check_lanes(draft, after.policy, *partition_with_key(after.policy, change.pkey)));
         for (const MemberChange& member : change.members) {
-            if (member.after > member.before) WEFT_TRY(check_newcomer(draft, after, member.ports));
+            if (member.after > member.before) newcomers.push_back(member.ports);
         }
     }
+    for (const config::Selector& newcomer : newcomers) WEFT_TRY(check_newcomer(draft, after, newcomer));
+    WEFT_TRY(check_unresolved(draft, after, newcomers));
     for (const PortChange& port : proposal.outcome.ports) {
         for (const KeyChange& moved : port.moved) {
             if (moved.key.base() != default_partition && !draft.may_change(moved.key.base()))

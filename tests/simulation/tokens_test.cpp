@@ -196,5 +196,24 @@ TEST_F(Tokens, AConfinedAdminChangesItsOwnKeysAndNoOthers) {
     EXPECT_EQ(first.manager().policy()->intent.policy, before);
 }
 
+TEST_F(Tokens, AConfinedAdminCannotNameAnotherTenantsHostBeforeItsFirstBoot) {
+    rig.network.unplug({"gpu005"});
+    rig.bring_up();
+    const TokenClient slurm = make(first, {"slurm", "--role", "admin", "--keys", "0x100-0x1ff"});
+    const auto add = [&](const std::string& member) {
+        return slurm.send("PUT /v1/partitions/job", fmt::format(R"({{"full": ["{}"]}})", member)).status;
+    };
+    const std::string guid = rig.guid({"gpu005"});
+    for (const auto& [theirs, ours] :
+         {std::pair<std::string, std::string>{guid, "gpu005"}, {"gpu005", guid}}) {
+        ctl(first, {"partition", "create", "blue", "--pkey", "0x20", "--exclusive", "--full", theirs});
+        EXPECT_EQ(add(ours), 403) << ours;
+        EXPECT_EQ(add("gpu003"), 200);
+        EXPECT_EQ(add(rig.guid({"gpu003"})), 200);
+        ctl(first, {"partition", "delete", "blue"});
+    }
+    EXPECT_EQ(add("gpu005"), 200);
+}
+
 }  // namespace
 }  // namespace weft::test
