@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <set>
+#include <unordered_set>
 #include <utility>
 
 #include "archive/layout_codec.hpp"
@@ -10,6 +12,7 @@
 #include "base/sharing.hpp"
 #include "base/text.hpp"
 #include "fabric/builder.hpp"
+#include "fabric/names.hpp"
 #include "topology/listing.hpp"
 #include "topology/order.hpp"
 
@@ -42,6 +45,8 @@ public:
                              .given_name = node.given_name,
                              .port_count = node.port_count};
     }
+
+    void rename(Guid node, std::string description) { nodes_.at(node).description = std::move(description); }
 
     std::optional<PortId> peer_of(PortId port) const {
         const auto found = ends_.find(port);
@@ -121,9 +126,13 @@ wire::LinkRate best_rate_of(const fabric::Snapshot& snapshot, PortIndex port) {
 }
 
 // A host shows its factory's name while it boots.
+bool shows_its_host(const fabric::Node& card) {
+    const fabric::ShownName name = fabric::ShownName::of(card);
+    return !card.is_switch() && !name.host.empty() && fabric::is_device_name(name.device);
+}
+
 bool has_news(const fabric::Node& known, const fabric::Node& shown) {
-    const fabric::ShownName name = fabric::ShownName::of(shown);
-    const bool is_telling = shown.is_switch() || (!name.host.empty() && fabric::is_device_name(name.device));
+    const bool is_telling = shown.is_switch() || shows_its_host(shown);
     return known.given_name != shown.given_name || known.port_count != shown.port_count ||
            (is_telling && known.description != shown.description);
 }
@@ -135,6 +144,50 @@ bool has_room_for(const Cabling& cabling, const Fabric& expected, const Fabric& 
         const std::optional<fabric::NodeIndex> node = peer ? expected.find_node(peer->node) : std::nullopt;
         return !peer || (node && !expected[*node].is_switch() && !present.find_node(peer->node));
     });
+}
+
+// By the old name. A card that has another cable, or takes the name of another host, has itself been moved.
+std::map<std::string_view, std::string_view> renamed_hosts(const Fabric& expected, const Fabric& present) {
+    std::map<std::string_view, std::string_view> renamed;
+    for (const PortIndex port : present.end_ports()) {
+        const fabric::Node& card = present.node_of(port);
+        const std::optional<fabric::NodeIndex> known = expected.find_node(card.guid);
+        if (known && expected[*known].description != card.description && shows_its_host(card) &&
+            shows_its_host(expected[*known]) && present[port].peer &&
+            CableEnds::of(present, port).find_in(expected))
+            renamed[fabric::short_name(expected[*known].description)] = fabric::short_name(card.description);
+    }
+    if (renamed.empty()) return renamed;
+    std::set<std::string_view> taken;
+    for (const fabric::Node& node : expected.nodes()) taken.insert(fabric::short_name(node.description));
+    std::erase_if(renamed, [&](const auto& names) { return taken.contains(names.second); });
+    return renamed;
+}
+
+// Of the cards that are gone and that only their own descriptions tie to a host. Each follows its host to a
+// new name, and is forgotten once another card shows its whole description.
+void follow_names(const Fabric& expected, const Fabric& present, const fabric::HostNames& hosts,
+                  const auto& edit) {
+    std::vector<fabric::NodeIndex> gone;
+    for (const fabric::NodeIndex node : expected.nodes().indices()) {
+        const fabric::Node& card = expected[node];
+        if (!present.find_node(card.guid) && !hosts.contains(card.guid) && card.given_name.empty() &&
+            shows_its_host(card) && !fabric::ShownName::of(card).device.empty())
+            gone.push_back(node);
+    }
+    if (gone.empty()) return;
+    const auto renamed = renamed_hosts(expected, present);
+    std::unordered_set<std::string_view> shown;
+    for (const fabric::Node& node : present.nodes()) shown.insert(node.description);
+    for (const fabric::NodeIndex node : gone) {
+        const fabric::Node& card = expected[node];
+        const std::string_view host = fabric::short_name(card.description);
+        if (shown.contains(card.description)) {
+            for (const PortIndex port : expected.ports_of(node)) edit().unplug(expected.id_of(port));
+        } else if (const auto name = renamed.find(host); name != renamed.end()) {
+            edit().rename(card.guid, std::string{name->second} + card.description.substr(host.size()));
+        }
+    }
 }
 
 }  // namespace
@@ -164,7 +217,7 @@ std::optional<ExpectedFabric> decode_expected_fabric(std::string_view bytes) {
 }
 
 FabricPtr with_additions(const FabricPtr& expected, const fabric::Snapshot& snapshot,
-                         const topology::Difference& difference) {
+                         const topology::Difference& difference, const fabric::HostNames& hosts) {
     const Fabric& present = *snapshot.fabric;
     std::optional<Cabling> draft;
     const auto edit = [&]() -> Cabling& { return draft ? *draft : draft.emplace(*expected); };
@@ -193,6 +246,7 @@ FabricPtr with_additions(const FabricPtr& expected, const fabric::Snapshot& snap
         if (known && present[port].rate.data() > (*expected)[*known].rate.data())
             edit().plug(ends, present[port].rate);
     }
+    follow_names(*expected, present, hosts, edit);
     return draft ? shared_if_same(draft->build(), expected) : expected;
 }
 

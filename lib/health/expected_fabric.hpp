@@ -1,5 +1,6 @@
 // The nodes and cables that there should be, each cable with the rate that it should have. It grows by
-// itself, and only a person takes anything from it. Pure, so it may run on any thread.
+// itself. Only a person takes anything from it, but for a card that another has replaced. Pure, so it may run
+// on any thread.
 #pragma once
 
 #include <cstdint>
@@ -33,7 +34,7 @@ std::optional<ExpectedFabric> decode_expected_fabric(std::string_view bytes);
 // With what is new in the snapshot, which has no vacant slots: cables, replaced nodes, names and higher
 // rates. It gives `expected` back if there is nothing.
 FabricPtr with_additions(const FabricPtr& expected, const fabric::Snapshot& snapshot,
-                         const topology::Difference& difference);
+                         const topology::Difference& difference, const fabric::HostNames& hosts);
 FabricPtr with_accepted(const fabric::Fabric& expected, const fabric::Fabric& present,
                         const CablingFaults& faults);
 

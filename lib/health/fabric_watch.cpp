@@ -36,7 +36,8 @@ Checked check_against(Checked last, const std::shared_ptr<const std::string>& ne
     next.present = snapshot->fabric;
     FabricPtr& expected = next.expected.fabric;
     topology::Difference difference = topology::compare(*expected, *next.present);
-    next.has_learnt = std::exchange(expected, with_additions(expected, *snapshot, difference)) != expected;
+    next.has_learnt =
+        std::exchange(expected, with_additions(expected, *snapshot, difference, inputs.hosts)) != expected;
     if (next.has_learnt) difference = topology::compare(*expected, *next.present);
     next.findings = find_faults(*expected, *next.present, difference, inputs.holds, inputs.hosts);
     next.capacity = expected == before && last.capacity

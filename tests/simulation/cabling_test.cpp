@@ -135,6 +135,27 @@ TEST_F(Cabling, ARunningHostThatLacksARailIsOne) {
     EXPECT_THAT(rig.site.problems(), ElementsAre(IsProblem("rail_missing", "leaf11:1 - dgx05 mlx5_2")));
 }
 
+TEST_F(Cabling, ARailIsStillMissingWhenItsHostHasBeenRenamed) {
+    rig.bring_up();
+    rig.network.unplug({"dgx05 mlx5_2"});
+    rig.settle();
+    for (const unsigned rail : {0U, 1U, 3U})
+        rig.network.rename(fmt::format("dgx05 mlx5_{}", rail), fmt::format("gpu05 mlx5_{}", rail));
+    rig.loop.run_for(10min);
+    EXPECT_THAT(rig.site.problems(), ElementsAre(IsProblem("rail_missing", "leaf11:1 - gpu05 mlx5_2")));
+}
+
+TEST_F(Cabling, OfTwoHostsWithTheInstallersNameOneMayBeOff) {
+    for (const char* host : {"dgx05", "dgx06"}) {
+        for (unsigned rail = 0; rail < 4; ++rail)
+            rig.network.rename(fmt::format("{} mlx5_{}", host, rail), fmt::format("ubuntu mlx5_{}", rail));
+    }
+    rig.bring_up();
+    switch_host("dgx05", false, 2s);
+    rig.loop.run_for(10min);
+    EXPECT_THAT(events_of("rail_missing"), IsEmpty());
+}
+
 TEST_F(Cabling, SwappedRailsAndAMovedTrunkAreAcceptedOneByOne) {
     rig.bring_up();
     for (const char* card : {"dgx01 mlx5_1", "dgx01 mlx5_2"}) rig.network.unplug({card});

@@ -364,6 +364,15 @@ TEST_F(RunningJobs, SlurmsTopologyKeepsAHostThatIsOffUntilItIsForgotten) {
     EXPECT_THAT(ctl(print), HasSubstr("Nodes=gpu[005,007-008]\n"));
 }
 
+TEST_F(RunningJobs, SlurmsTopologyHasTheSpareThatTookTheNameOfADeadHost) {
+    rig.network.unplug({"gpu006"});
+    rig.settle();
+    rig.network.rename("gpu016", "gpu006 mlx5_0");
+    rig.loop.run_for(5min);
+    EXPECT_THAT(ctl({"topology", "--format", "slurm"}),
+                AllOf(HasSubstr("Nodes=gpu[005,007-008]\n"), HasSubstr("Nodes=gpu[006,013-015]\n")));
+}
+
 TEST_F(RunningJobs, SlurmsTopologyHasNoNameThatSlurmReadsAsSomethingElse) {
     rig.network.rename("gpu005", "ALL mlx5_0");
     rig.network.rename("gpu006", "Default mlx5_0");
