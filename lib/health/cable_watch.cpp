@@ -110,6 +110,8 @@ void CableWatch::mark_bad(CableEnds cable, CableFault fault, bool is_for_its_rat
     if (!is_for_its_rate) ++found.offences;
     found.verdict = {std::move(fault), loop_.wall_now(), is_for_its_rate};
     if (found.serials.empty()) found.serials = serials_of(cable).value_or(found.serials);
+    // Now, since it may be down by the time that modules are read again.
+    note_siblings(found, links_of_recorded_serials());
     record("cable_bad", LogLevel::warning, found, "is bad: " + found.verdict->fault.evidence);
 }
 
@@ -266,8 +268,8 @@ void CableWatch::notice_replacements() {
     }
 }
 
-std::map<std::string, std::set<CableEnds>> CableWatch::links_of_recorded_serials() const {
-    std::map<std::string, std::set<CableEnds>> links;
+CableWatch::LinksBySerial CableWatch::links_of_recorded_serials() const {
+    LinksBySerial links;
     for (const auto& [ends, cable] : records_.placed) {
         for (const std::string& serial : cable.serials) links[serial];
     }
@@ -290,17 +292,23 @@ std::map<std::string, std::set<CableEnds>> CableWatch::links_of_recorded_serials
 }
 
 // One module may serve several links. Those that it served beside a record's own are not where that has gone.
+void CableWatch::note_siblings(CableRecord& cable, const LinksBySerial& links) {
+    for (const std::string& serial : cable.serials) {
+        for (const CableEnds place : links.at(serial)) {
+            if (place != cable.ends()) is_unsaved_ |= cable.siblings.insert(place.one).second;
+        }
+    }
+}
+
 void CableWatch::follow_serials() {
-    std::map<std::string, std::set<CableEnds>> links = links_of_recorded_serials();
+    LinksBySerial links = links_of_recorded_serials();
     std::vector<CableRecord> moved;
     const auto has_moved = [&](CableRecord& cable, bool is_in_place) {
+        if (is_in_place) note_siblings(cable, links);
         std::set<CableEnds> places;
         for (const std::string& serial : cable.serials)
             places.insert(links[serial].begin(), links[serial].end());
-        std::erase_if(places, [&](CableEnds place) {
-            if (is_in_place && place != cable.ends()) is_unsaved_ |= cable.siblings.insert(place.one).second;
-            return cable.siblings.contains(place.one);
-        });
+        std::erase_if(places, [&](CableEnds place) { return cable.siblings.contains(place.one); });
         if (is_in_place || places.size() != 1 || records_.placed.contains(*places.begin())) return false;
         moved.emplace_back(cable).place(*fabric_, *places.begin()->find_in(*fabric_));
         return true;

@@ -58,7 +58,9 @@ private:
     std::optional<std::set<std::string>> serials_of(CableEnds cable) const;
     std::string_view alarm_at(fabric::PortId end) const;
     void notice_replacements();
-    std::map<std::string, std::set<CableEnds>> links_of_recorded_serials() const;
+    using LinksBySerial = std::map<std::string, std::set<CableEnds>>;
+    LinksBySerial links_of_recorded_serials() const;
+    void note_siblings(CableRecord& cable, const LinksBySerial& links);
     void follow_serials();
     void record(std::string kind, LogLevel level, CableRecord& cable, std::string_view text);
     void publish(StoredDocument::Author author = StoredDocument::Author::weft);

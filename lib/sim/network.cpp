@@ -72,6 +72,12 @@ void Network::set_module(const PortName& port, int celsius, unsigned received_mi
     module = {module.cable, celsius, received_microwatts};
 }
 
+void Network::make_twins(const PortName& one, const PortName& other) {
+    const PortIndex twin = hardware_.port_named(other);
+    for (const PortIndex end : {twin, hardware_[twin].peer.value()})
+        hardware_.edit(end).module = hardware_[hardware_.port_named(one)].module;
+}
+
 void Network::reboot(std::string_view node) {
     const NodeIndex index = hardware_.node_named(node);
     hardware_.reboot(index);

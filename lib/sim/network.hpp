@@ -51,7 +51,8 @@ public:
     void move_cable(const PortName& from, const PortName& to);  // the other end stays
     void retrain(const PortName& end, wire::LinkRate rate);     // it goes down, and comes back at this rate
     void set_module(const PortName& port, int celsius, unsigned received_microwatts);
-    void reboot(std::string_view node);  // it forgets all that was written
+    void make_twins(const PortName& one, const PortName& other);  // their links share modules and a serial
+    void reboot(std::string_view node);                           // it forgets all that was written
     // Its links stay up and a switch still forwards by LID, but it sends, answers and relays no MAD.
     void silence(std::string_view node, bool silent = true);
     void rename(std::string_view node, std::string description);  // the old name stays usable here

@@ -224,6 +224,21 @@ TEST_F(BadCables, AVerdictFollowsTheSerialNumberAndANewCableStartsAfresh) {
     EXPECT_THAT(cable("leaf02:3")["history"].items(), IsEmpty());
 }
 
+TEST_F(BadCables, AVerdictDoesNotPassToTheOtherLinkOfATwinPortModule) {
+    const sim::PortName twin{"leaf02", 4};
+    rig.network.make_twins(trunk, twin);
+    restart();
+    rig.loop.run_for(2min);
+    spoil(trunk);
+    rig.loop.run_for(1min);
+    ASSERT_FALSE(has_routes(trunk));
+    rig.network.unplug(trunk);
+    rig.loop.run_for(20min);
+
+    EXPECT_THAT(events_of("cable_recognised"), IsEmpty());
+    EXPECT_TRUE(has_routes(twin));
+}
+
 TEST_F(BadCables, ModulesAreReadByGetsThatClearNothing) {
     rig.network.set_module(trunk, 85, 500);
     rig.network.unplug({"leaf03", 4});
