@@ -143,6 +143,9 @@ DrainGuard::Verdict DrainGuard::decide(const Fabric& fabric, const LinkHolds& as
 
     const auto earlier = by_port(verdict_.decisions);
     Reserves reserves{fabric, *expected, asked_for};
+    for (const PortId end : stuck_) {
+        if (peer_of(fabric, end)) reserves.take(*fabric.find_port(end));
+    }
     std::size_t drained = 0;
     for (LinkHold& cable : bad) {
         const std::optional<PortIndex> port =

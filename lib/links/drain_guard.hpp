@@ -40,6 +40,8 @@ public:
         return std::exchange(expected_, capacity) != capacity && !verdict_.decisions.empty();
     }
     void set_bad_cables(fabric::LinkHolds cables) { bad_ = std::move(cables); }
+    // An end of each that does not become Active, and so is no part of a switch's capacity.
+    void set_stuck_cables(std::vector<fabric::PortId> ends) { stuck_ = std::move(ends); }
 
     // Each decision that is new is an event.
     void review(const fabric::Fabric& fabric, const fabric::LinkHolds& asked_for,
@@ -72,6 +74,7 @@ private:
     config::LinkSettings settings_;
     std::shared_ptr<const TrunkCapacity> expected_;
     fabric::LinkHolds bad_;
+    std::vector<fabric::PortId> stuck_;
     Verdict verdict_;
 };
 

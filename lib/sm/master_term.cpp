@@ -174,12 +174,14 @@ Task<> MasterTerm::program() {
     co_await policy.update_link_holds(policy.link_holds(),
                                       links::with_new_far_ends(policy.link_holds(), *seen->fabric));
     fabric::LinkHolds holds = policy.link_holds();
+    const std::vector<PortId> stuck_cables = plan_ ? stuck_cables_ : stuck_cables_in(*seen->fabric);
+    context_.drains.set_stuck_cables(stuck_cables);
     context_.drains.review(*seen->fabric, holds, context_.flaps.holds());
     std::ranges::move(context_.drains.holds(), std::back_inserter(holds));
     PlanInputs inputs{.seen = seen, .intent = intent};
     inputs.orders = {.lmc = static_cast<std::uint8_t>(context_.settings.lmc),
                      .holds = holds,
-                     .stuck_cables = plan_ ? stuck_cables_ : stuck_cables_in(*seen->fabric),
+                     .stuck_cables = stuck_cables,
                      .switches_without_lft = switches_without_lft(inventory_),
                      .jobs = context_.jobs(*seen->fabric, !plan_),
                      .routes = std::exchange(context_.fresh_routes, {})};

@@ -154,6 +154,19 @@ TEST_F(BadCables, ALeafKeepsHalfOfItsUplinksAndTheWorstGoFirst) {
     EXPECT_TRUE(has_routes({"leaf02", 3}));
 }
 
+TEST_F(BadCables, AnUplinkThatDoesNotBecomeActiveIsNoPartOfALeafsHalf) {
+    const sim::PortName stuck{"leaf02", 6};
+    rig.network.unplug(stuck);
+    rig.network.keep_from_activation(stuck, true);
+    rig.network.plug(stuck);
+    rig.settle();
+    spoil({"leaf02", 3}, 50'000);
+    spoil({"leaf02", 4}, 50);
+    rig.loop.run_for(1min);
+    EXPECT_FALSE(has_routes({"leaf02", 3}));
+    EXPECT_TRUE(has_routes({"leaf02", 4}));
+}
+
 TEST_F(BadCables, FlapDampingObeysTheSameGuards) {
     for (const unsigned port : {3U, 4U, 5U}) flap({"leaf02", port}, 4);
     EXPECT_FALSE(has_routes({"leaf02", 3}));
