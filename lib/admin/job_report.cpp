@@ -220,7 +220,7 @@ api::Job describe_job(const archive::JobRun& run) {
             .standing = job.started_by.empty(),
             .started = job.started,
             .started_by = unless_empty(job.started_by),
-            .ended = run.ended};
+            .ended = if_any(run.ended, [&](WallTime ended) { return std::max(ended, job.started); })};
 }
 
 api::JobReport report_on_job(const JobEvidence& evidence, const history::Criteria& criteria,

@@ -126,7 +126,7 @@ Result<KnownJobs> known_jobs(const Call& call) {
 
 Result<history::ImagePtr> image_of_job(const archive::JobRun& run, const archive::Timeline& timeline,
                                        WallTime now) {
-    return read_image(WEFT_TRY(timeline.cover({run.job->started, run.ended.value_or(now)})));
+    return read_image(WEFT_TRY(timeline.cover(WEFT_TRY(timeline.mended(run.job->started, run.ended, now)))));
 }
 
 api::JudgedPort describe_judged_port(const history::Scorer& scorer, fabric::PortIndex port) {

@@ -156,8 +156,8 @@ private:
         store::Transaction transaction = WEFT_TRY(store::Transaction::begin(*database_));
         store::Statement add =
             WEFT_TRY(database_->prepare("REPLACE INTO jobs VALUES (NULL, ?, ?, NULL, ?, ?, ?, NULL)"));
-        store::Statement end = WEFT_TRY(
-            database_->prepare("UPDATE jobs SET ended = max(?, started + 1) WHERE id = ? AND started = ?"));
+        store::Statement end =
+            WEFT_TRY(database_->prepare("UPDATE jobs SET ended = ? WHERE id = ? AND started = ?"));
         std::set<Key> running;
         for (const fabric::JobPtr& job : jobs) {
             const Key& key = *running.emplace(job->id, job->started.time_since_epoch().count()).first;

@@ -143,6 +143,32 @@ Result<Plan> Timeline::cover(TimeRange range, Tier longest) const {
     return plan;
 }
 
+std::set<WallTime> Timeline::places_of(WallTime noted, WallTime now) const {
+    std::set<WallTime> places;
+    bool is_after_all = noted <= now;
+    for (const Entry& entry : entries_) {
+        if (entry.start < noted + entry.moved && noted + entry.moved <= entry.end)
+            places.insert(noted + entry.moved);
+        is_after_all = is_after_all && noted > entry.end;
+    }
+    if (places.empty() || is_after_all) places.insert(noted);
+    return places;
+}
+
+Result<TimeRange> Timeline::mended(WallTime from, std::optional<WallTime> to, WallTime now) const {
+    const std::set<WallTime> starts = places_of(from, now);
+    const std::set<WallTime> ends = to ? places_of(*to, now) : std::set{now};
+    const WallTime first = *starts.begin();
+    const WallTime last = *ends.rbegin();
+    if (first <= last) {
+        const Duration doubt =
+            (*std::prev(starts.upper_bound(last)) - first) + (last - *ends.lower_bound(first));
+        if (doubt <= (last - first) / 10) return TimeRange{first, std::max(last, first + 1ns)};
+    }
+    return fail(ErrorCode::not_found, "the clock has been set back, and it is unclear which images are of {}",
+                format_local_time(from));
+}
+
 history::ImageId Timeline::last_sweep_before(const Entry& entry) const {
     history::ImageId last;
     for (const Entry& other : entries_) {

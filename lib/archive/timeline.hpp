@@ -4,6 +4,7 @@
 #pragma once
 
 #include <deque>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -39,7 +40,12 @@ public:
     // the coarsest that fit, of those that are not coarser than `longest`.
     Result<Plan> cover(TimeRange range, Tier longest = Tier::summary) const;
 
+    // Where times that were noted by the clock of their day now lie. One with no end goes on until `now`. It
+    // fails if the clock was set back, so that it has shown those times twice.
+    Result<TimeRange> mended(WallTime from, std::optional<WallTime> to, WallTime now) const;
+
 private:
+    std::set<WallTime> places_of(WallTime noted, WallTime now) const;
     Result<Plan> find(history::BeforeLive position) const;
     Result<Plan> find(history::ImageId id) const { return find(history::Sweeps{id, id}); }
     Result<Plan> find(history::Sweeps sweeps) const;

@@ -208,6 +208,37 @@ TEST_F(RunningJobs, TheReportFindsABadCableLongAfterTheJobAndTheCablesDrainAndAR
                 AllOf(HasSubstr("Job 7\n"), HasSubstr(label(bad))));
 }
 
+TEST_F(RunningJobs, TheReportIsNeverOfAnotherTimeWhenTheClockHasBeenSetBack) {
+    rig.loop.run_for(1min);
+    ctl({"job", "start", "7", "--hosts", colliding_ring});
+    const sim::PortName bad = uplink_between("gpu003", "gpu009");
+    spoil(bad);
+    rig.loop.run_for(3min);
+    spoil(bad, 0);
+    ctl({"job", "end", "7"});
+    rig.loop.run_for(1min);
+    rig.loop.step_wall_clock(-15min);
+    rig.loop.run_for(2min);
+    EXPECT_THAT(ctl({"job", "report", "7"}), ::testing::StartsWith("The fabric slowed it: " + label(bad)));
+
+    rig.loop.run_for(20min);
+    EXPECT_THAT(ctl({"job", "report", "7"}), HasSubstr("is not known: the clock has been set back"));
+}
+
+TEST_F(RunningJobs, TheReportOfOneThatRanAcrossAStepOfTheClockHasAllItsTime) {
+    rig.loop.run_for(1min);
+    ctl({"job", "start", "7", "--hosts", "gpu002,gpu005"});
+    rig.network.traffic().add_flow(
+        {.source = {"gpu002"}, .destination = {"gpu005"}, .rate = BitRate::gigabits(80)});
+    rig.loop.run_for(5min);
+    rig.loop.step_wall_clock(-1h);
+    rig.loop.run_for(5min);
+    ctl({"job", "end", "7"});
+    rig.loop.run_for(1min);
+    EXPECT_NEAR(static_cast<double>(ask({"job", "report", "7"})["traffic"]["xmit_bytes"].count()), 6e12,
+                3e11);
+}
+
 TEST_F(RunningJobs, TheReportOfEvenAShortOneHasItsOwnRoutesAndNotThoseBeforeAndAfter) {
     const std::vector<std::string> hosts{"gpu002", "gpu006", "gpu003", "gpu010"};
     const auto cables_between_them = [&] {

@@ -89,8 +89,8 @@ Later<OffLoop<api::JobReport>> get_job_report(const Call& call, Control& control
     call.is_slow = true;
     co_return
         [known = *jobs, evidence = std::move(found), page = request.page, criteria = call.view.criteria(),
-         timeline = timeline_of(call)]() mutable -> Result<api::JobReport> {
-            const Result<history::ImagePtr> image = image_of_job(evidence.run, timeline, evidence.span.to);
+         timeline = timeline_of(call), now = call.loop.wall_now()]() mutable -> Result<api::JobReport> {
+            const Result<history::ImagePtr> image = image_of_job(evidence.run, timeline, now);
             if (!image && image.error().code == ErrorCode::not_found)
                 return api::JobReport{.job = describe_job(evidence.run),
                                       .verdict = fmt::format("Whether the fabric slowed it is not known: {}.",
