@@ -220,7 +220,8 @@ api::Job describe_job(const archive::JobRun& run) {
             .standing = job.started_by.empty(),
             .started = job.started,
             .started_by = unless_empty(job.started_by),
-            .ended = if_any(run.ended, [&](WallTime ended) { return std::max(ended, job.started); })};
+            .ended = if_any(run.ended, [&](WallTime ended) { return std::max(ended, job.started); }),
+            .may_have_ended_earlier = run.may_have_ended_earlier};
 }
 
 api::JobReport report_on_job(const JobEvidence& evidence, const history::Criteria& criteria,

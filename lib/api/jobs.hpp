@@ -13,7 +13,8 @@ struct Job {
                 (bool, standing, "It is an exclusive partition, and `id` is `partition:NAME`"),
                 (WallTime, started),
                 (std::optional<std::string>, started_by),
-                (std::optional<WallTime>, ended))
+                (std::optional<WallTime>, ended),
+                (bool, may_have_ended_earlier, "This SM was away, and learnt of the end only at `ended`"))
 };
 
 struct JobList {

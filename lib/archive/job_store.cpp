@@ -24,6 +24,7 @@ constexpr auto job_migrations = std::to_array<std::string_view>({
            hosts TEXT NOT NULL,
            rails TEXT NOT NULL,
            trunks BLOB,
+           may_have_ended_earlier INTEGER NOT NULL,
            UNIQUE (id, started)
        );
        CREATE INDEX jobs_by_end ON jobs (ended);
@@ -50,7 +51,9 @@ JobRun run_in(const store::Statement& row) {
         for (const std::string_view word : split(line, ' '))
             rail.push_back(parse_guid(word).value_or(Guid{}));
     }
-    return {std::make_shared<const fabric::Job>(std::move(job)), time_in(3)};
+    return {.job = std::make_shared<const fabric::Job>(std::move(job)),
+            .ended = time_in(3),
+            .may_have_ended_earlier = row.integer(7) == 1};
 }
 
 Result<std::vector<JobRun>> select_runs(const std::filesystem::path& file, std::string_view clauses,
@@ -59,8 +62,9 @@ Result<std::vector<JobRun>> select_runs(const std::filesystem::path& file, std::
     if (std::error_code ignored; !exists(file, ignored)) return runs;
     store::Database database = WEFT_TRY(store::Database::open_to_read(file));
     if (WEFT_TRY(migrations_done(database, job_schema)) == 0) return runs;
-    store::Statement rows = WEFT_TRY(database.prepare(
-        fmt::format("SELECT sequence, id, started, ended, started_by, hosts, rails FROM jobs {}", clauses)));
+    store::Statement rows = WEFT_TRY(database.prepare(fmt::format(
+        "SELECT sequence, id, started, ended, started_by, hosts, rails, may_have_ended_earlier FROM jobs {}",
+        clauses)));
     WEFT_TRY(rows.bind(parameters));
     while (WEFT_TRY(rows.next_row())) runs.push_back(run_in(rows));
     return runs;
@@ -106,17 +110,23 @@ Result<std::vector<JobRun>> JobReader::during(TimeRange range, std::size_t most)
 
 class JobStore::File {
 public:
+    struct Change {
+        fabric::Jobs running;
+        WallTime time;
+        bool may_be_earlier = false;
+    };
+
     explicit File(std::filesystem::path path) : path_(std::move(path)) {}
 
-    std::vector<Problem> save(const fabric::Jobs& running, WallTime now) {
+    std::vector<Problem> save(const Change& change) {
         const std::string aside = path_.native() + ".damaged";
         std::error_code ignored;
         Result<> saved;
-        if (!running.empty() || exists(path_, ignored)) saved = write(running, now);
+        if (!change.running.empty() || exists(path_, ignored)) saved = write(change);
         if (!saved && store::is_damage(saved.error())) {
             database_.reset();
             was_emptied_ = false;
-            saved = store::move_database(path_, aside).and_then([&] { return write(running, now); });
+            saved = store::move_database(path_, aside).and_then([&] { return write(change); });
         }
         constexpr auto warning = Problem::Severity::warning;
         std::vector<Problem> problems;
@@ -151,22 +161,23 @@ private:
         return {};
     }
 
-    Result<> write(const fabric::Jobs& jobs, WallTime now) {
+    Result<> write(const Change& change) {
         if (!database_) WEFT_TRY(open());
         store::Transaction transaction = WEFT_TRY(store::Transaction::begin(*database_));
         store::Statement add =
-            WEFT_TRY(database_->prepare("REPLACE INTO jobs VALUES (NULL, ?, ?, NULL, ?, ?, ?, NULL)"));
-        store::Statement end =
-            WEFT_TRY(database_->prepare("UPDATE jobs SET ended = ? WHERE id = ? AND started = ?"));
+            WEFT_TRY(database_->prepare("REPLACE INTO jobs VALUES (NULL, ?, ?, NULL, ?, ?, ?, NULL, 0)"));
+        store::Statement end = WEFT_TRY(database_->prepare(
+            "UPDATE jobs SET ended = ?, may_have_ended_earlier = ? WHERE id = ? AND started = ?"));
         std::set<Key> running;
-        for (const fabric::JobPtr& job : jobs) {
+        for (const fabric::JobPtr& job : change.running) {
             const Key& key = *running.emplace(job->id, job->started.time_since_epoch().count()).first;
             if (!running_.contains(key))
                 WEFT_TRY(add.run({key.first, key.second, job->started_by, job->hosts, text_of_rails(*job)}));
         }
         for (const Key& key : running_) {
             if (!running.contains(key))
-                WEFT_TRY(end.run({now.time_since_epoch().count(), key.first, key.second}));
+                WEFT_TRY(end.run({change.time.time_since_epoch().count(),
+                                  std::int64_t{change.may_be_earlier ? 1 : 0}, key.first, key.second}));
         }
         WEFT_TRY(database_->execute(fmt::format(
             "DELETE FROM jobs WHERE sequence <= (SELECT max(sequence) FROM jobs) - {} AND +ended NOT NULL",
@@ -210,11 +221,12 @@ JobStore::JobStore(EventLoop& loop, const std::filesystem::path& folder)
 
 JobStore::~JobStore() = default;
 
-void JobStore::set_running(fabric::Jobs jobs) {
+void JobStore::set_running(fabric::Jobs jobs, std::optional<WallTime> since) {
     const auto problems = std::make_shared<std::vector<Problem>>();
-    worker_->submit([&file = *file_, jobs = std::move(jobs), now = loop_.wall_now(),
-                     problems] { *problems = file.save(jobs, now); },
-                    [this, problems] { problems_ = std::move(*problems); });
+    worker_->submit(
+        [&file = *file_, change = File::Change{std::move(jobs), since.value_or(loop_.wall_now()), !since},
+         problems] { *problems = file.save(change); },
+        [this, problems] { problems_ = std::move(*problems); });
 }
 
 void JobStore::note_routes(std::shared_ptr<const fabric::Snapshot> snapshot, fabric::Jobs jobs) {

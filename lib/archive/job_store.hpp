@@ -17,7 +17,8 @@ namespace weft::archive {
 struct JobRun {
     fabric::JobPtr job;
     std::optional<WallTime> ended;
-    std::optional<TrunkEnds> trunks;  // all that its routes crossed while this manager was master
+    std::optional<TrunkEnds> trunks;      // all that its routes crossed while this manager was master
+    bool may_have_ended_earlier = false;  // this manager was away
 };
 
 // Both ends of each. Without a record of them, those that its hosts' routes cross in the image.
@@ -51,8 +52,8 @@ public:
     ~JobStore();
 
     // Those that were running before, also in an earlier run of the daemon, and are not among these have
-    // ended now.
-    void set_running(fabric::Jobs jobs);
+    // ended: at `since`, or if that is not known, by now.
+    void set_running(fabric::Jobs jobs, std::optional<WallTime> since);
     // After a sweep, with the jobs that it has routed for.
     void note_routes(std::shared_ptr<const fabric::Snapshot> snapshot, fabric::Jobs jobs);
     Task<> flush();

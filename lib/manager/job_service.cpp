@@ -17,8 +17,8 @@ JobService::JobService(const Core& core, Commits& commits, PolicyNow policy,
 
 void JobService::begin() {
     announced_ = core_.state().jobs;
-    store_.set_running(announced_);
-    core_.replica.log.listen([this](auto /*entries*/) { follow_log(); });
+    store_.set_running(announced_, std::nullopt);
+    core_.replica.log.listen([this](std::span<const state::Entry> entries) { follow_log(entries); });
     core_.subnet.take_jobs_from([this](const fabric::Fabric& fabric, bool begins_term) {
         if (begins_term) standing_.begin_term(fabric);
         routed_ = announced_;
@@ -31,13 +31,23 @@ void JobService::after_sweep() {
     if (!routed_.empty()) store_.note_routes(core_.subnet.snapshot(), routed_);
 }
 
-void JobService::follow_log() {
-    if (announced_ == core_.state().jobs) return;
-    for (const fabric::JobPtr& job : core_.state().jobs) {
+void JobService::follow_log(std::span<const state::Entry> entries) {
+    if (entries.empty()) announce(core_.state().jobs, std::nullopt);
+    for (const state::Entry& entry : entries) {
+        if (entry.command.started_jobs.empty() && entry.command.ended_jobs.empty()) continue;
+        fabric::Jobs jobs = announced_;
+        change_jobs(jobs, entry.command);
+        announce(std::move(jobs), entry.command.jobs_changed_at);
+    }
+}
+
+void JobService::announce(fabric::Jobs jobs, std::optional<WallTime> since) {
+    if (announced_ == jobs) return;
+    for (const fabric::JobPtr& job : jobs) {
         if (std::ranges::count(announced_, job) == 0) standing_.make_way_for(*job);
     }
-    announced_ = core_.state().jobs;
-    store_.set_running(announced_);
+    announced_ = std::move(jobs);
+    store_.set_running(announced_, since);
 }
 
 fabric::Jobs JobService::to_route() const {
@@ -52,6 +62,7 @@ admin::KnownJobs JobService::known() const {
 
 Task<Result<JobOutcome>> JobService::carry_out(Commits::Ticket& ticket, state::Command command,
                                                std::string what, JobOutcome outcome) {
+    command.jobs_changed_at = core_.loop.wall_now();
     // A full disk must not keep a job from its routes.
     Result<> done = co_await commits_.append(std::move(command), std::nullopt, false);
     ticket.log_turn.reset();

@@ -28,7 +28,8 @@ public:
 
 private:
     fabric::Jobs to_route() const;
-    void follow_log();
+    void follow_log(std::span<const state::Entry> entries);
+    void announce(fabric::Jobs jobs, std::optional<WallTime> since);
     Task<Result<admin::JobOutcome>> start_in_turn(fabric::Job job);
     Task<Result<admin::JobOutcome>> end_in_turn(std::string id);
     Task<Result<admin::JobOutcome>> carry_out(Commits::Ticket& ticket, state::Command command,

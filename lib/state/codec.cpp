@@ -153,7 +153,7 @@ namespace weft::state {
 WEFT_RECORD(Splice, at, removed, added, changes_qos)
 WEFT_RECORD(Patch, number, origin, overruled_files, base, created, amended, deleted, cards)
 WEFT_RECORD(Command, revision, is_undo, reads_files, cards, cards_to_undo, holds, managers, losses, tokens,
-            revoked_tokens, ended_jobs, started_jobs)
+            revoked_tokens, ended_jobs, started_jobs, jobs_changed_at)
 WEFT_RECORD(Audit, position, time, who, what, revision, refusal, diff, pinned)
 WEFT_RECORD(Entry, position, command, audit)
 WEFT_RECORD(State, head, term, included, revision, undo_steps, cards, holds, managers, losses, tokens, jobs,

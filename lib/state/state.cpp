@@ -51,6 +51,8 @@ Result<> revise(State& state, const Command& command) {
     return {};
 }
 
+}  // namespace
+
 void change_jobs(fabric::Jobs& jobs, const Command& command) {
     for (const std::string& id : command.ended_jobs)
         std::erase_if(jobs, [&](const fabric::JobPtr& job) { return job->id == id; });
@@ -59,8 +61,6 @@ void change_jobs(fabric::Jobs& jobs, const Command& command) {
         jobs.push_back(started);
     }
 }
-
-}  // namespace
 
 Patch patch_between(const policy::Revision& from, const policy::Revision& to) {
     return {.number = to.number,

@@ -64,7 +64,10 @@ struct Command {
     std::vector<std::string> revoked_tokens;  // their hashes
     std::vector<std::string> ended_jobs;
     fabric::Jobs started_jobs;  // each replaces those with its id or with one of its ports
+    WallTime jobs_changed_at;
 };
+
+void change_jobs(fabric::Jobs& jobs, const Command& command);
 
 // It outlives its command.
 struct Audit {

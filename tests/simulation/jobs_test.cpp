@@ -484,6 +484,21 @@ TEST_F(JobsOfTwoManagers, AFailoverKeepsTheJobsAndWritesNoRoute) {
     EXPECT_EQ(ring_bandwidth_in(rig, second, {{"gpu002", "gpu005", "gpu003", "gpu009"}}), 0.5);
 }
 
+TEST_F(JobsOfTwoManagers, OneThatWasAwayDoesNotTakeItsReturnForTheEndOfAJob) {
+    ctl(first, {"job", "start", "7", "--hosts", colliding_ring});
+    first.crash();
+    ASSERT_TRUE(second.becomes(Role::master));
+    rig.settle();
+    ctl(second, {"job", "end", "7"});
+    rig.loop.run_for(1h);
+    ASSERT_TRUE(first.becomes(Role::master));
+    rig.settle();
+
+    const std::vector<std::string> list{"job", "list", "--from", "2h ago"};
+    EXPECT_THAT(ctl(second, list), AllOf(HasSubstr("\n7 "), Not(HasSubstr("before"))));
+    EXPECT_THAT(ctl(first, list), ::testing::ContainsRegex("\n7 .* before "));
+}
+
 TEST_F(JobsOfTwoManagers, WhenTheLogsHaveForkedTheStartsAndEndsOfBothStand) {
     ctl(first, {"job", "start", "5", "--hosts", "gpu[013-014]"});
     ctl(first, {"job", "start", "6", "--hosts", "gpu[015-016]"});

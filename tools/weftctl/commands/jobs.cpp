@@ -24,12 +24,16 @@ std::string show_job_change(const api::JobChange& reply) {
     return text;
 }
 
+std::string as_end(const api::Job& job) {
+    return (job.may_have_ended_earlier ? "before " : "") + as_time(job.ended);
+}
+
 std::string show_jobs(const api::JobList& reply) {
     if (reply.jobs.empty()) return "There is no job.\n";
     Table table{{{"JOB"}, {"STARTED"}, {"ENDED"}, {"BY"}, {"PORTS", Align::right}, {"HOSTS"}}};
     for (const api::Job& job : reply.jobs)
-        table.add({job.id, as_time(job.started), as_time(job.ended), as_text(job.started_by),
-                   as_count(job.ports), job.hosts});
+        table.add({job.id, as_time(job.started), as_end(job), as_text(job.started_by), as_count(job.ports),
+                   job.hosts});
     return table.text();
 }
 
@@ -62,8 +66,7 @@ std::string show_job_report(const api::JobReport& reply) {
     Table facts = Table::of_facts();
     facts.add({"Job", fmt::format("{}, {}", job.id, as_job_size(job))});
     facts.add({"Hosts", job.hosts});
-    facts.add(
-        {"Time", fmt::format("{} to {}", as_time(job.started), job.ended ? as_time(job.ended) : "now")});
+    facts.add({"Time", fmt::format("{} to {}", as_time(job.started), job.ended ? as_end(job) : "now")});
     if (!reply.findings) return fmt::format("{}\n\n{}", as_text(reply.verdict), facts.text());
 
     const api::JobFindings& findings = *reply.findings;

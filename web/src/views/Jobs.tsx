@@ -45,6 +45,7 @@ function stateOf({ started, ended, standing }: Job): Condition {
 }
 
 const lengthOf = (job: Job): string =>
+  (job.may_have_ended_earlier ? "under " : "") +
   duration(Date.parse(job.ended ?? status.peek()?.now ?? "") - Date.parse(job.started));
 const jobLink = (id: string, run?: string): JSX.Element => <Named name={id} to={href("job", id, { run })} />;
 
