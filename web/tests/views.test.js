@@ -38,8 +38,8 @@ test("the map draws what is missing, degraded and drained", async ({ page, open,
     await expect(panel(page, "Needs attention").getByRole("listitem").filter({ hasText: entry })).toHaveCount(
       1,
     );
-  expect(await pixelsOf(page, "bad")).toBeGreaterThan(100);
-  expect(await pixelsOf(page, "held")).toBeGreaterThan(10);
+  await expect.poll(() => pixelsOf(page, "bad")).toBeGreaterThan(100);
+  await expect.poll(() => pixelsOf(page, "held")).toBeGreaterThan(10);
 });
 
 test("the map is coloured by errors and by tenant", async ({ page, open, site }) => {
@@ -50,8 +50,8 @@ test("the map is coloured by errors and by tenant", async ({ page, open, site })
 
   await page.getByRole("link", { name: "Tenant", exact: true }).click();
   await expect(page.getByRole("list", { name: "Legend" })).toContainText(/acme.*lab.*umbrella/);
-  const [acme, lab] = [await pixelsOf(page, "series-0"), await pixelsOf(page, "series-1")];
-  expect(acme / lab).toBeCloseTo(6 / 4, 0);
+  const acmeToLab = async () => (await pixelsOf(page, "series-0")) / (await pixelsOf(page, "series-1"));
+  await expect.poll(acmeToLab).toBeCloseTo(6 / 4, 0);
 });
 
 test("the map searches, zooms and selects, with the keyboard alone", async ({ page, open }) => {
