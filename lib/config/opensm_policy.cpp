@@ -90,7 +90,16 @@ public:
         partition.index0 = partition.index0 || definition.index0;
         if (definition.ipoib && !partition.ipoib) partition.ipoib = definition.flags.settings;
         partition.service_level = definition.flags.service_level.value_or(partition.service_level);
+        levels_[key].push_back(definition.flags.service_level.value_or(0));
         return {};
+    }
+
+    std::map<PKey, std::uint8_t> last_of_differing_levels() const {
+        std::map<PKey, std::uint8_t> last;
+        for (const auto& [key, levels] : levels_) {
+            if (std::ranges::min(levels) != std::ranges::max(levels)) last[key] = levels.back();
+        }
+        return last;
     }
 
     Result<> move_into(PolicyBuilder& builder) && {
@@ -123,8 +132,19 @@ private:
     std::map<PKey, std::size_t> index_of_key_;
     std::map<std::string_view, std::vector<PKey>> keys_by_name_{{"Default", {default_partition}}};
     std::set<std::string> names_taken_;
+    std::map<PKey, std::vector<std::uint8_t>> levels_;  // of each definition
     PKey free_key_{1};
 };
+
+Result<DefinitionMerger> merge_definitions(std::string_view text, std::string_view file_name) {
+    opensm::DefinitionReader reader{text, file_name};
+    DefinitionMerger merger;
+    while (true) {
+        const std::optional<opensm::Definition> definition = WEFT_TRY(reader.next());
+        if (!definition) return merger;
+        WEFT_TRY(merger.add(*definition));
+    }
+}
 
 }  // namespace
 
@@ -151,13 +171,11 @@ bool is_opensm_format(std::string_view text) {
 }
 
 Result<> read_opensm_policy(std::string_view text, std::string_view file_name, PolicyBuilder& builder) {
-    opensm::DefinitionReader reader{text, file_name};
-    DefinitionMerger merger;
-    while (true) {
-        const std::optional<opensm::Definition> definition = WEFT_TRY(reader.next());
-        if (!definition) return std::move(merger).move_into(builder);
-        WEFT_TRY(merger.add(*definition));
-    }
+    return WEFT_TRY(merge_definitions(text, file_name)).move_into(builder);
+}
+
+Result<std::map<PKey, std::uint8_t>> last_of_differing_levels(std::string_view text) {
+    return WEFT_TRY(merge_definitions(text, {})).last_of_differing_levels();
 }
 
 }  // namespace weft::config

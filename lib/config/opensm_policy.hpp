@@ -16,4 +16,8 @@ std::string as_partition_name(std::string_view written);
 
 Result<> read_opensm_policy(std::string_view text, std::string_view file_name, PolicyBuilder& builder);
 
+// For each key that is defined with several SLs, the one that OpenSM gives its paths. A definition without
+// one has 0.
+Result<std::map<PKey, std::uint8_t>> last_of_differing_levels(std::string_view text);
+
 }  // namespace weft::config

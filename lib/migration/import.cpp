@@ -6,6 +6,7 @@
 #include "base/file.hpp"
 #include "base/text.hpp"
 #include "config/node_names.hpp"
+#include "config/opensm_policy.hpp"
 #include "config/policy_file.hpp"
 #include "config/yaml.hpp"
 #include "migration/guid2lid.hpp"
@@ -39,14 +40,31 @@ bool are_different_files(const Path& one, const Path& other) {
     return first && second && *first != *second;
 }
 
+void take_last_levels(config::Policy& policy, const std::map<PKey, std::uint8_t>& levels,
+                      std::vector<std::string>& notes) {
+    policy.partitions.edit_each([&](config::Partition& partition) {
+        const auto level = levels.find(partition.pkey);
+        if (level == levels.end()) return;
+        partition.service_level = level->second;
+        notes.push_back(
+            fmt::format("{} is defined with several service levels; its paths keep the last, {}, and its "
+                        "IPoIB group gets that too",
+                        partition.name, level->second));
+    });
+}
+
 // With a file of comments alone, OpenSM runs as with none.
-Result<std::optional<config::Policy>> read_partitions(const Path& file) {
+Result<std::optional<config::Policy>> read_partitions(const Path& file, const OpenSmConf& conf,
+                                                      std::vector<std::string>& notes) {
     const std::string text = WEFT_TRY(read_text_file(file, config::yaml::most_bytes));
     const auto is_remark = [](std::string_view line) {
         return trim(line).empty() || trim(line).starts_with('#');
     };
     if (!trim(text).empty() && std::ranges::all_of(split(text, '\n'), is_remark)) return std::nullopt;
-    return WEFT_TRY(config::parse_policy(text, file.native()));
+    config::Policy policy = WEFT_TRY(config::parse_policy(text, file.native()));
+    if (conf.flag("qos") && config::is_opensm_format(text))
+        take_last_levels(policy, WEFT_TRY(config::last_of_differing_levels(text)), notes);
+    return policy;
 }
 
 class FileFinder {
@@ -154,7 +172,8 @@ Result<Import> read_opensm(const OpenSmFiles& named, const UsualPlaces& usual) {
     };
     note(conf.notes());
 
-    if (files.partitions) import.policy = WEFT_TRY(read_partitions(*files.partitions));
+    if (files.partitions)
+        import.policy = WEFT_TRY(read_partitions(*files.partitions, conf, import.translation.notes));
     if (import.policy) {
         note(apply_options(*import.policy, conf));
     } else {

@@ -166,5 +166,12 @@ TEST_F(Options, BothAndServiceLevelsCountOnlyWhereOpenSmHonoursThem) {
     EXPECT_EQ(red().service_level, 2);
 }
 
+TEST_F(Options, ASecondDefinitionWithoutAServiceLevelPutsThePathsOnZero) {
+    write_partitions("red=0x10, ipoib, sl=3 : 0x21=full;\nred=0x10 : 0x31=full;\n");
+    EXPECT_THAT(translated("qos TRUE").notes,
+                Contains(HasSubstr("red is defined with several service levels")));
+    EXPECT_EQ(policy().partitions.back().service_level, 0);
+}
+
 }  // namespace
 }  // namespace weft::migration
