@@ -35,8 +35,8 @@ reference(schemas/api-reference.md.in "")
 add_custom_target(references ALL DEPENDS ${references})
 
 set(top ${PROJECT_SOURCE_DIR})
-install(FILES schemas/partitions.schema.json ${top}/config/weft.yaml ${top}/config/partitions.yaml
-        DESTINATION ${shared})
+install(FILES schemas/partitions.schema.json ${top}/config/weft.yaml DESTINATION ${shared})
+install(FILES ${top}/config/partitions.yaml DESTINATION ${shared} RENAME partitions.yaml.example)
 install(DIRECTORY ${top}/config/prometheus ${top}/config/grafana DESTINATION ${shared} PATTERN *-test.yaml EXCLUDE)
 install(DIRECTORY ${top}/config/slurm DESTINATION ${shared} USE_SOURCE_PERMISSIONS)
 install(DIRECTORY ${top}/docs/ ${top}/examples DESTINATION ${CMAKE_INSTALL_DOCDIR})

@@ -31,7 +31,7 @@ cp --archive "%{weft_staged}/." "%{buildroot}"
 cd "%{buildroot}"
 install -D -m 644 usr/share/weft/weft.yaml etc/weft/weft.yaml
 # Only an example: its open fabric would replace the tenants of a fabric that has some.
-install -D -m 644 usr/share/weft/partitions.yaml etc/weft/partitions.yaml.example
+install -D -m 644 usr/share/weft/partitions.yaml.example etc/weft/partitions.yaml.example
 
 # Starting or restarting a subnet manager is the administrator's decision, so there is no preset.
 %post
