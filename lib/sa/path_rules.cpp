@@ -37,6 +37,12 @@ const config::PathRule& rule_for(const View& view, const PathQuery& query) {
     return found != view.qos->rules.end() ? *found : none;
 }
 
+bool is_spare_level(const View& view, std::uint8_t service_level) {
+    const auto& partitions = view.snapshot->virtual_fabrics;
+    return !partitions ||
+           std::ranges::count(*partitions, service_level, &fabric::VirtualFabric::service_level) == 0;
+}
+
 bool is_dropped(const View& view, std::uint8_t service_level) {
     const auto drops = [&](config::PortKind kind) {
         return view.qos->lanes_of(kind).sl2vl.lanes.at(service_level) == config::dropping_lane;

@@ -60,10 +60,13 @@ private:
 Obstacle PathFinder::choose_partition(PortIndex source, PortIndex destination) {
     const bool names_key = request_.given.has(PathPart::pkey);
     const fabric::PKeyTable& own = view_.keys(source);
+    const bool asks_for_spare_level =
+        request_.given.has(PathPart::service_level) && is_spare_level(view_, asked_.service_level);
     Obstacle obstacle = Obstacle::partition;
     for (const PKey key : names_key ? std::span<const PKey>{&asked_.pkey, 1} : own.entries()) {
         if (!own.shares(view_.keys(destination), key)) continue;
-        const std::uint8_t level = rule_->service_level.value_or(view_.service_level_of(key));
+        const std::uint8_t level = rule_->service_level.value_or(
+            asks_for_spare_level ? asked_.service_level : view_.service_level_of(key));
         if (request_.given.has(PathPart::service_level) && level != asked_.service_level) {
             if (obstacle != Obstacle::none) obstacle = Obstacle::service_level;
         } else if (obstacle != Obstacle::none || key.base() < path_.pkey.base()) {

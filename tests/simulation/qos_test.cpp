@@ -70,6 +70,16 @@ TEST_F(Qos, TheFirstRuleThatFitsGivesAPathItsTerms) {
     EXPECT_THAT(ctl(first, {"sa"}), HasSubstr("lane 15"));
 }
 
+TEST_F(Qos, APathMayAskForAnyLevelButAnotherTenants) {
+    first.write_policy(R"(partitions:
+  - {name: default, pkey: 0x7fff, full: all}
+  - {name: red, pkey: 0x10, full: [gpu002], service_level: 1}
+)");
+    rig.bring_up();
+    EXPECT_EQ(path({.service_level = 2}, PathRecord::Part::service_level).value().service_level, 2);
+    EXPECT_FALSE(path({.service_level = 1}, PathRecord::Part::service_level).has_value());
+}
+
 TEST_F(Qos, GivenTablesAreWrittenOnceAndUndoneWithThePolicy) {
     using enum wire::VlArbBlock::Part;
     rig.bring_up();
