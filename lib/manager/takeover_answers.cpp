@@ -92,6 +92,12 @@ public:
         plan_.fabric.not_compared.push_back(
             {"other_paths",
              "paths outside the sample, which a QoS rule that the policy lacks could single out"});
+        const fabric::VirtualFabrics& partitions = *view_.snapshot->virtual_fabrics;
+        if (std::ranges::adjacent_find(partitions, std::not_equal_to{},
+                                       &fabric::VirtualFabric::service_level) != partitions.end())
+            plan_.fabric.not_compared.push_back(
+                {"foreign_levels",
+                 "queries that ask for another partition's SL, which get no path from Weft"});
         report(
             plan_.fabric.disruptions,
             {"paths_change",

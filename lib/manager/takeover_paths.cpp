@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <set>
 
 namespace weft::manager {
 namespace {
@@ -56,7 +57,10 @@ public:
             }
         }
         for (const auto& [key, ports] : members_) sample_partition(key, ports);
-        if (!found_.paths.empty()) sample_classes(PathQuery{found_.paths.back().query});
+        if (!found_.paths.empty()) {
+            const PathQuery& last = found_.paths.back().query;
+            sample_classes(between(last.source, last.destination));
+        }
         if (view_.qos) std::ranges::for_each(view_.qos->rules, [&](const auto& rule) { sample_rule(rule); });
         return std::move(found_);
     }
@@ -94,10 +98,19 @@ private:
             if (partner == port) continue;
             if (!is_full(port, key)) add(within(key, partner, port));
             add(last.emplace(within(key, port, partner)));
+            sample_choice_of_key(port, partner);
         }
         if (!last) return;
         for (const std::uint64_t id : usual_service_ids) add(with_service_id(*last, id));
-        add(between(last->source, last->destination));
+    }
+
+    // A query without a P_Key, once for each set of partitions that an SA has to choose from.
+    void sample_choice_of_key(PortIndex source, PortIndex destination) {
+        std::set<PKey> shared;
+        for (const PKey key : view_.keys(source).entries()) {
+            if (view_.keys(source).shares(view_.keys(destination), key)) shared.insert(key.base());
+        }
+        if (choices_.insert(std::move(shared)).second) add(between(source, destination));
     }
 
     void sample_classes(const PathQuery& query) {
@@ -141,6 +154,7 @@ private:
 
     const sa::View& view_;
     std::map<PKey, fabric::PortList> members_;
+    std::set<std::set<PKey>> choices_;
     ForeseenPaths found_;
 };
 

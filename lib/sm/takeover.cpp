@@ -68,6 +68,10 @@ void find_disrupted_ports(Takeover& takeover, const fabric::Fabric& planned) {
                  [&](fabric::PortIndex port, const wire::PortInfo& info) {
                      return is_running(port) && info.subnet_prefix != takeover.survey.settings.subnet_prefix;
                  });
+    report_those({"sm_sl_changes", "running ports reach the SA on SL 0, and no longer on OpenSM's sm_sl"},
+                 [&](fabric::PortIndex port, const wire::PortInfo& info) {
+                     return is_running(port) && info.sm_service_level != 0;
+                 });
     if (takeover.master && takeover.master->kind == PeerKind::peer)
         return;  // its keys are this manager's too
     report_those(

@@ -14,12 +14,12 @@ class FromOpenSm : public testing::Test {
 protected:
     std::string guid(const std::string& host) const { return to_string(fabric.wiring().port_guid({host})); }
 
-    void start_opensm(const std::string& more_options = "") {
+    void start_opensm(const std::string& more_options = "", const std::string& more_partitions = "") {
         const std::filesystem::path partitions = opensm_home.write(
             "partitions.conf",
             fmt::format("Default=0x7fff, ipoib : ALL=full;\nred=0x10, ipoib, sl=1 : {}=full, {}=both, {};\n"
-                        "blue=0x20 : {}=full, {}=full;\n",
-                        guid("h1"), guid("h3"), guid("h5"), guid("h3"), guid("h4")));
+                        "blue=0x20 : {}=full, {}=full;\n{}",
+                        guid("h1"), guid("h3"), guid("h5"), guid("h3"), guid("h4"), more_partitions));
         opensm_home.write("opensm.conf",
                           fmt::format("sm_priority 3\nsm_key 0x5ec2e75ec2e7\nrouting_engine updn\n"
                                       "subnet_prefix 0xfec0000000000000\npartition_config_file {}\n{}",
@@ -192,6 +192,18 @@ TEST_F(FromOpenSm, ItsQosPolicyCarriesOverWithNoOtherPathOrLaneTable) {
     EXPECT_THAT(weftd.control({"status"}), ExitsWith(0));
     EXPECT_EQ(paths(), paths_before);
     EXPECT_EQ(lane_tables(), tables_before);
+}
+
+TEST_F(FromOpenSm, ThePlanNamesTheSlToTheSaAndAnotherChoiceOfKey) {
+    // OpenSM orders keys by their low byte first. Only h1 and h3 have both this one and red's.
+    ASSERT_NO_FATAL_FAILURE(start_opensm(
+        "qos TRUE\nsm_sl 1\n",
+        fmt::format("green=0x100 : {}=full, {}=full, {}=full;\n", guid("h1"), guid("h3"), guid("h2"))));
+    ASSERT_THAT(import(opensm_home.path() / "opensm.conf", {"--force"}), ExitsWith(0));
+    weftd.start(files + Words{"--observe"}, "observing");
+    const Outcome plan = weftd.control({"plan"});
+    for (const char* warning : {"reach the SA on SL 0", "P_Key 0x0100 -> 0x0010", "another partition's SL"})
+        EXPECT_THAT(plan, ExitsSaying(1, warning));
 }
 
 TEST_F(FromOpenSm, WithoutAnImportThePlanSaysWhatHostsWouldNotice) {
