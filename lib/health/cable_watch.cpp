@@ -110,8 +110,7 @@ void CableWatch::mark_bad(CableEnds cable, CableFault fault, bool is_for_its_rat
     if (!is_for_its_rate) ++found.offences;
     found.verdict = {std::move(fault), loop_.wall_now(), is_for_its_rate};
     if (found.serials.empty()) found.serials = serials_of(cable).value_or(found.serials);
-    // Now, since it may be down by the time that modules are read again.
-    note_siblings(found, links_of_recorded_serials());
+    lacks_siblings_ = true;
     record("cable_bad", LogLevel::warning, found, "is bad: " + found.verdict->fault.evidence);
 }
 
@@ -327,6 +326,13 @@ void CableWatch::follow_serials() {
 }
 
 void CableWatch::publish(StoredDocument::Author author) {
+    // Now, since a bad cable may be down by the time that modules are read again. It walks every port.
+    if (std::exchange(lacks_siblings_, false)) {
+        const LinksBySerial links = links_of_recorded_serials();
+        for (auto& [ends, cable] : records_.placed) {
+            if (ends.find_in(*fabric_)) note_siblings(cable, links);
+        }
+    }
     events_.record_all(std::exchange(unpublished_, {}));
     if (std::exchange(is_unsaved_, false)) {
         records_.trim();

@@ -78,6 +78,7 @@ private:
     std::set<CableEnds> slow_;         // those of them that slow their routes
     std::set<fabric::PortId> alarms_;  // the ports whose modules had one when they were last read
     bool is_unsaved_ = false;
+    bool lacks_siblings_ = false;  // a cable has just been marked bad
     std::vector<Event> unpublished_;
     TimePoint saved_at_;
     PhyReader reader_;
