@@ -4,7 +4,7 @@
 #include <array>
 #include <map>
 #include <set>
-#include <unordered_set>
+#include <unordered_map>
 #include <utility>
 
 #include "archive/layout_codec.hpp"
@@ -164,28 +164,41 @@ std::map<std::string_view, std::string_view> renamed_hosts(const Fabric& expecte
     return renamed;
 }
 
+// Linux numbers a host's cards as it finds them, so one that is left takes the device name of a dead one.
+bool was_renumbered(const fabric::Node& card, std::string_view host, const Fabric& expected) {
+    const std::optional<fabric::NodeIndex> known = expected.find_node(card.guid);
+    return known && expected[*known].description != card.description &&
+           fabric::short_name(expected[*known].description) == host;
+}
+
 // Of the cards that are gone and that only their own descriptions tie to a host. Each follows its host to a
-// new name, and is forgotten once another card shows its whole description.
+// new name, and is forgotten once a card of another machine shows its whole description.
 void follow_names(const Fabric& expected, const Fabric& present, const fabric::HostNames& hosts,
                   const auto& edit) {
     std::vector<fabric::NodeIndex> gone;
     for (const fabric::NodeIndex node : expected.nodes().indices()) {
         const fabric::Node& card = expected[node];
         if (!present.find_node(card.guid) && !hosts.contains(card.guid) && card.given_name.empty() &&
-            shows_its_host(card) && !fabric::ShownName::of(card).device.empty())
+            shows_its_host(card))
             gone.push_back(node);
     }
     if (gone.empty()) return;
     const auto renamed = renamed_hosts(expected, present);
-    std::unordered_set<std::string_view> shown;
-    for (const fabric::Node& node : present.nodes()) shown.insert(node.description);
+    std::unordered_map<std::string_view, const fabric::Node*> shown;
+    for (const fabric::Node& node : present.nodes()) shown.emplace(node.description, &node);
     for (const fabric::NodeIndex node : gone) {
         const fabric::Node& card = expected[node];
-        const std::string_view host = fabric::short_name(card.description);
-        if (shown.contains(card.description)) {
+        const std::string_view old_name = fabric::short_name(card.description);
+        const std::string name{renamed.contains(old_name) ? renamed.at(old_name) : old_name};
+        const std::string description = name + card.description.substr(old_name.size());
+        const auto namesake =
+            fabric::ShownName::of(card).device.empty() ? shown.end() : shown.find(description);
+        if (namesake == shown.end()) {
+            if (description != card.description) edit().rename(card.guid, description);
+        } else if (was_renumbered(*namesake->second, old_name, expected)) {
+            edit().rename(card.guid, name);
+        } else {
             for (const PortIndex port : expected.ports_of(node)) edit().unplug(expected.id_of(port));
-        } else if (const auto name = renamed.find(host); name != renamed.end()) {
-            edit().rename(card.guid, std::string{name->second} + card.description.substr(host.size()));
         }
     }
 }

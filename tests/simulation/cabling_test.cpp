@@ -145,6 +145,23 @@ TEST_F(Cabling, ARailIsStillMissingWhenItsHostHasBeenRenamed) {
     EXPECT_THAT(rig.site.problems(), ElementsAre(IsProblem("rail_missing", "leaf11:1 - gpu05 mlx5_2")));
 }
 
+TEST_F(Cabling, ARailIsMissingThoughItsHostHasBootedAndGivenItsDeviceNameToTheNext) {
+    rig.bring_up();
+    switch_host("dgx05", false, 0s);
+    rig.settle();
+    const std::array<sim::PortName, 3> leaves{{{"leaf09", 1}, {"leaf11", 1}, {"leaf12", 1}}};
+    rig.network.rename("dgx05 mlx5_2", "dgx05 mlx5_1");
+    rig.network.rename("dgx05 mlx5_3", "dgx05 mlx5_2");
+    for (const sim::PortName& leaf : leaves) {
+        rig.network.plug(leaf);
+        rig.loop.run_for(10s);
+    }
+    rig.loop.run_for(10min);
+    restart();
+    rig.loop.run_for(10min);
+    EXPECT_THAT(rig.site.problems(), ElementsAre(IsProblem("rail_missing", "leaf10:1 - dgx05")));
+}
+
 TEST_F(Cabling, OfTwoHostsWithTheInstallersNameOneMayBeOff) {
     for (const char* host : {"dgx05", "dgx06"}) {
         for (unsigned rail = 0; rail < 4; ++rail)
