@@ -43,9 +43,9 @@ public:
     // Where times that were noted by the clock of their day now lie. One with no end goes on until `now`. It
     // fails if the clock was set back, so that it has shown those times twice.
     Result<TimeRange> mended(WallTime from, std::optional<WallTime> to, WallTime now) const;
+    std::set<WallTime> places_of(WallTime noted, WallTime now) const;  // at least one
 
 private:
-    std::set<WallTime> places_of(WallTime noted, WallTime now) const;
     Result<Plan> find(history::BeforeLive position) const;
     Result<Plan> find(history::ImageId id) const { return find(history::Sweeps{id, id}); }
     Result<Plan> find(history::Sweeps sweeps) const;

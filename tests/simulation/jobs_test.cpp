@@ -239,6 +239,24 @@ TEST_F(RunningJobs, TheReportOfOneThatRanAcrossAStepOfTheClockHasAllItsTime) {
                 3e11);
 }
 
+TEST_F(RunningJobs, TheReportHasAnOutageFromAfterAStepOfTheClock) {
+    rig.loop.run_for(1min);
+    ctl({"job", "start", "7", "--hosts", "gpu002,gpu005"});
+    const sim::PortName lost = uplink_between("gpu002", "gpu005");
+    rig.loop.run_for(1min);
+    rig.loop.step_wall_clock(-1h);
+    rig.loop.run_for(1min);
+    rig.network.unplug(lost);
+    rig.loop.run_for(5s);
+    rig.network.plug(lost);
+    rig.loop.run_for(1min);
+    ctl({"job", "end", "7"});
+
+    EXPECT_THAT(ctl({"job", "report", "7"}),
+                AllOf(HasSubstr("The fabric slowed it: " + label(lost)), HasSubstr("went down.")));
+    EXPECT_THAT(ctl({"job", "list", "--from", "3h ago"}), HasSubstr("\n7 "));
+}
+
 TEST_F(RunningJobs, TheReportOfEvenAShortOneHasItsOwnRoutesAndNotThoseBeforeAndAfter) {
     const std::vector<std::string> hosts{"gpu002", "gpu006", "gpu003", "gpu010"};
     const auto cables_between_them = [&] {

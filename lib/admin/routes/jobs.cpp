@@ -45,6 +45,8 @@ Result<OffLoop<api::JobList>> list_jobs(const Call& call, const api::ListJobs& r
     const KnownJobs jobs = WEFT_TRY(known_jobs(call));
     archive::TimeRange range{WallTime::max(), WallTime::max()};
     if (request.range.from || request.range.to) range = WEFT_TRY(time_range(call, request.range));
+    // One may have started later than now, if the clock has been set back.
+    if (!request.range.to) range.to = WallTime::max();
     return [jobs, range, most = api::Latest{request.limit}.most()]() -> Result<api::JobList> {
         return api::JobList{list_of(WEFT_TRY(jobs.during(range, most)), describe_job)};
     };
@@ -64,6 +66,24 @@ api::ListEvents events_between(const char* kind, WallTime from, WallTime to) {
             api::Range{format_utc_time(from), format_utc_time(to)}};
 }
 
+api::JobReport without_verdict(const archive::JobRun& run, const Error& reason) {
+    return {.job = describe_job(run),
+            .verdict = fmt::format("Whether the fabric slowed it is not known: {}.", reason.message)};
+}
+
+// Of the places that a time may have, each takes the one nearest to the job.
+void mend_times_of_events(JobEvidence& evidence, const archive::Timeline& timeline, WallTime now) {
+    const auto distance = [span = evidence.span](WallTime time) {
+        return std::chrono::abs(time - std::clamp(time, span.from, span.to));
+    };
+    for (std::vector<Event>* events : {&evidence.lost_links, &evidence.returned_links}) {
+        for (Event& event : *events)
+            event.time = std::ranges::min(timeline.places_of(event.time, now), {}, distance);
+    }
+    std::erase_if(evidence.lost_links,
+                  [&](const Event& event) { return distance(event.time) > Duration::zero(); });
+}
+
 Later<OffLoop<api::JobReport>> get_job_report(const Call& call, Control& control,
                                               const api::GetJobReport& request) {
     constexpr Duration longest_image = 1h;
@@ -74,32 +94,36 @@ Later<OffLoop<api::JobReport>> get_job_report(const Call& call, Control& control
     const Result<archive::JobRun> run = co_await compute_on(call.worker, std::move(find));
     if (!run) co_return fail(run.error());
 
-    const archive::TimeRange span{run->job->started,
-                                  std::max(run->ended.value_or(call.loop.wall_now()), run->job->started)};
-    const api::ListEvents losses = events_between("link_down", span.from, span.to);
-    const api::ListEvents returns =
-        events_between("link_up", span.from - longest_image, span.to + longest_image);
+    const WallTime now = call.loop.wall_now();
+    archive::Timeline timeline = timeline_of(call);
+    const Result<archive::TimeRange> span = timeline.mended(run->job->started, run->ended, now);
+    if (!span) co_return [report = without_verdict(*run, span.error())] { return report; };
+    // Events and other jobs have the times that the clock showed, before a step or after it.
+    const archive::TimeRange noted{run->job->started, run->job->started + (span->to - span->from)};
+    const WallTime from = std::min(noted.from, span->from);
+    const WallTime to = std::max(noted.to, span->to);
+    const api::ListEvents losses = events_between("link_down", from, to);
+    const api::ListEvents returns = events_between("link_up", from - longest_image, to + longest_image);
     Result<EventPage> lost = co_await find_events(call, control, losses);
     Result<EventPage> returned = co_await find_events(call, control, returns);
     if (!lost || !returned) co_return fail(lost ? returned.error() : lost.error());
     JobEvidence found{.run = *run,
-                      .span = span,
+                      .span = *span,
                       .lost_links = std::move(lost->events),
                       .returned_links = std::move(returned->events)};
     call.is_slow = true;
     co_return
         [known = *jobs, evidence = std::move(found), page = request.page, criteria = call.view.criteria(),
-         timeline = timeline_of(call), now = call.loop.wall_now()]() mutable -> Result<api::JobReport> {
+         timeline = std::move(timeline), noted, now]() mutable -> Result<api::JobReport> {
             const Result<history::ImagePtr> image = image_of_job(evidence.run, timeline, now);
             if (!image && image.error().code == ErrorCode::not_found)
-                return api::JobReport{.job = describe_job(evidence.run),
-                                      .verdict = fmt::format("Whether the fabric slowed it is not known: {}.",
-                                                             image.error().message)};
+                return without_verdict(evidence.run, image.error());
             evidence.image = WEFT_TRY(image);
+            if (noted.from != evidence.span.from) mend_times_of_events(evidence, timeline, now);
             // A job that this one has replaced, or that has replaced it, overlaps it by a moment.
-            const Duration margin = std::min<Duration>(1s, (evidence.span.to - evidence.span.from) / 2);
-            evidence.others = WEFT_TRY(
-                known.during({evidence.span.from + margin, evidence.span.to - margin}, api::limits::entries));
+            const Duration margin = std::min<Duration>(1s, (noted.to - noted.from) / 2);
+            evidence.others =
+                WEFT_TRY(known.during({noted.from + margin, noted.to - margin}, api::limits::entries));
             known.ended.add_trunks({&evidence.run, 1});
             known.ended.add_trunks(evidence.others);
             return report_on_job(evidence, *criteria, page);
