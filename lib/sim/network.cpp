@@ -129,6 +129,10 @@ void Network::set_guid(const PortName& port, Guid guid) {
     }
 }
 
+void Network::set_sm_service_level(const PortName& port, std::uint8_t level) {
+    hardware_.edit(hardware_.port_named(port)).info.sm_service_level = level;
+}
+
 void Network::set_m_key(const PortName& port, std::uint64_t key, std::uint8_t level,
                         std::uint16_t lease_seconds) {
     wire::PortInfo& info = hardware_.edit(hardware_.end_port_of(hardware_.port_named(port))).info;

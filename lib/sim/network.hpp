@@ -68,7 +68,8 @@ public:
     }
     void reset_port(const PortName& port);
     void keep_from_activation(const PortName& port, bool is_kept);
-    void set_lid(const PortName& port, Lid lid, std::uint8_t lmc);  // behind the manager's back
+    void set_lid(const PortName& port, Lid lid, std::uint8_t lmc);        // behind the manager's back
+    void set_sm_service_level(const PortName& port, std::uint8_t level);  // likewise
     // Of a host's port, or with no port number of the node. A switch has one GUID for both.
     void set_guid(const PortName& port, Guid guid);
     // As another manager, or the owner of a host, might.

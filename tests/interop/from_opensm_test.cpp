@@ -194,15 +194,15 @@ TEST_F(FromOpenSm, ItsQosPolicyCarriesOverWithNoOtherPathOrLaneTable) {
     EXPECT_EQ(lane_tables(), tables_before);
 }
 
-TEST_F(FromOpenSm, ThePlanNamesTheSlToTheSaAndAnotherChoiceOfKey) {
+TEST_F(FromOpenSm, ThePlanNamesAnotherChoiceOfKey) {
     // OpenSM orders keys by their low byte first. Only h1 and h3 have both this one and red's.
     ASSERT_NO_FATAL_FAILURE(start_opensm(
-        "qos TRUE\nsm_sl 1\n",
+        "qos TRUE\n",
         fmt::format("green=0x100 : {}=full, {}=full, {}=full;\n", guid("h1"), guid("h3"), guid("h2"))));
     ASSERT_THAT(import(opensm_home.path() / "opensm.conf", {"--force"}), ExitsWith(0));
     weftd.start(files + Words{"--observe"}, "observing");
     const Outcome plan = weftd.control({"plan"});
-    for (const char* warning : {"reach the SA on SL 0", "P_Key 0x0100 -> 0x0010", "another partition's SL"})
+    for (const char* warning : {"P_Key 0x0100 -> 0x0010", "another partition's SL"})
         EXPECT_THAT(plan, ExitsSaying(1, warning));
 }
 

@@ -86,6 +86,13 @@ TEST_F(TakeoverPlan, TheLidsThatItForeseesAreThoseThatTheTakeoverGives) {
     }
 }
 
+TEST_F(TakeoverPlan, ItWarnsOfHostsThatReachTheSaOnAnotherLevel) {
+    list_both_managers();
+    start_observing();
+    rig.network.set_sm_service_level({"gpu004"}, 1);
+    EXPECT_THAT(disruptions(), ElementsAre("sm_sl_changes"));
+}
+
 TEST_F(TakeoverPlan, OnAFabricWithNoManagerItIsAColdStart) {
     ASSERT_TRUE(second.becomes(Role::observing));
     const api::JsonValue reply = plan();

@@ -47,6 +47,7 @@ void expect_refusal(Case& both, ib_net16_t status) {
     if (both.opensm.status != 0) return;
     both.opensm.status = status;
     both.opensm.records.clear();
+    both.opensm.is_cut = false;
 }
 
 template <class Record>
@@ -161,9 +162,10 @@ void every_component_counts(Case& both) {
 void foreign_service_level(Case& both) {
     const auto asked = read_as<ib_path_rec_t>(both.question.record);
     const std::uint8_t level = ib_path_rec_sl(&asked);
+    const bool is_blue = ib_pkey_get_base(asked.pkey) == ib_pkey_get_base(cl_hton16(blue.pkey));
     if (is_about(both, IB_MAD_ATTR_PATH_RECORD) && both.question.has(IB_PR_COMPMASK_SL) &&
-        level != red.service_level && level != blue.service_level)
-        expect_refusal(both, IB_SA_MAD_STATUS_NO_RECORDS);
+        both.question.has(IB_PR_COMPMASK_PKEY) && level == (is_blue ? red : blue).service_level)
+        expect_refusal(both, both.question.method == IB_MAD_METHOD_GET ? IB_SA_MAD_STATUS_NO_RECORDS : 0);
 }
 
 void echoed_path_components(Case& both) {

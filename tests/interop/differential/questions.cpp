@@ -129,9 +129,7 @@ private:
                                           IB_PR_COMPMASK_SERVICEID, IB_PR_COMPMASK_SERVICEID_MSB});
         if ((mask & IB_PR_COMPMASK_PKEY) != 0 && dice_.chance(40)) {
             mask |= IB_PR_COMPMASK_SL;
-            ib_path_rec_set_sl(&path, ib_pkey_get_base(path.pkey) == ib_pkey_get_base(cl_hton16(blue.pkey))
-                                          ? blue.service_level
-                                          : 0);
+            ib_path_rec_set_sl(&path, dice_.one_of<std::uint8_t>({red.service_level, blue.service_level, 5}));
         }
         switch (dice_.below(25)) {
             case 0: path.dgid.raw[12] ^= 1U; break;
