@@ -62,8 +62,13 @@ std::pair<WallTime, std::size_t> find_burst(const Fabric& fabric, const LinkHold
 // What is left of each switch's capacity as cables are taken out.
 class Reserves {
 public:
-    Reserves(const Fabric& fabric, const TrunkCapacity& expected, const LinkHolds& asked_for)
-        : fabric_(fabric), expected_(expected), asked_for_(asked_for) {}
+    Reserves(const Fabric& fabric, const TrunkCapacity& expected, const LinkHolds& asked_for,
+             const std::vector<PortId>& stuck)
+        : fabric_(fabric), expected_(expected), asked_for_(asked_for) {
+        for (const PortId end : stuck) {
+            if (peer_of(fabric, end)) take(*fabric.find_port(end));
+        }
+    }
 
     // In words, which end would be left with less than its share without this cable.
     std::string shortage_without(PortIndex cable, unsigned keep_percent) const {
@@ -142,10 +147,7 @@ DrainGuard::Verdict DrainGuard::decide(const Fabric& fabric, const LinkHolds& as
     verdict.burst = settings_.auto_drain ? burst : 0;
 
     const auto earlier = by_port(verdict_.decisions);
-    Reserves reserves{fabric, *expected, asked_for};
-    for (const PortId end : stuck_) {
-        if (peer_of(fabric, end)) reserves.take(*fabric.find_port(end));
-    }
+    Reserves reserves{fabric, *expected, asked_for, stuck_};
     std::size_t drained = 0;
     for (LinkHold& cable : bad) {
         const std::optional<PortIndex> port =
