@@ -27,7 +27,7 @@ constexpr auto reading_flags = std::to_array<std::pair<std::string_view, bool Re
     {"unexpected_clear", &Reading::unexpected_clear},
     {"clear_failed", &Reading::clear_failed},
     {"partly_stale", &Reading::partly_stale},
-    {"lost_a_key", &Reading::lost_a_key},
+    {"changed_tenant", &Reading::changed_tenant},
     {"totals_incomplete", &Reading::totals_incomplete},
 });
 

@@ -45,7 +45,7 @@ void for_each_port(const fabric::Fabric& part, const fabric::Fabric& whole, cons
 bool carries_only_own_traffic(const Image& whole, fabric::PortIndex port, const OwnsKey& owns) {
     const fabric::Fabric& fabric = *whole.fabric;
     const std::optional<fabric::PortIndex> host = fabric.node_of(port).is_switch() ? fabric[port].peer : port;
-    if (!host || whole.readings[*host].lost_a_key) return false;
+    if (!host || whole.readings[*host].changed_tenant) return false;
     const std::span<const PKey> keys = (*whole.keys)[*host].entries();
     const bool is_full = std::ranges::any_of(keys, [&](PKey key) { return key.is_full() && owns(key); });
     return std::ranges::none_of(keys, [&](PKey key) {

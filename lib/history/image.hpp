@@ -45,7 +45,7 @@ struct Reading {
     std::uint16_t bytes_per_wait_tick = 8;
     bool partly_stale = false;  // in a merged image: it was read in some of the sweeps, but not in all
 
-    bool lost_a_key = false;         // in a merged image: it left a partition, whose traffic is in its deltas
+    bool changed_tenant = false;     // in a merged image: its deltas have traffic from under other keys
     bool totals_incomplete = false;  // they lack what a damaged stored image had counted
 
     bool has_totals() const { return !supported.empty(); }

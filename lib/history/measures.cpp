@@ -135,7 +135,7 @@ bool Scorer::has_other_user(fabric::PortIndex port, bool on_the_level) const {
     const fabric::PKeyTable& table = (*image_.keys)[host];
     const bool is_full =
         partition_.base() != default_partition && table.key_for(partition_).value_or(PKey{}).is_full();
-    return image_.readings[host].lost_a_key || std::ranges::any_of(table.entries(), [&](PKey key) {
+    return image_.readings[host].changed_tenant || std::ranges::any_of(table.entries(), [&](PKey key) {
                return key.is_valid() && key.base() != partition_.base() && key.base() != default_partition &&
                       (key.is_full() || !is_full) &&
                       !(on_the_level && std::ranges::binary_search(on_other_levels_, key.base()));

@@ -1,6 +1,7 @@
 #include "history/merge.hpp"
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "fabric/builder.hpp"
@@ -86,11 +87,13 @@ Reading merge_readings(const Reading& earlier, const Reading& later) {
     merged.period = earlier.period + later.period;
     merged.supported = CounterSet::from_bits(earlier.supported.bits() | later.supported.bits());
     merged.saturated = CounterSet::from_bits(earlier.saturated.bits() | later.saturated.bits());
-    merged.splits = SplitSet::from_bits(earlier.splits.bits() | later.splits.bits());
+    // A split that covers only a part of the period would give too low a rate.
+    merged.splits = earlier.has_deltas() ? earlier.splits : later.splits;
+    if (later.has_deltas()) merged.splits = SplitSet::from_bits(merged.splits.bits() & later.splits.bits());
     merged.is_first = earlier.is_first || later.is_first;
     merged.unexpected_clear = earlier.unexpected_clear || later.unexpected_clear;
     merged.clear_failed = earlier.clear_failed || later.clear_failed;
-    merged.lost_a_key = earlier.lost_a_key || later.lost_a_key;
+    merged.changed_tenant = earlier.changed_tenant || later.changed_tenant;
     merged.partly_stale = earlier.partly_stale || later.partly_stale || was_ok != is_ok;
     return merged;
 }
@@ -110,6 +113,30 @@ std::uint16_t former_levels(const Image& earlier, const Image& later) {
     return static_cast<std::uint16_t>(levels);
 }
 
+// Its traffic is then in the counters of two levels, each among that of others.
+bool has_tenant_changed_level(const Image& earlier, const Image& later) {
+    if (!earlier.virtual_fabrics || !later.virtual_fabrics ||
+        earlier.virtual_fabrics == later.virtual_fabrics)
+        return false;
+    std::map<PKey, std::uint8_t> levels;
+    for (const fabric::VirtualFabric& tenant : *earlier.virtual_fabrics)
+        levels[tenant.pkey] = tenant.service_level;
+    return std::ranges::any_of(*later.virtual_fabrics, [&](const fabric::VirtualFabric& tenant) {
+        return levels.try_emplace(tenant.pkey, tenant.service_level).first->second != tenant.service_level;
+    });
+}
+
+bool has_key_beyond(const fabric::PKeyTable& table, const fabric::PKeyTable& other) {
+    return std::ranges::any_of(table.entries(),
+                               [&](PKey key) { return key.is_valid() && !other.key_for(key); });
+}
+
+bool has_a_tenant(const fabric::PKeyTable& table) {
+    return std::ranges::any_of(table.entries(), [](PKey key) {
+        return key.is_valid() && key.is_full() && key.base() != default_partition;
+    });
+}
+
 class Merger {
 public:
     Merger(const Image& earlier, const Image& later)
@@ -122,9 +149,11 @@ public:
         Image image = later_.image;
         image.fabric = fabric_;
         image.readings.resize(fabric_->ports().size());
+        const bool loses_splits = has_tenant_changed_level(earlier_.image, later_.image);
         for (const PortIndex port : image.readings.indices()) {
             const Reading last = later_.reading(port);
             image.readings[port] = merge_readings(earlier_.reading(port), last);
+            if (loses_splits) image.readings[port].splits = {};
             if (image.readings[port].has_totals() && !last.has_totals()) only_earlier_.push_back(port);
         }
         for (const CounterInfo& info : all_counters) {
@@ -135,7 +164,7 @@ public:
         }
         image.parts = merge_parts();
         image.keys = last_seen(earlier_.image.keys, later_.image.keys);
-        note_lost_keys(image);
+        note_changes_of_tenant(image);
         image.former_levels = former_levels(earlier_.image, later_.image);
         image.lane_maps = last_seen(earlier_.image.lane_maps, later_.image.lane_maps);
         image.routes =
@@ -144,15 +173,27 @@ public:
     }
 
 private:
-    void note_lost_keys(Image& image) const {
+    // With more than the MADs that an idle host answers.
+    bool was_in_use(PortIndex place) const {
+        constexpr double least_share = 0.001;
+        const Image& image = earlier_.image;
+        const std::uint64_t bytes =
+            std::max(image.deltas[Counter::xmit_bytes][place], image.deltas[Counter::rcv_bytes][place]);
+        const auto rate = static_cast<double>((*image.fabric)[place].rate.data().bits_per_second);
+        return 8 * static_cast<double>(bytes) > least_share * rate * to_seconds(image.readings[place].period);
+    }
+
+    void note_changes_of_tenant(Image& image) const {
         const auto& before = earlier_.image.keys;
         if (!before || !image.keys || before == image.keys) return;
         for (const PortIndex port : image.readings.indices()) {
             const std::optional<PortIndex> place = earlier_.place(port);
             if (!place || !(*fabric_)[port].is_end_port()) continue;
-            image.readings[port].lost_a_key |= std::ranges::any_of(
-                (*before)[*place].entries(),
-                [&](PKey key) { return key.is_valid() && !(*image.keys)[port].key_for(key); });
+            const fabric::PKeyTable& old_keys = (*before)[*place];
+            const fabric::PKeyTable& new_keys = (*image.keys)[port];
+            image.readings[port].changed_tenant |=
+                has_key_beyond(old_keys, new_keys) ||
+                (has_key_beyond(new_keys, old_keys) && !has_a_tenant(old_keys) && was_in_use(*place));
         }
     }
 

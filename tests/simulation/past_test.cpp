@@ -110,6 +110,44 @@ TEST_F(ThePast, ATenantIsNotCreditedWithWhatOthersSendToSharedStorageOrSentBefor
     EXPECT_THAT(ctl({"vf", "list", "--from", began}), is_idle);
 }
 
+TEST_F(ThePast, ANewTenantIsNotCreditedWithWhatItsHostsSentBefore) {
+    rig.bring_up();
+    const std::string began = now();
+    const auto flow = rig.network.traffic().add_flow({{"gpu003"}, {"gpu005"}, BitRate::gigabits(150)});
+    rig.loop.run_for(5min);
+    rig.network.traffic().remove_flow(flow);
+    rig.loop.run_for(30s);
+    ctl({"partition", "create", "idle", "--full", "gpu003", "gpu004"});
+    rig.loop.run_for(1min);
+    EXPECT_THAT(ctl({"vf", "list", "--from", began}), testing::ContainsRegex("idle [^\n]* 0.0% +0.0%"));
+}
+
+TEST_F(ThePast, ATenantKeepsItsLoadFromBeforeTheLevelsWereCountedOrChanged) {
+    const auto policy = [](unsigned busy, unsigned other) {
+        return fmt::format(
+            "partitions: [{{name: busy, pkey: 0x20, service_level: {}, full: [gpu003, gpu005]}}, "
+            "{{name: other, pkey: 0x30, service_level: {}, full: [gpu004]}}]",
+            busy, other);
+    };
+    rig.site.write_policy(policy(0, 0));
+    rig.bring_up();
+    auto flow = rig.network.traffic().add_flow({{"gpu003"}, {"gpu005"}, BitRate::gigabits(8), PKey{0x20}});
+    for (const unsigned level : {0U, 2U}) {
+        rig.loop.run_for(1min);
+        const std::string began = now();
+        rig.loop.run_for(5min);
+        ASSERT_THAT(rig.site.reload(policy(level, 1)), Succeeds());
+        rig.network.traffic().remove_flow(flow);
+        flow = rig.network.traffic().add_flow(
+            {{"gpu003"}, {"gpu005"}, BitRate::gigabits(8), PKey{0x20}, static_cast<std::uint8_t>(level)});
+        rig.loop.run_for(2min);
+        EXPECT_THAT(
+            ask({"vf", "info", "busy", "--from", began})["statistics"]["injected_bytes_per_second"].number(),
+            DoubleNear(1e9, 5e7))
+            << level;
+    }
+}
+
 struct ClockStep {
     Duration step;
     Duration lasts;  // until it is set right again
