@@ -239,13 +239,15 @@ TEST_F(RunningJobs, TheReportOfOneThatRanAcrossAStepOfTheClockHasAllItsTime) {
                 3e11);
 }
 
-TEST_F(RunningJobs, TheReportHasAnOutageFromAfterAStepOfTheClock) {
+TEST_F(RunningJobs, TheReportHasTheOutagesAndJobsFromAfterAStepOfTheClock) {
     rig.loop.run_for(1min);
     ctl({"job", "start", "7", "--hosts", "gpu002,gpu005"});
     const sim::PortName lost = uplink_between("gpu002", "gpu005");
     rig.loop.run_for(1min);
     rig.loop.step_wall_clock(-1h);
+    ctl({"job", "start", "8", "--hosts", "gpu[001,003-004,006-008]"});
     rig.loop.run_for(1min);
+    ctl({"job", "end", "8"});
     rig.network.unplug(lost);
     rig.loop.run_for(5s);
     rig.network.plug(lost);
@@ -255,6 +257,7 @@ TEST_F(RunningJobs, TheReportHasAnOutageFromAfterAStepOfTheClock) {
     EXPECT_THAT(ctl({"job", "report", "7"}),
                 AllOf(HasSubstr("The fabric slowed it: " + label(lost)), HasSubstr("went down.")));
     EXPECT_THAT(ctl({"job", "list", "--from", "3h ago"}), HasSubstr("\n7 "));
+    EXPECT_EQ(ask({"job", "report", "7"})["shared_with"].items().size(), 1);
 }
 
 TEST_F(RunningJobs, TheReportOfEvenAShortOneHasItsOwnRoutesAndNotThoseBeforeAndAfter) {

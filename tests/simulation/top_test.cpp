@@ -78,6 +78,19 @@ TEST_F(Top, WithAJobItShowsOnlyThatJobsLinksAndOnceItHasEndedItsTime) {
                 AllOf(HasSubstr("HELD"), HasSubstr("job 7"), HasSubstr("gpu003"), Not(HasSubstr("gpu002"))));
 }
 
+TEST_F(Top, AJobWhoseImagesAreGoneIsRefusedAndNotShownAsLive) {
+    admin::Jobs& jobs = *rig.site.manager().jobs().value();
+    ASSERT_THAT(finish(rig.loop, jobs.start("7", "gpu[003-004]", "alice")), Succeeds());
+    rig.loop.run_for(25s);
+    ASSERT_THAT(finish(rig.loop, jobs.end("7")), Succeeds());
+    rig.loop.run_for(30min);
+    rig.site.stop();
+    std::filesystem::remove_all(rig.site.files().path() / "state/history");
+    rig.bring_up();
+
+    EXPECT_THAT(browser.keep_to_job("7").value().err, HasSubstr("no image lies between"));
+}
+
 TEST_F(Top, AHeldImageStaysWhileTheRingTurnsAndIsReleasedAfterwards) {
     const std::string live = after();
     const std::string earlier = after({Key::earlier});

@@ -99,11 +99,13 @@ Later<OffLoop<api::JobReport>> get_job_report(const Call& call, Control& control
     const Result<archive::TimeRange> span = timeline.mended(run->job->started, run->ended, now);
     if (!span) co_return [report = without_verdict(*run, span.error())] { return report; };
     // Events and other jobs have the times that the clock showed, before a step or after it.
-    const archive::TimeRange noted{run->job->started, run->job->started + (span->to - span->from)};
-    const WallTime from = std::min(noted.from, span->from);
-    const WallTime to = std::max(noted.to, span->to);
-    const api::ListEvents losses = events_between("link_down", from, to);
-    const api::ListEvents returns = events_between("link_up", from - longest_image, to + longest_image);
+    const Duration length = span->to - span->from;
+    const WallTime started = run->job->started;
+    const WallTime ended = run->ended.value_or(now);
+    const archive::TimeRange noted{std::min(started, ended - length), std::max(ended, started + length)};
+    const api::ListEvents losses = events_between("link_down", noted.from, noted.to);
+    const api::ListEvents returns =
+        events_between("link_up", noted.from - longest_image, noted.to + longest_image);
     Result<EventPage> lost = co_await find_events(call, control, losses);
     Result<EventPage> returned = co_await find_events(call, control, returns);
     if (!lost || !returned) co_return fail(lost ? returned.error() : lost.error());
@@ -119,7 +121,8 @@ Later<OffLoop<api::JobReport>> get_job_report(const Call& call, Control& control
             if (!image && image.error().code == ErrorCode::not_found)
                 return without_verdict(evidence.run, image.error());
             evidence.image = WEFT_TRY(image);
-            if (noted.from != evidence.span.from) mend_times_of_events(evidence, timeline, now);
+            if (evidence.run.job->started != evidence.span.from)
+                mend_times_of_events(evidence, timeline, now);
             // A job that this one has replaced, or that has replaced it, overlaps it by a moment.
             const Duration margin = std::min<Duration>(1s, (noted.to - noted.from) / 2);
             evidence.others =

@@ -54,11 +54,16 @@ std::optional<Outcome> Browser::keep_to_job(const std::string& id) {
     const OrEnd<Answer<api::Job>> answer = ask(api::GetJob{api::JobChoice{id}}, invocation_, send_);
     if (!answer) return answer.error();
     job_ = id;
-    const api::Job& job = answer->value;
-    if (!job.ended) return std::nullopt;
-    const api::ImageOrRange span{.range =
-                                     api::Range{format_utc_time(job.started), format_utc_time(*job.ended)}};
-    if (const auto freeze = call(api::CreateFreeze{span})) freeze_ = freeze->id;
+    if (!answer->value.ended) return std::nullopt;
+    // The daemon knows which images those are, even if the clock has been set since.
+    const auto report = ask(api::GetJobReport{api::JobChoice{id}, api::Page{.limit = 1}}, invocation_, send_);
+    if (!report) return report.error();
+    const std::optional<api::JobFindings>& findings = report->value.findings;
+    if (!findings) return failure(Error{ErrorCode::not_found, report->value.verdict}, false);
+    const auto freeze =
+        ask(api::CreateFreeze{api::ImageOrRange{api::OneImage{findings->span.image}}}, invocation_, send_);
+    if (!freeze) return freeze.error();
+    freeze_ = freeze->value.id;
     return std::nullopt;
 }
 
