@@ -24,13 +24,16 @@ using fabric::PortId;
 using fabric::PortIndex;
 using topology::Change;
 
+// The state of a cable that a switch has only inherited from one that it seems to have replaced.
+constexpr wire::PortState never_seen = wire::PortState::init;
+
 // A fabric that can be recabled. It keeps only what tells nodes and cables apart.
 class Cabling {
 public:
     explicit Cabling(const Fabric& fabric) {
         for (const fabric::NodeIndex node : fabric.nodes().indices()) add_node(fabric, node);
         for (const PortIndex cable : topology::every_cable(fabric))
-            plug(CableEnds::of(fabric, cable), fabric[cable].rate);
+            plug(CableEnds::of(fabric, cable), fabric[cable].rate, fabric[cable].state != never_seen);
     }
 
     void add_node(const Fabric& fabric, fabric::NodeIndex index) {
@@ -57,18 +60,20 @@ public:
         if (const auto end = ends_.extract(port)) ends_.erase(end.mapped().peer);
     }
 
-    void plug(CableEnds ends, wire::LinkRate rate) {
+    void plug(CableEnds ends, wire::LinkRate rate, bool was_seen = true) {
         unplug(ends.one);
         unplug(ends.other);
-        ends_[ends.one] = {ends.other, rate};
-        ends_[ends.other] = {ends.one, rate};
+        ends_[ends.one] = {ends.other, rate, was_seen};
+        ends_[ends.other] = {ends.one, rate, was_seen};
     }
 
     // The successor gets its cables, also those that are not plugged into it yet.
-    void hand_over(const fabric::Node& old, const fabric::Node& successor) {
+    void hand_over(const fabric::Node& old, const fabric::Node& successor, const Fabric& present) {
         for (const PortNumber number : IdRange<PortNumber>{1, old.port_count + 1U}) {
             const auto end = ends_.find({old.guid, number});
-            if (end != ends_.end()) plug({{successor.guid, number}, end->second.peer}, end->second.rate);
+            if (end == ends_.end()) continue;
+            const CableEnds ends{{successor.guid, number}, end->second.peer};
+            plug(ends, end->second.rate, ends.find_in(present).has_value());
         }
     }
 
@@ -85,7 +90,9 @@ public:
                 builder.add_node(nodes_.at(port.node));
                 builder.port({port.node, PortNumber{0}}).guid = guid_of({port.node, PortNumber{0}});
             }
-            builder.port(port) = {.guid = guid_of(port), .state = wire::PortState::active, .rate = end.rate};
+            builder.port(port) = {.guid = guid_of(port),
+                                  .state = end.was_seen ? wire::PortState::active : never_seen,
+                                  .rate = end.rate};
             if (port < end.peer) builder.connect(port, end.peer);
         }
         return builder.build();
@@ -95,6 +102,7 @@ private:
     struct End {
         PortId peer;
         wire::LinkRate rate;
+        bool was_seen = true;
     };
 
     Guid guid_of(PortId port) const {
@@ -144,6 +152,19 @@ bool has_room_for(const Cabling& cabling, const Fabric& expected, const Fabric& 
         const std::optional<fabric::NodeIndex> node = peer ? expected.find_node(peer->node) : std::nullopt;
         return !peer || (node && !expected[*node].is_switch() && !present.find_node(peer->node));
     });
+}
+
+// Each that is in its place has now been seen, and is held to the best rate that it has had.
+void confirm_cables(const Fabric& expected, const Fabric& present, const auto& edit) {
+    for (const PortIndex port : present.ports().indices()) {
+        if (!present[port].peer || *present[port].peer < port) continue;
+        const CableEnds ends = CableEnds::of(present, port);
+        const std::optional<PortIndex> known = ends.find_in(expected);
+        if (!known) continue;
+        const fabric::Port& wanted = expected[*known];
+        if (wanted.state == never_seen || present[port].rate.data() > wanted.rate.data())
+            edit().plug(ends, faster_of(wanted.rate, present[port].rate));
+    }
 }
 
 // By the old name. A card that has another cable, or takes the name of another host, has itself been moved.
@@ -229,6 +250,19 @@ std::optional<ExpectedFabric> decode_expected_fabric(std::string_view bytes) {
     return fabric ? std::optional{ExpectedFabric{fabric, table->number("plan")}} : std::nullopt;
 }
 
+FabricPtr without_wrong_guesses(const FabricPtr& expected, const Fabric& present) {
+    std::optional<Cabling> draft;
+    for (const PortIndex port : expected->ports().indices()) {
+        if (!(*expected)[port].peer || (*expected)[port].state != never_seen) continue;
+        const std::optional<PortIndex> now = present.find_port(expected->id_of(port));
+        if (!now || !present[*now].peer) continue;
+        const fabric::Node& found = present.node_of(*present[*now].peer);
+        if (!found.is_switch() || expected->find_node(found.guid)) continue;
+        (draft ? *draft : draft.emplace(*expected)).unplug(expected->id_of(port));
+    }
+    return draft ? std::make_shared<const Fabric>(draft->build()) : expected;
+}
+
 FabricPtr with_additions(const FabricPtr& expected, const fabric::Snapshot& snapshot,
                          const topology::Difference& difference, const fabric::HostNames& hosts) {
     const Fabric& present = *snapshot.fabric;
@@ -238,7 +272,7 @@ FabricPtr with_additions(const FabricPtr& expected, const fabric::Snapshot& snap
     for (const auto& [change, before, after] : difference.nodes) {
         if (change != Change::replaced) continue;
         edit().add_node(present, *after);
-        edit().hand_over((*expected)[*before], present[*after]);
+        edit().hand_over((*expected)[*before], present[*after], present);
     }
     for (const fabric::NodeIndex node : present.nodes().indices()) {
         const std::optional<fabric::NodeIndex> known = expected->find_node(present[node].guid);
@@ -252,13 +286,7 @@ FabricPtr with_additions(const FabricPtr& expected, const fabric::Snapshot& snap
             edit().plug(CableEnds::of(present, *after), best_rate_of(snapshot, *after));
         }
     }
-    for (const PortIndex port : present.ports().indices()) {
-        if (!present[port].peer || *present[port].peer < port) continue;
-        const CableEnds ends = CableEnds::of(present, port);
-        const std::optional<PortIndex> known = ends.find_in(*expected);
-        if (known && present[port].rate.data() > (*expected)[*known].rate.data())
-            edit().plug(ends, present[port].rate);
-    }
+    confirm_cables(*expected, present, edit);
     follow_names(*expected, present, hosts, edit);
     return draft ? shared_if_same(draft->build(), expected) : expected;
 }

@@ -31,6 +31,10 @@ struct ExpectedFabric {
 std::string encode(const ExpectedFabric& expected);
 std::optional<ExpectedFabric> decode_expected_fabric(std::string_view bytes);
 
+// A switch may be taken for another's replacement while little of the fabric is in sight. A cable that it has
+// only inherited is no longer expected once a switch that is not expected turns up on it.
+FabricPtr without_wrong_guesses(const FabricPtr& expected, const fabric::Fabric& present);
+
 // With what is new in the snapshot, which has no vacant slots: cables, replaced nodes, names and higher
 // rates. It gives `expected` back if there is nothing.
 FabricPtr with_additions(const FabricPtr& expected, const fabric::Snapshot& snapshot,

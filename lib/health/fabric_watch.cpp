@@ -35,9 +35,10 @@ Checked check_against(Checked last, const std::shared_ptr<const std::string>& ne
     const std::shared_ptr<const fabric::Snapshot> snapshot = packed(inputs.snapshot);
     next.present = snapshot->fabric;
     FabricPtr& expected = next.expected.fabric;
+    const FabricPtr known = std::exchange(expected, without_wrong_guesses(expected, *next.present));
     topology::Difference difference = topology::compare(*expected, *next.present);
-    next.has_learnt =
-        std::exchange(expected, with_additions(expected, *snapshot, difference, inputs.hosts)) != expected;
+    expected = with_additions(expected, *snapshot, difference, inputs.hosts);
+    next.has_learnt = expected != known;
     if (next.has_learnt) difference = topology::compare(*expected, *next.present);
     next.findings = find_faults(*expected, *next.present, difference, inputs.holds, inputs.hosts);
     next.capacity = expected == before && last.capacity

@@ -240,6 +240,27 @@ TEST_F(CablingWithASpare, AReplacedSwitchIsExpectedWithAllTheOldOnesCables) {
     EXPECT_THAT(rig.site.problems(), ElementsAre(IsProblem("trunk_missing", "leaf04:4 - spare:4")));
 }
 
+class CablingOfTwoLeaves : public Cabling {
+protected:
+    CablingOfTwoLeaves() : Cabling(sim::fat_tree({.leaves = 2, .spines = 1, .hosts_per_leaf = 2})) {}
+};
+
+TEST_F(CablingOfTwoLeaves, ALeafThatWasMistakenForAnothersReplacementIsNotHeldToItsCables) {
+    rig.network.unplug({"leaf02", 3});
+    rig.bring_up();
+    rig.site.stop();
+    for (const char* host : {"gpu001", "gpu003"}) rig.network.unplug({host});
+    rig.network.connect({"gpu001"}, {"leaf02", 1});
+    rig.bring_up();
+    rig.loop.run_for(1min);
+    restart();
+
+    rig.network.plug({"leaf02", 3});
+    rig.loop.run_for(1min);
+    EXPECT_THAT(events_of("cable_moved"), Not(Contains(HasSubstr("spine01"))));
+    EXPECT_THAT(ctl({"topology", "check"}), HasSubstr("3 switches"));
+}
+
 using CablingOfTwoManagers = ThreeSites;
 
 TEST_F(CablingOfTwoManagers, AStandbyKnowsWhatWasLostAndWhatWasAccepted) {
