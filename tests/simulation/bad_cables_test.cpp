@@ -16,14 +16,6 @@ protected:
     }
     void SetUp() override { rig.bring_up(); }
 
-    void flap(const sim::PortName& port, unsigned times) {
-        for (unsigned time = 0; time < times; ++time) {
-            rig.network.unplug(port);
-            rig.loop.run_for(2s);
-            rig.network.plug(port);
-            rig.loop.run_for(2s);
-        }
-    }
     api::JsonValue cable(const std::string& name) { return ask({"cables", name})["cables"].items().front(); }
 
     const sim::PortName trunk{"leaf02", 3};
@@ -84,7 +76,7 @@ TEST_F(BadCables, RecoveriesUncorrectableBlocksAndSlowFlapsAreFaultsToo) {
     EXPECT_FALSE(has_routes({"leaf03", 4}));
     for (int time = 0; time < 3; ++time) {
         rig.loop.run_for(20min);
-        flap({"leaf04", 5}, 1);
+        rig.flap({"leaf04", 5}, 1);
     }
     rig.settle();
     EXPECT_THAT(events_of("link_drained"),
@@ -99,7 +91,7 @@ TEST_F(BadCables, APersonsDisableAndTheBounceAfterABootAreNoFlaps) {
         for (const char* name : {"leaf02:3", "spine04"}) ctl({"link", "disable", name});
         rig.network.reboot("gpu005");
         rig.loop.run_for(22s);
-        flap({"gpu005"}, 1);
+        rig.flap({"gpu005"}, 1);
         for (const char* name : {"leaf02:3", "spine04"}) ctl({"link", "enable", name});
         rig.loop.run_for(30min);
     }
@@ -168,7 +160,7 @@ TEST_F(BadCables, AnUplinkThatDoesNotBecomeActiveIsNoPartOfALeafsHalf) {
 }
 
 TEST_F(BadCables, FlapDampingObeysTheSameGuards) {
-    for (const unsigned port : {3U, 4U, 5U}) flap({"leaf02", port}, 4);
+    for (const unsigned port : {3U, 4U, 5U}) rig.flap({"leaf02", port}, 4);
     EXPECT_FALSE(has_routes({"leaf02", 3}));
     EXPECT_FALSE(has_routes({"leaf02", 4}));
     EXPECT_TRUE(has_routes({"leaf02", 5}));

@@ -43,15 +43,6 @@ protected:
         return rig.network.port_info(port).physical_state == wire::PhysicalState::disabled;
     }
 
-    void flap(const sim::PortName& port, unsigned times) {
-        for (unsigned time = 0; time < times; ++time) {
-            rig.network.unplug(port);
-            rig.loop.run_for(2s);
-            rig.network.plug(port);
-            rig.loop.run_for(2s);
-        }
-    }
-
     void restart() {
         rig.site.crash();
         rig.bring_up();
@@ -283,9 +274,9 @@ TEST_F(Holds, ADrainThatBecomesADisableLeavesAHostOnItsFormerPortAlone) {
 }
 
 TEST_F(Holds, AFlappingCableIsKeptOutLongerTheMoreItFlaps) {
-    flap({"leaf02", 3}, 3);
+    rig.flap({"leaf02", 3}, 3);
     EXPECT_GT(routes_over({"leaf02", 3}), 0);
-    flap({"leaf02", 3}, 1);
+    rig.flap({"leaf02", 3}, 1);
     EXPECT_TRUE(is_active({"leaf02", 3}));
     EXPECT_EQ(routes_over({"leaf02", 3}), 0);
     EXPECT_THAT(rig.site.problems(), ElementsAre(IsProblem("link_flapping", "leaf02:3")));
@@ -293,7 +284,7 @@ TEST_F(Holds, AFlappingCableIsKeptOutLongerTheMoreItFlaps) {
     EXPECT_THAT(weftctl(rig, {"events", "--kind", "link_flapping"}), HasSubstr("went down 4 times"));
 
     rig.network.reset_mad_counts();
-    flap({"leaf02", 3}, 4);
+    rig.flap({"leaf02", 3}, 4);
     EXPECT_EQ(rig.sent(Method::set, wire::AttributeId::linear_forwarding_table), 0);
     rig.loop.run_for(8min);
     EXPECT_EQ(routes_over({"leaf02", 3}), 0);
@@ -303,8 +294,8 @@ TEST_F(Holds, AFlappingCableIsKeptOutLongerTheMoreItFlaps) {
 }
 
 TEST_F(Holds, EnableForgivesFlappingAndTwoRebootsAreNotFlapping) {
-    flap({"leaf02", 3}, 5);
-    flap({"gpu007"}, 5);
+    rig.flap({"leaf02", 3}, 5);
+    rig.flap({"gpu007"}, 5);
     EXPECT_THAT(weftctl(rig, {"link", "list"}), ContainsRegex("gpu007 mlx5_0 +flapping .* 5 losses"));
     EXPECT_THAT(link("enable", "leaf02:3"), HasSubstr("Done"));
     EXPECT_THAT(link("enable", "gpu007"), HasSubstr("Done"));
@@ -315,7 +306,7 @@ TEST_F(Holds, EnableForgivesFlappingAndTwoRebootsAreNotFlapping) {
 }
 
 TEST_F(Holds, DampingNeverSplitsTheFabric) {
-    for (const unsigned port : {3, 4, 5}) flap({"leaf02", port}, 5);
+    for (const unsigned port : {3, 4, 5}) rig.flap({"leaf02", port}, 5);
     EXPECT_EQ(rig.site.manager().link_holds().size(), 3);
     EXPECT_THAT(rig.defects(), IsEmpty());
 }

@@ -74,6 +74,14 @@ struct Rig {
     // Runs until the manager is master, and then long enough for traps and polls to die down.
     void bring_up();
     void settle() { loop.run_for(12s); }
+    void flap(const sim::PortName& port, unsigned times) {
+        for (unsigned time = 0; time < times; ++time) {
+            network.unplug(port);
+            loop.run_for(2s);
+            network.plug(port);
+            loop.run_for(2s);
+        }
+    }
     std::vector<std::string> defects() const { return sim::audit(network); }
 
     std::uint64_t sent(wire::Method method, wire::AttributeId attribute) const;
